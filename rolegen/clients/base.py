@@ -1,0 +1,145 @@
+"""What every client offers, and the model that a role file of any client is read into."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rolegen.core.findings import Finding, Fix, Place, Severity
+from rolegen.core.source import Excerpt, Source
+from rolegen.spec.model import Role
+
+
+class Spot(NamedTuple):
+    """Where a key stands: its line, and the columns at which the key and its value start."""
+
+    line: int
+    key_column: int
+    column: int
+
+
+@dataclass(slots=True, eq=False)
+class RoleFile:
+    """A role as its client loads it.
+
+    `can_edit` and `has_shell` are what really holds; `says_readonly` is what the header states.
+    A role that is judged through a spec has `declared`, and no client.
+    """
+
+    client: str
+    source: Source
+    prompt: Excerpt
+    name: str
+    description: str = ""
+    values: dict[str, Any] = field(default_factory=dict)
+    spots: dict[str, Spot] = field(default_factory=dict)
+    has_header: bool = True
+    loads: bool = True
+    can_edit: bool = True
+    has_shell: bool = True
+    says_readonly: bool = False
+    hooked: bool = False
+    defects: list[Finding] = field(default_factory=list)
+    declared: Role | None = None
+
+    def place(self, *keys: str) -> Place:
+        """The value of the first of `keys` that is there; failing that, of the name."""
+        if self.declared:
+            return self.declared.place(next((key for key in keys if self.declared.node.get(key)), ""))
+        spot = next((self.spots[key] for key in (*keys, "name") if key in self.spots), None)
+        if spot is None:
+            return self.source.place()
+        width = len(self.source.lines[spot.line - 1].rstrip()) - spot.column + 1
+        return self.source.place(spot.line, spot.column, max(width, 0))
+
+    def key_place(self, key: str) -> Place:
+        spot = self.spots.get(key)
+        return self.source.place(spot.line, spot.key_column, len(key)) if spot else self.source.place()
+
+    def defect(
+        self,
+        rule: str,
+        place: Place,
+        message: str,
+        help: str,
+        severity: Severity | None = None,
+        fix: Fix | None = None,
+    ) -> None:
+        self.defects.append(Finding(place, message, help, rule, severity, fix=fix))
+
+    def drop(self, place: Place, message: str, help: str, fix: Fix | None = None) -> "RoleFile":
+        """Record that the client does not load this file."""
+        self.loads = False
+        self.defect("unloadable-role", place, message, help, fix=fix)
+        return self
+
+
+@dataclass(slots=True)
+class Settings:
+    """What a client's project settings do to its roles.
+
+    `off` switches every role off and `hidden` single ones. `denied` are globs that no agent may edit.
+    `declared` gives the name and description of files that the settings register themselves.
+    """
+
+    off: list[Finding] = field(default_factory=list)
+    hidden: dict[str, Finding] = field(default_factory=dict)
+    denied: list[tuple[str, Place]] = field(default_factory=list)
+    hooks_off: list[Finding] = field(default_factory=list)
+    edit_hooks: list[str] = field(default_factory=list)
+    declared: dict[str, tuple[str, str]] = field(default_factory=dict)
+    unreadable: list[Finding] = field(default_factory=list)
+    advice: list[Finding] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Context:
+    """What a parser needs besides the file. `known` are names that the user vouches for."""
+
+    known: frozenset[str] = frozenset()
+    settings: Settings = field(default_factory=Settings)
+    linked: bool = False
+
+
+class Conflict(NamedTuple):
+    """A passed-through key that contradicts the rest of the role. `rule` is the linter's name for it."""
+
+    key: str
+    message: str
+    help: str
+    rule: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Client:
+    """All that is known of one client. `measured` is the version that the knowledge was taken from.
+
+    `holds_none` says whether the client itself keeps a `write: none` role from the editing tools.
+    `readonly_hint` tells a user how to say in a role file that it writes nothing.
+    """
+
+    name: str
+    title: str
+    measured: str
+    agents_dir: str
+    skills_dir: str
+    suffixes: tuple[str, ...]
+    instructions: tuple[str, ...]
+    readonly_hint: str
+    render: Callable[[Role, str], str]
+    parse: Callable[[Source, Context], RoleFile]
+    conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
+    holds_none: Callable[[Role], bool]
+    read_settings: Callable[[Path, bool], Settings]
+
+
+def blank_role(client: str, source: Source) -> RoleFile:
+    """A role that is so far only its file: all of it is prompt, and its name is the file's."""
+    stem = source.path.rpartition("/")[2].rpartition(".")[0]
+    return RoleFile(client, source, Excerpt(source.text, source), stem)
+
+
+def reserved_keys(extras: dict[str, Any], *more: str) -> Iterator[Conflict]:
+    for key in extras:
+        if key.lower() in ("name", "description", *more):
+            yield Conflict(key, f"rolegen writes `{key}` itself", "set it on the role, or remove it")

@@ -1,0 +1,20 @@
+"""Claude Code."""
+
+from rolegen.clients.base import Client
+from rolegen.clients.claude import keys, read, settings, write
+
+CLIENT = Client(
+    name="claude",
+    title="Claude Code",
+    measured="2.1.358",
+    agents_dir=".claude/agents",
+    skills_dir=".claude/skills",
+    suffixes=(".md", ".markdown"),
+    instructions=("CLAUDE.md",),
+    readonly_hint=keys.READONLY_HINT,
+    render=write.render,
+    parse=read.parse,
+    conflicts=write.conflicts,
+    holds_none=lambda role: True,
+    read_settings=settings.read_settings,
+)

@@ -1,0 +1,97 @@
+"""What Claude Code makes of each header key."""
+
+from rolegen.clients import config
+from rolegen.clients.base import Context, RoleFile
+from rolegen.clients.claude import tools
+from rolegen.core.findings import Edit, Fix, Place, clip, nearest
+
+KEYS = frozenset(
+    """name description tools disallowedTools model permissionMode maxTurns skills mcpServers hooks memory
+    background isolation color effort initialPrompt""".split()  # noqa: SIM905
+)
+# Keys that restrict a skill, or a role of another client, and the key that does the job here.
+_LOOKALIKES = {
+    "allowedtools": "tools",
+    "disallowedtools": "disallowedTools",
+    "deniedtools": "disallowedTools",
+    "readonly": "",
+    "sandboxmode": "",
+}
+READONLY_HINT = "set `tools: Read, Grep, Glob`"
+
+
+def check_keys(role: RoleFile, context: Context) -> None:
+    values = role.values
+    role.can_edit, role.has_shell = tools.can_edit(values), tools.has_shell(values)
+    role.says_readonly = not role.can_edit
+    role.hooked = "hooks" in values and bool(config.edit_hooks(values))
+    for key in values:
+        if key not in KEYS and key not in context.known:
+            _foreign_key(role, key)
+    for key in ("tools", "disallowedTools"):
+        if key in values:
+            _check_tools(role, key, context.known)
+    if values.get("permissionMode") == "plan" and role.can_edit:
+        message = "`permissionMode: plan` stops no write once the caller accepts edits"
+        role.defect("ineffective-restriction", role.place("permissionMode"), message, READONLY_HINT)
+
+
+def _foreign_key(role: RoleFile, key: str) -> None:
+    place = role.key_place(key)
+    meant = _LOOKALIKES.get(key.lower().replace("-", "").replace("_", ""))
+    if meant == "" and not (role.can_edit and role.values[key] in (True, "read-only")):
+        return
+    right = nearest(key, KEYS, 0.75) if meant is None else meant
+    fix = None
+    if right and right not in role.values:
+        fix = Fix(Edit(place.line, place.column, place.line, place.column + len(key), right), safe=False)
+    if meant is None:
+        hint = f"did you mean `{right}`?" if right else "remove it; if it is new, add it to `lint.known`"
+        role.defect("unknown-key", place, f"Claude Code does not know `{clip(key)}`", hint, fix=fix)
+    else:
+        hint = f"rename it to `{right}`" if fix else f"`{right}` is what counts: remove this" if right else ""
+        message = f"Claude Code ignores `{key}` in a role" + (
+            "" if "tools" in role.values else ": it has every tool"
+        )
+        role.defect("ineffective-restriction", place, message, hint or READONLY_HINT, fix=fix)
+
+
+def _entry_place(role: RoleFile, key: str, entry: str) -> Place:
+    first = role.spots[key].line
+    for number, line in enumerate(role.source.lines[first - 1 : first + 60], first):
+        if (start := line.find(entry, role.spots[key].column - 1 if number == first else 0)) >= 0:
+            return role.source.place(number, start + 1, len(entry))
+    return role.place(key)
+
+
+def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
+    entries = list(dict.fromkeys(tools.entries(role.values[key])))[:200]
+    unknown = [
+        entry
+        for entry in entries
+        if (name := tools.bare(entry)) not in tools.KNOWN
+        and name not in known
+        and name[:5] not in ("*", "mcp__")
+    ]
+    is_toolless = key == "tools" and len(unknown) == len(entries)
+    if is_toolless and not entries:
+        message = "an empty `tools` leaves the role with no tool, though its caller is told that it has all"
+        role.defect(
+            "unknown-tool", role.key_place(key), message, "list the tools, or remove the key", "error"
+        )
+    for entry in unknown:
+        place, close = _entry_place(role, key, entry), nearest(tools.bare(entry), tools.KNOWN, 0.7)
+        message = f"Claude Code has no tool `{clip(entry)}`"
+        message += ", and refuses to call a role that is left with none" if is_toolless else ""
+        hint = f"did you mean `{close}`?" if close else "remove it; if it is new, add it to `lint.known`"
+        fix = None
+        if close and place.text.startswith(entry, place.column - 1):
+            end = place.column + len(tools.bare(entry))
+            fix = Fix(Edit(place.line, place.column, place.line, end, close), safe=False)
+        role.defect("unknown-tool", place, message, hint, "error" if is_toolless else None, fix)
+    for entry in entries:
+        if "(" in entry and tools.bare(entry) in tools.EDITING:
+            effect = "writes anywhere" if key == "tools" else "is gone everywhere"
+            message = f"Claude Code discards the path in `{clip(entry)}`: the tool {effect}"
+            hint = "a path zone needs a hook: give the role a `write` in a spec with `enforce: true`"
+            role.defect("ineffective-restriction", _entry_place(role, key, entry), message, hint)

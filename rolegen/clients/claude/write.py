@@ -1,0 +1,59 @@
+"""A role as a Claude Code file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from rolegen.clients import header
+from rolegen.clients.base import Conflict, reserved_keys
+from rolegen.clients.claude import tools
+from rolegen.spec.model import Role
+
+
+def _restrictions(role: Role) -> dict[str, Any]:
+    if role.write == "undecided":
+        listed = "tools" in role.extras.get("claude", {})
+        return {} if role.shell or listed else {"disallowedTools": "Bash"}
+    names = ["Read", "Grep", "Glob"]
+    if role.writes:
+        names += ["Write"] if role.zone == (role.verdict_file,) else ["Write", "Edit"]
+    if role.shell:
+        names.append("Bash")
+    if role.kind == "coordinator":
+        names.append("Agent")
+    return {"tools": ", ".join(names)}
+
+
+def fields(role: Role) -> dict[str, Any]:
+    own = _restrictions(role)
+    values = {"name": role.name, "description": role.description, **own}
+    values["model"] = role.models.get("claude", "inherit")
+    for key, value in role.extras.get("claude", {}).items():
+        if key in ("tools", "disallowedTools") and tools.entries(value):
+            kept = tools.entries(own.get(key)) if key == "disallowedTools" else []
+            value = ", ".join(dict.fromkeys([*tools.entries(value), *kept]))
+        values[key] = value
+    return values
+
+
+def render(role: Role, prompt: str) -> str:
+    return header.document(fields(role), prompt, header.without_rulers)
+
+
+def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
+    extras = role.extras["claude"]
+    yield from reserved_keys(extras)
+    yield from header.odd_keys(extras)
+    values = fields(role)
+    key = "tools" if "tools" in extras else "disallowedTools"
+    if not role.writes and tools.can_edit(values):
+        hint = "take the editing tools out of the list, or give the role a zone"
+        yield Conflict(key, "an editing tool undoes `write: none`", hint, "missing-write-scope")
+    if role.write in ("zone", "anywhere") and not (tools.can_edit(values) or tools.has_shell(values)):
+        hint = "leave it `Write`, or say `write: none`"
+        yield Conflict(key, "the role is left with no tool to write with", hint, "unwritable-verdict")
+    if not role.shell and role.node.get("shell") and tools.has_shell(values):
+        yield Conflict(key, "`Bash` undoes `shell: false`", "remove one of the two", "missing-write-scope")
+    if not role.writes and extras.get("memory"):
+        hint = "remove `memory`, or give the role a zone"
+        message = "`memory` hands the role `Write` and `Edit`, which undoes `write: none`"
+        yield Conflict("memory", message, hint, "missing-write-scope")

@@ -1,0 +1,53 @@
+"""What `.codex/config.toml` does to roles."""
+
+import posixpath
+import re
+from pathlib import Path
+
+from rolegen.clients import config
+from rolegen.clients.base import Settings
+from rolegen.core.findings import Finding, Place
+from rolegen.core.source import Source
+
+FILE = ".codex/config.toml"
+HOOKS_FILE = ".codex/hooks.json"
+_THREAD_CAPS = ("max_concurrent_threads_per_session", "max_threads")
+_SWITCHES = (
+    ("agents", "enabled", False, "switches subagents off"),
+    ("agents", "max_depth", 0, "switches subagents off"),
+    ("features", "multi_agent", False, "switches subagents off for some models"),
+    *(("agents", cap, 0, "stops Codex from starting") for cap in _THREAD_CAPS),
+)
+
+
+def _place(source: Source, table: str, key: str) -> Place:
+    start = max(source.text.find(f"[{table}]"), 0)
+    found = re.compile(rf"\b{key}\s*=").search(source.text, start)
+    return source.place_at(found.start(), len(key)) if found else source.place()
+
+
+def read_settings(root: Path, local: bool) -> Settings:
+    settings = Settings()
+    if hooks := config.read_config(root, HOOKS_FILE, settings):
+        settings.edit_hooks = config.edit_hooks(hooks[1])
+    source, data = config.read_config(root, FILE, settings) or (Source(FILE, ""), {})
+    agents = config.table(data, "agents")
+    for table, key, off, effect in _SWITCHES:
+        value = config.table(data, table).get(key)
+        if type(value) is type(off) and value == off:
+            message = f"`{table}.{key} = {str(off).lower()}` {effect}"
+            settings.off.append(Finding(_place(source, table, key), message, f"remove this line from {FILE}"))
+    for key in ("hooks", "codex_hooks"):
+        if config.table(data, "features").get(key) is False:
+            message = f"`features.{key} = false` turns every hook off"
+            settings.hooks_off.append(
+                Finding(_place(source, "features", key), message, f"remove it from {FILE}")
+            )
+    if not any(cap in agents for cap in _THREAD_CAPS):
+        hint = f"to bound the cost of a run, set `{_THREAD_CAPS[0]}` under `[agents]` in {FILE}"
+        settings.advice.append(Finding(Place(FILE), "no thread cap is set", hint))
+    for name, entry in agents.items():
+        if isinstance(entry, dict) and isinstance(entry.get("config_file"), str):
+            path = posixpath.normpath(posixpath.join(".codex", entry["config_file"]))
+            settings.declared[path] = name, str(entry.get("description", ""))
+    return settings

@@ -1,0 +1,20 @@
+"""Cursor, as measured on the loader in its SDK. The editor itself needs an account and was not run."""
+
+from rolegen.clients.base import Client, Settings
+from rolegen.clients.cursor import read, write
+
+CLIENT = Client(
+    name="cursor",
+    title="Cursor",
+    measured="SDK 1.5.3",
+    agents_dir=".cursor/agents",
+    skills_dir=".cursor/skills",
+    suffixes=(".md", ".mdc", ".markdown"),
+    instructions=("AGENTS.md", "CLAUDE.md"),
+    readonly_hint=read.READONLY_HINT,
+    render=write.render,
+    parse=read.parse,
+    conflicts=write.conflicts,
+    holds_none=write.is_readonly,
+    read_settings=lambda root, local: Settings(),
+)

@@ -1,0 +1,1 @@
+"""Text, YAML, Markdown and file handling that knows nothing of roles."""

@@ -1,0 +1,141 @@
+"""Read a text file however it was saved, and remember how, so that it can be written back the same way."""
+
+import codecs
+import os
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rolegen.core.findings import Place, Refusal, refusal
+
+MAX_BYTES = 16 * 1024 * 1024
+MAX_PROSE_BYTES = 1024 * 1024
+MAX_LINE = 200_000
+
+_BOMS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+
+def to_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+@dataclass(slots=True, eq=False)
+class Source:
+    """A decoded file. `text` has LF line ends and no BOM; `raw` keeps the line ends as saved."""
+
+    path: str
+    raw: str
+    encoding: str = "utf-8"
+    bom: bytes = b""
+    text: str = field(init=False)
+    _lines: list[str] | None = field(init=False, default=None)
+
+    def __post_init__(self) -> None:
+        self.text = to_lf(self.raw)
+
+    @property
+    def lines(self) -> list[str]:
+        if self._lines is None:
+            self._lines = self.text.split("\n")
+        return self._lines
+
+    @property
+    def newline(self) -> str:
+        if "\r\n" in self.raw:
+            return "\r\n"
+        return "\r" if "\r" in self.raw and "\n" not in self.raw else "\n"
+
+    def place(self, line: int = 1, column: int = 1, width: int = 0) -> Place:
+        line = max(1, min(line, len(self.lines)))
+        marks = ((column - 1, column - 1 + width),) if width else ()
+        return Place(self.path, line, column, self.lines[line - 1], marks)
+
+    def place_at(self, offset: int, width: int = 0) -> Place:
+        line = self.text.count("\n", 0, offset) + 1
+        return self.place(line, offset - self.text.rfind("\n", 0, offset), width)
+
+    def find(self, needle: str) -> Place:
+        """Where `needle` first stands, or the top of the file."""
+        offset = self.text.find(needle)
+        return self.place_at(offset, len(needle)) if offset >= 0 else self.place()
+
+    def encode(self, raw: str) -> bytes:
+        return self.bom + raw.encode(self.encoding)
+
+
+def decode(path: str, data: bytes) -> Source:
+    bom, encoding = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", "utf-8"))
+    if not bom and len(data) > 7 and not any(data[1:8:2]) and all(data[0:8:2]):
+        encoding = "utf-16-le"
+    try:
+        source = Source(path, data[len(bom) :].decode(encoding), encoding, bom)
+    except UnicodeDecodeError as error:
+        place = Place(path, data.count(b"\n", 0, error.start) + 1)
+        message = f"the file is not {encoding.upper()} text (byte 0x{error.object[error.start]:02x})"
+        raise refusal(message, "save it as UTF-8", place) from None
+    if len(source.text) > MAX_LINE:
+        for number, line in enumerate(source.lines, 1):
+            if len(line) > MAX_LINE:
+                message = f"the line is longer than the limit of {MAX_LINE:,} characters"
+                raise refusal(message, "break it up, or move the data to another file", Place(path, number))
+    return source
+
+
+def read_source(root: Path, path: str, limit: int = MAX_PROSE_BYTES) -> Source:
+    """Read `path`, relative to `root`. Raises `Refusal` with the cause."""
+    full = os.path.join(root, path)
+    try:
+        status = os.stat(full)
+        if not stat.S_ISREG(status.st_mode):
+            raise refusal("this is not a regular file", "put a text file here", Place(path))
+        if status.st_size > limit:
+            message = f"the file is larger than the limit of {limit // 2**20} MB"
+            raise refusal(message, "split it, or move the data to another file", Place(path))
+        with open(full, "rb", buffering=0) as stream:
+            return decode(path, stream.read())
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        hint = "check that it exists, that any link leads somewhere, and that you may read it"
+        raise refusal(f"cannot read the file: {cause}", hint, Place(path)) from None
+
+
+def try_source(root: Path, path: str) -> Source | None:
+    """Like `read_source`, for a file whose absence or damage is someone else's to report."""
+    try:
+        return read_source(root, path)
+    except Refusal:
+        return None
+
+
+@dataclass(slots=True, eq=False)
+class Excerpt:
+    """Text that stands in `source` from `first_line` on, perhaps indented or escaped there."""
+
+    text: str
+    source: Source
+    first_line: int = 1
+    last_line: int = 0
+
+    def place(self, index: int = 0, needle: str = "") -> Place:
+        """Where line `index` of the text stands in the file, with `needle` underlined."""
+        wanted = self.text.split("\n")[index].strip()
+        lines = self.source.lines
+        last = min(self.last_line or len(lines), len(lines))
+        guess = min(self.first_line + index, last)
+        for probe in (wanted, needle, wanted[:24]):
+            for number in (guess, *range(self.first_line, last + 1)) if probe else ():
+                if (start := lines[number - 1].find(probe)) >= 0:
+                    inner = lines[number - 1].find(needle, start) if needle else -1
+                    if inner >= 0:
+                        return self.source.place(number, inner + 1, len(needle))
+                    return self.source.place(number, start + 1)
+        return self.source.place(guess)
+
+    def place_at(self, offset: int, needle: str = "") -> Place:
+        return self.place(self.text.count("\n", 0, offset), needle)

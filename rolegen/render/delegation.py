@@ -1,0 +1,122 @@
+"""The marked block in AGENTS.md or CLAUDE.md that tells the main agent whom to call, and when."""
+
+import os
+import re
+import textwrap
+
+from rolegen.clients import CLIENTS
+from rolegen.clients.base import Client
+from rolegen.core import markdown
+from rolegen.core.files import Change, real_path
+from rolegen.core.findings import Finding, Refusal, refusal
+from rolegen.core.source import MAX_BYTES, Source, read_source
+from rolegen.core.templates import fill
+from rolegen.render import marker
+from rolegen.render.plan import Plan
+from rolegen.spec.model import Spec
+
+_BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{16}))? ?-->\s*$")
+_END = "<!-- rolegen:end -->"
+# Where a block is looked for after `delegation` stops naming its file.
+_USUAL = ("AGENTS.md", "CLAUDE.md", "AGENTS.override.md", ".claude/CLAUDE.md")
+_LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+def block_span(source: Source) -> tuple[int, int] | None:
+    """The range of the block's lines, markers included."""
+    if "<!-- rolegen:" not in source.text:
+        return None
+    text = [(index, line) for index, line, kind in markdown.scan(source.lines) if kind == "text"]
+    begins = [index for index, line in text if _BEGIN.match(line)]
+    ends = [index for index, line in text if line.rstrip() == _END]
+    if not begins and not ends:
+        return None
+    if len(begins) != 1 or len(ends) != 1 or begins[0] > ends[0]:
+        hint = "keep one `rolegen:begin` line and one `rolegen:end` line after it, or delete the block"
+        raise refusal(
+            "the markers of rolegen's block do not pair up", hint, source.place(max(begins + ends) + 1)
+        )
+    return begins[0], ends[0] + 1
+
+
+def _inert(description: str) -> str:
+    """In these files `@path` imports a file and `<!--` hides the text after it."""
+    short = description if len(description) <= 240 else textwrap.shorten(description, 240, placeholder=" …")
+    return re.sub(r"(?<!\S)@|<(?=!--)", lambda found: "\\" + found[0], short)
+
+
+def _block(spec: Spec, readers: list[str]) -> list[str]:
+    roles = [role for role in spec.roles if set(role.targets) & set(readers)]
+    if not roles:
+        return []
+    body = fill(
+        f"{spec.lang}/delegation.md.j2",
+        roles=[(role, _inert(role.description)) for role in roles],
+        has_verifier=any(role.kind == "verifier" for role in roles),
+        has_codex="codex" in spec.targets,
+    )
+    begin = f"<!-- rolegen:begin from {marker.spelled(spec.source.path)}; edit that. sha256:{marker.digest(body)} -->"
+    return [begin, *body.rstrip("\n").split("\n"), _END]
+
+
+def _readers(path: str) -> list[str]:
+    name = path.rpartition("/")[2]
+    return [client.name for client in CLIENTS.values() if name in client.instructions] or list(CLIENTS)
+
+
+def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
+    selected = {client.name for client in clients}
+    seen: set[str] = set()
+    for path in (*spec.delegation, *_USUAL):
+        is_wanted = path in spec.delegation
+        if selected.isdisjoint(_readers(path)) or not (is_wanted or os.path.isfile(spec.root / path)):
+            continue
+        try:
+            real = real_path(spec.root, path)  # CLAUDE.md is often a link to AGENTS.md
+            exists = os.path.lexists(spec.root / real)
+            source = read_source(spec.root, real, MAX_BYTES) if exists else Source(real, "")
+        except Refusal as refused:
+            if is_wanted:
+                plan.fail(refused)
+            continue
+        names = [
+            other for other in spec.delegation if os.path.realpath(spec.root / other) == str(spec.root / real)
+        ]
+        if real not in seen:
+            seen.add(real)
+            try:
+                _update(plan, source, exists, _block(spec, [r for name in names for r in _readers(name)]))
+            except Refusal as refused:
+                plan.fail(refused)
+
+
+def _update(plan: Plan, source: Source, exists: bool, block: list[str]) -> None:
+    span = block_span(source)
+    lines, newline = _LINES.findall(source.raw), source.newline
+    new = [line + newline for line in block]
+    if span is None:
+        if not block:
+            return
+        if lines:  # exactly one line end is added before the block, and goes again with it
+            new.insert(0, newline if source.text.endswith("\n") else newline * 2)
+        lines += new
+        if block_span(Source(source.path, "".join(lines))) is None:
+            raise refusal(
+                "a code fence is never closed", "close it, so that the block can follow", source.place()
+            )
+    else:
+        start, end = span
+        if source.lines[start:end] == block:
+            plan.unchanged += 1
+            return
+        if not block and f" from {marker.spelled(plan.source)};" not in source.lines[start]:
+            return
+        begin, body = _BEGIN.match(source.lines[start]), source.lines[start + 1 : end - 1]
+        if "".join(body).strip() and (begin and begin[1]) != marker.digest("\n".join(body) + "\n"):
+            hint = "move your text outside the markers, then pass --force"
+            plan.blocked.append(Finding(source.place(start + 1), "rolegen's block was edited", hint))
+        if not block and start and end == len(lines) and not lines[start - 1].strip():
+            start -= 1
+        lines[start:end] = new
+    old = source.encode(source.raw) if exists else None
+    plan.changes.append(Change(source.path, old, source.encode("".join(lines)) if lines else None))

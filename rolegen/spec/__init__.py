@@ -1,0 +1,1 @@
+"""The role spec: its model, its shape, and loading it with positions."""

@@ -1,0 +1,111 @@
+"""Every key of a spec. Validation and the JSON Schema both come from here."""
+
+from rolegen.core.findings import SEVERITIES
+from rolegen.spec import values
+from rolegen.spec.model import KINDS, LANGUAGES, TARGETS, WRITE_WORDS
+from rolegen.spec.shapes import Either, Flag, Key, Many, MapOf, Record, Text, Version
+
+_GLOB = Text("a glob", values.glob_fault)
+_PATH = Text("a path", values.path_fault)
+_WORD = Text("a word", values.word_fault)
+_LINE = Text("text", values.line_fault)
+_TARGETS = Many(Text("a client", choices=TARGETS), at_least=1)
+_SEVERITY = Text("a severity", choices=SEVERITIES)
+_RULE_IDS = Many(Text("a rule id"))
+_MODELS = Record({name: Key(_LINE, f"The model id for {name}, or `inherit`.") for name in TARGETS})
+_REFERENCE = Text("`FILE` or `FILE#Heading`", values.line_fault)
+_EMBED = Record({"embed": Key(_REFERENCE, "Copied at render time.", "add `embed: FILE#Heading`")})
+
+_VERDICT = Record(
+    {
+        "file": Key(_GLOB, "A glob whose `*` is the task's name, or `reply`."),
+        "key": Key(_WORD, "The word before the colon in the first line. Default: `verdict`."),
+        "pass": Key(Many(_WORD, at_least=1), "The values that open the gate. Default: `PASS`."),
+        "fail": Key(Many(_WORD, at_least=1), "The values that close it. Default: `FAIL`."),
+    }
+)
+
+ROLE = Record(
+    {
+        "description": Key(
+            Text("text", values.description_fault),
+            "The call condition: when this role is to be called.",
+            "say when to call it: `description: Use when …`",
+        ),
+        "write": Key(
+            Many(Text("`none`, `anywhere` or a glob", values.write_fault, examples=WRITE_WORDS), at_least=1),
+            "Where the role may write: globs from the project root, `none`, `anywhere` or `undecided`.",
+            "say where it may write: `write: [src/**]`, `write: none` or `write: anywhere`",
+        ),
+        "prompt": Key(Text(), "The role's instructions. Plain text, never a template."),
+        "prompt_file": Key(Text("a path", values.line_fault), "A file that holds the prompt."),
+        "kind": Key(Text("a kind", choices=KINDS), "Default: `reader` if `write: none`, else `executor`."),
+        "shell": Key(
+            Flag(), "Whether it may run commands. Default: true for executors and verifiers that write."
+        ),
+        "model": Key(
+            Either("`inherit`, a name under `models` or a map by client", (_LINE, _MODELS)),
+            "`inherit`, a map by client, or the name of such a map under `models`.",
+        ),
+        "rules": Key(
+            Many(Either("`FILE`, `FILE#Heading` or `{embed: FILE#Heading}`", (_REFERENCE, _EMBED))),
+            "Rules that the role is told to open, so that they cannot drift.",
+        ),
+        "verdict": Key(
+            Either("`none` or a map", (Text("`none` or a map", choices=("none",)), _VERDICT)),
+            "A verifier's verdict: its file and its first line. `none` where the prompt has its own format.",
+        ),
+        "main": Key(Flag(), "For a coordinator that is the main agent: rendered as a skill."),
+        "targets": Key(_TARGETS, "Narrows the top-level list."),
+        **{name: Key(MapOf(), f"Keys of {name}'s own, passed through.") for name in TARGETS},
+    },
+    elsewhere={
+        "tools": "rolegen picks the tools from `write` and `shell`; for a list of your own use `claude: {tools: …}`",
+        "readonly": "say `write: none`",
+        "sandbox_mode": "rolegen sets it from `write`",
+        "name": "the key that the role stands under is its name: remove this line",
+        "color": "put it under `claude:`",
+    },
+)
+
+ROLE_FILE = Record(
+    {
+        "name": Key(Text("a name", values.name_fault), "The role's name.", "add `name: …`"),
+        "version": Key(Version(1), "The version of the format."),
+        **ROLE.keys,
+    },
+    ROLE.elsewhere,
+)
+
+_SEVERITIES = Key(MapOf(_SEVERITY), "A severity for each rule id.")
+_IGNORE = Key(_RULE_IDS, "Rules that do not run.")
+_LINT = Record(
+    {
+        "select": Key(_RULE_IDS, "Run these rules only."),
+        "ignore": _IGNORE,
+        "severity": _SEVERITIES,
+        "per_path": Key(
+            MapOf(Record({"ignore": _IGNORE, "severity": _SEVERITIES})),
+            "Ignores and severities for the files that a glob matches.",
+        ),
+        "exclude": Key(Many(_GLOB), "Files and nested projects that are not read at all."),
+        "rules": Key(Many(_GLOB), "More files that hold the project's rules."),
+        "known": Key(Many(_LINE), "Keys and tools that a client has gained since this release."),
+        "fail_on": Key(_SEVERITY, "The lowest severity that exits 1. Default: `warning`."),
+    }
+)
+
+SPEC = Record(
+    {
+        "version": Key(Version(1), "The version of the format."),
+        "targets": Key(_TARGETS, "The clients to render for. Default: all."),
+        "lang": Key(Text("a language", choices=LANGUAGES), "The language of the sections that rolegen adds."),
+        "include": Key(Many(_GLOB), "Files that each hold one role, with a `name` key."),
+        "enforce": Key(Flag(), "Install the guard that holds roles to their zones."),
+        "delegation": Key(Many(_PATH), "Files that keep a marked block saying whom to call when."),
+        "models": Key(MapOf(_MODELS), "Named model tiers, each a map by client."),
+        "roles": Key(MapOf(ROLE, "a map from names to roles"), "The roles, by name."),
+        "lint": Key(_LINT, "Settings of `rolegen lint`."),
+    },
+    elsewhere={"agents": "did you mean `roles`?"},
+)

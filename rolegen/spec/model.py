@@ -1,0 +1,119 @@
+"""A spec once it has been read and its defaults filled in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rolegen.core.findings import Finding, Place, Severity
+from rolegen.core.source import Excerpt, Source
+from rolegen.core.yamltree import Node
+
+SPEC_NAMES = ("rolegen.yaml", "rolegen.yml")
+TARGETS = ("claude", "cursor", "codex")
+KINDS = ("coordinator", "executor", "verifier", "reader")
+LANGUAGES = ("en", "ru")
+WRITE_WORDS = ("none", "anywhere", "undecided")
+
+
+def place_of(source: Source, node: Node) -> Place:
+    width = node.end_column - node.column if node.end_line == node.line else 0
+    return source.place(node.line, node.column, width)
+
+
+class Verdict(NamedTuple):
+    """`file` is None for a verdict that is replied."""
+
+    file: str | None
+    key: str = "verdict"
+    passing: tuple[str, ...] = ("PASS",)
+    failing: tuple[str, ...] = ("FAIL",)
+
+
+class RuleRef(NamedTuple):
+    """Rules that a role is held to. `embedded` is their text, where it is copied into the prompt."""
+
+    file: str
+    heading: str
+    embedded: str | None
+    place: Place
+
+
+@dataclass(slots=True, eq=False)
+class Role:
+    """`write` is one of `WRITE_WORDS`, or `zone` when `zone` holds the globs."""
+
+    name: str
+    description: str
+    prompt: Excerpt
+    kind: str
+    write: str
+    zone: tuple[str, ...]
+    shell: bool
+    models: dict[str, str]
+    rules: tuple[RuleRef, ...]
+    verdict: Verdict | None
+    returns: str | None
+    main: bool
+    targets: tuple[str, ...]
+    extras: dict[str, dict[str, Any]]
+    source: Source
+    node: Node
+
+    @property
+    def verdict_file(self) -> str | None:
+        return self.verdict.file if self.verdict else None
+
+    @property
+    def writes(self) -> bool:
+        return self.write != "none"
+
+    def place(self, *keys: str) -> Place:
+        """Where the value under `keys` stands, or the nearest thing above it that exists."""
+        node = self.node
+        for key in keys:
+            node = node.get(key) or node
+        if node is self.node or isinstance(node.value, dict):
+            node = node.key or node.get("name") or node
+        return place_of(self.source, node)
+
+
+class PathSettings(NamedTuple):
+    glob: str
+    ignore: tuple[str, ...]
+    severity: dict[str, Severity]
+
+
+@dataclass(slots=True)
+class LintSettings:
+    """`mentions` holds every rule id that the settings use, so that the linter can check them."""
+
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    severity: dict[str, Severity] = field(default_factory=dict)
+    per_path: tuple[PathSettings, ...] = ()
+    exclude: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    known: frozenset[str] = frozenset()
+    fail_on: Severity | None = None
+    mentions: tuple[tuple[str, Place], ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Spec:
+    """`only` names the one role to render; `standalone` marks a role file that no spec includes."""
+
+    root: Path
+    source: Source
+    roles: list[Role] = field(default_factory=list)
+    targets: tuple[str, ...] = TARGETS
+    lang: str = "en"
+    enforce: bool = False
+    delegation: tuple[str, ...] = ()
+    lint: LintSettings = field(default_factory=LintSettings)
+    problems: list[Finding] = field(default_factory=list)
+    only: str | None = None
+    standalone: bool = False
+
+    @property
+    def verdict_files(self) -> list[str]:
+        return [role.verdict_file for role in self.roles if role.verdict_file]

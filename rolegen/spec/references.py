@@ -1,0 +1,75 @@
+"""The other files that a spec names: prompt files and rules."""
+
+import os
+from pathlib import Path
+
+from rolegen.core import markdown
+from rolegen.core.findings import Place, Refusal, clip, nearest, refusal
+from rolegen.core.source import Excerpt, Source, read_source
+from rolegen.core.tree import repository_root
+
+
+class Referenced:
+    """Reads each named file once. A fault is raised at the place that names the file."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._bound = repository_root(root) or root
+        self._read: dict[str, Source] = {}
+
+    def source(self, path: str, place: Place) -> Source:
+        if path not in self._read:
+            full = self.root / path
+            if not Path(os.path.realpath(full)).is_relative_to(self._bound):
+                raise refusal(f"`{clip(path)}` is outside the repository", "move the file inside it", place)
+            if not os.path.exists(full):
+                close = nearest(full.name, os.listdir(full.parent)) if os.path.isdir(full.parent) else None
+                hint = (
+                    f"did you mean `{close}`?"
+                    if close
+                    else "create it, or give its path from the project root"
+                )
+                raise refusal(f"`{clip(path)}` does not exist", hint, place)
+            self._read[path] = read_source(self.root, path)
+        return self._read[path]
+
+    def prompt(self, path: str, place: Place) -> Excerpt:
+        """The file's text, without a YAML header if it has one."""
+        source = self.source(path, place)
+        start = _body_start(source)
+        text = markdown.trim_blank_lines("\n".join(source.lines[start:]))
+        if not text.strip():
+            raise refusal(f"`{clip(path)}` holds no prompt", "write the role's instructions there", place)
+        while not source.lines[start].strip(" \t"):
+            start += 1
+        return Excerpt(text, source, start + 1)
+
+    def section(self, path: str, heading: str, place: Place) -> str:
+        source = self.source(path, place)
+        span = (
+            markdown.section(source.lines, heading) if heading else (_body_start(source), len(source.lines))
+        )
+        if span is None:
+            close = nearest(heading, (found.title for found in markdown.headings(source.lines)), 0.5)
+            hint = (
+                f"did you mean `{path}#{close}`?" if close else "add the heading, or name one that is there"
+            )
+            raise refusal(f"`{clip(path)}` has no heading `{clip(heading)}`", hint, place)
+        return markdown.trim_blank_lines("\n".join(source.lines[span[0] : span[1]]))
+
+
+def _body_start(source: Source) -> int:
+    """Text between two `---` lines is a header only if it holds keys; otherwise they are rulers."""
+    end = markdown.header_end(source.lines)
+    if not end:
+        return 0
+    import frontmatter
+
+    from rolegen.core.yamltree import YamlError, parse_yaml
+
+    try:
+        parse_yaml("\n".join(source.lines[1 : end - 1]))  # applies the limits, which frontmatter has none of
+        metadata, _ = frontmatter.parse("\n".join(source.lines[:end]))
+    except (YamlError, Refusal, ValueError):
+        return 0
+    return end if metadata else 0

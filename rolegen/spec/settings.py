@@ -1,0 +1,36 @@
+"""The spec's settings for other commands, read from trees that passed validation."""
+
+from rolegen.core.source import Source
+from rolegen.core.yamltree import Node
+from rolegen.spec.model import LintSettings, PathSettings, place_of
+from rolegen.spec.roles import strings
+from rolegen.spec.values import normal_glob
+
+
+def globs_of(node: Node | None) -> tuple[str, ...]:
+    return tuple(map(normal_glob, strings(node)))
+
+
+def lint_settings(source: Source, node: Node) -> LintSettings:
+    per_path = node.value["per_path"].members() if node.get("per_path") else {}
+    mentions: list[Node] = []
+    for scope in (node, *per_path.values()):
+        for key, child in scope.members().items():
+            if key in ("select", "ignore"):
+                mentions += child.items()
+            elif key == "severity":
+                mentions += [level.key for level in child.members().values() if level.key]
+    return LintSettings(
+        select=strings(node.get("select")),
+        ignore=strings(node.get("ignore")),
+        severity=node.plain().get("severity", {}),
+        per_path=tuple(
+            PathSettings(normal_glob(glob), strings(scope.get("ignore")), scope.plain().get("severity", {}))
+            for glob, scope in per_path.items()
+        ),
+        exclude=globs_of(node.get("exclude")),
+        rules=globs_of(node.get("rules")),
+        known=frozenset(strings(node.get("known"))),
+        fail_on=node.plain().get("fail_on"),
+        mentions=tuple((mention.text, place_of(source, mention)) for mention in mentions),
+    )
