@@ -11,9 +11,9 @@ from rolegen.spec.model import Spec
 CLIENTS: dict[str, Client] = {client.name: client for client in (claude.CLIENT, cursor.CLIENT, codex.CLIENT)}
 
 
-def load_spec(path: Path) -> Spec:
+def load_spec(path: Path, home: Path | None = None) -> Spec:
     """Read a spec, and have each client check the keys that are passed through to it."""
-    spec = read_spec(path)
+    spec = read_spec(path, home)
     for role in spec.roles:
         for name in role.extras:
             for key, message, hint, rule in CLIENTS[name].conflicts(role, spec.lint.known):

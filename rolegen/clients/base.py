@@ -130,6 +130,8 @@ class Client:
     parse: Callable[[Source, Context], RoleFile]
     conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
     holds_none: Callable[[Role], bool]
+    grants_shell: Callable[[Role], bool]
+    names_role_in_hooks: bool
     read_settings: Callable[[Path, bool], Settings]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rolegen.core.findings import Place, refusal
+from rolegen.core.findings import Finding, Place, Related, refusal
 from rolegen.core.source import to_lf
 
 
@@ -36,6 +36,19 @@ def relative(path: Path | str, start: Path | str) -> str:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:  # another drive
         return str(path).replace(os.sep, "/")
+
+
+def rebased(finding: Finding, root: Path, start: Path | None = None) -> Finding:
+    """`finding` with its paths, which are relative to `root`, made relative to the working folder."""
+    start = start or Path.cwd().resolve()
+    if root == start:
+        return finding
+
+    def move(place: Place) -> Place:
+        return place._replace(path=relative(root / place.path, start)) if place.path else place
+
+    related = tuple(Related(move(place), message) for place, message in finding.related)
+    return finding._replace(place=move(finding.place), related=related)
 
 
 def real_path(root: Path, path: str) -> str:

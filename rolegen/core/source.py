@@ -4,6 +4,7 @@ import codecs
 import os
 import stat
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from rolegen.core.findings import Place, Refusal, refusal
@@ -121,15 +122,22 @@ class Excerpt:
     source: Source
     first_line: int = 1
     last_line: int = 0
+    _lines: list[str] | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        if self._lines is None:
+            self._lines = self.source.lines if self.text is self.source.text else self.text.split("\n")
+        return self._lines
 
     def place(self, index: int = 0, needle: str = "") -> Place:
         """Where line `index` of the text stands in the file, with `needle` underlined."""
-        wanted = self.text.split("\n")[index].strip()
+        wanted = self.lines[index].strip()
         lines = self.source.lines
         last = min(self.last_line or len(lines), len(lines))
         guess = min(self.first_line + index, last)
         for probe in (wanted, needle, wanted[:24]):
-            for number in (guess, *range(self.first_line, last + 1)) if probe else ():
+            for number in chain([guess], range(self.first_line, last + 1)) if probe else ():
                 if (start := lines[number - 1].find(probe)) >= 0:
                     inner = lines[number - 1].find(needle, start) if needle else -1
                     if inner >= 0:

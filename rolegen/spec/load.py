@@ -31,8 +31,11 @@ def find_spec(start: Path) -> Path | None:
     return next(filter(None, map(spec_in, tree.ancestors(start))), None)
 
 
-def read_spec(path: Path) -> Spec:
-    """Read a spec, or a file that holds one role. Faults are left in `problems`."""
+def read_spec(path: Path, home: Path | None = None) -> Spec:
+    """Read a spec, or a file that holds one role. Faults are left in `problems`.
+
+    `home` is the root for a lone role in a project with no spec. Default: the working folder.
+    """
     path = path.parent.resolve() / path.name
     source = read_source(path.parent, path.name, MAX_BYTES)
     spec = Spec(path.parent, source)
@@ -40,25 +43,24 @@ def read_spec(path: Path) -> Spec:
     if top is None:
         return spec
     if path.name not in SPEC_NAMES and not top.get("roles") and (top.get("name") or top.get("description")):
-        return _single_role(path, source, top)
+        return _single_role(path, source, top, home or Path.cwd().resolve())
     if top.value is not None:
         _Loader(spec).read(top)
     return spec
 
 
-def _single_role(path: Path, source: Source, top: Node) -> Spec:
+def _single_role(path: Path, source: Source, top: Node, home: Path) -> Spec:
     """The role as part of the project's spec if that includes it; else alone, with the project's settings."""
     found = find_spec(path.parent)
     project = read_spec(found) if found else None
-    cwd = Path.cwd().resolve()
-    root = project.root if project else cwd if path.is_relative_to(cwd) else path.parent
+    root = project.root if project else home if path.is_relative_to(home) else path.parent
     source.path = relative(path, root)
     if project and (included := [role for role in project.roles if role.source.path == source.path]):
         project.only = included[0].name
         return project
     spec = Spec(root, source, standalone=True)
     if project:
-        spec.targets, spec.lang = project.targets, project.lang
+        spec.targets, spec.lang, spec.output = project.targets, project.lang, project.output
     _Loader(spec).read_role_file(source, top)
     return spec
 

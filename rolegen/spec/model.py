@@ -109,6 +109,7 @@ class Spec:
     lang: str = "en"
     enforce: bool = False
     delegation: tuple[str, ...] = ()
+    output: dict[str, str] = field(default_factory=dict)
     lint: LintSettings = field(default_factory=LintSettings)
     problems: list[Finding] = field(default_factory=list)
     only: str | None = None

@@ -1,12 +1,14 @@
 """The other files that a spec names: prompt files and rules."""
 
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rolegen.core import markdown
-from rolegen.core.findings import Place, Refusal, clip, nearest, refusal
+from rolegen.core.findings import Finding, Place, Refusal, Related, clip, nearest, refusal
 from rolegen.core.source import Excerpt, Source, read_source
 from rolegen.core.tree import repository_root
+from rolegen.spec.model import RuleRef
 
 
 class Referenced:
@@ -56,6 +58,18 @@ class Referenced:
             )
             raise refusal(f"`{clip(path)}` has no heading `{clip(heading)}`", hint, place)
         return markdown.trim_blank_lines("\n".join(source.lines[span[0] : span[1]]))
+
+    def faults(self, rules: Iterable[RuleRef]) -> Iterator[Finding]:
+        """What is wrong with the rules that a role is told to open. Embedded ones were checked on loading."""
+        for rule in rules:
+            try:
+                if rule.embedded is None and (rule.heading or not os.path.exists(self.root / rule.file)):
+                    self.section(rule.file, rule.heading, rule.place)
+            except Refusal as refused:
+                related = (
+                    (Related(Place(rule.file), "the file"),) if os.path.exists(self.root / rule.file) else ()
+                )
+                yield refused.findings[0]._replace(related=related, severity="warning")
 
 
 def _body_start(source: Source) -> int:

@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from rolegen.clients.base import Client
-from rolegen.clients.claude import keys, read, settings, write
+from rolegen.clients.claude import keys, read, settings, tools, write
 
 CLIENT = Client(
     name="claude",
@@ -16,5 +16,7 @@ CLIENT = Client(
     parse=read.parse,
     conflicts=write.conflicts,
     holds_none=lambda role: True,
+    grants_shell=lambda role: tools.has_shell(write.fields(role)),
+    names_role_in_hooks=True,
     read_settings=settings.read_settings,
 )

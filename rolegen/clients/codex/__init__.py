@@ -16,5 +16,7 @@ CLIENT = Client(
     parse=read.parse,
     conflicts=write.conflicts,
     holds_none=lambda role: False,
+    grants_shell=lambda role: True,
+    names_role_in_hooks=True,
     read_settings=settings.read_settings,
 )

@@ -16,5 +16,7 @@ CLIENT = Client(
     parse=read.parse,
     conflicts=write.conflicts,
     holds_none=write.is_readonly,
+    grants_shell=lambda role: not write.is_readonly(role),
+    names_role_in_hooks=False,
     read_settings=lambda root, local: Settings(),
 )

@@ -1,0 +1,61 @@
+"""The command line: the only layer that prints or exits. Commands import what they need when they run."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from rolegen import __version__
+from rolegen.cli import init, lint, render, rules
+from rolegen.cli.common import REFUSED, Directory, complain
+from rolegen.core.findings import Refusal, refusal
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(init.init)
+app.command()(render.render)
+app.command()(lint.lint)
+app.command()(rules.rules)
+app.command()(rules.explain)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rolegen {__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _options(
+    directory: Directory = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Render, lint and audit subagent roles for Claude Code, Cursor and Codex.
+
+    Exit codes: 0 fine; 1 findings, stale output or a closed gate; 2 the command could not do its job.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="rolegen")
+    except Refusal as refused:
+        complain(refused.findings)
+        sys.exit(REFUSED)
+    except Exception as error:
+        if os.environ.get("ROLEGEN_DEBUG"):
+            raise
+        is_ours = not isinstance(error, OSError)
+        hint = (
+            "this is a bug in rolegen; ROLEGEN_DEBUG=1 shows where"
+            if is_ours
+            else "check the path and its rights"
+        )
+        complain(refusal(f"{type(error).__name__}: {error}", hint).findings)
+        sys.exit(REFUSED)

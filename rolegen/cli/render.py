@@ -1,0 +1,103 @@
+"""`rolegen render`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rolegen.cli.common import FINDINGS, Directory, complain, refuse, say, show_diff, shown, valid_spec
+from rolegen.core.files import apply, rebased
+from rolegen.core.findings import Refusal, plural, refusal, suggest
+
+if TYPE_CHECKING:
+    from rolegen.render.plan import Plan
+    from rolegen.spec.model import Spec
+
+_DONE = {"create": "wrote", "update": "updated", "remove": "removed"}
+_MAX_NAMED = 8
+
+
+def render(
+    spec: Annotated[Path | None, typer.Argument(help="A spec, or a file that holds one role.")] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; exit 1 if the files are stale.")
+    ] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Like --check, and show what would change.")] = False,
+    target: Annotated[list[str] | None, typer.Option(help="Only this client. May be repeated.")] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite hand-written and hand-edited files.")
+    ] = False,
+    directory: Directory = None,
+) -> None:
+    """Write each client's role files from the spec."""
+    from rolegen.spec.model import TARGETS
+
+    targets = [name for value in target or () for name in value.split(",")]
+    for name in targets:
+        if name not in TARGETS:
+            raise refusal(f"`{name}` is not a client", suggest(name, TARGETS))
+    if not (check or diff):
+        write(valid_spec(spec), targets, force)
+    elif not _is_fresh(valid_spec(spec), targets, diff):
+        raise typer.Exit(FINDINGS)
+
+
+def _plan(spec: "Spec", targets: list[str]) -> "Plan":
+    from rolegen.render.project import plan_project
+    from rolegen.spec.references import Referenced
+
+    try:
+        plan = plan_project(spec, targets)
+    except Refusal as refused:
+        raise refuse(spec.root, refused.findings) from None
+    if not spec.roles and not plan.changes:
+        raise refusal(
+            f"{shown(spec.root, spec.source.path)} has no roles to render", "add one under `roles:`"
+        )
+    if targets and not plan.changes and not plan.unchanged:
+        raise refusal(f"no role is rendered for {', '.join(targets)}", "add it to `targets` in the spec")
+    unopenable = Referenced(spec.root).faults(rule for role in spec.roles for rule in role.rules)
+    complain(rebased(finding, spec.root) for finding in (*plan.kept, *unopenable))
+    return plan
+
+
+def _is_fresh(spec: "Spec", targets: list[str], diff: bool) -> bool:
+    plan = _plan(spec, targets)
+    edited = {finding.place.path: f" ({finding.message})" for finding in plan.blocked}
+    if diff:
+        show_diff(change._replace(path=shown(spec.root, change.path)) for change in plan.changes)
+    for change in () if diff else plan.changes:
+        say(f"would {change.verb} {shown(spec.root, change.path)}{edited.get(change.path, '')}")
+    if plan.changes and not diff:
+        say(f"{plural(len(plan.changes), 'file')} stale: run `rolegen render`.")
+    elif not diff:
+        say(f"{shown(spec.root, spec.source.path)}: {plural(plan.unchanged, 'file')} up to date.")
+    return not plan.changes
+
+
+def write(spec: "Spec", targets: list[str], force: bool) -> None:
+    plan = _plan(spec, targets)
+    if plan.blocked and not force:
+        raise refuse(spec.root, plan.blocked)
+    try:
+        apply(spec.root, plan.changes)
+    except Refusal as refused:
+        raise refuse(spec.root, refused.findings) from None
+    for change in plan.changes:
+        say(f"{_DONE[change.verb]} {shown(spec.root, change.path)}")
+    say(f"{plural(len(plan.changes), 'file')} changed, {plan.unchanged} already up to date.")
+    _say_how_zones_hold(spec, targets)
+
+
+def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
+    from rolegen.clients import CLIENTS
+    from rolegen.render.holds import advice_only
+
+    by_clients: dict[str, list[str]] = {}
+    for role in spec.roles:
+        titles = [CLIENTS[name].title for name in advice_only(spec, role) if not targets or name in targets]
+        if titles and spec.only in (None, role.name):
+            by_clients.setdefault(", ".join(titles), []).append(role.name)
+    for clients, names in by_clients.items():
+        more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+        say(f"On {clients} the zone is only advice for: {', '.join(names[:_MAX_NAMED])}{more}.")

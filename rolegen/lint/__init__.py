@@ -1,0 +1,1 @@
+"""The linter: find role files, judge them, report."""

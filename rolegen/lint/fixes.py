@@ -1,0 +1,40 @@
+"""Turn the findings' fixes into changes that keep every other byte."""
+
+import os
+import re
+from pathlib import Path
+
+from rolegen.core.files import Change, relative
+from rolegen.core.findings import Edit, Finding
+from rolegen.core.source import MAX_BYTES, Source, read_source
+from rolegen.core.tree import repository_root
+from rolegen.lint.discover import project_root
+
+
+def _edited(source: Source, edits: list[Edit]) -> str:
+    """Of two edits that overlap, the later one is made; the other waits for the next pass."""
+    starts = [0, *(found.end() for found in re.finditer(r"\r\n|\r|\n", source.raw))]
+    text, limit = source.raw, len(source.raw) + 1
+    for edit in sorted(set(edits), reverse=True):
+        start, end = starts[edit.line - 1] + edit.column - 1, starts[edit.end_line - 1] + edit.end_column - 1
+        if end < limit:
+            text, limit = text[:start] + edit.text.replace("\n", source.newline) + text[end:], start
+    return text
+
+
+def plan_fixes(findings: list[Finding], unsafe: bool) -> list[Change]:
+    """Paths are relative to the working folder. A link is followed, but never out of its project."""
+    cwd = Path.cwd().resolve()
+    by_file: dict[str, list[Edit]] = {}
+    for finding in findings:
+        if finding.fix and (finding.fix.safe or unsafe):
+            seen = Path(os.path.abspath(finding.place.path))
+            root = project_root(seen.parent)
+            if seen.resolve().is_relative_to(repository_root(root) or root):
+                by_file.setdefault(relative(seen.resolve(), cwd), []).append(finding.fix.edit)
+    changes = []
+    for path, edits in sorted(by_file.items()):
+        source = read_source(cwd, path, MAX_BYTES)
+        if (text := _edited(source, edits)) != source.raw:
+            changes.append(Change(path, source.encode(source.raw), source.encode(text)))
+    return changes

@@ -1,0 +1,1 @@
+"""What descriptions, prompts and rules say, read with patterns and word lists alone."""

@@ -1,0 +1,116 @@
+"""Match the points of a prompt with the checklists that they were copied from, in linear time."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rolegen.core.source import Source
+from rolegen.lint.prose.meaning import Difference, difference, likeness
+from rolegen.lint.prose.points import Point
+
+# A point that stands in more lists than this says little about which one was copied.
+_COMMON = 12
+_CANDIDATES = 8
+_NEIGHBOURHOOD = 40
+
+
+class Checklist(NamedTuple):
+    source: Source
+    points: list[Point]
+
+
+class Pair(NamedTuple):
+    rule: Point
+    copy: Point
+    likeness: float
+    difference: Difference | None
+
+
+class Copy(NamedTuple):
+    checklist: Checklist
+    pairs: list[Pair]
+
+    @property
+    def faithful(self) -> int:
+        return sum(
+            pair.difference is None and pair.likeness >= 0.75 and pair.rule.is_telling for pair in self.pairs
+        )
+
+    @property
+    def is_evident(self) -> bool:
+        """Whether this much agreement cannot be two authors writing on one subject."""
+        telling = [pair for pair in self.pairs if pair.rule.is_telling]
+        close = sum(pair.likeness >= 0.75 for pair in telling)
+        covers_most = 3 * len(telling) >= 2 * len(self.checklist.points)
+        if self.faithful >= 2:
+            return True
+        if all(pair.rule.form == "command" for pair in telling):
+            return self.faithful == 1 and len(telling) >= 3 and covers_most
+        return close >= 3 or (close == 2 and self.faithful == 1 and (covers_most or len(telling) >= 3))
+
+
+def _anchors(point: Point) -> list[tuple[str, ...]]:
+    said = point.meaning
+    anchors = [said.key, tuple(sorted(said.core))]
+    return [*anchors, ("", *said.outline)] if len(said.outline) > 1 else anchors
+
+
+class Index:
+    def __init__(self, checklists: Iterable[Checklist]) -> None:
+        self.checklists = list(checklists)
+        self.keys: set[tuple[str, ...]] = set()
+        self._lists: dict[tuple[str, ...], list[int]] = {}
+        self._places: list[dict[tuple[str, ...], int]] = []
+        for number, checklist in enumerate(self.checklists):
+            places: dict[tuple[str, ...], int] = {}
+            for position, point in enumerate(checklist.points):
+                self.keys.add(point.meaning.key)
+                for anchor in _anchors(point):
+                    places.setdefault(anchor, position)
+            self._places.append(places)
+            for anchor in places:
+                self._lists.setdefault(anchor, []).append(number)
+
+    def copies(self, prompt: list[Point]) -> list[Copy]:
+        """The best-matching list takes its points first, so a look-alike section gets no say."""
+        found = []
+        while len(prompt) > 1:
+            votes: Counter[int] = Counter()
+            for point in prompt:
+                for anchor in _anchors(point):
+                    lists = self._lists.get(anchor)
+                    for number in lists[:_COMMON] if lists and point.is_telling else ():
+                        votes[number] += 1 if len(lists or ()) > _COMMON else _COMMON
+            tried = (self._align(number, prompt) for number, _ in votes.most_common(_CANDIDATES))
+            evident = [copy for copy in tried if copy.is_evident]
+            if not evident:
+                break
+            best = max(evident, key=lambda c: (c.faithful, len(c.pairs), -len(c.checklist.points)))
+            found.append(best)
+            taken = {pair.copy for pair in best.pairs}
+            prompt = [point for point in prompt if point not in taken]
+        return found
+
+    def _align(self, number: int, prompt: list[Point]) -> Copy:
+        checklist, places = self.checklists[number], self._places[number]
+        hits = [(point, places[anchor]) for point in prompt for anchor in _anchors(point) if anchor in places]
+        blocks = {point.block for point, _ in hits if point.is_telling}
+        pairs: dict[Point, Pair] = {}
+        taken: set[Point] = set()
+        for point, position in hits:
+            rule = checklist.points[position]
+            if rule.meaning.key == point.meaning.key and rule not in pairs and point not in taken:
+                pairs[rule] = Pair(rule, point, 1, difference(rule.meaning, point.meaning))
+                taken.add(point)
+        near = {at + step for _, at in hits[:200] for step in range(-_NEIGHBOURHOOD, _NEIGHBOURHOOD)}
+        rules = [checklist.points[at] for at in sorted(near) if 0 <= at < len(checklist.points)]
+        rules = [rule for rule in rules if rule not in pairs][:200]
+        loose = [point for point in prompt if point.block in blocks and point not in taken][:200]
+        scored = [(likeness(rule.meaning, point.meaning), rule, point) for rule in rules for point in loose]
+        for score, rule, point in sorted((entry for entry in scored if entry[0] >= 0.4), key=lambda e: -e[0]):
+            # A command that the rules also give elsewhere is another command, not this one changed.
+            is_other = point.meaning.key in self.keys and (point.form == "command" or score < 0.75)
+            if rule not in pairs and point not in taken and not is_other and (score >= 0.5 or len(pairs) > 2):
+                pairs[rule] = Pair(rule, point, score, difference(rule.meaning, point.meaning))
+                taken.add(point)
+        return Copy(checklist, sorted(pairs.values(), key=lambda pair: pair.copy.line))

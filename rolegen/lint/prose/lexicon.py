@@ -1,0 +1,122 @@
+"""Word lists that tell a change of meaning from a change of wording, in English and Russian."""
+
+import re
+from functools import cache
+
+from rolegen.lint.prose.patterns import words
+
+NOT, MUST, SHOULD, MAY, UPPER, LOWER = "<not>", "<must>", "<should>", "<may>", "<upper>", "<lower>"
+
+# Articles, auxiliaries, prepositions and verbs too light to carry a rule.
+FILLER = words(
+    """a an the this that these those it its they their them you your we our is are be been being was were am do
+    does did has have had having will would get gets got to of in on at by for from with within into inside as
+    and then also so than there here which who please just still all every each any always both whole entire
+    make makes sure ensure ensures stay stays remain remains keep keeps kept left leave leaves come comes go goes
+    ship ships contain contains include includes carry carries via through using use uses used per own s
+    и а но же ли бы в во на с со к ко по из от у о об для это этот эта эти то тот все всех вся весь каждый каждая
+    каждое каждую каждой каждого любой любая любые всегда есть быть был была было будет является ты вы мы свой
+    своя свои имеет имеют иметь содержит содержат остается остаются чем что через"""
+)
+_MARKS = {
+    NOT: """not no never none nothing nobody neither nor without cannot avoid avoids forbidden prohibited banned
+        disallowed не нет ни без никогда нельзя запрещено запрещены запрещается избегай отсутствуют""",
+    MUST: "must shall required mandatory need needs должен должна должно должны обязан обязательно необходимо нужно надо",
+    SHOULD: "should ought recommended preferably ideally следует желательно рекомендуется стоит",
+    MAY: "may can might could optional optionally allowed permitted можно может могут можешь допускается разрешено",
+}
+MARKS = {word: mark for mark, listed in _MARKS.items() for word in listed.split()}
+# These bound a number, and mean something else where there is none.
+_BOUNDS = {
+    UPPER: """most max maximum under below less fewer shorter smaller lower faster up within < <= ≤
+        менее меньше ниже короче максимум до быстрее""",
+    LOWER: """least min minimum over above more greater longer larger higher exceed exceeds exceeding slower > >= ≥
+        более больше выше длиннее минимум свыше превышает превышать дольше""",
+}
+BOUNDS = {word: bound for bound, listed in _BOUNDS.items() for word in listed.split()}
+LIMITERS = words("only unless except только кроме")
+ASIDES = words("because since e.g i.e see потому например см")
+
+_NUMBERS = (
+    "zero ноль|one single один одна одно одного одной|two twice два две двух|three три трех|four четыре четырех|"
+    "five пять пяти|six шесть шести|seven семь семи|eight восемь восьми|nine девять девяти|ten десять десяти|"
+    "eleven|twelve двенадцать|thirteen|fourteen|fifteen пятнадцать|sixteen|seventeen|eighteen|nineteen"
+)
+_TENS = (
+    "twenty двадцать двадцати|thirty тридцать тридцати|forty сорок сорока|fifty пятьдесят пятидесяти|"
+    "sixty шестьдесят|seventy семьдесят|eighty восемьдесят|ninety девяносто|hundred сто ста"
+)
+NUMBERS = {word: value for value, listed in enumerate(_NUMBERS.split("|")) for word in listed.split()}
+NUMBERS |= {word: 10 * tens for tens, listed in enumerate(_TENS.split("|"), 2) for word in listed.split()}
+
+_UNITS = {
+    ("%", 1): "% percent pct процент процента процентов",
+    ("ms", 1): "ms msec millisecond milliseconds мс миллисекунд",
+    ("ms", 1000): "s sec secs second seconds сек секунд секунды секунда",
+    ("ms", 60_000): "min mins minute minutes мин минут минуты минута",
+    ("ms", 3_600_000): "h hr hrs hour hours час часа часов",
+    ("ms", 86_400_000): "day days день дня дней",
+    ("ms", 604_800_000): "week weeks неделя недели недель",
+    ("bytes", 1): "byte bytes байт",
+    ("bytes", 1000): "kb kib kilobyte kilobytes кб килобайт",
+    ("bytes", 10**6): "mb mib megabyte megabytes мб мегабайт",
+    ("bytes", 10**9): "gb gib gigabyte gigabytes гб гигабайт",
+}
+UNITS = {word: unit for unit, listed in _UNITS.items() for word in listed.split()}
+
+_SYNONYMS = """
+check verify confirm validate inspect examine review|run execute invoke launch call|pass succeed green successful
+fail break red|remove delete drop erase strip|add insert append introduce create|change modify edit alter update touch
+document describe record note explain mention list name state entry|fix repair correct resolve address
+show display print output emit|start begin|finish complete end done|stop halt abort|error failure|bug defect issue problem
+grow increase rise|shrink decrease reduce|big large huge|small tiny little short brief concise|fast quick|folder directory dir
+function method routine|parameter argument arg param|doc docs documentation manual|config configuration setting
+repo repository|db database|dependency dep package library|secret credential|pr mr|ticket task|test spec|route endpoint
+new added fresh|public exported|private internal|skip ignore omit|ask request|return reply respond answer give
+need require|allow permit let|prevent block|write author|get fetch retrieve obtain|send submit|save store persist
+build compile|deploy release publish|before prior ahead|after following once|when whenever if|bump raise increment
+match follow agree conform|provide supply offer|select choose pick|find locate detect|handle process|contain hold
+message text string|user customer|color colour|behavior behaviour|license licence|clean tidy|empty blank|old legacy outdated
+place put locate live reside|appear occur present exist land leak reach|accompany attach|rollback revert undo|unique distinct
+проверять проверить проверь убедись|запускать запусти выполнять выполни прогони|проходят проходить успешны зеленые
+удалять удали убирать убери|описаны описать документированы задокументированы отражены указаны|изменения правки изменять менять
+функция метод|ошибка сбой|папка каталог директория|логи журнал журналы|попадают пишутся выводятся оказываются|задача тикет
+исправлять исправь чинить|добавлять добавь создавать создай|перед до|когда если|использовать применять используй
+"""
+_OPPOSITES = (
+    "before after|up down|and or|first last|enable disable|include exclude|add remove|pass fail|public private|"
+    "read write|open close|start stop|sync async|min max|allow deny|перед после|первый последний"
+)
+_EN_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ations?|ing|ed|es|(?<!s)s|ly|e|y)$")
+_RU_ENDING = re.compile(r"(?<=\w{3})(?:[аеиоуыэюяйь]+(?:ми?|х|го|му|т|ть|тся|ться|те|в|шь)?[аеиоуыя]?)$")
+
+
+def stem(word: str) -> str:
+    if not word.isascii():
+        return _RU_ENDING.sub("", word)[:7]
+    short = _EN_ENDING.sub("", _EN_ENDING.sub("", word))
+    return short[:-1] if len(short) > 3 and short[-1] == short[-2] else short
+
+
+@cache
+def _groups(listed: str) -> dict[str, set[int]]:
+    groups: dict[str, set[int]] = {}
+    for number, group in enumerate(re.split(r"[|\n]", listed)):
+        for word in group.split():
+            groups.setdefault(stem(word), set()).add(number)
+    return groups
+
+
+def _share_group(listed: str, first: str, second: str) -> bool:
+    groups = _groups(listed)
+    return not groups.get(first, set()).isdisjoint(groups.get(second, ()))
+
+
+def are_synonyms(first: str, second: str) -> bool:
+    """For stems. One that merely extends the other is the same word in another form."""
+    short, long = sorted((first, second), key=len)
+    return (len(short) > 3 and long.startswith(short)) or _share_group(_SYNONYMS, first, second)
+
+
+def are_opposites(first: str, second: str) -> bool:
+    return first != second and _share_group(_OPPOSITES, first, second)

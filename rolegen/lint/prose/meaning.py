@@ -1,0 +1,260 @@
+"""Reduce one point of a checklist to what it means, and tell how two points differ."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from rolegen.lint.prose import lexicon
+from rolegen.lint.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
+
+_LINK = re.compile(r"\[([^\]\[]*)\]\([^)\s]*\)")
+_PIECE = re.compile(
+    r"""`([^`]+)`|([\u3040-\u9fff]|[<>]=?|[≤≥%()—–;]|\d{1,3}(?:,\d{3})+
+    |(?:--?|\.{0,2}/|\.)?[^\W_\u3040-\u9fff](?:[^\s`,;()\[\]|"“”«»<>%—–\u3000-\u9fff\uff00-\uffef]*[^\W_\u3040-\u9fff])?(?:/\**)?)""",
+    re.VERBOSE,
+)
+_LABEL = re.compile(
+    r"(?:[*_]{2}[^*`]{2,40}?(?:[:.][*_]{2}|[*_]{2}\s*[:—–-])|[^\s:`]+(?: [^\s:`]+){0,2}:|\[\w[\w -]*\])\s"
+)
+_AMOUNT = re.compile(r"(\d{1,15}(?:[.,]\d{1,9})?)-?([^\W\d]*)")
+_TECHNICAL = re.compile(r"^--?\w|^\.\w|\w[._=:]\w|/$|/.*[./*]|\d")
+_CONTRACTION = re.compile(r"\b(?:(do|does|did|is|are|must|should|has|have)n['’]t|(?:can|won)['’]t)\b", re.I)
+_NO_MODE = frozenset({NOT, MUST, SHOULD, MAY})
+
+
+class Term(NamedTuple):
+    """`kind` is `word`, `mark`, `number` or `code`. `span` numbers the code span that it stands in.
+
+    An `aside` is a label, a bracket or a reason: it may be dropped or reworded freely.
+    """
+
+    key: str
+    kind: str
+    surface: str
+    aside: bool = False
+    span: int = 0
+
+
+class Meaning(NamedTuple):
+    """`key` is equal for points that differ only in form; `outline` also for those that differ in a fact."""
+
+    terms: tuple[Term, ...]
+    key: tuple[str, ...]
+    outline: tuple[str, ...]
+    topic: frozenset[str]
+    core: frozenset[str]
+    size: int
+
+
+class Difference(NamedTuple):
+    what: str
+    first: tuple[str, ...]
+    second: tuple[str, ...]
+
+
+@lru_cache(maxsize=65536)
+def _word(surface: str) -> Term | None:
+    word = surface.lower().replace("ё", "е").removesuffix("'s").removesuffix("’s")
+    if word in lexicon.MARKS:
+        return Term(lexicon.MARKS[word], "mark", surface)
+    if word in lexicon.NUMBERS:
+        return Term(str(lexicon.NUMBERS[word]), "number", surface)
+    if word[0].isdigit() and _AMOUNT.fullmatch(bare := re.sub(r",(?=\d{3}\b)", "", word)):
+        return Term(bare.replace(",", "."), "number", surface)
+    if _TECHNICAL.search(word) and word not in lexicon.ASIDES:
+        return Term(word.removeprefix("./").rstrip("/"), "code", surface)
+    return None if word in lexicon.FILLER else Term(lexicon.stem(word), "word", surface)
+
+
+def _pieces(text: str) -> list[tuple[str, int, bool]]:
+    """Each word with the number of its code span, and whether it stands in an aside."""
+    label = _LABEL.match(text)
+    label_end = label.end() if label and text.count(" ", label.end()) > 1 else 0
+    pieces: list[tuple[str, int, bool]] = []
+    depth, spans, in_reason = 0, 0, False
+    for found in _PIECE.finditer(text):
+        word = found[2]
+        if word in ("(", ")"):
+            depth = max(0, depth + (1 if word == "(" else -1))
+        elif word in ("—", "–", ";"):
+            in_reason = in_reason or len(pieces) > 4
+        else:
+            in_reason = in_reason or word in lexicon.ASIDES
+            aside = bool(depth) or in_reason or found.start() < label_end
+            if word is None:
+                spans += 1
+                pieces += [(part, spans, aside) for part in found[1].split()]
+            elif "-" in word[1:] and not _TECHNICAL.search(word):
+                pieces += [(part, 0, aside) for part in word.split("-") if part]
+            else:
+                pieces.append((word, 0, aside or "\u3040" <= word[0] <= "\u9fff"))
+    return pieces
+
+
+def _amount(term: Term, following: str) -> tuple[Term, bool]:
+    """A number with its unit, in that unit's smallest measure; and whether `following` was the unit."""
+    found = _AMOUNT.fullmatch(term.key)
+    value, suffix = (found[1], found[2]) if found else (term.key, "")
+    unit, scale = lexicon.UNITS.get(suffix or following.lower(), (suffix, 1))
+    key = f"{float(value) * scale:g}{unit}" if scale > 1 or unit == "ms" else value + unit
+    takes_next = not suffix and following.lower() in lexicon.UNITS
+    surface = f"{term.surface}{'' if following == '%' else ' '}{following}" if takes_next else term.surface
+    return Term(key, "number", surface, term.aside, term.span), takes_next
+
+
+@lru_cache(maxsize=65536)
+def meaning(text: str) -> Meaning:
+    text = text[:1000]
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    if "t" in text and ("'" in text or "’" in text):
+        text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
+    pieces = _pieces(text)
+    read = [_word(piece[0]) for piece in pieces]
+    numbers = [index for index, term in enumerate(read) if term and term.kind == "number"]
+    terms: list[Term] = []
+    skip = False
+    for index, ((surface, span, aside), term) in enumerate(zip(pieces, read, strict=True)):
+        if skip:
+            skip = False
+            continue
+        if (
+            numbers
+            and not span
+            and surface.lower() in lexicon.BOUNDS
+            and any(abs(index - n) < 5 for n in numbers)
+        ):
+            _add_bound(terms, Term(lexicon.BOUNDS[surface.lower()], "mark", surface, aside))
+        elif span and (term is None or term.kind != "number"):
+            terms.append(
+                Term(term.key if term and term.kind != "mark" else surface, "code", surface, aside, span)
+            )
+        elif term:
+            term = term._replace(aside=True) if aside else term
+            if term.kind == "number":
+                term, skip = _amount(term, pieces[index + 1][0] if index + 1 < len(pieces) else "")
+            terms.append(term)
+    main = [term for term in terms if not term.aside] or terms
+    return Meaning(
+        tuple(terms),
+        tuple(term.key for term in terms if term.key != MUST),
+        tuple(term.key for term in main if term.kind == "word"),
+        _topic(terms),
+        _topic(main),
+        len(pieces),
+    )
+
+
+def _add_bound(terms: list[Term], bound: Term) -> None:
+    """The phrases "no more than", "at or below" and "at most" all come out as one upper bound."""
+    if terms and terms[-1].key == "or":
+        terms.pop()
+    for back in range(1, min(len(terms), 3) + 1):
+        if terms[-back].key == NOT and (back == 1 or terms[-back].surface.lower() not in ("no", "без")):
+            surface = terms.pop(-back).surface
+            bound = bound._replace(
+                key=UPPER if bound.key == LOWER else LOWER, surface=f"{surface} {bound.surface}"
+            )
+            break
+    terms.append(bound)
+
+
+def _topic(terms: list[Term]) -> frozenset[str]:
+    return frozenset("#" if term.kind == "number" else term.key for term in terms if term.key not in _NO_MODE)
+
+
+def likeness(first: Meaning, second: Meaning) -> float:
+    """From 0 to 1: how far two points are about the same thing, whatever they say of it."""
+    pairs = ((first.topic, second.topic), (first.core, second.core))
+    return max(2 * len(a & b) / (len(a) + len(b) or 1) for a, b in pairs)
+
+
+def _lacking(one: Meaning, other: Meaning, kind: str) -> list[Term]:
+    if kind == "code":
+        there = {term.surface.lower().removeprefix("./").rstrip("/") for term in other.terms}
+        there |= {term.key for term in other.terms if not term.span} | lexicon.FILLER
+        loose = (
+            t
+            for t in one.terms
+            if t.kind == kind and t.surface.lower().removeprefix("./").rstrip("/") not in there
+        )
+        return [term for term in loose if term.key not in there]
+    keys = {term.key for term in other.terms}
+    return [term for term in one.terms if term.kind == kind and term.key not in keys]
+
+
+def _differ(what: str, first: list[Term], second: list[Term]) -> Difference:
+    return Difference(what, tuple(term.surface for term in first), tuple(term.surface for term in second))
+
+
+def _facts(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
+    for kind, what in (("number", "a number"), ("code", "a command or a path")):
+        lost, gained = _lacking(rule, copy, kind), _lacking(copy, rule, kind)
+        if kind == "number" and not (lost and gained):  # "one" is often just an article
+            lost = [term for term in lost if term.surface[0].isdigit() or term.key not in ("0", "1")]
+        if lost and gained:
+            return _differ(what, lost, gained)
+        shared_spans = {term.span for term in copy.terms if term.span and term not in gained}
+        if is_close and (
+            any(not term.aside for term in lost) or any(term.span in shared_spans for term in gained)
+        ):
+            return _differ(what, lost, gained or _lacking(copy, rule, "word"))
+    amounts = [[term for term in side.terms if term.kind == "number"] for side in (rule, copy)]
+    keys = [[term.key for term in side] for side in amounts]
+    if rule.outline == copy.outline and keys[0] != keys[1] and sorted(keys[0]) == sorted(keys[1]):
+        return _differ("a number", *amounts)
+    return None
+
+
+def _marks(side: Meaning, *keys: str) -> list[Term]:
+    return [term for term in side.terms if term.key in keys and not term.aside]
+
+
+def _force(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
+    bounds = [_marks(side, UPPER, LOWER) for side in (rule, copy)]
+    if all(bounds) and {term.key for term in bounds[0]} != {term.key for term in bounds[1]}:
+        return _differ("the direction of a limit", *bounds)
+    if not is_close:
+        return None
+    nots = [_marks(side, NOT) for side in (rule, copy)]
+    zeros = [_marks(side, "0") for side in (rule, copy)]
+    reworded = _lacking(rule, copy, "word") and _lacking(copy, rule, "word")
+    if bool(nots[0] or zeros[0]) != bool(nots[1] or zeros[1]) and any(nots) and not reworded:
+        return _differ("a negation", *nots)
+    modes = [_marks(side, MUST, SHOULD, MAY) for side in (rule, copy)]
+    kinds = [{term.key for term in side} for side in modes]
+    if not all(nots) and kinds[0] != kinds[1] and (all(kinds) or MAY in kinds[0] | kinds[1]):
+        return _differ("how binding it is", *modes)
+    return None
+
+
+def _swap(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
+    lost, gained = (
+        [t for t in _lacking(a, b, "word") if not t.aside] for a, b in ((rule, copy), (copy, rule))
+    )
+    for old in lost:
+        for new in gained:
+            if lexicon.are_opposites(old.key, new.key):
+                return _differ("a word", [old], [new])
+    lost, gained = (
+        [term for term in ours if not any(lexicon.are_synonyms(term.key, other.key) for other in theirs)]
+        for ours, theirs in ((lost, gained), (gained, lost))
+    )
+    if is_close and any(term.surface.lower() in lexicon.LIMITERS for term in lost + gained):
+        return _differ("a condition", lost, gained)
+    if is_close and 0 < len(lost) <= 2 and 0 < len(gained) <= 2 and _slot(rule, lost) == _slot(copy, gained):
+        return _differ("a word", lost, gained)
+    return None
+
+
+def _slot(side: Meaning, changed: list[Term]) -> int:
+    """How many terms stand before the first changed one."""
+    return [term for term in side.terms if not term.aside and term.kind != "mark"].index(changed[0])
+
+
+def difference(rule: Meaning, copy: Meaning) -> Difference | None:
+    """How `copy` departs from `rule`. The freer the rewording, the harder the evidence must be."""
+    if rule.terms == copy.terms:
+        return None
+    is_close = likeness(rule, copy) >= 0.6
+    return _facts(rule, copy, is_close) or _force(rule, copy, is_close) or _swap(rule, copy, is_close)

@@ -1,0 +1,67 @@
+"""The rules, one module each. A rule's docstring is its manual, and a test lints the samples in it."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from rolegen.core.findings import Finding, Severity
+from rolegen.lint.project import Project
+from rolegen.lint.rules import (
+    broken_reference,
+    checklist_copy,
+    checklist_drift,
+    delegation_disabled,
+    duplicate_name,
+    fragile_header,
+    ineffective_restriction,
+    misread_header,
+    missing_verdict_format,
+    missing_write_scope,
+    never_delegated,
+    overlapping_zones,
+    stale_render,
+    title_description,
+    twin_drift,
+    unenforced_scope,
+    unknown_key,
+    unknown_tool,
+    unloadable_role,
+    unloaded_rule,
+    unrunnable_command,
+    unwritable_verdict,
+    verifier_trigger,
+)
+
+
+class Rule(Protocol):
+    ID: str
+    SEVERITY: Severity
+
+    def check(self, project: Project) -> Iterator[Finding]: ...
+
+
+_ALL: tuple[Rule, ...] = (
+    title_description,
+    checklist_drift,
+    missing_write_scope,
+    checklist_copy,
+    twin_drift,
+    verifier_trigger,
+    missing_verdict_format,
+    unwritable_verdict,
+    unrunnable_command,
+    never_delegated,
+    delegation_disabled,
+    unloadable_role,
+    misread_header,
+    fragile_header,
+    duplicate_name,
+    unknown_key,
+    unknown_tool,
+    ineffective_restriction,
+    unenforced_scope,
+    overlapping_zones,
+    broken_reference,
+    unloaded_rule,
+    stale_render,
+)
+RULES = {rule.ID: rule for rule in _ALL}

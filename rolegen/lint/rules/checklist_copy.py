@@ -1,0 +1,63 @@
+"""A list in a prompt is a faithful copy of one in the rules.
+
+It agrees today, and will drift when the rule next changes.
+
+### Bad
+
+`AGENTS.md`
+
+    ## Done
+    - The linter reports nothing.
+    - Each new flag is in the manual.
+    - A request takes under 300 ms.
+
+`.claude/agents/verifier.md`
+
+    ---
+    name: verifier
+    description: Use when work is claimed done.
+    tools: Read
+    ---
+    - The linter reports nothing.
+    - Each new flag is in the manual.
+    - A request takes under 300 ms.
+
+### Good
+
+`AGENTS.md`
+
+    ## Done
+    - The linter reports nothing.
+    - Each new flag is in the manual.
+    - A request takes under 300 ms.
+
+`.claude/agents/verifier.md`
+
+    ---
+    name: verifier
+    description: Use when work is claimed done.
+    tools: Read
+    ---
+    Open `AGENTS.md` and check each point under "Done".
+"""
+
+from collections.abc import Iterator
+
+from rolegen.core.findings import Finding, Related, Severity
+from rolegen.lint.highlight import prompt_place, rule_place
+from rolegen.lint.project import Project, finding
+
+ID = "checklist-copy"
+SEVERITY: Severity = "note"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for role in project.roles:
+        for copy in project.copies.current(role.prompt.text):
+            if any(pair.difference for pair in copy.pairs) or project.copies.missing(role.prompt.text, copy):
+                continue
+            source, first = copy.checklist.source, copy.pairs[0]
+            message = f"{len(copy.pairs)} points here are a copy of a list in {source.path}"
+            how = "name it under the role's `rules:`" if role.declared else "tell the role to open that file"
+            found = finding(role, prompt_place(role.prompt, first.copy), message, f"{how} instead")
+            yield found._replace(related=(Related(rule_place(source, first.rule), "the rules"),))

@@ -1,0 +1,46 @@
+"""A role has a restriction that its client ignores.
+
+Claude Code ignores `allowed-tools` in a role, discards the path in `Write(docs/**)`, and lifts
+`permissionMode: plan` when the caller accepts edits. Cursor ignores `tools`, also in a Claude file that it
+loads. Codex ignores a role's `sandbox_mode`.
+
+### Bad
+
+`.claude/agents/triage.md`
+
+    ---
+    name: triage
+    description: Use when a nightly job has failed.
+    allowed-tools: Read, Grep
+    ---
+    Find the first error in the log.
+
+### Good
+
+`.claude/agents/triage.md`
+
+    ---
+    name: triage
+    description: Use when a nightly job has failed.
+    tools: Read, Grep
+    ---
+    Find the first error in the log.
+"""
+
+from collections.abc import Iterator
+
+from rolegen.core.findings import Finding, Severity
+from rolegen.lint.project import Project, finding
+
+ID = "ineffective-restriction"
+SEVERITY: Severity = "warning"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    yield from project.defects.get(ID, ())
+    yield from project.passed_through(ID)
+    for role, seen in project.borrowed:
+        if not role.can_edit and not role.has_shell and seen.can_edit:
+            message = f"Cursor loads `{role.name}` from this file too, and lets it edit: it does not enforce `tools`"
+            hint = "add `readonly: true` here, or give the role a twin in .cursor/agents"
+            yield finding(role, role.place("tools", "disallowedTools"), message, hint)

@@ -1,0 +1,45 @@
+"""The client loads a different value from the one that is written.
+
+Cursor reads a header line by line, so folded text, quotes and trailing comments end up in the value. Claude
+Code cuts an unquoted value at ` #`, and ends the header at any `---`. In a project that has `.cursor/agents`,
+a Claude file with no Cursor twin is also judged as Cursor reads it. `--fix` quotes or unfolds the value.
+
+### Bad
+
+`.cursor/agents/triage.md`
+
+    ---
+    name: triage
+    description: >
+      Use when a nightly job has failed.
+    readonly: true
+    ---
+    Find the first error in the log.
+
+### Good
+
+`.cursor/agents/triage.md`
+
+    ---
+    name: triage
+    description: Use when a nightly job has failed.
+    readonly: true
+    ---
+    Find the first error in the log.
+"""
+
+from collections.abc import Iterator
+
+from rolegen.core.findings import Finding, Severity
+from rolegen.lint.project import Project
+
+ID = "misread-header"
+SEVERITY: Severity = "error"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    yield from project.defects.get(ID, ())
+    for role, seen in project.borrowed:
+        for defect in seen.defects:
+            if defect.rule == ID and not defect.message.startswith("Cursor loads `model`"):
+                yield defect._replace(message=f"{defect.message} (it reads this file too)", role=role.name)

@@ -1,0 +1,67 @@
+"""A role can edit files, and nothing says where.
+
+Until a zone is stated, a role takes the whole project for its own. For a role that reviews this is an error.
+
+It works from what each client really grants. A zone may come from a spec, a hook, or the prompt in English
+or Russian; a path that is only mentioned is none. It also fires when the prompt says that the role writes
+nothing and the header does not. Codex's `read-only` counts as said.
+
+### Bad
+
+`.claude/agents/builder.md`
+
+    ---
+    name: builder
+    description: Use when a task is ready to be built.
+    tools: Read, Edit
+    ---
+    Read `docs/plan.md` and implement it.
+
+### Good
+
+`.claude/agents/builder.md`
+
+    ---
+    name: builder
+    description: Use when a task is ready to be built.
+    tools: Read, Edit
+    ---
+    Implement the task. Change only files under `app/`.
+"""
+
+from collections.abc import Iterator
+
+from rolegen.clients import CLIENTS
+from rolegen.core.findings import Finding, Severity
+from rolegen.lint.project import Project, finding, is_reviewer
+from rolegen.lint.prose.language import language
+from rolegen.lint.prose.reading import scope
+
+ID = "missing-write-scope"
+SEVERITY: Severity = "warning"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    refused = project.defects.get(ID, [])
+    yield from refused
+    reported = {problem.role for problem in refused}
+    for role in project.roles:
+        if role.declared:
+            if role.declared.write == "undecided" and role.name not in reported:
+                hint = "replace `undecided` with its globs, `none` or `anywhere`"
+                message = f"nobody has decided where `{role.name}` may write"
+                yield finding(role, role.place("write"), message, hint, is_reviewer(role))
+            continue
+        if not role.can_edit or role.says_readonly or not role.loads or project.is_hooked(role):
+            continue
+        said = scope(role.prompt.text, role.description)
+        readonly = CLIENTS[role.client].readonly_hint
+        place = role.place("tools", "disallowedTools", "readonly", "sandbox_mode")
+        if said.nothing:
+            message = f"`{role.name}` is told to write nothing, but its header lets it edit files"
+            yield finding(role, place, message, readonly, is_reviewer(role))
+        elif not said.zone and (language(role.prompt.text) in ("en", "ru") or "/" not in role.prompt.text):
+            example = "docs/review-*.md" if is_reviewer(role) else "src/**"
+            hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly}'
+            message = f"`{role.name}` can edit any file, and nothing says where it may write"
+            yield finding(role, place, message, hint, is_reviewer(role))

@@ -1,0 +1,68 @@
+"""A description says what the role is or does, not when to call it.
+
+A caller picks a role by its description, and nothing reports a role that is never picked. For a
+gate's verifier this is an error.
+
+A time or condition clause, a purpose ("use for …"), a named caller, a stage of the work or an example
+request all count. A bare "use proactively" does not. English, Russian, Chinese and Japanese are judged;
+any other language is left alone.
+
+### Bad
+
+`.claude/agents/triage.md`
+
+    ---
+    name: triage
+    description: Build failure specialist
+    tools: Read, Grep
+    ---
+    Find the first error in the log.
+
+### Good
+
+`.claude/agents/triage.md`
+
+    ---
+    name: triage
+    description: Use when a nightly job has failed.
+    tools: Read, Grep
+    ---
+    Find the first error in the log.
+"""
+
+import re
+from collections.abc import Iterator
+
+from rolegen.clients.base import RoleFile
+from rolegen.core.findings import Finding, Severity, clip
+from rolegen.lint.project import Project, finding, is_reviewer, is_verifier
+from rolegen.lint.prose.conditions import states_condition
+
+ID = "title-description"
+SEVERITY: Severity = "warning"
+
+
+def _shape(role: RoleFile) -> str:
+    kind = role.declared.kind if role.declared else ""
+    if is_verifier(role):
+        return "Use when work is claimed done, before the task is closed."
+    if is_reviewer(role):
+        return "Use after <what> has changed, before it is merged."
+    if kind == "coordinator" or re.search("coordinat|orchestr|plann|manager|lead", role.name.lower()):
+        return "Use when a task needs several steps, before any of them starts."
+    if role.can_edit:
+        return "Use when <which task> is ready to be built."
+    return "Use when you need to know <what>, before <which step>."
+
+
+def check(project: Project) -> Iterator[Finding]:
+    yield from project.defects.get(ID, ())
+    for role in project.roles:
+        if role.description and states_condition(role.description) is False:
+            message = f'"{clip(role.description, 48)}" says what `{role.name}` is, not when to call it'
+        elif not role.description and role.client and role.loads:
+            message = f"`{role.name}` has no description, so nothing says when to call it"
+        else:
+            continue
+        hint = f'name the moment, as in "{_shape(role)}"'
+        yield finding(role, role.place("description"), message, hint, is_verifier(role))

@@ -1,0 +1,41 @@
+"""A header has a key that the client does not know.
+
+The key does nothing. List one that a client has newly gained under `lint.known`.
+
+### Bad
+
+`.claude/agents/triage.md`
+
+    ---
+    name: triage
+    description: Use when a nightly job has failed.
+    tools: Read
+    maxturn: 5
+    ---
+    Find the first error in the log.
+
+### Good
+
+`.claude/agents/triage.md`
+
+    ---
+    name: triage
+    description: Use when a nightly job has failed.
+    tools: Read
+    maxTurns: 5
+    ---
+    Find the first error in the log.
+"""
+
+from collections.abc import Iterator
+
+from rolegen.core.findings import Finding, Severity
+from rolegen.lint.project import Project
+
+ID = "unknown-key"
+SEVERITY: Severity = "warning"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    yield from project.defects.get(ID, ())
+    yield from project.passed_through(ID)

@@ -1,0 +1,55 @@
+"""A role is told to run a command, and has no shell.
+
+It will skip the step, or claim a result that it never saw. Cursor's `readonly` takes the shell away too.
+
+### Bad
+
+`.claude/agents/checks.md`
+
+    ---
+    name: checks
+    description: Use when work is claimed done.
+    tools: Read
+    ---
+    Run `cargo test` and report the failures.
+
+### Good
+
+`.claude/agents/checks.md`
+
+    ---
+    name: checks
+    description: Use when work is claimed done.
+    tools: Read, Bash
+    ---
+    Run `cargo test` and report the failures.
+"""
+
+from collections.abc import Iterator
+
+from rolegen.core.findings import Finding, Severity, clip
+from rolegen.lint.highlight import order_place
+from rolegen.lint.project import Project, finding
+from rolegen.lint.prose.reading import reading
+
+ID = "unrunnable-command"
+SEVERITY: Severity = "warning"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for role in project.roles:
+        # A tool from an MCP server may well run commands.
+        if role.has_shell or "mcp__" in str(role.values.get("tools", "")):
+            continue
+        for order in reading(role.prompt.text).runs[:1]:
+            hint = (
+                "remove `readonly`, which blocks the shell"
+                if role.client == "cursor"
+                else "add `Bash` to its tools"
+            )
+            hint = "say `shell: true`" if role.declared else hint
+            what = f"`{clip(order.subject)}`" if order.subject else "a command"
+            message = f"`{role.name}` is told to run {what}, but has no shell"
+            yield finding(
+                role, order_place(role.prompt, order), message, f"{hint}, or hand it the output to read"
+            )

@@ -1,0 +1,48 @@
+"""A gate's verifier waits to be asked for a review, not for work that is claimed done.
+
+Nobody says "review" at the moment when a task is about to be closed unchecked. English and Russian are judged.
+
+### Bad
+
+`.claude/agents/verifier.md`
+
+    ---
+    name: verifier
+    description: Use when the user asks for a review.
+    tools: Read
+    ---
+    Check the work. Reply `verdict: PASS` or `verdict: FAIL` first.
+
+### Good
+
+`.claude/agents/verifier.md`
+
+    ---
+    name: verifier
+    description: Use when work is claimed done.
+    tools: Read
+    ---
+    Check the work. Reply `verdict: PASS` or `verdict: FAIL` first.
+"""
+
+from collections.abc import Iterator
+
+from rolegen.core.findings import Finding, Severity
+from rolegen.lint.project import Project, finding, is_verifier
+from rolegen.lint.prose.conditions import states_condition
+from rolegen.lint.prose.duties import fires_on_completion, waits_for_request
+from rolegen.lint.prose.language import language
+
+ID = "verifier-trigger"
+SEVERITY: Severity = "warning"
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for role in filter(is_verifier, project.roles):
+        text = role.description
+        if language(text) not in ("en", "ru") or not states_condition(text):
+            continue
+        if waits_for_request(text) and not fires_on_completion(text):
+            message = f"`{role.name}` is called only when someone asks for it"
+            hint = 'tie it to the claim, as in "Use when work is claimed done, before the task is closed."'
+            yield finding(role, role.place("description"), message, hint)

@@ -1,0 +1,41 @@
+"""The spec that `init` writes, with zones that fit the project."""
+
+import os
+from pathlib import Path
+
+from rolegen.core import tree
+from rolegen.core.files import Change
+from rolegen.core.findings import refusal
+from rolegen.core.templates import fill
+from rolegen.spec.model import SPEC_NAMES
+from rolegen.spec.values import glob_fault
+
+_CODE = tuple(
+    f".{ending}"
+    for ending in "py js jsx mjs ts tsx vue svelte go rs java kt rb php cs c h cc cpp swift scala ex dart sql sh tf".split()  # noqa: SIM905
+)
+_USUAL = ("src", "lib", "app", "tests", "test")
+_NOT_PRODUCT = ("docs", "doc", "build", "dist", "target", "vendor", "third_party", "node_modules")
+_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml", "README.md")
+
+
+def product_zone(root: Path) -> list[str]:
+    """The top-level folders and files that hold code; in an empty project, where code usually goes."""
+    code = [path for path in tree.visible_files(root) if path.endswith(_CODE) and not path.startswith(".")]
+    folders = {path.partition("/")[0] for path in code if "/" in path} - set(_NOT_PRODUCT)
+    folders |= {name for name in _USUAL if (root / name).is_dir()}
+    zone = [f"{name}/**" for name in sorted(folders)]
+    zone += sorted({f"*.{path.rpartition('.')[2]}" for path in code if "/" not in path})
+    zone = [glob for glob in zone if not glob_fault(glob) and glob[0] != "!"] or ["src/**", "tests/**"]
+    return zone + [name for name in _MANIFESTS if (root / name).is_file()]
+
+
+def starter_files(root: Path, preset: str, lang: str) -> list[Change]:
+    for name in SPEC_NAMES:
+        if os.path.lexists(root / name):
+            raise refusal(
+                f"{name} already exists, and init never overwrites", "edit it, or move it away first"
+            )
+    docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
+    text = fill(f"{lang}/presets/{preset}.yaml.j2", product=product_zone(root), docs=docs, lang=lang)
+    return [Change(SPEC_NAMES[0], None, text.encode())]
