@@ -50,10 +50,9 @@ def _plan(spec: "Spec", targets: list[str]) -> "Plan":
         plan = plan_project(spec, targets)
     except Refusal as refused:
         raise refuse(spec.root, refused.findings) from None
-    if not spec.roles and not plan.changes:
-        raise refusal(
-            f"{shown(spec.root, spec.source.path)} has no roles to render", "add one under `roles:`"
-        )
+    if not spec.lists_roles:
+        hint = "add one under `roles:`; to remove all that was rendered, write `roles: {}`"
+        raise refusal(f"{shown(spec.root, spec.source.path)} has no roles to render", hint)
     if targets and not plan.changes and not plan.unchanged:
         raise refusal(f"no role is rendered for {', '.join(targets)}", "add it to `targets` in the spec")
     unopenable = Referenced(spec.root).faults(rule for role in spec.roles for rule in role.rules)

@@ -8,6 +8,7 @@ MAX_DEPTH = 64
 MAX_ALIASED_NODES = 200_000
 MAX_ALIASED_TEXT = 32 * 1024 * 1024
 
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}"
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -65,18 +66,25 @@ def resolve(text: str) -> str | int | float | bool | None:
     return text
 
 
-def parse_yaml(text: str, first_line: int = 1) -> Node:
+def parse_yaml(text: str, first_line: int = 1, tags: bool = True) -> Node:
+    """Without `tags`, a `!word` is an error: it is far more often a glob that lacks its quotes."""
     import yaml
 
     builder = _Builder(first_line)
     try:
         for event in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            if not tags and (getattr(event, "tag", None) or "").startswith("!"):
+                raise YamlError(
+                    "found a tag", event.start_mark.line + first_line, event.start_mark.column + 1
+                )
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line, column = (mark.line, mark.column) if mark else (0, 0)
         opened = error.context_mark.line + first_line if error.context_mark else 0
         message = ", ".join(filter(None, (error.context, error.problem)))
+        if "depth" in message or "nest" in message:  # newer parsers have a limit of their own
+            raise YamlError(_TOO_DEEP, line + first_line, column + 1, limit=True) from None
         raise YamlError(message, line + first_line, column + 1, opened) from None
     except (yaml.YAMLError, ValueError):
         stray = yaml.reader.Reader.NON_PRINTABLE.search(text)
@@ -108,7 +116,7 @@ class _Builder:
             self.add(Node(value, line, column, end_line, end_column, event.value, style), event.anchor)
         elif kind in ("MappingStartEvent", "SequenceStartEvent"):
             if len(self.open) >= MAX_DEPTH:
-                raise YamlError(f"nested deeper than the limit of {MAX_DEPTH}", line, column, limit=True)
+                raise YamlError(_TOO_DEEP, line, column, limit=True)
             self.open.append((Node({} if kind[0] == "M" else [], line, column), [], event.anchor))
         elif kind in ("MappingEndEvent", "SequenceEndEvent"):
             node, children, anchor = self.open.pop()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rolegen.clients.cursor.rules import FOLDER as CURSOR_RULES
 from rolegen.core.files import rebased, relative
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
 from rolegen.guard import globs
@@ -131,7 +132,8 @@ def lint(paths: Sequence[Path], select: Sequence[str] = (), ignore: Sequence[str
         outcome.roles += sum(
             selection.covers(role.source.path) or role.name in selection.roles for role in roles
         )
-        is_anything = is_anything or bool(roles and any(path.is_file() for path in named)) or selection.rules
+        is_anything |= bool(roles) and any(path.is_file() for path in named)
+        is_anything |= any(CURSOR_RULES in path and selection.covers(path) for path in project.listing)
         for finding in filter(selection.concerns, lint_project(project, select, ignore)):
             moved = rebased(finding, project.root, cwd)
             found[(*moved.place[:3], moved.rule, moved.message)] = moved

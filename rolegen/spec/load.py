@@ -44,6 +44,7 @@ def read_spec(path: Path, home: Path | None = None) -> Spec:
         return spec
     if path.name not in SPEC_NAMES and not top.get("roles") and (top.get("name") or top.get("description")):
         return _single_role(path, source, top, home or Path.cwd().resolve())
+    spec.lists_roles = bool(top.get("roles") or top.get("include"))
     if top.value is not None:
         _Loader(spec).read(top)
     return spec

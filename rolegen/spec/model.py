@@ -100,7 +100,10 @@ class LintSettings:
 
 @dataclass(slots=True, eq=False)
 class Spec:
-    """`only` names the one role to render; `standalone` marks a role file that no spec includes."""
+    """`only` names the one role to render; `standalone` marks a role file that no spec includes.
+
+    A spec that has neither `roles` nor `include` may be truncated, so it must not retire any file.
+    """
 
     root: Path
     source: Source
@@ -114,6 +117,7 @@ class Spec:
     problems: list[Finding] = field(default_factory=list)
     only: str | None = None
     standalone: bool = False
+    lists_roles: bool = True
 
     @property
     def verdict_files(self) -> list[str]:

@@ -17,7 +17,7 @@ def parse(source: Source, problems: list[Finding]) -> Node | None:
     text = source.text
     for _ in range(_MAX_ERRORS):
         try:
-            return parse_yaml(text)
+            return parse_yaml(text, tags=False)
         except YamlError as error:
             lines = text.split("\n")
             finding, mended = _explain(error, source, lines)
@@ -38,13 +38,13 @@ def _explain(error: YamlError, source: Source, lines: list[str]) -> tuple[Findin
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return Finding(place, "a tab is used to indent", "YAML indents with spaces only"), None
     pair = _PAIR.match(line)
-    if pair and pair[1].strip() and pair[2][0] not in "\"'|>" and error.opened in (0, place.line):
+    if pair and pair[1].strip() and pair[2][0] not in "\"'|>":
         lead, value = pair[1], pair[2].rstrip()
         if _BARE_GLOB.search(value) and "description" not in lead and "prompt" not in lead:
             example = '["**/*.py", "!build/**"]' if value[0] == "[" else double_quoted(value)
             found = Finding(place, "YAML reads this glob as syntax", f"quote this glob: {example}")
             return found, lead + '"**"'
-        if "mapping values" in error.message or (value[0] in "`@%*&!" and error.column > len(lead)):
+        if "mapping values" in error.message or (value[0] in "`@%*&!{" and error.column > len(lead)):
             hint = "put the value in quotes, or start it with `|` on a line of its own"
             return Finding(place, message, hint), lead + double_quoted(value) if ":" in lead else None
     if "flow" in error.message or "quoted scalar" in error.message:

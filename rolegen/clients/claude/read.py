@@ -149,7 +149,7 @@ def _check_whole(role: RoleFile, key: str, node: Node | None) -> None:
         return
     lost = written.removeprefix(node.text).strip()
     is_comment = lost.startswith("# ") and (key == "name" or node.text.endswith((".", "!", "。")))
-    is_anchor = written[0] == "&" and f"*{written[1:].split()[0]}" in source.text
+    is_anchor = written.startswith("&") and "*" + written[1:].partition(" ")[0] in source.text
     if node.text and not is_comment and not is_anchor:
         fix = header.rewrite(
             source,

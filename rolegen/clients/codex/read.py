@@ -31,7 +31,11 @@ def parse(source: Source, context: Context) -> RoleFile:
         elif key in ("name", "description"):
             setattr(role, key, str(value).strip())
     if missing := [] if registered else [f"`{key}`" for key in keys.REQUIRED if key not in role.values]:
-        role.drop(source.place(), f"{_DROPS}: it has no {' and no '.join(missing)}", "add what is missing")
+        role.drop(
+            source.place(),
+            f"{_DROPS}: it has no {' and no '.join(missing)}",
+            "add what is missing, or register the file under `[agents.NAME]` in .codex/config.toml",
+        )
     spot = role.spots.get("developer_instructions", Spot(1, 1, 1))
     starts_below = source.lines[spot.line - 1][spot.column - 1 :].rstrip("\\ ") in ('"""', "'''")
     text = str(role.values.get("developer_instructions", "")).replace("\r\n", "\n").rstrip()

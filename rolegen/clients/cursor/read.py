@@ -118,7 +118,7 @@ def _check_value(role: RoleFile, key: str, spot: Spot, end: int) -> None:
     except YamlError:
         meant = " ".join(" ".join([loaded, *lines[spot.line : last]]).split())
     if key == "description":
-        role.description = meant if last > spot.line or " #" not in loaded else loaded
+        role.description = meant if last > spot.line or loaded[:1] in "\"'" else loaded
         if last == spot.line:
             return  # the quotes stay in the value, which does a description no harm
     if key in _FLAGS:

@@ -38,7 +38,7 @@ _EXACT_FORM = Lazy(
     | (?i:(?:verdict|status|result|decision|outcome|вердикт|статус|итог)["'`*]*~?[:=]["'`*~<\[{{]*[\w~-]{{2,24}}["'`*]*~?(?:\||/|or~|или~))
     | (?i:[`"«][\w:~-]{{2,30}}[`"»],?~(?:or|или|\||/)~[`"«][\w:~-]{{2,30}}[`"»])
     | (?i:\b(?:pass(?:ed)?|approved?|true)["'`*]*~?[|/]~?["'`*]*(?:fail|reject|false))
-    | (?i:["'](?:verdict|status|passed|ok|approved)["']~?:)
+    | (?i:["'](?:verdict|status|pass(?:ed|es)?|ok|approved)["']~?:) | (?i:(?:verdict|вердикт)\W{{0,3}}:[^|/]{{1,40}}[|/])
     | (?i:(?:verdict|output|report|reply)~(?:format|template|schema|contract)\b.{{0,60}}\.(?:md|json))"""
 )
 

@@ -94,7 +94,7 @@ _RU_ENDING = re.compile(r"(?<=\w{3})(?:[аеиоуыэюяйь]+(?:ми?|х|го
 def stem(word: str) -> str:
     if not word.isascii():
         return _RU_ENDING.sub("", word)[:7]
-    short = _EN_ENDING.sub("", _EN_ENDING.sub("", word))
+    short = _EN_ENDING.sub("", _EN_ENDING.sub("", _EN_ENDING.sub("", word)))
     return short[:-1] if len(short) > 3 and short[-1] == short[-2] else short
 
 

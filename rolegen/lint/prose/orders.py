@@ -43,7 +43,7 @@ _SOMEONE_ELSE = Bilingual(
     r"\b(?:пользовател|оркестратор|попроси|предлож|пример|шаблон|запрещ)",
 )
 _BUILDS = Bilingual(
-    rf"{_EN}(?:implement|fix|refactor|build|apply~(?:the~)?(?:fix|change|patch)\w*|write~(?:the~)?(?:code|tests))\b",
+    rf"{_EN}(?:implement|(?:fix|refactor|build)~(?:the|any|all|each|it|them|what)|apply~(?:the~)?(?:fix|change|patch)\w*|write~(?:the~)?(?:code|tests))\b",
     rf"{_RU}(?:реализуй|исправь|исправляй|почини|напиши~(?:код|тесты))",
 )
 _CUES = re.compile(r"run|exec|запус|выполн|прогон")

@@ -12,7 +12,7 @@ class Lazy:
 
     @cached_property
     def compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern.replace("~", "[ ]"), re.VERBOSE)
+        return re.compile(self.pattern.replace("~", r"\x20"), re.VERBOSE)
 
     def search(self, text: str) -> re.Match[str] | None:
         return self.compiled.search(text)

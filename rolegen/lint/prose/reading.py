@@ -23,12 +23,17 @@ def reading(prompt: str) -> Reading:
     return Reading(orders.writes(said), orders.runs(said), orders.reads(said), paths)
 
 
+def _is_upkeep(order: Order) -> bool:
+    """Keeping one file up to date is a chore beside the work, not the place where the work goes."""
+    return order.sentence.shape.startswith(("update", "edit", "append", "log", "[ ]", "обнови", "допиши"))
+
+
 @lru_cache(maxsize=8192)
 def scope(prompt: str, description: str) -> Scope:
     """A role that builds nothing and is told where its output goes has been given its zone."""
     said = sentences(prompt)
     found = stated_scope(said + sentences(description))
-    outputs = [order for order in reading(prompt).writes if order.subject]
+    outputs = [order for order in reading(prompt).writes if order.subject and not _is_upkeep(order)]
     if found.zone is None and outputs and not orders.builds(said):
         return Scope(outputs[0].sentence, tuple(order.subject for order in outputs))
     return found

@@ -12,7 +12,8 @@ _PISHI = r"(?:пи[шс]\w+|запи[шс]\w+|прав[иья]\w*|правь|р�
 
 _LIMIT = Bilingual(
     rf"""(?<!not~)(?<!never~)\b{_WRITE}\b(?:~(?!and~[^§]|read\b|then~)\S+){{0,9}}?~(?<!read~)(?:only|solely|exclusively|nothing~(?:but|except))\b
-    | (?<!read-)(?<!read~)(?<!not~)\b(?:only|solely|sole|exclusively)~(?:\S+~){{0,5}}?(?:{_WRITE}|writable|writer)\b
+    | (?<!read-)(?<!read~)(?<!not~)\b(?:only|solely|sole|exclusively)~(?:ever~|(?:files?|paths?|places?|thing)~(?:\S+~){{0,4}}?)?
+        (?:{_WRITE}|writable|writer|allowed~to~write|output)\b
     | \b{_NOT}\b(?:~\S+){{0,4}}?~(?:{_WRITE}|{_CHANGES})\b.{{0,60}}?\b(?:outside|beyond|except|other~than|apart~from|besides)\b
     | \b{_WRITE}~(?:nothing|no~files?)~(?:\S+~)?(?:outside|beyond|except|other~than|apart~from|but)\b
     | \b(?:limit|confine|restrict|keep|scope)\w*~(?:\S+~){{0,2}}?(?:{_CHANGES}|yourself)~(?:to|within|inside|under|in)\b
@@ -39,7 +40,7 @@ _PLACE = Bilingual(
     | \b(?:сво\w+|указанн\w+|назначенн\w+|переданн\w+|названн\w+|перечисленн\w+|тестов\w+)~(?:\S+~)?
         (?:файл|пут|папк|каталог|зон|вердикт|отчет)""",
 )
-_REFUSED = Bilingual(rf"\b{_NOT}~(?:\S+~){{0,2}}$", r"\b(?:не|нельзя)~(?:\S+~)?$")
+_REFUSED = Bilingual(rf"\b{_NOT}~(?:[^\s,]+~){{0,2}}$", r"\b(?:не|нельзя)~(?:[^\s,]+~)?$")
 _NOTHING = Bilingual(
     r"""^read[-~]only(?:$|[.:,;!]|~[—–(-]|~(?:agent|role|mode|reviewer)\b)
     | \b(?:you~are|you're|(?:agent|role|profile|this)~is|stay|remain|operate~in|work~in)~(?:an?~)?(?:\w+,?~)?read[-~]only

@@ -95,7 +95,7 @@ def _in_prose(
                 yield found._replace(related=(Related(Place(path), "the file"),))
             continue
         # A bare lower-case name is as likely to be a file of the task at hand.
-        is_vague = "/" not in path and not name.partition(".")[0].isupper() and len(order.sentence.shape) > 40
+        is_vague = "/" not in path and not name.partition(".")[0].isupper() and len(order.sentence.shape) > 30
         is_elsewhere = any(f"/{other}".endswith(f"/{path}") for other in names.get(name, ()))
         if is_vague or is_elsewhere or git(project.root, "check-ignore", "--", path) is not None:
             continue

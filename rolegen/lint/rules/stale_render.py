@@ -64,7 +64,7 @@ def _stale(spec: Spec) -> Iterator[Finding]:
 
 def check(project: Project) -> Iterator[Finding]:
     for spec in project.specs:
-        if not spec.problems:
+        if not spec.problems and (spec.lists_roles or project.stamps):
             yield from _stale(spec)
     sources = {spec.source.path for spec in project.specs}
     for path, stamp in project.stamps.items():
