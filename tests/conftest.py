@@ -12,9 +12,7 @@ from rolegen.cli import main
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 SHARED = REPOSITORY.parent / "shared"
-needs_shared = pytest.mark.skipif(
-    not SHARED.is_dir(), reason="the shared test data is not beside the checkout"
-)
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared test data is not beside the checkout")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="needs symbolic links or a POSIX shell")
 
 DONE = "Use when work is claimed done."
@@ -115,9 +113,7 @@ class Folder:
             "-c",
             "commit.gpgsign=false",
         ]
-        done = subprocess.run(
-            ["git", *identity, *args], cwd=self.root, check=True, capture_output=True, text=True
-        )
+        done = subprocess.run(["git", *identity, *args], cwd=self.root, check=True, capture_output=True, text=True)
         return done.stdout.strip()
 
     def commit(self):

@@ -84,10 +84,7 @@ def test_order_selection_and_a_missing_point(project):
 
 
 def test_independent_lists_and_labels(project):
-    assert (
-        drift(project, bullets(["Warm start takes 1 second on a laptop.", "Name fixtures after the bug."]))
-        == []
-    )
+    assert drift(project, bullets(["Warm start takes 1 second on a laptop.", "Name fixtures after the bug."])) == []
     assert drift(project, bullets(["Go", "Kafka", "Helm"]), ["Go", "Kafka", "Helm", "Vault"]) == []
 
 
@@ -149,9 +146,7 @@ def test_a_stale_embed(project, points):
 
 def test_twins_may_differ_in_what_a_client_needs(project):
     project.role(body=bullets(POINTS) + "\nSearch with the Grep tool.")
-    project.role(
-        body=bullets(POINTS, "* ") + "\nDo not edit files.", header="readonly: true", client="cursor"
-    )
+    project.role(body=bullets(POINTS, "* ") + "\nDo not edit files.", header="readonly: true", client="cursor")
     assert project.findings("twin-drift") == []
     project.role(body=bullets(POINTS[1:]), header="readonly: true", client="cursor")
     assert "is not told this in Cursor" in project.findings("twin-drift")[0]["message"]

@@ -36,12 +36,7 @@ def test_the_examples(project):
         "related",
     ]
     text = rotten.run("lint")
-    assert (
-        text.code == 1
-        and "at least 75%" in text.out
-        and "at least 90%" in text.out
-        and "\x1b" not in text.out
-    )
+    assert text.code == 1 and "at least 75%" in text.out and "at least 90%" in text.out and "\x1b" not in text.out
     for spec in (REPOSITORY / "examples").glob("*/rolegen.yaml"):
         project.at(spec.parent).ok("render", "--check")
         project.at(spec.parent).ok("lint")
@@ -76,9 +71,7 @@ def test_settings(project, settings, severities):
 
 def test_suppression_covers_one_role(project):
     project.role(description="Scout", header="# rolegen: ignore[title-description]\ntools: Read")
-    spec = GATE.replace("Use when", "Does").replace(
-        "  scout:", "  # rolegen: ignore[title-description]\n  seeker:"
-    )
+    spec = GATE.replace("Use when", "Does").replace("  scout:", "  # rolegen: ignore[title-description]\n  seeker:")
     project.write("rolegen.yaml", spec)
     assert [finding["role"] for finding in project.findings("title-description")] == ["executor", "verifier"]
 
@@ -95,9 +88,7 @@ def test_a_baseline_survives_moved_lines(project):
 @pytest.mark.parametrize("is_repository", [True, False])
 def test_gitignore_paths_and_plugins(project, is_repository):
     project.role(description="Scout")
-    ignored = project.write(
-        "tmp/.claude/agents/x.md", "---\nname: x\ndescription: X\ntools: Read\n---\nGo.\n"
-    )
+    ignored = project.write("tmp/.claude/agents/x.md", "---\nname: x\ndescription: X\ntools: Read\n---\nGo.\n")
     project.write("kit/agents/y.md", ignored.read_text())
     project.write(".gitignore", "tmp/\n")
     if is_repository:
@@ -165,15 +156,10 @@ def test_text_from_files_stays_text(project, monkeypatch):
     project.write(".claude/agents/a,b\n::x.md", text)
     assert "\x1b" not in project.run("lint").out
     annotation, _ = project.run("lint", "--format", "github").out.splitlines()
-    assert (
-        annotation.startswith("::warning file=.claude/agents/a%2Cb\\n%3A%3Ax.md,line=3,")
-        and "100%25" in annotation
-    )
+    assert annotation.startswith("::warning file=.claude/agents/a%2Cb\\n%3A%3Ax.md,line=3,") and "100%25" in annotation
     (result,) = project.run("lint", "--format", "sarif").json["runs"][0]["results"]
     assert "\\[x\\]" in result["message"]["text"]
-    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].endswith(
-        "a%2Cb%0A%3A%3Ax.md"
-    )
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].endswith("a%2Cb%0A%3A%3Ax.md")
     monkeypatch.setenv("FORCE_COLOR", "1")
     assert "\x1b[1;33m" in project.run("lint").out
     monkeypatch.setenv("NO_COLOR", "1")
@@ -244,13 +230,9 @@ def test_the_whole_corpus_is_read(project):
 @needs_shared
 @pytest.mark.parametrize("job", ["cases", "descriptions"])
 def test_the_shared_scores(job):
-    data = (
-        [*SHARED.glob("cases/*.txt")] if job == "cases" else [SHARED / "corpus/labels.jsonl", "--min", "0.95"]
-    )
+    data = [*SHARED.glob("cases/*.txt")] if job == "cases" else [SHARED / "corpus/labels.jsonl", "--min", "0.95"]
     env = os.environ | {"ROLEGEN": os.path.join(os.path.dirname(sys.executable), "rolegen")}
-    done = subprocess.run(
-        [sys.executable, SHARED / "tools/score.py", job, *data], env=env, capture_output=True
-    )
+    done = subprocess.run([sys.executable, SHARED / "tools/score.py", job, *data], env=env, capture_output=True)
     assert done.returncode == 0, done.stdout.decode()
 
 

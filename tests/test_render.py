@@ -63,14 +63,8 @@ def test_models_rules_and_own_keys(project):
     claude = frontmatter.loads(project.read(".claude/agents/r.md"))
     assert claude["model"] == "big"
     assert claude["hooks"] == {"Stop": [{"name": "no", "x": "a: b"}]}
-    assert claude.content.startswith(
-        "From a file.\n\n## Зона записи\n\nПиши только в `src/**`, кроме `src/gen/**`."
-    )
-    assert (
-        "- tests pass" in claude.content
-        and "раздел «Other»" in claude.content
-        and "- no" not in claude.content
-    )
+    assert claude.content.startswith("From a file.\n\n## Зона записи\n\nПиши только в `src/**`, кроме `src/gen/**`.")
+    assert "- tests pass" in claude.content and "раздел «Other»" in claude.content and "- no" not in claude.content
     assert header(project, ".cursor/agents/r.md")["model"] == "inherit"
     codex = tomllib.loads(project.read(".codex/agents/r.toml"))
     assert (codex["model"], codex["mcp_servers"]) == ("huge", {"docs": {"command": "serve"}})
@@ -103,9 +97,7 @@ def test_any_text_is_read_back_the_same(project, seed):
     texts = {}
     while len(texts) < 80:
         description = "".join(pick.choices(PIECES, k=pick.randint(1, 7)))
-        prompt = "".join(
-            pick.choices([*PIECES, "\x00", "\x1b", "\x7f", "\x0c", "\x85"], k=pick.randint(1, 12))
-        )
+        prompt = "".join(pick.choices([*PIECES, "\x00", "\x1b", "\x7f", "\x0c", "\x85"], k=pick.randint(1, 12)))
         if description.strip() and prompt.strip():
             texts[f"r{len(texts)}"] = description, prompt
     roles = {name: {"description": d, "prompt": p, "write": "undecided"} for name, (d, p) in texts.items()}
@@ -118,11 +110,7 @@ def test_any_text_is_read_back_the_same(project, seed):
         for client in ("claude", "cursor"):
             text = project.read(f".{client}/agents/{name}.md")
             head, _, body = text[4:].partition("\n---\n\n")
-            assert (
-                yaml.safe_load(head)["description"]
-                == YAML(typ="safe").load(head)["description"]
-                == description
-            )
+            assert yaml.safe_load(head)["description"] == YAML(typ="safe").load(head)["description"] == description
             assert body == prompt
             assert client == "cursor" or "---" not in head
         raw = cursor_line(text, "description")

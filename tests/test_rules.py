@@ -14,10 +14,7 @@ WHEN = "Use when a build fails."
 
 def sample(rule, title):
     text = manual(RULES[rule]).split(f"### {title}\n")[1].split("\n### ")[0]
-    return {
-        path: textwrap.dedent(body).strip() + "\n"
-        for path, body in re.findall(r"\n`(.+)`\n((?:\n    .*)+)", text)
-    }
+    return {path: textwrap.dedent(body).strip() + "\n" for path, body in re.findall(r"\n`(.+)`\n((?:\n    .*)+)", text)}
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -34,9 +31,7 @@ def test_the_documented_samples(project, rule, title):
 
 
 def test_the_reference_page_is_current(project):
-    assert project.ok("rules", "--format", "markdown").out == (REPOSITORY / "docs/rules.md").read_text(
-        "utf-8"
-    )
+    assert project.ok("rules", "--format", "markdown").out == (REPOSITORY / "docs/rules.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -96,9 +91,7 @@ def test_titles(project, description, is_title):
 )
 def test_write_scopes(project, header, body, is_open):
     project.role("helper", body, header, WHEN)
-    assert [finding["severity"] for finding in project.findings("missing-write-scope")] == [
-        "warning"
-    ] * is_open
+    assert [finding["severity"] for finding in project.findings("missing-write-scope")] == ["warning"] * is_open
 
 
 @pytest.mark.parametrize(
@@ -159,9 +152,7 @@ def test_codex_drops_a_role_over_one_key(project, extra, said):
 def test_codex_links_and_registered_files(project):
     project.write("a.toml", f"name = 'a'\ndescription = '{WHEN}'\ndeveloper_instructions = 'x'\n")
     project.write(".codex/agents/old.toml", "developer_instructions = 'x'\n")
-    project.write(
-        ".codex/config.toml", "[agents]\nmax_depth = 0\n[agents.old]\nconfig_file = 'agents/old.toml'\n"
-    )
+    project.write(".codex/config.toml", "[agents]\nmax_depth = 0\n[agents.old]\nconfig_file = 'agents/old.toml'\n")
     (project.root / ".codex/agents/a.toml").symlink_to("../../a.toml")
     assert [finding["path"] for finding in project.findings("unloadable-role")] == [".codex/agents/a.toml"]
     assert [finding["line"] for finding in project.findings("delegation-disabled")] == [2]
@@ -178,11 +169,7 @@ def test_cursor_reads_an_unshadowed_claude_file(project):
 
 def test_a_fault_in_a_spec_is_reported_once_at_the_spec(project):
     project.render(GATE.replace(DONE, "Code reviewer") + "delegation: AGENTS.md\n")
-    faults = [
-        (f["rule"], f["path"], f["line"], f["severity"])
-        for f in project.findings()
-        if f["severity"] != "note"
-    ]
+    faults = [(f["rule"], f["path"], f["line"], f["severity"]) for f in project.findings() if f["severity"] != "note"]
     assert faults == [("title-description", "rolegen.yaml", 9, "error")]
     project.edit("rolegen.yaml", "    write: none\n", "")
     assert [finding["role"] for finding in project.findings("missing-write-scope")] == ["scout"]

@@ -92,10 +92,6 @@ def test_globs(glob, inside, outside):
 
 
 def test_overlap():
-    assert (
-        overlap("d/review-*.md", "d/*-second.md")
-        and overlap("**/v.md", "a/b/*.md")
-        and overlap("d", "d/*.md")
-    )
+    assert overlap("d/review-*.md", "d/*-second.md") and overlap("**/v.md", "a/b/*.md") and overlap("d", "d/*.md")
     assert not overlap("d/review-*.md", "d/second-*.md") and not overlap("d/*.md", "d/x/*.md")
     assert not overlap("**/v.md", "a/xv.md")

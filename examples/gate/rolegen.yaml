@@ -1,6 +1,7 @@
 # The roles of this project. Edit them here, then run `rolegen render`.
 version: 1
 targets: [claude, cursor, codex]
+enforce: true  # install the guard that holds each role to its `write`
 delegation: [AGENTS.md, CLAUDE.md]
 
 roles:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rolegen import __version__
-from rolegen.cli import init, lint, render, rules
+from rolegen.cli import audit, gate, init, lint, render, rules, verify
 from rolegen.cli.common import REFUSED, Directory, complain
 from rolegen.core.findings import Refusal, refusal
 
@@ -16,6 +16,9 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_mar
 app.command()(init.init)
 app.command()(render.render)
 app.command()(lint.lint)
+app.command()(audit.audit)
+app.add_typer(gate.app, name="gate")
+app.command()(verify.verify)
 app.command()(rules.rules)
 app.command()(rules.explain)
 
@@ -29,9 +32,7 @@ def _show_version(wanted: bool) -> None:
 @app.callback(context_settings={"help_option_names": ["-h", "--help"]})
 def _options(
     directory: Directory = None,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Render, lint and audit subagent roles for Claude Code, Cursor and Codex.
 
@@ -52,10 +53,6 @@ def main() -> None:
         if os.environ.get("ROLEGEN_DEBUG"):
             raise
         is_ours = not isinstance(error, OSError)
-        hint = (
-            "this is a bug in rolegen; ROLEGEN_DEBUG=1 shows where"
-            if is_ours
-            else "check the path and its rights"
-        )
+        hint = "this is a bug in rolegen; ROLEGEN_DEBUG=1 shows where" if is_ours else "check the path and its rights"
         complain(refusal(f"{type(error).__name__}: {error}", hint).findings)
         sys.exit(REFUSED)

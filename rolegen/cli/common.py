@@ -1,5 +1,6 @@
 """What every command shares: `-C`, printing, and the exit codes."""
 
+import json
 import os
 import sys
 from collections.abc import Iterable
@@ -10,7 +11,7 @@ import typer
 
 from rolegen.core import terminal
 from rolegen.core.files import Change, rebased, relative
-from rolegen.core.findings import Finding, Refusal, refusal
+from rolegen.core.findings import Finding, Refusal, refusal, suggest
 
 if TYPE_CHECKING:
     from rolegen.spec.model import Spec
@@ -27,11 +28,27 @@ def _change_directory(folder: Path | None) -> None:
 
 Directory = Annotated[
     Path | None,
-    typer.Option(
-        "-C", metavar="DIR", callback=_change_directory, is_eager=True, help="Run as if started in DIR."
-    ),
+    typer.Option("-C", metavar="DIR", callback=_change_directory, is_eager=True, help="Run as if started in DIR."),
+]
+Targets = Annotated[
+    list[str] | None, typer.Option("--target", metavar="CLIENT", help="Only this client. May be repeated.")
 ]
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="The form of the output.")]
+
+
+def client_names(values: list[str] | None) -> list[str]:
+    from rolegen.spec.model import TARGETS
+
+    names = [name for value in values or () for name in value.split(",")]
+    for name in names:
+        if name not in TARGETS:
+            raise refusal(f"`{name}` is not a client", suggest(name, TARGETS))
+    return names
+
+
+def emit(**document: object) -> None:
+    """Print a command's JSON output."""
+    print(json.dumps({"version": 1, **document}))
 
 
 def paint(stream: TextIO | None = None) -> terminal.Paint:
@@ -82,3 +99,13 @@ def valid_spec(path: Path | None = None) -> "Spec":
     if spec.problems:
         raise refuse(spec.root, (problem._replace(rule="") for problem in spec.problems))
     return spec
+
+
+def project_folder() -> Path:
+    """The root for a command that needs no spec: the spec's folder, else the repository's, else here."""
+    from rolegen.core.tree import repository_root
+    from rolegen.spec.load import find_spec
+
+    cwd = Path.cwd().resolve()
+    spec = find_spec(cwd)
+    return spec.parent if spec else repository_root(cwd) or cwd

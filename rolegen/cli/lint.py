@@ -19,31 +19,21 @@ def _ids(values: list[str] | None) -> list[str]:
 
 
 def lint(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(help="Files or folders. Default: the project.")
-    ] = None,
-    format: Annotated[
-        Literal["text", "json", "sarif", "github"], typer.Option(help="The output's form.")
-    ] = "text",
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files or folders. Default: the project.")] = None,
+    format: Annotated[Literal["text", "json", "sarif", "github"], typer.Option(help="The output's form.")] = "text",
     select: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Run only these rules.")] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Do not run these rules.")] = None,
     fail_on: Annotated[
         Literal["note", "warning", "error", "never"] | None,
         typer.Option(help="The lowest severity that exits 1. Default: warning."),
     ] = None,
-    baseline: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Leave out the findings in FILE.")
-    ] = None,
+    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Leave out the findings in FILE.")] = None,
     write_baseline: Annotated[
         bool,
-        typer.Option(
-            "--write-baseline", help=f"Accept all findings, into --baseline or {_DEFAULT_BASELINE}."
-        ),
+        typer.Option("--write-baseline", help=f"Accept all findings, into --baseline or {_DEFAULT_BASELINE}."),
     ] = False,
     fix: Annotated[bool, typer.Option("--fix", help="Make the fixes that are certainly right.")] = False,
-    unsafe_fixes: Annotated[
-        bool, typer.Option("--unsafe-fixes", help="Also those that change meaning.")
-    ] = False,
+    unsafe_fixes: Annotated[bool, typer.Option("--unsafe-fixes", help="Also those that change meaning.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Show the fixes, and write nothing.")] = False,
     directory: Directory = None,
 ) -> None:

@@ -5,9 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, complain, refuse, say, show_diff, shown, valid_spec
+from rolegen.cli.common import (
+    FINDINGS,
+    Directory,
+    Targets,
+    client_names,
+    complain,
+    refuse,
+    say,
+    show_diff,
+    shown,
+    valid_spec,
+)
 from rolegen.core.files import apply, rebased
-from rolegen.core.findings import Refusal, plural, refusal, suggest
+from rolegen.core.findings import Refusal, plural, refusal
 
 if TYPE_CHECKING:
     from rolegen.render.plan import Plan
@@ -19,23 +30,14 @@ _MAX_NAMED = 8
 
 def render(
     spec: Annotated[Path | None, typer.Argument(help="A spec, or a file that holds one role.")] = None,
-    check: Annotated[
-        bool, typer.Option("--check", help="Write nothing; exit 1 if the files are stale.")
-    ] = False,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if the files are stale.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Like --check, and show what would change.")] = False,
-    target: Annotated[list[str] | None, typer.Option(help="Only this client. May be repeated.")] = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Overwrite hand-written and hand-edited files.")
-    ] = False,
+    target: Targets = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite hand-written and hand-edited files.")] = False,
     directory: Directory = None,
 ) -> None:
     """Write each client's role files from the spec."""
-    from rolegen.spec.model import TARGETS
-
-    targets = [name for value in target or () for name in value.split(",")]
-    for name in targets:
-        if name not in TARGETS:
-            raise refusal(f"`{name}` is not a client", suggest(name, TARGETS))
+    targets = client_names(target)
     if not (check or diff):
         write(valid_spec(spec), targets, force)
     elif not _is_fresh(valid_spec(spec), targets, diff):
@@ -86,6 +88,7 @@ def write(spec: "Spec", targets: list[str], force: bool) -> None:
         say(f"{_DONE[change.verb]} {shown(spec.root, change.path)}")
     say(f"{plural(len(plan.changes), 'file')} changed, {plan.unchanged} already up to date.")
     _say_how_zones_hold(spec, targets)
+    _say_what_hooks_need(spec, {change.path for change in plan.changes if change.new})
 
 
 def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
@@ -100,3 +103,13 @@ def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
     for clients, names in by_clients.items():
         more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
         say(f"On {clients} the zone is only advice for: {', '.join(names[:_MAX_NAMED])}{more}.")
+
+
+def _say_what_hooks_need(spec: "Spec", written: set[str]) -> None:
+    from rolegen.clients import CLIENTS
+
+    for client in CLIENTS.values() if spec.enforce else ():
+        if client.hooks.file in written and not client.names_role_in_hooks:
+            say(f"On {client.title} a write outside a zone is not prevented; it is found when the role stops.")
+        if client.hooks.file in written and client.hooks.trust_step:
+            say(client.hooks.trust_step)

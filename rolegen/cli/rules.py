@@ -1,11 +1,10 @@
 """`rolegen rules` and `rolegen explain`."""
 
-import json
 from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, paint
+from rolegen.cli.common import Directory, emit, paint
 from rolegen.core.findings import Place
 from rolegen.core.terminal import table
 
@@ -21,13 +20,9 @@ def rules(
     rows = [[name, rule.SEVERITY, summary(rule)] for name, rule in RULES.items()]
     if format == "json":
         listed = [dict(zip(("rule", "severity", "summary"), row, strict=True)) for row in rows]
-        print(json.dumps({"version": 1, "rules": listed}))
+        emit(rules=listed)
     else:
-        print(
-            reference_page()
-            if format == "markdown"
-            else table([["RULE", "SEVERITY", "FIRES WHEN"], *rows], paint())
-        )
+        print(reference_page() if format == "markdown" else table([["RULE", "SEVERITY", "FIRES WHEN"], *rows], paint()))
 
 
 def explain(rule: Annotated[str, typer.Argument(help="A rule's id.")], directory: Directory = None) -> None:

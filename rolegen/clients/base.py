@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rolegen.clients.hooks import Hooks
 from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
@@ -126,12 +127,15 @@ class Client:
     suffixes: tuple[str, ...]
     instructions: tuple[str, ...]
     readonly_hint: str
+    settings_files: tuple[str, ...]
+    hooks: Hooks
     render: Callable[[Role, str], str]
     parse: Callable[[Source, Context], RoleFile]
     conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
     holds_none: Callable[[Role], bool]
     grants_shell: Callable[[Role], bool]
     names_role_in_hooks: bool
+    calls_only_when_asked: bool
     read_settings: Callable[[Path, bool], Settings]
 
 

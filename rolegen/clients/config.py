@@ -15,9 +15,7 @@ def parse_json(source: Source) -> dict[str, Any]:
         data = json.loads(source.text) if source.text.strip() else {}
     except json.JSONDecodeError as error:
         hint = "correct it: JSON allows no comments and no comma before a closing bracket"
-        raise refusal(
-            f"invalid JSON: {error.msg}", hint, source.place(error.lineno, error.colno, 1)
-        ) from None
+        raise refusal(f"invalid JSON: {error.msg}", hint, source.place(error.lineno, error.colno, 1)) from None
     except (RecursionError, ValueError):
         raise refusal("the JSON is too deep or too large to read", "flatten it", source.place()) from None
     if not isinstance(data, dict):
@@ -29,9 +27,7 @@ def parse_toml(source: Source) -> dict[str, Any]:
     import tomllib
 
     if deep := re.search(r"^[ \t\[]*(?:[\w\"'-]+\.){64}", source.text, re.M) if "." in source.text else None:
-        raise refusal(
-            "a key is nested deeper than the limit of 64", "flatten it", source.place_at(deep.start())
-        )
+        raise refusal("a key is nested deeper than the limit of 64", "flatten it", source.place_at(deep.start()))
     try:
         return tomllib.loads(source.text)
     except tomllib.TOMLDecodeError as error:
@@ -71,8 +67,7 @@ def edit_hooks(data: Any) -> list[str]:
     return [
         str(hook.get("command", ""))
         for group in array(table(data, "hooks"), "PreToolUse")
-        if isinstance(group, dict)
-        and re.search(r"^\.?\*?$|Write|Edit|apply_patch", str(group.get("matcher", "")))
+        if isinstance(group, dict) and re.search(r"^\.?\*?$|Write|Edit|apply_patch", str(group.get("matcher", "")))
         for hook in array(group, "hooks")
         if isinstance(hook, dict)
     ]

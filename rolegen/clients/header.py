@@ -43,15 +43,11 @@ def read_yaml(lines: list[str], first_line: int) -> Node:
         simple = _SIMPLE.fullmatch(line) if line.isprintable() else None
         if simple and simple[1] not in members:
             key, text, items = simple.groups()
-            node = Node(
-                None, number, len(key) + 3, number, len(line) + 1, text or "", key=Node(key, number, 1)
-            )
+            node = Node(None, number, len(key) + 3, number, len(line) + 1, text or "", key=Node(key, number, 1))
             if text:
                 node.value = resolve(text)
             else:
-                node.value = [
-                    Node(resolve(item), number, node.column, text=item) for item in items.split(", ")
-                ]
+                node.value = [Node(resolve(item), number, node.column, text=item) for item in items.split(", ")]
             members[key] = node
         elif line and not (line[0] == "#" and line.isprintable()):
             return parse_yaml("\n".join(lines) + "\n", first_line)
@@ -76,11 +72,7 @@ def check_encoding(role: RoleFile, title: str) -> bool:
     source = role.source
     if source.encoding != "utf-8":
         name = source.encoding[:6].upper()
-        role.drop(
-            source.place(), f"the file is saved as {name}, which {title} cannot read", "save it as UTF-8"
-        )
+        role.drop(source.place(), f"the file is saved as {name}, which {title} cannot read", "save it as UTF-8")
     elif source.newline == "\r":
-        role.drop(
-            source.place(), f"lines end in a bare CR, which {title} cannot read", "save it with LF ends"
-        )
+        role.drop(source.place(), f"lines end in a bare CR, which {title} cannot read", "save it with LF ends")
     return role.loads

@@ -66,9 +66,7 @@ def section(lines: list[str], title: str) -> tuple[int, int] | None:
     found = headings(lines)
     named = [heading for heading in found if heading.title == title]
     for heading in named or [heading for heading in found if slug(heading.title) == slug(title)]:
-        later = (
-            other.start for other in found if other.start > heading.start and other.level <= heading.level
-        )
+        later = (other.start for other in found if other.start > heading.start and other.level <= heading.level)
         return heading.body, next(later, len(lines))
     return None
 

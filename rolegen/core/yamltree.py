@@ -70,13 +70,9 @@ def parse_yaml(text: str, first_line: int = 1, tags: bool = True) -> Node:
     """Without `tags`, a `!word` is an error: it is far more often a glob that lacks its quotes."""
     import yaml
 
-    builder = _Builder(first_line)
+    builder = _Builder(first_line, tags)
     try:
         for event in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            if not tags and (getattr(event, "tag", None) or "").startswith("!"):
-                raise YamlError(
-                    "found a tag", event.start_mark.line + first_line, event.start_mark.column + 1
-                )
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -98,8 +94,8 @@ def parse_yaml(text: str, first_line: int = 1, tags: bool = True) -> Node:
 class _Builder:
     """Turns events into nodes without recursion, counting what aliases would expand to."""
 
-    def __init__(self, first_line: int) -> None:
-        self.first_line = first_line
+    def __init__(self, first_line: int, tags: bool) -> None:
+        self.first_line, self.tags = first_line, tags
         self.root: Node | None = None
         self.open: list[tuple[Node, list[Node], str | None]] = []
         self.anchors: dict[str, Node] = {}
@@ -110,6 +106,8 @@ class _Builder:
         kind = type(event).__name__
         line, column = event.start_mark.line + self.first_line, event.start_mark.column + 1
         end_line, end_column = event.end_mark.line + self.first_line, event.end_mark.column + 1
+        if not self.tags and (getattr(event, "tag", None) or "").startswith("!"):
+            raise YamlError("found a tag", line, column)
         if kind == "ScalarEvent":
             style = event.style or ""
             value = event.value if style or event.tag else resolve(event.value)

@@ -30,9 +30,7 @@ def write_baseline(path: Path, outcome: Outcome) -> None:
     old = try_source(folder, path.name)
     if old and old.text.strip() and '"baseline"' not in old.text:
         raise refusal(f"{path} exists and is not a baseline", "name another file, or delete this one")
-    entries = [
-        dict(zip(_FIELDS, key, strict=True)) for key in sorted(_identity(f, folder) for f in outcome.findings)
-    ]
+    entries = [dict(zip(_FIELDS, key, strict=True)) for key in sorted(_identity(f, folder) for f in outcome.findings)]
     text = json.dumps({"version": 1, "baseline": entries}, indent=2) + "\n"
     apply(folder, [Change(path.name, old.encode(old.raw) if old else None, text.encode())])
 
@@ -41,11 +39,7 @@ def subtract_baseline(path: Path, outcome: Outcome) -> None:
     source = read_source(Path.cwd(), str(path), MAX_BYTES)
     data = parse_json(source)
     entries = array(data, "baseline")
-    if (
-        data.get("version") != 1
-        or "baseline" not in data
-        or not all(isinstance(entry, dict) for entry in entries)
-    ):
+    if data.get("version") != 1 or "baseline" not in data or not all(isinstance(entry, dict) for entry in entries):
         raise refusal("this is not a version 1 baseline", "write one with --write-baseline", source.place())
     accepted = Counter(tuple(str(entry.get(name)) for name in _FIELDS) for entry in entries)
     folder = path.parent.resolve()

@@ -85,11 +85,7 @@ class Copies:
             is_partly_live = len(gone) < len(same)
             for pair in gone:
                 source, commit = self._last_seen(pair.rule, copy.checklist.source)
-                if (
-                    pair.copy.line in faithful
-                    or not pair.rule.is_telling
-                    or self._still_said(pair.rule, source)
-                ):
+                if pair.copy.line in faithful or not pair.rule.is_telling or self._still_said(pair.rule, source):
                     continue
                 # A whole list that left the rules as it entered the prompt was moved, not dropped.
                 before = "" if is_partly_live else history.text_before(self.root, commit, prompt.source.path)
@@ -99,9 +95,7 @@ class Copies:
 
     def _last_seen(self, point: Point, source: Source) -> tuple[Source, str]:
         _, commits = self._past
-        newest = next(
-            (old for old in commits if old.path == source.path and point.text[:60] in old.text), source
-        )
+        newest = next((old for old in commits if old.path == source.path and point.text[:60] in old.text), source)
         return newest, commits[newest]
 
     def _still_said(self, point: Point, old: Source) -> bool:

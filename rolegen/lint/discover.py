@@ -26,9 +26,7 @@ def project_root(start: Path) -> Path:
     repository = tree.repository_root(start)
     for folder in tree.ancestors(start):
         may_hold_roles = repository or folder == start or folder != Path.home()
-        has_roles = may_hold_roles and any(
-            (folder / client.agents_dir).is_dir() for client in CLIENTS.values()
-        )
+        has_roles = may_hold_roles and any((folder / client.agents_dir).is_dir() for client in CLIENTS.values())
         if has_roles or spec_in(folder):
             return folder
     return start
@@ -64,14 +62,8 @@ def whole_project(root: Path, local: bool = False) -> Project:
 def _fill(project: Project, found: list[tuple[str, str]], skip_generated: bool = True) -> None:
     paths = {path for _, path in found}
     for name, settings in project.settings.items():
-        found += [
-            (name, path)
-            for path in settings.declared
-            if path not in paths and (project.root / path).is_file()
-        ]
-    project.read(
-        [entry for entry in found if not globs.covers(project.config.exclude, entry[1])], skip_generated
-    )
+        found += [(name, path) for path in settings.declared if path not in paths and (project.root / path).is_file()]
+    project.read([entry for entry in found if not globs.covers(project.config.exclude, entry[1])], skip_generated)
     known = {spec.source.path for spec in project.specs}
     for source in sorted({stamp.source for stamp in project.stamps.values()} - known):
         if source.endswith((".yaml", ".yml")) and ".." not in source and (project.root / source).is_file():
@@ -163,16 +155,13 @@ def _loose_roles(project: Project, path: str) -> list[str]:
     is_folder = (root / path).is_dir()
     files = [path]
     if is_folder:
-        files = [file for file in project.listing if file.startswith(folder)] or tree.walk(
-            root, folder.rstrip("/")
-        )
+        files = [file for file in project.listing if file.startswith(folder)] or tree.walk(root, folder.rstrip("/"))
     prompts = {role.prompt.source.path for spec in project.specs for role in spec.roles}
     is_agents = is_folder and (root / path).name == "agents"
     return [
         file
         for file in files
-        if file not in prompts
-        and not re.search(r"(?:^|/)(?:skills|commands|rules|ISSUE_TEMPLATE)/|SKILL\.md$", file)
+        if file not in prompts and not re.search(r"(?:^|/)(?:skills|commands|rules|ISSUE_TEMPLATE)/|SKILL\.md$", file)
         if (file.endswith(".toml") and _holds(root, file, r"^developer_instructions\b"))
         or (file.endswith(".md") and (is_agents or _looks_like_role(root, file)))
     ]
@@ -187,9 +176,7 @@ def _looks_like_role(root: Path, path: str) -> bool:
 def _client_of(root: Path, path: str) -> str:
     if path.endswith(".toml"):
         return "codex"
-    is_cursor = ".cursor" in path or (
-        _holds(root, path, r"^(?:readonly|is_background):") and ".claude" not in path
-    )
+    is_cursor = ".cursor" in path or (_holds(root, path, r"^(?:readonly|is_background):") and ".claude" not in path)
     return "cursor" if is_cursor else "claude"
 
 

@@ -33,9 +33,7 @@ class Outcome:
 def check_ids(mentions: Sequence[tuple[str, Place]]) -> None:
     unknown = [(rule, place) for rule, place in mentions if rule not in RULES]
     if unknown:
-        raise Refusal(
-            Finding(place, f"there is no rule `{rule}`", suggest(rule, RULES)) for rule, place in unknown
-        )
+        raise Refusal(Finding(place, f"there is no rule `{rule}`", suggest(rule, RULES)) for rule, place in unknown)
 
 
 def run_rules(project: Project, ids: Sequence[str]) -> Iterator[Finding]:
@@ -53,10 +51,7 @@ def _suppressions(project: Project) -> dict[tuple[str, str | None], set[str]]:
         for found in _SUPPRESSION.finditer(source.text) if "rolegen:" in source.text else ():
             line = source.place_at(found.start()).line
             starts = sorted(
-                (role.place().line, role.name)
-                for spec in project.specs
-                for role in spec.roles
-                if role.source is source
+                (role.place().line, role.name) for spec in project.specs for role in spec.roles if role.source is source
             )
             is_own_line = source.lines[line - 1].lstrip().startswith("#")
             owner = next((name for start, name in reversed(starts) if start <= line + is_own_line), None)
@@ -68,9 +63,7 @@ def _suppressions(project: Project) -> dict[tuple[str, str | None], set[str]]:
     return silenced
 
 
-def lint_project(
-    project: Project, select: Sequence[str] = (), ignore: Sequence[str] = ()
-) -> Iterator[Finding]:
+def lint_project(project: Project, select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Iterator[Finding]:
     config = project.config
     try:
         check_ids(config.mentions)
@@ -98,9 +91,7 @@ class _Selection:
         self.paths |= {relative(path.resolve(), project.root) for path in named}
         generated = (file for file in project.files if project.is_generated(file.source.path))
         self.roles = {file.name for file in generated if self.covers(file.source.path)}
-        self.roles |= {
-            role.name for role in project.roles if role.declared and self.covers(role.prompt.source.path)
-        }
+        self.roles |= {role.name for role in project.roles if role.declared and self.covers(role.prompt.source.path)}
         self.specs = {role.source.path for role in project.roles if role.declared}
         self.specs |= {role.prompt.source.path for role in project.roles if role.declared}
         self.rules = any(map(self.covers, () if self.everything else project.rulebook.sources))
@@ -129,16 +120,16 @@ def lint(paths: Sequence[Path], select: Sequence[str] = (), ignore: Sequence[str
     for project in projects:
         selection = _Selection(project, named)
         roles = {*project.roles, *project.written}
-        outcome.roles += sum(
-            selection.covers(role.source.path) or role.name in selection.roles for role in roles
-        )
+        outcome.roles += sum(selection.covers(role.source.path) or role.name in selection.roles for role in roles)
         is_anything |= bool(roles) and any(path.is_file() for path in named)
         is_anything |= any(CURSOR_RULES in path and selection.covers(path) for path in project.listing)
         for finding in filter(selection.concerns, lint_project(project, select, ignore)):
             moved = rebased(finding, project.root, cwd)
             found[(*moved.place[:3], moved.rule, moved.message)] = moved
     if not (outcome.roles or found or is_anything):
-        hint = "run it in a project with roles, name a folder of role files (even an ignored one), or run `rolegen init`"
+        hint = (
+            "run it in a project with roles, name a folder of role files (even an ignored one), or run `rolegen init`"
+        )
         raise refusal("found no role to check", hint)
     outcome.findings = [found[key] for key in sorted(found)]
     outcome.fail_on = projects[0].config.fail_on or "warning"

@@ -45,9 +45,7 @@ def realign(prompt: Excerpt, pair: Pair) -> Fix | None:
     """Put the rule's words in place of the copy's, where the file holds the prompt with no escaping."""
     copy, rule = pair.copy, pair.rule
     first, last = prompt.place(copy.line), prompt.place(copy.last)
-    is_verbatim = all(
-        p.text.strip() == prompt.lines[i].strip() for p, i in ((first, copy.line), (last, copy.last))
-    )
+    is_verbatim = all(p.text.strip() == prompt.lines[i].strip() for p, i in ((first, copy.line), (last, copy.last)))
     is_quoted = prompt.source.path.endswith(".toml") and re.search(r"\\|'''|\"\"\"", rule.body)
     start = first.text.find(copy.body[:12])
     if not is_verbatim or is_quoted or copy.form != rule.form or start < 0:

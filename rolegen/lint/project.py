@@ -49,9 +49,7 @@ class Project:
                 source = read_source(self.root, path)
             except Refusal as refused:
                 cause = refused.findings[0]
-                self.files.append(
-                    blank_role(name, Source(path, "")).drop(cause.place, cause.message, cause.help)
-                )
+                self.files.append(blank_role(name, Source(path, "")).drop(cause.place, cause.message, cause.help))
                 continue
             if stamp := read_stamp(source.text):
                 self.stamps[path] = stamp
@@ -81,18 +79,14 @@ class Project:
     @cached_property
     def roles(self) -> list[RoleFile]:
         declared = [as_file(role) for spec in self.specs for role in spec.roles]
-        return declared + [
-            file for file in self.written if file.loads or (file.has_header and file.description)
-        ]
+        return declared + [file for file in self.written if file.loads or (file.has_header and file.description)]
 
     def spec_of(self, role: Role) -> Spec:
         return next(spec for spec in self.specs if len(self.specs) == 1 or role in spec.roles)
 
     @cached_property
     def rulebook(self) -> Rulebook:
-        return Rulebook(
-            self.root, self.listing, self.config.rules, self.roles, [f.source.path for f in self.files]
-        )
+        return Rulebook(self.root, self.listing, self.config.rules, self.roles, [f.source.path for f in self.files])
 
     @cached_property
     def copies(self) -> Copies:
@@ -120,10 +114,7 @@ class Project:
         return [
             (file, cursor.parse(file.source, Context()))
             for file in self.written
-            if file.client == "claude"
-            and file.loads
-            and file.name not in shadowing
-            and not self.is_loose(file)
+            if file.client == "claude" and file.loads and file.name not in shadowing and not self.is_loose(file)
         ]
 
     def passed_through(self, rule: str) -> Iterator[Finding]:
@@ -139,9 +130,7 @@ class Project:
                 file = client.parse(source, Context(self.config.known))
                 keys = {file.spots[key].line: key for key in role.extras[client.name] if key in file.spots}
                 found += [
-                    defect._replace(
-                        place=role.place(client.name, keys[defect.place.line]), role=role.name, fix=None
-                    )
+                    defect._replace(place=role.place(client.name, keys[defect.place.line]), role=role.name, fix=None)
                     for defect in file.defects
                     if defect.place.line in keys and keys[defect.place.line] != "sandbox_mode"
                 ]

@@ -38,9 +38,7 @@ def as_json(outcome: Outcome) -> str:
             "role": finding.role,
             "message": finding.message,
             "help": finding.help,
-            "related": [
-                {"path": place.path, "line": place.line, "message": text} for place, text in finding.related
-            ],
+            "related": [{"path": place.path, "line": place.line, "message": text} for place, text in finding.related],
         }
         for finding in outcome.findings
     ]
@@ -85,9 +83,7 @@ def as_sarif(outcome: Outcome) -> str:
     ]
     driver = {"name": "rolegen", "version": __version__, "rules": rules}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
-    return json.dumps(
-        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    )
+    return json.dumps({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
 
 
 def _annotation(finding: Finding) -> str:

@@ -29,9 +29,7 @@ def is_rules_file(path: str) -> bool:
 class Rulebook:
     """`sources` are the rules by path. `unreadable` are rules files that had to be left out."""
 
-    def __init__(
-        self, root: Path, listing: list[str], extra: tuple[str, ...], roles: list[RoleFile], skip: list[str]
-    ):
+    def __init__(self, root: Path, listing: list[str], extra: tuple[str, ...], roles: list[RoleFile], skip: list[str]):
         self.root = root
         self.sources: dict[str, Source] = {}
         self.unreadable: list[Finding] = []

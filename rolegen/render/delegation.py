@@ -33,9 +33,7 @@ def block_span(source: Source) -> tuple[int, int] | None:
         return None
     if len(begins) != 1 or len(ends) != 1 or begins[0] > ends[0]:
         hint = "keep one `rolegen:begin` line and one `rolegen:end` line after it, or delete the block"
-        raise refusal(
-            "the markers of rolegen's block do not pair up", hint, source.place(max(begins + ends) + 1)
-        )
+        raise refusal("the markers of rolegen's block do not pair up", hint, source.place(max(begins + ends) + 1))
     return begins[0], ends[0] + 1
 
 
@@ -79,9 +77,7 @@ def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
             if is_wanted:
                 plan.fail(refused)
             continue
-        names = [
-            other for other in spec.delegation if os.path.realpath(spec.root / other) == str(spec.root / real)
-        ]
+        names = [other for other in spec.delegation if os.path.realpath(spec.root / other) == str(spec.root / real)]
         if real not in seen:
             seen.add(real)
             try:
@@ -101,9 +97,7 @@ def _update(plan: Plan, source: Source, exists: bool, block: list[str]) -> None:
             new.insert(0, newline if source.text.endswith("\n") else newline * 2)
         lines += new
         if block_span(Source(source.path, "".join(lines))) is None:
-            raise refusal(
-                "a code fence is never closed", "close it, so that the block can follow", source.place()
-            )
+            raise refusal("a code fence is never closed", "close it, so that the block can follow", source.place())
     else:
         start, end = span
         if source.lines[start:end] == block:

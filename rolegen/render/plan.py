@@ -55,9 +55,9 @@ class Plan:
         """Plan a file that is rolegen's alone."""
         real = self.locate(path)
         if real in self.owners:
-            hint = "two clients cannot share a folder: replace the link with a folder, or drop one of the targets"
+            hint = "give each client a folder of its own (replace any link), or drop one of the targets"
             folder = Place(path.rpartition("/")[0])
-            raise refusal("through a link, this folder is another client's too", hint, folder)
+            raise refusal("this folder is another client's too", hint, folder)
         self.owners[real] = role
         self.replace(real, marker.stamp(text, self.source))
 

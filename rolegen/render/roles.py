@@ -13,10 +13,14 @@ from rolegen.render.prompt import full_prompt
 from rolegen.spec.model import Role, Spec
 
 
-def role_path(client: Client, role: Role) -> str:
+def agents_dir(spec: Spec, client: Client) -> str:
+    return spec.output.get(client.name, client.agents_dir)
+
+
+def role_path(spec: Spec, client: Client, role: Role) -> str:
     if role.main:
         return f"{client.skills_dir}/{role.name}/SKILL.md"
-    return f"{client.agents_dir}/{role.name}{client.suffixes[0]}"
+    return f"{agents_dir(spec, client)}/{role.name}{client.suffixes[0]}".removeprefix("./")
 
 
 def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
@@ -27,7 +31,7 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
             continue
         prompt = full_prompt(spec, role, verdict_files)
         for client in (client for client in clients if client.name in role.targets):
-            path = role_path(client, role)
+            path = role_path(spec, client, role)
             try:
                 if not role.main:
                     text = client.render(role, prompt)
@@ -45,7 +49,8 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
 
 def _present(spec: Spec, client: Client) -> Iterator[str]:
     """The files that an earlier render may have left. A folder linked to elsewhere is not ours to clean."""
-    for folder, ending in ((client.agents_dir, client.suffixes[0]), (client.skills_dir, "/SKILL.md")):
+    folders = dict.fromkeys((client.agents_dir, agents_dir(spec, client)), client.suffixes[0])
+    for folder, ending in {**folders, client.skills_dir: "/SKILL.md"}.items():
         for path in tree.walk(spec.root, folder):
             depth = path.count("/") - folder.count("/") - ending.count("/")
             if depth == 1 and path.endswith(ending) and _is_inside(spec, os.path.dirname(path)):
@@ -58,15 +63,11 @@ def _is_inside(spec: Spec, folder: str) -> bool:
 
 def _read_back(client: Client, role: Role, prompt: str, source: Source, context: Context) -> None:
     loaded = client.parse(source, context)
-    faults = [
-        defect.message for defect in loaded.defects if defect.rule in ("unloadable-role", "misread-header")
-    ]
+    faults = [defect.message for defect in loaded.defects if defect.rule in ("unloadable-role", "misread-header")]
     if loaded.name != role.name or loaded.description.split() != role.description.split():
         faults.append("its name or description does not come back the same")
     if loaded.prompt.text.strip() != prompt.strip():
         faults.append("its prompt does not come back the same")
     if faults:
         hint = f"reword it, or leave `{client.name}` out of the role's `targets`"
-        raise refusal(
-            f"{client.title} would misread `{role.name}`: {faults[0]}", hint, role.place(client.name)
-        )
+        raise refusal(f"{client.title} would misread `{role.name}`: {faults[0]}", hint, role.place(client.name))

@@ -30,12 +30,14 @@ def product_zone(root: Path) -> list[str]:
     return zone + [name for name in _MANIFESTS if (root / name).is_file()]
 
 
+def preset_text(preset: str, lang: str, product: list[str], docs: str) -> str:
+    return fill(f"{lang}/presets/{preset}.yaml.j2", product=product, docs=docs, lang=lang)
+
+
 def starter_files(root: Path, preset: str, lang: str) -> list[Change]:
     for name in SPEC_NAMES:
         if os.path.lexists(root / name):
-            raise refusal(
-                f"{name} already exists, and init never overwrites", "edit it, or move it away first"
-            )
+            raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")
     docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
-    text = fill(f"{lang}/presets/{preset}.yaml.j2", product=product_zone(root), docs=docs, lang=lang)
+    text = preset_text(preset, lang, product_zone(root), docs)
     return [Change(SPEC_NAMES[0], None, text.encode())]

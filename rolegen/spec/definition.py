@@ -40,9 +40,7 @@ ROLE = Record(
         "prompt": Key(Text(), "The role's instructions. Plain text, never a template."),
         "prompt_file": Key(Text("a path", values.line_fault), "A file that holds the prompt."),
         "kind": Key(Text("a kind", choices=KINDS), "Default: `reader` if `write: none`, else `executor`."),
-        "shell": Key(
-            Flag(), "Whether it may run commands. Default: true for executors and verifiers that write."
-        ),
+        "shell": Key(Flag(), "Whether it may run commands. Default: true for executors and verifiers that write."),
         "model": Key(
             Either("`inherit`, a name under `models` or a map by client", (_LINE, _MODELS)),
             "`inherit`, a map by client, or the name of such a map under `models`.",
@@ -54,6 +52,10 @@ ROLE = Record(
         "verdict": Key(
             Either("`none` or a map", (Text("`none` or a map", choices=("none",)), _VERDICT)),
             "A verifier's verdict: its file and its first line. `none` where the prompt has its own format.",
+        ),
+        "returns": Key(
+            Text("a return contract", choices=("report", "review")),
+            "The contract that its reply is held to: `report` for work, `review` for a replied verdict.",
         ),
         "main": Key(Flag(), "For a coordinator that is the main agent: rendered as a skill."),
         "targets": Key(_TARGETS, "Narrows the top-level list."),
@@ -95,6 +97,24 @@ _LINT = Record(
     }
 )
 
+_GATE = Record(
+    {
+        "tasks": Key(Many(_GLOB, at_least=1), "The task files. Default: `docs/task-*.md`."),
+        "require": Key(Many(_LINE, at_least=1), "The verifiers that a task needs. Default: those with a verdict file."),
+        "require_receipt": Key(Flag(), "Whether a verdict with no receipt fails. Default: as `enforce`."),
+        "ducks": Key(_PATH, "A folder that holds `broken/` and `clean/`, for `audit --ducks`."),
+    }
+)
+
+VERIFY = Record(
+    {
+        "author": Key(Text("a client", choices=TARGETS), "The client that wrote the artifacts."),
+        "peer_provider": Key(_LINE, "The adversarial reviewer: `claude` or `codex`, with an optional `:MODEL`."),
+        "peer_command": Key(Many(_LINE, at_least=1), "A reviewer's command: prompt on stdin, answer on stdout."),
+        "peer_model": Key(_MODELS, "Another model of the same vendor, for when only one client is installed."),
+    }
+)
+
 SPEC = Record(
     {
         "version": Key(Version(1), "The version of the format."),
@@ -105,6 +125,12 @@ SPEC = Record(
         "delegation": Key(Many(_PATH), "Files that keep a marked block saying whom to call when."),
         "models": Key(MapOf(_MODELS), "Named model tiers, each a map by client."),
         "roles": Key(MapOf(ROLE, "a map from names to roles"), "The roles, by name."),
+        "output": Key(
+            Record({name: Key(_PATH, f"The folder for {name}'s role files.") for name in TARGETS}),
+            "Other folders than the clients' own, for plugins and collections.",
+        ),
+        "gate": Key(_GATE, "Settings of `rolegen gate`."),
+        "verify": Key(VERIFY, "Settings of `rolegen verify`."),
         "lint": Key(_LINT, "Settings of `rolegen lint`."),
     },
     elsewhere={"agents": "did you mean `roles`?"},

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rolegen.core import tree
 from rolegen.core.files import relative
-from rolegen.core.findings import Finding, Place, Refusal, Related, clip, refusal
+from rolegen.core.findings import Finding, Place, Refusal, Related, clip, refusal, suggest
 from rolegen.core.overlap import overlap
 from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.core.yamltree import Node
@@ -76,9 +76,7 @@ class _Loader:
         """Report what does not fit. Returns the bad keys of each role, and under None those of the file."""
         bad: dict[str | None, set[str]] = defaultdict(set)
         for node, trail, message, hint in validate(shape, top):
-            role, keys = (
-                (trail[1], trail[2:]) if trail[:1] == ("roles",) and len(trail) > 1 else (None, trail)
-            )
+            role, keys = (trail[1], trail[2:]) if trail[:1] == ("roles",) and len(trail) > 1 else (None, trail)
             bad[role].update(keys[:1])
             rule = _RULE_OF_KEY.get(keys[0], "") if keys else ""
             name = role or (top.value["name"].text if top.get("name") else None)
@@ -95,6 +93,10 @@ class _Loader:
         spec.delegation = tuple(map(values.normal_path, strings(keys.get("delegation"))))
         if "lint" in keys:
             spec.lint = settings.lint_settings(spec.source, keys["lint"])
+        if "verify" in keys:
+            spec.verify = settings.verify_settings(keys["verify"])
+        if "output" in keys:
+            spec.output = {name: values.normal_path(path) or "." for name, path in keys["output"].plain().items()}
         self.tiers = top.value["models"].members() if top.get("models") else {}
         for name, node in keys["roles"].members().items() if "roles" in keys else ():
             if fault := values.name_fault(name):
@@ -102,13 +104,21 @@ class _Loader:
             self.add_role(spec.source, name, node, bad[name])
         if "include" in keys:
             self.include(keys["include"])
+        if "gate" in keys:
+            self.gate(keys["gate"])
         spec.problems += [*_repeated_names(spec.roles), *_shared_verdicts(spec.roles)]
+
+    def gate(self, node: Node) -> None:
+        self.spec.gate = settings.gate_settings(node)
+        verifiers = [role.name for role in self.spec.roles if role.kind == "verifier"]
+        for name in node.value["require"].items() if node.get("require") else ():
+            if name.value not in verifiers:
+                message, place = f"`{clip(name.value)}` is not a verifier", place_of(self.spec.source, name)
+                self.spec.problems.append(Finding(place, message, suggest(name.value, verifiers)))
 
     def add_role(self, source: Source, name: str, node: Node, bad: set[str]) -> None:
         if isinstance(node.value, dict):
-            self.spec.roles.append(
-                RoleReader(self.spec, self.files, source, name, node, bad).read(self.tiers)
-            )
+            self.spec.roles.append(RoleReader(self.spec, self.files, source, name, node, bad).read(self.tiers))
 
     def read_role_file(self, source: Source, top: Node) -> None:
         bad = self.validate(definition.ROLE_FILE, source, top)[None]
@@ -154,11 +164,7 @@ def _repeated_names(roles: list[Role]) -> list[Finding]:
 def _shared_verdicts(roles: list[Role]) -> list[Finding]:
     """Sorted by the text before the first wildcard, only neighbours that extend it can overlap."""
     owners = sorted(
-        (
-            (globs.literal_start(role.verdict_file), role.verdict_file, role)
-            for role in roles
-            if role.verdict_file
-        ),
+        ((globs.literal_start(role.verdict_file), role.verdict_file, role) for role in roles if role.verdict_file),
         key=lambda owner: owner[0],
     )
     found: dict[Role, Finding] = {}

@@ -98,6 +98,24 @@ class LintSettings:
     mentions: tuple[tuple[str, Place], ...] = ()
 
 
+class GateSettings(NamedTuple):
+    """`require` and `require_receipt` are None where the spec leaves them to their defaults."""
+
+    tasks: tuple[str, ...] = ("docs/task-*.md",)
+    require: tuple[str, ...] | None = None
+    require_receipt: bool | None = None
+    ducks: str | None = None
+
+
+class VerifySettings(NamedTuple):
+    """`peer_command` is a command that the project names, so it runs only with the user's consent."""
+
+    author: str | None = None
+    peer_provider: str | None = None
+    peer_command: tuple[str, ...] = ()
+    peer_model: dict[str, str] | None = None
+
+
 @dataclass(slots=True, eq=False)
 class Spec:
     """`only` names the one role to render; `standalone` marks a role file that no spec includes.
@@ -114,6 +132,8 @@ class Spec:
     delegation: tuple[str, ...] = ()
     output: dict[str, str] = field(default_factory=dict)
     lint: LintSettings = field(default_factory=LintSettings)
+    gate: GateSettings = field(default_factory=GateSettings)
+    verify: VerifySettings = field(default_factory=VerifySettings)
     problems: list[Finding] = field(default_factory=list)
     only: str | None = None
     standalone: bool = False

@@ -26,11 +26,7 @@ class Referenced:
                 raise refusal(f"`{clip(path)}` is outside the repository", "move the file inside it", place)
             if not os.path.exists(full):
                 close = nearest(full.name, os.listdir(full.parent)) if os.path.isdir(full.parent) else None
-                hint = (
-                    f"did you mean `{close}`?"
-                    if close
-                    else "create it, or give its path from the project root"
-                )
+                hint = f"did you mean `{close}`?" if close else "create it, or give its path from the project root"
                 raise refusal(f"`{clip(path)}` does not exist", hint, place)
             self._read[path] = read_source(self.root, path)
         return self._read[path]
@@ -48,14 +44,10 @@ class Referenced:
 
     def section(self, path: str, heading: str, place: Place) -> str:
         source = self.source(path, place)
-        span = (
-            markdown.section(source.lines, heading) if heading else (_body_start(source), len(source.lines))
-        )
+        span = markdown.section(source.lines, heading) if heading else (_body_start(source), len(source.lines))
         if span is None:
             close = nearest(heading, (found.title for found in markdown.headings(source.lines)), 0.5)
-            hint = (
-                f"did you mean `{path}#{close}`?" if close else "add the heading, or name one that is there"
-            )
+            hint = f"did you mean `{path}#{close}`?" if close else "add the heading, or name one that is there"
             raise refusal(f"`{clip(path)}` has no heading `{clip(heading)}`", hint, place)
         return markdown.trim_blank_lines("\n".join(source.lines[span[0] : span[1]]))
 
@@ -66,9 +58,7 @@ class Referenced:
                 if rule.embedded is None and (rule.heading or not os.path.exists(self.root / rule.file)):
                     self.section(rule.file, rule.heading, rule.place)
             except Refusal as refused:
-                related = (
-                    (Related(Place(rule.file), "the file"),) if os.path.exists(self.root / rule.file) else ()
-                )
+                related = (Related(Place(rule.file), "the file"),) if os.path.exists(self.root / rule.file) else ()
                 yield refused.findings[0]._replace(related=related, severity="warning")
 
 

@@ -37,9 +37,7 @@ class RoleReader:
             hint = "say `write: none`, or give the role another `kind`"
             self.fault(self.keys["write"], "a reader writes nothing", hint, "missing-write-scope")
         if self.value("main") and kind != "coordinator":
-            self.fault(
-                self.keys["main"], "only a coordinator can be the main agent", "add `kind: coordinator`"
-            )
+            self.fault(self.keys["main"], "only a coordinator can be the main agent", "add `kind: coordinator`")
         verdict = self.verdict(kind, write, zone)
         if verdict and verdict.file and write in ("zone", "none") and verdict.file not in zone:
             write, zone = "zone", (*zone, verdict.file)
@@ -83,9 +81,7 @@ class RoleReader:
         if len(given) == 1 and words:
             return words[0], ()
         if words:
-            hint = (
-                f'keep either the word or the globs (for "all but", write ["**", "!{given[-1].lstrip("!")}"])'
-            )
+            hint = f'keep either the word or the globs (for "all but", write ["**", "!{given[-1].lstrip("!")}"])'
             self.fault(self.keys["write"], f"`{words[0]}` cannot share a list", hint, "missing-write-scope")
         elif all(glob.startswith("!") for glob in given):
             hint = 'add what the role may write, such as "**"'
@@ -124,9 +120,7 @@ class RoleReader:
         try:
             return RuleRef(file, heading, self.files.section(file, heading, place) if embed else None, place)
         except Refusal as refused:
-            self.spec.problems += [
-                f._replace(rule="broken-reference", role=self.name) for f in refused.findings
-            ]
+            self.spec.problems += [f._replace(rule="broken-reference", role=self.name) for f in refused.findings]
             return RuleRef(file, heading, "", place)
 
     def models(self, tiers: dict[str, Node]) -> dict[str, str]:
@@ -167,15 +161,23 @@ class RoleReader:
             self.fault(node or self.node, "a verdict file cannot be an exclusion", "remove the `!`")
         elif file not in (None, "reply") and write == "none":
             hint = f"say `write: {file}`, or `file: reply`"
-            self.fault(
-                self.keys["write"], "`write: none` forbids the verdict file", hint, "unwritable-verdict"
-            )
+            self.fault(self.keys["write"], "`write: none` forbids the verdict file", hint, "unwritable-verdict")
+        usual = (
+            Verdict(None, "VERDICT", ("APPROVED",), ("REVISE",)) if self.value("returns") == "review" else Verdict(None)
+        )
+        if self.value("returns") == "review" and (file not in (None, "reply") or given.keys() - {"file"}):
+            hint = "say `write: none` and leave `verdict` out, or use `returns: report`"
+            self.fault(self.keys["returns"], "`returns: review` is a replied verdict with a form of its own", hint)
         verdict = Verdict(
             None if file in (None, "reply") else values.normal_glob(str(file)),
-            given["key"].value if "key" in given else "verdict",
-            strings(given.get("pass")) or ("PASS",),
-            strings(given.get("fail")) or ("FAIL",),
+            given["key"].value if "key" in given else usual.key,
+            strings(given.get("pass")) or usual.passing,
+            strings(given.get("fail")) or usual.failing,
         )
+        if self.value("returns") == "report" and verdict.file is None:
+            self.fault(
+                self.keys["returns"], "a reply cannot start with both a result and a verdict", "use `returns: review`"
+            )
         for both in sorted(set(verdict.passing) & set(verdict.failing)):
             self.fault(node or self.node, f"`{both}` both passes and fails", "keep it in one list")
         return verdict

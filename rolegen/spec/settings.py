@@ -2,7 +2,7 @@
 
 from rolegen.core.source import Source
 from rolegen.core.yamltree import Node
-from rolegen.spec.model import LintSettings, PathSettings, place_of
+from rolegen.spec.model import GateSettings, LintSettings, PathSettings, VerifySettings, place_of
 from rolegen.spec.roles import strings
 from rolegen.spec.values import normal_glob
 
@@ -34,3 +34,18 @@ def lint_settings(source: Source, node: Node) -> LintSettings:
         fail_on=node.plain().get("fail_on"),
         mentions=tuple((mention.text, place_of(source, mention)) for mention in mentions),
     )
+
+
+def gate_settings(node: Node) -> GateSettings:
+    return GateSettings(
+        tasks=globs_of(node.get("tasks")) or GateSettings().tasks,
+        require=strings(node.get("require")) or None,
+        require_receipt=node.plain().get("require_receipt"),
+        ducks=node.plain().get("ducks"),
+    )
+
+
+def verify_settings(node: Node) -> VerifySettings:
+    values = node.plain()
+    command = strings(node.get("peer_command"))
+    return VerifySettings(values.get("author"), values.get("peer_provider"), command, values.get("peer_model"))

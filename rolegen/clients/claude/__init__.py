@@ -1,5 +1,6 @@
 """Claude Code."""
 
+from rolegen.clients import hooks
 from rolegen.clients.base import Client
 from rolegen.clients.claude import keys, read, settings, tools, write
 
@@ -12,11 +13,18 @@ CLIENT = Client(
     suffixes=(".md", ".markdown"),
     instructions=("CLAUDE.md",),
     readonly_hint=keys.READONLY_HINT,
+    settings_files=(settings.FILE, settings.LOCAL_FILE),
+    hooks=hooks.Hooks(
+        settings.FILE,
+        hooks.grouped(hooks.CLAUDE_COMMANDS, "|".join(tools.EDITING), "|".join(tools.SHELLS)),
+        {},
+    ),
     render=write.render,
     parse=read.parse,
     conflicts=write.conflicts,
     holds_none=lambda role: True,
     grants_shell=lambda role: tools.has_shell(write.fields(role)),
     names_role_in_hooks=True,
+    calls_only_when_asked=False,
     read_settings=settings.read_settings,
 )

@@ -50,9 +50,7 @@ def _foreign_key(role: RoleFile, key: str) -> None:
         role.defect("unknown-key", place, f"Claude Code does not know `{clip(key)}`", hint, fix=fix)
     else:
         hint = f"rename it to `{right}`" if fix else f"`{right}` is what counts: remove this" if right else ""
-        message = f"Claude Code ignores `{key}` in a role" + (
-            "" if "tools" in role.values else ": it has every tool"
-        )
+        message = f"Claude Code ignores `{key}` in a role" + ("" if "tools" in role.values else ": it has every tool")
         role.defect("ineffective-restriction", place, message, hint or READONLY_HINT, fix=fix)
 
 
@@ -69,16 +67,12 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
     unknown = [
         entry
         for entry in entries
-        if (name := tools.bare(entry)) not in tools.KNOWN
-        and name not in known
-        and name[:5] not in ("*", "mcp__")
+        if (name := tools.bare(entry)) not in tools.KNOWN and name not in known and name[:5] not in ("*", "mcp__")
     ]
     is_toolless = key == "tools" and len(unknown) == len(entries)
     if is_toolless and not entries:
         message = "an empty `tools` leaves the role with no tool, though its caller is told that it has all"
-        role.defect(
-            "unknown-tool", role.key_place(key), message, "list the tools, or remove the key", "error"
-        )
+        role.defect("unknown-tool", role.key_place(key), message, "list the tools, or remove the key", "error")
     for entry in unknown:
         place, close = _entry_place(role, key, entry), nearest(tools.bare(entry), tools.KNOWN, 0.7)
         message = f"Claude Code has no tool `{clip(entry)}`"

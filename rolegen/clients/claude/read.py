@@ -132,9 +132,7 @@ def _report_leniency(role: RoleFile, lines: list[str], error: YamlError) -> None
     broken = _broken_values(lines)
     for line, column, value in broken:
         fix = _quoting(source, line, column, value)
-        role.defect(
-            "fragile-header", source.place(line, column, len(value)), message, "quote the value", fix=fix
-        )
+        role.defect("fragile-header", source.place(line, column, len(value)), message, "quote the value", fix=fix)
     if not broken:
         role.defect("fragile-header", source.place(error.line, error.column), message, "indent with spaces")
 
@@ -168,8 +166,6 @@ def _require(role: RoleFile, key: str, node: Node | None) -> None:
     if node is None:
         role.drop(role.source.place(), f"{_DROPS}: it has no `{key}`", f"add `{key}:` to the header")
     elif not isinstance(node.value, str) or not node.value.strip():
-        role.drop(
-            role.place(key), f"{_DROPS}: `{key}` is empty or is not text", "write it as text, in quotes"
-        )
+        role.drop(role.place(key), f"{_DROPS}: `{key}` is empty or is not text", "write it as text, in quotes")
     else:
         setattr(role, key, node.value.strip())

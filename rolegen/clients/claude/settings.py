@@ -9,13 +9,13 @@ from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding, Place
 
 FILE = ".claude/settings.json"
-_LOCAL_FILE = ".claude/settings.local.json"
+LOCAL_FILE = ".claude/settings.local.json"
 _RULE = re.compile(r"(Agent|Task|Edit|Write)(?:\((.*)\))?")
 
 
 def read_settings(root: Path, local: bool) -> Settings:
     settings = Settings()
-    for path in (FILE, _LOCAL_FILE) if local else (FILE,):
+    for path in (FILE, LOCAL_FILE) if local else (FILE,):
         if not (found := config.read_config(root, path, settings)):
             continue
         source, data = found

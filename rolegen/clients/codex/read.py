@@ -45,9 +45,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         role.drop(source.place(), message, "replace the link with a copy, or render the role from a spec")
     if role.values.get("sandbox_mode") == "read-only":
         role.says_readonly = True
-        message = (
-            "Codex ignores a role's `sandbox_mode`: the role runs in its caller's sandbox, and can write"
-        )
+        message = "Codex ignores a role's `sandbox_mode`: the role runs in its caller's sandbox, and can write"
         hint = "keep it as a statement of intent, and hold it with a spec that has `enforce: true`"
         role.defect("ineffective-restriction", role.place("sandbox_mode"), message, hint)
     return role

@@ -40,9 +40,7 @@ def read_settings(root: Path, local: bool) -> Settings:
     for key in ("hooks", "codex_hooks"):
         if config.table(data, "features").get(key) is False:
             message = f"`features.{key} = false` turns every hook off"
-            settings.hooks_off.append(
-                Finding(_place(source, "features", key), message, f"remove it from {FILE}")
-            )
+            settings.hooks_off.append(Finding(_place(source, "features", key), message, f"remove it from {FILE}"))
     if not any(cap in agents for cap in _THREAD_CAPS):
         hint = f"to bound the cost of a run, set `{_THREAD_CAPS[0]}` under `[agents]` in {FILE}"
         settings.advice.append(Finding(Place(FILE), "no thread cap is set", hint))

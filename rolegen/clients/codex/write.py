@@ -22,12 +22,8 @@ def render(role: Role, prompt: str) -> str:
         values["model"] = role.models["codex"]
     if role.write in _SANDBOXES:
         values["sandbox_mode"] = _SANDBOXES[role.write]
-    lines = [
-        f"{key} = {tomlkit.string(text).as_string()}\n" for key, text in values.items() if key not in extras
-    ]
-    quoted = tomlkit.string(
-        f"{prompt}\n", multiline=True, literal=not _NEEDS_ESCAPES.search(prompt)
-    ).as_string()
+    lines = [f"{key} = {tomlkit.string(text).as_string()}\n" for key, text in values.items() if key not in extras]
+    quoted = tomlkit.string(f"{prompt}\n", multiline=True, literal=not _NEEDS_ESCAPES.search(prompt)).as_string()
     # TOML drops a line break that directly follows the opening quotes. Tables must come last.
     lines.append(f"developer_instructions = {quoted[:3]}\n{quoted[3:]}\n")
     return "".join(lines) + (tomlkit.dumps(extras) if extras else "")
@@ -43,9 +39,7 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
     yield from reserved_keys(extras, "developer_instructions")
     for key, value in extras.items():
         if _has_null(value):
-            yield Conflict(
-                key, f"`{key}` has an empty value, which TOML cannot hold", "fill it in, or remove it"
-            )
+            yield Conflict(key, f"`{key}` has an empty value, which TOML cannot hold", "fill it in, or remove it")
         elif fault := keys.fault(key, value, known):
             yield Conflict(key, f"Codex would drop the role: {fault[0]}", fault[1])
         elif key == "sandbox_mode" and value != _SANDBOXES.get(role.write, value):

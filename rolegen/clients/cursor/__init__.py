@@ -1,7 +1,18 @@
 """Cursor, as measured on the loader in its SDK. The editor itself needs an account and was not run."""
 
+from rolegen.clients import hooks
 from rolegen.clients.base import Client, Settings
 from rolegen.clients.cursor import read, write
+
+_HOOKS = hooks.Hooks(
+    ".cursor/hooks.json",
+    {
+        "preToolUse": [{"command": hooks.CLAUDE_COMMANDS.quiet, "matcher": "Shell"}],
+        "subagentStart": [{"command": hooks.CLAUDE_COMMANDS.quiet}],
+        "subagentStop": [{"command": hooks.CLAUDE_COMMANDS.warning}],
+    },
+    {"version": 1},
+)
 
 CLIENT = Client(
     name="cursor",
@@ -12,11 +23,14 @@ CLIENT = Client(
     suffixes=(".md", ".mdc", ".markdown"),
     instructions=("AGENTS.md", "CLAUDE.md"),
     readonly_hint=read.READONLY_HINT,
+    settings_files=(_HOOKS.file,),
+    hooks=_HOOKS,
     render=write.render,
     parse=read.parse,
     conflicts=write.conflicts,
     holds_none=write.is_readonly,
     grants_shell=lambda role: not write.is_readonly(role),
     names_role_in_hooks=False,
+    calls_only_when_asked=False,
     read_settings=lambda root, local: Settings(),
 )

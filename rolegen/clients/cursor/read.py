@@ -57,9 +57,7 @@ def _header_span(role: RoleFile) -> tuple[int, int] | None:
         role.drop(source.place(), f"{_SKIPS}: it has no header", "start it with `name` and `description`")
         return None
     if end is None:
-        role.drop(
-            source.place(start + 1), f"{_SKIPS}: the header is never closed", "end it with a `---` line"
-        )
+        role.drop(source.place(start + 1), f"{_SKIPS}: the header is never closed", "end it with a `---` line")
         return None
     if "".join(lines[:start]).strip():
         message = "Cursor discards the text above the header, and other clients would drop the file"
@@ -86,13 +84,9 @@ def _read_lines(role: RoleFile, start: int, end: int) -> dict[str, Spot]:
         role.values[key], role.spots[key] = value.strip(), spot
         if is_nested:
             message = f"Cursor ignores indents, and loads this as the role's own `{key}`"
-            role.defect(
-                "misread-header", role.key_place(key), message, "rename it, or put its map on one line"
-            )
+            role.defect("misread-header", role.key_place(key), message, "rename it, or put its map on one line")
         elif key in written and key in KEYS:
-            role.defect(
-                "fragile-header", role.key_place(key), f"`{key}` is given twice; the last wins", "keep one"
-            )
+            role.defect("fragile-header", role.key_place(key), f"`{key}` is given twice; the last wins", "keep one")
         if not is_nested and " " not in key:
             written[key] = spot
     return written
@@ -139,11 +133,7 @@ def _report_misread(role: RoleFile, key: str, meant: str, last: int) -> None:
     if key == "description" or text == meant:
         gap = "" if role.source.lines[spot.line - 1][spot.column - 2].isspace() else " "
         fix = header.rewrite(role.source, spot.line, spot.column, last, gap + text, safe=keeps_all)
-    hint = (
-        "put the whole value on the key's line"
-        if last > spot.line
-        else f"write exactly `{key}: {clip(text)}`"
-    )
+    hint = "put the whole value on the key's line" if last > spot.line else f"write exactly `{key}: {clip(text)}`"
     role.defect("misread-header", role.place(key), message, hint, fix=fix)
     if key == "name":
         role.name = meant

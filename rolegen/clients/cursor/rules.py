@@ -36,7 +36,5 @@ def rule_faults(source: Source) -> Iterator[Finding]:
             source.place(number, column, len(line) - column + 1),
             message,
             f"write `{found[1]}{value}`",
-            fix=header.rewrite(
-                source, number, column, number, value, safe="#" not in line and "{" not in line
-            ),
+            fix=header.rewrite(source, number, column, number, value, safe="#" not in line and "{" not in line),
         )

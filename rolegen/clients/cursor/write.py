@@ -29,14 +29,10 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
         if key.lower() != "readonly":
             continue
         if key != "readonly" or not isinstance(value, bool):
-            yield Conflict(
-                key, "`readonly` must be `true` or `false`", "remove it: rolegen sets it from `write`"
-            )
+            yield Conflict(key, "`readonly` must be `true` or `false`", "remove it: rolegen sets it from `write`")
         elif value and role.write in ("zone", "anywhere"):
             hint = "remove it, or say `write: none`"
-            yield Conflict(
-                key, "`readonly: true` keeps the role out of its own zone", hint, "unwritable-verdict"
-            )
+            yield Conflict(key, "`readonly: true` keeps the role out of its own zone", hint, "unwritable-verdict")
         elif not value and not role.writes and not role.shell:
             hint = "remove it; if the role must run commands, say `shell: true`"
             yield Conflict(key, "`readonly: false` undoes `write: none`", hint, "missing-write-scope")

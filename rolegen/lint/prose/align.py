@@ -32,9 +32,7 @@ class Copy(NamedTuple):
 
     @property
     def faithful(self) -> int:
-        return sum(
-            pair.difference is None and pair.likeness >= 0.75 and pair.rule.is_telling for pair in self.pairs
-        )
+        return sum(pair.difference is None and pair.likeness >= 0.75 and pair.rule.is_telling for pair in self.pairs)
 
     @property
     def is_evident(self) -> bool:

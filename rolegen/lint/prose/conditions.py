@@ -14,9 +14,7 @@ from rolegen.lint.prose.patterns import Lazy
 _SENTENCE = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s+|$)|\\n|\n")
 _OPENING = r"(?:^|[:,(—–]~?|~--?~|\b(?:and|or|so|please|always|should|must|can|to)~)"
 _CALL = r"(?:use|invoke|call|spawn|trigger|launch|dispatch|engage|consult|activate|summon|delegate)"
-_EAGERLY = (
-    r"(?:~(?:proactively|automatically|always|only|also|immediately|directly|explicitly|manually|first))*"
-)
+_EAGERLY = r"(?:~(?:proactively|automatically|always|only|also|immediately|directly|explicitly|manually|first))*"
 _ROLE = r"(?:~(?:it|me|this(?:~\S+)?|here|(?:the~)?\S+~(?:sub)?agent(?:_type)?|`[^`]+`))?"
 
 _EN_CALLS = Lazy(
@@ -66,13 +64,9 @@ _EN_NO_MOMENT = Lazy(
     r"""^(?:it|its|needed|necessary|appropriate|possible|applicable|required|available|relevant|any\W|so\b
       |to~|not\b|present\b)\b(?!'s~time|~is~time|~comes)"""
 )
-_EN_NEGATIVE = Lazy(
-    r"\b(?:do~not|don't|does~not|never|not)~(?:be~)?(?:use|invoke|call|spawn|for|intended|meant)"
-)
+_EN_NEGATIVE = Lazy(r"\b(?:do~not|don't|does~not|never|not)~(?:be~)?(?:use|invoke|call|spawn|for|intended|meant)")
 
-_RU_CALL = (
-    r"(?:использ|вызыва|вызов|вызови|запуска|запусти|применя|подключа|привлека|обраща|делегиру|зови|активиру)"
-)
+_RU_CALL = r"(?:использ|вызыва|вызов|вызови|запуска|запусти|применя|подключа|привлека|обраща|делегиру|зови|активиру)"
 _RU = Lazy(
     rf"""\b(?:когда|если|после|перед|прежде~чем|как~только|до~того|во~время|в~случа[ея]х?|всякий~раз|каждый~раз
         |накануне|по~(?:завершени|окончани|запрос|команд|итогам|готовност|просьб|результатам)\w*

@@ -12,9 +12,7 @@ _REVIEWING_NAME = Bilingual(
 _VERIFYING_NAME = Bilingual(
     r"verifier|(?:^|[-_~])verif(?:y|ication)$|gatekeeper|(?:^|[-_~])gate$", r"проверяющ|верификат"
 )
-_OTHER_NAME = Lazy(
-    r"fix|implement|writer|builder|develop|engineer|coder|orchestr|coordinat|respon|resolv|generat"
-)
+_OTHER_NAME = Lazy(r"fix|implement|writer|builder|develop|engineer|coder|orchestr|coordinat|respon|resolv|generat")
 _REVIEWS = Bilingual(r"\b(?:review|verif|audit|validat|check|judg|confirm)", r"провер|ревью|валидир")
 _CLAIMED_DONE = Bilingual(
     r"""\b(?:claim|mark|declar|report|consider|call|say)\w*~(?:\S+~){0,4}?(?:done|complete|finished)
@@ -49,8 +47,7 @@ def reviews(name: str, description: str) -> bool:
     if _OTHER_NAME.search(name):
         return False
     return bool(
-        _REVIEWING_NAME.search(name)
-        or re.match(r"(?:reviews|verifies|audits|validates) ", description.lower())
+        _REVIEWING_NAME.search(name) or re.match(r"(?:reviews|verifies|audits|validates) ", description.lower())
     )
 
 
@@ -62,9 +59,7 @@ def verifies(name: str, description: str, prompt: str) -> bool:
         return True
     if _OTHER_NAME.search(name) or not _CLAIMED_DONE.search(description):
         return False
-    return bool(
-        _REVIEWS.search(f"{name} {description} {prompt[:300].lower()}") or _VERDICT.search(prompt.lower())
-    )
+    return bool(_REVIEWS.search(f"{name} {description} {prompt[:300].lower()}") or _VERDICT.search(prompt.lower()))
 
 
 def fires_on_completion(description: str) -> bool:

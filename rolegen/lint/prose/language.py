@@ -8,9 +8,7 @@ from rolegen.lint.prose.patterns import Lazy, words
 _KANA = Lazy("[\u3040-\u30ff]")
 _HAN = Lazy("[\u4e00-\u9fff]")
 _RUSSIAN = Lazy("[а-яё]")
-_OTHER_CYRILLIC = Lazy(
-    r"[іїєґўђјљњћџѓќәғқңөұүһ] | \b(?:когато|след|преди|това|що|коли|перев|за~да|използва\w*)\b"
-)
+_OTHER_CYRILLIC = Lazy(r"[іїєґўђјљњћџѓќәғқңөұүһ] | \b(?:когато|след|преди|това|що|коли|перев|за~да|използва\w*)\b")
 _LATIN = re.compile("[a-z]")
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH = words("the and for of to with when use this that is are you before after on from or it its by any")

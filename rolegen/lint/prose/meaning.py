@@ -118,17 +118,10 @@ def meaning(text: str) -> Meaning:
         if skip:
             skip = False
             continue
-        if (
-            numbers
-            and not span
-            and surface.lower() in lexicon.BOUNDS
-            and any(abs(index - n) < 5 for n in numbers)
-        ):
+        if numbers and not span and surface.lower() in lexicon.BOUNDS and any(abs(index - n) < 5 for n in numbers):
             _add_bound(terms, Term(lexicon.BOUNDS[surface.lower()], "mark", surface, aside))
         elif span and (term is None or term.kind != "number"):
-            terms.append(
-                Term(term.key if term and term.kind != "mark" else surface, "code", surface, aside, span)
-            )
+            terms.append(Term(term.key if term and term.kind != "mark" else surface, "code", surface, aside, span))
         elif term:
             term = term._replace(aside=True) if aside else term
             if term.kind == "number":
@@ -152,9 +145,7 @@ def _add_bound(terms: list[Term], bound: Term) -> None:
     for back in range(1, min(len(terms), 3) + 1):
         if terms[-back].key == NOT and (back == 1 or terms[-back].surface.lower() not in ("no", "без")):
             surface = terms.pop(-back).surface
-            bound = bound._replace(
-                key=UPPER if bound.key == LOWER else LOWER, surface=f"{surface} {bound.surface}"
-            )
+            bound = bound._replace(key=UPPER if bound.key == LOWER else LOWER, surface=f"{surface} {bound.surface}")
             break
     terms.append(bound)
 
@@ -174,9 +165,7 @@ def _lacking(one: Meaning, other: Meaning, kind: str) -> list[Term]:
         there = {term.surface.lower().removeprefix("./").rstrip("/") for term in other.terms}
         there |= {term.key for term in other.terms if not term.span} | lexicon.FILLER
         loose = (
-            t
-            for t in one.terms
-            if t.kind == kind and t.surface.lower().removeprefix("./").rstrip("/") not in there
+            t for t in one.terms if t.kind == kind and t.surface.lower().removeprefix("./").rstrip("/") not in there
         )
         return [term for term in loose if term.key not in there]
     keys = {term.key for term in other.terms}
@@ -195,9 +184,7 @@ def _facts(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
         if lost and gained:
             return _differ(what, lost, gained)
         shared_spans = {term.span for term in copy.terms if term.span and term not in gained}
-        if is_close and (
-            any(not term.aside for term in lost) or any(term.span in shared_spans for term in gained)
-        ):
+        if is_close and (any(not term.aside for term in lost) or any(term.span in shared_spans for term in gained)):
             return _differ(what, lost, gained or _lacking(copy, rule, "word"))
     amounts = [[term for term in side.terms if term.kind == "number"] for side in (rule, copy)]
     keys = [[term.key for term in side] for side in amounts]
@@ -229,9 +216,7 @@ def _force(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
 
 
 def _swap(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
-    lost, gained = (
-        [t for t in _lacking(a, b, "word") if not t.aside] for a, b in ((rule, copy), (copy, rule))
-    )
+    lost, gained = ([t for t in _lacking(a, b, "word") if not t.aside] for a, b in ((rule, copy), (copy, rule)))
     for old in lost:
         for new in gained:
             if lexicon.are_opposites(old.key, new.key):

@@ -69,18 +69,14 @@ def _targets(sentence: Sentence, start: int) -> list[Order]:
     if start == len(sentence.shape):
         return [Order(item, item.paths[0]) for item in sentence.items if item.shape.startswith(PATH)]
     run = re.match(rf"(?:{PATH}(?:,? (?:and |и |then )?)?)*", sentence.shape[start:])
-    return [
-        Order(sentence, path) for path in sentence.paths_between(start, start + (run.end() if run else 0))
-    ]
+    return [Order(sentence, path) for path in sentence.paths_between(start, start + (run.end() if run else 0))]
 
 
 def writes(said: list[Sentence]) -> list[Order]:
     found = []
     for sentence in said:
         shape = sentence.shape
-        may_name_file = (
-            sentence.paths or sentence.items or "file" in shape or "файл" in shape or "disk" in shape
-        )
+        may_name_file = sentence.paths or sentence.items or "file" in shape or "файл" in shape or "disk" in shape
         if may_name_file and (verb := _WRITES.search(shape)) and _is_firm(sentence, verb.end()):
             named = _targets(sentence, verb.end())
             found += named if named or shape.endswith(":") else [Order(sentence, "")]
@@ -90,11 +86,7 @@ def writes(said: list[Sentence]) -> list[Order]:
 def runs(said: list[Sentence]) -> list[Order]:
     found = []
     for sentence in said:
-        if (
-            _CUES.search(sentence.shape)
-            and (verb := _RUNS.search(sentence.shape))
-            and _is_firm(sentence, verb.end())
-        ):
+        if _CUES.search(sentence.shape) and (verb := _RUNS.search(sentence.shape)) and _is_firm(sentence, verb.end()):
             listed = [item.commands[0] for item in sentence.items if item.shape.startswith(COMMAND)]
             if listed or not verb[0].endswith(":"):
                 found.append(Order(sentence, next(iter(sentence.commands + listed), "")))
@@ -104,14 +96,8 @@ def runs(said: list[Sentence]) -> list[Order]:
 def reads(said: list[Sentence]) -> list[Order]:
     found = []
     for sentence in said:
-        if (
-            (sentence.paths or sentence.items)
-            and (verb := _READS.search(sentence.shape))
-            and _is_firm(sentence)
-        ):
-            found += [
-                order for order in _targets(sentence, verb.end()) if not _HEDGED.search(order.sentence.shape)
-            ]
+        if (sentence.paths or sentence.items) and (verb := _READS.search(sentence.shape)) and _is_firm(sentence):
+            found += [order for order in _targets(sentence, verb.end()) if not _HEDGED.search(order.sentence.shape)]
     return found
 
 

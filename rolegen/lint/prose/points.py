@@ -51,17 +51,13 @@ def points(text: str) -> list[Point]:
             block += not (parents and line[0].isspace())
         elif not stripped:
             is_open = False
-        elif kind == "code" and (
-            language in SHELL_FENCES or (not language and is_command(stripped.lstrip("$ ")))
-        ):
+        elif kind == "code" and (language in SHELL_FENCES or (not language and is_command(stripped.lstrip("$ ")))):
             command = stripped.removeprefix("$ ").partition(" #")[0].replace("`", "").rstrip("\\ ")
             if is_open and lines[index - 1].endswith("\\"):
                 found[-1].text, found[-1].last = f"{found[-1].text[:-1]} {command}`", index
                 found[-1].written += f" {command}"
             elif is_open := command[:1] not in ("", "#"):
-                found.append(
-                    Point(f"`{command}`", index, index, -block - 1, "command", written=stripped.rstrip("\\ "))
-                )
+                found.append(Point(f"`{command}`", index, index, -block - 1, "command", written=stripped.rstrip("\\ ")))
         elif kind == "code" and language not in ("", "text", "md", "markdown"):
             continue
         elif marker := MARKER.match(line):

@@ -1,5 +1,6 @@
 """What a prompt says about where its role may write."""
 
+import re
 from typing import NamedTuple
 
 from rolegen.lint.prose.patterns import Bilingual
@@ -76,3 +77,9 @@ def stated_scope(said: list[Sentence]) -> Scope:
         if nothing is None and _NOTHING.search(sentence.shape) and not _EXCEPTION.search(sentence.shape):
             nothing = sentence
     return Scope(nothing=nothing)
+
+
+def as_glob(path: str) -> str:
+    """A path from prose as a glob: `docs/review-<task>.md` becomes `docs/review-*.md`, and `src/` becomes `src/**`."""
+    glob = re.sub(r"<[^>]*>|\$?\{[^},]*\}|\[[^\]]*\]", "*", path).removeprefix("./")
+    return glob + "**" if glob.endswith("/") else glob or "**"

@@ -8,9 +8,7 @@ from rolegen.core import markdown
 from rolegen.lint.prose.patterns import words
 
 PATH, COMMAND = "§", "¤"
-MARKER = re.compile(
-    r"(\s*)(?:>\s*)*(?:(?:[-*+•–—▪◦]|\(?\d{1,3}[.)]|[a-zа-я]\))\s+(?:\[[ xX]\]\s*)?|[☐☑✓✔✅❌□]\s*)"
-)
+MARKER = re.compile(r"(\s*)(?:>\s*)*(?:(?:[-*+•–—▪◦]|\(?\d{1,3}[.)]|[a-zа-я]\))\s+(?:\[[ xX]\]\s*)?|[☐☑✓✔✅❌□]\s*)")
 SHELL_FENCES = words("sh bash shell zsh console shell-session powershell pwsh fish")
 
 _EXTENSIONS = words(

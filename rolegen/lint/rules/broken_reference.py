@@ -52,9 +52,7 @@ ID = "broken-reference"
 SEVERITY: Severity = "warning"
 
 _NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
-_SECTION = re.compile(
-    r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section"""
-)
+_SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
 
 
 def _found(project: Project, role: RoleFile, path: str) -> str | None:
@@ -69,18 +67,12 @@ def _missing_heading(project: Project, order: Order, file: str) -> str | None:
     heading = unquote(order.subject.partition("#")[2]) or (named and (named[1] or named[2]))
     source = try_source(project.root, file) if heading and file.endswith((".md", ".mdc")) else None
     if source and heading and not re.fullmatch(r"L\d+.*", heading):
-        labels = (
-            markdown.slug(line)
-            for line in source.lines
-            if line.startswith(("#", "**", "<a")) or len(line) < 60
-        )
+        labels = (markdown.slug(line) for line in source.lines if line.startswith(("#", "**", "<a")) or len(line) < 60)
         return None if any(markdown.slug(heading) in label for label in labels) else heading
     return None
 
 
-def _in_prose(
-    project: Project, role: RoleFile, outputs: set[str], names: dict[str, list[str]]
-) -> Iterator[Finding]:
+def _in_prose(project: Project, role: RoleFile, outputs: set[str], names: dict[str, list[str]]) -> Iterator[Finding]:
     for order in {order.subject: order for order in reading(role.prompt.text).reads}.values():
         path = re.sub(r"(?::[\d-]+)?(?:#.*)?$", "", order.subject).removeprefix("./")
         name = path.rpartition("/")[2]
@@ -89,9 +81,7 @@ def _in_prose(
         if file := _found(project, role, path):
             if heading := _missing_heading(project, order, file):
                 message = f"`{role.name}` must read a section `{heading}` that {path} does not have"
-                found = finding(
-                    role, order_place(role.prompt, order), message, "name a heading that is there"
-                )
+                found = finding(role, order_place(role.prompt, order), message, "name a heading that is there")
                 yield found._replace(related=(Related(Place(path), "the file"),))
             continue
         # A bare lower-case name is as likely to be a file of the task at hand.
@@ -113,12 +103,8 @@ def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for damage in project.rulebook.unreadable:
         yield damage._replace(message=f"these rules could not be checked: {damage.message}")
-    outputs = {
-        o.subject.rpartition("/")[2] for role in project.roles for o in reading(role.prompt.text).writes
-    }
-    outputs |= {
-        glob.rpartition("/")[2] for spec in project.specs for role in spec.roles for glob in role.zone
-    }
+    outputs = {o.subject.rpartition("/")[2] for role in project.roles for o in reading(role.prompt.text).writes}
+    outputs |= {glob.rpartition("/")[2] for spec in project.specs for role in spec.roles for glob in role.zone}
     names: dict[str, list[str]] = {}
     for path in project.listing:
         names.setdefault(path.rpartition("/")[2], []).append(path)

@@ -75,9 +75,7 @@ def _changed(role: RoleFile, copy: Copy, retired: dict[int, Retired]) -> Iterato
         message = f"this copy of a rule differs in {what}: {contrast(theirs, ours, f'in {source.path}')}"
         if past := retired.pop(pair.copy.line, None):
             message += f"; {_culprit(past)} changed the rule"
-        found = finding(
-            role, prompt_place(role.prompt, pair.copy, theirs), message, _way_out(role, source.path)
-        )
+        found = finding(role, prompt_place(role.prompt, pair.copy, theirs), message, _way_out(role, source.path))
         related = Related(rule_place(source, pair.rule, ours), "the rule")
         yield found._replace(related=(related,), fix=realign(role.prompt, pair))
 
@@ -114,21 +112,15 @@ def check(project: Project) -> Iterator[Finding]:
             if missing := copies.missing(role.prompt.text, copy):
                 message = f"this copy of a list in {source.path} lacks {plural(len(missing), 'point')}"
                 message += f': "{clip(missing[0].text)}"'
-                related = tuple(
-                    Related(rule_place(source, point), "not in the copy") for point in missing[:10]
-                )
+                related = tuple(Related(rule_place(source, point), "not in the copy") for point in missing[:10])
                 place = prompt_place(role.prompt, copy.pairs[0].copy)
                 yield finding(role, place, message, _way_out(role, source.path))._replace(related=related)
         for past in retired.values():
             path = past.source.path
             message = f"this point was a rule in {path} until {_culprit(past)} changed or dropped it"
             now = project.rulebook.sources.get(path)
-            related = (
-                (Related(now.place(past.pair.rule.line + 1)._replace(text=""), "it stood here"),)
-                if now
-                else ()
+            related = (Related(now.place(past.pair.rule.line + 1)._replace(text=""), "it stood here"),) if now else ()
+            yield finding(role, prompt_place(role.prompt, past.pair.copy), message, _way_out(role, path))._replace(
+                related=related
             )
-            yield finding(
-                role, prompt_place(role.prompt, past.pair.copy), message, _way_out(role, path)
-            )._replace(related=related)
     yield from _stale_embeds(project)

@@ -52,9 +52,7 @@ def check(project: Project) -> Iterator[Finding]:
         for off in settings.off:
             yield off._replace(related=related)
         for damage in settings.unreadable:
-            yield damage._replace(
-                message=f"these settings could not be checked: {damage.message}", severity="warning"
-            )
+            yield damage._replace(message=f"these settings could not be checked: {damage.message}", severity="warning")
         for role in roles:
             if hidden := settings.hidden.get(role.name):
                 yield hidden._replace(role=role.name, related=(Related(role.place(), "the role"),))

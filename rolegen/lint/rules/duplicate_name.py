@@ -55,7 +55,5 @@ def check(project: Project) -> Iterator[Finding]:
         first = firsts.setdefault((file.client, folder, file.name), file) if file.loads else file
         if first is not file:
             message = f"{CLIENTS[file.client].title} has two roles named `{file.name}`, and loads only one"
-            found = finding(
-                file, file.place("name"), message, "rename one, or move it out of the agents folder"
-            )
+            found = finding(file, file.place("name"), message, "rename one, or move it out of the agents folder")
             yield found._replace(related=(Related(first.place("name"), "the other one"),))

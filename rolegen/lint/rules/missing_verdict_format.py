@@ -42,20 +42,12 @@ def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in filter(is_verifier, project.roles):
         declared, prompt = role.declared, role.prompt.text
-        if (
-            declared
-            and declared.kind == "verifier"
-            and (declared.verdict or not declared.node.get("verdict"))
-        ):
+        if declared and declared.kind == "verifier" and (declared.verdict or not declared.node.get("verdict")):
             continue
         if gives_verdict_form(prompt) or language(prompt) not in ("en", "ru") or role.values.get("skills"):
             continue
-        named = (
-            project.rulebook.sources.get(order.subject.partition("#")[0]) for order in reading(prompt).reads
-        )
+        named = (project.rulebook.sources.get(order.subject.partition("#")[0]) for order in reading(prompt).reads)
         if not any(source and gives_verdict_form(source.text) for source in named):
             hint = 'add "The first line is `verdict: PASS` or `verdict: FAIL`."'
             hint = "give it `kind: verifier`, without `verdict: none`" if declared else hint
-            yield finding(
-                role, role.prompt.place(), f"`{role.name}` is not told what form its verdict takes", hint
-            )
+            yield finding(role, role.prompt.place(), f"`{role.name}` is not told what form its verdict takes", hint)

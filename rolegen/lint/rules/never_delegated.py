@@ -45,9 +45,7 @@ def _instructions(project: Project) -> set[str]:
     names = CLIENTS["codex"].instructions
     skills = [path for path in project.listing if path.startswith((".agents/skills/", ".codex/skills/"))]
     paths = {*names, *(path for path in project.rulebook.sources if path.endswith(names))}
-    sources = (
-        try_source(project.root, path) for path in (*paths, *(p for p in skills if p.endswith("/SKILL.md")))
-    )
+    sources = (try_source(project.root, path) for path in (*paths, *(p for p in skills if p.endswith("/SKILL.md"))))
     return {word for source in sources if source for word in _words(source.text)}
 
 
@@ -64,6 +62,4 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         line = f'"When work is claimed done, spawn `{role.name}` with fork_turns="none"."'
         hint = "add `delegation: AGENTS.md` to the spec" if role.declared else f"add to AGENTS.md: {line}"
-        yield finding(
-            role, role.place(), f"Codex will not call `{role.name}`: AGENTS.md never asks for it", hint
-        )
+        yield finding(role, role.place(), f"Codex will not call `{role.name}`: AGENTS.md never asks for it", hint)

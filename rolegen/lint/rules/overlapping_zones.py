@@ -52,9 +52,7 @@ def _product(project: Project) -> dict[str, str]:
 
 def _trespass(zone: tuple[str, ...], verdict: str | None, product: dict[str, str]) -> str | None:
     for glob in (glob for glob in zone if glob[0] != "!"):
-        is_notes = glob.endswith((".md", ".txt", ".json")) or (
-            glob == verdict and globs.prefix(glob).count("/")
-        )
+        is_notes = glob.endswith((".md", ".txt", ".json")) or (glob == verdict and globs.prefix(glob).count("/"))
         if glob in ("**", "**/*") or (glob.partition("/")[0] in _SOURCE_FOLDERS and not is_notes):
             return glob
         if any(globs.matches(glob, example) and globs.covers(zone, example) for example in product.values()):
@@ -74,23 +72,15 @@ def check(project: Project) -> Iterator[Finding]:
     product = _product(project)
     for role in project.roles:
         declared = role.declared
-        is_coordinator = (
-            declared.kind == "coordinator" if declared else role.name in ("coordinator", "orchestrator")
-        )
+        is_coordinator = declared.kind == "coordinator" if declared else role.name in ("coordinator", "orchestrator")
         if not is_coordinator and not is_verifier(role):
             continue
         own = {} if declared and declared.kind == "executor" else product
         if glob := _trespass(_zone(role), declared.verdict_file if declared else None, own):
             what, keep = (
-                ("the product", "its journal")
-                if is_coordinator
-                else ("the work it checks", "its verdict file")
+                ("the product", "its journal") if is_coordinator else ("the work it checks", "its verdict file")
             )
-            place = (
-                role.place("write")
-                if declared
-                else role.prompt.place_at(max(role.prompt.text.find(glob), 0), glob)
-            )
+            place = role.place("write") if declared else role.prompt.place_at(max(role.prompt.text.find(glob), 0), glob)
             yield finding(
                 role, place, f"`{role.name}` may write `{glob}`, which covers {what}", f"leave it only {keep}"
             )

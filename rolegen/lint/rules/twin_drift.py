@@ -106,22 +106,16 @@ def _prompts(first: RoleFile, twin: RoleFile) -> Finding | None:
         topics = {key for said in sentences(lacks.prompt.text) for key in meaning(said.text).topic}
         for point in () if _is_pointer(first) or _is_pointer(twin) else points:
             if 2 * len(point.meaning.core & topics) < len(point.meaning.core):
-                message = (
-                    f'`{has.name}` is not told this in {CLIENTS[lacks.client].title}: "{clip(point.text)}"'
-                )
+                message = f'`{has.name}` is not told this in {CLIENTS[lacks.client].title}: "{clip(point.text)}"'
                 related = Related(lacks.place(), "the twin")
-                return finding(has, prompt_place(has.prompt, point), message, _HELP)._replace(
-                    related=(related,)
-                )
+                return finding(has, prompt_place(has.prompt, point), message, _HELP)._replace(related=(related,))
     return None
 
 
 def _descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
     ours, theirs = meaning(first.description), meaning(twin.description)
     shared = len(ours.topic & theirs.topic) / max(1, min(len(ours.topic), len(theirs.topic)))
-    if _CLIENT_SPECIFIC.search(first.description + twin.description) or not (
-        first.description and twin.description
-    ):
+    if _CLIENT_SPECIFIC.search(first.description + twin.description) or not (first.description and twin.description):
         return None
     if shared >= 0.25 and not (likeness(ours, theirs) >= 0.6 and difference(ours, theirs)):
         return None

@@ -30,14 +30,10 @@ SEVERITY: Severity = "warning"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    paths = [
-        path for path in project.listing if FOLDER in path and path.endswith((".md", ".mdc", ".markdown"))
-    ]
+    paths = [path for path in project.listing if FOLDER in path and path.endswith((".md", ".mdc", ".markdown"))]
     sources = list(filter(None, (try_source(project.root, path) for path in paths)))
     for source in sources:
         name = source.path.rpartition("/")[2]
-        is_linked = not name.endswith(".mdc") and any(
-            name in other.text for other in sources if other is not source
-        )
+        is_linked = not name.endswith(".mdc") and any(name in other.text for other in sources if other is not source)
         if not name.upper().startswith("README") and not is_linked:
             yield from rule_faults(source)

@@ -42,14 +42,8 @@ def check(project: Project) -> Iterator[Finding]:
         if role.has_shell or "mcp__" in str(role.values.get("tools", "")):
             continue
         for order in reading(role.prompt.text).runs[:1]:
-            hint = (
-                "remove `readonly`, which blocks the shell"
-                if role.client == "cursor"
-                else "add `Bash` to its tools"
-            )
+            hint = "remove `readonly`, which blocks the shell" if role.client == "cursor" else "add `Bash` to its tools"
             hint = "say `shell: true`" if role.declared else hint
             what = f"`{clip(order.subject)}`" if order.subject else "a command"
             message = f"`{role.name}` is told to run {what}, but has no shell"
-            yield finding(
-                role, order_place(role.prompt, order), message, f"{hint}, or hand it the output to read"
-            )
+            yield finding(role, order_place(role.prompt, order), message, f"{hint}, or hand it the output to read")

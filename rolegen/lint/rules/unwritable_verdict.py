@@ -34,6 +34,7 @@ from rolegen.guard import globs
 from rolegen.lint.highlight import order_place
 from rolegen.lint.project import Project, clients_of, finding
 from rolegen.lint.prose.reading import reading
+from rolegen.lint.prose.scope import as_glob
 
 ID = "unwritable-verdict"
 SEVERITY: Severity = "error"
@@ -41,9 +42,7 @@ SEVERITY: Severity = "error"
 
 def _example(path: str) -> str:
     """A real path for one with wildcards or placeholders."""
-    return re.sub(r"<[^>]*>|\$?\{[^}]*\}|\[[^\]]*\]|\*+", "x", path).removeprefix("./") + (
-        "x" if path[-1] == "/" else ""
-    )
+    return globs.fill(as_glob(path), "x")
 
 
 def _denial(project: Project, role: RoleFile, place: Place, path: str) -> Finding | None:
@@ -80,9 +79,7 @@ def check(project: Project) -> Iterator[Finding]:
         for order in reading(role.prompt.text).writes:
             path = order.subject
             if obstacle := _obstacle(role, path):
-                message = (
-                    f"`{role.name}` is told to write {f'`{path}`' if path else 'a file'}, but {obstacle[0]}"
-                )
+                message = f"`{role.name}` is told to write {f'`{path}`' if path else 'a file'}, but {obstacle[0]}"
                 yield finding(role, order_place(role.prompt, order), message, obstacle[1])
                 break
             if path and (denied := _denial(project, role, order_place(role.prompt, order), path)):

@@ -1,0 +1,1 @@
+"""Is the verifier still callable, and is the gate real?"""

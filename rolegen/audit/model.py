@@ -1,0 +1,70 @@
+"""The audit's rows, and the verifiers that they are about."""
+
+from typing import Literal, NamedTuple
+
+from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile
+from rolegen.lint.project import Project, is_verifier
+from rolegen.lint.prose.reading import scope
+from rolegen.lint.prose.scope import as_glob
+from rolegen.render.roles import role_path
+from rolegen.spec.model import Role, Verdict
+
+Status = Literal["ok", "fail", "unknown"]
+EVERY_CLIENT = "all"
+
+
+class Check(NamedTuple):
+    """An `ok` row with `help` is advice."""
+
+    check: str
+    client: str
+    role: str | None
+    status: Status
+    detail: str
+    help: str = ""
+
+
+class Verifier(NamedTuple):
+    """A gate's verifier on one client. `file` is None if the spec has it and the disk does not."""
+
+    client: str
+    name: str
+    path: str
+    file: RoleFile | None
+    declared: Role | None
+    verdict: Verdict
+
+    def row(self, check: str, status: Status, detail: str, help: str = "") -> Check:
+        return Check(check, self.client, self.name, status, detail, help)
+
+
+def clients_in(project: Project) -> list[str]:
+    """The clients that the project means to serve."""
+    targeted = {name for spec in project.specs for role in spec.roles for name in role.targets}
+    used = {file.client for file in project.files}
+    has_folder = {
+        name for name, client in CLIENTS.items() if not targeted and (project.root / client.agents_dir).is_dir()
+    }
+    return [name for name in CLIENTS if name in targeted | used | has_folder]
+
+
+def _stated_verdict(file: RoleFile) -> Verdict:
+    paths = [as_glob(path) for path in scope(file.prompt.text, "").paths]
+    return Verdict(next((p for p in paths if not p.startswith(("/", "~")) and ".." not in p and "{" not in p), None))
+
+
+def verifiers_on(project: Project, client: str) -> list[Verifier]:
+    files = {file.source.path: file for file in project.files if file.client == client}
+    found = []
+    for role in project.roles:
+        if role.declared and client in role.declared.targets:
+            path = role_path(project.spec_of(role.declared), CLIENTS[client], role.declared)
+            file = files.pop(path, None)
+            if is_verifier(role):
+                verdict = role.declared.verdict or _stated_verdict(role)
+                found.append(Verifier(client, role.name, path, file, role.declared, verdict))
+    for path, file in files.items():
+        if is_verifier(file):
+            found.append(Verifier(client, file.name, path, file, None, _stated_verdict(file)))
+    return found

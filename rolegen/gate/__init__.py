@@ -1,0 +1,1 @@
+"""The gate itself: verdicts against tasks, the journal, snapshots and hand-offs."""

@@ -1,0 +1,96 @@
+"""Record a working tree, and later tell exactly which files have changed. Neither alters the tree or the index."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from typing import Any
+
+from .git import git_paths, git_text
+
+# Left by tools as they run, whether or not the project thought to ignore them.
+_CACHES = frozenset(
+    {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage"}
+    | {"node_modules", ".eslintcache", ".DS_Store", ".git", ".venv"}
+)
+_OURS = (".rolegen/local/", ".claude/worktrees/")
+_MAX_HASHED = 16 * 1024 * 1024
+
+
+def is_noise(path: str) -> bool:
+    return path.startswith(_OURS) or not _CACHES.isdisjoint(path.split("/"))
+
+
+def signature(full: str) -> str | None:
+    """Changes whenever the file is written, even with the same content."""
+    try:
+        status = os.lstat(full)
+    except OSError:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
+
+
+def _content(full: str) -> str | None:
+    try:
+        status = os.lstat(full)
+        if stat.S_ISLNK(status.st_mode):
+            return "link:" + os.readlink(full)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_HASHED:
+            return signature(full)
+        with open(full, "rb") as stream:
+            return f"{hashlib.sha256(stream.read()).hexdigest()}:{status.st_mode & 0o100}"
+    except OSError:
+        return None
+
+
+def walk(root: str, start: str = "") -> Iterator[str]:
+    for folder, folders, files in os.walk(os.path.join(root, start)):
+        folders[:] = [name for name in folders if name not in _CACHES]
+        prefix = os.path.relpath(folder, root).replace(os.sep, "/")
+        yield from (name if prefix == "." else f"{prefix}/{name}" for name in files)
+
+
+def _dirty(root: str) -> dict[str, str]:
+    """What differs from HEAD, with git's two status letters. Outside git, that is every file."""
+    prefix = git_text(root, "rev-parse", "--show-prefix")
+    options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
+    entries = None if prefix is None else git_paths(root, "status", *options, "--", ".")
+    if prefix is None or entries is None:
+        return {path: "??" for path in walk(root) if not is_noise(path)}
+    found = {entry[3 + len(prefix) :]: entry[:2] for entry in entries}
+    return {path: code for path, code in found.items() if not is_noise(path)}
+
+
+def _head(root: str) -> str | None:
+    return git_text(root, "rev-parse", "--verify", "-q", "HEAD")
+
+
+def take(root: str) -> dict[str, Any]:
+    files = {}
+    for path, code in _dirty(root).items():
+        full = os.path.join(root, path)
+        files[path] = {"status": code, "signature": signature(full), "digest": _content(full)}
+    return {"version": 1, "head": _head(root), "files": files}
+
+
+def changes(root: str, before: dict[str, Any]) -> dict[str, str]:
+    """Each path whose content has changed since, as `added`, `modified` or `deleted`. Commits hide nothing."""
+    head, earlier = _head(root), before["files"]
+    now = _dirty(root)
+    if head and head != before["head"]:
+        base = before["head"] or git_text(root, "hash-object", "-t", "tree", "--stdin") or head
+        options = ("--name-status", "-z", "--no-renames", "--relative")
+        moved = git_paths(root, "diff-tree", "-r", *options, base, head) or []
+        now.update({path: code for code, path in zip(moved[::2], moved[1::2]) if not is_noise(path)})
+    found = {}
+    for path in {*now, *earlier}:
+        full, old = os.path.join(root, path), earlier.get(path)
+        current = signature(full)
+        if old and (current == old["signature"] or _content(full) == old["digest"]):
+            continue
+        is_new = old["digest"] is None if old else now[path][0] in "?A"
+        if current is not None or not is_new:
+            found[path] = "deleted" if current is None else "added" if is_new else "modified"
+    return dict(sorted(found.items()))

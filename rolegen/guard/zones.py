@@ -1,0 +1,90 @@
+"""Who may write which file. `zones.json` holds the data; this is its only reader."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from . import globs
+
+TYPE_CHECKING = False  # importing `typing` would slow down every edit
+if TYPE_CHECKING:
+    from typing import Any
+
+FILE = ".rolegen/zones.json"
+RECEIPTS = ".rolegen/receipts"
+
+
+class Zones:
+    """`roles` maps a name to its `kind`, `write`, `zone`, `verdict` and `returns`."""
+
+    def __init__(self, root: str, data: dict[str, Any]) -> None:
+        self.root = os.path.realpath(root)
+        self.roles: dict[str, dict[str, Any]] = data["roles"]
+        self.verdicts: dict[str, str] = data["verdicts"]
+        self.protected: list[str] = data["protected"]
+        self.fold = _ignores_case(self.root)
+
+    @classmethod
+    def load(cls, root: str) -> Zones:
+        with open(os.path.join(root, FILE), encoding="utf-8-sig") as stream:
+            return cls(root, json.load(stream))
+
+    def verdict_owner(self, path: str) -> str | None:
+        return next((name for glob, name in self.verdicts.items() if globs.matches(glob, path, self.fold)), None)
+
+    def objection(self, name: str | None, path: str) -> str | None:
+        """Why the role may not write `path`, which is relative to the root; None if it may.
+
+        A name that is not in the spec, like the main agent's None, is held only to verdicts and receipts.
+        """
+        role = self.roles.get(name or "")
+        guarded = next((glob for glob in self.protected if globs.matches(glob, path, self.fold)), None)
+        if guarded and role and not self._names(role["zone"], guarded, path):
+            return f"`{path}` is part of the gate itself, which no role's zone includes. {self.advice(role)}"
+        if not role and globs.matches(RECEIPTS, path, self.fold):
+            return "Receipts are written by the guard alone. Call the verifier, and it will leave one."
+        owner = self.verdict_owner(path)
+        if owner is not None and owner != name:
+            own = f" {self.zone_of(role)}" if role else ""
+            return (
+                f"`{path}` is a verdict of `{owner}`, and only that role writes it.{own} Have `{owner}` check the work."
+            )
+        if (
+            not role
+            or owner
+            or role["write"] in ("anywhere", "undecided")
+            or globs.covers(role["zone"], path, self.fold)
+        ):
+            return None
+        return f"`{path}` is outside the zone of `{name}`. {self.advice(role)}"
+
+    def outside_objection(self, name: str | None, path: str) -> str | None:
+        """For a path that is in neither the project nor the temporary folder."""
+        role = self.roles.get(name or "")
+        if not role or role["write"] in ("anywhere", "undecided"):
+            return None
+        return f"`{path}` is outside the project. {self.advice(role)} Scratch files can go in the temporary folder."
+
+    def _names(self, zone: list[str], guarded: str, path: str) -> bool:
+        """A zone names a protected file if it spells out the file or its folder, not just a folder above."""
+        folder = guarded[:-3] if guarded.endswith("/**") else guarded.rpartition("/")[0] or guarded
+        named = [glob for glob in zone if glob[0] == "!" or (globs.prefix(glob) + "/").startswith(folder + "/")]
+        return globs.covers(named, path, self.fold)
+
+    @staticmethod
+    def zone_of(role: dict[str, Any]) -> str:
+        if role["write"] == "zone":
+            return "Your zone: " + ", ".join(f"`{glob}`" for glob in role["zone"]) + "."
+        return "You write no files." if role["write"] == "none" else "Your zone is the rest of the project."
+
+    def advice(self, role: dict[str, Any]) -> str:
+        instead = "report the fault in your verdict" if role["kind"] == "verifier" else "name the change in your reply"
+        return f"{self.zone_of(role)} Do not write it another way: {instead}."
+
+
+def _ignores_case(root: str) -> bool:
+    try:
+        return os.path.samefile(os.path.join(root, ".rolegen"), os.path.join(root, ".ROLEGEN"))
+    except OSError:
+        return False

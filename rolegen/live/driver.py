@@ -1,0 +1,35 @@
+"""What it takes to drive one client."""
+
+from pathlib import Path
+from typing import Any, Protocol
+
+from rolegen.clients.base import RoleFile
+from rolegen.live.script import Request, Script
+
+
+class Driver(Protocol):
+    """`hidden` says which of the user's own settings a scratch home keeps from view."""
+
+    name: str
+    hidden: str
+
+    def disarm(self, root: Path) -> None:
+        """Take out of a scratch copy whatever would reach past it: MCP servers, providers, credentials."""
+
+    def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
+        """Set up a scratch home for the model at `address`. Returns the variables that the client needs."""
+
+    def scripted_command(self, program: str) -> list[str]:
+        """A main agent that may write. Every command takes its prompt on standard input, and prints the reply."""
+
+    def reading_command(self, program: str, model: str | None) -> list[str]:
+        """An agent with no history that can only read."""
+
+    def role_command(self, program: str, role: RoleFile) -> list[str]:
+        """One role, with its own prompt and model."""
+
+    def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
+        """The events that answer one request to the model."""
+
+    def offers(self, text: str, role: str) -> bool:
+        """Whether `text`, all that the main agent was sent, lists the role."""

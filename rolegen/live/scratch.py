@@ -1,0 +1,55 @@
+"""A throwaway copy of a project, from which nothing leads back to the original."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rolegen.core import tree
+from rolegen.guard import journal
+from rolegen.guard.git import git
+
+_SETUP = (".claude", ".codex", ".agents", ".rolegen")
+_LEFT_OUT = (journal.LOCAL, ".claude/worktrees")
+_MAX_FILES = 3000
+_MAX_BYTES = 1024 * 1024
+
+
+def _copy(source: Path, target: Path, aside: Path) -> None:
+    """A link stays a link, since Codex treats those differently, but leads to a copy."""
+    if not source.is_file() or source.stat().st_size > _MAX_BYTES:
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_symlink():
+        aside.parent.mkdir(exist_ok=True)
+        target.symlink_to(aside)
+    shutil.copy(source, aside if source.is_symlink() else target)
+    os.chmod(target, target.stat().st_mode | 0o200)
+
+
+@contextmanager
+def scratch_copy(root: Path) -> Iterator[Path]:
+    """All of the clients' setup and, of a large project, the files nearest its root."""
+    setup = [path for folder in _SETUP for path in tree.walk(root, folder)]
+    others = sorted(tree.visible_files(root), key=lambda path: path.count("/"))[:_MAX_FILES]
+    with tempfile.TemporaryDirectory(prefix="rolegen-", ignore_cleanup_errors=True) as folder:
+        base = Path(folder).resolve()
+        copy = base / "project"
+        copy.mkdir()
+        for number, path in enumerate(dict.fromkeys(setup + others)):
+            if not path.startswith(_LEFT_OUT):
+                _copy(root / path, copy / path, base / "linked" / str(number))
+        git(copy, "init", "-q", "--template=")
+        yield copy
+
+
+def rewrite(file: Path, change: Callable[[str], str]) -> None:
+    """Edit a file of the copy. One that does not parse is left for the client to refuse."""
+    try:
+        text = file.read_bytes().decode("utf-8-sig")
+        if (changed := change(text)) != text:
+            file.write_bytes(changed.encode())
+    except (OSError, ValueError, TypeError, RecursionError):
+        return

@@ -1,0 +1,45 @@
+"""The scripted model's HTTP side: server-sent events on a loopback port of its own."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from rolegen.live.script import Request
+
+Responder = Callable[[Request], list[dict[str, Any]]]
+
+
+class _Server(ThreadingHTTPServer):
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A client that hangs up is no news. The checks report whatever then did not happen."""
+
+
+@contextmanager
+def serve(respond: Responder) -> Iterator[str]:
+    """Yields the base address. Anything but a model request, a proxy's CONNECT included, is refused."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def log_message(self, format: str, *args: Any) -> None:
+            pass
+
+        def do_POST(self) -> None:
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            if self.path.partition("?")[0] not in ("/v1/messages", "/v1/responses"):
+                self.send_error(404)
+                return
+            events = respond(json.loads(body))
+            self.send_response(200)
+            self.send_header("content-type", "text/event-stream")
+            self.end_headers()
+            self.wfile.write("".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode())
+
+    server = _Server(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}"
+    finally:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,95 @@
+"""Plan `.rolegen/`: a copy of the guard, and the zones that it holds."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from rolegen import guard
+from rolegen.clients import CLIENTS
+from rolegen.clients.base import Client
+from rolegen.core import tree
+from rolegen.core.files import Change
+from rolegen.core.findings import Refusal
+from rolegen.guard import journal, zones
+from rolegen.render.hooks import plan_hooks
+from rolegen.render.plan import Plan
+from rolegen.spec.model import Role, Spec
+
+FOLDER = ".rolegen/guard"
+_IGNORE = ".rolegen/.gitignore"
+
+
+def verdict_form(role: Role) -> dict[str, Any] | None:
+    verdict = role.verdict
+    return (
+        {"file": verdict.file, "key": verdict.key, "pass": verdict.passing, "fail": verdict.failing}
+        if verdict
+        else None
+    )
+
+
+def zones_data(spec: Spec) -> dict[str, Any]:
+    """A `main` coordinator is left out: the main agent has no name in a hook."""
+    sources = {
+        spec.source.path,
+        *(file.path for role in spec.roles for file in (role.source, role.prompt.source)),
+    }
+    protected = [".rolegen/**", ".git/**", *sorted(sources)]
+    for client in CLIENTS.values():
+        protected += [*client.settings_files, f"{client.agents_dir}/**"]
+    roles = {
+        role.name: {
+            "kind": role.kind,
+            "write": role.write,
+            "zone": role.zone,
+            "verdict": verdict_form(role),
+            "returns": role.returns,
+        }
+        for role in spec.roles
+        if not role.main
+    }
+    verdicts = {role.verdict_file: role.name for role in spec.roles if role.verdict_file}
+    return {"version": 1, "protected": protected, "verdicts": verdicts, "roles": roles}
+
+
+def zones_of(spec: Spec) -> zones.Zones:
+    """The zones as the guard would apply them, whether or not it is installed."""
+    return zones.Zones(str(spec.root), zones_data(spec))
+
+
+def guard_files(spec: Spec) -> dict[str, str]:
+    modules = sorted(Path(guard.__file__).parent.glob("*.py"))
+    files = {f"{FOLDER}/{module.name}": module.read_text("utf-8") for module in modules}
+    data = zones_data(spec)
+    roles = ",\n".join(f"    {json.dumps(name)}: {json.dumps(role)}" for name, role in data.pop("roles").items())
+    rest = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())
+    files[zones.FILE] = f'{{\n{rest}  "roles": {{\n{roles}\n  }}\n}}\n'
+    return files | {_IGNORE: "local/\n__pycache__/\n"}
+
+
+def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
+    try:
+        for path, text in guard_files(spec).items() if spec.enforce else ():
+            plan.put(path, text)
+        if spec.enforce or len(clients) == len(CLIENTS):  # a client that is left out may still call the guard
+            _retire(plan, spec)
+    except Refusal as refused:
+        plan.fail(refused)
+    for client in clients:
+        try:
+            plan_hooks(plan, client.hooks, spec.enforce and client.name in spec.targets)
+        except Refusal as refused:
+            plan.fail(refused)
+
+
+def _retire(plan: Plan, spec: Spec) -> None:
+    """Receipts and the journal are the user's records, and stay."""
+    if not (spec.root / ".rolegen").is_dir():
+        return
+    for path in (*tree.walk(spec.root, FOLDER), zones.FILE):
+        plan.retire(path)
+    if not (spec.root / journal.LOCAL).exists():
+        plan.retire(_IGNORE)
+    if any(change.path == f"{FOLDER}/run.py" and change.new is None for change in plan.changes):
+        for cached in sorted((spec.root / FOLDER).glob("__pycache__/*.pyc")):
+            plan.changes.append(Change(plan.locate(f"{FOLDER}/__pycache__/{cached.name}"), b"", None))

@@ -1,0 +1,83 @@
+"""Put the guard's entries into a client's hook file and take them out again, touching nothing else."""
+
+import json
+import os
+from typing import Any
+
+from rolegen.clients.config import array, parse_json, table
+from rolegen.clients.hooks import ENTRY_POINT, Hooks
+from rolegen.core import jsonedit
+from rolegen.core.files import Change, real_path
+from rolegen.core.findings import refusal
+from rolegen.core.source import Source, read_source, try_source
+from rolegen.render.plan import Plan
+
+
+def _is_ours(hook: Any) -> bool:
+    return isinstance(hook, dict) and ENTRY_POINT in str(hook.get("command", ""))
+
+
+def installed(data: dict[str, Any]) -> dict[str, list[Any]]:
+    """The guard's entries in a hook file, by event, without any hook that the user added to them."""
+    found: dict[str, list[Any]] = {}
+    for event in table(data, "hooks"):
+        for entry in array(data["hooks"], event):
+            if own := [hook for hook in array(entry, "hooks") if _is_ours(hook)]:
+                found.setdefault(event, []).append({**entry, "hooks": own})
+            elif _is_ours(entry):
+                found.setdefault(event, []).append(entry)
+    return found
+
+
+def _next_removal(data: dict[str, Any]) -> jsonedit.Trail | None:
+    """One of our hooks, or the largest container around it that holds nothing else."""
+    for event in installed(data):
+        entries = data["hooks"][event]
+        for index, entry in enumerate(entries):
+            inner = [number for number, hook in enumerate(array(entry, "hooks")) if _is_ours(hook)]
+            if inner and len(inner) < len(entry["hooks"]):
+                return "hooks", event, index, "hooks", inner[0]
+            if inner or _is_ours(entry):
+                return ("hooks", event, index) if len(entries) > 1 else ("hooks", event)[: 1 + (len(data["hooks"]) > 1)]
+    return None
+
+
+def _added(source: Source, text: str, hooks: Hooks) -> str:
+    for key, value in {**hooks.base, "hooks": {}}.items():
+        if key not in json.loads(text):
+            text = jsonedit.insert(text, (), value if key != "hooks" else hooks.entries, key)
+            if key == "hooks":
+                return text
+    for event, entries in hooks.entries.items():
+        present = json.loads(text)["hooks"]
+        if not isinstance(present, dict) or not isinstance(present.get(event, []), list):
+            raise refusal("`hooks` must map each event to a list", "correct it, or remove it", source.find('"hooks"'))
+        if event not in present:
+            text = jsonedit.insert(text, ("hooks",), entries, event)
+        for entry in entries if event in present else ():
+            text = jsonedit.insert(text, ("hooks", event), entry)
+    return text
+
+
+def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
+    if not is_wanted:
+        present = try_source(plan.root, hooks.file)
+        if present is None or ENTRY_POINT not in present.text:
+            return
+    path = real_path(plan.root, hooks.file)
+    exists = os.path.lexists(plan.root / path)
+    source = read_source(plan.root, path) if exists else Source(path, "")
+    data = parse_json(source)
+    if is_wanted and installed(data) == hooks.entries and all(key in data for key in hooks.base):
+        plan.unchanged += 1
+        return
+    text = source.raw if source.raw.strip() else "{}\n"
+    while trail := _next_removal(json.loads(text)):
+        text = jsonedit.remove(text, trail)
+    if is_wanted:
+        text = _added(source, text, hooks)
+    is_empty = json.loads(text) in ({}, hooks.base)
+    if text != source.raw:
+        plan.changes.append(
+            Change(path, source.encode(source.raw) if exists else None, None if is_empty else source.encode(text))
+        )

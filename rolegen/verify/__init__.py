@@ -1,0 +1,1 @@
+"""Three-layer verification of a finished artifact."""

@@ -1,0 +1,152 @@
+"""Layer 1: what can be checked with no model."""
+
+import json
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from rolegen.core import markdown, tree
+from rolegen.core.findings import plural
+from rolegen.core.source import Source, try_source
+from rolegen.lint.prose.sentences import MARKER, sentences
+from rolegen.live import process
+from rolegen.verify.findings import Fault, Layer
+
+_CRITERION = re.compile(r"\bAC-\d+(?:\.\d+)*\b")
+_DEFINED = re.compile(r"[\W\d_]*(?:\[[xX]\]\W*)?(AC-\d+(?:\.\d+)*)\b")
+_VERIFY = re.compile(
+    r"(?:verify|проверка)[*_]*:[*_]*(?:[^`\n]*`[^`\s][^`\n]*`|\s*(?:```|~~~).*\n\s*[^`~\s]|\s*(?:[-*] +)?`[^`\s])", re.I
+)
+_NEW = re.compile(r"\b(?:new|create[sd]?|нов(?:ый|ая|ое|ые)|созда\w+)\b")
+_LEVEL = re.compile(r"^\W*(?:level|complexity|уровень|сложность)\W*:\W*(L[34])\b", re.I | re.M)
+_EXPECTATIONS = re.compile(r"expectations?\b|ожидани", re.I)
+_BLOCKED = re.compile(r"\b(?:BLOCKED|ЗАБЛОКИРОВАН\w*)\b|(?i:(?:status|статус)\W*:\W*(?:blocked|заблокирован))")
+_SHELL = re.compile(rb"#!.*\b(?:ba|da|k)?sh\b")
+_SHELLCHECK_LEVELS = {"error": "high", "warning": "medium"}
+
+
+def _fault(check: str, source: Source, line: int, severity: str, message: str, *criteria: str) -> Fault:
+    category = "consistency" if check == "paths" else "completeness"
+    return Fault(
+        1, check, source.path, line, criteria, severity, category, message, source.lines[line - 1].strip()[:300]
+    )
+
+
+def _criteria(source: Source, defined_elsewhere: set[str]) -> Iterator[Fault]:
+    """A criterion's text runs to the next criterion or heading. A later mention of its id is not another one."""
+    text = [(index, line) for index, line, kind in markdown.scan(source.lines) if kind == "text"]
+    defined = {index: [found[1]] for index, line in text if (found := _DEFINED.match(line))}
+    known = defined_elsewhere | {ids[0] for ids in defined.values()}
+    starts = {
+        index: ids for index, line in text if (ids := [i for i in _CRITERION.findall(line) if i not in known])
+    } | defined
+    stops = sorted({*starts, *(index for index, line in text if line.startswith("#")), len(source.lines)})
+    following = dict(zip(stops, stops[1:], strict=False))
+    verified = {
+        name
+        for index, ids in starts.items()
+        for name in ids
+        if _VERIFY.search("\n".join(source.lines[index : following[index]]))
+    }
+    for index in sorted(starts):
+        for name in (name for name in starts[index] if name not in verified):
+            verified.add(name)
+            yield _fault("criteria", source, index + 1, "high", f"{name} has no command after `Verify:`", name)
+
+
+def _paths(root: Path, source: Source, names: set[str]) -> Iterator[Fault]:
+    said = sentences(source.text)
+    contexts = {
+        s: " ".join([source.lines[s.line].lower(), s.heading, s.lead.shape if s.lead else ""]) for s in said if s.paths
+    }
+    new = {
+        path for s, context in contexts.items() for path in s.paths if _NEW.search(context.replace(path.lower(), ""))
+    }
+    for sentence in contexts:
+        for named in (path for path in sentence.paths if path not in new):
+            new.add(named)
+            path = re.sub(r"(?:::.*|:[\d-]+|#.*)$", "", named)
+            beside = posixpath.join(posixpath.dirname(source.path), path)
+            is_literal = not re.search(r"[*<>{}$]|^[~/]", path) and (
+                "." in path or path.endswith("/") or path.partition("/")[0] in names
+            )
+            if is_literal and path not in names and not any(os.path.exists(root / where) for where in (path, beside)):
+                message = f"`{path}` does not exist, and is not marked as new"
+                yield _fault("paths", source, sentence.line + 1, "medium", message)
+
+
+def _checklist(root: Path, source: Source) -> tuple[Source, range] | None:
+    """A section of the task, the file that its `expectations:` line names, or a file beside it."""
+    for heading in markdown.headings(source.lines):
+        if _EXPECTATIONS.match(heading.title) and (span := markdown.section(source.lines, heading.title)):
+            return source, range(heading.start, span[1])
+    folder, name = posixpath.split(source.path)
+    named = re.search(r"^\W*(?:expectations|ожидания)\W*:[ `]*([^\s`]+)", source.text, re.I | re.M)
+    stem = name.rpartition(".")[0]
+    beside = [*([named[1]] if named else []), f"{stem}-expectations.md", f"expectations-{name}", "expectations.md"]
+    paths = [*([named[1]] if named else []), *(posixpath.join(folder, other) for other in beside)]
+    found = next(filter(None, (try_source(root, path) for path in paths)), None)
+    return (found, range(len(found.lines))) if found else None
+
+
+def _expectations(root: Path, source: Source) -> Iterator[Fault]:
+    level = _LEVEL.search(source.text)
+    if level is None:
+        return
+    holder, span = _checklist(root, source) or (source, range(0))
+    if blocked := [index for index in span if _BLOCKED.search(holder.lines[index])]:
+        yield _fault("expectations", holder, blocked[0] + 1, "high", "the expectations checklist is blocked")
+    elif not any(MARKER.match(holder.lines[index]) for index in span):
+        message = f"an {level[1].upper()} task needs an expectations checklist"
+        yield _fault("expectations", source, source.place_at(level.start(1)).line, "high", message)
+
+
+def _is_script(file: Path) -> bool:
+    if not file.is_file() or file.suffix:
+        return file.suffix in (".sh", ".bash") and file.is_file()
+    with file.open("rb") as stream:
+        return _SHELL.match(stream.readline(200)) is not None
+
+
+def _shellcheck(root: Path, listing: list[str]) -> Layer:
+    program = shutil.which("shellcheck")
+    if program is None:
+        return Layer(1, "shellcheck", "skipped", "shellcheck is not installed")
+    scripts = [path for path in listing if _is_script(root / path)]
+    if not scripts:
+        return Layer(1, "shellcheck", "skipped", "the project has no shell script")
+    done = process.run([os.path.abspath(program), "--format=json1", "--", *scripts], root, None, 300)
+    try:
+        comments = json.loads(done.out)["comments"]
+    except (ValueError, KeyError, TypeError):
+        return Layer(1, "shellcheck", "failed", done.trouble)
+    faults = []
+    for comment in comments:
+        source = try_source(root, comment["file"])
+        line = source.place(comment["line"]).text.strip() if source else ""
+        severity, message = (
+            _SHELLCHECK_LEVELS.get(comment["level"], "low"),
+            f"SC{comment['code']}: {comment['message']}",
+        )
+        faults.append(
+            Fault(1, "shellcheck", comment["file"], comment["line"], (), severity, "correctness", message, line)
+        )
+    return Layer(1, "shellcheck", "ran", plural(len(scripts), "script"), tuple(faults))
+
+
+def floor(root: Path, artifacts: list[Source]) -> list[Layer]:
+    listing = tree.visible_files(root)
+    names = {part for path in listing for part in path.split("/")}
+    defined = {found[1] for source in artifacts for line in source.lines if (found := _DEFINED.match(line))}
+    count = len({name for source in artifacts for name in _CRITERION.findall(source.text)})
+    return [
+        Layer(
+            1, "criteria", "ran", f"{count} found", tuple(f for source in artifacts for f in _criteria(source, defined))
+        ),
+        Layer(1, "paths", "ran", "", tuple(f for source in artifacts for f in _paths(root, source, names))),
+        Layer(1, "expectations", "ran", "", tuple(f for source in artifacts for f in _expectations(root, source))),
+        _shellcheck(root, listing),
+    ]

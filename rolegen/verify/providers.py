@@ -1,0 +1,93 @@
+"""Choose who reviews: the further from the author's own model, the better."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rolegen.core.findings import Finding, Refusal, refusal
+from rolegen.core.source import read_source
+from rolegen.guard import journal
+from rolegen.live.stage import DRIVERS
+from rolegen.spec import definition, syntax
+from rolegen.spec.model import VerifySettings, place_of
+from rolegen.spec.settings import verify_settings
+from rolegen.spec.shapes import validate
+
+
+class Provider(NamedTuple):
+    """`why` says which step of the chain chose it."""
+
+    name: str
+    command: list[str]
+    why: str
+
+
+def user_settings() -> VerifySettings:
+    """The keys of a spec's `verify:`, at the top of `~/.config/rolegen/config.yaml`."""
+    path = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "rolegen/config.yaml"
+    if not path.exists():
+        return VerifySettings()
+    source = read_source(path.parent, str(path))
+    problems: list[Finding] = []
+    top = syntax.parse(source, problems)
+    if top and top.value is not None:
+        problems += [Finding(place_of(source, m.node), m.message, m.help) for m in validate(definition.VERIFY, top)]
+    if problems:
+        raise Refusal(problems)
+    return verify_settings(top) if top and top.value else VerifySettings()
+
+
+def installed() -> list[str]:
+    return [name for name in DRIVERS if shutil.which(name)]
+
+
+def author_client(root: Path, *settings: VerifySettings) -> str | None:
+    """As configured; else the client that we run inside, or that last ran a role here; else the first installed."""
+    inside = "claude" if os.environ.get("CLAUDECODE") else "codex" if os.environ.get("CODEX_THREAD_ID") else None
+    last = next((record.get("client") for record in reversed(journal.read(str(root))) if record.get("client")), None)
+    return next(filter(None, (*(own.author for own in settings), inside, last, *installed())), None)
+
+
+def client(name: str, model: str | None, why: str) -> Provider:
+    program = shutil.which(name)
+    command = DRIVERS[name].reading_command(os.path.abspath(program) if program else name, model)
+    return Provider(f"{name}:{model}" if model else name, command, why)
+
+
+def _named(words: Sequence[str], why: str, consent: Callable[[str], bool] | None = None) -> Provider:
+    """A client with an optional model, or else a command. `consent` is asked before a command is taken."""
+    name, _, model = words[0].partition(":")
+    if name in DRIVERS and len(words) == 1:
+        return client(name, model or None, why)
+    try:
+        command = shlex.split(words[0], posix=os.name == "posix") if len(words) == 1 else list(words)
+    except ValueError as error:
+        raise refusal(f"cannot read the command `{words[0]}`: {error}", "check its quotes") from None
+    if consent and not consent(shlex.join(command)):
+        hint = "pass --allow-project-command if you trust it, or choose a reviewer with --peer-provider"
+        raise refusal(
+            f"the project names a command for the review, which needs your consent: {shlex.join(command)}", hint
+        )
+    return Provider(shlex.join(command), command, why)
+
+
+def choose_peer(
+    flag: str | None, project: VerifySettings, user: VerifySettings, author: str | None, consent: Callable[[str], bool]
+) -> Provider | None:
+    if flag and flag.strip():
+        return _named([flag], "named by --peer-provider")
+    for settings, why, asked in ((project, "named by the project", consent), (user, "named by your config", None)):
+        if settings.peer_command or settings.peer_provider:
+            return _named(settings.peer_command or [str(settings.peer_provider)], why, asked)
+    available = installed()
+    if other := next((name for name in available if name != author), None):
+        return client(other, None, f"an installed client of another vendor than {author}")
+    if not available:
+        return None
+    model = {**(user.peer_model or {}), **(project.peer_model or {})}.get(available[0], "inherit")
+    if model != "inherit":
+        return client(available[0], model, "another model of the same vendor")
+    return client(available[0], None, "the same model, in isolation")

@@ -1,0 +1,10 @@
+"""Paging for listings."""
+
+
+def page_count(items: int, per_page: int) -> int:
+    """How many pages `items` entries take.
+
+    >>> page_count(20, 10), page_count(0, 10)
+    (2, 0)
+    """
+    return items // per_page
