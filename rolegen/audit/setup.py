@@ -9,7 +9,7 @@ from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import try_source
 from rolegen.lint.engine import run_rules
-from rolegen.lint.project import Project
+from rolegen.lint.project import Project, is_verifier
 from rolegen.lint.prose.conditions import states_condition
 from rolegen.render import hooks, marker
 from rolegen.render.delegation import block_span
@@ -50,8 +50,7 @@ class Setup:
 
     def checks(self, client: str, verifiers: list[Verifier]) -> Iterator[Check]:
         if not verifiers:
-            hint = "add a role with `kind: verifier`, or restore its file; `rolegen init` shows one"
-            yield Check("exists", client, None, "fail", "no role here is a gate's verifier", hint)
+            yield self.absent(client)
         guard = self.guard(client)
         for verifier in verifiers:
             if verifier.file is None:
@@ -65,6 +64,14 @@ class Setup:
         yield guard
         for advice in self.project.settings[client].advice:
             yield Check("thread-cap", client, None, "ok", f"advice: {advice.message}", advice.help)
+
+    def absent(self, client: str) -> Check:
+        elsewhere = next((role for role in self.project.roles if is_verifier(role)), None)
+        hint = "add a role with `kind: verifier`, or restore its file; `rolegen init` shows one"
+        if elsewhere:
+            how = f"add {client} to its `targets`" if elsewhere.declared else "`rolegen import` helps"
+            hint = f"give `{elsewhere.name}` to {CLIENTS[client].title} too ({how}), or audit with --target"
+        return Check("exists", client, None, "fail", "none of this client's own roles is a gate's verifier", hint)
 
     def role_checks(self, verifier: Verifier, guard: Check) -> Iterator[Check]:
         if verifier.declared:

@@ -8,17 +8,20 @@ from typing import Annotated
 import typer
 
 from rolegen import __version__
-from rolegen.cli import audit, gate, init, lint, render, rules, verify
+from rolegen.cli import audit, gate, importing, init, lint, listing, render, rules, verify
 from rolegen.cli.common import REFUSED, Directory, complain
 from rolegen.core.findings import Refusal, refusal
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(init.init)
+app.command("import")(importing.import_roles)
 app.command()(render.render)
 app.command()(lint.lint)
 app.command()(audit.audit)
 app.add_typer(gate.app, name="gate")
 app.command()(verify.verify)
+app.command("list")(listing.list_roles)
+app.command()(listing.schema)
 app.command()(rules.rules)
 app.command()(rules.explain)
 

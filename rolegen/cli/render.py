@@ -38,10 +38,29 @@ def render(
 ) -> None:
     """Write each client's role files from the spec."""
     targets = client_names(target)
+    specs = [valid_spec(spec)] if spec else _specs_here(check or diff, targets)
     if not (check or diff):
-        write(valid_spec(spec), targets, force)
-    elif not _is_fresh(valid_spec(spec), targets, diff):
+        for own in specs:
+            _write(own, targets, force)
+    elif [own for own in specs if not _is_fresh(own, targets, diff)]:
         raise typer.Exit(FINDINGS)
+
+
+def _specs_here(is_check: bool, targets: list[str]) -> "list[Spec]":
+    """A check covers the nested specs too. So does a render, in a folder that has no spec of its own."""
+    from rolegen.spec.load import find_spec
+
+    cwd = Path.cwd().resolve()
+    own = [valid_spec()] if find_spec(cwd) else []
+    if own and own[0].lists_roles and not is_check:
+        return own
+    from rolegen.lint.discover import nested_specs
+
+    nested = map(valid_spec, nested_specs(*((own[0].root, own[0].lint.exclude) if own else (cwd, ()))))
+    wanted = [
+        spec for spec in (*own, *nested) if spec.lists_roles and (not targets or set(targets) & set(spec.targets))
+    ]
+    return wanted or own or [valid_spec()]
 
 
 def _plan(spec: "Spec", targets: list[str]) -> "Plan":
@@ -70,13 +89,14 @@ def _is_fresh(spec: "Spec", targets: list[str], diff: bool) -> bool:
     for change in () if diff else plan.changes:
         say(f"would {change.verb} {shown(spec.root, change.path)}{edited.get(change.path, '')}")
     if plan.changes and not diff:
-        say(f"{plural(len(plan.changes), 'file')} stale: run `rolegen render`.")
+        where = "" if spec.root == Path.cwd().resolve() else f" {shown(spec.root, spec.source.path)}"
+        say(f"{plural(len(plan.changes), 'file')} stale: run `rolegen render{where}`.")
     elif not diff:
         say(f"{shown(spec.root, spec.source.path)}: {plural(plan.unchanged, 'file')} up to date.")
     return not plan.changes
 
 
-def write(spec: "Spec", targets: list[str], force: bool) -> None:
+def _write(spec: "Spec", targets: list[str], force: bool) -> None:
     plan = _plan(spec, targets)
     if plan.blocked and not force:
         raise refuse(spec.root, plan.blocked)

@@ -12,8 +12,11 @@ CLIENTS: dict[str, Client] = {client.name: client for client in (claude.CLIENT, 
 
 
 def load_spec(path: Path, home: Path | None = None) -> Spec:
-    """Read a spec, and have each client check the keys that are passed through to it."""
-    spec = read_spec(path, home)
+    return check_extras(read_spec(path, home))
+
+
+def check_extras(spec: Spec) -> Spec:
+    """Have each client check the keys that are passed through to it."""
     for role in spec.roles:
         for name in role.extras:
             for key, message, hint, rule in CLIENTS[name].conflicts(role, spec.lint.known):

@@ -23,7 +23,7 @@ class Spot(NamedTuple):
 class RoleFile:
     """A role as its client loads it.
 
-    `can_edit` and `has_shell` are what really holds; `says_readonly` is what the header states.
+    `can_edit` and `has_shell` are what really holds; `says_readonly` and `grants_writing` are what the header states.
     A role that is judged through a spec has `declared`, and no client.
     """
 
@@ -39,6 +39,7 @@ class RoleFile:
     can_edit: bool = True
     has_shell: bool = True
     says_readonly: bool = False
+    grants_writing: bool = False
     hooked: bool = False
     defects: list[Finding] = field(default_factory=list)
     declared: Role | None = None
@@ -117,6 +118,7 @@ class Client:
 
     `holds_none` says whether the client itself keeps a `write: none` role from the editing tools.
     `readonly_hint` tells a user how to say in a role file that it writes nothing.
+    `own_keys` are the keys that an imported file must keep, given the `write` that was inferred for it.
     """
 
     name: str
@@ -132,6 +134,7 @@ class Client:
     render: Callable[[Role, str], str]
     parse: Callable[[Source, Context], RoleFile]
     conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
+    own_keys: Callable[[RoleFile, str], dict[str, Any]]
     holds_none: Callable[[Role], bool]
     grants_shell: Callable[[Role], bool]
     names_role_in_hooks: bool

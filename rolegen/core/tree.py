@@ -7,19 +7,20 @@ from typing import Any
 
 from rolegen.guard import globs
 from rolegen.guard.git import listed_files
+from rolegen.guard.paths import is_checkout
 
 _NEVER_ENTERED = frozenset({".git", "node_modules", "__pycache__", ".venv", "venv", ".tox"})
 
 
 def repository_root(start: Path) -> Path | None:
-    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+    return next((folder for folder in (start, *start.parents) if is_checkout(str(folder))), None)
 
 
 def ancestors(start: Path) -> Iterator[Path]:
     """`start` and the folders above it, up to the root of its repository."""
     for folder in (start, *start.parents):
         yield folder
-        if (folder / ".git").exists():
+        if is_checkout(str(folder)):
             return
 
 

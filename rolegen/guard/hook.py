@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SHELLS = ("Bash", "PowerShell", "Shell")
-_SIGN_OFF = r"""(?:^|[;&|(`\n]|\$\(|-\w*c\s+["'])\s*(?:[^\s;&|"'#]+\s+)*?["']?(?:\S*[/\\])?rolegen(?:\.exe)?["']?"""
+# The words as a command, or inside `sh -c '…'`; not as quoted text, such as a pattern for grep.
+_SIGN_OFF = r"""(?:^|[\s;&|(`/\\]|-\w*c\s+["'])(?:rolegen(?:\.exe)?["']?|"rolegen"|'rolegen')"""
 _SIGN_OFF += r"""\s+(?:-C\s*\S+\s+)?["']?gate["']?\s+(?:-C\s*\S+\s+)?["']?accept\b"""
 
 
@@ -66,9 +67,7 @@ def _before_edit(zones: Zones, event: Event, targets: list[str]) -> dict[str, An
 def _before_shell(zones: Zones, event: Event) -> dict[str, Any]:
     command = event.arguments.get("command", "")
     command = " ".join(map(str, command)) if isinstance(command, list) else str(command)
-    if "accept" in command and any(
-        re.search(_SIGN_OFF, line[:2000]) for line in command.split("\n") if "accept" in line
-    ):
+    if "accept" in command and re.search(_SIGN_OFF, command.replace("\\\n", " ")):
         return event.deny("`rolegen gate accept` records a person's sign-off. Call the verifier, or ask the user.")
     if "*** Begin Patch" in command and "apply_patch" in command:  # Codex turns this into an edit
         denial = _before_edit(zones, event, paths.patched(command))

@@ -14,9 +14,15 @@ def within(path: str, folder: str, fold: bool = False) -> str | None:
     return None
 
 
+def is_checkout(folder: str) -> bool:
+    """An empty `.git` is none: Codex's sandbox puts such placeholders in writable folders, /tmp included."""
+    git = os.path.join(folder, ".git")
+    return os.path.exists(os.path.join(git, "HEAD")) or (os.path.isfile(git) and os.path.getsize(git) > 0)
+
+
 def _checkout(path: str) -> tuple[str, str] | None:
     """The top of the git checkout that holds `path`, and the git folder that all its worktrees share."""
-    while not os.path.exists(os.path.join(path, ".git")):
+    while not is_checkout(path):
         if path == os.path.dirname(path):
             return None
         path = os.path.dirname(path)

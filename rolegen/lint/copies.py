@@ -58,6 +58,9 @@ class Copies:
         keys = {point.meaning.key for point in points(prompt)} if left else set()
         return [point for point in left if point.meaning.key not in keys and not _says(prompt, point)]
 
+    def is_faithful(self, prompt: str, copy: Copy) -> bool:
+        return not any(pair.difference for pair in copy.pairs) and not self.missing(prompt, copy)
+
     @cached_property
     def _past(self) -> tuple[Index, dict[Source, str]]:
         """The earlier lists that had a point which the rules no longer have."""

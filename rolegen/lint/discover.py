@@ -12,6 +12,8 @@ from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import try_source
 from rolegen.guard import globs
 from rolegen.lint.project import Project
+from rolegen.render.imported import read_record
+from rolegen.render.roles import role_folders
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import SPEC_NAMES, Spec
 
@@ -37,9 +39,9 @@ def role_paths(root: Path, spec: Spec | None) -> list[tuple[str, str]]:
     return [
         (client.name, path)
         for client in CLIENTS.values()
-        for folder in dict.fromkeys((client.agents_dir, spec.output.get(client.name) if spec else None))
-        for path in (tree.walk(root, folder) if folder else ())
-        if path.endswith(client.suffixes)
+        for folder in role_folders(spec, client)
+        for path in tree.walk(root, "" if folder == "." else folder)
+        if path.endswith(client.suffixes) and (folder != "." or "/" not in path)
     ]
 
 
@@ -48,6 +50,8 @@ def open_project(root: Path, listing: list[str], local: bool = False) -> Project
     project = Project(root, listing)
     if path := spec_in(root):
         project.specs.append(load_spec(path))
+        names = {role.name for role in project.specs[0].roles}
+        project.imported = {path: entry.digest for path, entry in read_record(root).items() if entry.role in names}
     project.settings = {name: client.read_settings(root, local) for name, client in CLIENTS.items()}
     return project
 
@@ -192,16 +196,22 @@ def absolute(path: Path) -> Path:
 def discover(paths: Sequence[Path]) -> list[Project]:
     """`paths` are absolute. Cross-file rules need each project whole, whatever part of it was named."""
     cwd = Path.cwd().resolve()
+    for path in paths:
+        if not os.path.lexists(path):
+            raise refusal(f"{relative(path, cwd)} does not exist", "check the path")
     tops: set[Path] = set() if paths else {project_root(cwd)}
     for folder in {path if path.is_dir() else path.parent for path in paths}:
         root = project_root(folder)
         is_unclaimed = root == folder and not spec_in(root) and not role_paths(root, None)
         tops.add(cwd if is_unclaimed and folder.is_relative_to(cwd) else root)
-    for path in paths:
-        if not os.path.lexists(path):
-            raise refusal(f"{relative(path, cwd)} does not exist", "check the path")
     projects: dict[Path, Project] = {}
     for top in sorted(tops):
         if top not in projects:
             projects.update({p.root: p for p in _projects_under(top, list(paths)) if p.root not in projects})
     return list(projects.values())
+
+
+def nested_specs(top: Path, exclude: tuple[str, ...]) -> list[Path]:
+    """The specs below `top`, but for those that git or `lint.exclude` hides."""
+    found = (path for path in tree.visible_files(top) if "/" in path and path.rpartition("/")[2] in SPEC_NAMES)
+    return [top / path for path in found if not globs.covers(exclude, path) and (top / path).is_file()]

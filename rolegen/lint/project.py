@@ -14,7 +14,7 @@ from rolegen.core.source import Source, read_source, try_source
 from rolegen.lint.copies import Copies
 from rolegen.lint.prose import duties
 from rolegen.lint.rulebook import Rulebook
-from rolegen.render.marker import Stamp, read_stamp
+from rolegen.render.marker import Stamp, digest, read_stamp
 from rolegen.spec.model import LintSettings, Role, Spec
 
 
@@ -31,6 +31,7 @@ class Project:
     settings: dict[str, Settings] = field(default_factory=dict)
     files: list[RoleFile] = field(default_factory=list)
     stamps: dict[str, Stamp] = field(default_factory=dict)
+    imported: dict[str, str] = field(default_factory=dict)
     loose: set[str] = field(default_factory=set)
 
     @property
@@ -51,17 +52,22 @@ class Project:
                 cause = refused.findings[0]
                 self.files.append(blank_role(name, Source(path, "")).drop(cause.place, cause.message, cause.help))
                 continue
-            if stamp := read_stamp(source.text):
+            linked = os.path.islink(os.path.join(self.root, path))
+            if not linked and (stamp := read_stamp(source.text)):
                 self.stamps[path] = stamp
+            if path in self.imported and self.imported[path] != digest(source.text):
+                del self.imported[path]
             if skip_generated and self.is_generated(path):
                 self.files.append(blank_role(name, source))
                 continue
-            linked = os.path.islink(os.path.join(self.root, path))
             self.files.append(CLIENTS[name].parse(source, Context(known, self.settings[name], linked)))
 
     def is_generated(self, path: str) -> bool:
+        """Whether a spec stands for this file: it rendered it, or imported it, and nobody has edited it since."""
         stamp = self.stamps.get(path)
-        return bool(stamp and stamp.intact and any(spec.source.path == stamp.source for spec in self.specs))
+        return path in self.imported or bool(
+            stamp and stamp.intact and any(spec.source.path == stamp.source for spec in self.specs)
+        )
 
     @cached_property
     def written(self) -> list[RoleFile]:

@@ -5,43 +5,66 @@ from collections.abc import Iterator
 
 from rolegen.clients import header
 from rolegen.clients.base import Client, Context
-from rolegen.core import tree
+from rolegen.core import links
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
+from rolegen.render import imported
 from rolegen.render.plan import Plan
 from rolegen.render.prompt import full_prompt
 from rolegen.spec.model import Role, Spec
 
 
-def agents_dir(spec: Spec, client: Client) -> str:
-    return spec.output.get(client.name, client.agents_dir)
+def _folder(spec: Spec, client: Client, role: Role) -> str:
+    if role.main:
+        return f"{client.skills_dir}/{role.name}"
+    return role.output.get(client.name) or spec.output.get(client.name, client.agents_dir)
 
 
 def role_path(spec: Spec, client: Client, role: Role) -> str:
-    if role.main:
-        return f"{client.skills_dir}/{role.name}/SKILL.md"
-    return f"{agents_dir(spec, client)}/{role.name}{client.suffixes[0]}".removeprefix("./")
+    name = "SKILL.md" if role.main else role.name + client.suffixes[0]
+    return f"{_folder(spec, client, role)}/{name}".removeprefix("./")
+
+
+def role_folders(spec: Spec | None, client: Client) -> list[str]:
+    """Every folder that holds, or once held, the client's subagents."""
+    outputs = [spec.output, *(role.output for role in spec.roles)] if spec else []
+    return list(dict.fromkeys([client.agents_dir, *(out[client.name] for out in outputs if client.name in out)]))
+
+
+def rendered(spec: Spec, role: Role, clients: list[Client], verdict_files: list[str]) -> Iterator[tuple[str, str]]:
+    """The path and the text of each of the role's files, once it has been read back as its client would."""
+    whole = full_prompt(spec, role, verdict_files)
+    for client in (client for client in clients if client.name in role.targets):
+        path, prompt = role_path(spec, client, role), whole
+        if role.links_from:
+            prompt = links.rebase(whole, spec.root, role.links_from, _folder(spec, client, role))
+        if role.main:
+            fields = {"name": role.name, "description": role.description}
+            yield path, header.document(fields, prompt, header.without_rulers)
+        else:
+            text = client.render(role, prompt)
+            _read_back(client, role, prompt, Source(path, text), Context(spec.lint.known))
+            yield path, text
 
 
 def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     verdict_files = spec.verdict_files
-    context = Context(spec.lint.known)
-    for role in spec.roles:
-        if spec.only not in (None, role.name):
-            continue
-        prompt = full_prompt(spec, role, verdict_files)
-        for client in (client for client in clients if client.name in role.targets):
-            path = role_path(spec, client, role)
-            try:
-                if not role.main:
-                    text = client.render(role, prompt)
-                    _read_back(client, role, prompt, Source(path, text), context)
+    roles = [role for role in spec.roles if spec.only in (None, role.name)]
+    record = imported.read_record(spec.root)
+    pairs = {(role.name, client.name) for role in roles for client in clients}
+    taken = {path: entry for path, entry in record.items() if entry[:2] in pairs}
+    plan.adopted = {plan.locate(path): entry.digest for path, entry in taken.items()}
+    for role in roles:
+        try:
+            for path, text in rendered(spec, role, clients, verdict_files):
+                if not role.main or plan.locate(path) not in plan.owners:  # clients may share a folder of skills
                     plan.put(path, text, role.name)
-                elif plan.locate(path) not in plan.owners:  # clients may share one folder of skills
-                    fields = {"name": role.name, "description": role.description}
-                    plan.put(path, header.document(fields, prompt, header.without_rulers), role.name)
-            except Refusal as refused:
-                plan.fail(refused)
+        except Refusal as refused:
+            plan.fail(refused)
+    for path in taken:
+        plan.retire(path)
+    if taken:
+        plan.changes.append(imported.record_change(spec.root, {p: e for p, e in record.items() if p not in taken}))
     for client in clients if spec.only is None else ():
         for path in _present(spec, client):
             plan.retire(path)
@@ -49,16 +72,16 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
 
 def _present(spec: Spec, client: Client) -> Iterator[str]:
     """The files that an earlier render may have left. A folder linked to elsewhere is not ours to clean."""
-    folders = dict.fromkeys((client.agents_dir, agents_dir(spec, client)), client.suffixes[0])
-    for folder, ending in {**folders, client.skills_dir: "/SKILL.md"}.items():
-        for path in tree.walk(spec.root, folder):
-            depth = path.count("/") - folder.count("/") - ending.count("/")
-            if depth == 1 and path.endswith(ending) and _is_inside(spec, os.path.dirname(path)):
-                yield path
+    folders = dict.fromkeys(role_folders(spec, client), client.suffixes[0])
+    for skill in _names_in(spec, client.skills_dir):
+        folders[f"{client.skills_dir}/{skill}"] = "SKILL.md"
+    for folder, ending in folders.items():
+        yield from (f"{folder}/{name}".removeprefix("./") for name in _names_in(spec, folder) if name.endswith(ending))
 
 
-def _is_inside(spec: Spec, folder: str) -> bool:
-    return os.path.realpath(os.path.join(spec.root, folder)).startswith(os.path.join(spec.root, ""))
+def _names_in(spec: Spec, folder: str) -> list[str]:
+    real = (spec.root / folder).resolve()
+    return sorted(os.listdir(real)) if real.is_dir() and real.is_relative_to(spec.root) else []
 
 
 def _read_back(client: Client, role: Role, prompt: str, source: Source, context: Context) -> None:

@@ -7,6 +7,7 @@ from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import refusal
 from rolegen.core.templates import fill
+from rolegen.render import schema
 from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.values import glob_fault
 
@@ -40,4 +41,4 @@ def starter_files(root: Path, preset: str, lang: str) -> list[Change]:
             raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")
     docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
     text = preset_text(preset, lang, product_zone(root), docs)
-    return [Change(SPEC_NAMES[0], None, text.encode())]
+    return [Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode()), *schema.schema_changes(root)]

@@ -13,6 +13,7 @@ _TARGETS = Many(Text("a client", choices=TARGETS), at_least=1)
 _SEVERITY = Text("a severity", choices=SEVERITIES)
 _RULE_IDS = Many(Text("a rule id"))
 _MODELS = Record({name: Key(_LINE, f"The model id for {name}, or `inherit`.") for name in TARGETS})
+_OUTPUT = Record({name: Key(_PATH, f"The folder for {name}'s role files.") for name in TARGETS})
 _REFERENCE = Text("`FILE` or `FILE#Heading`", values.line_fault)
 _EMBED = Record({"embed": Key(_REFERENCE, "Copied at render time.", "add `embed: FILE#Heading`")})
 
@@ -58,6 +59,8 @@ ROLE = Record(
             "The contract that its reply is held to: `report` for work, `review` for a replied verdict.",
         ),
         "main": Key(Flag(), "For a coordinator that is the main agent: rendered as a skill."),
+        "output": Key(_OUTPUT, "Overrides the top-level `output` for this role."),
+        "links_from": Key(_PATH, "The folder that the prompt's relative links start from. Render adjusts them."),
         "targets": Key(_TARGETS, "Narrows the top-level list."),
         **{name: Key(MapOf(), f"Keys of {name}'s own, passed through.") for name in TARGETS},
     },
@@ -126,7 +129,7 @@ SPEC = Record(
         "models": Key(MapOf(_MODELS), "Named model tiers, each a map by client."),
         "roles": Key(MapOf(ROLE, "a map from names to roles"), "The roles, by name."),
         "output": Key(
-            Record({name: Key(_PATH, f"The folder for {name}'s role files.") for name in TARGETS}),
+            _OUTPUT,
             "Other folders than the clients' own, for plugins and collections.",
         ),
         "gate": Key(_GATE, "Settings of `rolegen gate`."),

@@ -13,7 +13,7 @@ from rolegen.guard import globs
 from rolegen.spec import definition, settings, syntax, values
 from rolegen.spec.model import SPEC_NAMES, TARGETS, Role, Spec, place_of
 from rolegen.spec.references import Referenced
-from rolegen.spec.roles import RoleReader, strings
+from rolegen.spec.roles import RoleReader, folders, strings
 from rolegen.spec.shapes import Shape, validate
 
 # What makes render refuse these keys is a finding to the linter.
@@ -37,8 +37,11 @@ def read_spec(path: Path, home: Path | None = None) -> Spec:
     `home` is the root for a lone role in a project with no spec. Default: the working folder.
     """
     path = path.parent.resolve() / path.name
-    source = read_source(path.parent, path.name, MAX_BYTES)
-    spec = Spec(path.parent, source)
+    return parse_spec(path.parent, read_source(path.parent, path.name, MAX_BYTES), home)
+
+
+def parse_spec(folder: Path, source: Source, home: Path | None = None) -> Spec:
+    spec, path = Spec(folder, source), folder / source.path
     top = syntax.parse(source, spec.problems)
     if top is None:
         return spec
@@ -96,7 +99,7 @@ class _Loader:
         if "verify" in keys:
             spec.verify = settings.verify_settings(keys["verify"])
         if "output" in keys:
-            spec.output = {name: values.normal_path(path) or "." for name, path in keys["output"].plain().items()}
+            spec.output = folders(keys["output"])
         self.tiers = top.value["models"].members() if top.get("models") else {}
         for name, node in keys["roles"].members().items() if "roles" in keys else ():
             if fault := values.name_fault(name):

@@ -56,6 +56,8 @@ class Role:
     main: bool
     targets: tuple[str, ...]
     extras: dict[str, dict[str, Any]]
+    output: dict[str, str]
+    links_from: str | None
     source: Source
     node: Node
 

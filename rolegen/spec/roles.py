@@ -17,6 +17,10 @@ def strings(node: Node | None) -> tuple[str, ...]:
     return tuple(item.value for item in node.items()) if node else ()
 
 
+def folders(node: Node | None) -> dict[str, str]:
+    return {name: values.normal_path(path) or "." for name, path in node.plain().items()} if node else {}
+
+
 class RoleReader:
     """Reads a role from `keys`: those of its keys that passed validation. Faults go to `spec.problems`."""
 
@@ -57,6 +61,8 @@ class RoleReader:
             main=self.value("main", False),
             targets=self.targets(),
             extras={name: self.keys[name].plain() for name in TARGETS if name in self.keys},
+            output=folders(self.keys.get("output")),
+            links_from=self.value("links_from"),
             source=self.source,
             node=self.node,
         )

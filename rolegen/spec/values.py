@@ -8,7 +8,7 @@ from rolegen.spec.model import WRITE_WORDS
 
 Fault = tuple[str, str] | None
 
-_NAME = re.compile(r"\w[\w.-]{0,63}(?<!\.)")
+_NAME = re.compile(r"[\w{][\w .{}()+&-]{0,63}(?<![. ])")
 _DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _BREAK = re.compile("[\n\r\t\u2028\u2029]")

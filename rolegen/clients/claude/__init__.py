@@ -22,6 +22,7 @@ CLIENT = Client(
     render=write.render,
     parse=read.parse,
     conflicts=write.conflicts,
+    own_keys=write.own_keys,
     holds_none=lambda role: True,
     grants_shell=lambda role: tools.has_shell(write.fields(role)),
     names_role_in_hooks=True,

@@ -24,6 +24,7 @@ def check_keys(role: RoleFile, context: Context) -> None:
     values = role.values
     role.can_edit, role.has_shell = tools.can_edit(values), tools.has_shell(values)
     role.says_readonly = not role.can_edit
+    role.grants_writing = role.can_edit and not {"tools", "disallowedTools", "memory"}.isdisjoint(values)
     role.hooked = "hooks" in values and bool(config.edit_hooks(values))
     for key in values:
         if key not in KEYS and key not in context.known:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import header
-from rolegen.clients.base import Conflict, reserved_keys
+from rolegen.clients.base import Conflict, RoleFile, reserved_keys
 from rolegen.clients.claude import tools
 from rolegen.spec.model import Role
 
@@ -57,3 +57,15 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
         hint = "remove `memory`, or give the role a zone"
         message = "`memory` hands the role `Write` and `Edit`, which undoes `write: none`"
         yield Conflict("memory", message, hint, "missing-write-scope")
+
+
+def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
+    """With no `tools` a role has them all, which rolegen's default list would take away."""
+    keys = {key: value for key, value in file.values.items() if key not in ("name", "description")}
+    if write != "undecided" and "tools" not in keys:
+        keys["tools"] = "*"
+    if write == "none" and tools.can_edit(keys):
+        keys["disallowedTools"] = ", ".join(
+            dict.fromkeys([*tools.entries(keys.get("disallowedTools")), *tools.EDITING[:3]])
+        )
+    return keys

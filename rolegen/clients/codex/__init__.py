@@ -27,6 +27,7 @@ CLIENT = Client(
     render=write.render,
     parse=read.parse,
     conflicts=write.conflicts,
+    own_keys=write.own_keys,
     holds_none=lambda role: False,
     grants_shell=lambda role: True,
     names_role_in_hooks=True,

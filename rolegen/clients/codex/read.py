@@ -43,6 +43,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     if context.linked:
         message = "Codex lists a role that is a symbolic link, but cannot spawn it"
         role.drop(source.place(), message, "replace the link with a copy, or render the role from a spec")
+    role.grants_writing = role.values.get("sandbox_mode", "read-only") != "read-only"
     if role.values.get("sandbox_mode") == "read-only":
         role.says_readonly = True
         message = "Codex ignores a role's `sandbox_mode`: the role runs in its caller's sandbox, and can write"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rolegen.clients.base import Conflict, reserved_keys
+from rolegen.clients.base import Conflict, RoleFile, reserved_keys
 from rolegen.clients.codex import keys
 from rolegen.spec.model import Role
 
@@ -47,3 +47,8 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
                 continue
             hint = "remove it: rolegen sets it from `write`"
             yield Conflict(key, f"`sandbox_mode: {value}` contradicts `write`", hint, "missing-write-scope")
+
+
+def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
+    implied = (*keys.REQUIRED, "sandbox_mode") if write in _SANDBOXES else keys.REQUIRED
+    return {key: value for key, value in file.values.items() if key not in implied}

@@ -28,6 +28,7 @@ CLIENT = Client(
     render=write.render,
     parse=read.parse,
     conflicts=write.conflicts,
+    own_keys=write.own_keys,
     holds_none=write.is_readonly,
     grants_shell=lambda role: not write.is_readonly(role),
     names_role_in_hooks=False,

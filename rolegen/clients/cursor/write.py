@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import header
-from rolegen.clients.base import Conflict, reserved_keys
+from rolegen.clients.base import Conflict, RoleFile, reserved_keys
+from rolegen.core.markdown import header_end
+from rolegen.core.yamltree import YamlError, resolve
 from rolegen.spec.model import Role
 
 
@@ -36,3 +38,21 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
         elif not value and not role.writes and not role.shell:
             hint = "remove it; if the role must run commands, say `shell: true`"
             yield Conflict(key, "`readonly: false` undoes `write: none`", hint, "missing-write-scope")
+
+
+def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
+    """The header as its author meant it, where it is YAML; else as Cursor reads it."""
+    lines = file.source.lines
+    try:
+        keys = header.read_yaml(lines[1 : max(header_end(lines) - 1, 1)], 2).plain()
+    except YamlError:
+        keys = None
+    if not keys or not isinstance(keys, dict):
+        keys = {key: resolve(value) for key, value in file.values.items() if " " not in key}
+    keys = {key: value for key, value in keys.items() if key.lower() not in ("name", "description", "readonly")}
+    is_meant = file.values.get("readonly", "").lower().strip("\"'").startswith(("true", "yes"))
+    if is_meant and write != "zone":
+        keys["readonly"] = True
+    elif "readonly" in file.values and write != "none":
+        keys["readonly"] = False
+    return keys

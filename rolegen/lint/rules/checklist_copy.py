@@ -54,7 +54,7 @@ SEVERITY: Severity = "note"
 def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
         for copy in project.copies.current(role.prompt.text):
-            if any(pair.difference for pair in copy.pairs) or project.copies.missing(role.prompt.text, copy):
+            if not project.copies.is_faithful(role.prompt.text, copy):
                 continue
             source, first = copy.checklist.source, copy.pairs[0]
             message = f"{len(copy.pairs)} points here are a copy of a list in {source.path}"

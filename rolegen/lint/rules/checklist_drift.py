@@ -85,7 +85,7 @@ def _culprit(past: Retired) -> str:
 
 
 def _stale_embeds(project: Project) -> Iterator[Finding]:
-    generated = {file.name: file for file in project.files if project.is_generated(file.source.path)}
+    generated = {file.name: file for file in project.files if file.source.path in project.stamps}
     for role in project.roles:
         for rule in role.declared.rules if role.declared and role.name in generated else ():
             text = generated[role.name].source

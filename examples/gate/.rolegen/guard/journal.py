@@ -31,9 +31,7 @@ def append(path: str, record: dict[str, Any]) -> None:
 
 def note(root: str, event: str, **facts: Any) -> None:
     try:  # noqa: SIM105 (contextlib is slow to import)
-        append(
-            os.path.join(root, FILE), {"version": 1, "time": round(time.time(), 3), "event": event, **facts}
-        )
+        append(os.path.join(root, FILE), {"version": 1, "time": round(time.time(), 3), "event": event, **facts})
     except OSError:
         pass  # a full disk must not decide whether an edit goes through
 

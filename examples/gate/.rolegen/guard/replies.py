@@ -45,14 +45,10 @@ def faults(text: str, contract: str | None = None) -> list[str]:
     value = next(iter(found.get(head, ())), "").strip("*`. ")
     problems = []
     if not (value in (*_PASSES, *_FAILS) if is_review else value.lower() in _RESULTS):
-        problems.append(
-            f"`{head}:` must be {'APPROVED or REVISE' if is_review else 'done, questions or blocked'}"
-        )
+        problems.append(f"`{head}:` must be {'APPROVED or REVISE' if is_review else 'done, questions or blocked'}")
     elif found[""]:
         problems.append(f"the reply must start with `{head}:`")
-    findings = [
-        line for line in found.get("FINDINGS", ()) if re.match(r"[-*•]|\d+[.)]|\W*[A-ZА-Я\d]{2,}\b", line)
-    ]
+    findings = [line for line in found.get("FINDINGS", ()) if re.match(r"[-*•]|\d+[.)]|\W*[A-ZА-Я\d]{2,}\b", line)]
     if is_review and not findings:
         absent = [name for name in ("COVERAGE", "EVIDENCE") if not found.get(name)]
         problems += [f"an empty list of findings is valid only with `{name}:`" for name in absent]
@@ -67,7 +63,5 @@ def faults(text: str, contract: str | None = None) -> list[str]:
     if not all(_FINDING.match(re.sub(r"^\d+[.)]", "", line)[:2000]) for line in entries):
         problems.append("each finding must read `SEVERITY file:line — what fails — how to check`")
     if len(text.splitlines()) > MAX_LINES:
-        problems.append(
-            f"the reply is over {MAX_LINES} lines: leave logs in a temporary file, and give its path"
-        )
+        problems.append(f"the reply is over {MAX_LINES} lines: leave logs in a temporary file, and give its path")
     return problems

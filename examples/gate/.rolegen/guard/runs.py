@@ -60,14 +60,10 @@ class _Run:
         self.root: str = state["root"]
         records = journal.read(zones.root, state["offset"])
         is_ours = [record.get("agent") == event.agent for record in records]
-        last_stop = max(
-            (i for i, r in enumerate(records) if is_ours[i] and r.get("event") == "stop"), default=-1
-        )
+        last_stop = max((i for i, r in enumerate(records) if is_ours[i] and r.get("event") == "stop"), default=-1)
         ours = [record for i, record in enumerate(records) if is_ours[i] and i > last_stop]
         others = [record for i, record in enumerate(records) if not is_ours[i]]
-        self.edited, self.by_others = (
-            {p for r in side for p in r.get("paths", ())} for side in (ours, others)
-        )
+        self.edited, self.by_others = ({p for r in side for p in r.get("paths", ())} for side in (ours, others))
         # Cursor's tool calls name no role, so there nothing is certain.
         self.used_shell = event.is_cursor or any(record.get("event") == "shell" for record in ours)
         self.is_uncertain = event.is_cursor or any(record.get("event") == "shell" for record in others)
@@ -77,9 +73,7 @@ class _Run:
         """Edits were checked before they happened, so a role that ran no command has strayed nowhere."""
         if not self.used_shell or "tree" not in self.state:
             return []
-        changed = (
-            path for path in snapshot.changes(self.root, self.state["tree"]) if path not in self.by_others
-        )
+        changed = (path for path in snapshot.changes(self.root, self.state["tree"]) if path not in self.by_others)
         known = {f"{RECEIPTS}/{name}" for name in self.state["receipts"].values()}
         return [path for path in changed if path not in known and self.zones.objection(self.event.role, path)]
 
@@ -88,14 +82,10 @@ class _Run:
         before = self.state.get("verdicts", now)
         changed = [path for path in now if now[path] != before.get(path) or "verdicts" not in self.state]
         by_shell = self.used_shell and "verdicts" in self.state
-        return sorted(
-            path for path in changed if path in self.edited or (by_shell and path not in self.by_others)
-        )
+        return sorted(path for path in changed if path in self.edited or (by_shell and path not in self.by_others))
 
     def reply(self) -> str:
-        return str(
-            self.event.payload.get("last_assistant_message") or self.event.payload.get("summary") or ""
-        ).strip()
+        return str(self.event.payload.get("last_assistant_message") or self.event.payload.get("summary") or "").strip()
 
     def judge(self, strays: list[str]) -> tuple[list[str], list[dict[str, Any]]]:
         """What is wrong with the role's verdicts, and what each well-formed one says. Leaves the receipts."""
@@ -115,9 +105,7 @@ class _Run:
                 problems.append(f"{what} must have a `checked:` line with the paths that were opened.")
             self.leave_receipt(path, data, verdict, strays)
             reason = "; ".join(verdict.mismatches)[:300]
-            given.append(
-                {"file": path or None, "value": verdict.value, "passed": verdict.passed, "reason": reason}
-            )
+            given.append({"file": path or None, "value": verdict.value, "passed": verdict.passed, "reason": reason})
         return problems, given
 
     def leave_receipt(self, path: str, data: bytes, verdict: verdicts.Verdict, strays: list[str]) -> None:
@@ -130,20 +118,15 @@ class _Run:
             "digest": receipts.digest(data),
             "checked": receipts.checked_digests(self.root, verdict.checked, list(self.zones.verdicts)),
             "outside_zone": strays[:100],
-            "inferred": self.event.is_cursor
-            or (self.is_uncertain and bool(path) and path not in self.edited),
+            "inferred": self.event.is_cursor or (self.is_uncertain and bool(path) and path not in self.edited),
         }
-        name = self.state["receipts"][path] = receipts.write(
-            self.root, receipt, self.state["receipts"].get(path)
-        )
+        name = self.state["receipts"][path] = receipts.write(self.root, receipt, self.state["receipts"].get(path))
         journal.note(self.zones.root, "receipt", agent="guard", paths=[f"{RECEIPTS}/{name}"])
 
     def stray_message(self, strays: list[str]) -> str:
         named = ", ".join(f"`{path}`" for path in strays[:_MAX_NAMED])
         named += f" and {len(strays) - _MAX_NAMED} more" if len(strays) > _MAX_NAMED else ""
-        doubt = (
-            "Another agent or the user may have done it" if self.is_uncertain else "The user may have done it"
-        )
+        doubt = "Another agent or the user may have done it" if self.is_uncertain else "The user may have done it"
         return (
             f"These files outside the zone of `{self.event.role}` changed during its run: {named}. {doubt}, "
             "so leave them as they are. Say in the reply which of them the run's own commands changed."

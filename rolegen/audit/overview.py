@@ -1,0 +1,72 @@
+"""Who is called when, who writes where, and how firmly: the rows of `rolegen list`."""
+
+import re
+from typing import NamedTuple
+
+from rolegen.clients.base import RoleFile
+from rolegen.guard import globs
+from rolegen.guard.zones import Zones
+from rolegen.lint.project import Project, is_verifier
+from rolegen.lint.prose.reading import scope
+from rolegen.lint.prose.scope import as_glob
+from rolegen.render.holds import hold
+
+
+class Row(NamedTuple):
+    """`write` holds globs, or one of the spec's words. `held` says how, by client."""
+
+    name: str
+    kind: str
+    description: str
+    write: list[str]
+    verdict: str | None
+    held: dict[str, str]
+
+
+def _row(project: Project, role: RoleFile) -> Row:
+    if declared := role.declared:
+        held = {client: hold(project.spec_of(declared), declared, client) for client in declared.targets}
+        verdict = declared.verdict and (declared.verdict.file or "reply")
+        return Row(role.name, declared.kind, role.description, list(declared.zone) or [declared.write], verdict, held)
+    zone = [glob for glob in map(as_glob, scope(role.prompt.text, "").paths) if "{" not in glob]
+    write = ["none"] if role.says_readonly else zone or ["undecided"]
+    how = "open" if write == ["undecided"] else "advice" if role.can_edit or role.has_shell else "prevented"
+    kind = "verifier" if is_verifier(role) else "reader" if role.says_readonly else "executor"
+    return Row(role.name, kind, role.description, write, None, {role.client: how})
+
+
+def rows(project: Project) -> list[Row]:
+    """Hand-written twins that agree share a row."""
+    merged: dict[tuple[str, ...], Row] = {}
+    for row in (_row(project, role) for role in project.roles if role.loads):
+        merged.setdefault((row.name, row.description, *row.write), row).held.update(row.held)
+    return list(merged.values())
+
+
+def may_write(row: Row, path: str, zones: Zones | None) -> bool:
+    if zones and zones.objection(row.name, path):
+        return False
+    return row.write[0] in ("anywhere", "undecided") or (row.write != ["none"] and globs.covers(row.write, path))
+
+
+def _label(text: str) -> str:
+    return '"' + re.sub(r"[^\w ./,-]", lambda char: f"#{ord(char[0])};" if char[0].isprintable() else " ", text) + '"'
+
+
+def as_mermaid(listed: list[Row]) -> str:
+    lines = ["flowchart LR", '  caller(["main agent"])']
+    for number, row in enumerate(listed):
+        node, zone = f"role{number}", f"zone{number}"
+        lines += [
+            f"  {node}[{_label(f'{row.name} ({row.kind})')}]",
+            f"  caller -->|{_label(row.description[:90])}| {node}",
+        ]
+        if row.write != ["none"]:
+            lines.append(f"  {node} -->|writes| {zone}[({_label(', '.join(row.write))})]")
+        if row.kind == "verifier":
+            work = (
+                f"zone{n}" for n, other in enumerate(listed) if other.kind == "executor" and other.write != ["none"]
+            )
+            lines += [f"  {other} -.->|checked by| {node}" for other in work]
+            lines.append(f"  {node if row.write == ['none'] else zone} ==>|verdict| caller")
+    return "\n".join(lines)

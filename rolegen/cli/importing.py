@@ -1,0 +1,52 @@
+"""`rolegen import`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from rolegen.cli.common import Directory, refuse, say, show_diff, shown
+from rolegen.core.files import apply
+from rolegen.core.findings import Refusal, plural, refusal
+
+
+def import_roles(
+    paths: Annotated[list[Path] | None, typer.Argument(help="Role files or folders. Default: the project's.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the spec, and write nothing.")] = False,
+    prefer: Annotated[
+        Literal["claude", "cursor", "codex"] | None, typer.Option(help="Whose text to take where twins disagree.")
+    ] = None,
+    directory: Directory = None,
+) -> None:
+    """Turn hand-written role files into a spec. The files stay until the next render takes them over."""
+    from rolegen.importer.plan import plan_import
+    from rolegen.lint.discover import absolute, discover, project_root
+
+    named = [absolute(path) for path in paths or [project_root(Path.cwd().resolve())]]
+    count = present = 0
+    for project in discover(named):
+        files = [
+            file for file in project.written if any((project.root / file.source.path).is_relative_to(p) for p in named)
+        ]
+        present += len(project.files) - len(project.written)
+        try:
+            plan = plan_import(project, files, prefer)
+            if not dry_run:
+                apply(project.root, plan.changes)
+        except Refusal as refused:
+            raise refuse(project.root, refused.findings) from None
+        if dry_run:
+            show_diff(change._replace(path=shown(project.root, change.path)) for change in plan.changes[:1])
+        for change in plan.changes:
+            say(f"{'would write' if dry_run else 'wrote'} {shown(project.root, change.path)}")
+        for draft in plan.drafts:
+            for note in draft.notes:
+                say(f"{draft.name}: {note}")
+        for path, why in plan.skipped.items():
+            say(f"left out {shown(project.root, path)}: {why}", sys.stderr)
+        count += len(plan.drafts)
+    if not count and not present:
+        raise refusal("found no role to import", "name the folder that holds your role files")
+    then = "" if dry_run or not count else " Next: `rolegen lint`, then `rolegen render`."
+    say(f"{'Would import' if dry_run else 'Imported'} {plural(count, 'role')}.{then}")

@@ -1,0 +1,1 @@
+"""From hand-written role files to a spec."""

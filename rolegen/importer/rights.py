@@ -1,0 +1,45 @@
+"""Infer `write` and `shell` from a role's twins, and keep each client's own keys. Nothing is ever loosened."""
+
+from typing import Any, NamedTuple
+
+from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile
+from rolegen.lint.prose.reading import scope
+from rolegen.lint.prose.scope import as_glob
+from rolegen.spec.values import write_fault
+
+
+class Rights(NamedTuple):
+    """`doubt` is what the user must be told where the twins disagree."""
+
+    write: str | list[str]
+    shell: bool
+    extras: dict[str, dict[str, Any]]
+    doubt: str = ""
+
+
+def _zone(twins: list[RoleFile]) -> list[str]:
+    """The zone that the twins' prompts state, if all that state one agree and it reads as globs."""
+    stated = {tuple(map(as_glob, scope(twin.prompt.text, "").paths)) for twin in twins} - {()}
+    zone = list(dict.fromkeys(stated.pop())) if len(stated) == 1 else []
+    return [] if any(write_fault(glob) or glob.startswith("*") for glob in zone) else zone
+
+
+def infer(twins: list[RoleFile]) -> Rights:
+    closed = [twin for twin in twins if twin.says_readonly]
+    granted = [twin for twin in twins if twin.grants_writing]
+    zone = _zone(twins)
+    says_nothing = any(scope(twin.prompt.text, twin.description).nothing for twin in twins)
+    write: str | list[str] = "undecided"
+    if (closed or says_nothing) and not granted and (not zone or len(closed) == len(twins)):
+        write = "none"
+    elif zone and not closed and not any(twin.values.get("sandbox_mode") == "danger-full-access" for twin in twins):
+        write = zone
+    doubt = ""
+    if closed and len(closed) < len(twins):
+        titles = " and ".join(CLIENTS[twin.client].title for twin in closed)
+        chosen = "all of them now write nothing" if write == "none" else "each keeps its rights until you set `write`"
+        doubt = f"it is read-only only for {titles}; {chosen}"
+    state = "zone" if isinstance(write, list) else write
+    extras = {twin.client: CLIENTS[twin.client].own_keys(twin, state) for twin in twins}
+    return Rights(write, twins[0].has_shell, extras, doubt)

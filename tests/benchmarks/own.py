@@ -1,0 +1,104 @@
+"""The guard's cost, the live audit, hostile input, and how the linter scales."""
+
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from measure import ROLEGEN, medians, once, put, stay_offline
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+from real import program
+
+
+def gate(root):
+    root.mkdir()
+    for command in (["git", "init", "-q"], [ROLEGEN, "init"], [ROLEGEN, "render"]):
+        assert once(command, root).code == 0
+    return root
+
+
+def hook(root, event, index=0, **payload):
+    command = json.loads((root / ".claude/settings.json").read_text())["hooks"][event][index]["hooks"][0]["command"]
+    payload |= {"hook_event_name": event, "agent_type": "executor", "agent_id": "1", "cwd": str(root)}
+    return once(["sh", "-c", command], root, stdin=json.dumps(payload).encode(), CLAUDE_PROJECT_DIR=str(root))
+
+
+def guard(folder):
+    root = gate(folder / "guard")
+    edit = partial(hook, root, "PreToolUse", tool_name="Write", tool_input={"file_path": str(root / "src/a.py")})
+    found = medians({"edit": edit, "bare": partial(once, [sys.executable, "-c", "pass"], root)}, 60)
+    edit, bare = found["edit"].seconds, found["bare"].seconds
+    print(f"check before an edit: {edit * 1000:.0f} ms, {edit / bare:.2f} times a bare start ({bare * 1000:.0f} ms)")
+    for number in range(50_000):
+        put(root / f"src/{number // 100}/{number}.py", f"N = {number}\n")
+    for command in (["add", "-A"], ["commit", "-qm", "files"], ["status", "-s"]):
+        subprocess.run(
+            ["git", "-c", "user.name=b", "-c", "user.email=", "-c", "gc.auto=0", *command], cwd=root, check=True
+        )
+
+    def stop():
+        hook(root, "SubagentStart")
+        hook(root, "PreToolUse", 1, tool_name="Bash", tool_input={"command": "true"})
+        put(root / "stray.txt", str(random.random()))
+        return hook(root, "SubagentStop", stop_hook_active=True)
+
+    print(f"comparison at a stop, 50,000 files: {medians({'stop': stop}, 7)['stop'].seconds:.2f} s")
+    assert '"stray"' in (root / ".rolegen/local/journal.jsonl").read_text()
+
+
+def live(folder):
+    path = [Path(program(name)).parent for name in ("claude", "codex")]
+    found = medians({"live": partial(once, [ROLEGEN, "audit", "--live"], gate(folder / "live"), path)}, 3)["live"]
+    print(f"audit --live, both clients: {found.seconds:.1f} s, exit {found.code}")
+
+
+def hostile(folder):
+    bomb = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
+    inputs = {
+        "alias bomb": bomb,
+        "100,000 brackets": "a: " + "[" * 100_000,
+        "50 MB": "a: b\n" * 10**7,
+        "1 MB line": "a: " + "b" * 10**6,
+    }
+    for name, text in inputs.items():
+        times = []
+        for number, file in enumerate(
+            ["rolegen.yaml", ".claude/agents/a.md", ".cursor/agents/a.md", ".codex/agents/a.toml"]
+        ):
+            root = folder / f"{name}{number}"
+            put(
+                root / file,
+                f"---\n{text}\n---\nx\n" if file.endswith(".md") else text.replace("a: ", "a = ") if number else text,
+            )
+            times.append(once(["sh", "-c", f'ulimit -v 1048576; exec "{ROLEGEN}" lint'], root))
+        print(f"{name}: at most {max(t.seconds for t in times):.2f} s under 1 GB, exits {[t.code for t in times]}")
+
+
+def scaling(folder):
+    pick = random.Random(1)
+    words = ["".join(pick.choices("bcdfgklmnprstaeiou", k=7)) for _ in range(3000)]
+    jobs = {}
+    for count in (100, 1000):
+        root = folder / f"scale{count}"
+        for number in range(count):
+            points = "".join(f"- The {' '.join(pick.sample(words, 4))} takes under 20 ms.\n" for _ in range(8))
+            put(root / f".claude/rules/{number}.md", points)
+            head = f"---\nname: r{number}\ndescription: Use when asked.\ntools: Read\n---\n"
+            put(root / f".claude/agents/r{number}.md", head + points.replace("20", "50", 1))
+        jobs[count] = partial(once, [ROLEGEN, "lint", "--format", "json"], root)
+    small, large = (sample.seconds for sample in medians(jobs, 3).values())
+    print(
+        f"100 and 1000 drifted roles with as many rules files: {small:.2f} s and {large:.2f} s, {large / small:.1f} times"
+    )
+
+
+if __name__ == "__main__":
+    stay_offline()
+    for part in (guard, live, hostile, scaling):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as scratch:
+                part(Path(scratch))
