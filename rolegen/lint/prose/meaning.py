@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from rolegen.lint.prose import lexicon
 from rolegen.lint.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
+from rolegen.lint.prose.patterns import Lazy
 
 _LINK = re.compile(r"\[([^\]\[]*)\]\([^)\s]*\)")
 _PIECE = re.compile(
-    r"""`([^`]+)`|([\u3040-\u9fff]|[<>]=?|[≤≥%()—–;]|\d{1,3}(?:,\d{3})+
-    |(?:--?|\.{0,2}/|\.)?[^\W_\u3040-\u9fff](?:[^\s`,;()\[\]|"“”«»<>%—–\u3000-\u9fff\uff00-\uffef]*[^\W_\u3040-\u9fff])?(?:/\**)?)""",
+    r"""`([^`]+)`|([<>]=?|[≤≥%()—–;]|\d{1,3}(?:,\d{3})+
+    |(?:--?|\.{0,2}/|\.)?[^\W_](?:[^\s`,;()\[\]|"“”«»<>%—–]*[^\W_])?(?:/\**)?)""",
     re.VERBOSE,
 )
+_IDEOGRAPH = Lazy("[\u3001-\u9fff\uff00-\uffef]")
 _LABEL = re.compile(
     r"(?:[*_]{2}[^*`]{2,40}?(?:[:.][*_]{2}|[*_]{2}\s*[:—–-])|[^\s:`]+(?: [^\s:`]+){0,2}:|\[\w[\w -]*\])\s"
 )
@@ -109,6 +111,8 @@ def meaning(text: str) -> Meaning:
         text = _LINK.sub(r"\1", text)
     if "t" in text and ("'" in text or "’" in text):
         text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
+    if not text.isascii() and max(text) > "\u3000":  # with no spaces between words, each character is one
+        text = _IDEOGRAPH.compiled.sub(r" \g<0> ", text)
     pieces = _pieces(text)
     read = [_word(piece[0]) for piece in pieces]
     numbers = [index for index, term in enumerate(read) if term and term.kind == "number"]
