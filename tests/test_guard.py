@@ -202,7 +202,8 @@ def test_the_journal_survives_a_cut_line_and_concurrent_hooks(guarded):
     "settings",
     [
         '{"model": "x"}',
-        '{\r\n\t"hooks": {\r\n\t\t"Stop": [ ],\r\n\t\t"PreToolUse": [{"matcher": "Bash", "hooks": []}]\r\n\t},\r\n\t"é": 1.50\r\n}',
+        '{\r\n\t"hooks": {\r\n\t\t"Stop": [ ],\r\n\t\t"PreToolUse": [{"matcher": "Bash", "hooks": []}]'
+        '\r\n\t},\r\n\t"é": 1.50\r\n}',
     ],
 )
 def test_hooks_are_merged_in_and_taken_out_byte_for_byte(project, settings):

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from rolegen.audit.model import Check, Verifier
     from rolegen.lint.project import Project
 
-_LIVE = "Also call the verifier on the real clients, with a scripted model in a scratch copy. No account or tokens. It runs the project's hooks."  # noqa: E501
+_LIVE = "Also call the verifier on the real clients, with a scripted model in a scratch copy. "
+_LIVE += "No account or tokens. It runs the project's hooks."
 _DUCKS = (
     "Also give the verifier one broken and one clean piece of work, on your own client and model. It spends tokens."
 )

@@ -83,7 +83,7 @@ def _before_spawn(zones: Zones, event: Event) -> dict[str, Any]:
     role = arguments.get("agent_type")
     if zones.roles.get(role or "", {}).get("kind") != "verifier":
         return {}
-    shares_by_default = "task_name" in arguments or event.tool != "spawn_agent" and "collaboration" in event.tool
+    shares_by_default = "task_name" in arguments or (event.tool != "spawn_agent" and "collaboration" in event.tool)
     turns = str(arguments.get("fork_turns") or ("all" if shares_by_default else "none"))
     if turns.strip().lower() == "none" and not arguments.get("fork_context"):
         return {}

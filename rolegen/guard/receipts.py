@@ -61,7 +61,7 @@ def named_paths(root: str, entries: Iterable[str]) -> list[str]:
         for position, word in enumerate(words):
             name = re.sub(r":[\d:-]*$", "", word.strip("`\"'()«» ")).rstrip(".") or word.strip("`")
             path = paths.within(os.path.abspath(os.path.join(root, name)), root) if name and "\0" not in name else None
-            if path is None or re.search(r"[{}\[\]]", path) and not os.path.exists(os.path.join(root, path)):
+            if path is None or (re.search(r"[{}\[\]]", path) and not os.path.exists(os.path.join(root, path))):
                 continue
             full = os.path.join(root, path)
             # A bare word in a remark, such as "tests", does not name the folder.

@@ -76,7 +76,7 @@ class Copies:
         return Index(lists.values()), commits
 
     def retired(self, prompt: Excerpt) -> list[Retired]:
-        index, commits = self._past
+        index, _ = self._past
         if not index.checklists:
             return []
         current = self.current(prompt.text)

@@ -1,6 +1,7 @@
 """The spec that `init` writes, with zones that fit the project."""
 
 import os
+import re
 from pathlib import Path
 
 from rolegen.core import tree
@@ -11,10 +12,7 @@ from rolegen.render import schema
 from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.values import glob_fault
 
-_CODE = tuple(
-    f".{ending}"
-    for ending in "py js jsx mjs ts tsx vue svelte go rs java kt rb php cs c h cc cpp swift scala ex dart sql sh tf".split()  # noqa: SIM905
-)
+_CODE = re.compile(r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$")
 _USUAL = ("src", "lib", "app", "tests", "test")
 _NOT_PRODUCT = ("docs", "doc", "build", "dist", "target", "vendor", "third_party", "node_modules")
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml", "README.md")
@@ -22,7 +20,7 @@ _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum"
 
 def product_zone(root: Path) -> list[str]:
     """The top-level folders and files that hold code; in an empty project, where code usually goes."""
-    code = [path for path in tree.visible_files(root) if path.endswith(_CODE) and not path.startswith(".")]
+    code = [path for path in tree.visible_files(root) if _CODE.search(path) and not path.startswith(".")]
     folders = {path.partition("/")[0] for path in code if "/" in path} - set(_NOT_PRODUCT)
     folders |= {name for name in _USUAL if (root / name).is_dir()}
     zone = [f"{name}/**" for name in sorted(folders)]

@@ -6,6 +6,7 @@ import posixpath
 import re
 import shutil
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from rolegen.core import markdown, tree
@@ -44,7 +45,7 @@ def _criteria(source: Source, defined_elsewhere: set[str]) -> Iterator[Fault]:
         index: ids for index, line in text if (ids := [i for i in _CRITERION.findall(line) if i not in known])
     } | defined
     stops = sorted({*starts, *(index for index, line in text if line.startswith("#")), len(source.lines)})
-    following = dict(zip(stops, stops[1:], strict=False))
+    following = dict(pairwise(stops))
     verified = {
         name
         for index, ids in starts.items()

@@ -91,9 +91,7 @@ def scaling(folder):
             put(root / f".claude/agents/r{number}.md", head + points.replace("20", "50", 1))
         jobs[count] = partial(once, [ROLEGEN, "lint", "--format", "json"], root)
     small, large = (sample.seconds for sample in medians(jobs, 3).values())
-    print(
-        f"100 and 1000 drifted roles with as many rules files: {small:.2f} s and {large:.2f} s, {large / small:.1f} times"
-    )
+    print(f"100 and 1000 roles and rules files: {small:.2f} s and {large:.2f} s, {large / small:.1f} times")
 
 
 if __name__ == "__main__":

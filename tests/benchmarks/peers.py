@@ -105,9 +105,7 @@ def main():
             results = medians(jobs, options.runs)
         for (task, name), sample in results.items():
             ratio = sample.seconds / results[task, "rolegen"].seconds
-            print(
-                f"{count:5} {task:7}{name:9}{sample.seconds:7.3f} s{sample.megabytes:5.0f} MB {ratio:5.2f}x  exit {sample.code}"
-            )
+            print(f"{count:5} {task:7}{name:9}{sample.seconds:7.3f} s{sample.megabytes:5.0f} MB {ratio:5.2f}x")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ _LOOKALIKES = {
     "readonly": "",
     "sandboxmode": "",
 }
-READONLY_HINT = "set `tools: Read, Grep, Glob`"
+READONLY_HINT = "set `tools: Read, Grep, Glob`, or disallow all of Write, Edit and NotebookEdit"
 
 
 def check_keys(role: RoleFile, context: Context) -> None:
@@ -85,8 +85,12 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
             fix = Fix(Edit(place.line, place.column, place.line, end, close), safe=False)
         role.defect("unknown-tool", place, message, hint, "error" if is_toolless else None, fix)
     for entry in entries:
-        if "(" in entry and tools.bare(entry) in tools.EDITING:
-            effect = "writes anywhere" if key == "tools" else "is gone everywhere"
-            message = f"Claude Code discards the path in `{clip(entry)}`: the tool {effect}"
+        if "(" in entry and not entry.endswith("(*)") and tools.bare(entry) in (*tools.EDITING, "Bash"):
+            is_shell = tools.bare(entry) == "Bash"
+            effect = "is gone altogether" if key != "tools" else "runs anything" if is_shell else "writes anywhere"
+            message = (
+                f"Claude Code discards the {'pattern' if is_shell else 'path'} in `{clip(entry)}`: the tool {effect}"
+            )
             hint = "a path zone needs a hook: give the role a `write` in a spec with `enforce: true`"
+            hint = "rules on single commands belong under `permissions` in the settings" if is_shell else hint
             role.defect("ineffective-restriction", _entry_place(role, key, entry), message, hint)

@@ -29,19 +29,16 @@ def bare(entry: str) -> str:
 
 
 def granted(header: dict[str, Any]) -> frozenset[str]:
-    """The known tools that the role ends up with. A path in brackets is discarded, in both lists."""
+    """The known tools that the role ends up with. What stands in brackets is discarded, in both lists."""
     listed = {bare(entry) for entry in entries(header.get("tools"))}
     tools = KNOWN - {"MultiEdit", "PowerShell"} if "tools" not in header or "*" in listed else KNOWN & listed
-    # `Bash(rm *)` denies some commands, not the shell.
-    denied = entries(header.get("disallowedTools"))
-    return tools - {bare(entry) for entry in denied if entry == bare(entry) or bare(entry) in EDITING}
+    if header.get("memory"):
+        tools |= {"Read", "Write", "Edit"}
+    return tools - {bare(entry) for entry in entries(header.get("disallowedTools"))}
 
 
 def can_edit(header: dict[str, Any]) -> bool:
-    tools = granted(header)
-    if "tools" not in header and not tools & {"Write", "Edit"}:
-        return False  # NotebookEdit alone is left by oversight, and reaches only notebooks
-    return not tools.isdisjoint(EDITING)
+    return not granted(header).isdisjoint(EDITING)
 
 
 def has_shell(header: dict[str, Any]) -> bool:

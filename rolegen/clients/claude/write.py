@@ -46,17 +46,16 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
     values = fields(role)
     key = "tools" if "tools" in extras else "disallowedTools"
     if not role.writes and tools.can_edit(values):
-        hint = "take the editing tools out of the list, or give the role a zone"
-        yield Conflict(key, "an editing tool undoes `write: none`", hint, "missing-write-scope")
+        cause = "`memory` brings editing tools, which" if extras.get("memory") else "an editing tool"
+        hint = "take it out, or give the role a zone"
+        yield Conflict(
+            "memory" if extras.get("memory") else key, f"{cause} undoes `write: none`", hint, "missing-write-scope"
+        )
     if role.write in ("zone", "anywhere") and not (tools.can_edit(values) or tools.has_shell(values)):
         hint = "leave it `Write`, or say `write: none`"
         yield Conflict(key, "the role is left with no tool to write with", hint, "unwritable-verdict")
     if not role.shell and role.node.get("shell") and tools.has_shell(values):
         yield Conflict(key, "`Bash` undoes `shell: false`", "remove one of the two", "missing-write-scope")
-    if not role.writes and extras.get("memory"):
-        hint = "remove `memory`, or give the role a zone"
-        message = "`memory` hands the role `Write` and `Edit`, which undoes `write: none`"
-        yield Conflict("memory", message, hint, "missing-write-scope")
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ _HOOKS = hooks.Hooks(
     settings.HOOKS_FILE,
     hooks.grouped(hooks.commands("codex", "$d", _FIND_ROOT), "apply_patch", "Bash|.*spawn_agent"),
     {},
-    "Codex skips hooks in silence until you trust them: start it here once, trust the project, and approve them in /hooks.",
+    "Codex skips hooks in silence until you trust them: start it here once, trust the project, and see /hooks.",
 )
 
 CLIENT = Client(

@@ -1,8 +1,9 @@
 """Whether a description says when to call a role.
 
 A condition is a time or condition clause, a verb of calling with a purpose, a named caller or command,
-a kind of case ("for changes that touch …"), a stage of the work, or an example request. A clause about what the role does once it runs
-("reports FAIL when a test breaks") is none, and neither is a negative ("not for …").
+a kind of case ("for changes that touch …"), a stage of the work, or an example request.
+A clause about what the role does once it runs ("reports FAIL when a test breaks") is none,
+and neither is a negative ("not for …").
 """
 
 import re
@@ -24,16 +25,19 @@ _EN_CALLS = Lazy(
     | \b(?:used|invoked|called|spawned|triggered|launched|dispatched|activated|delegated|engaged){_EAGERLY}
         ~(?:by|from|via|through|during|at|on|as~part|per)\b
     | (?:^|\bbe~|[:,(—–]~?)(?:used|invoked|called|spawned|triggered){_EAGERLY}~(?:for|to|in|with|as)~\S
-    | (?:^|[:,—–]~?)(?:runs?|triggers?|fires?|activates?){_EAGERLY}~(?:on|at|in~(?:the\b|/)|for~(?:each|every|any)|as~part)
+    | (?:^|[:,—–]~?)(?:runs?|triggers?|fires?|activates?){_EAGERLY}~(?:on|at|in~(?:the\b|/)|for~(?:each|every|any)
+        |as~part)
     | \b(?:for|in|by|from|via|of)~(?:the~)?`?/[a-z][\w:-]+(?![\w/:-]*/)
     | \bfor~(?:[^\s,]+~){{0,6}}?(?:changes?|tasks?|requests?|failures?|errors?|bugs?|questions?|work|cases?|prs?|diffs?)
         ~(?:that|which|where|touching|involving|affecting|requiring|needing|spanning)\b
     | (?:^|[:,—–]~?)(?:ideal|best|good|great|perfect|useful|suited|suitable|intended|meant|needed|required)
         (?:~(?:used|suited))?~for\b
+    | ^(?:delegate|route|send|hand)~.{{3,60}}~(?:to~(?:this|me)|here)\b
     | ^for~(?:any|every|all|each|tasks?|requests?|questions?|changes?|work|cases?|use)\b | ^for~[^,]{{3,80}},"""
 )
 _EN_EXAMPLES = Lazy(
-    r"""<example | \b(?:triggers?(?:~(?:words|phrases|keywords|terms|conditions))?|use~cases?|when~to~use|keywords|user)~?:
+    r"""<example | \b(?:triggers?(?:~(?:words|phrases|keywords|terms|conditions))?|use~cases?|when~to~use|keywords
+        |user)~?:
     | \b(?:examples?|e\.g\.|such~as|like|says?|asks?)[:,—~-]+["“'‘][^"”]{2,40}~ | \btriggers?~include
     | \buser~(?:asks|says|wants|requests|mentions|needs)\b"""
 )
@@ -44,25 +48,27 @@ _EN_STAGES = Lazy(
     | \b(?:on|at|with|for)~(?:every|each)~(?:new~)?
         (?:commit|push|pr|pull~request|merge|release|deploy\w*|change|save|build|failure)\b
     | \bon~(?:completion|failure|request|demand|merge|push|commit)\b | ^on~[^,]{3,60},
+    | ^(?:pre|post)-(?:merge|release|deploy\w*|implementation|flight)\b
     | ^(?:nightly|daily|weekly|every|each)\b[^,]{0,50},"""
 )
 _EN_TIME = Lazy(
     r"""(?<![/\w-])(?<!before~and~)(?<!at~)
     (?:before(?!~and~after)|after|once(?!~(?:per|and|more)\b)|during|upon|prior~to|ahead~of|as~soon~as
       |(?:every|each|any)~?time|the~moment|in~(?:the~)?(?:case|event)|in~response~to
-      |following~(?:an?|each|every|any)|when(?:ever)?|if|^while|^given|^where)~(?=\S)"""
+      |following~(?:an?|each|every|any)|when(?:ever)?|if|^while|^given|^where(?!~possible))~(?=\S)"""
 )
 _EN_OWN_CONDUCT = Lazy(
     r"""\b(?:returns?|returning|reports|reporting|flags?|flagging|fails|failing|files|filing|escalat\w+|raises?|emits?
       |asks|asking|stops|halts|warns?|blocks|rejects?|refuses?|falls~back|retries|notif\w+|alerts|suggests|knows?
       |decides?|explains?)\b[^,]*$
-    | \b(?:checks?|checking|sees?|determines?|verif\w+|tests?|tells?|assess\w*|evaluates?|even|and|or|what)~$"""
+    | \b(?:checks?|checking|sees?|determines?|verif\w+|tests?|tells?|assess\w*|evaluates?|even|and|or|what|on|about
+        |of)~$"""
 )
 # "Writes tests that fail before the fix": the moment is the tests', not the role's.
 _EN_SIDE_REMARK = Lazy(r"^(?:writes|creates|generates|produces|builds|designs)~[^,]*\b(?:that|which)~[^,]*$")
 _EN_NO_MOMENT = Lazy(
     r"""^(?:it|its|needed|necessary|appropriate|possible|applicable|required|available|relevant|any\W|so\b
-      |to~|not\b|present\b)\b(?!'s~time|~is~time|~comes)"""
+      |to~|and~|not\b|present\b)\b(?!'s~time|~is~time|~comes)"""
 )
 _EN_NEGATIVE = Lazy(r"\b(?:do~not|don't|does~not|never|not)~(?:be~)?(?:use|invoke|call|spawn|for|intended|meant)")
 
@@ -81,15 +87,22 @@ _RU = Lazy(
     | \b(?:подходит|нужен)~для\b"""
 )
 _ZH = Lazy(
-    r"""(?<![实實同及临臨小定超即准按耗延计計限分平暂暫]) (?<!运行)(?<!運行)(?<!编译) [时時] (?![间間序区區钟鐘代效长長延刻])
-    | (?<![最然前先落背今此]) [后後] (?![端台臺续續缀綴备備果面门門]) | (?<![当當目提向靠超]) 前 (?![端台沿缀綴景提置瞻后後面])
-    | 如果 | 一旦 | 每当 | 每當 | 每次 | 若(?!干) | [适適]用[于於场場] | [用][于於] | [触觸][发發](?!器) | 使用[场場]景 | 情[况況]下
-    | 由.{1,20}(?:[调調]用|[启啟][动動]|派[发發]) | [阶階]段(?:使用|[调調]用|中|[，,]) | 期[间間] | 用[户戶](?:要求|请求|請求|说|說|提到|需要)"""
+    r"""(?<![实實同及临臨小定超即准按耗延计計限分平暂暫]) (?<!运行)(?<!運行)(?<!编译)
+        [时時] (?![间間序区區钟鐘代效长長延刻])
+    | (?<![最然前先落背今此]) [后後] (?![端台臺续續缀綴备備果面门門])
+    | (?<![当當目提向靠超]) 前 (?![端台沿缀綴景提置瞻后後面])
+    | 如果 | 一旦 | 每当 | 每當 | 每次 | 若(?!干) | [适適]用[于於场場]
+    | (?<![^。，,.;；~])用[于於](?![^。]*的[^。]{0,4}(?:代理|专家|專家|助手)) | [可应應]用[于於]
+    | [触觸][发發](?!器) | 使用[场場]景 | 情[况況]下
+    | 由.{1,20}(?:[调調]用|[启啟][动動]|派[发發]) | [阶階]段(?:使用|[调調]用|中|[，,]) | 期[间間]
+    | 用[户戶](?:要求|请求|請求|说|說|提到|需要)"""
 )
 _JA = Lazy(
     r"""(?<![同一即常随日]) 時 (?![間系刻計代]) | とき | 場合 | (?<![実国]) 際 | (?<![最今前背]) 後 (?![方続処半])
-    | (?<![名以手]) 前 (?![提処方後回半]) | [たっんだ]ら(?![しす]) | なら(?![びなず]) | 次第 | たび | [れけえ]ば | タイミング
-    | (?:に|で|際|ため)(?:は|積極的に|必ず|自動的に|、)*(?:使用|利用|使[うっい]|起動|呼[びぶば]) | から呼 | トリガー | 段階で | フェーズで"""
+    | (?<![名以手]) 前 (?![提処方後回半]) | [たっんだ]ら(?![しす]) | なら(?![びなず]) | 次第 | たび | [れけえ]ば
+    | タイミング
+    | (?:に|で|際|ため)(?:は|積極的に|必ず|自動的に|、)*(?:使用|利用|使[うっい]|起動|呼[びぶば]) | から呼
+    | トリガー | 段階で | フェーズで"""
 )
 
 

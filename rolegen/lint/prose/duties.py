@@ -21,7 +21,8 @@ _CLAIMED_DONE = Bilingual(
 )
 _FINISHED = Bilingual(
     r"""\b(?:done|complet|finish|after|once|before|ready|prior~to|following|end~of|proactiv|automatic|final
-        |implemented|written|changed|changes|opened|submitted|lands?\b|(?:spawned|called|invoked|used)~by|phase|stage)""",
+        |implemented|written|changed|changes|opened|submitted|lands?\b|(?:spawned|called|invoked|used)~by|phase
+        |stage)""",
     r"после|перед|заверш|готов|сделан|законч|как~только|прежде|проактивн|этап|до~",
 )
 _ON_REQUEST = Bilingual(
@@ -29,14 +30,17 @@ _ON_REQUEST = Bilingual(
     r"прос[ия]|запрос|говорит|скажет|нужн|требуется|ревью",
 )
 _VERDICT = Bilingual(r"\bverdict", r"вердикт")
-_VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:ED)?|ACCEPT(?:ED)?|LGTM|NO.GO|(?:UN|NOT.)?VERIFIED
+_VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:ED)?|ACCEPT(?:ED)?|LGTM|NO.GO|(?:UN
+        |NOT.)?VERIFIED
     |REQUEST.CHANGES|CHANGES.REQU\w+|NEEDS.\w+|(?:IN)?COMPLETE|ПРИНЯТО|ОТКЛОНЕНО|ОДОБРЕНО)"""
 _EXACT_FORM = Lazy(
     rf"""\b{_VALUES}\b | \b[A-ZА-Я_]{{2,}}[`"*]*~?(?:\||/|or|или)~?[`"*]*[A-ZА-Я_]{{2,}}\b.*(?i:verdict|first|вердикт)
-    | (?i:(?:verdict|status|result|decision|outcome|вердикт|статус|итог)["'`*]*~?[:=]["'`*~<\[{{]*[\w~-]{{2,24}}["'`*]*~?(?:\||/|or~|или~))
+    | (?i:(?:verdict|status|result|decision|outcome|вердикт|статус
+        |итог)["'`*]*~?[:=]["'`*~<\[{{]*[\w~-]{{2,24}}["'`*]*~?(?:\||/|or~|или~))
     | (?i:[`"«][\w:~-]{{2,30}}[`"»],?~(?:or|или|\||/)~[`"«][\w:~-]{{2,30}}[`"»])
     | (?i:\b(?:pass(?:ed)?|approved?|true)["'`*]*~?[|/]~?["'`*]*(?:fail|reject|false))
-    | (?i:["'](?:verdict|status|pass(?:ed|es)?|ok|approved)["']~?:) | (?i:(?:verdict|вердикт)\W{{0,3}}:[^|/]{{1,40}}[|/])
+    | (?i:["'](?:verdict|status|pass(?:ed|es)?|ok|approved)["']~?:)
+    | (?i:(?:verdict|вердикт)\W{{0,3}}:[^|/]{{1,40}}[|/])
     | (?i:(?:verdict|output|report|reply)~(?:format|template|schema|contract)\b.{{0,60}}\.(?:md|json))"""
 )
 

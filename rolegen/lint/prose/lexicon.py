@@ -21,7 +21,8 @@ FILLER = words(
 _MARKS = {
     NOT: """not no never none nothing nobody neither nor without cannot avoid avoids forbidden prohibited banned
         disallowed не нет ни без никогда нельзя запрещено запрещены запрещается избегай отсутствуют""",
-    MUST: "must shall required mandatory need needs должен должна должно должны обязан обязательно необходимо нужно надо",
+    MUST: """must shall required mandatory need needs
+        должен должна должно должны обязан обязательно необходимо нужно надо""",
     SHOULD: "should ought recommended preferably ideally следует желательно рекомендуется стоит",
     MAY: "may can might could optional optionally allowed permitted можно может могут можешь допускается разрешено",
 }
@@ -34,7 +35,7 @@ _BOUNDS = {
         более больше выше длиннее минимум свыше превышает превышать дольше""",
 }
 BOUNDS = {word: bound for bound, listed in _BOUNDS.items() for word in listed.split()}
-LIMITERS = words("only unless except только кроме")
+LIMITERS = words("only unless except some most только кроме некоторые")
 ASIDES = words("because since e.g i.e see потому например см")
 
 _NUMBERS = (
@@ -65,28 +66,41 @@ _UNITS = {
 UNITS = {word: unit for unit, listed in _UNITS.items() for word in listed.split()}
 
 _SYNONYMS = """
-check verify confirm validate inspect examine review|run execute invoke launch call|pass succeed green successful
-fail break red|remove delete drop erase strip|add insert append introduce create|change modify edit alter update touch
-document describe record note explain mention list name state entry|fix repair correct resolve address
-show display print output emit|start begin|finish complete end done|stop halt abort|error failure|bug defect issue problem
-grow increase rise|shrink decrease reduce|big large huge|small tiny little short brief concise|fast quick|folder directory dir
-function method routine|parameter argument arg param|doc docs documentation manual|config configuration setting
-repo repository|db database|dependency dep package library|secret credential|pr mr|ticket task|test spec|route endpoint
-new added fresh|public exported|private internal|skip ignore omit|ask request|return reply respond answer give
-need require|allow permit let|prevent block|write author|get fetch retrieve obtain|send submit|save store persist
-build compile|deploy release publish|before prior ahead|after following once|when whenever if|bump raise increment
-match follow agree conform|provide supply offer|select choose pick|find locate detect|handle process|contain hold
-message text string|user customer|color colour|behavior behaviour|license licence|clean tidy|empty blank|old legacy outdated
-place put locate live reside|appear occur present exist land leak reach|accompany attach|rollback revert undo|unique distinct
-проверять проверить проверь убедись|запускать запусти выполнять выполни прогони|проходят проходить успешны зеленые
-удалять удали убирать убери|описаны описать документированы задокументированы отражены указаны|изменения правки изменять менять
-функция метод|ошибка сбой|папка каталог директория|логи журнал журналы|попадают пишутся выводятся оказываются|задача тикет
-исправлять исправь чинить|добавлять добавь создавать создай|перед до|когда если|использовать применять используй
+check verify confirm validate inspect examine review assert test|run ran execute invoke launch call perform trigger
+pass succeed green successful clean|fail break broken red|remove delete drop erase strip eliminate discard purge clear
+add insert append introduce create write written wrote provide supply give given make made generate produce define author
+change modify edit alter update touch adjust revise amend|fix repair correct resolve address mend solve
+document describe record note explain mention list name state entry cover capture specify declare cite reference
+show shown display print output emit present surface render expose reveal report|start begin boot
+finish complete end done|stop halt abort terminate|error failure fault|bug defect issue problem
+grow increase rise gain expand|shrink decrease reduce|big large huge
+small tiny little short brief concise minimal compact|fast quick rapid|folder directory dir
+function method routine procedure|parameter argument arg param option flag|doc docs documentation manual guide
+config configuration setting|repo repository project codebase|db database|dependency dep package library
+secret credential|pr mr|ticket task issue|test spec|route endpoint|new added fresh|public exported|private internal
+skip ignore omit bypass|ask request call query|return reply respond response answer yield|need require demand
+allow permit let accept|prevent block reject refuse deny|get fetch retrieve obtain load read|send sent submit post
+save store persist hold held put place locate live reside sit belong|build built compile|deploy release publish
+before prior ahead|after following once|when whenever if|bump raise increment increase|raise throw thrown
+match follow agree conform obey respect adhere comply satisfy meet met|select choose pick|find found locate detect
+handle process manage|message text string|color colour|behavior behaviour|license licence|limit cap bound restrict
+empty blank clean fresh|old legacy outdated obsolete stale|appear occur present exist land leak reach end
+accompany attach|rollback revert undo|unique distinct|root underlying real actual|unused dead
+clear descriptive meaningful readable helpful|approve approval sign|take took last finish complete
+work function operate|mock stub fake|pin lock freeze|sanitize sanitise escape|image picture|environment env
+log logging|change diff patch|changes modifications edits|code source|point item|line row|mark label tag|serve deliver
+wrap enclose|split divide|проверять проверить проверь убедись валидировать валидируются
+запускать запусти выполнять выполни прогони|проходят проходить успешны зеленые|удалять удали убирать убери
+изменения правки изменять менять править
+описаны описать документированы задокументированы отражены указаны записаны перечислены|функция метод|ошибка сбой
+папка каталог директория|логи журнал журналы|попадают пишутся выводятся оказываются записываются|задача тикет
+исправлять исправь чинить|добавлять добавь создавать создай пиши напиши|перед до|когда если|занимает длится
+использовать применять используй|хранятся лежат находятся хранить держать|новый добавленный|обновлен обновить актуален
 """
-_OPPOSITES = (
-    "before after|up down|and or|first last|enable disable|include exclude|add remove|pass fail|public private|"
-    "read write|open close|start stop|sync async|min max|allow deny|перед после|первый последний"
-)
+_OPPOSITES = """
+before after|up down|first last|enable disable|include exclude|add remove|pass fail|public private|read write
+open close|start stop|sync async|min max|allow deny|accept reject|перед после|первый последний
+"""
 _EN_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ations?|ing|ed|es|(?<!s)s|ly|e|y)$")
 _RU_ENDING = re.compile(r"(?<=\w{3})(?:[аеиоуыэюяйь]+(?:ми?|х|го|му|т|ть|тся|ться|те|в|шь)?[аеиоуыя]?)$")
 
@@ -119,4 +133,6 @@ def are_synonyms(first: str, second: str) -> bool:
 
 
 def are_opposites(first: str, second: str) -> bool:
-    return first != second and _share_group(_OPPOSITES, first, second)
+    short, long = sorted((first, second), key=len)
+    is_negated = long.endswith(short) and long.removesuffix(short) in ("un", "in", "ir", "im", "non", "dis", "не")
+    return is_negated or (first != second and _share_group(_OPPOSITES, first, second))

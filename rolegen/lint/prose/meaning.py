@@ -68,6 +68,14 @@ def _word(surface: str) -> Term | None:
     return None if word in lexicon.FILLER else Term(lexicon.stem(word), "word", surface)
 
 
+def _compound(word: str) -> int | None:
+    """The value of a number such as "twenty-five"."""
+    tens, _, ones = word.lower().partition("-")
+    return (
+        lexicon.NUMBERS[tens] + lexicon.NUMBERS[ones] if ones in lexicon.NUMBERS and tens in lexicon.NUMBERS else None
+    )
+
+
 def _pieces(text: str) -> list[tuple[str, int, bool]]:
     """Each word with the number of its code span, and whether it stands in an aside."""
     label = _LABEL.match(text)
@@ -86,6 +94,8 @@ def _pieces(text: str) -> list[tuple[str, int, bool]]:
             if word is None:
                 spans += 1
                 pieces += [(part, spans, aside) for part in found[1].split()]
+            elif (number := _compound(word)) is not None:
+                pieces.append((str(number), 0, aside))
             elif "-" in word[1:] and not _TECHNICAL.search(word):
                 pieces += [(part, 0, aside) for part in word.split("-") if part]
             else:
@@ -229,9 +239,19 @@ def _swap(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
         [term for term in ours if not any(lexicon.are_synonyms(term.key, other.key) for other in theirs)]
         for ours, theirs in ((lost, gained), (gained, lost))
     )
-    if is_close and any(term.surface.lower() in lexicon.LIMITERS for term in lost + gained):
+    # With as many words on both sides, an "or" that comes or goes took the place of "and".
+    is_either = (
+        [term.key for term in lost + gained] in (["or"], ["или"]) and rule.size == copy.size and not _marks(rule, NOT)
+    )
+    if is_close and (is_either or any(term.surface.lower() in lexicon.LIMITERS for term in lost + gained)):
         return _differ("a condition", lost, gained)
-    if is_close and 0 < len(lost) <= 2 and 0 < len(gained) <= 2 and _slot(rule, lost) == _slot(copy, gained):
+    is_lone = len(rule.core & copy.core) == len(rule.core) - len(lost) > 0  # all the rest of a short point is kept
+    if (
+        (is_close or is_lone)
+        and 0 < len(lost) <= 2
+        and 0 < len(gained) <= 2
+        and _slot(rule, lost) == _slot(copy, gained)
+    ):
         return _differ("a word", lost, gained)
     return None
 

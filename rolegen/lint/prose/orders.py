@@ -14,26 +14,32 @@ _RU = r"(?:^|[:,—–]~|\b(?:и|затем|потом)~)(?:(?:сначала|з
 _WRITES = Bilingual(
     rf"""{_EN}(?:(?:write|save|record|append|store|put|log|output)(?:~(?!from\b|in~the~format|like\b)\S+){{0,6}}?
             ~(?:to|into|in|at|under|as):?(?:~(?:the|a|file|new))*
-        |(?:write|create|save|update|edit)(?:~(?:only|the|a|an|new|file|files|your|own|verdict|report):?)*)(?:~(?=§)|(?<=:)$)
-    | {_EN}(?:write|save|record)~(?:\S+~){{0,4}}?(?:verdict|report|review)~(?:file|to~(?:a~|its~own~|the~)?(?:file|disk))\b""",
+        |(?:write|create|save|update|edit)(?:~(?:only|the|a|an|new|file|files|your|own|verdict|report):?)*)(?:~(?=§)
+        |(?<=:)$)
+    | {_EN}(?:write|save|record)~(?:\S+~){{0,4}}?(?:verdict|report|review)~(?:file|to~(?:a~|its~own~|the~)?(?:file
+        |disk))\b""",
     rf"""{_RU}(?:пиши|запиши|записывай|сохрани|сохраняй|создай|допиши|обнови)(?:те)?(?:~(?!из\b|по\b)\S+){{0,5}}?~(?=§)
     | {_RU}(?:пиши|запиши|сохрани|создай)(?:те)?~(?:\S+~){{0,3}}?(?:в~)?файл""",
 )
 _RUNS = Bilingual(
     rf"""{_EN}(?:re-?)?(?:run|execute)(?:(?:~\S+){{0,4}}?~\(?¤
         |~(?:the~|all~|its~)*(?:\w+~)?(?:tests|test~suite|linters?|build)\b|(?:~\S+){{0,4}}:$|:$|:~¤)""",
-    rf"{_RU}(?:запусти|запускай|выполни|прогони)(?:те)?(?:(?:~\S+){{0,3}}?~¤|~(?:все~)?(?:тесты|линтер|сборку)|(?:~\S+){{0,3}}:$)",
+    rf"""{_RU}(?:запусти|запускай|выполни|прогони)(?:те)?(?:(?:~\S+){{0,3}}?~¤|~(?:все~)?(?:тесты|линтер|сборку)|
+        (?:~\S+){{0,3}}:$)""",
 )
 _READS = Bilingual(
-    rf"""{_EN}(?:re-?)?(?:read|open|consult|load|follow|study|see|refer~to|apply|obey)(?:~(?!to\b|into\b|write)\S+){{0,6}}?~\(?(?=§)
+    rf"""{_EN}(?:re-?)?(?:read|open|consult|load|follow|study|see|refer~to|apply|obey)(?:~(?!to\b|into\b
+        |write)\S+){{0,6}}?~\(?(?=§)
     | {_EN}(?:read|open|consult|load)(?:~\S+){{0,5}}:$
-    | \b(?:rules|checklist|conventions|policy|standards|criteria|guidelines|points?)~(?:\S+~){{0,2}}?(?:in|from|of)~(?=§)
+    | \b(?:rules|checklist|conventions|policy|standards|criteria|guidelines|points?)~(?:\S+~){{0,2}}?(?:in|from|of)~
+        (?=§)
     | \b(?:check|verify|review)\b.{{0,40}}\bagainst~(?=§)""",
     rf"""{_RU}(?:прочитай|прочти|читай|открой|изучи|следуй|сверься|сверяйся|см\.?)(?:те)?(?:~\S+){{0,5}}?~(?=§)
     | \b(?:правил\w*|чек-?лист\w*|требовани\w+)~(?:\S+~)?(?:из|в)~(?=§)""",
 )
 _HEDGED = Bilingual(
-    r"""\b(?:if|unless|whichever|optional\w*|when~(?:present|available|it~exists)|where~(?:present|available)|e\.g|example
+    r"""\b(?:if|unless|whichever|optional\w*|when~(?:present|available|it~exists)|where~(?:present|available)|e\.g
+        |example
         |such~as|like|similar|equivalent|etc|never|not|don't|no)\b""",
     r"\b(?:если|при~наличии|например|вроде|опционально|не|нельзя)\b",
 )
@@ -43,7 +49,8 @@ _SOMEONE_ELSE = Bilingual(
     r"\b(?:пользовател|оркестратор|попроси|предлож|пример|шаблон|запрещ)",
 )
 _BUILDS = Bilingual(
-    rf"{_EN}(?:implement|(?:fix|refactor|build)~(?:the|any|all|each|it|them|what)|apply~(?:the~)?(?:fix|change|patch)\w*|write~(?:the~)?(?:code|tests))\b",
+    rf"""{_EN}(?:implement|(?:fix|refactor|build)~(?:the|any|all|each|it|them|what)|apply~(?:the~)?(?:fix|change
+        |patch)\w*|write~(?:the~)?(?:code|tests))\b""",
     rf"{_RU}(?:реализуй|исправь|исправляй|почини|напиши~(?:код|тесты))",
 )
 _CUES = re.compile(r"run|exec|запус|выполн|прогон")

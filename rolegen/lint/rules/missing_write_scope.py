@@ -63,5 +63,5 @@ def check(project: Project) -> Iterator[Finding]:
         elif not said.zone and (language(role.prompt.text) in ("en", "ru") or "/" not in role.prompt.text):
             example = "docs/review-*.md" if is_reviewer(role) else "src/**"
             hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly}'
-            message = f"`{role.name}` can edit any file, and nothing says where it may write"
+            message = f"`{role.name}` can edit files, and nothing says where it may write"
             yield finding(role, place, message, hint, is_reviewer(role))

@@ -50,7 +50,7 @@ def check(project: Project) -> Iterator[Finding]:
         if role.says_readonly and not role.can_edit and role.has_shell:
             message = f"`{role.name}` has no editing tool, but its shell can write anywhere"
             yield finding(role, role.place("tools", "disallowedTools"), message, hint)
-        elif role.can_edit and not role.says_readonly and not project.is_hooked(role):
-            if zone := scope(role.prompt.text, "").zone:
-                message = f"the zone of `{role.name}` is only words: nothing stops a write outside it"
-                yield finding(role, role.prompt.place(zone.line), message, hint)
+        is_open = role.can_edit and not role.says_readonly and not project.is_hooked(role)
+        if is_open and (zone := scope(role.prompt.text, "").zone):
+            message = f"the zone of `{role.name}` is only words: nothing stops a write outside it"
+            yield finding(role, role.prompt.place(zone.line), message, hint)
