@@ -46,9 +46,10 @@ def test_commands_run(project, monkeypatch, block):
 @pytest.mark.parametrize("block", [block for block in blocks("yaml") if block.values[0].startswith("version:")])
 def test_specs_are_valid(project, block):
     project.write("rolegen.yaml", block)
-    project.role("other")
     if "\nroles:" in block:
         project.ok("render")
+    else:
+        project.role()
     project.ok("lint")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from rolegen.core.findings import clip, suggest
-from rolegen.core.yamltree import Node
+from rolegen.core.yamltree import Node, resolve
 
 Schema = dict[str, Any]
 _BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -47,6 +47,7 @@ def validate(shape: Shape, node: Node, trail: tuple[str, ...] = ()) -> Iterator[
     else:
         quotable = isinstance(shape, Text) or (node.text and shape.fits(Node(node.text, 0, 0)))
         hint = "if you meant it as text, put it in quotes" if quotable else f"write {shape.expected} here"
+        hint += ", without quotes" if node.style in ("'", '"') and shape.fits(Node(resolve(node.text), 0, 0)) else ""
         yield Mismatch(node, trail, f"{name} must be {shape.expected}", hint)
 
 

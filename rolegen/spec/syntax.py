@@ -37,6 +37,15 @@ def _explain(error: YamlError, source: Source, lines: list[str]) -> tuple[Findin
     message = f"invalid YAML: {error.message}"
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return Finding(place, "a tab is used to indent", "YAML indents with spaces only"), None
+    for near in (place, source.place(place.line - 1)):
+        if odd := re.search(r"^\s*[\w-]*:?[^\S \t]", near.text):
+            return Finding(
+                source.place(near.line, odd.end(), 1),
+                f"U+{ord(odd[0][-1]):04X} stands in place of a space",
+                "type a plain space",
+            ), None
+    if line.startswith("```"):
+        return Finding(place, "a Markdown fence is not YAML", "remove the ``` lines"), None
     pair = _PAIR.match(line)
     if pair and pair[1].strip() and pair[2][0] not in "\"'|>":
         lead, value = pair[1], pair[2].rstrip()

@@ -10,7 +10,7 @@ import re
 from functools import lru_cache
 
 from rolegen.lint.prose.language import language
-from rolegen.lint.prose.patterns import Lazy
+from rolegen.lint.prose.patterns import Lazy, composed
 
 _SENTENCE = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s+|$)|\\n|\n")
 _OPENING = r"(?:^|[:,(—–]~?|~--?~|\b(?:and|or|so|please|always|should|must|can|to)~)"
@@ -134,7 +134,7 @@ def _has_moment(sentence: str) -> bool:
 @lru_cache(maxsize=4096)
 def states_condition(description: str) -> bool | None:
     """None where the language is not one that can be judged."""
-    text = " ".join(description[:4000].lower().replace("**", "").split())
+    text = " ".join(composed(description[:4000]).lower().replace("**", "").split())
     spoken = language(text)
     if spoken is None:
         return None

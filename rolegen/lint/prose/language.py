@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from rolegen.lint.prose.patterns import Lazy, words
+from rolegen.lint.prose.patterns import Lazy, composed, words
 
 _KANA = Lazy("[\u3040-\u30ff]")
 _HAN = Lazy("[\u4e00-\u9fff]")
@@ -24,7 +24,7 @@ _FOREIGN = words(
 @lru_cache(maxsize=4096)
 def language(text: str) -> str | None:
     """`en`, `ru`, `zh` or `ja`; None for any other."""
-    text = text[:2000].lower()
+    text = composed(text[:2000]).lower()
     if not text.isascii():
         latin = len(_LATIN.findall(text))
         letters = sum(map(len, _WORD.findall(text)))

@@ -68,7 +68,7 @@ UNITS = {word: unit for unit, listed in _UNITS.items() for word in listed.split(
 _SYNONYMS = """
 check verify confirm validate inspect examine review assert test|run ran execute invoke launch call perform trigger
 pass succeed green successful clean|fail break broken red|remove delete drop erase strip eliminate discard purge clear
-add insert append introduce create write written wrote provide supply give given make made generate produce define author
+add insert append introduce create write written wrote provide supply give given make made generate produce define
 change modify edit alter update touch adjust revise amend|fix repair correct resolve address mend solve
 document describe record note explain mention list name state entry cover capture specify declare cite reference
 show shown display print output emit present surface render expose reveal report|start begin boot

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rolegen.lint.prose import lexicon
 from rolegen.lint.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
-from rolegen.lint.prose.patterns import Lazy
+from rolegen.lint.prose.patterns import Lazy, composed
 
 _LINK = re.compile(r"\[([^\]\[]*)\]\([^)\s]*\)")
 _PIECE = re.compile(
@@ -116,7 +116,7 @@ def _amount(term: Term, following: str) -> tuple[Term, bool]:
 
 @lru_cache(maxsize=65536)
 def meaning(text: str) -> Meaning:
-    text = text[:1000]
+    text = composed(text[:1000])
     if "](" in text:
         text = _LINK.sub(r"\1", text)
     if "t" in text and ("'" in text or "’" in text):

@@ -9,13 +9,14 @@ from rolegen.lint.prose.sentences import COMMAND, PATH, Sentence
 # An order starts a sentence or a clause. "The user will run …" and "never run …" are none.
 _EN = r"""(?:^|[:,—–]~|~-~|\b(?:and|then)~)
     (?:(?:first|then|next|finally|always|also|now|please|only|you|must|should|will|need~to|have~to),?~)*"""
-_RU = r"(?:^|[:,—–]~|\b(?:и|затем|потом)~)(?:(?:сначала|затем|всегда|обязательно|сам|вердикт|отчет|результат)~)*"
+_RU = r"(?<!не~)\b"  # a Russian imperative is known by its ending, wherever it stands
 
 _WRITES = Bilingual(
     rf"""{_EN}(?:(?:write|save|record|append|store|put|log|output)(?:~(?!from\b|in~the~format|like\b)\S+){{0,6}}?
             ~(?:to|into|in|at|under|as):?(?:~(?:the|a|file|new))*
         |(?:write|create|save|update|edit)(?:~(?:only|the|a|an|new|file|files|your|own|verdict|report):?)*)(?:~(?=§)
         |(?<=:)$)
+    | {_EN}create(?:~\S+){{1,5}}?~under~(?=§) | ^output(?:~file)?:(?:(?:~\S+){{0,4}}?~(?:at|to|in))?~(?=§)
     | {_EN}(?:write|save|record)~(?:\S+~){{0,4}}?(?:verdict|report|review)~(?:file|to~(?:a~|its~own~|the~)?(?:file
         |disk))\b""",
     rf"""{_RU}(?:пиши|запиши|записывай|сохрани|сохраняй|создай|допиши|обнови)(?:те)?(?:~(?!из\b|по\b)\S+){{0,5}}?~(?=§)

@@ -1,6 +1,7 @@
 """Patterns that are compiled on first use, so that a project pays only for the languages that it is in."""
 
 import re
+import unicodedata
 from functools import cached_property
 
 
@@ -32,6 +33,11 @@ class Bilingual:
 
 
 CYRILLIC = re.compile("[а-яё]")
+
+
+def composed(text: str) -> str:
+    """With "й" and "é" as one character each, however the file spelled them."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def words(text: str) -> frozenset[str]:

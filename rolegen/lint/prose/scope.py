@@ -28,13 +28,14 @@ _LIMIT = Bilingual(
     | \bstay~(?:strictly~)?(?:within|inside|in|under)\b | \boutside\b.{{0,50}}\b(?:off.limits|read-only|forbidden)
     | \b(?:write|writing|edit|editing)~(?:zone|scope|access|boundar\w+|permissions?|area|surface)\b
     | \b(?:writable|editable|owned|allowed)~(?:paths|files|folders|directories)\b | \byou~own\b
-    | ^(?:writes?|edits?):~§ | \b(?:nowhere~else|no~others?(?:~files?)?)(?:$|[.;!])
+    | ^(?:allowed~)?(?:writes?|edits?|owns?):~§ | \b(?:nowhere~else|no~others?(?:~files?)?)(?:$|[.;!])
+    | path:~where~to~(?:write|save)\b
     | \byour~(?:zone|territory)\b | \b(?:may|can|allowed~to|permitted~to)~(?:write|edit|modify|change|touch)\b""",
     rf"""(?<!не~)\b{_PISHI}(?:~(?!и~[^§]|чита)\S+){{0,7}}?~(?:только|лишь|исключительно)\b
     | \b(?:только|единственн\w+)~(?:\S+~){{0,5}}?{_PISHI}
     | \bне~{_PISHI}.{{0,60}}?\b(?:вне|кроме|за~пределами)\b | \b(?:вне|кроме|за~пределами)\b.{{0,60}}?\bне~{_PISHI}
     | \bзон\w+~(?:записи|правок|ответственности) | \bтво\w+~зон | \bне~выходи\w*~за
-    | ^писать:~§ | \b(?:больше~никуда|нигде~больше|больше~нигде)\b
+    | ^(?:писать|запись|правки):~§ | \b(?:больше~никуда|нигде~больше|больше~нигде)\b
     | \b(?:можно|можешь|разрешено)~{_PISHI} | \b(?:правки|изменения|запись)~(?:\S+~)?(?:только|ограничен)""",
 )
 # A place that is named without a path: the hand-off's files, the role's own file, the tests.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from rolegen.core import markdown
-from rolegen.lint.prose.patterns import words
+from rolegen.lint.prose.patterns import composed, words
 
 PATH, COMMAND = "§", "¤"
 MARKER = re.compile(r"(\s*)(?:>\s*)*(?:(?:[-*+•–—▪◦]|\(?\d{1,3}[.)]|[a-zа-я]\))\s+(?:\[[ xX]\]\s*)?|[☐☑✓✔✅❌□]\s*)")
@@ -80,7 +80,7 @@ def _sentence(line: int, text: str) -> Sentence:
     shape = text.replace(PATH, "").replace(COMMAND, "")
     if "`" in shape or "/" in shape or "." in shape[:-1]:
         shape = _THING.sub(pick, shape)
-    sentence.shape = " ".join(shape.lower().replace("*", "").replace("’", "'").replace("ё", "е").split())
+    sentence.shape = " ".join(composed(shape).lower().replace("*", "").replace("’", "'").replace("ё", "е").split())
     return sentence
 
 
