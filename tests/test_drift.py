@@ -39,6 +39,8 @@ def drift(project, body, rules=POINTS):
         ("must be", "may be", "binding"),
         ("must be", "should be", "binding"),
         ("staging", "production", "a word"),
+        ("idempotent", "nonidempotent", "a word"),
+        ("Every queue", "Some queue", "a condition"),
         ("не более 5", "не менее 5", "direction"),
         ("не пишутся", "пишутся", "a negation"),
         ("должен", "может", "binding"),

@@ -63,6 +63,7 @@ def shell(project, role, command="true", **more):
         ("executor", "src/new/b.py", None),
         ("executor", "src/../README.md", "Your zone: `src/**`, `docs/**`"),
         ("executor", "src/link/x.md", "outside the zone"),
+        ("executor", "src/out/x.md", "outside the project"),
         ("executor", VERDICT, "only that role writes it"),
         ("executor", "../scratch.txt", None),
         ("executor", "/opt/elsewhere/x", "outside the project"),
@@ -81,6 +82,7 @@ def shell(project, role, command="true", **more):
 )
 def test_edits(guarded, role, file, said):
     (guarded.root / "src/link").symlink_to("../notes")
+    (guarded.root / "src/out").symlink_to(guarded.root.parent)
     denial = reason(edit(guarded, role, file))
     assert denial is None if said is None else said in denial
 
@@ -171,6 +173,18 @@ def test_a_receipt_only_for_what_the_verifier_wrote(guarded):
     (receipt,) = receipts.read_all(guarded.root)
     assert (receipt["verdict"], receipt["value"], list(receipt["checked"])) == (VERDICT, "FAIL", ["src/a.py"])
     assert guarded.git("status", "--porcelain", ".rolegen") == "?? .rolegen/receipts/"
+
+
+@pytest.mark.parametrize("main_used_shell", [True, False])
+def test_a_write_that_no_hook_saw(guarded, main_used_shell):
+    fire(guarded, "SubagentStart", "verifier")
+    if main_used_shell:
+        shell(guarded, None)
+    guarded.write(VERDICT, PASS)
+    guarded.write("src/a.py", "changed")
+    said = reason(fire(guarded, "SubagentStop", "verifier"))
+    assert ("`src/a.py`" in said, "No verdict was written" in said) == (not main_used_shell, main_used_shell)
+    assert [receipt["inferred"] for receipt in receipts.read_all(guarded.root)] == [True] * (not main_used_shell)
 
 
 def test_cursor(guarded):

@@ -69,6 +69,9 @@ def test_titles(project, description, is_title):
     ("header", "body", "is_open"),
     [
         ("", "Tidy the imports.", True),
+        ("tools: Read\nmemory: project", "Tidy the imports.", True),
+        ("", "Write code only after reading `docs/plan.md`.", True),
+        ("", "Work in `./app/` and nowhere else.", False),
         ("disallowedTools: Edit", "Tidy the imports.", True),
         ("", "Read `notes/plan.md`, then implement it in the app.", True),
         ("", "Never touch `vendor/`.", True),
@@ -103,6 +106,7 @@ def test_write_scopes(project, header, body, is_open):
         ("claude", "tools:", "Look.", "unknown-tool", "no tool"),
         ("claude", "tools: read", "Look.", "unknown-tool", "refuses to call"),
         ("claude", "tools: Read, Edit(a/**)", "Look.", "ineffective-restriction", "discards the path"),
+        ("claude", "tools: Bash(git log:*)", "Look.", "ineffective-restriction", "runs anything"),
         ("claude", "permissionMode: plan", "Look.", "ineffective-restriction", "accepts edits"),
         ("claude", "tools: Read", "First run:\n```sh\nmake lint\n```", "unrunnable-command", "`make lint`"),
         ("claude", "tools: Read", "Запиши вердикт в `out/v.md`.", "unwritable-verdict", "out/v.md"),
@@ -156,6 +160,13 @@ def test_codex_links_and_registered_files(project):
     (project.root / ".codex/agents/a.toml").symlink_to("../../a.toml")
     assert [finding["path"] for finding in project.findings("unloadable-role")] == [".codex/agents/a.toml"]
     assert [finding["line"] for finding in project.findings("delegation-disabled")] == [2]
+
+
+def test_a_file_that_git_ignores_need_not_be_there(project):
+    project.role(body="Read `tmp/state.json`. Then read `ops/gone.md`.")
+    project.write(".gitignore", "tmp/\n")
+    project.commit()
+    assert ["`ops/gone.md`" in finding["message"] for finding in project.findings("broken-reference")] == [True]
 
 
 def test_cursor_reads_an_unshadowed_claude_file(project):

@@ -58,6 +58,8 @@ def live_checks(
         return unchecked(client, verifiers, f"{title} cannot be run without an account")
     if program is None:
         return unchecked(client, verifiers, f"`{client}` is not on PATH", f"install {title}")
+    if project.spec and client in project.spec.output:
+        return unchecked(client, verifiers, "`output` puts the roles where only an installed plugin would load them")
     program = os.path.abspath(program)
     probes = [_Probe.of(number, verifier) for number, verifier in enumerate(verifiers)]
     with scratch_copy(project.root) as root:
@@ -97,8 +99,8 @@ def _holds(root: Path, path: str, text: str) -> bool:
 
 def _listed(project: Project, driver: Driver, script: Script, verifiers: list[Verifier]) -> Iterator[Check]:
     """Some tool sets list the roles only once the model looks for the spawn tool, so it takes a verifier."""
-    seen = script.seen_by("main")
-    others = [file.name for file in project.files if file.client == driver.name and file.loads and verifiers]
+    seen, folder = script.seen_by("main"), CLIENTS[driver.name].agents_dir + "/"
+    others = [file.name for file in project.files if file.source.path.startswith(folder) and file.loads and verifiers]
     for name in dict.fromkeys([*(verifier.name for verifier in verifiers), *others]):
         if driver.offers(seen, name):
             yield Check("listed", driver.name, name, "ok", "the model was offered it")

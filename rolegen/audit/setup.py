@@ -90,7 +90,9 @@ class Setup:
         stale = self.fault(verifier, "stale-render")
         if not self.project.is_generated(verifier.path):
             return verifier.row("current", "fail", f"{verifier.path} was edited by hand", _RENDER)
-        if stale and any(place.path == verifier.path for place, _ in stale.related):
+        if verifier.path in self.project.imported or (
+            stale and any(at.path == verifier.path for at, _ in stale.related)
+        ):
             return verifier.row("current", "fail", f"{verifier.path} is older than the spec", "run `rolegen render`")
         return verifier.row("current", "ok", "its file matches the spec")
 

@@ -48,5 +48,5 @@ def import_roles(
         count += len(plan.drafts)
     if not count and not present:
         raise refusal("found no role to import", "name the folder that holds your role files")
-    then = "" if dry_run or not count else " Next: `rolegen lint`, then `rolegen render`."
+    then = "" if dry_run or not count else " Next: `rolegen render`, then `rolegen lint`."
     say(f"{'Would import' if dry_run else 'Imported'} {plural(count, 'role')}.{then}")

@@ -41,7 +41,7 @@ def lint(
     from rolegen.lint import engine, report
 
     paths = paths or []
-    if write_baseline and baseline is None and paths and paths[0].suffix == ".json":
+    if write_baseline and baseline is None and paths and (paths[0].suffix == ".json" or not paths[0].exists()):
         baseline = paths.pop(0)  # `--write-baseline FILE`
     outcome = engine.lint(paths, _ids(select), _ids(ignore))
     if fix or diff:

@@ -10,6 +10,9 @@ from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
 
+# How many keys or tools of one file are looked at one by one.
+MAX_REPORTED = 200
+
 
 class Spot(NamedTuple):
     """Where a key stands: its line, and the columns at which the key and its value start."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 
@@ -51,7 +52,8 @@ def _before_edit(zones: Zones, event: Event, targets: list[str]) -> dict[str, An
         real = paths.resolve(target, event.cwd)
         path = paths.within(real, paths.root_for(zones.root, real), zones.fold)
         if path is None:
-            objection = None if paths.is_scratch(real) else zones.outside_objection(event.role, real)
+            is_escape = paths.within(os.path.abspath(os.path.join(event.cwd, target)), zones.root) is not None
+            objection = None if paths.is_scratch(real) and not is_escape else zones.outside_objection(event.role, real)
         elif event.is_cursor and not path.startswith(RECEIPTS):
             objection = None  # the writer may well be the verifier; its stop will tell
         else:

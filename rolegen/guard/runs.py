@@ -66,11 +66,13 @@ class _Run:
         # Cursor's tool calls name no role, so there nothing is certain.
         self.used_shell = event.is_cursor or any(record.get("event") == "shell" for record in ours)
         self.is_uncertain = event.is_cursor or any(record.get("event") == "shell" for record in others)
+        self.is_silent = not self.edited and not self.is_uncertain
         self.was_sent_back = any(record.get("event") == "sent-back" for record in ours)
 
     def strays(self) -> list[str]:
-        """Edits were checked before they happened, so a role that ran no command has strayed nowhere."""
-        if not self.used_shell or "tree" not in self.state:
+        """Edits were checked beforehand. A role that ran no command is cleared if it could not, or another did."""
+        could_have = self.event.client in self.role["shell"] and not self.is_uncertain
+        if not (self.used_shell or could_have) or "tree" not in self.state:
             return []
         changed = (path for path in snapshot.changes(self.root, self.state["tree"]) if path not in self.by_others)
         known = {f"{RECEIPTS}/{name}" for name in self.state["receipts"].values()}
@@ -80,7 +82,8 @@ class _Run:
         now = _verdict_signatures(self.root, self.role)
         before = self.state.get("verdicts", now)
         changed = [path for path in now if now[path] != before.get(path) or "verdicts" not in self.state]
-        by_shell = self.used_shell and "verdicts" in self.state
+        # Where no hook saw anyone write, the verifier used a tool that has none.
+        by_shell = (self.used_shell or self.is_silent) and "verdicts" in self.state
         return sorted(path for path in changed if path in self.edited or (by_shell and path not in self.by_others))
 
     def reply(self) -> str:
@@ -108,6 +111,7 @@ class _Run:
         return problems, given
 
     def leave_receipt(self, path: str, data: bytes, verdict: verdicts.Verdict, strays: list[str]) -> None:
+        is_unseen = self.is_uncertain or not self.used_shell
         receipt = {
             "role": self.event.role,
             "client": self.event.client,
@@ -117,7 +121,7 @@ class _Run:
             "digest": receipts.digest(data),
             "checked": receipts.checked_digests(self.root, verdict.checked, list(self.zones.verdicts)),
             "outside_zone": strays[:100],
-            "inferred": self.event.is_cursor or (self.is_uncertain and bool(path) and path not in self.edited),
+            "inferred": self.event.is_cursor or (bool(path) and path not in self.edited and is_unseen),
         }
         name = self.state["receipts"][path] = receipts.write(self.root, receipt, self.state["receipts"].get(path))
         journal.note(self.zones.root, "receipt", agent="guard", paths=[f"{RECEIPTS}/{name}"])

@@ -16,7 +16,7 @@ RECEIPTS = ".rolegen/receipts"
 
 
 class Zones:
-    """`roles` maps a name to its `kind`, `write`, `zone`, `verdict` and `returns`."""
+    """`roles` holds each one's `kind`, `write`, `zone`, `verdict`, `returns`, and the clients with a `shell` for it."""
 
     def __init__(self, root: str, data: dict[str, Any]) -> None:
         self.root = os.path.realpath(root)

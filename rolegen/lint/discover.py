@@ -17,9 +17,7 @@ from rolegen.render.roles import role_folders
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import SPEC_NAMES, Spec
 
-_CLIENT_FOLDER = re.compile(
-    r"(?:^|/)\.(?:claude|cursor|codex)(?:/agents(?:/|$)|/config\.toml$|$)|(?:^|/)\.cursor/rules/"
-)
+_CLIENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|cursor|codex)(?:/agents(?:/|$)|/config\.toml$|$)")
 _PLUGIN = ".claude-plugin/plugin.json"
 
 

@@ -42,6 +42,7 @@ def zones_data(spec: Spec) -> dict[str, Any]:
             "kind": role.kind,
             "write": role.write,
             "zone": role.zone,
+            "shell": [name for name in role.targets if CLIENTS[name].grants_shell(role)],
             "verdict": verdict_form(role),
             "returns": role.returns,
         }

@@ -7,6 +7,7 @@ from pathlib import Path
 from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import refusal
+from rolegen.core.source import try_source
 from rolegen.core.templates import fill
 from rolegen.render import schema
 from rolegen.spec.model import SPEC_NAMES
@@ -29,14 +30,17 @@ def product_zone(root: Path) -> list[str]:
     return zone + [name for name in _MANIFESTS if (root / name).is_file()]
 
 
-def preset_text(preset: str, lang: str, product: list[str], docs: str) -> str:
-    return fill(f"{lang}/presets/{preset}.yaml.j2", product=product, docs=docs, lang=lang)
+def preset_text(root: Path, preset: str, lang: str) -> str:
+    docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
+    claude = try_source(root, "CLAUDE.md")
+    delegation = ["AGENTS.md"] if claude and "@AGENTS.md" in claude.text else ["AGENTS.md", "CLAUDE.md"]
+    values = {"product": product_zone(root), "docs": docs, "lang": lang, "delegation": delegation}
+    return fill(f"{lang}/presets/{preset}.yaml.j2", **values)
 
 
 def starter_files(root: Path, preset: str, lang: str) -> list[Change]:
     for name in SPEC_NAMES:
         if os.path.lexists(root / name):
             raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")
-    docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
-    text = preset_text(preset, lang, product_zone(root), docs)
+    text = preset_text(root, preset, lang)
     return [Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode()), *schema.schema_changes(root)]

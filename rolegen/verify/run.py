@@ -32,9 +32,9 @@ class Options(NamedTuple):
     tell: Callable[[str], None]
 
 
-def _panel(spec: Spec | None, client: str, lang: str) -> list[Review]:
+def _panel(root: Path, spec: Spec | None, client: str, lang: str) -> list[Review]:
     """The spec's own roles of these names, with their models; failing that, the preset's."""
-    preset = parse_yaml(preset_text("verify", lang, [], "docs")).plain()["roles"]
+    preset = parse_yaml(preset_text(root, "verify", lang)).plain()["roles"]
     own = {role.name: role for role in spec.roles} if spec else {}
     return [
         Review(
@@ -58,7 +58,7 @@ def _model_layers(root: Path, spec: Spec | None, artifacts: list[Source], option
     available = sorted(providers.installed(), key=lambda name: name != author)
     rounds = {
         2: [Review(2, "peer", peer, fill(f"{lang}/adversary.md.j2"))] if peer else [],
-        3: _panel(spec, available[0], lang) if available else [],
+        3: _panel(root, spec, available[0], lang) if available else [],
     }
     layers = []
     for number, reviews in rounds.items():

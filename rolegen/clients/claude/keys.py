@@ -1,7 +1,7 @@
 """What Claude Code makes of each header key."""
 
 from rolegen.clients import config
-from rolegen.clients.base import Context, RoleFile
+from rolegen.clients.base import MAX_REPORTED, Context, RoleFile
 from rolegen.clients.claude import tools
 from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
@@ -26,7 +26,7 @@ def check_keys(role: RoleFile, context: Context) -> None:
     role.says_readonly = not role.can_edit
     role.grants_writing = role.can_edit and not {"tools", "disallowedTools", "memory"}.isdisjoint(values)
     role.hooked = "hooks" in values and bool(config.edit_hooks(values))
-    for key in values:
+    for key in list(values)[:MAX_REPORTED]:
         if key not in KEYS and key not in context.known:
             _foreign_key(role, key)
     for key in ("tools", "disallowedTools"):
@@ -64,7 +64,7 @@ def _entry_place(role: RoleFile, key: str, entry: str) -> Place:
 
 
 def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
-    entries = list(dict.fromkeys(tools.entries(role.values[key])))[:200]
+    entries = list(dict.fromkeys(tools.entries(role.values[key])))[:MAX_REPORTED]
     unknown = [
         entry
         for entry in entries

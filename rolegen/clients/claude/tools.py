@@ -15,7 +15,7 @@ KNOWN = frozenset(
     Write""".split()  # noqa: SIM905
 )
 
-_ENTRY = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
+_ENTRY = re.compile(r"[^\s,(]+(?:\([^)]{0,300}\))?")
 
 
 def entries(value: Any) -> list[str]:

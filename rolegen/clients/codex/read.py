@@ -3,7 +3,7 @@
 import re
 
 from rolegen.clients import config, header
-from rolegen.clients.base import Context, RoleFile, Spot, blank_role
+from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, Spot, blank_role
 from rolegen.clients.codex import keys
 from rolegen.core.findings import Refusal
 from rolegen.core.source import Excerpt, Source
@@ -25,7 +25,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     last_line = _locate(role)
     registered = context.settings.declared.get(source.path)
     role.name, role.description = registered or (role.name, "")
-    for key, value in role.values.items():
+    for key, value in list(role.values.items())[:MAX_REPORTED]:
         if fault := keys.fault(key, value, context.known):
             role.drop(role.key_place(key), f"{_DROPS}: {fault[0]}", fault[1])
         elif key in ("name", "description"):

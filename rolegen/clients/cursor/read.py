@@ -3,7 +3,7 @@
 import re
 
 from rolegen.clients import header
-from rolegen.clients.base import Context, RoleFile, Spot, blank_role
+from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, Spot, blank_role
 from rolegen.core.findings import Fix, clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import scalar
@@ -34,7 +34,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     role.description = role.values.get("description", "")
     role.says_readonly = role.values.get("readonly", "").lower() == "true"
     role.can_edit = role.has_shell = not role.says_readonly
-    for key, spot in written.items():
+    for key, spot in list(written.items())[:MAX_REPORTED]:
         if key in KEYS:
             _check_value(role, key, spot, span[1])
         elif key in _RESTRICTIONS:

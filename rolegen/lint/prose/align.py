@@ -11,6 +11,7 @@ from rolegen.lint.prose.points import Point
 # A point that stands in more lists than this says little about which one was copied.
 _COMMON = 12
 _CANDIDATES = 8
+_MAX_COPIES = 30
 _NEIGHBOURHOOD = 40
 
 
@@ -71,8 +72,9 @@ class Index:
 
     def copies(self, prompt: list[Point]) -> list[Copy]:
         """The best-matching list takes its points first, so a look-alike section gets no say."""
-        found = []
-        while len(prompt) > 1:
+        found: list[Copy] = []
+        prompt = list({point.text: point for point in reversed(prompt)}.values())[::-1]
+        while len(prompt) > 1 and len(found) < _MAX_COPIES:
             votes: Counter[int] = Counter()
             for point in prompt:
                 for anchor in _anchors(point):

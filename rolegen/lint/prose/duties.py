@@ -21,7 +21,7 @@ _CLAIMED_DONE = Bilingual(
 )
 _FINISHED = Bilingual(
     r"""\b(?:done|complet|finish|after|once|before|ready|prior~to|following|end~of|proactiv|automatic|final
-        |implemented|written|changed|changes|opened|submitted|lands?\b|(?:spawned|called|invoked|used)~by|phase
+        |implemented|written|changed|opened|submitted|lands?\b|(?:spawned|called|invoked|used)~by|phase
         |stage)""",
     r"после|перед|заверш|готов|сделан|законч|как~только|прежде|проактивн|этап|до~",
 )
@@ -30,6 +30,7 @@ _ON_REQUEST = Bilingual(
     r"прос[ия]|запрос|говорит|скажет|нужн|требуется|ревью",
 )
 _VERDICT = Bilingual(r"\bverdict", r"вердикт")
+_READ_BY_PROGRAM = Bilingual(r"first~line\b.{0,40}\bverdict:", r"перв\w+~строк.{0,40}(?:verdict|вердикт):")
 _VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:ED)?|ACCEPT(?:ED)?|LGTM|NO.GO|(?:UN
         |NOT.)?VERIFIED
     |REQUEST.CHANGES|CHANGES.REQU\w+|NEEDS.\w+|(?:IN)?COMPLETE|ПРИНЯТО|ОТКЛОНЕНО|ОДОБРЕНО)"""
@@ -61,8 +62,10 @@ def verifies(name: str, description: str, prompt: str) -> bool:
     name, description = name.lower(), description.lower()
     if _VERIFYING_NAME.search(name):
         return True
-    if _OTHER_NAME.search(name) or not _CLAIMED_DONE.search(description):
+    if _OTHER_NAME.search(name):
         return False
+    if not _CLAIMED_DONE.search(description):  # a reviewer is one too if a program is to read its verdict
+        return bool(_REVIEWING_NAME.search(name) and _READ_BY_PROGRAM.search(prompt.lower()))
     return bool(_REVIEWS.search(f"{name} {description} {prompt[:300].lower()}") or _VERDICT.search(prompt.lower()))
 
 

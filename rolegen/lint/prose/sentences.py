@@ -60,7 +60,8 @@ def is_path(text: str, quoted: bool) -> bool:
 
 def is_command(text: str) -> bool:
     program, _, rest = text.strip().partition(" ")
-    return program in _PROGRAMS or (program.startswith("./") and (bool(rest) or "." not in program[2:-3]))
+    is_script = bool(rest) or program.endswith(".sh") or program[2:].isalnum()
+    return program in _PROGRAMS or (program.startswith("./") and is_script)
 
 
 def _sentence(line: int, text: str) -> Sentence:

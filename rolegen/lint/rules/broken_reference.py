@@ -51,6 +51,7 @@ from rolegen.spec.references import Referenced
 ID = "broken-reference"
 SEVERITY: Severity = "warning"
 
+_MAX_PER_ROLE = 50
 _NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
 _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
 
@@ -73,6 +74,7 @@ def _missing_heading(project: Project, order: Order, file: str) -> str | None:
 
 
 def _in_prose(project: Project, role: RoleFile, outputs: set[str], names: dict[str, list[str]]) -> Iterator[Finding]:
+    absent: dict[str, Order] = {}
     for order in {order.subject: order for order in reading(role.prompt.text).reads}.values():
         path = re.sub(r"(?::[\d-]+)?(?:#.*)?$", "", order.subject).removeprefix("./")
         name = path.rpartition("/")[2]
@@ -87,16 +89,15 @@ def _in_prose(project: Project, role: RoleFile, outputs: set[str], names: dict[s
         # A bare lower-case name is as likely to be a file of the task at hand.
         is_vague = "/" not in path and not name.partition(".")[0].isupper() and len(order.sentence.shape) > 30
         is_elsewhere = any(f"/{other}".endswith(f"/{path}") for other in names.get(name, ()))
-        if is_vague or is_elsewhere or git(project.root, "check-ignore", "--", path) is not None:
-            continue
-        close = next(iter(names.get(name, ())), None) or nearest(path, project.listing[:2000], 0.85)
+        if not is_vague and not is_elsewhere:
+            absent[path] = order
+    asked = "".join(f"{path}\0" for path in absent if not path.startswith("..")).encode("utf-8", "replace")
+    ignored = git(project.root, "check-ignore", "-z", "--stdin", stdin=asked) if asked else None
+    for path in [path for path in absent if path not in os.fsdecode(ignored or b"").split("\0")][:_MAX_PER_ROLE]:
+        close = next(iter(names.get(path.rpartition("/")[2], ())), None) or nearest(path, project.listing[:2000], 0.85)
         hint = f"did you mean `{close}`?" if close else "restore the file, or take it out of the prompt"
-        yield finding(
-            role,
-            order_place(role.prompt, order),
-            f"`{role.name}` must read `{path}`, which is not there",
-            hint,
-        )
+        message = f"`{role.name}` must read `{path}`, which is not there"
+        yield finding(role, order_place(role.prompt, absent[path]), message, hint)
 
 
 def check(project: Project) -> Iterator[Finding]:

@@ -30,6 +30,7 @@ from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, Severity, plural
 from rolegen.lint.project import Project
+from rolegen.render import imported
 from rolegen.spec.model import Spec
 
 ID = "stale-render"
@@ -50,10 +51,12 @@ def _stale(spec: Spec) -> Iterator[Finding]:
     states = {"create": "missing", "update": "out of date", "remove": "left over"}
     by_role: dict[str | None, list[Related]] = {}
     for change in plan.changes:
-        if change.path not in blocked:
+        if change.path not in blocked and change.path != imported.FILE and change.path not in plan.adopted:
             by_role.setdefault(plan.owners.get(change.path), []).append(
                 Related(Place(change.path), states[change.verb])
             )
+    if plan.adopted:
+        yield Finding(spec.source.place(), "the imported roles have not been rendered yet", "run `rolegen render`")
     roles = {role.name: role for role in spec.roles}
     for name, related in by_role.items():
         place = roles[name].place() if name else spec.source.place()
