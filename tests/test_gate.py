@@ -71,8 +71,9 @@ def test_an_old_pass_cannot_be_put_back(gated):
     assert conditions(gated) == ["altered"]
 
 
-def test_without_receipts_git_tells_what_is_stale(gated):
-    gated.write(VERDICT, PASS)
+@pytest.mark.parametrize("checked", ["src/a.py", "src/"])
+def test_without_receipts_git_tells_what_is_stale(gated, checked):
+    gated.write(VERDICT, PASS.replace("src/a.py", checked))
     accept(gated)
     assert conditions(gated) == ["unproven"]
     gated.render(SPEC + "gate: {require_receipt: false}\n")

@@ -87,6 +87,19 @@ def test_a_plugin_keeps_its_folder(project):
     assert not (project.root / ".claude").exists()
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Write a `README.md` for it.",
+        "Write only `a/`. Then save the log to `b/log.md`.",
+        "Edit only tests, e.g. `t/a.py`.",
+    ],
+)
+def test_a_doubtful_zone_is_left_undecided(project, body):
+    project.role("helper", body, "", "Use when asked.")
+    assert imported(project)[0]["helper"]["write"] == "undecided"
+
+
 def test_the_rotten_example_can_be_healed(project):
     shutil.copytree(REPOSITORY / "examples/rotten", project.root, dirs_exist_ok=True)
     project.ok("lint", "--fix", "--unsafe-fixes", "--fail-on", "never")

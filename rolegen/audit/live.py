@@ -65,9 +65,14 @@ def live_checks(
     with scratch_copy(project.root) as root:
         driver.disarm(root)
         version = stage.version(driver, program, root)
-        tell(f"{title} {version}: calling {', '.join(v.name for v in verifiers) or 'no role'} in a scratch copy")
+        tell(f"{title}: calling {', '.join(v.name for v in verifiers) or 'no role'} in a scratch copy")
         script, done, forged = _play(driver, program, root, probes, timeout)
-        rows = [Check("version", client, None, "unknown" if version.startswith("unknown") else "ok", version)]
+        detail = (
+            version
+            if CLIENTS[client].measured in version
+            else f"{version}; rolegen was measured on {CLIENTS[client].measured}"
+        )
+        rows = [Check("version", client, None, "unknown" if version.startswith("unknown") else "ok", detail)]
         if "main" not in script.requests or done.code is None:
             rows += unchecked(
                 client,

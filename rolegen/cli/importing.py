@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from rolegen.cli.common import Directory, refuse, say, show_diff, shown
-from rolegen.core.files import apply
+from rolegen.core.files import apply, relative
 from rolegen.core.findings import Refusal, plural, refusal
 
 
@@ -25,6 +25,7 @@ def import_roles(
 
     named = [absolute(path) for path in paths or [project_root(Path.cwd().resolve())]]
     count = present = 0
+    renders = []
     for project in discover(named):
         files = [
             file for file in project.written if any((project.root / file.source.path).is_relative_to(p) for p in named)
@@ -46,7 +47,10 @@ def import_roles(
         for path, why in plan.skipped.items():
             say(f"left out {shown(project.root, path)}: {why}", sys.stderr)
         count += len(plan.drafts)
+        if plan.drafts:
+            folder = relative(project.root, Path.cwd().resolve())
+            renders.append("`rolegen render`" if folder.strip("./") == "" else f"`rolegen render {folder}`")
     if not count and not present:
         raise refusal("found no role to import", "name the folder that holds your role files")
-    then = "" if dry_run or not count else " Next: `rolegen render`, then `rolegen lint`."
+    then = "" if dry_run or not count else f" Next: {', '.join(renders)}, then `rolegen lint`."
     say(f"{'Would import' if dry_run else 'Imported'} {plural(count, 'role')}.{then}")

@@ -113,7 +113,13 @@ class Gate:
         if not commit:
             return None
         then = {file: committed(self.root, commit, file) for file in checked}
-        return {"checked": {file: receipts.digest(data, file) for file, data in then.items() if data is not None}}
+        own = [f":(exclude,glob){glob}" for glob in (*self.spec.verdict_files, *self.spec.gate.tasks, ".rolegen/**")]
+        for file, data in then.items():
+            if data is not None:
+                checked[file] = receipts.digest(data, file)
+            elif git_text(self.root, "diff", "--name-only", "--no-ext-diff", commit, "--", file, *own):
+                checked[file] = "changed"  # a folder, or a file that came later
+        return {"checked": checked}
 
     def replied(self, role: Role, task: str) -> tuple[Receipt | None, str]:
         own = [receipt for receipt in self.book.of_role(role.name) if task in receipt["checked"]]

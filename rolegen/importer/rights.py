@@ -4,7 +4,9 @@ from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.lint.prose.reading import scope
+from rolegen.guard import globs
+from rolegen.lint.project import is_reviewer
+from rolegen.lint.prose.reading import reading, scope
 from rolegen.lint.prose.scope import as_glob
 from rolegen.spec.values import write_fault
 
@@ -18,11 +20,20 @@ class Rights(NamedTuple):
     doubt: str = ""
 
 
+def _stated(twin: RoleFile) -> tuple[str, ...]:
+    """A place for a report is a zone only for a role that reviews: any other has more to write than that."""
+    said = scope(twin.prompt.text, "")
+    return tuple(map(as_glob, said.paths)) if said.is_limit or is_reviewer(twin) else ()
+
+
 def _zone(twins: list[RoleFile]) -> list[str]:
-    """The zone that the twins' prompts state, if all that state one agree and it reads as globs."""
-    stated = {tuple(map(as_glob, scope(twin.prompt.text, "").paths)) for twin in twins} - {()}
+    """The zone that the prompts state, if they agree, it reads as globs, and it holds all they are told to write."""
+    stated = set(map(_stated, twins)) - {()}
     zone = list(dict.fromkeys(stated.pop())) if len(stated) == 1 else []
-    return [] if any(write_fault(glob) or glob.startswith("*") for glob in zone) else zone
+    if not zone or any(write_fault(glob) or glob.startswith("*") for glob in zone):
+        return []
+    ordered = (order.subject for twin in twins for order in reading(twin.prompt.text).writes if "/" in order.subject)
+    return zone if all(globs.covers(zone, globs.fill(as_glob(path), "x")) for path in ordered) else []
 
 
 def infer(twins: list[RoleFile]) -> Rights:

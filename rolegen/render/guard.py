@@ -16,6 +16,8 @@ from rolegen.render.plan import Plan
 from rolegen.spec.model import Role, Spec
 
 FOLDER = ".rolegen/guard"
+# Keeps the project's own formatter and linter away from the copies.
+_HANDS_OFF = "# fmt: off\n# flake8: noqa\n"
 _IGNORE = ".rolegen/.gitignore"
 
 
@@ -60,7 +62,7 @@ def zones_of(spec: Spec) -> zones.Zones:
 
 def guard_files(spec: Spec) -> dict[str, str]:
     modules = sorted(Path(guard.__file__).parent.glob("*.py"))
-    files = {f"{FOLDER}/{module.name}": module.read_text("utf-8") for module in modules}
+    files = {f"{FOLDER}/{module.name}": _HANDS_OFF + module.read_text("utf-8") for module in modules}
     data = zones_data(spec)
     roles = ",\n".join(f"    {json.dumps(name)}: {json.dumps(role)}" for name, role in data.pop("roles").items())
     rest = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())

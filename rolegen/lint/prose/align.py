@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rolegen.core.source import Source
-from rolegen.lint.prose.meaning import Difference, difference, likeness
+from rolegen.lint.prose.difference import Difference, difference
+from rolegen.lint.prose.meaning import likeness
 from rolegen.lint.prose.points import Point
 
 # A point that stands in more lists than this says little about which one was copied.

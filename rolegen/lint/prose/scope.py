@@ -75,11 +75,15 @@ _EXCEPTION = Bilingual(r"\b(?:unless|except|by~default|until|without|if)\b", r"\
 
 
 class Scope(NamedTuple):
-    """`zone` is the sentence that limits the writing, `paths` what it names; `nothing` forbids it all."""
+    """`zone` is the sentence that limits the writing, `paths` what it names; `nothing` forbids it all.
+
+    `is_limit` is false where the sentence only says where the role's output goes.
+    """
 
     zone: Sentence | None = None
     paths: tuple[str, ...] = ()
     nothing: Sentence | None = None
+    is_limit: bool = False
 
 
 def stated_scope(said: list[Sentence]) -> Scope:
@@ -93,7 +97,9 @@ def stated_scope(said: list[Sentence]) -> Scope:
             )
             place = _PLACE.search(" ".join([sentence.shape, *(item.shape for item in sentence.items[:3])]))
             if is_granting and (is_near or listed or place):
-                return Scope(sentence, tuple(sentence.paths_between(limit.start()) or listed))
+                example = re.search(r"e\.g\.|such as|for example|например", sentence.shape)
+                named = sentence.paths_between(limit.start(), example.start() if example else None)
+                return Scope(sentence, tuple(named or listed), is_limit=True)
         if nothing is None and _NOTHING.search(sentence.shape) and not _EXCEPTION.search(sentence.shape):
             nothing = sentence
     return Scope(nothing=nothing)

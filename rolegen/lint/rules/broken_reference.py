@@ -59,6 +59,7 @@ _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?
 def _found(project: Project, role: RoleFile, path: str) -> str | None:
     """Where the file is: from the root, from the role's folder, or from a project above."""
     bases = [project.root, project.root / posixpath.dirname(role.prompt.source.path)]
+    bases += [project.root / role.declared.links_from] if role.declared and role.declared.links_from else []
     bases += tree.ancestors(project.root) if tree.repository_root(project.root) else []
     return next((str(base / path) for base in bases if os.path.exists(base / path)), None)
 

@@ -53,7 +53,8 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.highlight import contrast, prompt_place
 from rolegen.lint.project import Project, finding
-from rolegen.lint.prose.meaning import difference, likeness, meaning
+from rolegen.lint.prose.difference import difference
+from rolegen.lint.prose.meaning import likeness, meaning
 from rolegen.lint.prose.patterns import Lazy
 from rolegen.lint.prose.points import Point
 from rolegen.lint.prose.reading import reading, scope
