@@ -44,6 +44,7 @@ def drift(project, body, rules=POINTS):
         ("не более 5", "не менее 5", "direction"),
         ("не пишутся", "пишутся", "a negation"),
         ("должен", "может", "binding"),
+        ("в журнал", "в переменные", "a word"),
     ],
 )
 def test_a_change_of_meaning(project, old, new, what):
@@ -60,6 +61,7 @@ def test_a_change_of_meaning(project, old, new, what):
         ("- ", "1. [ ] "),
         (".\n", ";\r\n"),
         ("`", ""),
+        ("- ", "- Check that "),
         ("3 seconds", "three seconds"),
         ("3 seconds", "3000 ms"),
         ("3 seconds", "3s"),
@@ -88,6 +90,32 @@ def test_order_selection_and_a_missing_point(project):
 def test_independent_lists_and_labels(project):
     assert drift(project, bullets(["Warm start takes 1 second on a laptop.", "Name fixtures after the bug."])) == []
     assert drift(project, bullets(["Go", "Kafka", "Helm"]), ["Go", "Kafka", "Helm", "Vault"]) == []
+
+
+def test_a_summary_is_held_only_to_the_figures(project):
+    summary = [
+        "On a clean checkout, `tox -e unit` passes.",
+        "At most 3 seconds is what it takes, a cold start.",
+        "The audit trail never gets passwords written, whatever happens.",
+        "The staging cluster is the target of load tests.",
+    ]
+    assert drift(project, bullets(summary)) == []
+    assert ["a number" in found["message"] for found in drift(project, bullets(summary).replace("3", "5"))] == [True]
+
+
+def test_a_block_of_commands_whose_program_was_replaced(project):
+    rules = "```sh\nbun install\nbun lint\nbun test\n```\n"
+    assert len(drift(project, rules.replace("bun", "yarn"), rules)) == 3
+
+
+def test_a_table_may_be_copied_without_a_column(project):
+    rows = [
+        ("Unit tests for logic", "a/u.md"),
+        ("Browser tests for pages", "a/b.md"),
+        ("Load tests for queues", "a/l.md"),
+    ]
+    rules = "".join(f"| {name} | `{path}` | block the merge |\n" for name, path in rows)
+    assert drift(project, "".join(f"| {name} | block the merge |\n" for name, _ in rows), rules) == []
 
 
 def test_a_look_alike_section_is_another_rule(project):

@@ -88,7 +88,7 @@ def _keep_disagreements(project: Project, draft: Draft, lead: RoleFile) -> None:
 
 
 def _offer_references(project: Project, draft: Draft, prompt: str) -> None:
-    for copy in project.copies.current(prompt):
+    for copy in (copy for copy in project.copies.current(prompt) if copy.is_literal):
         source, first = copy.checklist.source, copy.checklist.points[0]
         above = [heading.title for heading in markdown.headings(source.lines) if heading.start < first.line]
         reference = "#".join([source.path, *above[-1:]])

@@ -53,13 +53,13 @@ class Copies:
         rules = [point for point in copy.checklist.points if not point.text.rstrip("*").endswith(":")]
         matched = {pair.rule for pair in copy.pairs}
         left = [point for point in rules if point not in matched]
-        if 3 * len(left) > len(rules):
+        if 3 * len(left) > len(rules) or not copy.is_literal:
             return []
         keys = {point.meaning.key for point in points(prompt)} if left else set()
         return [point for point in left if point.meaning.key not in keys and not _says(prompt, point)]
 
     def is_faithful(self, prompt: str, copy: Copy) -> bool:
-        return not any(pair.difference for pair in copy.pairs) and not self.missing(prompt, copy)
+        return copy.is_literal and not copy.drifted and not self.missing(prompt, copy)
 
     @cached_property
     def _past(self) -> tuple[Index, dict[Source, str]]:
@@ -83,7 +83,11 @@ class Copies:
         faithful = {pair.copy.line for copy in current for pair in copy.pairs if not pair.difference}
         found = []
         for copy in index.copies(points(prompt.text)):
-            same = [pair for pair in copy.pairs if not pair.difference and pair.likeness >= 0.75]
+            same = [
+                pair
+                for pair in (copy.pairs if copy.is_literal else ())
+                if not pair.difference and pair.likeness >= 0.75
+            ]
             gone = [pair for pair in same if pair.rule.meaning.key not in self.index.keys]
             is_partly_live = len(gone) < len(same)
             for pair in gone:
@@ -91,6 +95,9 @@ class Copies:
                 if pair.copy.line in faithful or not pair.rule.is_telling or self._still_said(pair.rule, source):
                     continue
                 # A whole list that left the rules as it entered the prompt was moved, not dropped.
+                # So, most likely, was one whose file is gone.
+                if not is_partly_live and (source.path not in self.rules.sources or pair is not gone[0]):
+                    continue
                 before = "" if is_partly_live else history.text_before(self.root, commit, prompt.source.path)
                 if is_partly_live or pair.copy.text[:40] in before:
                     found.append(Retired(pair, source, commit))

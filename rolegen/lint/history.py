@@ -42,7 +42,7 @@ def earlier_versions(root: Path, paths: list[str]) -> list[Version]:
         if change := _CHANGE.match(line):
             wanted.append((change[1], change[2], commit))
         elif line and line[0] != ":":
-            commit = line
+            commit = line[:12]
     names = "".join(f"{name}\n" for name, _, _ in wanted).encode("utf-8", "surrogateescape")
     blobs = git(root, "cat-file", "--batch", stdin=names) or b""
     versions, offset = [], 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rolegen.core.source import Source
 from rolegen.lint.prose.difference import Difference, difference
-from rolegen.lint.prose.meaning import likeness
+from rolegen.lint.prose.meaning import fidelity, likeness
 from rolegen.lint.prose.points import Point
 
 # A point that stands in more lists than this says little about which one was copied.
@@ -37,6 +37,18 @@ class Copy(NamedTuple):
         return sum(pair.difference is None and pair.likeness >= 0.75 and pair.rule.is_telling for pair in self.pairs)
 
     @property
+    def is_literal(self) -> bool:
+        """Whether the words were copied. A summary in other words is held only to the rules' figures."""
+        scores = [fidelity(pair.rule.meaning, pair.copy.meaning) for pair in self.pairs if pair.rule.is_telling]
+        literal = sum(score >= 0.85 for score in scores)
+        return 2 * literal >= len(scores) and (literal >= 2 or min(scores, default=0) >= 0.6)
+
+    @property
+    def drifted(self) -> list[Pair]:
+        is_literal = self.is_literal
+        return [pair for pair in self.pairs if pair.difference and (is_literal or pair.difference.is_figure)]
+
+    @property
     def is_evident(self) -> bool:
         """Whether this much agreement cannot be two authors writing on one subject."""
         telling = [pair for pair in self.pairs if pair.rule.is_telling]
@@ -45,14 +57,29 @@ class Copy(NamedTuple):
         if self.faithful >= 2:
             return True
         if all(pair.rule.form == "command" for pair in telling):
-            return self.faithful == 1 and len(telling) >= 3 and covers_most
+            same_arguments = sum(pair.rule.meaning.key[1:] == pair.copy.meaning.key[1:] for pair in telling)
+            return covers_most and (same_arguments >= 3 or (self.faithful == 1 and (len(telling) >= 3 or close == 2)))
+        if not self.faithful and any(
+            len(pair.rule.meaning.core) < 3 or pair.rule.form != pair.copy.form for pair in telling
+        ):
+            return False  # two sets of figures for the same few labels
         return close >= 3 or (close == 2 and self.faithful == 1 and (covers_most or len(telling) >= 3))
 
 
 def _anchors(point: Point) -> list[tuple[str, ...]]:
     said = point.meaning
     anchors = [said.key, tuple(sorted(said.core))]
+    if point.form == "command":  # the program may be what has changed
+        return [*anchors, ("$", *said.key[1:])]
     return [*anchors, ("", *said.outline)] if len(said.outline) > 1 else anchors
+
+
+def _departure(rule: Point, copy: Point) -> Difference | None:
+    """A table that was copied without some of its columns has lost nothing that it meant to keep."""
+    found = difference(rule.meaning, copy.meaning)
+    is_narrower = rule.form == "row" and 0 < copy.body.count("|") < rule.body.count("|")
+    is_loss = found is not None and len(copy.meaning.core - rule.meaning.core) == 0 and found.what != "a number"
+    return None if is_narrower and is_loss else found
 
 
 class Index:
@@ -112,6 +139,6 @@ class Index:
             # A command that the rules also give elsewhere is another command, not this one changed.
             is_other = point.meaning.key in self.keys and (point.form == "command" or score < 0.75)
             if rule not in pairs and point not in taken and not is_other and (score >= 0.5 or len(pairs) > 2):
-                pairs[rule] = Pair(rule, point, score, difference(rule.meaning, point.meaning))
+                pairs[rule] = Pair(rule, point, score, _departure(rule, point))
                 taken.add(point)
         return Copy(checklist, sorted(pairs.values(), key=lambda pair: pair.copy.line))

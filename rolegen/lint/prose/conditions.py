@@ -39,7 +39,7 @@ _EN_EXAMPLES = Lazy(
     r"""<example | \b(?:triggers?(?:~(?:words|phrases|keywords|terms|conditions))?|use~cases?|when~to~use|keywords
         |user)~?:
     | \b(?:examples?|e\.g\.|such~as|like|says?|asks?)[:,—~-]+["“'‘][^"”]{2,40}~ | \btriggers?~include
-    | \buser~(?:asks|says|wants|requests|mentions|needs)\b"""
+    | \buser~(?:asks|says|wants|mentions)\b"""
 )
 _EN_STAGES = Lazy(
     r"""\b(?:phase|stage|step)~\d | \b(?:first|last|final|next|closing)~(?:step|stage|phase|gate)~(?:of|in|before)\b
@@ -65,7 +65,9 @@ _EN_OWN_CONDUCT = Lazy(
         |of)~$"""
 )
 # "Writes tests that fail before the fix": the moment is the tests', not the role's.
-_EN_SIDE_REMARK = Lazy(r"^(?:writes|creates|generates|produces|builds|designs)~[^,]*\b(?:that|which)~[^,]*$")
+_EN_SIDE_REMARK = Lazy(
+    r"^optionally\b | \b(?:writ|creat|generat|produc|build|design)(?:e?s|ing)~[^,]*\b(?:that|which)~[^,]*$"
+)
 _EN_NO_MOMENT = Lazy(
     r"""^(?:it|its|needed|necessary|appropriate|possible|applicable|required|available|relevant|any\W|so\b
       |to~|and~|not\b|present\b)\b(?!'s~time|~is~time|~comes)"""
@@ -123,10 +125,11 @@ def _has_moment(sentence: str) -> bool:
         before, after = sentence[: found.start()], sentence[found.end() :]
         if _EN_NO_MOMENT.search(after) and not (after.startswith("it") and re.search(rf"^$|{_CALL}", before)):
             continue
-        if _EN_SIDE_REMARK.search(before):
+        is_call = re.match(rf"\W*{_CALL}\b", before)
+        if not is_call and _EN_SIDE_REMARK.search(before):
             continue
         is_conditional = found[0].startswith(("if", "when"))
-        if not is_conditional or not _EN_OWN_CONDUCT.search(before) or re.match(rf"\W*{_CALL}\b", before):
+        if not is_conditional or not _EN_OWN_CONDUCT.search(before) or is_call:
             return True
     return False
 

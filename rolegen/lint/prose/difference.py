@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rolegen.lint.prose import lexicon
 from rolegen.lint.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
-from rolegen.lint.prose.meaning import Meaning, Term, likeness
+from rolegen.lint.prose.meaning import Meaning, Term, fidelity, likeness
 
 
 class Difference(NamedTuple):
@@ -13,6 +13,11 @@ class Difference(NamedTuple):
     what: str
     first: tuple[str, ...]
     second: tuple[str, ...]
+
+    @property
+    def is_figure(self) -> bool:
+        """Whether a number or a limit was replaced, which no rewording explains."""
+        return self.what in ("a number", "the direction of a limit") and bool(self.first and self.second)
 
 
 def _lacking(one: Meaning, other: Meaning, kind: str) -> list[Term]:
@@ -40,7 +45,7 @@ def _facts(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
             return _differ(what, lost, gained)
         shared_spans = {term.span for term in copy.terms if term.span and term not in gained}
         if is_close and (any(not term.aside for term in lost) or any(term.span in shared_spans for term in gained)):
-            return _differ(what, lost, gained or _lacking(copy, rule, "word"))
+            return _differ(what, lost, gained if kind == "number" else gained or _lacking(copy, rule, "word"))
     amounts = [[term for term in side.terms if term.kind == "number"] for side in (rule, copy)]
     keys = [[term.key for term in side] for side in amounts]
     if rule.outline == copy.outline and keys[0] != keys[1] and sorted(keys[0]) == sorted(keys[1]):
@@ -60,10 +65,11 @@ def _force(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
         return None
     nots = [_marks(side, NOT) for side in (rule, copy)]
     zeros = [_marks(side, "0") for side in (rule, copy)]
+    is_elsewhere = rule.key.count(NOT) == copy.key.count(NOT)  # one side has it in a bracket
     reworded = _lacking(rule, copy, "word") and _lacking(copy, rule, "word")
-    if bool(nots[0] or zeros[0]) != bool(nots[1] or zeros[1]) and any(nots) and not reworded:
+    if bool(nots[0] or zeros[0]) != bool(nots[1] or zeros[1]) and any(nots) and not reworded and not is_elsewhere:
         return _differ("a negation", *nots)
-    modes = [_marks(side, MUST, SHOULD, MAY) for side in (rule, copy)]
+    modes = [_marks(side, MUST, SHOULD, MAY)[:1] for side in (rule, copy)]
     kinds = [{term.key for term in side} for side in modes]
     if not all(nots) and kinds[0] != kinds[1] and (all(kinds) or MAY in kinds[0] | kinds[1]):
         return _differ("how binding it is", *modes)
@@ -72,10 +78,9 @@ def _force(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
 
 def _swap(rule: Meaning, copy: Meaning, is_close: bool) -> Difference | None:
     lost, gained = ([t for t in _lacking(a, b, "word") if not t.aside] for a, b in ((rule, copy), (copy, rule)))
-    for old in lost:
-        for new in gained:
-            if lexicon.are_opposites(old.key, new.key):
-                return _differ("a word", [old], [new])
+    opposites = [(old, new) for old in lost for new in gained if lexicon.are_opposites(old.key, new.key)]
+    if opposites and (is_close or len(lost) == len(gained) == 1):
+        return _differ("a word", [opposites[0][0]], [opposites[0][1]])
     lost, gained = (
         [term for term in ours if not any(lexicon.are_synonyms(term.key, other.key) for other in theirs)]
         for ours, theirs in ((lost, gained), (gained, lost))
@@ -107,4 +112,5 @@ def difference(rule: Meaning, copy: Meaning) -> Difference | None:
     if rule.terms == copy.terms:
         return None
     is_close = likeness(rule, copy) >= 0.6
-    return _facts(rule, copy, is_close) or _force(rule, copy, is_close) or _swap(rule, copy, is_close)
+    found = _facts(rule, copy, is_close) or _force(rule, copy, is_close)
+    return found or (_swap(rule, copy, is_close) if fidelity(rule, copy) >= 0.4 else None)

@@ -13,7 +13,7 @@ FILLER = words(
     does did has have had having will would get gets got to of in on at by for from with within into inside as
     and then also so than there here which who please just still all every each any always both whole entire
     make makes sure ensure ensures stay stays remain remains keep keeps kept left leave leaves come comes go goes
-    ship ships contain contains include includes carry carries via through using use uses used per own s
+    ship ships contain contains include includes carry carries via through using use uses used per own s about
     и а но же ли бы в во на с со к ко по из от у о об для это этот эта эти то тот все всех вся весь каждый каждая
     каждое каждую каждой каждого любой любая любые всегда есть быть был была было будет является ты вы мы свой
     своя свои имеет имеют иметь содержит содержат остается остаются чем что через"""
@@ -66,6 +66,7 @@ _UNITS = {
 UNITS = {word: unit for unit, listed in _UNITS.items() for word in listed.split()}
 
 _SYNONYMS = """
+earlier previous prior former|или либо
 check verify confirm validate inspect examine review assert test|run ran execute invoke launch call perform trigger
 pass succeed green successful clean|fail break broken red|remove delete drop erase strip eliminate discard purge clear
 add insert append introduce create write written wrote provide supply give given make made generate produce define
@@ -102,12 +103,12 @@ before after|up down|first last|enable disable|include exclude|add remove|pass f
 open close|start stop|sync async|min max|allow deny|accept reject|перед после|первый последний
 """
 _EN_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ations?|ing|ed|es|(?<!s)s|ly|e|y)$")
-_RU_ENDING = re.compile(r"(?<=\w{3})(?:[аеиоуыэюяйь]+(?:ми?|х|го|му|т|ть|тся|ться|те|в|шь)?[аеиоуыя]?)$")
+_RU_ENDING = re.compile(r"(?<=\w{3})(?:[ая]ми|[ое](?:го|му)|[аяыи][хм]|[ое][вм]|[аеиоуыэюяйь]+)$")
 
 
 def stem(word: str) -> str:
     if not word.isascii():
-        return _RU_ENDING.sub("", word)[:7]
+        return _RU_ENDING.sub("", word)[:5]
     short = _EN_ENDING.sub("", _EN_ENDING.sub("", _EN_ENDING.sub("", word)))
     return short[:-1] if len(short) > 3 and short[-1] == short[-2] else short
 

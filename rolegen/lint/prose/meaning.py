@@ -1,6 +1,7 @@
 """Reduce one point of a checklist to what it means."""
 
 import re
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _IDEOGRAPH = Lazy("[\u3001-\u9fff\uff00-\uffef]")
 _LABEL = re.compile(
     r"(?:[*_]{2}[^*`]{2,40}?(?:[:.][*_]{2}|[*_]{2}\s*[:—–-])|[^\s:`]+(?: [^\s:`]+){0,2}:|\[\w[\w -]*\])\s"
 )
+_LEAD_IN = re.compile(r"^(?:(?:[Cc]heck|[Vv]erify|[Cc]onfirm) (?:that|whether)|(?:[Пп]роверь|[Уу]бедись),? что) ")
 _AMOUNT = re.compile(r"(\d{1,15}(?:[.,]\d{1,9})?)-?([^\W\d]*)")
 _TECHNICAL = re.compile(r"^--?\w|^\.\w|\w[._=:]\w|/$|/.*[./*]|\d")
 _CONTRACTION = re.compile(r"\b(?:(do|does|did|is|are|must|should|has|have)n['’]t|(?:can|won)['’]t)\b", re.I)
@@ -117,7 +119,7 @@ def meaning(text: str) -> Meaning:
         text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
     if not text.isascii() and max(text) > "\u3000":  # with no spaces between words, each character is one
         text = _IDEOGRAPH.compiled.sub(r" \g<0> ", text)
-    pieces = _pieces(text)
+    pieces = _pieces(_LEAD_IN.sub("", text))
     read = [_word(piece[0]) for piece in pieces]
     numbers = [index for index, term in enumerate(read) if term and term.kind == "number"]
     terms: list[Term] = []
@@ -166,3 +168,20 @@ def likeness(first: Meaning, second: Meaning) -> float:
     """From 0 to 1: how far two points are about the same thing, whatever they say of it."""
     pairs = ((first.topic, second.topic), (first.core, second.core))
     return max(2 * len(a & b) / (len(a) + len(b) or 1) for a, b in pairs)
+
+
+def fidelity(first: Meaning, second: Meaning) -> float:
+    """From 0 to 1: how far two points use the same words in the same order, whatever their facts."""
+    if first.key == second.key:
+        return 1
+    sides = [[term for term in side.terms if term.kind != "mark"] for side in (first, second)]
+    shared = first.topic & second.topic
+    ours, theirs = (
+        [
+            term.key if term.kind == "word" or term.key in shared else "#"
+            for term in side
+            if not term.aside or term.key in shared
+        ]
+        for side in sides
+    )
+    return SequenceMatcher(None, ours[:100], theirs[:100], autojunk=False).ratio()

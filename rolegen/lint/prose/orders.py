@@ -29,10 +29,10 @@ _RUNS = Bilingual(
         (?:~\S+){{0,3}}:$)""",
 )
 _READS = Bilingual(
-    rf"""{_EN}(?:re-?)?(?:read|open|consult|load|follow|study|see|refer~to|apply|obey)(?:~(?!to\b|into\b
-        |write)\S+){{0,6}}?~\(?(?=§)
+    rf"""{_EN}(?:re-?)?(?:read|open|consult|load|follow|study|see|refer~to|apply|obey)(?:~(?!to\b|into\b|from\b|write)\S+){{0,6}}?~\(?(?=§)
     | {_EN}(?:read|open|consult|load)(?:~\S+){{0,5}}:$
-    | \b(?:rules|checklist|conventions|policy|standards|criteria|guidelines|points?)
+    | ^(?!(?:document|record|write|define|put|keep|add|store|save)\b).*?
+        \b(?:rules|checklist|conventions|policy|standards|criteria|guidelines|points?)
         ~(?:\S+~){{0,2}}?(?:in|from|of|at)~(?=§)
     | \b(?:check|verify|review)\b.{{0,40}}\bagainst~(?=§)""",
     rf"""{_RU}(?:прочитай|прочти|читай|открой|изучи|следуй|сверься|сверяйся|см\.?)(?:те)?(?:~\S+){{0,5}}?~(?=§)

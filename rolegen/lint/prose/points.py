@@ -8,6 +8,7 @@ from rolegen.core import markdown
 from rolegen.lint.prose.meaning import Meaning, meaning
 from rolegen.lint.prose.sentences import MARKER, SHELL_FENCES, is_command
 
+_EVERYDAY = re.compile(r"`(?:cd|ls|cat|echo|git (?:add|commit|push|pull|status|diff|checkout))\b")
 _RULER = re.compile(r"[\s|:-]+$")
 
 
@@ -36,6 +37,8 @@ class Point:
     def is_telling(self) -> bool:
         """Whether sharing it suggests a copy. Labels and names are shared by chance."""
         said = self.meaning
+        if self.form == "command" and _EVERYDAY.match(self.text):
+            return False
         return said.size >= 3 or (said.size == 2 and any(term.kind != "word" for term in said.terms))
 
 

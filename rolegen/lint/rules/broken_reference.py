@@ -52,7 +52,7 @@ ID = "broken-reference"
 SEVERITY: Severity = "warning"
 
 _MAX_PER_ROLE = 50
-_NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
+_NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
 _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
 
 

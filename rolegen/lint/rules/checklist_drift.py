@@ -5,6 +5,7 @@ markers. Form is ignored: bullets, order, emphasis, wrapping, labels, articles, 
 
 It reports a changed number, unit, command, path, negation, must or may, or word; a copy of two thirds or
 more that lacks the rest; a point that git shows was since changed or dropped; and a stale `embed`.
+A summary of the rules in other words is held only to their numbers.
 Synonyms come from a word list, so a rare one reads as a swapped word. `--unsafe-fixes` puts the rule's
 wording in place of a changed point.
 
@@ -68,9 +69,8 @@ def _way_out(role: RoleFile, path: str) -> str:
 
 def _changed(role: RoleFile, copy: Copy, retired: dict[int, Retired]) -> Iterator[Finding]:
     source = copy.checklist.source
-    for pair in copy.pairs:
-        if pair.difference is None:
-            continue
+    for pair in copy.drifted:
+        assert pair.difference
         what, ours, theirs = pair.difference
         message = f"this copy of a rule differs in {what}: {contrast(theirs, ours, f'in {source.path}')}"
         if past := retired.pop(pair.copy.line, None):
