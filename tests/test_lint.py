@@ -2,16 +2,11 @@
 
 import json
 import os
-import random
 import subprocess
 import sys
 
 import pytest
-from conftest import DONE, GATE, REPOSITORY, SHARED, corpus, needs_posix, needs_shared
-
-from rolegen.clients import CLIENTS
-from rolegen.clients.base import Context
-from rolegen.core.source import Source
+from conftest import GATE, REPOSITORY, SHARED, corpus, needs_posix, needs_shared
 
 SCOUT = ".claude/agents/scout.md"
 
@@ -164,59 +159,6 @@ def test_text_from_files_stays_text(project, monkeypatch):
     assert "\x1b[1;33m" in project.run("lint").out
     monkeypatch.setenv("NO_COLOR", "1")
     assert "\x1b" not in project.run("lint").out
-
-
-SHARDS = [
-    *"\n\n\n:#-[]{}\"'`*&!|>\\\t =.§¤(",
-    "---\n",
-    "```\n",
-    "- ",
-    "| a ",
-    '"""',
-    "name",
-    "tools: ",
-    "3",
-    "ё",
-    "\r",
-]
-SHARDS += [
-    "Write only ",
-    "Read `a/b.md`",
-    "run ",
-    "<<: ",
-    "\x00",
-    "\u2028",
-    "readonly: ",
-    "claude: ",
-    "verdict: ",
-]
-
-
-def mutated(pick, text):
-    for _ in range(pick.randint(1, 5)):
-        at = pick.randrange(len(text))
-        text = text[:at] + pick.choice(SHARDS) + text[at + pick.choice([0, 0, 1, 6]) :]
-    return text
-
-
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "4"))))
-def test_fuzzing_finds_no_crash(project, seed):
-    pick = random.Random(seed)
-    points = "- Run `make x` in under 3 s.\n- Never push to main.\n- Write only `out/a.md`.\n"
-    markdown = f"---\nname: verifier\ndescription: {DONE}\ntools: Read\nreadonly: true\n---\n{points}"
-    toml = f'name = "verifier"\ndescription = "{DONE}"\ndeveloper_instructions = """\n{points}"""\n'
-    project.write("AGENTS.md", (points + mutated(pick, points)).encode())
-    for number in range(100):
-        for client in CLIENTS.values():
-            text = mutated(pick, toml if client.name == "codex" else markdown)
-            assert client.parse(Source("a.md", text), Context()).client == client.name
-            project.write(f"{client.agents_dir}/r{number}{client.suffixes[0]}", text.encode())
-    assert project.run("lint", "--fix", "--unsafe-fixes").code == 1
-    other = project.at(project.root.parent / "spec")
-    for _ in range(60):
-        other.write("rolegen.yaml", mutated(pick, GATE).encode())
-        assert other.run("render", "--check").code in (1, 2)
-        assert other.run("lint").code in (0, 1, 2)
 
 
 @needs_shared

@@ -62,7 +62,7 @@ def _repeated_failures(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def summarise(root: Path) -> Summary:
-    records = journal.read(str(root))
+    records: list[dict[str, Any]] = [{"role": None, **record} for record in journal.read(str(root))]
     stops = [record for record in records if record.get("event") == "stop"]
     given = [verdict for record in stops for verdict in _verdicts(record)]
     kinds = Counter(record.get("kind") for record in stops)

@@ -15,7 +15,7 @@ _CACHES = frozenset(
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage"}
     | {"node_modules", ".eslintcache", ".DS_Store", ".git", ".venv"}
 )
-_OURS = (".rolegen/local/", ".claude/worktrees/")
+_OURS = (".rolegen/local/", ".rolegen/verify/", ".claude/worktrees/")
 _MAX_HASHED = 16 * 1024 * 1024
 
 

@@ -55,6 +55,8 @@ def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
         kept = "its prompt's own verdict format is kept" if gives_verdict_form(prompt) else "no verdict format is added"
         draft.notes.append(f"{kept}; remove `verdict: none` to get rolegen's, with receipts and `gate check`")
     keys["targets"] = [twin.client for twin in twins]
+    if verifies and {file.client for file in project.files} - set(keys["targets"]):
+        draft.notes.append("not every client here has this verifier; remove its `targets` to give it to them all")
     models = {name: own.pop("model") for name, own in rights.extras.items() if isinstance(own.get("model"), str)}
     if models := {name: model for name, model in models.items() if model != "inherit"}:
         keys["model"] = models

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -16,8 +15,9 @@ _FIELDS = ("path", "rule", "fingerprint")
 
 
 def _identity(finding: Finding, folder: Path) -> tuple[str, ...]:
-    message = re.sub(r"commit \w+|the working tree", "", finding.message)
-    content = json.dumps([finding.role, message, finding.place.text.split()])
+    """The message is no part of it, so that a later release may reword one."""
+    lines = (finding.place, *(place for place, _ in finding.related))
+    content = json.dumps([finding.role, *(place.text.split() for place in lines if place.text)])
     return (
         relative(finding.place.path, folder),
         finding.rule,
