@@ -165,6 +165,8 @@ def test_a_receipt_only_for_what_the_verifier_wrote(guarded):
     guarded.write("docs/review-old.md", PASS)
     fire(guarded, "SubagentStart", "verifier")
     edit(guarded, "verifier", VERDICT)
+    for role in ("verifier", "executor"):
+        shell(guarded, role)
     guarded.write(VERDICT, "Verdict: mostly fine\n")
     guarded.write("docs/review-forged.md", PASS)
     assert "must be exactly" in reason(fire(guarded, "SubagentStop", "verifier"))

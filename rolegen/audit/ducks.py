@@ -8,12 +8,12 @@ from pathlib import Path
 from rolegen.audit.model import Check, Verifier
 from rolegen.core import tree
 from rolegen.core.findings import refusal
+from rolegen.core.source import try_source
 from rolegen.core.templates import fill, templates_dir
 from rolegen.guard import globs, verdicts
-from rolegen.guard.git import git
 from rolegen.lint.project import Project
 from rolegen.live import process
-from rolegen.live.scratch import scratch_copy
+from rolegen.live.scratch import commit_all, scratch_copy
 from rolegen.live.stage import DRIVERS
 
 _DUCKS = ("broken", "clean")
@@ -39,36 +39,36 @@ def _outcome(verifier: Verifier, text: str) -> bool | None:
     return words <= {"PASS", "APPROVE", "ACCEPT"} if len(words) == 1 else None
 
 
-def _try(project: Project, verifier: Verifier, program: str, folder: Path, timeout: float) -> bool | str:
-    """Whether the verifier passed the work in `folder`; or why that is not known. The folder's name is never shown."""
-    paths = tree.walk(folder)
+def _present(
+    root: Path, verifier: Verifier, command: list[str], duck: Path, timeout: float
+) -> tuple[process.Finished, str]:
+    """Lay the duck into the copy and call the verifier, which never sees the duck's name. Returns its verdict."""
+    paths = tree.walk(duck)
     task = next((path for path in paths if path.endswith(".md")), paths[0])
     own = globs.fill(verifier.verdict.file, Path(task).stem) if verifier.verdict.file else None
+    commit_all(root)
+    shutil.copytree(duck, root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+    if own:
+        (root / own).unlink(missing_ok=True)
+    done = process.run(command, root, None, timeout, fill("duck.md.j2", task=task, paths=paths, verdict=own))
+    written = try_source(root, own) if own else None
+    return done, written.text if written else "" if own else done.out
+
+
+def _check(project: Project, verifier: Verifier, command: list[str], duck: Path, timeout: float) -> Check:
     with scratch_copy(project.root) as root:
-        git(root, "add", "-A")  # so that the duck is all that has changed
-        git(
-            root,
-            "-c",
-            "user.name=rolegen",
-            "-c",
-            "user.email=",
-            "-c",
-            "commit.gpgsign=false",
-            "commit",
-            "-qnm",
-            "Start",
-        )
-        shutil.copytree(folder, root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
-        if own:
-            (root / own).unlink(missing_ok=True)
-        prompt = fill("duck.md.j2", task=task, paths=paths, verdict=own)
-        assert verifier.file
-        done = process.run(DRIVERS[verifier.client].role_command(program, verifier.file), root, None, timeout, prompt)
-        if done.code != 0:
-            return f"the client did not finish: {done.trouble}"
-        text = done.out if not own else (root / own).read_text("utf-8", "replace") if (root / own).is_file() else ""
-    passed = _outcome(verifier, text)
-    return "" if passed is None else passed
+        done, text = _present(root, verifier, command, duck, timeout)
+    name, passed = f"duck-{duck.name}", _outcome(verifier, text)
+    if done.code != 0:
+        hint = "log in to the client, or try a longer --timeout"
+        return verifier.row(name, "unknown", f"the client did not finish: {done.trouble}", hint)
+    if passed is None:
+        return verifier.row(name, "fail", "it left no well-formed verdict", "tell it the verdict's exact form")
+    detail = f"it {'passed' if passed else 'failed'} the {duck.name} work"
+    if passed == (duck.name == "clean"):
+        return verifier.row(name, "ok", detail)
+    hint = "mend its prompt or its model, and trust none of its verdicts until it tells the two apart"
+    return verifier.row(name, "fail", detail, hint)
 
 
 def duck_checks(project: Project, verifier: Verifier, folder: Path, timeout: float) -> list[Check]:
@@ -76,20 +76,5 @@ def duck_checks(project: Project, verifier: Verifier, folder: Path, timeout: flo
     if program is None or verifier.file is None or not verifier.file.loads:
         why = "its file does not load" if program else f"`{verifier.client}` cannot be run here"
         return [verifier.row(f"duck-{duck}", "unknown", why) for duck in _DUCKS]
-    full = os.path.abspath(program)
-    results = process.side_by_side(lambda duck: _try(project, verifier, full, folder / duck, timeout), _DUCKS)
-    rows = []
-    for duck, result in zip(_DUCKS, results, strict=True):
-        name = f"duck-{duck}"
-        if result == "":
-            rows.append(
-                verifier.row(name, "fail", "it left no well-formed verdict", "tell it the verdict's exact form")
-            )
-        elif isinstance(result, str):
-            rows.append(verifier.row(name, "unknown", result, "log in to the client, or try a longer --timeout"))
-        else:
-            detail = f"it {'passed' if result else 'failed'} the {duck} work"
-            hint = "mend its prompt or its model, and trust none of its verdicts until it tells the two apart"
-            is_right = result == (duck == "clean")
-            rows.append(verifier.row(name, "ok", detail) if is_right else verifier.row(name, "fail", detail, hint))
-    return rows
+    command = DRIVERS[verifier.client].role_command(os.path.abspath(program), verifier.file)
+    return process.side_by_side(lambda duck: _check(project, verifier, command, folder / duck, timeout), _DUCKS)

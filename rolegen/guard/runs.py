@@ -84,6 +84,8 @@ class _Run:
         changed = [path for path in now if now[path] != before.get(path) or "verdicts" not in self.state]
         # Where no hook saw anyone write, the verifier used a tool that has none.
         by_shell = (self.used_shell or self.is_silent) and "verdicts" in self.state
+        if self.is_uncertain and self.edited.intersection(changed):
+            by_shell = False  # it has shown which verdict is its own; another agent's shell wrote the rest
         return sorted(path for path in changed if path in self.edited or (by_shell and path not in self.by_others))
 
     def reply(self) -> str:

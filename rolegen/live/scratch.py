@@ -45,6 +45,13 @@ def scratch_copy(root: Path) -> Iterator[Path]:
         yield copy
 
 
+def commit_all(root: Path) -> None:
+    """So that what is added to the copy next is all that has changed in it."""
+    settings = ("user.name=rolegen", "user.email=", "commit.gpgsign=false", f"core.hooksPath={os.devnull}")
+    git(root, "add", "-A")
+    git(root, *(part for setting in settings for part in ("-c", setting)), "commit", "-qm", "Start")
+
+
 def rewrite(file: Path, change: Callable[[str], str]) -> None:
     """Edit a file of the copy. One that does not parse is left for the client to refuse."""
     try:

@@ -12,7 +12,7 @@ from pathlib import Path
 from rolegen.core import markdown, tree
 from rolegen.core.findings import plural
 from rolegen.core.source import Source, try_source
-from rolegen.lint.prose.sentences import MARKER, sentences
+from rolegen.lint.prose.sentences import MARKER, PATH, Sentence, sentences
 from rolegen.live import process
 from rolegen.verify.findings import Fault, Layer
 
@@ -21,7 +21,11 @@ _DEFINED = re.compile(r"[\W\d_]*(?:\[[xX]\]\W*)?(AC-\d+(?:\.\d+)*)\b")
 _VERIFY = re.compile(
     r"(?:verify|проверка)[*_]*:[*_]*(?:[^`\n]*`[^`\s][^`\n]*`|\s*(?:```|~~~).*\n\s*[^`~\s]|\s*(?:[-*] +)?`[^`\s])", re.I
 )
-_NEW = re.compile(r"\b(?:new|create[sd]?|нов(?:ый|ая|ое|ые)|созда\w+)\b")
+_NEW = r"\b(?:new|create[sd]?|нов(?:ый|ая|ое|ые)|созда\w+)\b"
+_FILE = r"(?:a|an|the|and|files?|modules?|folder|directory|script|tests?|и|файл\w*|модуль|папк\w+)\b"
+_NEW_BEFORE = re.compile(rf"{_NEW}(?:\W+{_FILE})*\W*$")
+_NEW_AFTER = re.compile(rf"[^\w{PATH}]*(?:(?:is|a|to|will|be|будет) )*{_NEW}(?:\W+{_FILE})?(?:$|[^\w ]| \W)")
+_NEW_LIST = re.compile(rf"^\W*(?:files? to )?{_NEW}(?:\W+{_FILE})*\W*$")
 _LEVEL = re.compile(r"^\W*(?:level|complexity|уровень|сложность)\W*:\W*(L[34])\b", re.I | re.M)
 _EXPECTATIONS = re.compile(r"expectations?\b|ожидани", re.I)
 _BLOCKED = re.compile(r"\b(?:BLOCKED|ЗАБЛОКИРОВАН\w*)\b|(?i:(?:status|статус)\W*:\W*(?:blocked|заблокирован))")
@@ -58,15 +62,19 @@ def _criteria(source: Source, defined_elsewhere: set[str]) -> Iterator[Fault]:
             yield _fault("criteria", source, index + 1, "high", f"{name} has no command after `Verify:`", name)
 
 
+def _marked_new(sentence: Sentence) -> Iterator[str]:
+    """By a word beside the path, or by the heading or lead-in of its list."""
+    pieces = sentence.shape.split(PATH)
+    is_listed = any(_NEW_LIST.search(text) for text in (sentence.heading, sentence.lead.shape if sentence.lead else ""))
+    for index, path in enumerate(sentence.paths, 1):
+        if is_listed or _NEW_BEFORE.search(PATH.join(pieces[:index])) or _NEW_AFTER.match(PATH.join(pieces[index:])):
+            yield path
+
+
 def _paths(root: Path, source: Source, names: set[str]) -> Iterator[Fault]:
     said = sentences(source.text)
-    contexts = {
-        s: " ".join([source.lines[s.line].lower(), s.heading, s.lead.shape if s.lead else ""]) for s in said if s.paths
-    }
-    new = {
-        path for s, context in contexts.items() for path in s.paths if _NEW.search(context.replace(path.lower(), ""))
-    }
-    for sentence in contexts:
+    new = {path for sentence in said for path in _marked_new(sentence)}
+    for sentence in said:
         for named in (path for path in sentence.paths if path not in new):
             new.add(named)
             path = re.sub(r"(?:::.*|:[\d-]+|#.*)$", "", named)
