@@ -132,6 +132,7 @@ def test_client_faults(project, client, header, body, rule, said):
         "Never run `make deploy`. Tell the user to run `make test`.",
         "Cite places such as `lib/x.py:3`. Read `docs/<task>.md`.",
         "Do not write to `out/log.md`.",
+        "Does it follow the conventions in STYLE.md? Look for any guidelines in TEAM.md.",
     ],
 )
 def test_what_is_no_order_raises_nothing(project, body):

@@ -41,7 +41,7 @@ _READS = Bilingual(
 _HEDGED = Bilingual(
     r"""\b(?:if|unless|whichever|optional\w*|when~(?:present|available|it~exists)|where~(?:present|available)|e\.g
         |example
-        |such~as|like|similar|equivalent|etc|never|not|don't|no)\b""",
+        |such~as|like|similar|equivalent|etc|never|not|don't|no|for~any)\b | \?$""",
     r"\b(?:если|при~наличии|например|вроде|опционально|не|нельзя)\b",
 )
 _SOMEONE_ELSE = Bilingual(
