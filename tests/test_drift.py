@@ -180,3 +180,12 @@ def test_twins_may_differ_in_what_a_client_needs(project):
     assert project.findings("twin-drift") == []
     project.role(body=bullets(POINTS[1:]), header="readonly: true", client="cursor")
     assert "is not told this in Cursor" in project.findings("twin-drift")[0]["message"]
+
+
+def test_a_copy_in_a_spec_or_in_toml_is_reported_on_its_own_line(project):
+    project.write("AGENTS.md", bullets(POINTS))
+    copy = bullets(POINTS).replace("3", "7")
+    project.render(GATE.replace("Look.\n", "|\n" + copy.replace("- ", "      - ")))
+    project.write(".codex/agents/a.toml", f'name = "a"\ndescription = "d"\ndeveloper_instructions = """\n{copy}"""\n')
+    places = [(finding["path"], finding["line"]) for finding in project.findings("checklist-drift")]
+    assert places == [(".codex/agents/a.toml", 5), ("rolegen.yaml", 17)]

@@ -191,3 +191,69 @@ def test_a_hand_edit_is_stale_at_the_file(project):
     project.render()
     project.edit(".cursor/agents/scout.md", "Look.", "Peek.")
     assert [finding["path"] for finding in project.findings("stale-render")] == [".cursor/agents/scout.md"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "severities"),
+    [("", ["error"]), ("sandbox_mode = 'danger-full-access'", ["error"]), ("sandbox_mode = 'read-only'", [])],
+)
+def test_codex_read_only_counts_as_said_but_not_as_held(project, setting, severities):
+    text = f"name = 'auditor'\ndescription = '{WHEN}'\n{setting}\ndeveloper_instructions = 'Change nothing.'\n"
+    project.write(".codex/agents/a.toml", text)
+    assert [finding["severity"] for finding in project.findings("missing-write-scope")] == severities
+    assert len(project.findings("ineffective-restriction")) == (not severities)
+
+
+@pytest.mark.parametrize(("header", "count"), [("readonly: false", 1), ("readonly: true", 0), ("readonly: True", 0)])
+def test_cursor_scopes(project, header, count):
+    project.role(header=header, client="cursor")
+    assert len(project.findings("missing-write-scope")) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("a.md", f"\n---\nname: a\ndescription: {WHEN}\n---\nGo.\n", "does not start on line 1"),
+        ("a.md", f"---\ndescription: {WHEN}\n---\nGo.\n", "no `name`"),
+        ("a.md", f"---\nname: a\ndescription: {WHEN}\nGo.\n", "never closed"),
+        ("a.markdown", f"---\nname: a\ndescription: {WHEN}\n---\nGo.\n", "only `.md`"),
+    ],
+)
+def test_files_that_claude_drops(project, name, text, said):
+    project.write(f".claude/agents/{name}", text.encode())
+    (finding,) = project.findings("unloadable-role")
+    assert said in finding["message"]
+
+
+def test_a_bom_and_crlf_are_a_note_at_most(project):
+    file = project.role(description=WHEN)
+    file.write_bytes(file.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
+    assert [(finding["rule"], finding["severity"]) for finding in project.findings()] == [("fragile-header", "note")]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "mended"),
+    [
+        ("a.md", "alwaysApply: true", None),
+        ("a.mdc", "alwaysApply: True", "alwaysApply: true"),
+        ("a.mdc", 'globs: ["*.go", "*.mod"]', "globs: *.go,*.mod"),
+    ],
+)
+def test_cursor_rules(project, name, header, mended):
+    file = project.write(f".cursor/rules/{name}", f"---\n{header}\n---\nBe brief.\n")
+    assert len(project.findings("unloaded-rule")) == 1
+    project.run("lint", "--fix")
+    assert file.read_text() == f"---\n{mended or header}\n---\nBe brief.\n"
+
+
+@pytest.mark.parametrize(
+    ("description", "count"),
+    [
+        ("Use when the user asks for a review of their changes.", 1),
+        ("Вызывать, когда пользователь просит ревью.", 1),
+        ("Use for a review once the work is finished.", 0),
+    ],
+)
+def test_a_verifiers_trigger(project, description, count):
+    project.role("verifier", description=description)
+    assert len(project.findings("verifier-trigger")) == count
