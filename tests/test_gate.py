@@ -103,6 +103,10 @@ def test_a_replied_verdict(project):
     assert conditions(project) == ["missing"]
     act(project, "blind-reviewer", reply=f"VERDICT: APPROVED\nCOVERAGE: {TASK}, src/a.py\nEVIDENCE: 3 passed")
     assert conditions(project) == [None]
+    found = "FINDINGS:\n- high src/a.py:1 - A is wrong - make it 2"
+    act(project, "blind-reviewer", reply=f"VERDICT: REVISE\nCOVERAGE: {TASK}, src/a.py\nEVIDENCE: 1 failed\n{found}")
+    project.ok("gate", "accept", TASK, "--reason", "looks fine to me")
+    assert conditions(project) == ["failed"]
 
 
 def test_log(gated):

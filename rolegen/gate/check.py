@@ -103,9 +103,8 @@ class Gate:
         if self.spec.enforce if required is None else required:
             raise _Closed("unproven", f"no receipt shows that `{role.name}` wrote {path}", hint)
         proof = self.from_git(path, checked)
-        return proof, f"{verdict.value} in {path}; with no receipt, its author is unproven" + " and its age unknown" * (
-            not proof
-        )
+        doubt = "its author is unproven" if proof else "its author is unproven and its age unknown"
+        return proof, f"{verdict.value} in {path}; with no receipt, {doubt}"
 
     def from_git(self, path: str, checked: dict[str, str | None]) -> Receipt | None:
         """With no receipt, the files are taken as they stood in the commit that holds the verdict."""
@@ -124,7 +123,8 @@ class Gate:
     def replied(self, role: Role, task: str) -> tuple[Receipt | None, str]:
         own = [receipt for receipt in self.book.of_role(role.name) if task in receipt["checked"]]
         signed = [receipt for receipt in self.book.all if receipt["role"] is None and receipt.get("task") == task]
-        last = max(own + signed, key=lambda receipt: receipt["time"], default=None)
+        has_failed = own and not own[-1].get("passed")  # which no sign-off overrides
+        last = own[-1] if has_failed else max(own + signed, key=lambda receipt: receipt["time"], default=None)
         if last is None:
             hint = f"call `{role.name}` with the task's path; a replied verdict needs `enforce: true` to be recorded"
             raise _Closed("missing", f"no receipt shows a verdict of `{role.name}` that covers this task", hint)
