@@ -71,6 +71,16 @@ def test_suppression_covers_one_role(project):
     assert [finding["role"] for finding in project.findings("title-description")] == ["executor", "verifier"]
 
 
+@pytest.mark.parametrize(
+    "content", [b"my notes", b"\x89PNG\xff\x00", b"x" * 20_000_000], ids=["text", "binary", "huge"]
+)
+def test_a_baseline_never_replaces_another_file(project, content):
+    project.ok("init")
+    (project.root / "mine").write_bytes(content)
+    assert project.run("lint", "--baseline", "mine", "--write-baseline").code == 2
+    assert (project.root / "mine").read_bytes() == content
+
+
 def test_a_baseline_survives_moved_lines(project):
     project.role(description="Scout")
     project.ok("lint", "--baseline", "known.json", "--write-baseline")

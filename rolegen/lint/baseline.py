@@ -8,7 +8,7 @@ from pathlib import Path
 from rolegen.clients.config import array, parse_json
 from rolegen.core.files import Change, apply, relative
 from rolegen.core.findings import Finding, refusal
-from rolegen.core.source import MAX_BYTES, read_source, try_source
+from rolegen.core.source import MAX_BYTES, read_source
 from rolegen.lint.engine import Outcome
 
 _FIELDS = ("path", "rule", "fingerprint")
@@ -27,7 +27,7 @@ def _identity(finding: Finding, folder: Path) -> tuple[str, ...]:
 
 def write_baseline(path: Path, outcome: Outcome) -> None:
     folder = path.parent.resolve()
-    old = try_source(folder, path.name)
+    old = read_source(Path.cwd(), str(path), MAX_BYTES) if path.exists() else None
     if old and old.text.strip() and '"baseline"' not in old.text:
         raise refusal(f"{path} exists and is not a baseline", "name another file, or delete this one")
     entries = [dict(zip(_FIELDS, key, strict=True)) for key in sorted(_identity(f, folder) for f in outcome.findings)]
