@@ -4,8 +4,8 @@ from rolegen.clients import hooks
 from rolegen.clients.base import Client
 from rolegen.clients.codex import read, settings, write
 
-# No variable names the project root, so the command walks up to it.
-_FIND_ROOT = 'd=$PWD; while [ -n "$d" ] && [ ! -d "$d/.rolegen" ]; do d=${d%/*}; done; '
+# No variable names the project root, so the command walks up to the nearest folder that has a guard.
+_FIND_ROOT = f'd=$PWD; while [ -n "$d" ] && [ ! -f "$d/{hooks.ENTRY_POINT}" ]; do d=${{d%/*}}; done; '
 _HOOKS = hooks.Hooks(
     settings.HOOKS_FILE,
     hooks.grouped(hooks.commands("codex", "$d", _FIND_ROOT), "apply_patch", "Bash|.*spawn_agent"),
