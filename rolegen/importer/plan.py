@@ -146,6 +146,5 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> 
     plan.changes.insert(
         0, Change(real_path(project.root, source.path), old, source.encode(text.replace("\n", source.newline)))
     )
-    real_path(project.root, imported.FILE)
     plan.changes.append(imported.record_change(project.root, record))
     return plan

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rolegen.clients.base import Settings
 from rolegen.clients.config import read_config, table
-from rolegen.core.files import Change
+from rolegen.core.files import Change, real_path
 
 FILE = ".rolegen/imported.json"
 
@@ -31,6 +31,6 @@ def read_record(root: Path) -> dict[str, Entry]:
 def record_change(root: Path, entries: dict[str, Entry]) -> Change:
     files = {path: entry._asdict() for path, entry in sorted(entries.items())}
     text = json.dumps({"version": 1, "files": files}, indent=2) + "\n"
-    return Change(
-        FILE, (root / FILE).read_bytes() if (root / FILE).is_file() else None, text.encode() if files else None
-    )
+    path = real_path(root, FILE)
+    old = (root / path).read_bytes() if (root / path).is_file() else None
+    return Change(path, old, text.encode() if files else None)
