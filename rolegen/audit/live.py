@@ -78,7 +78,7 @@ def live_checks(
                 client,
                 verifiers,
                 f"{title} did not finish its run: {done.trouble}",
-                "try a longer --timeout" * (done.code is None),
+                "try a longer --timeout" if done.code is None else "",
             )
         else:
             rows += _listed(project, driver, script, verifiers)

@@ -1,4 +1,4 @@
-"""The clients, one package each. Nothing outside them branches on what a client can do."""
+"""The clients, one package each."""
 
 from pathlib import Path
 

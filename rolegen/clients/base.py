@@ -155,3 +155,8 @@ def reserved_keys(extras: dict[str, Any], *more: str) -> Iterator[Conflict]:
     for key in extras:
         if key.lower() in ("name", "description", *more):
             yield Conflict(key, f"rolegen writes `{key}` itself", "set it on the role, or remove it")
+
+
+def unknown_name_help(meant: str | None) -> str:
+    """The way out for a key or a tool that a client does not know."""
+    return f"did you mean `{meant}`?" if meant else "remove it; if it is new, add it to `lint.known`"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
-import time
 from typing import Any
 
 from . import globs, journal, paths, receipts, replies, snapshot, verdicts
@@ -34,7 +33,7 @@ def _verdict_signatures(root: str, role: dict[str, Any]) -> dict[str, str | None
 def start(zones: Zones, event: Event) -> dict[str, Any]:
     root = paths.root_for(zones.root, os.path.realpath(event.cwd))
     event.note("start", kind=zones.roles[event.role or ""]["kind"])
-    state = {"root": root, "time": time.time(), "offset": journal.size(zones.root), "receipts": {}}
+    state = {"root": root, "offset": journal.size(zones.root), "receipts": {}}
     state.update(tree=snapshot.take(root), verdicts=_verdict_signatures(root, zones.roles[event.role or ""]))
     receipts.save(_state_path(zones, event), state)
     return {}

@@ -1,7 +1,7 @@
 """What Claude Code makes of each header key."""
 
 from rolegen.clients import config
-from rolegen.clients.base import MAX_REPORTED, Context, RoleFile
+from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, unknown_name_help
 from rolegen.clients.claude import tools
 from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
@@ -47,7 +47,7 @@ def _foreign_key(role: RoleFile, key: str) -> None:
     if right and right not in role.values:
         fix = Fix(Edit(place.line, place.column, place.line, place.column + len(key), right), safe=False)
     if meant is None:
-        hint = f"did you mean `{right}`?" if right else "remove it; if it is new, add it to `lint.known`"
+        hint = unknown_name_help(right)
         role.defect("unknown-key", place, f"Claude Code does not know `{clip(key)}`", hint, fix=fix)
     else:
         hint = f"rename it to `{right}`" if fix else f"`{right}` is what counts: remove this" if right else ""
@@ -78,7 +78,7 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
         place, close = _entry_place(role, key, entry), nearest(tools.bare(entry), tools.KNOWN, 0.7)
         message = f"Claude Code has no tool `{clip(entry)}`"
         message += ", and refuses to call a role that is left with none" if is_toolless else ""
-        hint = f"did you mean `{close}`?" if close else "remove it; if it is new, add it to `lint.known`"
+        hint = unknown_name_help(close)
         fix = None
         if close and place.text.startswith(entry, place.column - 1):
             end = place.column + len(tools.bare(entry))

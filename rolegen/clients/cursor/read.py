@@ -3,7 +3,7 @@
 import re
 
 from rolegen.clients import header
-from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, Spot, blank_role
+from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, Spot, blank_role, unknown_name_help
 from rolegen.core.findings import Fix, clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import scalar
@@ -41,7 +41,7 @@ def parse(source: Source, context: Context) -> RoleFile:
             _check_restriction(role, key)
         elif key not in context.known:
             close = nearest(key, KEYS, 0.75)
-            hint = f"did you mean `{close}`?" if close else "remove it; if it is new, add it to `lint.known`"
+            hint = unknown_name_help(close)
             role.defect("unknown-key", role.key_place(key), f"Cursor does not know `{clip(key)}`", hint)
     return role
 

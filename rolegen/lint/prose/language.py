@@ -17,8 +17,8 @@ _FOREIGN = words(
     """de del la las el los una un para por con que cuando antes y en al sobre da dos das em uma quando com
     le les des du et une pour avec lorsque quand dans sur avant est der die und den dem wenn nach vor mit von
     zum zur ein eine bei auf oder wird il di della dopo prima che gli nel het een van voor wanneer na bij
-    yang dan untuk dengan saat ketika setelah ve bir ile gdy oraz dla przed och att som til og ja kun pro"""
-) - {"pro"}
+    yang dan untuk dengan saat ketika setelah ve bir ile gdy oraz dla przed och att som til og ja kun"""
+)
 
 
 @lru_cache(maxsize=4096)

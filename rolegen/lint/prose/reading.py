@@ -25,7 +25,7 @@ def reading(prompt: str) -> Reading:
 
 def _is_upkeep(order: Order) -> bool:
     """Keeping one file up to date is a chore beside the work, not the place where the work goes."""
-    return order.sentence.shape.startswith(("update", "edit", "append", "log", "[ ]", "обнови", "допиши"))
+    return order.sentence.shape.startswith(("update", "edit", "append", "log", "обнови", "допиши"))
 
 
 @lru_cache(maxsize=8192)

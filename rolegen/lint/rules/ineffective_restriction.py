@@ -1,9 +1,8 @@
 """A role has a restriction that its client ignores.
 
 Claude Code ignores `allowed-tools` in a role, discards what stands in brackets in `Write(docs/**)` and
-`Bash(git log:*)`, and lifts `permissionMode: plan` when the caller accepts edits.
-Cursor ignores `tools`, also in a Claude file that it
-loads. Codex ignores a role's `sandbox_mode`.
+`Bash(git log:*)`, and lifts `permissionMode: plan` when the caller accepts edits. Cursor ignores `tools`, also in a
+Claude file that it loads. Codex ignores a role's `sandbox_mode`.
 
 ### Bad
 
