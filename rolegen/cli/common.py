@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 import typer
 
 from rolegen.core import terminal
-from rolegen.core.files import Change, rebased, relative
-from rolegen.core.findings import Finding, Refusal, refusal, suggest
+from rolegen.core.files import Change, refuse, relative, working_in
+from rolegen.core.findings import Finding, refusal, suggest
 
 if TYPE_CHECKING:
     from rolegen.spec.model import Spec
@@ -79,10 +79,6 @@ def shown(root: Path, path: str) -> str:
     return path if str(root) == os.getcwd() else relative(root / path, Path.cwd().resolve())
 
 
-def refuse(root: Path, findings: Iterable[Finding]) -> Refusal:
-    return Refusal(rebased(finding, root) for finding in findings)
-
-
 def valid_spec(path: Path | None = None) -> "Spec":
     """The given spec, or the one that the working folder belongs to."""
     from rolegen.clients import load_spec
@@ -92,10 +88,8 @@ def valid_spec(path: Path | None = None) -> "Spec":
     if found is None:
         hint = "run `rolegen init` to start one, or `rolegen import` to make one from your role files"
         raise refusal(f"found no rolegen.yaml {f'in {path}' if path else 'here or above'}", hint)
-    try:
+    with working_in(found.parent.resolve()):
         spec = load_spec(found)
-    except Refusal as refused:
-        raise refuse(found.parent.resolve(), refused.findings) from None
     if spec.problems:
         raise refuse(spec.root, (problem._replace(rule="") for problem in spec.problems))
     return spec

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, refuse, say, show_diff, shown
-from rolegen.core.files import apply, relative
-from rolegen.core.findings import Refusal, plural, refusal
+from rolegen.cli.common import Directory, say, show_diff, shown
+from rolegen.core.files import apply, relative, working_in
+from rolegen.core.findings import plural, refusal
 
 
 def import_roles(
@@ -31,12 +31,10 @@ def import_roles(
             file for file in project.written if any((project.root / file.source.path).is_relative_to(p) for p in named)
         ]
         present += len(project.files) - len(project.written)
-        try:
+        with working_in(project.root):
             plan = plan_import(project, files, prefer)
             if not dry_run:
                 apply(project.root, plan.changes)
-        except Refusal as refused:
-            raise refuse(project.root, refused.findings) from None
         if dry_run:
             show_diff(change._replace(path=shown(project.root, change.path)) for change in plan.changes[:1])
         for change in plan.changes:

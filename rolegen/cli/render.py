@@ -11,14 +11,13 @@ from rolegen.cli.common import (
     Targets,
     client_names,
     complain,
-    refuse,
     say,
     show_diff,
     shown,
     valid_spec,
 )
-from rolegen.core.files import apply, rebased
-from rolegen.core.findings import Refusal, plural, refusal
+from rolegen.core.files import apply, rebased, refuse, working_in
+from rolegen.core.findings import plural, refusal
 
 if TYPE_CHECKING:
     from rolegen.render.plan import Plan
@@ -67,10 +66,8 @@ def _plan(spec: "Spec", targets: list[str]) -> "Plan":
     from rolegen.render.project import plan_project
     from rolegen.spec.references import Referenced
 
-    try:
+    with working_in(spec.root):
         plan = plan_project(spec, targets)
-    except Refusal as refused:
-        raise refuse(spec.root, refused.findings) from None
     if not spec.lists_roles:
         hint = "add one under `roles:`; to remove all that was rendered, write `roles: {}`"
         raise refusal(f"{shown(spec.root, spec.source.path)} has no roles to render", hint)
@@ -100,10 +97,8 @@ def _write(spec: "Spec", targets: list[str], force: bool) -> None:
     plan = _plan(spec, targets)
     if plan.blocked and not force:
         raise refuse(spec.root, plan.blocked)
-    try:
+    with working_in(spec.root):
         apply(spec.root, plan.changes)
-    except Refusal as refused:
-        raise refuse(spec.root, refused.findings) from None
     for change in plan.changes:
         say(f"{_DONE[change.verb]} {shown(spec.root, change.path)}")
     say(f"{plural(len(plan.changes), 'file')} changed, {plan.unchanged} already up to date.")

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, TextOrJson, emit, project_folder, refuse, say, shown, valid_spec
-from rolegen.core.files import relative
-from rolegen.core.findings import Refusal, clip
+from rolegen.cli.common import FINDINGS, Directory, TextOrJson, emit, project_folder, say, shown, valid_spec
+from rolegen.core.files import relative, working_in
+from rolegen.core.findings import clip
 from rolegen.core.source import read_source
 from rolegen.core.terminal import visible
 
@@ -35,10 +35,8 @@ def verify(
         return allow_project_command or (sys.stdin.isatty() and typer.confirm(question, err=True))
 
     root = project_folder()
-    try:
+    with working_in(root):
         artifacts = [read_source(root, path) for path in dict.fromkeys(relative(f.resolve(), root) for f in files)]
-    except Refusal as refused:
-        raise refuse(root, refused.findings) from None
     options = run.Options(floor_only, peer_provider, timeout, consent, lambda text: say(text, sys.stderr))
     report = run.verify(root, valid_spec() if spec_in(root) else None, artifacts, options)
     if format == "json":

@@ -4,11 +4,11 @@ import contextlib
 import difflib
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rolegen.core.findings import Finding, Place, Related, refusal
+from rolegen.core.findings import Finding, Place, Refusal, Related, refusal
 from rolegen.core.source import to_lf
 
 
@@ -49,6 +49,19 @@ def rebased(finding: Finding, root: Path, start: Path | None = None) -> Finding:
 
     related = tuple(Related(move(place), message) for place, message in finding.related)
     return finding._replace(place=move(finding.place), related=related)
+
+
+def refuse(root: Path, findings: Iterable[Finding]) -> Refusal:
+    return Refusal(rebased(finding, root) for finding in findings)
+
+
+@contextlib.contextmanager
+def working_in(root: Path) -> Iterator[None]:
+    """A refusal raised inside has paths relative to `root`; it leaves with paths from the working folder."""
+    try:
+        yield
+    except Refusal as refused:
+        raise refuse(root, refused.findings) from None
 
 
 def real_path(root: Path, path: str) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rolegen.clients import CLIENTS, load_spec
 from rolegen.core import tree
-from rolegen.core.files import rebased, relative
-from rolegen.core.findings import Refusal, refusal
+from rolegen.core.files import refuse, relative, working_in
+from rolegen.core.findings import refusal
 from rolegen.core.source import try_source
 from rolegen.guard import globs
 from rolegen.lint.project import Project
@@ -70,8 +70,9 @@ def _fill(project: Project, found: list[tuple[str, str]], skip_generated: bool =
     for source in sorted({stamp.source for stamp in project.stamps.values()} - known):
         if source.endswith((".yaml", ".yml")) and ".." not in source and (project.root / source).is_file():
             _add_spec(project, project.root / source)
-    if faults := [(spec, f) for spec in project.specs for f in spec.problems if not f.rule]:
-        raise Refusal(rebased(problem, project.root) for problem in faults[0][0].problems)
+    for spec in project.specs:
+        if any(not problem.rule for problem in spec.problems):
+            raise refuse(project.root, spec.problems)
 
 
 def _add_spec(project: Project, path: Path) -> None:
@@ -109,10 +110,8 @@ def _projects_under(top: Path, named: list[Path]) -> list[Project]:
         if projects and globs.covers(projects[0].config.exclude, f"{prefix}{SPEC_NAMES[0]}"):
             continue
         root = top / prefix
-        try:
+        with working_in(root):
             project = open_project(root, shares[prefix])
-        except Refusal as refused:
-            raise Refusal(rebased(problem, root) for problem in refused.findings) from None
         project.listing = [path for path in project.listing if not globs.covers(project.config.exclude, path)]
         inside = [relative(path, root) for path in named if path.is_relative_to(root)]
         others = [other[len(prefix) :] for other in roots if other != prefix and other.startswith(prefix)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolegen.clients.cursor.rules import FOLDER as CURSOR_RULES
-from rolegen.core.files import rebased, relative
+from rolegen.core.files import rebased, relative, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
 from rolegen.guard import globs
 from rolegen.lint.discover import absolute, discover
@@ -65,10 +65,8 @@ def _suppressions(project: Project) -> dict[tuple[str, str | None], set[str]]:
 
 def lint_project(project: Project, select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Iterator[Finding]:
     config = project.config
-    try:
+    with working_in(project.root):
         check_ids(config.mentions)
-    except Refusal as refused:
-        raise Refusal(rebased(finding, project.root) for finding in refused.findings) from None
     chosen = select or [rule for rule in config.select or RULES if rule not in config.ignore]
     silenced = _suppressions(project)
     for finding in run_rules(project, [rule for rule in dict.fromkeys(chosen) if rule not in ignore]):
