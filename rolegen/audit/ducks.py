@@ -31,8 +31,7 @@ def duck_folder(project: Project, given: Path | None) -> Path:
 
 def _outcome(verifier: Verifier, text: str) -> bool | None:
     """Whether the verdict passes. A hand-written verifier has no declared form, so the usual words are read."""
-    form = verifier.verdict
-    verdict = verdicts.parse(text.strip(), {"key": form.key, "pass": form.passing, "fail": form.failing})
+    verdict = verdicts.parse(text.strip(), verifier.verdict.form)
     if verdict.value or (verifier.declared and verifier.declared.verdict):
         return verdict.passed if verdict.value else None
     words = set(re.findall(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b", text.strip().partition("\n")[0]))

@@ -9,7 +9,6 @@ from rolegen.gate import tasks
 from rolegen.gate.proof import Receipt, Receipts, committed
 from rolegen.guard import receipts, verdicts
 from rolegen.guard.git import git_text
-from rolegen.render.guard import verdict_form
 from rolegen.spec.model import Role, Spec
 
 
@@ -84,7 +83,7 @@ class Gate:
             if signed := self.book.sign_off(path, None):
                 return signed, ""
             raise _Closed("missing", f"there is no verdict at {path}", f"{again}, or take the status back")
-        form = verdict_form(role) or {}
+        form = role.verdict.form if role.verdict else {}
         verdict = verdicts.parse(data.decode("utf-8", "replace"), form)
         if verdict.value is None:
             raise _Closed("malformed", f"the first line of {path} is not {verdicts.first_lines(form)}", again)
@@ -142,10 +141,10 @@ class Gate:
         covers: dict[str, str | None] = {}
         entries = [task]
         for role in self.spec.roles:
-            if path := tasks.verdict_path(role, task):
+            if role.verdict and (path := tasks.verdict_path(role, task)):
                 data = self.read(path)
                 covers[path] = None if data is None else receipts.digest(data)
-                entries += verdicts.parse((data or b"").decode("utf-8", "replace"), verdict_form(role) or {}).checked
+                entries += verdicts.parse((data or b"").decode("utf-8", "replace"), role.verdict.form).checked
         checked = receipts.checked_digests(str(self.root), entries, self.spec.verdict_files)
         person = git_text(self.root, "config", "user.name")
         receipt = {"role": None, "by": person, "reason": reason, "task": task, "passed": True, "covers": covers}

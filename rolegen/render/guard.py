@@ -13,21 +13,12 @@ from rolegen.core.findings import Refusal
 from rolegen.guard import journal, zones
 from rolegen.render.hooks import plan_hooks
 from rolegen.render.plan import Plan
-from rolegen.spec.model import Role, Spec
+from rolegen.spec.model import Spec
 
 FOLDER = ".rolegen/guard"
 # Keeps the project's own formatter and linter away from the copies.
 _HANDS_OFF = "# fmt: off\n# flake8: noqa\n"
 _IGNORE = ".rolegen/.gitignore"
-
-
-def verdict_form(role: Role) -> dict[str, Any] | None:
-    verdict = role.verdict
-    return (
-        {"file": verdict.file, "key": verdict.key, "pass": verdict.passing, "fail": verdict.failing}
-        if verdict
-        else None
-    )
 
 
 def zones_data(spec: Spec) -> dict[str, Any]:
@@ -45,7 +36,7 @@ def zones_data(spec: Spec) -> dict[str, Any]:
             "write": role.write,
             "zone": role.zone,
             "shell": [name for name in role.targets if CLIENTS[name].grants_shell(role)],
-            "verdict": verdict_form(role),
+            "verdict": role.verdict.form if role.verdict else None,
             "returns": role.returns,
         }
         for role in spec.roles

@@ -28,6 +28,11 @@ class Verdict(NamedTuple):
     passing: tuple[str, ...] = ("PASS",)
     failing: tuple[str, ...] = ("FAIL",)
 
+    @property
+    def form(self) -> dict[str, Any]:
+        """As the guard takes it, and as `zones.json` holds it."""
+        return {"file": self.file, "key": self.key, "pass": self.passing, "fail": self.failing}
+
 
 class RuleRef(NamedTuple):
     """Rules that a role is held to. `embedded` is their text, where it is copied into the prompt."""
