@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from rolegen.core.findings import clip
+from rolegen.guard.replies import labelled
 
 MIN_PATHS, MAX_PATHS, MAX_LINES, MAX_CHARACTERS = 3, 7, 50, 6000
 _LABELS = {
@@ -15,19 +16,6 @@ _LABELS = {
 }
 _LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?:,? [^\W\d_]+){0,2})\s*(?:\([^)]*\))?[*\s]*:[*\s]*(.*)")
 _ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
-
-
-def _fields(text: str) -> dict[str, list[str]]:
-    fields: dict[str, list[str]] = {}
-    current: list[str] = []
-    for line in text.splitlines():
-        label = _LABEL.match(line)
-        name = next((name for name, words in _LABELS.items() if label and label[1].lower() in words), None)
-        if label and name:
-            current, line = fields.setdefault(name, []), label[2]
-        if line.strip() and not line.startswith("```"):
-            current.append(line)
-    return fields
 
 
 def _paths(lines: list[str]) -> list[str]:
@@ -42,7 +30,7 @@ def _paths(lines: list[str]) -> list[str]:
 
 
 def faults(text: str, root: Path) -> list[str]:
-    fields = _fields(text)
+    fields = labelled(text, _LABEL, _LABELS)
     problems = [f"`{name}:` is missing or empty" for name in _LABELS if not fields.get(name)]
     paths = _paths(fields.get("Read", []))
     if fields.get("Read") and not MIN_PATHS <= len(paths) <= MAX_PATHS:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+
+from .verdicts import LABEL
 
 MAX_LINES = 80
 _NAMES = {
@@ -16,24 +19,28 @@ _NAMES = {
 }
 _RESULTS = ("done", "questions", "blocked", "завершено", "есть вопросы", "заблокировано")
 _PASSES, _FAILS = ("APPROVED", "ОДОБРЕНО"), ("REVISE", "ДОРАБОТАТЬ")
-_SECTION = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:[*\s]*(.*)")
 _FINDING = re.compile(r"\W*[^\W\d_]\w*\W+\S+:\d+\S*\s+[—–-]+\s+\S.*\s[—–-]+\s+\S")
 _NOTHING = re.compile(r"\W*(?:none|no|n/a|no findings|нет|отсутствуют)?\W*$", re.IGNORECASE)
 
 
-def sections(text: str) -> dict[str, list[str]]:
-    """The non-empty lines under each known label. What comes before the first is under ""."""
+def labelled(text: str, pattern: re.Pattern[str], names: Mapping[str, tuple[str, ...]]) -> dict[str, list[str]]:
+    """The non-empty lines under each of `names`, in any of its spellings. What comes before the first is under ""."""
     found: dict[str, list[str]] = {"": []}
-    current = ""
-    for line in text.lstrip("\ufeff").splitlines():
-        label = _SECTION.match(line)
-        name = next((name for name, words in _NAMES.items() if label and label[1].lower() in words), None)
+    current = found[""]
+    for line in text.splitlines():
+        label = pattern.match(line)
+        name = next((name for name, words in names.items() if label and label[1].lower() in words), None)
         if label and name:
-            current, line = name, label[2]
-            found.setdefault(name, [])
-        if not _NOTHING.match(line) and not line.startswith("```"):
-            found[current].append(line.strip())
+            current, line = found.setdefault(name, []), label[2]
+        if line.strip() and not line.startswith("```"):
+            current.append(line)
     return found
+
+
+def sections(text: str) -> dict[str, list[str]]:
+    """A reply by its labels, without the lines that only say "none"."""
+    found = labelled(text.lstrip("\ufeff"), LABEL, _NAMES)
+    return {name: [line.strip() for line in lines if not _NOTHING.match(line)] for name, lines in found.items()}
 
 
 def faults(text: str, contract: str | None = None) -> list[str]:

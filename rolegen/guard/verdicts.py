@@ -10,7 +10,7 @@ _KEYS = ("verdict", "вердикт")
 _VALUES = {"ПРИНЯТО": "PASS", "ОТКЛОНЕНО": "FAIL", "ОДОБРЕНО": "APPROVED", "ДОРАБОТАТЬ": "REVISE"}
 _CHECKED = ("checked", "проверял", "проверено", "coverage", "покрытие")
 _MISMATCHES = ("mismatches", "не сошлось", "findings", "находки")
-_LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:[*\s]*(.*)")
+LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:[*\s]*(.*)")
 _ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+(.*)")
 _STATUS = re.compile(r"""[\s>*_-]*(?:status|статус)[*_\s]*:[*_\s"'`«]*([^\W\d_]*)""", re.IGNORECASE)
 _STATUS_LINES = 20
@@ -47,7 +47,7 @@ def _section(lines: list[str], names: tuple[str, ...]) -> list[str]:
     entries: list[str] = []
     is_inside = False
     for line in lines[1:]:
-        item, label = _ITEM.match(line), _LABEL.match(line)
+        item, label = _ITEM.match(line), LABEL.match(line)
         if label and not item:
             is_inside = label[1].lower() in names
             entries += [label[2].strip()] if is_inside and label[2].strip() else []
