@@ -1,6 +1,5 @@
 """Decoys: hand the verifier one broken and one clean piece of work, on the user's own client and model."""
 
-import os
 import re
 import shutil
 from pathlib import Path
@@ -71,9 +70,9 @@ def _check(project: Project, verifier: Verifier, command: list[str], duck: Path,
 
 
 def duck_checks(project: Project, verifier: Verifier, folder: Path, timeout: float) -> list[Check]:
-    program = shutil.which(verifier.client) if verifier.client in DRIVERS else None
+    program = process.locate(verifier.client) if verifier.client in DRIVERS else None
     if program is None or verifier.file is None or not verifier.file.loads:
         why = "its file does not load" if program else f"`{verifier.client}` cannot be run here"
         return [verifier.row(f"duck-{duck}", "unknown", why) for duck in _DUCKS]
-    command = DRIVERS[verifier.client].role_command(os.path.abspath(program), verifier.file)
+    command = DRIVERS[verifier.client].role_command(program, verifier.file)
     return process.side_by_side(lambda duck: _check(project, verifier, command, folder / duck, timeout), _DUCKS)

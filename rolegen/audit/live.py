@@ -1,7 +1,6 @@
 """Watch a real client call each verifier, with a scripted model in a scratch copy."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from rolegen.guard import globs, zones
 from rolegen.lint.project import Project
 from rolegen.live import stage
 from rolegen.live.driver import Driver
-from rolegen.live.process import Finished
+from rolegen.live.process import Finished, locate
 from rolegen.live.scratch import scratch_copy
 from rolegen.live.script import Say, Script, Spawn, Step, Write, tag, texts
 
@@ -53,14 +52,13 @@ def unchecked(client: str, verifiers: list[Verifier], why: str, help: str = "") 
 def live_checks(
     project: Project, client: str, verifiers: list[Verifier], timeout: float, tell: Callable[[str], None]
 ) -> list[Check]:
-    title, driver, program = CLIENTS[client].title, stage.DRIVERS.get(client), shutil.which(client)
+    title, driver, program = CLIENTS[client].title, stage.DRIVERS.get(client), locate(client)
     if driver is None:
         return unchecked(client, verifiers, f"{title} cannot be run without an account")
     if program is None:
         return unchecked(client, verifiers, f"`{client}` is not on PATH", f"install {title}")
     if project.spec and client in project.spec.output:
         return unchecked(client, verifiers, "`output` puts the roles where only an installed plugin would load them")
-    program = os.path.abspath(program)
     probes = [_Probe.of(number, verifier) for number, verifier in enumerate(verifiers)]
     with scratch_copy(project.root) as root:
         driver.disarm(root)

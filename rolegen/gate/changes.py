@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rolegen.core.findings import refusal
 from rolegen.guard import receipts, snapshot
-from rolegen.guard.git import git, git_paths, git_text
+from rolegen.guard.git import empty_tree, git, git_paths, git_text, head_commit
 from rolegen.guard.zones import RECEIPTS, Zones
 
 
@@ -34,7 +34,7 @@ def _patch(root: Path, *command: str) -> str:
 
 def _index(root: Path, head: str | None) -> dict[str, str]:
     """What is staged, by path."""
-    base = head or git_text(root, "hash-object", "-t", "tree", "--stdin") or ""
+    base = head or empty_tree(root) or ""
     raw = git_paths(root, "diff-index", "--cached", "-z", "--relative", base) or []
     return dict(zip(raw[1::2], raw[::2], strict=True))
 
@@ -54,7 +54,7 @@ def compare(root: Path, zones: Zones | None, role: str | None) -> tuple[list[Cha
     if before is None or not {"head", "files", "index"} <= before.keys():
         raise refusal("there is no snapshot to compare with", "run `rolegen gate snapshot` before the writer starts")
     changes = snapshot.changes(str(root), before)
-    head = git_text(root, "rev-parse", "--verify", "-q", "HEAD")
+    head = head_commit(root)
     if head == before["head"]:
         now = _index(root, head)
         restaged = {path for path in {*now, *before["index"]} if now.get(path) != before["index"].get(path)}

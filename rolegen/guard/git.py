@@ -37,3 +37,12 @@ def git_paths(root: str | os.PathLike[str], *args: str) -> list[str] | None:
 def listed_files(root: str | os.PathLike[str]) -> list[str] | None:
     """The files under `root` that git tracks or does not ignore."""
     return git_paths(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+
+
+def head_commit(root: str | os.PathLike[str]) -> str | None:
+    return git_text(root, "rev-parse", "--verify", "-q", "HEAD")
+
+
+def empty_tree(root: str | os.PathLike[str]) -> str | None:
+    """What a repository with no commit yet is compared with."""
+    return git_text(root, "hash-object", "-t", "tree", "--stdin")

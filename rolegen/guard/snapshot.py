@@ -8,7 +8,7 @@ import stat
 from collections.abc import Iterator
 from typing import Any
 
-from .git import git_paths, git_text
+from .git import empty_tree, git_paths, git_text, head_commit
 
 # Left by tools as they run, whether or not the project thought to ignore them.
 _CACHES = frozenset(
@@ -63,24 +63,20 @@ def _dirty(root: str) -> dict[str, str]:
     return {path: code for path, code in found.items() if not is_noise(path)}
 
 
-def _head(root: str) -> str | None:
-    return git_text(root, "rev-parse", "--verify", "-q", "HEAD")
-
-
 def take(root: str) -> dict[str, Any]:
     files = {}
     for path, code in _dirty(root).items():
         full = os.path.join(root, path)
         files[path] = {"status": code, "signature": signature(full), "digest": _content(full)}
-    return {"version": 1, "head": _head(root), "files": files}
+    return {"version": 1, "head": head_commit(root), "files": files}
 
 
 def changes(root: str, before: dict[str, Any]) -> dict[str, str]:
     """Each path whose content has changed since, as `added`, `modified` or `deleted`. Commits hide nothing."""
-    head, earlier = _head(root), before["files"]
+    head, earlier = head_commit(root), before["files"]
     now = _dirty(root)
     if head and head != before["head"]:
-        base = before["head"] or git_text(root, "hash-object", "-t", "tree", "--stdin") or head
+        base = before["head"] or empty_tree(root) or head
         options = ("--name-status", "-z", "--no-renames", "--relative")
         moved = git_paths(root, "diff-tree", "-r", *options, base, head) or []
         now.update({path: code for code, path in zip(moved[::2], moved[1::2]) if not is_noise(path)})

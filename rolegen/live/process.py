@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -31,6 +32,12 @@ class Finished(NamedTuple):
             return "it timed out"
         last = (self.err.strip() or self.out.strip()).rpartition("\n")[2]
         return f"it exited with {self.code}" + (f": {last[:200]}" if last else "")
+
+
+def locate(name: str) -> str | None:
+    """A program on PATH, by a path that still holds when it is run from another folder."""
+    found = shutil.which(name)
+    return os.path.abspath(found) if found else None
 
 
 def _descendants(pid: int) -> list[int]:

@@ -4,7 +4,6 @@ import json
 import os
 import posixpath
 import re
-import shutil
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -121,13 +120,13 @@ def _is_script(file: Path) -> bool:
 
 
 def _shellcheck(root: Path, listing: list[str]) -> Layer:
-    program = shutil.which("shellcheck")
+    program = process.locate("shellcheck")
     if program is None:
         return Layer(1, "shellcheck", "skipped", "shellcheck is not installed")
     scripts = [path for path in listing if _is_script(root / path)]
     if not scripts:
         return Layer(1, "shellcheck", "skipped", "the project has no shell script")
-    done = process.run([os.path.abspath(program), "--format=json1", "--", *scripts], root, None, 300)
+    done = process.run([program, "--format=json1", "--", *scripts], root, None, 300)
     try:
         comments = json.loads(done.out)["comments"]
     except (ValueError, KeyError, TypeError):

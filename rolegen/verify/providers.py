@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import read_source
 from rolegen.guard import journal
+from rolegen.live.process import locate
 from rolegen.live.stage import DRIVERS
 from rolegen.spec import definition, syntax
 from rolegen.spec.model import VerifySettings, place_of
@@ -41,7 +41,7 @@ def user_settings() -> VerifySettings:
 
 
 def installed() -> list[str]:
-    return [name for name in DRIVERS if shutil.which(name)]
+    return [name for name in DRIVERS if locate(name)]
 
 
 def author_client(root: Path, *settings: VerifySettings) -> str | None:
@@ -52,8 +52,7 @@ def author_client(root: Path, *settings: VerifySettings) -> str | None:
 
 
 def client(name: str, model: str | None, why: str) -> Provider:
-    program = shutil.which(name)
-    command = DRIVERS[name].reading_command(os.path.abspath(program) if program else name, model)
+    command = DRIVERS[name].reading_command(locate(name) or name, model)
     return Provider(f"{name}:{model}" if model else name, command, why)
 
 
