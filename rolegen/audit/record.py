@@ -21,22 +21,22 @@ def _predates_guard(project: Project, path: str, data: bytes) -> bool:
 
 def _authorship(project: Project, verifier: Verifier, glob: str, book: Receipts) -> Check:
     verdicts = {path: receipts.read_bytes(str(project.root), path) or b"" for path in tree.matching(project.root, glob)}
-    unproven = [path for path, data in verdicts.items() if not book.vouch_for(verifier.name, path, data)]
+    proofs = {path: proof for path, data in verdicts.items() if (proof := book.vouch_for(verifier.name, path, data))}
+    unproven = [path for path in verdicts if path not in proofs]
     is_guarded = bool(project.spec and project.spec.enforce and verifier.declared)
     foreign = [path for path in unproven if is_guarded and not _predates_guard(project, path, verdicts[path])]
     if foreign:
         detail = f"no receipt shows that `{verifier.name}` wrote {', '.join(foreign[:3])} as it stands"
         hint = "have the verifier check the work again, or sign it off yourself with `rolegen gate accept`"
         return verifier.row("authorship", "fail", detail, hint)
-    if len(unproven) == len(verdicts):
+    if not proofs:
         detail = (
             "its verdicts were written with no guard to leave receipts" if verdicts else "it has left no verdict yet"
         )
         return verifier.row("authorship", "unknown", detail)
-    proofs = [proof for path, data in verdicts.items() if (proof := book.vouch_for(verifier.name, path, data))]
     remarks = {
-        "signed off by a person": sum(proof["role"] is None for proof in proofs),
-        "inferred, not observed": sum(bool(proof.get("inferred")) for proof in proofs),
+        "signed off by a person": sum(proof["role"] is None for proof in proofs.values()),
+        "inferred, not observed": sum(bool(proof.get("inferred")) for proof in proofs.values()),
         "more from before the guard": len(unproven),
     }
     detail = f"receipts cover {plural(len(proofs), 'verdict')}"

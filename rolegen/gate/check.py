@@ -89,9 +89,11 @@ class Gate:
             raise _Closed("malformed", f"the first line of {path} is not {verdicts.first_lines(form)}", again)
         if not verdict.passed:
             raise _Closed("failed", f"{path} says {verdict.value}", f"mend the work, and {again} again")
-        checked = receipts.checked_digests(str(self.root), verdict.checked, self.spec.verdict_files)
-        proof = self.book.vouch_for(role.name, path, data)
-        if not any((proof["checked"] if proof else checked).values()):
+        if proof := self.book.vouch_for(role.name, path, data):
+            checked = proof["checked"]
+        else:
+            checked = receipts.checked_digests(str(self.root), verdict.checked, self.spec.verdict_files)
+        if not any(checked.values()):
             raise _Closed("nothing-checked", f"{path} lists no path of this project under `checked:`", again)
         if proof:
             return proof, f"{verdict.value} in {path}"

@@ -93,8 +93,9 @@ def _in_prose(project: Project, role: RoleFile, outputs: set[str], names: dict[s
         if not is_vague and not is_elsewhere:
             absent[path] = order
     asked = "".join(f"{path}\0" for path in absent if not path.startswith("..")).encode("utf-8", "replace")
-    ignored = git(project.root, "check-ignore", "-z", "--stdin", stdin=asked) if asked else None
-    for path in [path for path in absent if path not in os.fsdecode(ignored or b"").split("\0")][:_MAX_PER_ROLE]:
+    answer = git(project.root, "check-ignore", "-z", "--stdin", stdin=asked) if asked else None
+    ignored = set(os.fsdecode(answer or b"").split("\0"))
+    for path in [path for path in absent if path not in ignored][:_MAX_PER_ROLE]:
         close = next(iter(names.get(path.rpartition("/")[2], ())), None) or nearest(path, project.listing[:2000], 0.85)
         hint = f"did you mean `{close}`?" if close else "restore the file, or take it out of the prompt"
         message = f"`{role.name}` must read `{path}`, which is not there"
