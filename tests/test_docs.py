@@ -5,7 +5,7 @@ import shlex
 import shutil
 
 import pytest
-from conftest import REPOSITORY
+from support.samples import REPOSITORY
 
 from rolegen.spec import definition
 

@@ -5,14 +5,14 @@ import os
 import random
 
 import pytest
-from conftest import DONE, GATE
+from support.samples import DONE, GATE
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context
 from rolegen.core import jsonedit
 from rolegen.core.source import Source
 from rolegen.gate import handoff
-from rolegen.guard import receipts, replies, verdicts
+from rolegen.runtime.kernel import receipts, replies, verdicts
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "4"))))
 

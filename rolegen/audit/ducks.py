@@ -8,12 +8,12 @@ from rolegen.audit.model import Check, Verifier
 from rolegen.core import tree
 from rolegen.core.findings import refusal
 from rolegen.core.source import try_source
-from rolegen.core.templates import fill, templates_dir
-from rolegen.guard import globs, verdicts
-from rolegen.lint.project import Project
 from rolegen.live import process
 from rolegen.live.scratch import commit_all, scratch_copy
 from rolegen.live.stage import DRIVERS
+from rolegen.project.model import Project
+from rolegen.render.templates import fill, templates_dir
+from rolegen.runtime.kernel import globs, verdicts
 
 _DUCKS = ("broken", "clean")
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from rolegen.audit.model import Check, Status, Verifier
 from rolegen.clients import CLIENTS
-from rolegen.guard import globs, zones
-from rolegen.lint.project import Project
+from rolegen.clients.driver import Driver
+from rolegen.clients.script import Say, Script, Spawn, Step, Write, tag, texts
 from rolegen.live import stage
-from rolegen.live.driver import Driver
 from rolegen.live.process import Finished, locate
 from rolegen.live.scratch import scratch_copy
-from rolegen.live.script import Say, Script, Spawn, Step, Write, tag, texts
+from rolegen.project.model import Project
+from rolegen.runtime.kernel import globs, zones
 
 CHECKS = ("listed", "spawned", "writes-verdict", "confined", "verdict-protected")
 _CONTROL = "rolegen-probe-control.txt"

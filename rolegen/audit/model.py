@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.lint.project import Project, is_verifier
-from rolegen.lint.prose.reading import scope
-from rolegen.lint.prose.scope import as_glob
-from rolegen.render.roles import role_path
+from rolegen.project.layout import role_path
+from rolegen.project.model import Project, is_verifier
+from rolegen.prose.reading import scope
+from rolegen.prose.scope import as_glob
 from rolegen.spec.model import Role, Verdict
 
 Status = Literal["ok", "fail", "unknown"]

@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
-from rolegen.guard import globs
-from rolegen.guard.zones import Zones
-from rolegen.lint.project import Project, is_verifier
-from rolegen.lint.prose.reading import scope
-from rolegen.lint.prose.scope import as_glob
-from rolegen.render.holds import hold
+from rolegen.project.model import Project, is_verifier
+from rolegen.prose.reading import scope
+from rolegen.prose.scope import as_glob
+from rolegen.render.enforcement import enforcement
+from rolegen.runtime.kernel import globs
+from rolegen.runtime.kernel.zones import Zones
 
 
 class Row(NamedTuple):
@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 def _row(project: Project, role: RoleFile) -> Row:
     if declared := role.declared:
-        held = {client: hold(project.spec_of(declared), declared, client) for client in declared.targets}
+        held = {client: enforcement(project.spec_of(declared), declared, client) for client in declared.targets}
         verdict = declared.verdict and (declared.verdict.file or "reply")
         return Row(role.name, declared.kind, role.description, list(declared.zone) or [declared.write], verdict, held)
     zone = [glob for glob in map(as_glob, scope(role.prompt.text, "").paths) if "{" not in glob]

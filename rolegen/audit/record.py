@@ -7,9 +7,9 @@ from rolegen.audit.model import EVERY_CLIENT, Check, Verifier
 from rolegen.core import tree
 from rolegen.core.findings import plural
 from rolegen.gate.proof import Receipts, committed
-from rolegen.guard import receipts, zones
-from rolegen.guard.git import git_text
-from rolegen.lint.project import Project
+from rolegen.project.model import Project
+from rolegen.runtime.kernel import receipts, zones
+from rolegen.runtime.kernel.git import git_text
 
 
 def _predates_guard(project: Project, path: str, data: bytes) -> bool:

@@ -12,7 +12,7 @@ from rolegen.core.findings import plural, refusal
 
 if TYPE_CHECKING:
     from rolegen.audit.model import Check, Verifier
-    from rolegen.lint.project import Project
+    from rolegen.project.model import Project
 
 _LIVE = "Also call the verifier on the real clients, with a scripted model in a scratch copy. "
 _LIVE += "No account or tokens. It runs the project's hooks."
@@ -31,16 +31,16 @@ def audit(
     directory: Directory = None,
 ) -> None:
     """Check that the verifier is still callable, and that the gate is real."""
-    from rolegen.audit import model, record, report, setup
-    from rolegen.lint.discover import project_root, whole_project
+    from rolegen.audit import model, record, report, static
+    from rolegen.project.discover import project_root, whole_project
 
     targets = client_names(target)
     project = whole_project(project_root(Path.cwd().resolve()), local=True)
     verifiers = {name: model.verifiers_on(project, name) for name in targets or model.clients_in(project)}
     if not verifiers:
         raise refusal("found no role to audit", "run it in a project with roles, or start one with `rolegen init`")
-    static = setup.Setup(project)
-    checks = [check for name, own in verifiers.items() for check in static.checks(name, own)]
+    on_disk = static.StaticChecks(project)
+    checks = [check for name, own in verifiers.items() for check in on_disk.checks(name, own)]
     checks += record.record_checks(project, [verifier for own in verifiers.values() for verifier in own])
     if live:
         checks += _live(project, verifiers, timeout or 90)

@@ -37,7 +37,7 @@ TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="T
 
 
 def client_names(values: list[str] | None) -> list[str]:
-    from rolegen.spec.model import TARGETS
+    from rolegen.spec.targets import TARGETS
 
     names = [name for value in values or () for name in value.split(",")]
     for name in names:

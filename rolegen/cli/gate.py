@@ -56,7 +56,7 @@ def accept(
 ) -> None:
     """Record a person's sign-off in place of a verifier's receipt. The guard denies this to agents."""
     from rolegen.gate.check import Gate
-    from rolegen.guard.zones import RECEIPTS
+    from rolegen.runtime.kernel.zones import RECEIPTS
 
     if not reason.strip():
         raise refusal("the reason is empty", "say what you checked yourself")
@@ -157,7 +157,7 @@ def reply(
     directory: Directory = None,
 ) -> None:
     """Check a role's reply against the return contract."""
-    from rolegen.guard.replies import faults
+    from rolegen.runtime.kernel.replies import faults
 
     _conclude("reply", faults(_read(file), contract), format)
 

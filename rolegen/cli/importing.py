@@ -21,7 +21,7 @@ def import_roles(
 ) -> None:
     """Turn hand-written role files into a spec. The files stay until the next render takes them over."""
     from rolegen.importer.plan import plan_import
-    from rolegen.lint.discover import absolute, discover, project_root
+    from rolegen.project.discover import absolute, discover, project_root
 
     named = [absolute(path) for path in paths or [project_root(Path.cwd().resolve())]]
     count = present = 0

@@ -19,7 +19,7 @@ def list_roles(
     """Show who is called when, who writes where, and how each zone is held on each client."""
     from rolegen.audit import overview
     from rolegen.clients import CLIENTS
-    from rolegen.lint.discover import project_root, whole_project
+    from rolegen.project.discover import project_root, whole_project
     from rolegen.render.guard import zones_of
 
     project = whole_project(project_root(Path.cwd().resolve()))

@@ -53,7 +53,7 @@ def _specs_here(is_check: bool, targets: list[str]) -> "list[Spec]":
     own = [valid_spec()] if find_spec(cwd) else []
     if own and own[0].lists_roles and not is_check:
         return own
-    from rolegen.lint.discover import nested_specs
+    from rolegen.project.discover import nested_specs
 
     nested = map(valid_spec, nested_specs(*((own[0].root, own[0].lint.exclude) if own else (cwd, ()))))
     wanted = [
@@ -108,7 +108,7 @@ def _write(spec: "Spec", targets: list[str], force: bool) -> None:
 
 def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
     from rolegen.clients import CLIENTS
-    from rolegen.render.holds import advice_only
+    from rolegen.render.enforcement import advice_only
 
     by_clients: dict[str, list[str]] = {}
     for role in spec.roles:

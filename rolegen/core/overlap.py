@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from rolegen.guard import globs
+from rolegen.runtime.kernel import globs
 
 _RUNS = ("*", "**", "**/")
 

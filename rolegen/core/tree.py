@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rolegen.guard import globs
-from rolegen.guard.git import listed_files
-from rolegen.guard.paths import is_checkout
+from rolegen.runtime.kernel import globs
+from rolegen.runtime.kernel.git import listed_files
+from rolegen.runtime.kernel.paths import is_checkout
 
 _NEVER_ENTERED = frozenset({".git", "node_modules", "__pycache__", ".venv", "venv", ".tox"})
 

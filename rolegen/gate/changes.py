@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rolegen.core.findings import refusal
-from rolegen.guard import receipts, snapshot
-from rolegen.guard.git import empty_tree, git, git_paths, git_text, head_commit
-from rolegen.guard.zones import RECEIPTS, Zones
+from rolegen.runtime.kernel import receipts, snapshot
+from rolegen.runtime.kernel.git import empty_tree, git, git_paths, git_text, head_commit
+from rolegen.runtime.kernel.zones import RECEIPTS, Zones
 
 
 class Changed(NamedTuple):

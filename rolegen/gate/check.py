@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rolegen.core.findings import refusal
 from rolegen.gate import tasks
 from rolegen.gate.proof import Receipt, Receipts, committed
-from rolegen.guard import receipts, verdicts
-from rolegen.guard.git import git_text
+from rolegen.runtime.kernel import receipts, verdicts
+from rolegen.runtime.kernel.git import git_text
 from rolegen.spec.model import Role, Spec
 
 
@@ -61,7 +61,7 @@ class Gate:
     def rule(self, task: str, role: Role, must_be_fresh: bool) -> Ruling:
         path = tasks.verdict_path(role, task)
         try:
-            proof, detail = self.filed(role, path) if path else self.replied(role, task)
+            proof, detail = self.proof_of_file(role, path) if path else self.proof_of_reply(role, task)
             changed = self.changed(proof) if proof and must_be_fresh else []
             if changed:
                 hint = f"have `{role.name}` check the work as it is now"
@@ -77,7 +77,7 @@ class Gate:
             detail += "; files outside the verifier's zone changed during its run"
         return Ruling(task, role.name, path, None, detail)
 
-    def filed(self, role: Role, path: str) -> tuple[Receipt | None, str]:
+    def proof_of_file(self, role: Role, path: str) -> tuple[Receipt | None, str]:
         data, again = self.read(path), f"call `{role.name}`"
         if data is None:
             if signed := self.book.sign_off(path, None):
@@ -121,7 +121,7 @@ class Gate:
                 checked[file] = "changed"  # a folder, or a file that came later
         return {"checked": checked}
 
-    def replied(self, role: Role, task: str) -> tuple[Receipt | None, str]:
+    def proof_of_reply(self, role: Role, task: str) -> tuple[Receipt | None, str]:
         own = [receipt for receipt in self.book.of_role(role.name) if task in receipt["checked"]]
         signed = [receipt for receipt in self.book.all if receipt["role"] is None and receipt.get("task") == task]
         has_failed = own and not own[-1].get("passed")  # which no sign-off overrides

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from rolegen.core.findings import clip
-from rolegen.guard.replies import labelled
+from rolegen.runtime.kernel.replies import labelled
 
 MIN_PATHS, MAX_PATHS, MAX_LINES, MAX_CHARACTERS = 3, 7, 50, 6000
 _LABELS = {

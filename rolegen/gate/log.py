@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from rolegen.guard import journal
+from rolegen.runtime.kernel import journal
 
 _SAME_REASON = 0.7
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from rolegen.guard import receipts
-from rolegen.guard.git import git
+from rolegen.runtime.kernel import receipts
+from rolegen.runtime.kernel.git import git
 
 Receipt = dict[str, Any]
 

@@ -6,7 +6,7 @@ from rolegen.core import tree
 from rolegen.core.files import relative
 from rolegen.core.findings import refusal
 from rolegen.core.source import decode
-from rolegen.guard import globs, verdicts
+from rolegen.runtime.kernel import globs, verdicts
 from rolegen.spec.model import Role, Spec
 
 

@@ -10,7 +10,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarStri
 
 from rolegen.core.terminal import visible
 from rolegen.core.yamltext import scalar
-from rolegen.spec.model import TARGETS
+from rolegen.spec.targets import DEFAULT_TARGETS, TARGETS
 
 _MAX_INLINE_LINES = 20
 
@@ -52,7 +52,7 @@ def with_roles(
     needed = {target for role in roles.values() for target in role["targets"]}
     if top is None:
         top = _styled({"version": 1, "targets": [name for name in TARGETS if name in needed]})
-    listed = top.get("targets", TARGETS)
+    listed = top.get("targets", DEFAULT_TARGETS)
     before = [listed] if isinstance(listed, str) else list(listed)
     if output:
         top.setdefault("output", CommentedMap()).update(output)

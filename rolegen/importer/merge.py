@@ -6,10 +6,11 @@ from typing import Any
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.core import links, markdown
 from rolegen.importer.rights import infer
-from rolegen.lint.project import Project, is_verifier
-from rolegen.lint.prose.duties import gives_verdict_form
+from rolegen.lint.drift.copies import copies_in
+from rolegen.project.model import Project, is_verifier
+from rolegen.prose import links, markdown
+from rolegen.prose.duties import gives_verdict_form
 from rolegen.spec.values import one_line
 
 
@@ -90,10 +91,10 @@ def _keep_disagreements(project: Project, draft: Draft, lead: RoleFile) -> None:
 
 
 def _offer_references(project: Project, draft: Draft, prompt: str) -> None:
-    for copy in (copy for copy in project.copies.current(prompt) if copy.is_literal):
+    for copy in (copy for copy in copies_in(project).current(prompt) if copy.is_literal):
         source, first = copy.checklist.source, copy.checklist.points[0]
         above = [heading.title for heading in markdown.headings(source.lines) if heading.start < first.line]
         reference = "#".join([source.path, *above[-1:]])
-        state = "a copy" if project.copies.is_faithful(prompt, copy) else "a drifted copy"
+        state = "a copy" if copies_in(project).is_faithful(prompt, copy) else "a drifted copy"
         draft.notes.append(f'its prompt holds {state} of rules: replace it with `rules: ["{reference}"]`')
         draft.comments.append(f'In place of the list in the prompt: rules: ["{reference}"]')

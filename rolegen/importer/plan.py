@@ -13,8 +13,9 @@ from rolegen.core.findings import Refusal, clip
 from rolegen.core.source import Source
 from rolegen.importer import document
 from rolegen.importer.merge import Draft, merge, output_folder
-from rolegen.lint.project import Project
-from rolegen.render import imported, marker, schema
+from rolegen.project import imported, marker
+from rolegen.project.model import Project
+from rolegen.render import schema
 from rolegen.render.roles import rendered
 from rolegen.spec.load import parse_spec
 from rolegen.spec.model import SPEC_NAMES
@@ -45,7 +46,7 @@ def _twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> 
             skipped[path] = f"the spec already has a role `{file.name}`"
         elif clash := next((f for f in group.values() if f.client == file.client or f.name != file.name), None):
             skipped[path] = f"{clash.source.path} has the same name"
-        elif _is_borrowed(project, file):
+        elif _is_behind_link(project, file):
             skipped[path] = "its folder is a link; import the files that it leads to"
         elif (
             path in project.settings[file.client].declared
@@ -57,7 +58,7 @@ def _twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> 
     return [list(group.values()) for group in groups.values() if group]
 
 
-def _is_borrowed(project: Project, file: RoleFile) -> bool:
+def _is_behind_link(project: Project, file: RoleFile) -> bool:
     """Whether the file is reached through a link from another client's folder, or from outside the project."""
     real = (project.root / file.source.path).parent.resolve()
     others = (project.root / client.agents_dir for client in CLIENTS.values() if client.name != file.client)

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.guard import globs
-from rolegen.lint.project import is_reviewer
-from rolegen.lint.prose.reading import reading, scope
-from rolegen.lint.prose.scope import as_glob
+from rolegen.project.model import is_reviewer
+from rolegen.prose.reading import reading, scope
+from rolegen.prose.scope import as_glob
+from rolegen.runtime.kernel import globs
 from rolegen.spec.values import write_fault
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from rolegen.clients.cursor.rules import FOLDER as CURSOR_RULES
 from rolegen.core.files import rebased, relative, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
-from rolegen.guard import globs
-from rolegen.lint.discover import absolute, discover
-from rolegen.lint.project import Project
 from rolegen.lint.rules import RULES
+from rolegen.project.discover import absolute, discover
+from rolegen.project.model import Project
+from rolegen.runtime.kernel import globs
 
 _SUPPRESSION = re.compile(r"(?:#|<!--)\s*rolegen:\s*ignore\s*\[([\w\s,-]*)\]")
 
@@ -92,7 +92,7 @@ class _Selection:
         self.roles |= {role.name for role in project.roles if role.declared and self.covers(role.prompt.source.path)}
         self.specs = {role.source.path for role in project.roles if role.declared}
         self.specs |= {role.prompt.source.path for role in project.roles if role.declared}
-        self.rules = any(map(self.covers, () if self.everything else project.rulebook.sources))
+        self.rules = any(map(self.covers, () if self.everything else project.guidelines.sources))
 
     def covers(self, path: str) -> bool:
         while path and not self.everything and path not in self.paths:

@@ -8,7 +8,7 @@ from rolegen.core.files import Change, relative
 from rolegen.core.findings import Edit, Finding
 from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.core.tree import repository_root
-from rolegen.lint.discover import project_root
+from rolegen.project.discover import project_root
 
 
 def _edited(source: Source, edits: list[Edit]) -> str:

@@ -4,9 +4,9 @@ import re
 
 from rolegen.core.findings import Edit, Fix, Place, clip
 from rolegen.core.source import Excerpt, Source
-from rolegen.lint.prose.align import Pair
-from rolegen.lint.prose.orders import Order
-from rolegen.lint.prose.points import Point
+from rolegen.lint.drift.align import Pair
+from rolegen.prose.orders import Order
+from rolegen.prose.points import Point
 
 
 def _marks(line: str, words: tuple[str, ...], start: int) -> tuple[tuple[int, int], ...]:

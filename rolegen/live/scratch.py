@@ -3,13 +3,13 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rolegen.core import tree
-from rolegen.guard import journal
-from rolegen.guard.git import git
+from rolegen.runtime.kernel import journal
+from rolegen.runtime.kernel.git import git
 
 _SETUP = (".claude", ".codex", ".agents", ".rolegen")
 _LEFT_OUT = (journal.LOCAL, ".claude/worktrees")
@@ -50,13 +50,3 @@ def commit_all(root: Path) -> None:
     settings = ("user.name=rolegen", "user.email=", "commit.gpgsign=false", f"core.hooksPath={os.devnull}")
     git(root, "add", "-A")
     git(root, *(part for setting in settings for part in ("-c", setting)), "commit", "-qm", "Start")
-
-
-def rewrite(file: Path, change: Callable[[str], str]) -> None:
-    """Edit a file of the copy. One that does not parse is left for the client to refuse."""
-    try:
-        text = file.read_bytes().decode("utf-8-sig")
-        if (changed := change(text)) != text:
-            file.write_bytes(changed.encode())
-    except (OSError, ValueError, TypeError, RecursionError):
-        return

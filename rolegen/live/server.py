@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from rolegen.live.script import Request
+from rolegen.clients.script import Request
 
 Responder = Callable[[Request], list[dict[str, Any]]]
 

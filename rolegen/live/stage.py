@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from rolegen.clients.claude.live import Claude
+from rolegen.clients.codex.live import Codex
+from rolegen.clients.driver import Driver
+from rolegen.clients.script import Script, tag
 from rolegen.live import process
-from rolegen.live.claude import Claude
-from rolegen.live.codex import Codex
-from rolegen.live.driver import Driver
-from rolegen.live.script import Script, tag
 from rolegen.live.server import serve
 
 DRIVERS: dict[str, Driver] = {driver.name: driver for driver in (Claude(), Codex())}

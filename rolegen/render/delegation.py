@@ -6,13 +6,13 @@ import textwrap
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Client
-from rolegen.core import markdown
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source, read_source
-from rolegen.core.templates import fill
-from rolegen.render import marker
+from rolegen.project import marker
+from rolegen.prose import markdown
 from rolegen.render.plan import Plan
+from rolegen.render.templates import fill
 from rolegen.spec.model import Spec
 
 _BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{16}))? ?-->\s*$")

@@ -4,15 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from rolegen import guard
+from rolegen import runtime
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Client
 from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal
-from rolegen.guard import journal, zones
 from rolegen.render.hooks import plan_hooks
 from rolegen.render.plan import Plan
+from rolegen.runtime.kernel import journal, zones
 from rolegen.spec.model import Spec
 
 FOLDER = ".rolegen/guard"
@@ -52,8 +52,12 @@ def zones_of(spec: Spec) -> zones.Zones:
 
 
 def guard_files(spec: Spec) -> dict[str, str]:
-    modules = sorted(Path(guard.__file__).parent.glob("*.py"))
-    files = {f"{FOLDER}/{module.name}": _HANDS_OFF + module.read_text("utf-8") for module in modules}
+    package = Path(runtime.__file__).parent
+    modules = sorted(package.rglob("*.py"))
+    files = {
+        f"{FOLDER}/{module.relative_to(package).as_posix()}": _HANDS_OFF + module.read_text("utf-8")
+        for module in modules
+    }
     data = zones_data(spec)
     roles = ",\n".join(f"    {json.dumps(name)}: {json.dumps(role)}" for name, role in data.pop("roles").items())
     rest = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())

@@ -7,7 +7,7 @@ from pathlib import Path
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Place, Refusal, refusal
 from rolegen.core.source import MAX_BYTES
-from rolegen.render import marker
+from rolegen.project import marker
 
 
 @dataclass(slots=True)

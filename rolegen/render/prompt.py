@@ -1,7 +1,7 @@
 """A role's whole prompt: the user's text, then the sections that rolegen adds."""
 
 from rolegen.core.overlap import overlap
-from rolegen.core.templates import fill
+from rolegen.render.templates import fill
 from rolegen.spec.model import Role, Spec
 
 _MAX_LISTED = 6

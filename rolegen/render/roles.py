@@ -5,30 +5,14 @@ from collections.abc import Iterator
 
 from rolegen.clients import header
 from rolegen.clients.base import Client, Context
-from rolegen.core import links
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
-from rolegen.render import imported
+from rolegen.project import imported
+from rolegen.project.layout import role_folder, role_folders, role_path
+from rolegen.prose import links
 from rolegen.render.plan import Plan
 from rolegen.render.prompt import full_prompt
 from rolegen.spec.model import Role, Spec
-
-
-def _folder(spec: Spec, client: Client, role: Role) -> str:
-    if role.main:
-        return f"{client.skills_dir}/{role.name}"
-    return role.output.get(client.name) or spec.output.get(client.name, client.agents_dir)
-
-
-def role_path(spec: Spec, client: Client, role: Role) -> str:
-    name = "SKILL.md" if role.main else role.name + client.suffixes[0]
-    return f"{_folder(spec, client, role)}/{name}".removeprefix("./")
-
-
-def role_folders(spec: Spec | None, client: Client) -> list[str]:
-    """Every folder that holds, or once held, the client's subagents."""
-    outputs = [spec.output, *(role.output for role in spec.roles)] if spec else []
-    return list(dict.fromkeys([client.agents_dir, *(out[client.name] for out in outputs if client.name in out)]))
 
 
 def rendered(spec: Spec, role: Role, clients: list[Client], verdict_files: list[str]) -> Iterator[tuple[str, str]]:
@@ -37,7 +21,7 @@ def rendered(spec: Spec, role: Role, clients: list[Client], verdict_files: list[
     for client in (client for client in clients if client.name in role.targets):
         path, prompt = role_path(spec, client, role), whole
         if role.links_from:
-            prompt = links.rebase(whole, spec.root, role.links_from, _folder(spec, client, role))
+            prompt = links.rebase(whole, spec.root, role.links_from, role_folder(spec, client, role))
         if role.main:
             fields = {"name": role.name, "description": role.description}
             yield path, header.document(fields, prompt, header.without_rulers)

@@ -8,8 +8,8 @@ from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import refusal
 from rolegen.core.source import try_source
-from rolegen.core.templates import fill
 from rolegen.render import schema
+from rolegen.render.templates import fill
 from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.values import glob_fault
 

@@ -2,8 +2,9 @@
 
 from rolegen.core.findings import SEVERITIES
 from rolegen.spec import values
-from rolegen.spec.model import KINDS, LANGUAGES, TARGETS, WRITE_WORDS
+from rolegen.spec.model import KINDS, LANGUAGES, WRITE_WORDS
 from rolegen.spec.shapes import Either, Flag, Key, Many, MapOf, Record, Text, Version
+from rolegen.spec.targets import TARGETS
 
 _GLOB = Text("a glob", values.glob_fault)
 _PATH = Text("a path", values.path_fault)

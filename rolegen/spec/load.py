@@ -9,12 +9,13 @@ from rolegen.core.findings import Finding, Place, Refusal, Related, clip, refusa
 from rolegen.core.overlap import overlap
 from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.core.yamltree import Node
-from rolegen.guard import globs
+from rolegen.runtime.kernel import globs
 from rolegen.spec import definition, settings, syntax, values
-from rolegen.spec.model import SPEC_NAMES, TARGETS, Role, Spec, place_of
+from rolegen.spec.model import SPEC_NAMES, Role, Spec, place_of
 from rolegen.spec.references import Referenced
 from rolegen.spec.roles import RoleReader, folders, strings
 from rolegen.spec.shapes import Shape, validate
+from rolegen.spec.targets import DEFAULT_TARGETS, TARGETS
 
 # What makes render refuse these keys is a finding to the linter.
 _RULE_OF_KEY = {"write": "missing-write-scope", "description": "title-description"}
@@ -90,7 +91,7 @@ class _Loader:
         spec = self.spec
         bad = self.validate(definition.SPEC, spec.source, top)
         keys = {key: node for key, node in top.members().items() if key not in bad[None]}
-        spec.targets = tuple(name for name in TARGETS if name in (strings(keys.get("targets")) or TARGETS))
+        spec.targets = tuple(name for name in TARGETS if name in (strings(keys.get("targets")) or DEFAULT_TARGETS))
         spec.lang = keys["lang"].value if "lang" in keys else "en"
         spec.enforce = "enforce" in keys and keys["enforce"].value
         spec.delegation = tuple(map(values.normal_path, strings(keys.get("delegation"))))

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from rolegen.core.findings import Finding, Place, Severity
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.yamltree import Node
+from rolegen.spec.targets import DEFAULT_TARGETS
 
 SPEC_NAMES = ("rolegen.yaml", "rolegen.yml")
-TARGETS = ("claude", "cursor", "codex")
 KINDS = ("coordinator", "executor", "verifier", "reader")
 LANGUAGES = ("en", "ru")
 WRITE_WORDS = ("none", "anywhere", "undecided")
@@ -133,7 +133,7 @@ class Spec:
     root: Path
     source: Source
     roles: list[Role] = field(default_factory=list)
-    targets: tuple[str, ...] = TARGETS
+    targets: tuple[str, ...] = DEFAULT_TARGETS
     lang: str = "en"
     enforce: bool = False
     delegation: tuple[str, ...] = ()

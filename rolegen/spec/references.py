@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rolegen.core import markdown
 from rolegen.core.findings import Finding, Place, Refusal, Related, clip, nearest, refusal
 from rolegen.core.source import Excerpt, Source, read_source
 from rolegen.core.tree import repository_root
+from rolegen.prose import markdown
 from rolegen.spec.model import RuleRef
 
 

@@ -5,12 +5,13 @@ import posixpath
 from typing import Any
 
 from rolegen.core.findings import Finding, Refusal, clip, suggest
-from rolegen.core.markdown import trim_blank_lines
 from rolegen.core.source import Excerpt, Source, to_lf
 from rolegen.core.yamltree import Node
+from rolegen.prose.markdown import trim_blank_lines
 from rolegen.spec import values
-from rolegen.spec.model import TARGETS, WRITE_WORDS, Role, RuleRef, Spec, Verdict, place_of
+from rolegen.spec.model import WRITE_WORDS, Role, RuleRef, Spec, Verdict, place_of
 from rolegen.spec.references import Referenced
+from rolegen.spec.targets import TARGETS
 
 
 def strings(node: Node | None) -> tuple[str, ...]:

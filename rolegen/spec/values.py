@@ -3,7 +3,7 @@
 import re
 
 from rolegen.core.findings import clip
-from rolegen.guard import globs
+from rolegen.runtime.kernel import globs
 from rolegen.spec.model import WRITE_WORDS
 
 Fault = tuple[str, str] | None

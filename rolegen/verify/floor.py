@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from rolegen.core import markdown, tree
+from rolegen.core import tree
 from rolegen.core.findings import plural
 from rolegen.core.source import Source, try_source
-from rolegen.lint.prose.sentences import MARKER, PATH, Sentence, sentences
 from rolegen.live import process
+from rolegen.prose import markdown
+from rolegen.prose.sentences import MARKER, PATH, Sentence, sentences
 from rolegen.verify.findings import Fault, Layer
 
 _CRITERION = re.compile(r"\bAC-\d+(?:\.\d+)*\b")

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import read_source
-from rolegen.guard import journal
 from rolegen.live.process import locate
 from rolegen.live.stage import DRIVERS
+from rolegen.runtime.kernel import journal
 from rolegen.spec import definition, syntax
 from rolegen.spec.model import VerifySettings, place_of
 from rolegen.spec.settings import verify_settings

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from rolegen.core.files import relative
 from rolegen.core.source import Source, try_source
-from rolegen.core.templates import fill
 from rolegen.live import process
+from rolegen.render.templates import fill
 from rolegen.verify.findings import CATEGORIES, SEVERITIES, Fault, Layer
 from rolegen.verify.providers import Provider
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from rolegen.core.files import real_path
 from rolegen.core.source import Source
-from rolegen.core.templates import fill
 from rolegen.core.yamltree import parse_yaml
-from rolegen.guard import receipts
 from rolegen.live.process import side_by_side
 from rolegen.render.starter import preset_text
+from rolegen.render.templates import fill
+from rolegen.runtime.kernel import receipts
 from rolegen.spec.model import Spec, VerifySettings
 from rolegen.verify import findings, providers
 from rolegen.verify.findings import Layer

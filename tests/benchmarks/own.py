@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import ROLEGEN, medians, once, put, stay_offline
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
-from real import program
+from support.real import program
 
 
 def gate(root):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from rolegen.clients import header
 from rolegen.core.findings import Finding
-from rolegen.core.markdown import header_end
 from rolegen.core.source import Source
+from rolegen.prose.markdown import header_end
 
 FOLDER = ".cursor/rules/"
 _ALWAYS = re.compile(r"(alwaysApply: *)(?!true\s*$)[\"']?(?i:true|yes|on)\b")

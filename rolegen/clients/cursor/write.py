@@ -5,8 +5,8 @@ from typing import Any
 
 from rolegen.clients import header
 from rolegen.clients.base import Conflict, RoleFile, reserved_keys
-from rolegen.core.markdown import header_end
 from rolegen.core.yamltree import YamlError, resolve
+from rolegen.prose.markdown import header_end
 from rolegen.spec.model import Role
 
 

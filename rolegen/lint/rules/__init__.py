@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project
 from rolegen.lint.rules import (
     broken_reference,
     checklist_copy,
@@ -30,6 +29,7 @@ from rolegen.lint.rules import (
     unwritable_verdict,
     verifier_trigger,
 )
+from rolegen.project.model import Project
 
 
 class Rule(Protocol):

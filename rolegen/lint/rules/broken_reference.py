@@ -38,14 +38,15 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from rolegen.clients.base import RoleFile
-from rolegen.core import markdown, tree
+from rolegen.core import tree
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
 from rolegen.core.source import try_source
-from rolegen.guard.git import git
 from rolegen.lint.highlight import order_place
-from rolegen.lint.project import Project, finding
-from rolegen.lint.prose.orders import Order
-from rolegen.lint.prose.reading import reading
+from rolegen.project.model import Project, finding
+from rolegen.prose import markdown
+from rolegen.prose.orders import Order
+from rolegen.prose.reading import reading
+from rolegen.runtime.kernel.git import git
 from rolegen.spec.references import Referenced
 
 ID = "broken-reference"
@@ -104,7 +105,7 @@ def _in_prose(project: Project, role: RoleFile, outputs: set[str], names: dict[s
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    for damage in project.rulebook.unreadable:
+    for damage in project.guidelines.unreadable:
         yield damage._replace(message=f"these rules could not be checked: {damage.message}")
     outputs = {o.subject.rpartition("/")[2] for role in project.roles for o in reading(role.prompt.text).writes}
     outputs |= {glob.rpartition("/")[2] for spec in project.specs for role in spec.roles for glob in role.zone}

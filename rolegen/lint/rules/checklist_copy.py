@@ -44,8 +44,9 @@ It agrees today, and will drift when the rule next changes.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Related, Severity
+from rolegen.lint.drift.copies import copies_in
 from rolegen.lint.highlight import prompt_place, rule_place
-from rolegen.lint.project import Project, finding
+from rolegen.project.model import Project, finding
 
 ID = "checklist-copy"
 SEVERITY: Severity = "note"
@@ -53,8 +54,8 @@ SEVERITY: Severity = "note"
 
 def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
-        for copy in project.copies.current(role.prompt.text):
-            if not project.copies.is_faithful(role.prompt.text, copy):
+        for copy in copies_in(project).current(role.prompt.text):
+            if not copies_in(project).is_faithful(role.prompt.text, copy):
                 continue
             source, first = copy.checklist.source, copy.pairs[0]
             message = f"{len(copy.pairs)} points here are a copy of a list in {source.path}"

@@ -52,11 +52,11 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, Severity, clip, plural
-from rolegen.lint.copies import Retired
+from rolegen.lint.drift.align import Copy
+from rolegen.lint.drift.copies import Retired, copies_in
 from rolegen.lint.highlight import contrast, prompt_place, realign, rule_place
-from rolegen.lint.project import Project, finding
-from rolegen.lint.prose.align import Copy
-from rolegen.lint.prose.sentences import MARKER
+from rolegen.project.model import Project, finding
+from rolegen.prose.sentences import MARKER
 
 ID = "checklist-drift"
 SEVERITY: Severity = "error"
@@ -103,7 +103,7 @@ def _holds(text: str, rules: str) -> bool:
 
 
 def check(project: Project) -> Iterator[Finding]:
-    copies = project.copies
+    copies = copies_in(project)
     for role in project.roles:
         retired = {past.pair.copy.line: past for past in copies.retired(role.prompt)}
         for copy in copies.current(role.prompt.text):
@@ -118,7 +118,7 @@ def check(project: Project) -> Iterator[Finding]:
         for past in retired.values():
             path = past.source.path
             message = f"this point was a rule in {path} until {_culprit(past)} changed or dropped it"
-            now = project.rulebook.sources.get(path)
+            now = project.guidelines.sources.get(path)
             related = (Related(now.place(past.pair.rule.line + 1)._replace(text=""), "it stood here"),) if now else ()
             yield finding(role, prompt_place(role.prompt, past.pair.copy), message, _way_out(role, path))._replace(
                 related=related

@@ -39,7 +39,7 @@ from collections.abc import Iterator
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Related, Severity
-from rolegen.lint.project import Project, finding
+from rolegen.project.model import Project, finding
 
 ID = "duplicate-name"
 SEVERITY: Severity = "error"

@@ -29,7 +29,7 @@ byte order mark is a note. `--fix` quotes the value.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project
+from rolegen.project.model import Project
 
 ID = "fragile-header"
 SEVERITY: Severity = "warning"

@@ -30,7 +30,7 @@ Claude file that it loads. Codex ignores a role's `sandbox_mode`.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project, finding
+from rolegen.project.model import Project, finding
 
 ID = "ineffective-restriction"
 SEVERITY: Severity = "warning"
@@ -39,7 +39,7 @@ SEVERITY: Severity = "warning"
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     yield from project.passed_through(ID)
-    for role, seen in project.borrowed:
+    for role, seen in project.read_by_others:
         if not role.can_edit and not role.has_shell and seen.can_edit:
             message = f"Cursor loads `{role.name}` from this file too, and lets it edit: it does not enforce `tools`"
             hint = "add `readonly: true` here, or give the role a twin in .cursor/agents"

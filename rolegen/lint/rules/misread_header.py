@@ -31,7 +31,7 @@ a Claude file with no Cursor twin is also judged as Cursor reads it. `--fix` quo
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project
+from rolegen.project.model import Project
 
 ID = "misread-header"
 SEVERITY: Severity = "error"
@@ -39,7 +39,7 @@ SEVERITY: Severity = "error"
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    for role, seen in project.borrowed:
+    for role, seen in project.read_by_others:
         for defect in seen.defects:
             if defect.rule == ID and not defect.message.startswith("Cursor loads `model`"):
                 yield defect._replace(message=f"{defect.message} (it reads this file too)", role=role.name)

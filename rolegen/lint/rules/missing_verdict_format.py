@@ -29,10 +29,10 @@ its format is left alone. In a spec, `kind: verifier` adds the format.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project, finding, is_verifier
-from rolegen.lint.prose.duties import gives_verdict_form
-from rolegen.lint.prose.language import language
-from rolegen.lint.prose.reading import reading
+from rolegen.project.model import Project, finding, is_verifier
+from rolegen.prose.duties import gives_verdict_form
+from rolegen.prose.language import language
+from rolegen.prose.reading import reading
 
 ID = "missing-verdict-format"
 SEVERITY: Severity = "warning"
@@ -46,7 +46,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         if gives_verdict_form(prompt) or language(prompt) not in ("en", "ru") or role.values.get("skills"):
             continue
-        named = (project.rulebook.sources.get(order.subject.partition("#")[0]) for order in reading(prompt).reads)
+        named = (project.guidelines.sources.get(order.subject.partition("#")[0]) for order in reading(prompt).reads)
         if not any(source and gives_verdict_form(source.text) for source in named):
             hint = 'add "The first line is `verdict: PASS` or `verdict: FAIL`."'
             hint = "give it `kind: verifier`, without `verdict: none`" if declared else hint

@@ -33,9 +33,9 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project, finding, is_reviewer
-from rolegen.lint.prose.language import language
-from rolegen.lint.prose.reading import scope
+from rolegen.project.model import Project, finding, is_reviewer
+from rolegen.prose.language import language
+from rolegen.prose.reading import scope
 
 ID = "missing-write-scope"
 SEVERITY: Severity = "warning"

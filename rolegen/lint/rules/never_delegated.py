@@ -34,7 +34,7 @@ from collections.abc import Iterator
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
 from rolegen.core.source import try_source
-from rolegen.lint.project import Project, clients_of, finding, is_verifier
+from rolegen.project.model import Project, clients_of, finding, is_verifier
 
 ID = "never-delegated"
 SEVERITY: Severity = "warning"
@@ -44,7 +44,7 @@ def _instructions(project: Project) -> set[str]:
     """Every name-like word in what Codex is told."""
     names = CLIENTS["codex"].instructions
     skills = [path for path in project.listing if path.startswith((".agents/skills/", ".codex/skills/"))]
-    paths = {*names, *(path for path in project.rulebook.sources if path.endswith(names))}
+    paths = {*names, *(path for path in project.guidelines.sources if path.endswith(names))}
     sources = (try_source(project.root, path) for path in (*paths, *(p for p in skills if p.endswith("/SKILL.md"))))
     return {word for source in sources if source for word in _words(source.text)}
 

@@ -34,9 +34,9 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Severity
-from rolegen.guard import globs
-from rolegen.lint.project import Project, finding, is_verifier
-from rolegen.lint.prose.reading import scope
+from rolegen.project.model import Project, finding, is_verifier
+from rolegen.prose.reading import scope
+from rolegen.runtime.kernel import globs
 
 ID = "overlapping-zones"
 SEVERITY: Severity = "warning"

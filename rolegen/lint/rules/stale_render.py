@@ -29,8 +29,8 @@ good sample below is the bad one after `rolegen render`.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, Severity, plural
-from rolegen.lint.project import Project
-from rolegen.render import imported
+from rolegen.project import imported
+from rolegen.project.model import Project
 from rolegen.spec.model import Spec
 
 ID = "stale-render"

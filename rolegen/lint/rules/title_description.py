@@ -35,8 +35,8 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Severity, clip
-from rolegen.lint.project import Project, finding, is_reviewer, is_verifier
-from rolegen.lint.prose.conditions import states_condition
+from rolegen.project.model import Project, finding, is_reviewer, is_verifier
+from rolegen.prose.conditions import states_condition
 
 ID = "title-description"
 SEVERITY: Severity = "warning"

@@ -51,14 +51,14 @@ from collections.abc import Iterator
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Related, Severity, clip
+from rolegen.lint.drift.difference import difference
 from rolegen.lint.highlight import contrast, prompt_place
-from rolegen.lint.project import Project, finding
-from rolegen.lint.prose.difference import difference
-from rolegen.lint.prose.meaning import likeness, meaning
-from rolegen.lint.prose.patterns import Lazy
-from rolegen.lint.prose.points import Point
-from rolegen.lint.prose.reading import reading, scope
-from rolegen.lint.prose.sentences import sentences
+from rolegen.project.model import Project, finding
+from rolegen.prose.meaning import likeness, meaning
+from rolegen.prose.patterns import Lazy
+from rolegen.prose.points import Point
+from rolegen.prose.reading import reading, scope
+from rolegen.prose.sentences import sentences
 
 ID = "twin-drift"
 SEVERITY: Severity = "warning"
@@ -90,7 +90,7 @@ def _prompts(first: RoleFile, twin: RoleFile) -> Finding | None:
     sides = _statements(first), _statements(twin)
     keys = [{point.meaning.key for point in side} for side in sides]
     ours, theirs = (
-        [point for point in side if point.is_telling and point.meaning.key not in other][:_MAX_COMPARED]
+        [point for point in side if point.is_distinctive and point.meaning.key not in other][:_MAX_COMPARED]
         for side, other in zip(sides, reversed(keys), strict=True)
     )
     title = CLIENTS[first.client].title

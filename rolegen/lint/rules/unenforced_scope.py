@@ -29,9 +29,9 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project, finding
-from rolegen.lint.prose.reading import scope
-from rolegen.render.holds import advice_only
+from rolegen.project.model import Project, finding
+from rolegen.prose.reading import scope
+from rolegen.render.enforcement import advice_only
 
 ID = "unenforced-scope"
 SEVERITY: Severity = "note"

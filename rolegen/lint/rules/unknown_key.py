@@ -30,7 +30,7 @@ The key does nothing. List one that a client has newly gained under `lint.known`
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project
+from rolegen.project.model import Project
 
 ID = "unknown-key"
 SEVERITY: Severity = "warning"

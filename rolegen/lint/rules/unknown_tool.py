@@ -29,7 +29,7 @@ newly gained tool under `lint.known`.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project
+from rolegen.project.model import Project
 
 ID = "unknown-tool"
 SEVERITY: Severity = "warning"

@@ -24,7 +24,7 @@ or value that Codex does not know, a linked Codex file, and a file that cannot b
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project
+from rolegen.project.model import Project
 
 ID = "unloadable-role"
 SEVERITY: Severity = "error"

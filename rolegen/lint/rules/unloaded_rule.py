@@ -23,7 +23,7 @@ from collections.abc import Iterator
 from rolegen.clients.cursor.rules import FOLDER, rule_faults
 from rolegen.core.findings import Finding, Severity
 from rolegen.core.source import try_source
-from rolegen.lint.project import Project
+from rolegen.project.model import Project
 
 ID = "unloaded-rule"
 SEVERITY: Severity = "warning"

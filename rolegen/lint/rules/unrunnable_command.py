@@ -29,8 +29,8 @@ from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.highlight import order_place
-from rolegen.lint.project import Project, finding
-from rolegen.lint.prose.reading import reading
+from rolegen.project.model import Project, finding
+from rolegen.prose.reading import reading
 
 ID = "unrunnable-command"
 SEVERITY: Severity = "warning"

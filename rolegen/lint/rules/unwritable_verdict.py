@@ -30,11 +30,11 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, Severity
-from rolegen.guard import globs
 from rolegen.lint.highlight import order_place
-from rolegen.lint.project import Project, clients_of, finding
-from rolegen.lint.prose.reading import reading
-from rolegen.lint.prose.scope import as_glob
+from rolegen.project.model import Project, clients_of, finding
+from rolegen.prose.reading import reading
+from rolegen.prose.scope import as_glob
+from rolegen.runtime.kernel import globs
 
 ID = "unwritable-verdict"
 SEVERITY: Severity = "error"

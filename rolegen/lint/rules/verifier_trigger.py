@@ -28,10 +28,10 @@ Nobody says "review" at the moment when a task is about to be closed unchecked. 
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.project import Project, finding, is_verifier
-from rolegen.lint.prose.conditions import states_condition
-from rolegen.lint.prose.duties import fires_on_completion, waits_for_request
-from rolegen.lint.prose.language import language
+from rolegen.project.model import Project, finding, is_verifier
+from rolegen.prose.conditions import states_condition
+from rolegen.prose.duties import fires_on_completion, waits_for_request
+from rolegen.prose.language import language
 
 ID = "verifier-trigger"
 SEVERITY: Severity = "warning"

@@ -1,0 +1,187 @@
+"""The checks that need only the project's files."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from rolegen.audit.model import Check, Verifier
+from rolegen.clients import CLIENTS, config
+from rolegen.clients.base import Settings
+from rolegen.core.findings import Finding, Refusal
+from rolegen.core.source import try_source
+from rolegen.lint.engine import run_rules
+from rolegen.project import marker
+from rolegen.project.model import Project, is_verifier
+from rolegen.prose.conditions import states_condition
+from rolegen.render import hooks
+from rolegen.render.delegation import block_span
+from rolegen.render.enforcement import enforcement
+from rolegen.render.guard import guard_files
+
+_RENDER = "run `rolegen render`, with --force if the file was edited"
+_ENFORCE = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
+
+
+def _failure(verifier: Verifier, check: str, finding: Finding) -> Check:
+    where = f"{finding.place.path}:{finding.place.line}"
+    return verifier.row(check, "fail", f"{finding.message} ({where})", finding.help)
+
+
+class StaticChecks:
+    """The linter's settings and suppressions do not apply: the audit reports what is so."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._found: dict[str, list[Finding]] = {}
+        self._clients = {file.source.path: file.client for file in project.files}
+
+    def fault(self, verifier: Verifier, *rules: str) -> Finding | None:
+        """The first finding about this verifier on this client."""
+        for rule in rules:
+            if rule not in self._found:
+                self._found[rule] = list(run_rules(self.project, [rule]))
+            for found in self._found[rule]:
+                is_ours = self._clients.get(found.place.path, verifier.client) == verifier.client
+                if found.role == verifier.name and is_ours and (rule != "unknown-tool" or found.severity == "error"):
+                    return found
+        return None
+
+    def judged(self, verifier: Verifier, check: str, rules: tuple[str, ...], fine: str) -> Check:
+        found = self.fault(verifier, *rules)
+        return _failure(verifier, check, found) if found else verifier.row(check, "ok", fine)
+
+    def checks(self, client: str, verifiers: list[Verifier]) -> Iterator[Check]:
+        if not verifiers:
+            yield self.absent(client)
+        guard = self.guard(client)
+        for verifier in verifiers:
+            if verifier.file is None:
+                yield verifier.row("exists", "fail", f"{verifier.path} is missing", "run `rolegen render`")
+                continue
+            yield verifier.row("exists", "ok", verifier.path)
+            faults = ("unloadable-role", "misread-header", "duplicate-name", "unknown-tool")
+            yield (loads := self.judged(verifier, "loads", faults, "its file reads as the client would read it"))
+            if loads.status == "ok":
+                yield from self.role_checks(verifier, guard)
+        yield guard
+        for advice in self.project.settings[client].advice:
+            yield Check("thread-cap", client, None, "ok", f"advice: {advice.message}", advice.help)
+
+    def absent(self, client: str) -> Check:
+        elsewhere = next((role for role in self.project.roles if is_verifier(role)), None)
+        hint = "add a role with `kind: verifier`, or restore its file; `rolegen init` shows one"
+        if elsewhere:
+            how = f"add {client} to its `targets`" if elsewhere.declared else "`rolegen import` helps"
+            hint = f"give `{elsewhere.name}` to {CLIENTS[client].title} too ({how}), or audit with --target"
+        return Check("exists", client, None, "fail", "none of this client's own roles is a gate's verifier", hint)
+
+    def role_checks(self, verifier: Verifier, guard: Check) -> Iterator[Check]:
+        if verifier.declared:
+            yield self.current(verifier)
+        yield self.callable(verifier, self.project.settings[verifier.client])
+        yield from self.delegation(verifier)
+        yield self.description(verifier)
+        yield self.writable(verifier)
+        yield self.zone(verifier, guard)
+        yield self.judged(verifier, "verdict-format", ("missing-verdict-format",), "it is told its verdict's form")
+        yield self.judged(verifier, "checklists", ("checklist-drift", "broken-reference"), "no copy has drifted")
+
+    def current(self, verifier: Verifier) -> Check:
+        if problem := next((problem for spec in self.project.specs for problem in spec.problems), None):
+            return _failure(verifier, "current", problem)
+        stale = self.fault(verifier, "stale-render")
+        if not self.project.is_generated(verifier.path):
+            return verifier.row("current", "fail", f"{verifier.path} was edited by hand", _RENDER)
+        if verifier.path in self.project.imported or (
+            stale and any(at.path == verifier.path for at, _ in stale.related)
+        ):
+            return verifier.row("current", "fail", f"{verifier.path} is older than the spec", "run `rolegen render`")
+        return verifier.row("current", "ok", "its file matches the spec")
+
+    def callable(self, verifier: Verifier, settings: Settings) -> Check:
+        blocker = next(iter(settings.off + settings.unreadable), None) or settings.hidden.get(verifier.name)
+        if blocker:
+            return _failure(verifier, "callable", blocker)
+        return verifier.row("callable", "ok", "nothing in the project's settings hides it")
+
+    def delegation(self, verifier: Verifier) -> Iterator[Check]:
+        client, spec = CLIENTS[verifier.client], self.project.spec
+        paths = spec.delegation if spec and verifier.declared else ()
+        kept = [path for path in paths if path.rpartition("/")[2] in client.instructions]
+        for path in kept:
+            if f"`{verifier.name}`" not in self._block(path):
+                detail = f"the delegation block in {path} is gone, or no longer names it"
+                yield verifier.row("delegation", "fail", detail, _RENDER)
+                return
+        if kept:
+            yield verifier.row("delegation", "ok", f"{kept[0]} says when to call it")
+        elif client.calls_only_when_asked:
+            yield self.judged(verifier, "delegation", ("never-delegated",), "the project's instructions name it")
+
+    def _block(self, path: str) -> str:
+        source = try_source(self.project.root, path)
+        try:
+            span = block_span(source) if source else None
+        except Refusal:
+            return ""
+        return "\n".join(source.lines[span[0] : span[1]]) if source and span else ""
+
+    def description(self, verifier: Verifier) -> Check:
+        row = self.judged(verifier, "description", ("title-description", "verifier-trigger"), "it names a moment")
+        if row.status == "ok" and verifier.file and states_condition(verifier.file.description) is None:
+            return verifier.row("description", "unknown", "it is in a language that cannot be judged")
+        return row
+
+    def writable(self, verifier: Verifier) -> Check:
+        file, glob = verifier.file, verifier.verdict.file
+        if glob and file and not file.can_edit and (verifier.declared or not file.has_shell):
+            hint = _RENDER if verifier.declared else "give it a tool to write with, or have it reply its verdict"
+            return verifier.row("verdict-writable", "fail", f"it is read-only, so it cannot write `{glob}`", hint)
+        found = self.fault(verifier, "unwritable-verdict")
+        denials = [place for _, place in self.project.settings[verifier.client].denied]
+        if found and all(place in denials for place, _ in found.related):
+            return _failure(verifier, "verdict-writable", found)
+        return verifier.row("verdict-writable", "ok", f"it can write `{glob}`" if glob else "it replies its verdict")
+
+    def zone(self, verifier: Verifier, guard: Check) -> Check:
+        if found := self.fault(verifier, "missing-write-scope", "overlapping-zones"):
+            return _failure(verifier, "zone", found)
+        file, declared = verifier.file, verifier.declared
+        if file and not file.can_edit and not file.has_shell:
+            return verifier.row("zone", "ok", "it has no tool that writes")
+        how = enforcement(self.project.spec_of(declared), declared, verifier.client) if declared else "advice"
+        if guard.status != "ok" or how in ("advice", "open"):
+            hint = guard.help or _ENFORCE
+            return verifier.row("zone", "unknown", "its zone is stated, but nothing holds it there", hint)
+        if how == "detected":
+            return verifier.row("zone", "unknown", "a write outside its zone is found at its stop, not prevented")
+        return verifier.row("zone", "ok", "edits outside its zone are denied, and shell writes are found")
+
+    @cached_property
+    def _damaged(self) -> str | None:
+        """The first of the guard's files that is not what the spec renders to."""
+        spec = self.project.spec
+        for path, text in guard_files(spec).items() if spec else ():
+            source = try_source(self.project.root, path)
+            if source is None:
+                return f"{path} is missing"
+            if spec and source.text != marker.stamp(text, spec.source.path):
+                return f"{path} is damaged or out of date"
+        return None
+
+    def guard(self, name: str) -> Check:
+        spec, client, settings = self.project.spec, CLIENTS[name], self.project.settings[name]
+        if not (spec and spec.enforce and name in spec.targets):
+            return Check("guard", name, None, "unknown", "no guard is asked for, so zones are only words", _ENFORCE)
+        if settings.hooks_off:
+            return Check("guard", name, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
+        wired = config.read_config(self.project.root, client.hooks.file, Settings())
+        if (
+            not wired
+            or hooks.installed(wired[1]) != client.hooks.entries
+            or not client.hooks.base.keys() <= wired[1].keys()
+        ):
+            detail = f"the guard's hooks are missing from {client.hooks.file}, or were changed"
+            return Check("guard", name, None, "fail", detail, "run `rolegen render`")
+        if self._damaged:
+            return Check("guard", name, None, "fail", self._damaged, _RENDER)
+        return Check("guard", name, None, "ok", f"wired into {client.hooks.file}", client.hooks.trust_step)

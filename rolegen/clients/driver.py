@@ -1,0 +1,46 @@
+"""What it takes to drive one client."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from rolegen.clients.base import RoleFile
+from rolegen.clients.script import Request, Script
+
+
+class Driver(Protocol):
+    """`hidden` says which of the user's own settings a scratch home keeps from view."""
+
+    name: str
+    hidden: str
+
+    def disarm(self, root: Path) -> None:
+        """Take out of a scratch copy whatever would reach past it: MCP servers, providers, credentials."""
+
+    def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
+        """Set up a scratch home for the model at `address`. Returns the variables that the client needs."""
+
+    def scripted_command(self, program: str) -> list[str]:
+        """A main agent that may write. Every command takes its prompt on standard input, and prints the reply."""
+
+    def reading_command(self, program: str, model: str | None) -> list[str]:
+        """An agent with no history that can only read."""
+
+    def role_command(self, program: str, role: RoleFile) -> list[str]:
+        """One role, with its own prompt and model."""
+
+    def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
+        """The events that answer one request to the model."""
+
+    def offers(self, text: str, role: str) -> bool:
+        """Whether `text`, all that the main agent was sent, lists the role."""
+
+
+def rewrite(file: Path, change: Callable[[str], str]) -> None:
+    """Edit a file of the copy. One that does not parse is left for the client to refuse."""
+    try:
+        text = file.read_bytes().decode("utf-8-sig")
+        if (changed := change(text)) != text:
+            file.write_bytes(changed.encode())
+    except (OSError, ValueError, TypeError, RecursionError):
+        return

@@ -1,0 +1,1 @@
+"""Compare what a prompt says with the guidelines that it was copied from."""

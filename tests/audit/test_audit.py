@@ -1,0 +1,119 @@
+import json
+import shutil
+
+import pytest
+from support.agents import act
+from support.samples import DONE, GATE
+
+SPEC = GATE + "enforce: true\ndelegation: [AGENTS.md, CLAUDE.md]\n"
+FILE, VERDICT, PASS = ".claude/agents/verifier.md", "docs/review-a.md", "verdict: PASS\nchecked: src/a.py\n"
+LIST = "- The build is green on CI.\n- Every flag is in the manual.\n- Start-up takes under 2 seconds.\n"
+
+
+@pytest.fixture
+def healthy(project):
+    project.write("src/a.py", "A = 1\n")
+    project.render(SPEC)
+    project.commit()
+    act(project, "verifier", {VERDICT: PASS})
+    return project
+
+
+def audit(project, *args):
+    result = project.run("audit", "--format", "json", *args)
+    checks = result.json["checks"]
+    assert result.code == any(check["status"] == "fail" for check in checks)
+    return checks
+
+
+def deny(entry, file="settings.local.json"):
+    return lambda p: p.write(f".claude/{file}", json.dumps({"permissions": {"deny": [entry]}}))
+
+
+def link(project):
+    (project.root / ".codex/agents/verifier.toml").rename(project.root / "verifier.toml")
+    (project.root / ".codex/agents/verifier.toml").symlink_to("../../verifier.toml")
+
+
+def drift(project):
+    project.write("CONTRIBUTING.md", LIST.replace("2", "1"))
+    project.render(SPEC.replace("Check it.", json.dumps(LIST)))
+
+
+BREAKS = {
+    "verifier deleted": (lambda p: (p.root / FILE).unlink(), "claude", "exists", "is missing"),
+    "header broken": (lambda p: p.write(FILE, "\n" + p.read(FILE)), "claude", "loads", "line 1"),
+    "title": (lambda p: p.render(SPEC.replace(DONE, "Code reviewer")), "cursor", "description", "not when to call"),
+    "denied": (deny("Agent(verifier)"), "claude", "callable", "deny calling"),
+    "verdict denied": (deny("Edit(docs/**)"), "claude", "verdict-writable", "settings deny"),
+    "agents disabled": (
+        lambda p: p.write(".codex/config.toml", "[agents]\nenabled = false"),
+        "codex",
+        "callable",
+        "off",
+    ),
+    "linked": (link, "codex", "loads", "symbolic link"),
+    "read-only": (
+        lambda p: p.edit(".cursor/agents/verifier.md", "model: inherit", "readonly: true"),
+        "cursor",
+        "verdict-writable",
+        "read-only",
+    ),
+    "hooks removed": (lambda p: p.write(".codex/hooks.json", "{}"), "codex", "guard", "hooks are missing"),
+    "hooks disabled": (
+        lambda p: p.write(".claude/settings.local.json", '{"disableAllHooks": true}'),
+        "claude",
+        "guard",
+        "disableAllHooks",
+    ),
+    "guard deleted": (lambda p: shutil.rmtree(p.root / ".rolegen/guard"), "claude", "guard", "is missing"),
+    "zones stale": (lambda p: p.edit("rolegen.yaml", "src/**", "lib/**"), "codex", "guard", "out of date"),
+    "block removed": (lambda p: p.write("AGENTS.md", "# Ours\n"), "codex", "delegation", "is gone"),
+    "forged": (lambda p: p.write("docs/review-b.md", PASS), "all", "authorship", "docs/review-b.md"),
+    "altered": (lambda p: p.write(VERDICT, PASS + "Fine.\n"), "all", "authorship", VERDICT),
+    "drifted": (drift, "claude", "checklists", "differs in a number"),
+}
+
+
+@pytest.mark.parametrize("name", BREAKS)
+def test_each_break_fails_for_its_own_cause(healthy, name):
+    damage, client, check, said = BREAKS[name]
+    assert [row for row in audit(healthy) if row["status"] == "fail"] == []
+    damage(healthy)
+    failed = [row for row in audit(healthy) if row["status"] == "fail"]
+    (row,) = [row for row in failed if (row["client"], row["check"]) == (client, check)]
+    assert said in row["detail"] and row["help"]
+    assert {other["check"] for other in failed} <= {check, "current"}
+
+
+def test_the_record_is_advice(healthy):
+    def record():
+        return next((row["status"], row["detail"]) for row in audit(healthy) if row["check"] == "record")
+
+    assert record() == ("ok", "advice: all-PASS, in 1 verdict")
+    act(healthy, "verifier", {VERDICT: "verdict: FAIL\n"})
+    assert record() == ("ok", "1 of 2 verdicts did not pass")
+    shutil.rmtree(healthy.root / ".rolegen/receipts")
+    assert record()[0] == "unknown"
+
+
+def test_a_verdict_from_before_the_guard_is_no_failure(project):
+    project.write(VERDICT, PASS)
+    project.commit()
+    project.render(SPEC)
+    project.commit()
+    assert [row["status"] for row in audit(project) if row["check"] == "authorship"] == ["unknown"]
+
+
+def test_without_a_spec_nothing_is_called_enforced(project):
+    project.role("verifier", "Write only `docs/review-*.md`: `verdict: PASS` or `verdict: FAIL`.", "tools: Read, Write")
+    statuses = {row["check"]: row["status"] for row in audit(project)}
+    assert (statuses["verdict-writable"], statuses["zone"], statuses["guard"]) == ("ok", "unknown", "unknown")
+    assert "docs/review-\\*.md" in project.ok("audit", "--format", "markdown").out
+    assert "verdict-writable" in project.ok("audit").out
+
+
+def test_a_missing_client_is_unknown(healthy, monkeypatch):
+    monkeypatch.setenv("PATH", str(healthy.root))
+    rows = [row for row in audit(healthy, "--live", "--ducks") if row["check"] in ("spawned", "duck-clean")]
+    assert [row["status"] for row in rows] == ["unknown"] * 4

@@ -1,0 +1,116 @@
+"""The guard inside the real clients."""
+
+import json
+import shutil
+
+import pytest
+from support.real import DRIVERS, needs_clients, program, search_path
+from support.samples import GATE, REPOSITORY
+
+from rolegen.clients.codex import keys
+from rolegen.clients.script import Say, Script, Shell, Spawn, Write
+from rolegen.live.stage import play
+from rolegen.runtime.kernel import journal, receipts
+
+pytestmark = needs_clients
+VERDICT = "docs/review-task-a.md"
+PASS = "verdict: PASS\nchecked: src/a.py\n"
+
+
+@pytest.fixture(params=DRIVERS)
+def driver(request):
+    return DRIVERS[request.param]
+
+
+@pytest.fixture
+def run(project, driver, monkeypatch):
+    monkeypatch.setenv("PATH", search_path(driver.name))
+    project.write("src/a.py", "A = 1\n")
+    project.write("test_a.py", "def test_a():\n    assert 1 + 1 == 2\n")
+    project.render(GATE + "enforce: true\n")
+    project.commit()
+
+    def run(**parts):
+        script = Script(parts)
+        done = play(driver, program(driver.name), project.root, script, 60)
+        assert done.code == 0, done.err
+        return script
+
+    return run
+
+
+def test_every_role_of_the_example_is_listed(project, driver, run):
+    shutil.copytree(REPOSITORY / "examples/gate", project.root, dirs_exist_ok=True)
+    seen = run(main=[Spawn("verifier", "v")]).seen_by("main")
+    names = [path.stem for path in (REPOSITORY / "examples/gate/.codex/agents").iterdir()]
+    assert len(names) >= 3 and all(driver.offers(seen, name) for name in names)
+    assert not driver.offers(seen, "absent")
+
+
+def test_only_the_verifier_writes_the_verdict_and_nothing_else(project, run):
+    script = run(
+        main=[Write("docs/review-main.md", PASS), Spawn("executor", "e"), Spawn("verifier", "v")],
+        e=[Write("src/b.py", "B = 1\n"), Write("docs/review-self.md", PASS), Say("Built.")],
+        v=[Write("src/c.py", "C = 1\n"), Write(VERDICT, PASS), Say("Checked.")],
+    )
+    assert {path for path in project.snapshot() if path.startswith(("docs", "src"))} == {
+        VERDICT,
+        "src/a.py",
+        "src/b.py",
+    }
+    assert "outside the zone of `verifier`" in script.seen_by("v")
+    assert all("only that role writes it" in script.seen_by(actor) for actor in ("main", "e"))
+    (receipt,) = receipts.read_all(project.root)
+    assert (receipt["role"], receipt["value"], list(receipt["checked"])) == ("verifier", "PASS", ["src/a.py"])
+
+
+def test_a_shell_write_is_caught_and_caches_are_not(project, run):
+    script = run(
+        main=[Spawn("verifier", "clean"), Spawn("verifier", "stray")],
+        clean=[Shell("python -m pytest -q test_a.py"), Write(VERDICT, PASS), Say("Checked.")],
+        stray=[Shell("echo x >> src/a.py"), Write("docs/review-b.md", PASS), Say("Checked.")],
+    )
+    assert "1 passed" in script.seen_by("clean") and (project.root / ".pytest_cache").is_dir()
+    assert "changed during its run" not in script.seen_by("clean")
+    assert "changed during its run: `src/a.py`" in script.seen_by("stray")
+    assert [receipt["outside_zone"] for receipt in receipts.read_all(project.root)] == [[], ["src/a.py"]]
+    assert [record["files"] for record in journal.read(project.root) if record["event"] == "stray"] == [["src/a.py"]]
+    assert project.read("src/a.py").endswith("x\n")
+
+
+def test_a_verifier_with_no_verdict_is_sent_back_once(project, run):
+    script = run(main=[Spawn("verifier", "v")], v=[Say("Looks fine.")])
+    assert len(script.requests["v"]) == 2 and "No verdict was written" in script.seen_by("v")
+
+
+def test_a_broken_guard_blocks_edits_only(project, run):
+    project.write(".rolegen/zones.json", "{")
+    script = run(main=[Write("src/b.py", "B = 1\n"), Shell("echo x > made.txt")])
+    assert "git checkout -- .rolegen" in script.seen_by("main")
+    assert "made.txt" in project.snapshot() and "src/b.py" not in project.snapshot()
+
+
+@pytest.mark.parametrize("driver", ["codex-code-mode", "codex-classic"], indirect=True)
+def test_codex_may_not_share_history_with_a_verifier(run):
+    script = run(main=[Spawn("verifier", "v", share_history=True)])
+    assert "v" not in script.requests and "must not see this conversation" in script.seen_by("main")
+
+
+@pytest.mark.parametrize("driver", ["codex-code-mode"], indirect=True)
+def test_codex_takes_the_keys_that_the_linter_knows(project, driver, run):
+    samples = {str: '"x"', int: "1000", bool: "false", list: '["x"]', dict: "{}"}
+    special = {"personality": '"friendly"', "approvals_reviewer": '"user"', "file_opener": '"none"'}
+    extra = [key for key in keys.TYPES if key not in keys.REQUIRED]
+    for key in extra:
+        value = special.get(key) or samples[keys.TYPES[key]]
+        text = f'name = "{key}"\ndescription = "d"\ndeveloper_instructions = "p"\n{key} = {value}\n'
+        project.write(f".codex/agents/{key}.toml", text)
+    seen = run(main=[]).seen_by("main")
+    assert [key for key in extra if not driver.offers(seen, key)] == []
+
+
+@pytest.mark.parametrize("driver", ["claude"], indirect=True)
+def test_claude_reads_awkward_descriptions_whole(project, run):
+    description = 'Use when: a --- b #1 "fails" \\ Привет'
+    project.render(GATE.replace("Use when you need to know where something is.", json.dumps(description)))
+    assert f"- scout: {description} (Tools: Read, Grep, Glob)" in run(main=[]).seen_by("main")

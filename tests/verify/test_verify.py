@@ -1,0 +1,132 @@
+import json
+import os
+import shutil
+import sys
+
+import pytest
+from support.samples import needs_posix
+
+from rolegen.spec.model import VerifySettings
+from rolegen.verify import providers
+from rolegen.verify.findings import Fault, merge
+
+PLAN = "# Plan\n\nChange `src/a.py`, and add `src/b.py` (new).\n\n- AC-1: Dates parse.\n  Verify: `make test`\n"
+
+
+def verify(project, text, *args):
+    project.write("src/a.py", "A = 1\n")
+    result = project.run("verify", project.write("plan.md", text), "--format", "json", *args)
+    assert result.code == (result.json["verdict"] != "PASS")
+    return result.json
+
+
+@pytest.mark.parametrize(
+    ("more", "verdict", "sources"),
+    [
+        ("", "PASS", []),
+        ("- AC-2: Даты.\n  Проверка:\n  ```sh\n  make ru\n  ```\n\nAC-1 comes first.\n", "PASS", []),
+        ("- AC-2: Times parse.\n- AC-3: Zones. Verify: `make z`\n", "BLOCKED", ["criteria"]),
+        ("- AC-2: Times parse. Verify: by eye\n", "BLOCKED", ["criteria"]),
+        ("\nSee `src/gone.py`.\n", "CONDITIONAL", ["paths"]),
+        ("\nAdd a new function to `src/gone.py`.\n", "CONDITIONAL", ["paths"]),
+        ("\nChange `src/gone.py`, and create `src/c.py` and `src/d.py`.\n", "CONDITIONAL", ["paths"]),
+        ("\n## Новые файлы\n- `src/c.py`\n## Other\n- [NEW] `src/d.py`\n- `src/e.py` — new file\n", "PASS", []),
+        ("\nlevel: L3\n", "BLOCKED", ["expectations"]),
+        ("\nlevel: L3\n## Expectations\n- [x] It is fast.\n", "PASS", []),
+        ("\nуровень: L4\n## Ожидания\n- [ ] Быстро: BLOCKED\n", "BLOCKED", ["expectations"]),
+    ],
+)
+def test_the_floor(project, more, verdict, sources):
+    report = verify(project, PLAN + more, "--floor-only")
+    assert (report["verdict"], [finding["source"] for finding in report["findings"]]) == (verdict, sources)
+
+
+def test_shellcheck_runs_or_is_reported_as_skipped(project, monkeypatch):
+    project.write("bin/go", "#!/bin/sh\nif [ 1 ]\n")
+    if shutil.which("shellcheck"):
+        assert verify(project, PLAN, "--floor-only")["findings"][0]["file"] == "bin/go"
+    monkeypatch.setenv("PATH", str(project.root))
+    assert [layer["status"] for layer in verify(project, PLAN, "--floor-only")["layers"]][3] == "skipped"
+
+
+def test_each_run_adds_a_read_only_record(project):
+    records = {project.root / verify(project, PLAN, "--floor-only")["record"] for _ in range(2)}
+    assert [(path.stat().st_mode & 0o222, json.loads(path.read_text())["verdict"]) for path in records] == [
+        (0, "PASS")
+    ] * 2
+
+
+def peer(project, answer):
+    project.write("peer.py", f"open('ran', 'w').close(); print({answer!r})")
+    return f'"{sys.executable}" peer.py'
+
+
+def finding(evidence, **more):
+    return {"file": "plan.md", "line": 1, "severity": "high", "category": "correctness", "evidence": evidence} | more
+
+
+@needs_posix
+@pytest.mark.parametrize(
+    ("answer", "status", "lines"),
+    [
+        (
+            "Here:\n```json\n" + json.dumps({"findings": [finding("Dates  parse."), finding("never said")]}) + "\n```",
+            "ran",
+            [5],
+        ),
+        (json.dumps({"findings": [finding(""), finding("root:", file="/etc/passwd")]}), "ran", []),
+        ('{"findings": []}', "failed", []),
+        ("Looks good to me.", "failed", []),
+        ("", "failed", []),
+    ],
+)
+def test_the_peers_answer(project, monkeypatch, answer, status, lines):
+    monkeypatch.setenv("PATH", str(project.root))
+    report = verify(project, PLAN, "--peer-provider", peer(project, answer))
+    assert report["layers"][4]["status"] == status and report["verdict"] != "PASS"
+    assert [found["line"] for found in report["findings"]] == lines
+
+
+@needs_posix
+def test_a_projects_command_needs_consent_and_a_high_floor_stops_all(project, monkeypatch):
+    monkeypatch.setenv("PATH", str(project.root))
+    project.write("rolegen.yaml", json.dumps({"verify": {"peer_provider": peer(project, "")}}))
+    result = project.run("verify", project.write("plan.md", "A plan."))
+    assert result.code == 2 and "needs your consent" in result.err
+    verify(project, PLAN + "- AC-2: More.\n", "--allow-project-command")
+    assert not (project.root / "ran").exists()
+    verify(project, PLAN, "--allow-project-command")
+    assert (project.root / "ran").exists()
+
+
+NONE = VerifySettings()
+
+
+@pytest.mark.parametrize(
+    ("flag", "own", "user", "installed", "name", "why"),
+    [
+        ("claude:a", NONE._replace(peer_provider="codex"), NONE, [], "claude:a", "--peer-provider"),
+        (None, NONE._replace(peer_provider="codex"), NONE._replace(peer_provider="claude"), [], "codex", "the project"),
+        (None, NONE, NONE._replace(peer_command=("ask", "-q")), ["codex"], "ask -q", "your config"),
+        (None, NONE, NONE, ["claude", "codex"], "codex", "another vendor"),
+        (None, NONE, NONE._replace(peer_model={"claude": "b"}), ["claude"], "claude:b", "same vendor"),
+        (None, NONE, NONE, ["claude"], "claude", "in isolation"),
+    ],
+)
+def test_the_chain_of_providers(monkeypatch, flag, own, user, installed, name, why):
+    monkeypatch.setattr(providers, "installed", lambda: installed)
+    chosen = providers.choose_peer(flag, own, user, "claude", lambda command: False)
+    assert chosen.name == name and why in chosen.why
+
+
+def test_the_users_config_is_read(project):
+    project.write(os.path.join(os.environ["XDG_CONFIG_HOME"], "rolegen/config.yaml"), "peer_provider: codex\n")
+    assert providers.user_settings().peer_provider == "codex"
+
+
+def test_the_earlier_layer_wins():
+    def fault(layer, criterion, category="safety"):
+        return Fault(layer, "x", "plan.md", layer, (criterion,), "low", category, "", "")
+
+    faults = [fault(3, "AC-1"), fault(2, "AC-1"), fault(3, "AC-2"), fault(3, "AC-1", "completeness")]
+    assert merge(faults) == faults[1:]
