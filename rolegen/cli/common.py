@@ -89,7 +89,7 @@ def valid_spec(path: Path | None = None) -> "Spec":
         hint = "run `rolegen init` to start one, or `rolegen import` to make one from your role files"
         raise refusal(f"found no rolegen.yaml {f'in {path}' if path else 'here or above'}", hint)
     with working_in(found.parent.resolve()):
-        spec = load_spec(found)
+        spec = load_spec(found, Path.cwd().resolve())
     if spec.problems:
         raise refuse(spec.root, (problem._replace(rule="") for problem in spec.problems))
     return spec

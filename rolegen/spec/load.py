@@ -35,7 +35,7 @@ def find_spec(start: Path) -> Path | None:
 def read_spec(path: Path, home: Path | None = None) -> Spec:
     """Read a spec, or a file that holds one role. Faults are left in `problems`.
 
-    `home` is the root for a lone role in a project with no spec. Default: the working folder.
+    `home` is the root for a lone role in a project with no spec. Default: the role's own folder.
     """
     path = path.parent.resolve() / path.name
     return parse_spec(path.parent, read_source(path.parent, path.name, MAX_BYTES), home)
@@ -47,7 +47,7 @@ def parse_spec(folder: Path, source: Source, home: Path | None = None) -> Spec:
     if top is None:
         return spec
     if path.name not in SPEC_NAMES and not top.get("roles") and (top.get("name") or top.get("description")):
-        return _single_role(path, source, top, home or Path.cwd().resolve())
+        return _single_role(path, source, top, home or folder)
     spec.lists_roles = bool(top.get("roles") or top.get("include"))
     if top.value is not None:
         _Loader(spec).read(top)

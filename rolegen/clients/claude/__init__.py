@@ -1,8 +1,7 @@
 """Claude Code."""
 
-from rolegen.clients import hooks
 from rolegen.clients.base import Client
-from rolegen.clients.claude import keys, read, settings, tools, write
+from rolegen.clients.claude import hooks, keys, read, settings, tools, write
 
 CLIENT = Client(
     name="claude",
@@ -14,11 +13,7 @@ CLIENT = Client(
     instructions=("CLAUDE.md",),
     readonly_hint=keys.READONLY_HINT,
     settings_files=(settings.FILE, settings.LOCAL_FILE),
-    hooks=hooks.Hooks(
-        settings.FILE,
-        hooks.grouped(hooks.CLAUDE_COMMANDS, "|".join(tools.EDITING), "|".join(tools.SHELLS)),
-        {},
-    ),
+    hooks=hooks.HOOKS,
     render=write.render,
     parse=read.parse,
     conflicts=write.conflicts,

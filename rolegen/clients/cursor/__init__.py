@@ -1,18 +1,7 @@
 """Cursor, as measured on the loader in its SDK. The editor itself needs an account and was not run."""
 
-from rolegen.clients import hooks
 from rolegen.clients.base import Client, Settings
-from rolegen.clients.cursor import read, write
-
-_HOOKS = hooks.Hooks(
-    ".cursor/hooks.json",
-    {
-        "preToolUse": [{"command": hooks.CLAUDE_COMMANDS.quiet, "matcher": "Shell"}],
-        "subagentStart": [{"command": hooks.CLAUDE_COMMANDS.quiet}],
-        "subagentStop": [{"command": hooks.CLAUDE_COMMANDS.warning}],
-    },
-    {"version": 1},
-)
+from rolegen.clients.cursor import hooks, read, write
 
 CLIENT = Client(
     name="cursor",
@@ -23,8 +12,8 @@ CLIENT = Client(
     suffixes=(".md", ".mdc", ".markdown"),
     instructions=("AGENTS.md", "CLAUDE.md"),
     readonly_hint=read.READONLY_HINT,
-    settings_files=(_HOOKS.file,),
-    hooks=_HOOKS,
+    settings_files=(hooks.HOOKS.file,),
+    hooks=hooks.HOOKS,
     render=write.render,
     parse=read.parse,
     conflicts=write.conflicts,
