@@ -1,6 +1,7 @@
 """Read a text file however it was saved, and remember how, so that it can be written back the same way."""
 
 import codecs
+import json
 import os
 import stat
 from dataclasses import dataclass, field
@@ -13,13 +14,33 @@ MAX_BYTES = 16 * 1024 * 1024
 MAX_PROSE_BYTES = 1024 * 1024
 MAX_LINE = 200_000
 
-_BOMS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# How much of a line is enough to find it again where the rest was escaped or folded.
+_RECOGNISABLE_CHARS = 24
+
+# Python's codecs write a mark in the machine's byte order; these names keep the file's own.
+_ENCODING_AFTER_BOM = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+}
+
+
+def _decoded(data: bytes, errors: str) -> tuple[str, str]:
+    """The text and its codec. This is the one place where bytes become text."""
+    codec = json.detect_encoding(data)
+    return data.decode(codec, errors), codec
+
+
+def text_of(data: bytes) -> str:
+    """Text from any bytes, with line ends as they are and no BOM. What cannot be read becomes U+FFFD."""
+    return _decoded(data, "replace")[0]
+
+
+def is_wide(data: bytes) -> bool:
+    """Whether `data` is UTF-16 or UTF-32."""
+    return not json.detect_encoding(data).startswith("utf-8")
 
 
 def to_lf(text: str) -> str:
@@ -71,21 +92,26 @@ class Source:
 
 
 def decode(path: str, data: bytes) -> Source:
-    bom, encoding = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", "utf-8"))
-    if not bom and len(data) > 7 and not any(data[1:8:2]) and all(data[0:8:2]):
-        encoding = "utf-16-le"
+    """Raises `Refusal` for bytes that are not text, and for a line past the limit."""
     try:
-        source = Source(path, data[len(bom) :].decode(encoding), encoding, bom)
+        raw, codec = _decoded(data, "strict")
     except UnicodeDecodeError as error:
-        place = Place(path, data.count(b"\n", 0, error.start) + 1)
-        message = f"the file is not {encoding.upper()} text (byte 0x{error.object[error.start]:02x})"
+        place = Place(path, error.object.count(b"\n", 0, error.start) + 1)
+        message = f"the file is not {error.encoding.upper()} text (byte 0x{error.object[error.start]:02x})"
         raise refusal(message, "save it as UTF-8", place) from None
-    if len(source.text) > MAX_LINE:
-        for number, line in enumerate(source.lines, 1):
-            if len(line) > MAX_LINE:
-                message = f"the line is longer than the limit of {MAX_LINE:,} characters"
-                raise refusal(message, "break it up, or move the data to another file", Place(path, number))
+    bom = data[: len("".encode(codec))]  # for empty text, a codec writes its mark and nothing else
+    source = Source(path, raw, _ENCODING_AFTER_BOM.get(bom, codec), bom)
+    _refuse_long_lines(source)
     return source
+
+
+def _refuse_long_lines(source: Source) -> None:
+    if len(source.text) <= MAX_LINE:
+        return
+    for number, line in enumerate(source.lines, 1):
+        if len(line) > MAX_LINE:
+            message = f"the line is longer than the limit of {MAX_LINE:,} characters"
+            raise refusal(message, "break it up, or move the data to another file", Place(source.path, number))
 
 
 def read_source(root: Path, path: str, limit: int = MAX_PROSE_BYTES) -> Source:
@@ -136,13 +162,14 @@ class Excerpt:
         lines = self.source.lines
         last = min(self.last_line or len(lines), len(lines))
         guess = min(self.first_line + index, last)
-        for probe in (wanted, needle, wanted[:24]):
-            for number in chain([guess], range(self.first_line, last + 1)) if probe else ():
-                if (start := lines[number - 1].find(probe)) >= 0:
-                    inner = lines[number - 1].find(needle, start) if needle else -1
-                    if inner >= 0:
-                        return self.source.place(number, inner + 1, len(needle))
-                    return self.source.place(number, start + 1)
+        for probe in filter(None, (wanted, needle, wanted[:_RECOGNISABLE_CHARS])):
+            for number in chain([guess], range(self.first_line, last + 1)):
+                start = lines[number - 1].find(probe)
+                if start < 0:
+                    continue
+                if needle and (inner := lines[number - 1].find(needle, start)) >= 0:
+                    return self.source.place(number, inner + 1, len(needle))
+                return self.source.place(number, start + 1)
         return self.source.place(guess)
 
     def place_at(self, offset: int, needle: str = "") -> Place:

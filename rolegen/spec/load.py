@@ -11,7 +11,7 @@ from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.core.yamltree import Node
 from rolegen.runtime.kernel import globs
 from rolegen.spec import definition, settings, syntax, values
-from rolegen.spec.model import SPEC_NAMES, Role, Spec, place_of
+from rolegen.spec.model import SPEC_NAMES, Role, Spec, VerifySettings, place_of
 from rolegen.spec.references import Referenced
 from rolegen.spec.roles import RoleReader, folders, strings
 from rolegen.spec.shapes import Shape, validate
@@ -52,6 +52,17 @@ def parse_spec(folder: Path, source: Source, home: Path | None = None) -> Spec:
     if top.value is not None:
         _Loader(spec).read(top)
     return spec
+
+
+def read_verify_settings(source: Source) -> VerifySettings:
+    """A file that holds the keys of a spec's `verify:` at its top. Raises `Refusal` with every fault."""
+    problems: list[Finding] = []
+    top = syntax.parse(source, problems)
+    if top and top.value is not None:
+        problems += [Finding(place_of(source, m.node), m.message, m.help) for m in validate(definition.VERIFY, top)]
+    if problems:
+        raise Refusal(problems)
+    return settings.verify_settings(top) if top and top.value else VerifySettings()
 
 
 def _single_role(path: Path, source: Source, top: Node, home: Path) -> Spec:

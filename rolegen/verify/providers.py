@@ -6,15 +6,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from rolegen.core.findings import Finding, Refusal, refusal
+from rolegen.core.findings import refusal
 from rolegen.core.source import read_source
 from rolegen.live.process import locate
 from rolegen.live.stage import DRIVERS
 from rolegen.runtime.kernel import journal
-from rolegen.spec import definition, syntax
-from rolegen.spec.model import VerifySettings, place_of
-from rolegen.spec.settings import verify_settings
-from rolegen.spec.shapes import validate
+from rolegen.spec.load import read_verify_settings
+from rolegen.spec.model import VerifySettings
 
 
 class Provider(NamedTuple):
@@ -30,14 +28,7 @@ def user_settings() -> VerifySettings:
     path = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "rolegen/config.yaml"
     if not path.exists():
         return VerifySettings()
-    source = read_source(path.parent, str(path))
-    problems: list[Finding] = []
-    top = syntax.parse(source, problems)
-    if top and top.value is not None:
-        problems += [Finding(place_of(source, m.node), m.message, m.help) for m in validate(definition.VERIFY, top)]
-    if problems:
-        raise Refusal(problems)
-    return verify_settings(top) if top and top.value else VerifySettings()
+    return read_verify_settings(read_source(path.parent, str(path)))
 
 
 def installed() -> list[str]:
