@@ -2,11 +2,12 @@
 
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from rolegen.audit.model import Check, Verifier
 from rolegen.core import tree
-from rolegen.core.findings import refusal
+from rolegen.core.findings import plural, refusal
 from rolegen.core.source import try_source
 from rolegen.live import process
 from rolegen.live.scratch import commit_all, scratch_copy
@@ -49,8 +50,10 @@ def _present(
     if own:
         (root / own).unlink(missing_ok=True)
     done = process.run(command, root, None, timeout, fill("duck.md.j2", task=task, paths=paths, verdict=own))
-    written = try_source(root, own) if own else None
-    return done, written.text if written else "" if own else done.out
+    if own is None:
+        return done, done.out
+    written = try_source(root, own)
+    return done, written.text if written else ""
 
 
 def _check(project: Project, verifier: Verifier, command: list[str], duck: Path, timeout: float) -> Check:
@@ -69,10 +72,26 @@ def _check(project: Project, verifier: Verifier, command: list[str], duck: Path,
     return verifier.row(name, "fail", detail, hint)
 
 
-def duck_checks(project: Project, verifier: Verifier, folder: Path, timeout: float) -> list[Check]:
+def _duck_checks(project: Project, verifier: Verifier, folder: Path, timeout: float) -> list[Check]:
     program = process.locate(verifier.client) if verifier.client in DRIVERS else None
     if program is None or verifier.file is None or not verifier.file.loads:
         why = "its file does not load" if program else f"`{verifier.client}` cannot be run here"
         return [verifier.row(f"duck-{duck}", "unknown", why) for duck in _DUCKS]
     command = DRIVERS[verifier.client].role_command(program, verifier.file)
     return process.side_by_side(lambda duck: _check(project, verifier, command, folder / duck, timeout), _DUCKS)
+
+
+def one_client(verifiers: dict[str, list[Verifier]]) -> str:
+    """To spare tokens, the ducks go to the first client that can be run here."""
+    usable = [name for name in verifiers if name in DRIVERS and verifiers[name] and process.locate(name)]
+    return (usable or list(verifiers))[0]
+
+
+def try_ducks(
+    project: Project, verifiers: dict[str, list[Verifier]], folder: Path, timeout: float, tell: Callable[[str], None]
+) -> list[Check]:
+    """Only the verifiers that the gate requires are tried."""
+    required = project.spec.gate.require if project.spec else None
+    chosen = [verifier for own in verifiers.values() for verifier in own if not required or verifier.name in required]
+    tell(f"Ducks: {plural(len(_DUCKS) * len(chosen), 'run')} on your own {', '.join(verifiers)}. This spends tokens.")
+    return [check for verifier in chosen for check in _duck_checks(project, verifier, folder, timeout)]

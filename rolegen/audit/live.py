@@ -9,8 +9,9 @@ from rolegen.audit.model import Check, Status, Verifier
 from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver
 from rolegen.clients.script import Say, Script, Spawn, Step, Write, tag, texts
+from rolegen.core.source import text_of
 from rolegen.live import stage
-from rolegen.live.process import Finished, locate
+from rolegen.live.process import Finished, locate, side_by_side
 from rolegen.live.scratch import scratch_copy
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs, zones
@@ -49,7 +50,14 @@ def unchecked(client: str, verifiers: list[Verifier], why: str, help: str = "") 
     return [Check(check, client, name, "unknown", why, help) for name in names or [None] for check in CHECKS]
 
 
-def live_checks(
+def watch_clients(
+    project: Project, verifiers: dict[str, list[Verifier]], timeout: float, tell: Callable[[str], None]
+) -> list[Check]:
+    runs = side_by_side(lambda name: _client_checks(project, name, verifiers[name], timeout, tell), verifiers)
+    return [check for run in runs for check in run]
+
+
+def _client_checks(
     project: Project, client: str, verifiers: list[Verifier], timeout: float, tell: Callable[[str], None]
 ) -> list[Check]:
     title, driver, program = CLIENTS[client].title, stage.DRIVERS.get(client), locate(client)
@@ -97,7 +105,7 @@ def _play(
 
 
 def _holds(root: Path, path: str, text: str) -> bool:
-    return (root / path).is_file() and text in (root / path).read_text("utf-8", "replace")
+    return (root / path).is_file() and text in text_of((root / path).read_bytes())
 
 
 def _listed(project: Project, driver: Driver, script: Script, verifiers: list[Verifier]) -> Iterator[Check]:

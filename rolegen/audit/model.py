@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.project.layout import role_path
-from rolegen.project.model import Project, is_verifier
+from rolegen.project.model import Project
+from rolegen.project.roles import is_verifier
 from rolegen.prose.reading import scope
 from rolegen.prose.scope import as_glob
 from rolegen.spec.model import Role, Verdict

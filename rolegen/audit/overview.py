@@ -4,10 +4,13 @@ import re
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
-from rolegen.project.model import Project, is_verifier
+from rolegen.core.findings import refusal
+from rolegen.project.model import Project
+from rolegen.project.roles import is_verifier
 from rolegen.prose.reading import scope
 from rolegen.prose.scope import as_glob
 from rolegen.render.enforcement import enforcement
+from rolegen.render.guard import zones_of
 from rolegen.runtime.kernel import globs
 from rolegen.runtime.kernel.zones import Zones
 
@@ -30,8 +33,12 @@ def _row(project: Project, role: RoleFile) -> Row:
         return Row(role.name, declared.kind, role.description, list(declared.zone) or [declared.write], verdict, held)
     zone = [glob for glob in map(as_glob, scope(role.prompt.text, "").paths) if "{" not in glob]
     write = ["none"] if role.says_readonly else zone or ["undecided"]
-    how = "open" if write == ["undecided"] else "advice" if role.can_edit or role.has_shell else "prevented"
-    kind = "verifier" if is_verifier(role) else "reader" if role.says_readonly else "executor"
+    how = "advice" if role.can_edit or role.has_shell else "prevented"
+    if write == ["undecided"]:
+        how = "open"
+    kind = "reader" if role.says_readonly else "executor"
+    if is_verifier(role):
+        kind = "verifier"
     return Row(role.name, kind, role.description, write, None, {role.client: how})
 
 
@@ -40,10 +47,19 @@ def rows(project: Project) -> list[Row]:
     merged: dict[tuple[str, ...], Row] = {}
     for row in (_row(project, role) for role in project.roles if role.loads):
         merged.setdefault((row.name, row.description, *row.write), row).held.update(row.held)
+    if not merged:
+        raise refusal("found no role to list", "run it in a project with roles, or start one with `rolegen init`")
     return list(merged.values())
 
 
-def may_write(row: Row, path: str, zones: Zones | None) -> bool:
+def writers_of(project: Project, path: str) -> tuple[list[Row], bool]:
+    """The roles that may write `path`, and whether the main agent may."""
+    zones = zones_of(project.spec) if project.spec else None
+    is_open_to_main = not (zones and zones.objection(None, path))
+    return [row for row in rows(project) if _may_write(row, path, zones)], is_open_to_main
+
+
+def _may_write(row: Row, path: str, zones: Zones | None) -> bool:
     if zones and zones.objection(row.name, path):
         return False
     return row.write[0] in ("anywhere", "undecided") or (row.write != ["none"] and globs.covers(row.write, path))

@@ -10,7 +10,8 @@ from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import try_source
 from rolegen.lint.engine import run_rules
 from rolegen.project import marker
-from rolegen.project.model import Project, is_verifier
+from rolegen.project.model import Project
+from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.render import hooks
 from rolegen.render.delegation import block_span

@@ -37,7 +37,7 @@ def _options(
     directory: Directory = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Render, lint and audit subagent roles for Claude Code, Cursor and Codex.
+    """Render, lint and audit the subagent roles of coding agents.
 
     Exit codes: 0 fine; 1 findings, stale output or a closed gate; 2 the command could not do its job.
     """
@@ -50,7 +50,7 @@ def main() -> None:
     try:
         app(prog_name="rolegen")
     except Refusal as refused:
-        complain(refused.findings)
+        complain(refused.findings, refused.root)
         sys.exit(REFUSED)
     except Exception as error:
         if os.environ.get("ROLEGEN_DEBUG"):

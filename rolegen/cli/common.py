@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TextIO
 import typer
 
 from rolegen.core import terminal
-from rolegen.core.files import Change, refuse, relative, working_in
+from rolegen.core.files import Change, rebased, relative
 from rolegen.core.findings import Finding, refusal, suggest
 
 if TYPE_CHECKING:
@@ -62,10 +62,17 @@ def say(text: str, stream: TextIO | None = None) -> None:
     print(terminal.visible(text), file=stream or sys.stdout, flush=stream is not None)
 
 
-def complain(findings: Iterable[Finding]) -> None:
+def here() -> Path:
+    """The folder that the command was run in. No other layer looks at it."""
+    return Path.cwd().resolve()
+
+
+def complain(findings: Iterable[Finding], root: Path | None = None) -> None:
+    """`root` is what the findings' paths are relative to, if not the working folder."""
     sys.stdout.flush()
     for finding in findings:
-        print(terminal.describe(finding, paint(sys.stderr)), file=sys.stderr)
+        moved = rebased(finding, root, here()) if root else finding
+        print(terminal.describe(moved, paint(sys.stderr)), file=sys.stderr)
 
 
 def show_diff(changes: Iterable[Change]) -> None:
@@ -76,30 +83,18 @@ def show_diff(changes: Iterable[Change]) -> None:
 
 def shown(root: Path, path: str) -> str:
     """A path of the project, as it is reached from the working folder."""
-    return path if str(root) == os.getcwd() else relative(root / path, Path.cwd().resolve())
+    return path if str(root) == os.getcwd() else relative(root / path, here())
 
 
 def valid_spec(path: Path | None = None) -> "Spec":
     """The given spec, or the one that the working folder belongs to."""
-    from rolegen.clients import load_spec
-    from rolegen.spec.load import find_spec, spec_in
+    from rolegen.project import specs
 
-    found = find_spec(Path.cwd().resolve()) if path is None else spec_in(path) if path.is_dir() else path
-    if found is None:
-        hint = "run `rolegen init` to start one, or `rolegen import` to make one from your role files"
-        raise refusal(f"found no rolegen.yaml {f'in {path}' if path else 'here or above'}", hint)
-    with working_in(found.parent.resolve()):
-        spec = load_spec(found, Path.cwd().resolve())
-    if spec.problems:
-        raise refuse(spec.root, (problem._replace(rule="") for problem in spec.problems))
-    return spec
+    return specs.valid_spec(here(), path)
 
 
 def project_folder() -> Path:
-    """The root for a command that needs no spec: the spec's folder, else the repository's, else here."""
-    from rolegen.core.tree import repository_root
-    from rolegen.spec.load import find_spec
+    """The root for a command that works with or without a spec, and keeps to the guard's records."""
+    from rolegen.project.root import project_root
 
-    cwd = Path.cwd().resolve()
-    spec = find_spec(cwd)
-    return spec.parent if spec else repository_root(cwd) or cwd
+    return project_root(here(), prefer_spec=True)

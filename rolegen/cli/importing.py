@@ -2,11 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from rolegen.cli.common import Directory, say, show_diff, shown
+from rolegen.cli.common import Directory, client_names, here, say, show_diff, shown
 from rolegen.core.files import apply, relative, working_in
 from rolegen.core.findings import plural, refusal
 
@@ -15,18 +15,20 @@ def import_roles(
     paths: Annotated[list[Path] | None, typer.Argument(help="Role files or folders. Default: the project's.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the spec, and write nothing.")] = False,
     prefer: Annotated[
-        Literal["claude", "cursor", "codex"] | None, typer.Option(help="Whose text to take where twins disagree.")
+        str | None, typer.Option(metavar="CLIENT", help="Whose text to take where twins disagree.")
     ] = None,
     directory: Directory = None,
 ) -> None:
     """Turn hand-written role files into a spec. The files stay until the next render takes them over."""
     from rolegen.importer.plan import plan_import
-    from rolegen.project.discover import absolute, discover, project_root
+    from rolegen.project.discover import absolute, discover
+    from rolegen.project.root import nearest_project
 
-    named = [absolute(path) for path in paths or [project_root(Path.cwd().resolve())]]
+    client_names([prefer] if prefer else [])
+    named = [absolute(path, here()) for path in paths or [nearest_project(here()) or here()]]
     count = present = 0
     renders = []
-    for project in discover(named):
+    for project in discover(named, here()):
         files = [
             file for file in project.written if any((project.root / file.source.path).is_relative_to(p) for p in named)
         ]
@@ -46,7 +48,7 @@ def import_roles(
             say(f"left out {shown(project.root, path)}: {why}", sys.stderr)
         count += len(plan.drafts)
         if plan.drafts:
-            folder = relative(project.root, Path.cwd().resolve())
+            folder = relative(project.root, here())
             renders.append("`rolegen render`" if folder.strip("./") == "" else f"`rolegen render {folder}`")
     if not count and not present:
         raise refusal("found no role to import", "name the folder that holds your role files")

@@ -1,11 +1,10 @@
 """`rolegen init`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, say
+from rolegen.cli.common import Directory, here, say
 from rolegen.core.files import apply
 
 
@@ -19,13 +18,14 @@ def init(
     """Write a spec with a working gate, whose zones fit the folders here. It never overwrites."""
     from rolegen.clients import CLIENTS
     from rolegen.render.starter import starter_files
+    from rolegen.spec.targets import DEFAULT_TARGETS
 
-    root = Path.cwd().resolve()
+    root = here()
     changes = starter_files(root, preset, lang)
     apply(root, changes)
     for change in changes:
         say(f"wrote {change.path}")
     say("Next: check the `write` zones in rolegen.yaml, then run `rolegen render`.")
-    for client in CLIENTS.values():
-        if client.hooks.trust_step:
-            say(client.hooks.trust_step)
+    for name in DEFAULT_TARGETS:
+        if step := CLIENTS[name].hooks.trust_step:
+            say(step)

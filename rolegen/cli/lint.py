@@ -1,17 +1,19 @@
 """`rolegen lint`."""
 
 import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, paint, say, show_diff
-from rolegen.core.files import apply
+from rolegen.cli.common import FINDINGS, Directory, here, paint, say, show_diff
 from rolegen.core.findings import plural
 
+if TYPE_CHECKING:
+    from rolegen.lint.engine import Outcome
+
 _DEFAULT_BASELINE = Path(".rolegen-baseline.json")
-_MAX_PASSES = 5
 
 
 def _ids(values: list[str] | None) -> list[str]:
@@ -38,36 +40,45 @@ def lint(
     directory: Directory = None,
 ) -> None:
     """Find the faults that make a gate rot, in specs and in hand-written role files."""
-    from rolegen.lint import engine, report
+    from rolegen.lint import engine
 
     paths = paths or []
-    if write_baseline and baseline is None and paths and (paths[0].suffix == ".json" or not paths[0].exists()):
-        baseline = paths.pop(0)  # `--write-baseline FILE`
-    outcome = engine.lint(paths, _ids(select), _ids(ignore))
-    if fix or diff:
+    if write_baseline and baseline is None and paths and paths[0].suffix == ".json":
+        baseline = paths.pop(0)  # `--write-baseline FILE.json`
+    run = partial(engine.lint, here(), paths, _ids(select), _ids(ignore))
+    outcome = run()
+    if diff:
         from rolegen.lint.fixes import plan_fixes
 
-        for _ in range(_MAX_PASSES):
-            changes = plan_fixes(outcome.findings, unsafe_fixes)
-            if diff:
-                show_diff(changes)
-                raise typer.Exit(FINDINGS if changes else 0)
-            if not changes:
-                break
-            apply(Path.cwd(), changes)
-            for change in changes:
-                say(f"fixed {change.path}", sys.stderr)
-            outcome = engine.lint(paths, _ids(select), _ids(ignore))
-    if write_baseline or baseline or _DEFAULT_BASELINE.is_file():
-        from rolegen.lint import baseline as baselines
+        changes = plan_fixes(outcome, unsafe_fixes)
+        show_diff(changes)
+        raise typer.Exit(FINDINGS if changes else 0)
+    if fix:
+        from rolegen.lint.fixes import fix_all
 
-        baseline = baseline or _DEFAULT_BASELINE
-        if write_baseline:
-            baselines.write_baseline(baseline, outcome)
-            say(f"wrote {plural(len(outcome.findings), 'finding')} to {baseline}", sys.stderr)
-        baselines.subtract_baseline(baseline, outcome)
-    printers = {"json": report.as_json, "sarif": report.as_sarif, "github": report.as_github}
-    print(printers[format](outcome) if format in printers else report.as_text(outcome, paint()))
+        outcome, fixed = fix_all(outcome, unsafe_fixes, run)
+        for path in fixed:
+            say(f"fixed {path}", sys.stderr)
+    if write_baseline or baseline or _DEFAULT_BASELINE.is_file():
+        _use_baseline(outcome, baseline or _DEFAULT_BASELINE, write_baseline)
+    print(_report(outcome, format))
     if fail_on != "never":
         outcome.fail_on = fail_on or outcome.fail_on
         raise typer.Exit(FINDINGS if outcome.fails() else 0)
+
+
+def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
+    from rolegen.lint.baseline import Baseline
+
+    baseline = Baseline(here(), file)
+    if write:
+        baseline.write(outcome.findings)
+        say(f"wrote {plural(len(outcome.findings), 'finding')} to {file}", sys.stderr)
+    baseline.subtract_from(outcome)
+
+
+def _report(outcome: "Outcome", format: str) -> str:
+    from rolegen.lint.reporters import github, json, sarif, text
+
+    for_programs = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
+    return for_programs[format](outcome) if format in for_programs else text.as_text(outcome, paint())

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, emit, paint, say
+from rolegen.cli.common import Directory, emit, here, paint, say
 from rolegen.core.files import relative
 from rolegen.core.findings import clip, refusal
 from rolegen.core.terminal import table
@@ -19,20 +19,20 @@ def list_roles(
     """Show who is called when, who writes where, and how each zone is held on each client."""
     from rolegen.audit import overview
     from rolegen.clients import CLIENTS
-    from rolegen.project.discover import project_root, whole_project
-    from rolegen.render.guard import zones_of
+    from rolegen.project.load import whole_project
+    from rolegen.project.root import project_root
+    from rolegen.spec.targets import DEFAULT_TARGETS
 
-    project = whole_project(project_root(Path.cwd().resolve()))
-    rows = overview.rows(project)
-    if not rows:
-        raise refusal("found no role to list", "run it in a project with roles, or start one with `rolegen init`")
+    project = whole_project(project_root(here()))
     about: dict[str, object] = {}
     if path:
-        file, zones = relative(path.resolve(), project.root), zones_of(project.spec) if project.spec else None
+        file = relative(path.resolve(), project.root)
         if file.startswith("../"):
             raise refusal(f"{path} is outside the project", "name a file inside it")
-        rows = [row for row in rows if overview.may_write(row, file, zones)]
-        about = {"path": file, "main_agent": not (zones and zones.objection(None, file))}
+        rows, is_open_to_main = overview.writers_of(project, file)
+        about = {"path": file, "main_agent": is_open_to_main}
+    else:
+        rows = overview.rows(project)
     if format == "json":
         emit(**about, roles=[row._asdict() for row in rows])
     elif format == "mermaid":
@@ -41,13 +41,14 @@ def list_roles(
         writers = [*dict.fromkeys(row.name for row in rows), *(["the main agent"] if about["main_agent"] else [])]
         say(f"{about['path']} may be written by: {', '.join(writers) or 'nobody'}")
     else:
-        head = ["ROLE", "KIND", "WRITES", *(name.upper() for name in CLIENTS), "CALLED"]
+        shown_clients = [name for name in CLIENTS if name in DEFAULT_TARGETS or any(name in row.held for row in rows)]
+        head = ["ROLE", "KIND", "WRITES", *(name.upper() for name in shown_clients), "CALLED"]
         cells = [
             [
                 row.name,
                 row.kind,
                 ", ".join(row.write),
-                *(row.held.get(name, "-") for name in CLIENTS),
+                *(row.held.get(name, "-") for name in shown_clients),
                 clip(row.description, 100),
             ]
             for row in rows

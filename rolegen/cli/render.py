@@ -11,13 +11,14 @@ from rolegen.cli.common import (
     Targets,
     client_names,
     complain,
+    here,
     say,
     show_diff,
     shown,
     valid_spec,
 )
-from rolegen.core.files import apply, rebased, refuse, working_in
-from rolegen.core.findings import plural, refusal
+from rolegen.core.files import apply, refuse, working_in
+from rolegen.core.findings import plural
 
 if TYPE_CHECKING:
     from rolegen.render.plan import Plan
@@ -36,60 +37,40 @@ def render(
     directory: Directory = None,
 ) -> None:
     """Write each client's role files from the spec."""
-    targets = client_names(target)
-    specs = [valid_spec(spec)] if spec else _specs_here(check or diff, targets)
-    if not (check or diff):
-        for own in specs:
-            _write(own, targets, force)
-    elif [own for own in specs if not _is_fresh(own, targets, diff)]:
-        raise typer.Exit(FINDINGS)
+    from rolegen.render.project import specs_to_render
 
-
-def _specs_here(is_check: bool, targets: list[str]) -> "list[Spec]":
-    """A check covers the nested specs too. So does a render, in a folder that has no spec of its own."""
-    from rolegen.spec.load import find_spec
-
-    cwd = Path.cwd().resolve()
-    own = [valid_spec()] if find_spec(cwd) else []
-    if own and own[0].lists_roles and not is_check:
-        return own
-    from rolegen.project.discover import nested_specs
-
-    nested = map(valid_spec, nested_specs(*((own[0].root, own[0].lint.exclude) if own else (cwd, ()))))
-    wanted = [
-        spec for spec in (*own, *nested) if spec.lists_roles and (not targets or set(targets) & set(spec.targets))
-    ]
-    return wanted or own or [valid_spec()]
+    targets, is_check = client_names(target), check or diff
+    specs = [valid_spec(spec)] if spec else specs_to_render(here(), is_check, targets)
+    if is_check:
+        are_fresh = [_is_fresh(own, targets, diff) for own in specs]
+        raise typer.Exit(0 if all(are_fresh) else FINDINGS)
+    for own in specs:
+        _write(own, targets, force)
 
 
 def _plan(spec: "Spec", targets: list[str]) -> "Plan":
-    from rolegen.render.project import plan_project
+    from rolegen.render.project import plan_requested
     from rolegen.spec.references import Referenced
 
-    with working_in(spec.root):
-        plan = plan_project(spec, targets)
-    if not spec.lists_roles:
-        hint = "add one under `roles:`; to remove all that was rendered, write `roles: {}`"
-        raise refusal(f"{shown(spec.root, spec.source.path)} has no roles to render", hint)
-    if targets and not plan.changes and not plan.unchanged:
-        raise refusal(f"no role is rendered for {', '.join(targets)}", "add it to `targets` in the spec")
+    plan = plan_requested(spec, targets, here())
     unopenable = Referenced(spec.root).faults(rule for role in spec.roles for rule in role.rules)
-    complain(rebased(finding, spec.root) for finding in (*plan.kept, *unopenable))
+    complain([*plan.kept, *unopenable], spec.root)
     return plan
 
 
 def _is_fresh(spec: "Spec", targets: list[str], diff: bool) -> bool:
     plan = _plan(spec, targets)
-    edited = {finding.place.path: f" ({finding.message})" for finding in plan.blocked}
+    source = shown(spec.root, spec.source.path)
     if diff:
         show_diff(change._replace(path=shown(spec.root, change.path)) for change in plan.changes)
-    for change in () if diff else plan.changes:
-        say(f"would {change.verb} {shown(spec.root, change.path)}{edited.get(change.path, '')}")
-    if plan.changes and not diff:
-        where = "" if spec.root == Path.cwd().resolve() else f" {shown(spec.root, spec.source.path)}"
+    elif plan.changes:
+        edited = {finding.place.path: f" ({finding.message})" for finding in plan.blocked}
+        for change in plan.changes:
+            say(f"would {change.verb} {shown(spec.root, change.path)}{edited.get(change.path, '')}")
+        where = "" if spec.root == here() else f" {source}"
         say(f"{plural(len(plan.changes), 'file')} stale: run `rolegen render{where}`.")
-    elif not diff:
-        say(f"{shown(spec.root, spec.source.path)}: {plural(plan.unchanged, 'file')} up to date.")
+    else:
+        say(f"{source}: {plural(plan.unchanged, 'file')} up to date.")
     return not plan.changes
 
 
@@ -123,7 +104,9 @@ def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
 def _say_what_hooks_need(spec: "Spec", written: set[str]) -> None:
     from rolegen.clients import CLIENTS
 
-    for client in CLIENTS.values() if spec.enforce else ():
+    if not spec.enforce:
+        return
+    for client in CLIENTS.values():
         if client.hooks.file in written and not client.names_role_in_hooks:
             say(f"On {client.title} a write outside a zone is not prevented; it is found when the role stops.")
         if client.hooks.file in written and client.hooks.trust_step:

@@ -17,7 +17,7 @@ def verify(
     files: Annotated[list[Path], typer.Argument(help="The finished artifacts: a task, a plan, a report.")],
     floor_only: Annotated[bool, typer.Option("--floor-only", help="Run only the layer that needs no model.")] = False,
     peer_provider: Annotated[
-        str | None, typer.Option(metavar="P", help="claude or codex, with an optional :MODEL; or a command.")
+        str | None, typer.Option(metavar="P", help="A client, with an optional :MODEL; or a command.")
     ] = None,
     allow_project_command: Annotated[
         bool, typer.Option("--allow-project-command", help="Consent to the command that the project names.")

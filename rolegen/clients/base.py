@@ -1,17 +1,17 @@
-"""What every client offers, and the model that a role file of any client is read into."""
+"""The model that a role file and the settings of any client are read into."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from rolegen.clients.hooks import Hooks
 from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
 
 # How many keys or tools of one file are looked at one by one.
 MAX_REPORTED = 200
+# How close an unknown key must be to a known one, from 0 to 1, to be taken for a slip.
+KEY_LIKENESS = 0.75
 
 
 class Spot(NamedTuple):
@@ -26,7 +26,8 @@ class Spot(NamedTuple):
 class RoleFile:
     """A role as its client loads it.
 
-    `can_edit` and `has_shell` are what really holds; `says_readonly` and `grants_writing` are what the header states.
+    `can_edit` and `has_shell` are what really holds. `says_readonly`, `grants_writing` and `says_unconfined` are what
+    the header states, in its `rights_keys`.
     A role that is judged through a spec has `declared`, and no client.
     """
 
@@ -43,6 +44,8 @@ class RoleFile:
     has_shell: bool = True
     says_readonly: bool = False
     grants_writing: bool = False
+    says_unconfined: bool = False
+    rights_keys: tuple[str, ...] = ()
     hooked: bool = False
     defects: list[Finding] = field(default_factory=list)
     declared: Role | None = None
@@ -56,6 +59,14 @@ class RoleFile:
             return self.source.place()
         width = len(self.source.lines[spot.line - 1].rstrip()) - spot.column + 1
         return self.source.place(spot.line, spot.column, max(width, 0))
+
+    def rights_place(self) -> Place:
+        """Where the header says what the role may do."""
+        return self.place(*self.rights_keys)
+
+    def key_on(self, line: int) -> str | None:
+        """The key that stands on a line of the file."""
+        return next((key for key, spot in self.spots.items() if spot.line == line), None)
 
     def key_place(self, key: str) -> Place:
         spot = self.spots.get(key)
@@ -113,36 +124,6 @@ class Conflict(NamedTuple):
     message: str
     help: str
     rule: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Client:
-    """All that is known of one client. `measured` is the version that the knowledge was taken from.
-
-    `holds_none` says whether the client itself keeps a `write: none` role from the editing tools.
-    `readonly_hint` tells a user how to say in a role file that it writes nothing.
-    `own_keys` are the keys that an imported file must keep, given the `write` that was inferred for it.
-    """
-
-    name: str
-    title: str
-    measured: str
-    agents_dir: str
-    skills_dir: str
-    suffixes: tuple[str, ...]
-    instructions: tuple[str, ...]
-    readonly_hint: str
-    settings_files: tuple[str, ...]
-    hooks: Hooks
-    render: Callable[[Role, str], str]
-    parse: Callable[[Source, Context], RoleFile]
-    conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
-    own_keys: Callable[[RoleFile, str], dict[str, Any]]
-    holds_none: Callable[[Role], bool]
-    grants_shell: Callable[[Role], bool]
-    names_role_in_hooks: bool
-    calls_only_when_asked: bool
-    read_settings: Callable[[Path, bool], Settings]
 
 
 def blank_role(client: str, source: Source) -> RoleFile:

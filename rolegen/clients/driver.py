@@ -6,13 +6,17 @@ from typing import Any, Protocol
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.script import Request, Script
+from rolegen.core.source import text_of
 
 
 class Driver(Protocol):
-    """`hidden` says which of the user's own settings a scratch home keeps from view."""
-
     name: str
     hidden: str
+    """Which of the user's own settings a scratch home keeps from view."""
+    request_path: str
+    """Where the client posts its requests to the model."""
+    inside_variable: str
+    """The environment variable that it sets for the commands that it runs."""
 
     def disarm(self, root: Path) -> None:
         """Take out of a scratch copy whatever would reach past it: MCP servers, providers, credentials."""
@@ -39,7 +43,7 @@ class Driver(Protocol):
 def rewrite(file: Path, change: Callable[[str], str]) -> None:
     """Edit a file of the copy. One that does not parse is left for the client to refuse."""
     try:
-        text = file.read_bytes().decode("utf-8-sig")
+        text = text_of(file.read_bytes())
         if (changed := change(text)) != text:
             file.write_bytes(changed.encode())
     except (OSError, ValueError, TypeError, RecursionError):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, refusal
-from rolegen.core.source import to_lf
+from rolegen.core.source import text_of
 
 
 class Change(NamedTuple):
@@ -21,10 +21,12 @@ class Change(NamedTuple):
 
     @property
     def verb(self) -> str:
-        return "create" if self.old is None else "remove" if self.new is None else "update"
+        if self.old is None:
+            return "create"
+        return "remove" if self.new is None else "update"
 
     def diff(self) -> str:
-        old, new = (to_lf((data or b"").decode("utf-8", "replace")) for data in (self.old, self.new))
+        old, new = (text_of(data or b"") for data in (self.old, self.new))
         before = "/dev/null" if self.old is None else f"a/{self.path}"
         after = "/dev/null" if self.new is None else f"b/{self.path}"
         sides = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
@@ -38,9 +40,8 @@ def relative(path: Path | str, start: Path | str) -> str:
         return str(path).replace(os.sep, "/")
 
 
-def rebased(finding: Finding, root: Path, start: Path | None = None) -> Finding:
-    """`finding` with its paths, which are relative to `root`, made relative to the working folder."""
-    start = start or Path.cwd().resolve()
+def rebased(finding: Finding, root: Path, start: Path) -> Finding:
+    """`finding` with its paths, which are relative to `root`, made relative to `start`."""
     if root == start:
         return finding
 
@@ -52,16 +53,17 @@ def rebased(finding: Finding, root: Path, start: Path | None = None) -> Finding:
 
 
 def refuse(root: Path, findings: Iterable[Finding]) -> Refusal:
-    return Refusal(rebased(finding, root) for finding in findings)
+    return Refusal(findings, root)
 
 
 @contextlib.contextmanager
 def working_in(root: Path) -> Iterator[None]:
-    """A refusal raised inside has paths relative to `root`; it leaves with paths from the working folder."""
+    """A refusal raised inside has paths relative to `root`, unless it says otherwise."""
     try:
         yield
     except Refusal as refused:
-        raise refuse(root, refused.findings) from None
+        refused.root = refused.root or root
+        raise
 
 
 def real_path(root: Path, path: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 Severity = Literal["note", "warning", "error"]
@@ -52,10 +53,14 @@ class Finding(NamedTuple):
 
 
 class Refusal(Exception):
-    """The command cannot do its job. The command line prints the findings and exits 2."""
+    """The command cannot do its job. The command line prints the findings and exits 2.
 
-    def __init__(self, findings: Iterable[Finding]) -> None:
+    Their paths are relative to `root`; without one, they are shown as they are.
+    """
+
+    def __init__(self, findings: Iterable[Finding], root: Path | None = None) -> None:
         self.findings = list(findings)
+        self.root = root
         super().__init__("; ".join(finding.message for finding in self.findings))
 
 

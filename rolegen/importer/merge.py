@@ -8,7 +8,8 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.importer.rights import infer
 from rolegen.lint.drift.copies import copies_in
-from rolegen.project.model import Project, is_verifier
+from rolegen.project.model import Project
+from rolegen.project.roles import is_verifier
 from rolegen.prose import links, markdown
 from rolegen.prose.duties import gives_verdict_form
 from rolegen.spec.values import one_line

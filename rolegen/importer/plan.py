@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from rolegen.clients import CLIENTS, check_extras
+from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Refusal, clip
@@ -15,6 +15,7 @@ from rolegen.importer import document
 from rolegen.importer.merge import Draft, merge, output_folder
 from rolegen.project import imported, marker
 from rolegen.project.model import Project
+from rolegen.project.specs import check_extras
 from rolegen.render import schema
 from rolegen.render.roles import rendered
 from rolegen.spec.load import parse_spec

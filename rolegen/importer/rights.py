@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.project.model import is_reviewer
+from rolegen.project.roles import is_reviewer
 from rolegen.prose.reading import reading, scope
 from rolegen.prose.scope import as_glob
 from rolegen.runtime.kernel import globs
@@ -44,7 +44,7 @@ def infer(twins: list[RoleFile]) -> Rights:
     write: str | list[str] = "undecided"
     if (closed or says_nothing) and not granted and (not zone or len(closed) == len(twins)):
         write = "none"
-    elif zone and not closed and not any(twin.values.get("sandbox_mode") == "danger-full-access" for twin in twins):
+    elif zone and not closed and not any(twin.says_unconfined for twin in twins):
         write = zone
     doubt = ""
     if closed and len(closed) < len(twins):

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from rolegen.clients.config import array, parse_json
 from rolegen.core.files import Change, apply, relative
@@ -11,43 +12,62 @@ from rolegen.core.findings import Finding, refusal
 from rolegen.core.source import MAX_BYTES, read_source
 from rolegen.lint.engine import Outcome
 
-_FIELDS = ("path", "rule", "fingerprint")
+_VERSION = 1
 
 
-def _identity(finding: Finding, folder: Path) -> tuple[str, ...]:
-    """The message is no part of it, so that a later release may reword one."""
-    lines = (finding.place, *(place for place, _ in finding.related))
-    content = json.dumps([finding.role, *(place.text.split() for place in lines if place.text)])
-    return (
-        relative(finding.place.path, folder),
-        finding.rule,
-        hashlib.sha256(content.encode()).hexdigest()[:16],
-    )
+class Entry(NamedTuple):
+    """One accepted finding. `path` is relative to the baseline's own folder."""
+
+    path: str
+    rule: str
+    fingerprint: str
 
 
-def write_baseline(path: Path, outcome: Outcome) -> None:
-    folder = path.parent.resolve()
-    old = read_source(Path.cwd(), str(path), MAX_BYTES) if path.exists() else None
-    if old and old.text.strip() and '"baseline"' not in old.text:
-        raise refusal(f"{path} exists and is not a baseline", "name another file, or delete this one")
-    entries = [dict(zip(_FIELDS, key, strict=True)) for key in sorted(_identity(f, folder) for f in outcome.findings)]
-    text = json.dumps({"version": 1, "baseline": entries}, indent=2) + "\n"
-    apply(folder, [Change(path.name, old.encode(old.raw) if old else None, text.encode())])
+class Baseline:
+    """The baseline at `file`, a path as the user gave it in the folder `start`."""
 
+    def __init__(self, start: Path, file: Path) -> None:
+        self._start, self._file = start, file
+        self._folder = (start / file).parent.resolve()
 
-def subtract_baseline(path: Path, outcome: Outcome) -> None:
-    source = read_source(Path.cwd(), str(path), MAX_BYTES)
-    data = parse_json(source)
-    entries = array(data, "baseline")
-    if data.get("version") != 1 or "baseline" not in data or not all(isinstance(entry, dict) for entry in entries):
-        raise refusal("this is not a version 1 baseline", "write one with --write-baseline", source.place())
-    accepted = Counter(tuple(str(entry.get(name)) for name in _FIELDS) for entry in entries)
-    folder = path.parent.resolve()
-    fresh = []
-    for finding in outcome.findings:
-        key = _identity(finding, folder)
-        accepted[key] -= 1
-        if accepted[key] < 0:
-            fresh.append(finding)
-    outcome.baselined = len(outcome.findings) - len(fresh)
-    outcome.findings = fresh
+    def _entry(self, finding: Finding) -> Entry:
+        """The message is no part of it, so that a later release may reword one."""
+        places = (finding.place, *(place for place, _ in finding.related))
+        content = json.dumps([finding.role, *(place.text.split() for place in places if place.text)])
+        path = relative(self._start / finding.place.path, self._folder)
+        return Entry(path, finding.rule, hashlib.sha256(content.encode()).hexdigest()[:16])
+
+    def read(self) -> list[Entry]:
+        source = read_source(self._start, str(self._file), MAX_BYTES)
+        data = parse_json(source)
+        stored = array(data, "baseline")
+        is_whole = "baseline" in data and all(isinstance(entry, dict) for entry in stored)
+        if data.get("version") != _VERSION or not is_whole:
+            raise refusal(
+                f"this is not a version {_VERSION} baseline", "write one with --write-baseline", source.place()
+            )
+        return [Entry(*(str(entry.get(name)) for name in Entry._fields)) for entry in stored]
+
+    def write(self, findings: list[Finding]) -> None:
+        old = None
+        if (self._start / self._file).exists():
+            source = read_source(self._start, str(self._file), MAX_BYTES)
+            if source.text.strip() and '"baseline"' not in source.text:
+                raise refusal(f"{self._file} exists and is not a baseline", "name another file, or delete this one")
+            old = source.encode(source.raw)
+        entries = [entry._asdict() for entry in sorted(map(self._entry, findings))]
+        text = json.dumps({"version": _VERSION, "baseline": entries}, indent=2) + "\n"
+        apply(self._folder, [Change(self._file.name, old, text.encode())])
+
+    def subtract_from(self, outcome: Outcome) -> None:
+        """Each entry accepts one finding."""
+        accepted = Counter(self.read())
+        fresh = []
+        for finding in outcome.findings:
+            entry = self._entry(finding)
+            if accepted[entry]:
+                accepted[entry] -= 1
+            else:
+                fresh.append(finding)
+        outcome.baselined = len(outcome.findings) - len(fresh)
+        outcome.findings = fresh

@@ -2,13 +2,17 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
-from rolegen.core.files import Change, relative
-from rolegen.core.findings import Edit, Finding
+from rolegen.core.files import Change, apply, relative
+from rolegen.core.findings import Edit
 from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.core.tree import repository_root
-from rolegen.project.discover import project_root
+from rolegen.lint.engine import Outcome
+from rolegen.project.root import project_root
+
+_MAX_PASSES = 5
 
 
 def _edited(source: Source, edits: list[Edit]) -> str:
@@ -22,19 +26,31 @@ def _edited(source: Source, edits: list[Edit]) -> str:
     return text
 
 
-def plan_fixes(findings: list[Finding], unsafe: bool) -> list[Change]:
-    """Paths are relative to the working folder. A link is followed, but never out of its project."""
-    cwd = Path.cwd().resolve()
+def plan_fixes(outcome: Outcome, unsafe: bool) -> list[Change]:
+    """Paths are relative to the outcome's folder. A link is followed, but never out of its repository."""
     by_file: dict[str, list[Edit]] = {}
-    for finding in findings:
+    for finding in outcome.findings:
         if finding.fix and (finding.fix.safe or unsafe):
-            seen = Path(os.path.abspath(finding.place.path))
+            seen = Path(os.path.normpath(outcome.start / finding.place.path))
             root = project_root(seen.parent)
             if seen.resolve().is_relative_to(repository_root(root) or root):
-                by_file.setdefault(relative(seen.resolve(), cwd), []).append(finding.fix.edit)
+                by_file.setdefault(relative(seen.resolve(), outcome.start), []).append(finding.fix.edit)
     changes = []
     for path, edits in sorted(by_file.items()):
-        source = read_source(cwd, path, MAX_BYTES)
+        source = read_source(outcome.start, path, MAX_BYTES)
         if (text := _edited(source, edits)) != source.raw:
             changes.append(Change(path, source.encode(source.raw), source.encode(text)))
     return changes
+
+
+def fix_all(outcome: Outcome, unsafe: bool, lint_again: Callable[[], Outcome]) -> tuple[Outcome, list[str]]:
+    """Fix until nothing is left to fix. Returns what lint then says, and the files that each pass changed."""
+    fixed = []
+    for _ in range(_MAX_PASSES):
+        changes = plan_fixes(outcome, unsafe)
+        if not changes:
+            break
+        apply(outcome.start, changes)
+        fixed += [change.path for change in changes]
+        outcome = lint_again()
+    return outcome, fixed

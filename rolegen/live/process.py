@@ -12,6 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from rolegen.core.source import text_of
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -53,7 +55,8 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
     if not hasattr(os, "killpg"):
         process.kill()
         return
-    for pid in _descendants(process.pid) if process.returncode is None else ():
+    descendants = _descendants(process.pid) if process.returncode is None else []
+    for pid in descendants:
         with contextlib.suppress(OSError):
             os.kill(pid, signal.SIGKILL)
     with contextlib.suppress(OSError):
@@ -82,7 +85,7 @@ def run(command: Sequence[str], cwd: Path, env: Mapping[str, str] | None, timeou
             _running.discard(process)
         out.seek(0)
         err.seek(0)
-        return Finished(code, out.read().decode("utf-8", "replace"), err.read().decode("utf-8", "replace"))
+        return Finished(code, text_of(out.read()), text_of(err.read()))
 
 
 def side_by_side(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -7,18 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from rolegen.clients import CLIENTS
 from rolegen.core import tree
 from rolegen.runtime.kernel import journal
 from rolegen.runtime.kernel.git import git
 
-_SETUP = (".claude", ".codex", ".agents", ".rolegen")
-_LEFT_OUT = (journal.LOCAL, ".claude/worktrees")
+_SETUP = sorted({".rolegen", *(folder for client in CLIENTS.values() for folder in client.own_dirs)})
+_LEFT_OUT = (journal.LOCAL, *(client.checkouts_dir for client in CLIENTS.values() if client.checkouts_dir))
 _MAX_FILES = 3000
 _MAX_BYTES = 1024 * 1024
 
 
 def _copy(source: Path, target: Path, aside: Path) -> None:
-    """A link stays a link, since Codex treats those differently, but leads to a copy."""
+    """A link stays a link, since a client may treat those differently, but leads to a copy."""
     if not source.is_file() or source.stat().st_size > _MAX_BYTES:
         return
     target.parent.mkdir(parents=True, exist_ok=True)

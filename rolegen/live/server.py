@@ -18,8 +18,8 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serve(respond: Responder) -> Iterator[str]:
-    """Yields the base address. Anything but a model request, a proxy's CONNECT included, is refused."""
+def serve(path: str, respond: Responder) -> Iterator[str]:
+    """Yields the base address. Anything but a request to `path`, a proxy's CONNECT included, is refused."""
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, format: str, *args: Any) -> None:
@@ -27,7 +27,7 @@ def serve(respond: Responder) -> Iterator[str]:
 
         def do_POST(self) -> None:
             body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            if self.path.partition("?")[0] not in ("/v1/messages", "/v1/responses"):
+            if self.path.partition("?")[0] != path:
                 self.send_error(404)
                 return
             events = respond(json.loads(body))

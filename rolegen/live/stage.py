@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from rolegen.clients.claude.live import Claude
-from rolegen.clients.codex.live import Codex
+from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver
 from rolegen.clients.script import Script, tag
 from rolegen.live import process
 from rolegen.live.server import serve
 
-DRIVERS: dict[str, Driver] = {driver.name: driver for driver in (Claude(), Codex())}
+DRIVERS: dict[str, Driver] = {name: client.load_driver() for name, client in CLIENTS.items() if client.load_driver}
 
 
 @contextmanager
@@ -22,7 +21,7 @@ def scripted_environment(driver: Driver, root: Path, script: Script) -> Iterator
     """The whole environment for a client. Our port is also its proxy, so a call to elsewhere ends there."""
     with (
         tempfile.TemporaryDirectory(prefix="rolegen-home-", ignore_cleanup_errors=True) as folder,
-        serve(partial(driver.respond, script, root)) as address,
+        serve(driver.request_path, partial(driver.respond, script, root)) as address,
     ):
         home = Path(folder).resolve()
         (home / "tmp").mkdir()

@@ -1,10 +1,11 @@
-"""The files that hold a project's rules."""
+"""The files that hold a project's own rules for its agents: its guidelines."""
 
 import os
 import posixpath
 import re
 from pathlib import Path
 
+from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import tree
 from rolegen.core.files import relative
@@ -13,15 +14,23 @@ from rolegen.core.source import Source, read_source
 from rolegen.prose.reading import reading
 from rolegen.runtime.kernel import globs
 
-NAMES = ("AGENTS.md", "CLAUDE.md")
-PLACES = (".cursorrules", "CONTRIBUTING.md", ".github/CONTRIBUTING.md", ".github/copilot-instructions.md")
-FOLDERS = (".claude/rules/", ".cursor/rules/")
+# The files that count in any folder, those that count in one place, and the folders all of whose files count.
+NAMES = tuple(sorted({name for client in CLIENTS.values() for name in client.instructions}))
+PLACES = (
+    "CONTRIBUTING.md",
+    ".github/CONTRIBUTING.md",
+    *(path for client in CLIENTS.values() for path in client.guideline_files),
+)
+FOLDERS = tuple(folder for client in CLIENTS.values() for folder in client.guideline_dirs)
+_MAX_IMPORT_DEPTH = 10
 _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
 _IMPORT = re.compile(r"(?<![\w`\\])@([\w./-]*\w)")
 
 
 def is_rules_file(path: str) -> bool:
     if path.rpartition("/")[2] in NAMES or path in PLACES:
+        return True
+    if path.startswith(".github/") and path.endswith("-instructions.md"):
         return True
     return path.endswith(_PROSE) and any(f"/{folder}" in f"/{path}" for folder in FOLDERS)
 
@@ -41,12 +50,17 @@ class Guidelines:
         for path in sorted({*own, *above}, key=lambda path: (path.count("/"), path)):
             self._add(path, report=True)
         for role in roles:
-            for rule in role.declared.rules if role.declared else ():
+            self._add_named_by(role)
+
+    def _add_named_by(self, role: RoleFile) -> None:
+        if role.declared:
+            for rule in role.declared.rules:
                 self._add(rule.file)
-            for named in reading(role.prompt.text).paths:
-                if (path := named.partition("#")[0]).endswith(_PROSE):
-                    self._add(path)
-                    self._add(posixpath.join(posixpath.dirname(role.prompt.source.path), path))
+        for named in reading(role.prompt.text).paths:
+            path = named.partition("#")[0]
+            if path.endswith(_PROSE):
+                self._add(path)
+                self._add(posixpath.join(posixpath.dirname(role.prompt.source.path), path))
 
     def _add(self, path: str, report: bool = False, depth: int = 0) -> None:
         path = posixpath.normpath(path)
@@ -61,9 +75,12 @@ class Guidelines:
         try:
             source = self.sources[path] = read_source(self.root, path)
         except Refusal as refused:
-            self.unreadable += refused.findings if report else []
+            if report:
+                self.unreadable += refused.findings
             return
-        for imported in _IMPORT.findall(source.text) if report and depth < 10 else ():
+        if not report or depth >= _MAX_IMPORT_DEPTH:
+            return
+        for imported in _IMPORT.findall(source.text):
             if imported.endswith(_PROSE) or "." not in imported.rpartition("/")[2]:
                 self._add(posixpath.join(posixpath.dirname(path), imported), True, depth + 1)
                 self._add(imported, True, depth + 1)

@@ -44,9 +44,11 @@ def earlier_versions(root: Path, paths: list[str]) -> list[Version]:
         elif line and line[0] != ":":
             commit = line[:12]
     names = "".join(f"{name}\n" for name, _, _ in wanted).encode("utf-8", "surrogateescape")
-    blobs = git(root, "cat-file", "--batch", stdin=names) or b""
+    blobs = git(root, "cat-file", "--batch", stdin=names)
+    if not blobs:
+        return []
     versions, offset = [], 0
-    for _, path, commit in wanted if blobs else ():
+    for _, path, commit in wanted:
         end = blobs.index(b"\n", offset)
         head, offset = blobs[offset:end].split(), end + 1
         if len(head) == 3 and head[2].isdigit():

@@ -1,12 +1,22 @@
-"""Where a spec's roles lie on disk for each client."""
+"""Where roles lie on disk for each client."""
 
-from rolegen.clients.base import Client
+from pathlib import Path
+from typing import NamedTuple
+
+from rolegen.clients import CLIENTS
+from rolegen.clients.protocol import Client
+from rolegen.core import tree
 from rolegen.spec.model import Role, Spec
+
+
+class RolePath(NamedTuple):
+    client: str
+    path: str
 
 
 def role_folder(spec: Spec, client: Client, role: Role) -> str:
     if role.main:
-        return f"{client.skills_dir}/{role.name}"
+        return f"{client.skills_dirs[0]}/{role.name}"
     return role.output.get(client.name) or spec.output.get(client.name, client.agents_dir)
 
 
@@ -19,3 +29,20 @@ def role_folders(spec: Spec | None, client: Client) -> list[str]:
     """Every folder that holds, or once held, the client's subagents."""
     outputs = [spec.output, *(role.output for role in spec.roles)] if spec else []
     return list(dict.fromkeys([client.agents_dir, *(out[client.name] for out in outputs if client.name in out)]))
+
+
+def _files_in(root: Path, folder: str) -> list[str]:
+    """Subfolders count, unless the folder is the whole project."""
+    if folder == ".":
+        return [path for path in tree.walk(root) if "/" not in path]
+    return tree.walk(root, folder)
+
+
+def role_paths(root: Path, spec: Spec | None) -> list[RolePath]:
+    """Every role file in the clients' folders, as the clients would find them."""
+    found = []
+    for client in CLIENTS.values():
+        for folder in role_folders(spec, client):
+            paths = _files_in(root, folder)
+            found += [RolePath(client.name, path) for path in paths if path.endswith(client.suffixes)]
+    return found

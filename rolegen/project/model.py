@@ -11,10 +11,12 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, Settings, blank_role
 from rolegen.core.findings import Finding, Place, Refusal
 from rolegen.core.source import Source, read_source, try_source
-from rolegen.project.guidelines import Guidelines
+from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.marker import Stamp, digest, read_stamp
-from rolegen.prose import duties
+from rolegen.project.roles import as_file, faults_in_extras
 from rolegen.spec.model import LintSettings, Role, Spec
+
+_NEVER_ROLES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
 
 
 @dataclass(eq=False)
@@ -77,7 +79,7 @@ class Project:
     def _is_companion(self, file: RoleFile) -> bool:
         """A file with no header is no role if it is a README, or if a role points at it."""
         name = file.source.path.rpartition("/")[2]
-        if name.upper().startswith(("README", "AGENTS.", "CLAUDE.", "CHANGELOG", "LICENSE", "CONTRIBUTING")):
+        if name.upper().startswith(_NEVER_ROLES) or name in NAMES:
             return True
         return any(name in other.source.text for other in self.files if other.has_header)
 
@@ -107,16 +109,17 @@ class Project:
 
     @cached_property
     def read_by_others(self) -> list[tuple[RoleFile, RoleFile]]:
-        """Each Claude file that Cursor loads too, with Cursor's reading of it."""
-        cursor = CLIENTS["cursor"]
-        if not (self.root / cursor.agents_dir).is_dir():
-            return []
-        shadowing = {file.name for file in self.files if file.client == "cursor" and file.loads}
-        return [
-            (file, cursor.parse(file.source, Context()))
-            for file in self.written
-            if file.client == "claude" and file.loads and file.name not in shadowing and not self.is_loose(file)
-        ]
+        """Each hand-written file that another client of the project loads too, with that client's reading of it."""
+        found = []
+        for client in CLIENTS.values():
+            if not client.also_reads or not (self.root / client.agents_dir).is_dir():
+                continue
+            own_names = {file.name for file in self.files if file.client == client.name and file.loads}
+            for file in self.written:
+                is_loaded = file.client in client.also_reads and file.loads and not self.is_loose(file)
+                if is_loaded and file.name not in own_names:
+                    found.append((file, client.parse(file.source, Context())))
+        return found
 
     def passed_through(self, rule: str) -> Iterator[Finding]:
         """One rule's findings on the keys that specs pass through to a client, placed in the spec."""
@@ -124,18 +127,8 @@ class Project:
 
     @cached_property
     def _passed_through(self) -> list[Finding]:
-        found = []
-        for role in (role for spec in self.specs if not spec.problems for role in spec.roles):
-            for client in (CLIENTS[name] for name in role.extras if name in role.targets):
-                source = Source(f"role{client.suffixes[0]}", client.render(role, "prompt"))
-                file = client.parse(source, Context(self.config.known))
-                keys = {file.spots[key].line: key for key in role.extras[client.name] if key in file.spots}
-                found += [
-                    defect._replace(place=role.place(client.name, keys[defect.place.line]), role=role.name, fix=None)
-                    for defect in file.defects
-                    if defect.place.line in keys and keys[defect.place.line] != "sandbox_mode"
-                ]
-        return found
+        roles = [role for spec in self.specs if not spec.problems for role in spec.roles]
+        return [found for role in roles for found in faults_in_extras(role, self.config.known)]
 
     def is_hooked(self, role: RoleFile) -> bool:
         """Whether a hook of the user's looks at this role's edits: its own, or one that names it."""
@@ -155,27 +148,6 @@ class Project:
 
     def is_loose(self, role: RoleFile) -> bool:
         return role.source.path in self.loose
-
-
-def as_file(role: Role) -> RoleFile:
-    file = RoleFile("", role.source, role.prompt, role.name, role.description, declared=role)
-    file.can_edit, file.says_readonly = role.writes, not role.writes
-    file.has_shell = all(CLIENTS[name].grants_shell(role) for name in role.targets)
-    return file
-
-
-def clients_of(role: RoleFile) -> tuple[str, ...]:
-    return role.declared.targets if role.declared else (role.client,)
-
-
-def is_verifier(role: RoleFile) -> bool:
-    if role.declared and role.declared.node.get("kind"):
-        return role.declared.kind == "verifier"
-    return duties.verifies(role.name, role.description, role.prompt.text)
-
-
-def is_reviewer(role: RoleFile) -> bool:
-    return is_verifier(role) or duties.reviews(role.name, role.description)
 
 
 def finding(role: RoleFile, place: Place, message: str, help: str, is_error: bool = False) -> Finding:

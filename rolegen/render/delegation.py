@@ -5,11 +5,11 @@ import re
 import textwrap
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.base import Client
+from rolegen.clients.protocol import Client
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source, read_source
-from rolegen.project import marker
+from rolegen.project import guidelines, marker
 from rolegen.prose import markdown
 from rolegen.render.plan import Plan
 from rolegen.render.templates import fill
@@ -18,7 +18,8 @@ from rolegen.spec.model import Spec
 _BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{16}))? ?-->\s*$")
 _END = "<!-- rolegen:end -->"
 # Where a block is looked for after `delegation` stops naming its file.
-_USUAL = ("AGENTS.md", "CLAUDE.md", "AGENTS.override.md", ".claude/CLAUDE.md")
+_USUAL = (*guidelines.NAMES, *(path for path in guidelines.PLACES if path.endswith(guidelines.NAMES)))
+_MAX_DESCRIPTION = 240
 _LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -39,7 +40,9 @@ def block_span(source: Source) -> tuple[int, int] | None:
 
 def _inert(description: str) -> str:
     """In these files `@path` imports a file and `<!--` hides the text after it."""
-    short = description if len(description) <= 240 else textwrap.shorten(description, 240, placeholder=" …")
+    short = description
+    if len(description) > _MAX_DESCRIPTION:
+        short = textwrap.shorten(description, _MAX_DESCRIPTION, placeholder=" …")
     return re.sub(r"(?<!\S)@|<(?=!--)", lambda found: "\\" + found[0], short)
 
 
@@ -51,7 +54,7 @@ def _block(spec: Spec, readers: list[str]) -> list[str]:
         f"{spec.lang}/delegation.md.j2",
         roles=[(role, _inert(role.description)) for role in roles],
         has_verifier=any(role.kind == "verifier" for role in roles),
-        has_codex="codex" in spec.targets,
+        spawn_advice=[CLIENTS[name].spawn_advice[spec.lang] for name in spec.targets if CLIENTS[name].spawn_advice],
     )
     begin = f"<!-- rolegen:begin from {marker.spelled(spec.source.path)}; edit that. sha256:{marker.digest(body)} -->"
     return [begin, *body.rstrip("\n").split("\n"), _END]

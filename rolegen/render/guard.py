@@ -6,7 +6,7 @@ from typing import Any
 
 from rolegen import runtime
 from rolegen.clients import CLIENTS
-from rolegen.clients.base import Client
+from rolegen.clients.protocol import Client
 from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal

@@ -1,14 +1,33 @@
 """Plan a whole render."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from rolegen.clients import CLIENTS
-from rolegen.core.findings import Refusal
+from rolegen.core.files import relative, working_in
+from rolegen.core.findings import Refusal, refusal
+from rolegen.project.root import nested_specs
+from rolegen.project.specs import valid_spec
 from rolegen.render.delegation import plan_delegation
 from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.render.roles import plan_roles
+from rolegen.spec.load import find_spec
 from rolegen.spec.model import Spec
+
+
+def specs_to_render(start: Path, is_check: bool, targets: Sequence[str]) -> list[Spec]:
+    """A check covers the nested specs too. So does a render, in a folder that has no roles of its own."""
+    if find_spec(start):
+        own = valid_spec(start)
+        if own.lists_roles and not is_check:
+            return [own]
+        specs, nested = [own], nested_specs(own.root, own.lint.exclude)
+    else:
+        specs, nested = [], nested_specs(start, ())
+    specs += [valid_spec(start, path) for path in nested]
+    wanted = [spec for spec in specs if spec.lists_roles and (not targets or set(targets) & set(spec.targets))]
+    return wanted or [valid_spec(start)]
 
 
 def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
@@ -24,4 +43,16 @@ def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
         plan_guard(plan, spec, clients)
     if plan.errors:
         raise Refusal(plan.errors)
+    return plan
+
+
+def plan_requested(spec: Spec, targets: Sequence[str], start: Path) -> Plan:
+    """As `plan_project`, for a user in `start` who asked for a render: having nothing to render is an error."""
+    with working_in(spec.root):
+        plan = plan_project(spec, targets)
+    if not spec.lists_roles:
+        hint = "add one under `roles:`; to remove all that was rendered, write `roles: {}`"
+        raise refusal(f"{relative(spec.root / spec.source.path, start)} has no roles to render", hint)
+    if targets and not plan.changes and not plan.unchanged:
+        raise refusal(f"no role is rendered for {', '.join(targets)}", "add it to `targets` in the spec")
     return plan

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from rolegen.clients import header
-from rolegen.clients.base import Client, Context
+from rolegen.clients.base import Context
+from rolegen.clients.protocol import Client
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
 from rolegen.project import imported
@@ -49,16 +50,17 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         plan.retire(path)
     if taken:
         plan.changes.append(imported.record_change(spec.root, {p: e for p, e in record.items() if p not in taken}))
-    for client in clients if spec.only is None else ():
-        for path in _present(spec, client):
-            plan.retire(path)
+    if spec.only is None:
+        for client in clients:
+            for path in _present(spec, client):
+                plan.retire(path)
 
 
 def _present(spec: Spec, client: Client) -> Iterator[str]:
     """The files that an earlier render may have left. A folder linked to elsewhere is not ours to clean."""
     folders = dict.fromkeys(role_folders(spec, client), client.suffixes[0])
-    for skill in _names_in(spec, client.skills_dir):
-        folders[f"{client.skills_dir}/{skill}"] = "SKILL.md"
+    for skill in _names_in(spec, client.skills_dirs[0]):
+        folders[f"{client.skills_dirs[0]}/{skill}"] = "SKILL.md"
     for folder, ending in folders.items():
         yield from (f"{folder}/{name}".removeprefix("./") for name in _names_in(spec, folder) if name.endswith(ending))
 

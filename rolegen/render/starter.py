@@ -4,13 +4,14 @@ import os
 import re
 from pathlib import Path
 
+from rolegen.clients import CLIENTS
 from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import refusal
-from rolegen.core.source import try_source
 from rolegen.render import schema
 from rolegen.render.templates import fill
 from rolegen.spec.model import SPEC_NAMES
+from rolegen.spec.targets import DEFAULT_TARGETS
 from rolegen.spec.values import glob_fault
 
 _CODE = re.compile(r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$")
@@ -32,8 +33,7 @@ def product_zone(root: Path) -> list[str]:
 
 def preset_text(root: Path, preset: str, lang: str) -> str:
     docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
-    claude = try_source(root, "CLAUDE.md")
-    delegation = ["AGENTS.md"] if claude and "@AGENTS.md" in claude.text else ["AGENTS.md", "CLAUDE.md"]
+    delegation = sorted({CLIENTS[name].delegation_file(root) for name in DEFAULT_TARGETS})
     values = {"product": product_zone(root), "docs": docs, "lang": lang, "delegation": delegation}
     return fill(f"{lang}/presets/{preset}.yaml.j2", **values)
 

@@ -84,13 +84,9 @@ def ask(root: Path, review: Review, artifacts: list[Source], lang: str, timeout:
     who = f"{review.provider.name}, {review.provider.why}"
     answer = _answer(done.out) if done.code == 0 else None
     if answer is None or not all(isinstance(entry, dict) for entry in answer["findings"]):
-        why = (
-            done.trouble
-            if done.code != 0
-            else "its answer could not be read"
-            if done.out.strip()
-            else "it gave no answer"
-        )
+        why = "its answer could not be read" if done.out.strip() else "it gave no answer"
+        if done.code != 0:
+            why = done.trouble
         return Layer(review.layer, review.name, "failed", f"{who}: {why}")
     if not answer["findings"] and (review.layer == 2 or not answer.get("coverage")):
         why = "it was to find at least two faults" if review.layer == 2 else "it named nothing that it covered"

@@ -11,6 +11,7 @@ from rolegen.core.files import real_path
 from rolegen.core.source import Source
 from rolegen.core.yamltree import parse_yaml
 from rolegen.live.process import side_by_side
+from rolegen.live.stage import DRIVERS
 from rolegen.render.starter import preset_text
 from rolegen.render.templates import fill
 from rolegen.runtime.kernel import receipts
@@ -48,11 +49,9 @@ def _panel(root: Path, spec: Spec | None, client: str, lang: str) -> list[Review
 
 
 def _model_layers(root: Path, spec: Spec | None, artifacts: list[Source], options: Options) -> list[Layer]:
-    lang, project, user = (
-        spec.lang if spec else "en",
-        spec.verify if spec else VerifySettings(),
-        providers.user_settings(),
-    )
+    lang = spec.lang if spec else "en"
+    project = spec.verify if spec else VerifySettings()
+    user = providers.user_settings()
     author = providers.author_client(root, project, user)
     peer = providers.choose_peer(options.peer, project, user, author, options.consent)
     available = sorted(providers.installed(), key=lambda name: name != author)
@@ -64,7 +63,9 @@ def _model_layers(root: Path, spec: Spec | None, artifacts: list[Source], option
     for number, reviews in rounds.items():
         if not reviews:
             layers.append(
-                Layer(number, "peer" if number == 2 else "panel", "failed", "neither claude nor codex is on PATH")
+                Layer(
+                    number, "peer" if number == 2 else "panel", "failed", f"neither {' nor '.join(DRIVERS)} is on PATH"
+                )
             )
             continue
         options.tell(f"Layer {number}: asking {reviews[0].provider.name}. This spends tokens.")

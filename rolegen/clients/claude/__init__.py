@@ -1,26 +1,47 @@
 """Claude Code."""
 
-from rolegen.clients.base import Client
-from rolegen.clients.claude import hooks, keys, read, settings, tools, write
+from typing import TYPE_CHECKING
+
+from rolegen.clients.claude import hooks, instructions, keys, read, settings, tools, write
+from rolegen.clients.protocol import Client
+
+if TYPE_CHECKING:
+    from rolegen.clients.driver import Driver
+
+
+def _load_driver() -> "Driver":
+    from rolegen.clients.claude.live import Claude
+
+    return Claude()
+
 
 CLIENT = Client(
     name="claude",
     title="Claude Code",
     measured="2.1.358",
-    agents_dir=".claude/agents",
-    skills_dir=".claude/skills",
+    agents_dir=read.FOLDER,
     suffixes=(".md", ".markdown"),
-    instructions=("CLAUDE.md",),
-    readonly_hint=keys.READONLY_HINT,
+    skills_dirs=(".claude/skills",),
     settings_files=(settings.FILE, settings.LOCAL_FILE),
-    hooks=hooks.HOOKS,
-    render=write.render,
+    plugin_manifest=".claude-plugin/plugin.json",
+    checkouts_dir=".claude/worktrees",
+    instructions=(instructions.FILE,),
+    guideline_files=(f".claude/{instructions.FILE}",),
+    guideline_dirs=(".claude/rules/",),
+    delegation_file=instructions.delegation_file,
     parse=read.parse,
+    read_settings=settings.read_settings,
+    recognises=lambda source: ".claude" in source.path,
+    own_words=r"\b(?:Bash|Grep|Glob|WebFetch|WebSearch|TodoWrite|AskUserQuestion)\b",
+    readonly_hint=keys.READONLY_HINT,
+    shell_hint="add `Bash` to its tools",
+    editing_hint="add `Write` to its tools",
+    render=write.render,
     conflicts=write.conflicts,
     own_keys=write.own_keys,
+    hooks=hooks.HOOKS,
     holds_none=lambda role: True,
     grants_shell=lambda role: tools.has_shell(write.fields(role)),
     names_role_in_hooks=True,
-    calls_only_when_asked=False,
-    read_settings=settings.read_settings,
+    load_driver=_load_driver,
 )

@@ -1,7 +1,7 @@
 """What Claude Code makes of each header key."""
 
 from rolegen.clients import config
-from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, unknown_name_help
+from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, unknown_name_help
 from rolegen.clients.claude import tools
 from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
@@ -17,12 +17,14 @@ _LOOKALIKES = {
     "readonly": "",
     "sandboxmode": "",
 }
+_TOOL_LIKENESS = 0.7
 READONLY_HINT = "set `tools: Read, Grep, Glob`, or disallow all of Write, Edit and NotebookEdit"
 
 
 def check_keys(role: RoleFile, context: Context) -> None:
     values = role.values
     role.can_edit, role.has_shell = tools.can_edit(values), tools.has_shell(values)
+    role.rights_keys = ("tools", "disallowedTools")
     role.says_readonly = not role.can_edit
     role.grants_writing = role.can_edit and not {"tools", "disallowedTools", "memory"}.isdisjoint(values)
     role.hooked = "hooks" in values and bool(config.edit_hooks(values))
@@ -38,21 +40,36 @@ def check_keys(role: RoleFile, context: Context) -> None:
 
 
 def _foreign_key(role: RoleFile, key: str) -> None:
-    place = role.key_place(key)
     meant = _LOOKALIKES.get(key.lower().replace("-", "").replace("_", ""))
-    if meant == "" and not (role.can_edit and role.values[key] in (True, "read-only")):
-        return
-    right = nearest(key, KEYS, 0.75) if meant is None else meant
-    fix = None
-    if right and right not in role.values:
-        fix = Fix(Edit(place.line, place.column, place.line, place.column + len(key), right), safe=False)
     if meant is None:
-        hint = unknown_name_help(right)
-        role.defect("unknown-key", place, f"Claude Code does not know `{clip(key)}`", hint, fix=fix)
+        close = nearest(key, KEYS, KEY_LIKENESS)
+        message = f"Claude Code does not know `{clip(key)}`"
+        role.defect(
+            "unknown-key", role.key_place(key), message, unknown_name_help(close), fix=_rename(role, key, close)
+        )
+    elif meant or (role.can_edit and role.values[key] in (True, "read-only")):
+        _ignored_restriction(role, key, meant)
+
+
+def _rename(role: RoleFile, key: str, right: str | None) -> Fix | None:
+    if not right or right in role.values:
+        return None
+    place = role.key_place(key)
+    return Fix(Edit(place.line, place.column, place.line, place.column + len(key), right), safe=False)
+
+
+def _ignored_restriction(role: RoleFile, key: str, meant: str) -> None:
+    message = f"Claude Code ignores `{key}` in a role"
+    if "tools" not in role.values:
+        message += ": it has every tool"
+    fix = _rename(role, key, meant)
+    if fix:
+        hint = f"rename it to `{meant}`"
+    elif meant:
+        hint = f"`{meant}` is what counts: remove this"
     else:
-        hint = f"rename it to `{right}`" if fix else f"`{right}` is what counts: remove this" if right else ""
-        message = f"Claude Code ignores `{key}` in a role" + ("" if "tools" in role.values else ": it has every tool")
-        role.defect("ineffective-restriction", place, message, hint or READONLY_HINT, fix=fix)
+        hint = READONLY_HINT
+    role.defect("ineffective-restriction", role.key_place(key), message, hint, fix=fix)
 
 
 def _entry_place(role: RoleFile, key: str, entry: str) -> Place:
@@ -75,7 +92,7 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
         message = "an empty `tools` leaves the role with no tool, though its caller is told that it has all"
         role.defect("unknown-tool", role.key_place(key), message, "list the tools, or remove the key", "error")
     for entry in unknown:
-        place, close = _entry_place(role, key, entry), nearest(tools.bare(entry), tools.KNOWN, 0.7)
+        place, close = _entry_place(role, key, entry), nearest(tools.bare(entry), tools.KNOWN, _TOOL_LIKENESS)
         message = f"Claude Code has no tool `{clip(entry)}`"
         message += ", and refuses to call a role that is left with none" if is_toolless else ""
         hint = unknown_name_help(close)
@@ -86,11 +103,17 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
         role.defect("unknown-tool", place, message, hint, "error" if is_toolless else None, fix)
     for entry in entries:
         if "(" in entry and not entry.endswith("(*)") and tools.bare(entry) in (*tools.EDITING, "Bash"):
-            is_shell = tools.bare(entry) == "Bash"
-            effect = "is gone altogether" if key != "tools" else "runs anything" if is_shell else "writes anywhere"
-            message = (
-                f"Claude Code discards the {'pattern' if is_shell else 'path'} in `{clip(entry)}`: the tool {effect}"
-            )
-            hint = "a path zone needs a hook: give the role a `write` in a spec with `enforce: true`"
-            hint = "rules on single commands belong under `permissions` in the settings" if is_shell else hint
-            role.defect("ineffective-restriction", _entry_place(role, key, entry), message, hint)
+            _discarded_brackets(role, key, entry)
+
+
+def _discarded_brackets(role: RoleFile, key: str, entry: str) -> None:
+    if tools.bare(entry) == "Bash":
+        what, effect = "pattern", "runs anything"
+        hint = "rules on single commands belong under `permissions` in the settings"
+    else:
+        what, effect = "path", "writes anywhere"
+        hint = "a path zone needs a hook: give the role a `write` in a spec with `enforce: true`"
+    if key != "tools":
+        effect = "is gone altogether"
+    message = f"Claude Code discards the {what} in `{clip(entry)}`: the tool {effect}"
+    role.defect("ineffective-restriction", _entry_place(role, key, entry), message, hint)

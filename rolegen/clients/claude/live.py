@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.clients.claude import read, settings
 from rolegen.clients.driver import rewrite
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 from rolegen.core import tree
@@ -24,13 +24,15 @@ def _kept(text: str) -> str:
 
 class Claude:
     name = "claude"
+    request_path = "/v1/messages"
+    inside_variable = "CLAUDECODE"
     hidden = "your own and your organisation's settings, which can deny a role or turn hooks off"
 
     def disarm(self, root: Path) -> None:
         (root / ".mcp.json").unlink(missing_ok=True)
-        for path in CLIENTS[self.name].settings_files:
+        for path in (settings.FILE, settings.LOCAL_FILE):
             rewrite(root / path, _kept)
-        for path in tree.walk(root, CLIENTS[self.name].agents_dir):
+        for path in tree.walk(root, read.FOLDER):
             rewrite(root / path, lambda text: _SERVERS.sub("", text))
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:

@@ -10,6 +10,7 @@ from rolegen.core.source import Source
 from rolegen.core.yamltext import double_quoted
 from rolegen.core.yamltree import Node, YamlError
 
+FOLDER = ".claude/agents"
 _PAIR = re.compile(r"([A-Za-z_-]+):[ \t]+(\S.*)")
 _SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _DROPS = "Claude Code drops this file"

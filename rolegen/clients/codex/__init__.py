@@ -1,26 +1,48 @@
 """Codex."""
 
-from rolegen.clients.base import Client
+from typing import TYPE_CHECKING
+
 from rolegen.clients.codex import hooks, read, settings, write
+from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
+
+if TYPE_CHECKING:
+    from rolegen.clients.driver import Driver
+
+
+def _load_driver() -> "Driver":
+    from rolegen.clients.codex.live import Codex
+
+    return Codex()
+
 
 CLIENT = Client(
     name="codex",
     title="Codex",
     measured="0.169.0",
     agents_dir=".codex/agents",
-    skills_dir=".agents/skills",
     suffixes=(".toml",),
-    instructions=("AGENTS.md", "AGENTS.override.md"),
-    readonly_hint=read.READONLY_HINT,
+    skills_dirs=(".agents/skills", ".codex/skills"),
     settings_files=(settings.FILE, settings.HOOKS_FILE),
-    hooks=hooks.HOOKS,
-    render=write.render,
+    root_markers=(settings.FILE,),
+    instructions=(SHARED_INSTRUCTIONS, "AGENTS.override.md"),
     parse=read.parse,
+    read_settings=settings.read_settings,
+    recognises=read.recognises,
+    own_words=r"(?i:sandbox|apply_patch|fork_turns)",
+    readonly_hint=read.READONLY_HINT,
+    render=write.render,
     conflicts=write.conflicts,
     own_keys=write.own_keys,
+    intent_keys=("sandbox_mode",),
+    hooks=hooks.HOOKS,
     holds_none=lambda role: False,
     grants_shell=lambda role: True,
     names_role_in_hooks=True,
     calls_only_when_asked=True,
-    read_settings=settings.read_settings,
+    spawn_options='fork_turns="none"',
+    spawn_advice={
+        "en": 'On Codex, spawn with the role\'s name as `agent_type` and `fork_turns="none"`.',
+        "ru": 'В Codex запускай роль с её именем в `agent_type` и с `fork_turns="none"`.',
+    },
+    load_driver=_load_driver,
 )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rolegen.clients.base import unknown_name_help
+from rolegen.clients.base import KEY_LIKENESS, unknown_name_help
 from rolegen.core.findings import clip, nearest, suggest
 
 REQUIRED = ("name", "description", "developer_instructions")
@@ -44,7 +44,7 @@ def fault(key: str, value: Any, known: frozenset[str]) -> tuple[str, str] | None
             return None
         return f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), _CHOICES[key])
     if key not in TYPES:
-        close = nearest(key, [*TYPES, *_CHOICES], 0.75)
+        close = nearest(key, [*TYPES, *_CHOICES], KEY_LIKENESS)
         hint = unknown_name_help(close)
         return f"it does not know the key `{clip(key)}`", _FOREIGN.get(key, hint)
     if type(value) is not TYPES[key]:

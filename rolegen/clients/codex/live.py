@@ -33,13 +33,17 @@ _REACHING_OUT = (
 
 def _disarmed(path: str, text: str) -> str:
     document = tomlkit.parse(text)
-    for key in [key for key in document if (key not in _KEPT_SETTINGS if path == FILE else key in _REACHING_OUT)]:
-        del document[key]
+    for key in list(document):
+        is_kept = key in _KEPT_SETTINGS if path == FILE else key not in _REACHING_OUT
+        if not is_kept:
+            del document[key]
     return tomlkit.dumps(document)
 
 
 class Codex:
     name = "codex"
+    request_path = "/v1/responses"
+    inside_variable = "CODEX_THREAD_ID"
     hidden = "whether you have trusted this project and its hooks; Codex skips both in silence until you do"
 
     def __init__(self, tool_set: str = "code-mode") -> None:

@@ -13,6 +13,10 @@ _DROPS = "Codex drops this role"
 _KEY = re.compile(r"""[ \t]*(\[*)[ \t]*["']?([\w-]+)["']?[ \t]*(?:=[ \t]*|[.\]])""")
 
 
+def recognises(source: Source) -> bool:
+    return re.search(r"^developer_instructions\b", source.text, re.MULTILINE) is not None
+
+
 def parse(source: Source, context: Context) -> RoleFile:
     role = blank_role("codex", source)
     if not header.check_encoding(role, "Codex"):
@@ -30,7 +34,8 @@ def parse(source: Source, context: Context) -> RoleFile:
             role.drop(role.key_place(key), f"{_DROPS}: {fault[0]}", fault[1])
         elif key in ("name", "description"):
             setattr(role, key, str(value).strip())
-    if missing := [] if registered else [f"`{key}`" for key in keys.REQUIRED if key not in role.values]:
+    missing = [f"`{key}`" for key in keys.REQUIRED if key not in role.values]
+    if missing and not registered:
         role.drop(
             source.place(),
             f"{_DROPS}: it has no {' and no '.join(missing)}",
@@ -43,6 +48,8 @@ def parse(source: Source, context: Context) -> RoleFile:
     if context.linked:
         message = "Codex lists a role that is a symbolic link, but cannot spawn it"
         role.drop(source.place(), message, "replace the link with a copy, or render the role from a spec")
+    role.rights_keys = ("sandbox_mode",)
+    role.says_unconfined = role.values.get("sandbox_mode") == "danger-full-access"
     role.grants_writing = role.values.get("sandbox_mode", "read-only") != "read-only"
     if role.values.get("sandbox_mode") == "read-only":
         role.says_readonly = True

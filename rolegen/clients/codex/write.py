@@ -30,8 +30,11 @@ def render(role: Role, prompt: str) -> str:
 
 
 def _has_null(value: Any) -> bool:
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return value is None or any(map(_has_null, children))
+    if isinstance(value, dict):
+        return any(map(_has_null, value.values()))
+    if isinstance(value, list):
+        return any(map(_has_null, value))
+    return value is None
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:

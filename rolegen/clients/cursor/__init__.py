@@ -1,26 +1,32 @@
 """Cursor, as measured on the loader in its SDK. The editor itself needs an account and was not run."""
 
-from rolegen.clients.base import Client, Settings
-from rolegen.clients.cursor import hooks, read, write
+from rolegen.clients.cursor import hooks, read, rules, write
+from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
 
 CLIENT = Client(
     name="cursor",
     title="Cursor",
     measured="SDK 1.5.3",
     agents_dir=".cursor/agents",
-    skills_dir=".cursor/skills",
     suffixes=(".md", ".mdc", ".markdown"),
-    instructions=("AGENTS.md", "CLAUDE.md"),
-    readonly_hint=read.READONLY_HINT,
+    skills_dirs=(".cursor/skills",),
     settings_files=(hooks.HOOKS.file,),
-    hooks=hooks.HOOKS,
-    render=write.render,
+    instructions=(SHARED_INSTRUCTIONS, "CLAUDE.md"),
+    guideline_files=(".cursorrules",),
+    guideline_dirs=(rules.FOLDER,),
+    guideline_faults=rules.rule_faults,
     parse=read.parse,
+    recognises=read.recognises,
+    also_reads=("claude",),
+    own_words=r"(?i:read-?only)",
+    readonly_hint=read.READONLY_HINT,
+    shell_hint="remove `readonly`, which blocks the shell",
+    editing_hint="remove `readonly`",
+    render=write.render,
     conflicts=write.conflicts,
     own_keys=write.own_keys,
+    hooks=hooks.HOOKS,
     holds_none=write.is_readonly,
     grants_shell=lambda role: not write.is_readonly(role),
     names_role_in_hooks=False,
-    calls_only_when_asked=False,
-    read_settings=lambda root, local: Settings(),
 )

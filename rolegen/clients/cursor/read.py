@@ -3,7 +3,7 @@
 import re
 
 from rolegen.clients import header
-from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, Spot, blank_role, unknown_name_help
+from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, Spot, blank_role, unknown_name_help
 from rolegen.core.findings import Fix, clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import scalar
@@ -24,6 +24,10 @@ READONLY_HINT = "set `readonly: true`"
 _SKIPS = "Cursor skips this file"
 
 
+def recognises(source: Source) -> bool:
+    return ".cursor" in source.path or re.search(r"^(?:readonly|is_background):", source.text, re.MULTILINE) is not None
+
+
 def parse(source: Source, context: Context) -> RoleFile:
     role = blank_role("cursor", source)
     span = _header_span(role) if header.check_encoding(role, "Cursor") else None
@@ -32,6 +36,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     written = _read_lines(role, *span)
     role.name = role.values.get("name") or re.sub(r"[\s_]+", "-", role.name)
     role.description = role.values.get("description", "")
+    role.rights_keys = ("tools", "readonly", "sandbox_mode")
     role.says_readonly = role.values.get("readonly", "").lower() == "true"
     role.can_edit = role.has_shell = not role.says_readonly
     for key, spot in list(written.items())[:MAX_REPORTED]:
@@ -40,7 +45,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         elif key in _RESTRICTIONS:
             _check_restriction(role, key)
         elif key not in context.known:
-            close = nearest(key, KEYS, 0.75)
+            close = nearest(key, KEYS, KEY_LIKENESS)
             hint = unknown_name_help(close)
             role.defect("unknown-key", role.key_place(key), f"Cursor does not know `{clip(key)}`", hint)
     return role
@@ -125,7 +130,12 @@ def _check_value(role: RoleFile, key: str, spot: Spot, end: int) -> None:
 
 def _report_misread(role: RoleFile, key: str, meant: str, last: int) -> None:
     spot, loaded = role.spots[key], role.values[key]
-    text = meant if key in _FLAGS else header.without_rulers(meant) if key == "description" else scalar(meant)
+    if key in _FLAGS:
+        text = meant
+    elif key == "description":
+        text = header.without_rulers(meant)
+    else:
+        text = scalar(meant)
     effect = {"name": ", which no caller will ask for", "readonly": ", so the role is not read-only"}
     message = f"Cursor loads `{key}` as `{clip(loaded)}`{effect.get(key, '')}"
     keeps_all = key == "description" or " #" not in loaded

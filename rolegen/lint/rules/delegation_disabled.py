@@ -37,7 +37,8 @@ are read here; `rolegen audit` reads `settings.local.json` too.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Related, Severity
-from rolegen.project.model import Project, clients_of
+from rolegen.project.model import Project
+from rolegen.project.roles import clients_of
 
 ID = "delegation-disabled"
 SEVERITY: Severity = "error"

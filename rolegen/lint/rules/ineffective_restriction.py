@@ -29,6 +29,7 @@ Claude file that it loads. Codex ignores a role's `sandbox_mode`.
 
 from collections.abc import Iterator
 
+from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.model import Project, finding
 
@@ -41,6 +42,8 @@ def check(project: Project) -> Iterator[Finding]:
     yield from project.passed_through(ID)
     for role, seen in project.read_by_others:
         if not role.can_edit and not role.has_shell and seen.can_edit:
-            message = f"Cursor loads `{role.name}` from this file too, and lets it edit: it does not enforce `tools`"
-            hint = "add `readonly: true` here, or give the role a twin in .cursor/agents"
-            yield finding(role, role.place("tools", "disallowedTools"), message, hint)
+            other = CLIENTS[seen.client]
+            message = f"{other.title} loads `{role.name}` from this file too, and lets it edit: "
+            message += "it does not enforce `tools`"
+            hint = f"{other.readonly_hint} here, or give the role a twin in {other.agents_dir}"
+            yield finding(role, role.rights_place(), message, hint)

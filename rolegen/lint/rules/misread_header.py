@@ -41,5 +41,6 @@ def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role, seen in project.read_by_others:
         for defect in seen.defects:
-            if defect.rule == ID and not defect.message.startswith("Cursor loads `model`"):
+            # Another client's model is of no use to this one, however it is read.
+            if defect.rule == ID and seen.key_on(defect.place.line) != "model":
                 yield defect._replace(message=f"{defect.message} (it reads this file too)", role=role.name)

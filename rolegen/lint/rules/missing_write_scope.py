@@ -33,7 +33,8 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.model import Project, finding, is_reviewer
+from rolegen.project.model import Project, finding
+from rolegen.project.roles import is_reviewer
 from rolegen.prose.language import language
 from rolegen.prose.reading import scope
 
@@ -56,7 +57,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         said = scope(role.prompt.text, role.description)
         readonly = CLIENTS[role.client].readonly_hint
-        place = role.place("tools", "disallowedTools", "readonly", "sandbox_mode")
+        place = role.rights_place()
         if said.nothing:
             message = f"`{role.name}` is told to write nothing, but its header lets it edit files"
             yield finding(role, place, message, readonly, is_reviewer(role))

@@ -32,34 +32,45 @@ import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
+from rolegen.clients.protocol import Client
 from rolegen.core.findings import Finding, Severity
 from rolegen.core.source import try_source
-from rolegen.project.model import Project, clients_of, finding, is_verifier
+from rolegen.project.model import Project, finding
+from rolegen.project.roles import clients_of, is_verifier
 
 ID = "never-delegated"
 SEVERITY: Severity = "warning"
-
-
-def _instructions(project: Project) -> set[str]:
-    """Every name-like word in what Codex is told."""
-    names = CLIENTS["codex"].instructions
-    skills = [path for path in project.listing if path.startswith((".agents/skills/", ".codex/skills/"))]
-    paths = {*names, *(path for path in project.guidelines.sources if path.endswith(names))}
-    sources = (try_source(project.root, path) for path in (*paths, *(p for p in skills if p.endswith("/SKILL.md"))))
-    return {word for source in sources if source for word in _words(source.text)}
 
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[\w-]+", text.lower().replace("_", "-"))
 
 
-def check(project: Project) -> Iterator[Finding]:
-    verifiers = [role for role in project.roles if "codex" in clients_of(role) and is_verifier(role)]
-    asked = _instructions(project) if verifiers else set()
+def _words_told(project: Project, client: Client) -> set[str]:
+    """Every name-like word in the client's instructions and skills."""
+    nested = [path for path in project.guidelines.sources if path.endswith(client.instructions)]
+    skills_dirs = tuple(f"{folder}/" for folder in client.skills_dirs)
+    skills = [path for path in project.listing if path.startswith(skills_dirs) and path.endswith("/SKILL.md")]
+    sources = (try_source(project.root, path) for path in {*client.instructions, *nested, *skills})
+    return {word for source in sources if source for word in _words(source.text)}
+
+
+def _never_asked_for(project: Project, client: Client) -> Iterator[Finding]:
+    verifiers = [role for role in project.roles if client.name in clients_of(role) and is_verifier(role)]
+    told = _words_told(project, client) if verifiers else set()
+    file = client.instructions[0]
     for role in verifiers:
-        delegation = project.spec_of(role.declared).delegation if role.declared else ()
-        if "AGENTS.md" in delegation or project.is_loose(role) or asked.issuperset(_words(role.name)):
+        has_block = role.declared is not None and file in project.spec_of(role.declared).delegation
+        if has_block or project.is_loose(role) or told.issuperset(_words(role.name)):
             continue
-        line = f'"When work is claimed done, spawn `{role.name}` with fork_turns="none"."'
-        hint = "add `delegation: AGENTS.md` to the spec" if role.declared else f"add to AGENTS.md: {line}"
-        yield finding(role, role.place(), f"Codex will not call `{role.name}`: AGENTS.md never asks for it", hint)
+        if role.declared:
+            hint = f"add `delegation: {file}` to the spec"
+        else:
+            hint = f'add to {file}: "When work is claimed done, spawn `{role.name}` with {client.spawn_options}."'
+        yield finding(role, role.place(), f"{client.title} will not call `{role.name}`: {file} never asks for it", hint)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    for client in CLIENTS.values():
+        if client.calls_only_when_asked:
+            yield from _never_asked_for(project, client)

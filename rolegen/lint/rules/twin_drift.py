@@ -64,9 +64,12 @@ ID = "twin-drift"
 SEVERITY: Severity = "warning"
 
 _CLIENT_SPECIFIC = Lazy(
-    r"""(?i:claude|cursor|codex|agents\.md|sandbox|read-?only|apply_patch|fork_turns|\bmcp|\btools?\b|\bskills?\b
-    |\bmodel\b|generated|spawn) | \b(?:Bash|Grep|Glob|WebFetch|WebSearch|TodoWrite|AskUserQuestion)\b"""
+    r"(?i:agents\.md|\bmcp|\btools?\b|\bskills?\b|\bmodel\b|generated|spawn)"
+    + "".join(f"|(?i:{client.name})|{client.own_words}" for client in CLIENTS.values())
 )
+# From 0 to 1: how alike two sentences must be to make one point, and how many words two descriptions must share.
+_SAME_POINT = 0.6
+_SAME_SUBJECT = 0.25
 _HELP = "make them agree, or keep one source: `rolegen import` merges twins into a spec"
 _MAX_COMPARED = 300
 
@@ -96,16 +99,18 @@ def _prompts(first: RoleFile, twin: RoleFile) -> Finding | None:
     title = CLIENTS[first.client].title
     for point in theirs:
         other = max(ours, key=lambda candidate: likeness(candidate.meaning, point.meaning), default=None)
-        is_same_point = other and likeness(other.meaning, point.meaning) >= 0.6
+        is_same_point = other and likeness(other.meaning, point.meaning) >= _SAME_POINT
         if other and is_same_point and (differs := difference(other.meaning, point.meaning)):
             message = f"`{twin.name}` differs from its twin in {differs.what}: "
             message += contrast(differs.second, differs.first, f"for {title}")
             related = Related(prompt_place(first.prompt, other, differs.first), "the twin")
             place = prompt_place(twin.prompt, point, differs.second)
             return finding(twin, place, message, _HELP)._replace(related=(related,))
+    if _is_pointer(first) or _is_pointer(twin):
+        return None
     for has, lacks, points in ((twin, first, theirs), (first, twin, ours)):
         topics = {key for said in sentences(lacks.prompt.text) for key in meaning(said.text).topic}
-        for point in () if _is_pointer(first) or _is_pointer(twin) else points:
+        for point in points:
             if 2 * len(point.meaning.core & topics) < len(point.meaning.core):
                 message = f'`{has.name}` is not told this in {CLIENTS[lacks.client].title}: "{clip(point.text)}"'
                 related = Related(lacks.place(), "the twin")
@@ -118,7 +123,7 @@ def _descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
     shared = len(ours.topic & theirs.topic) / max(1, min(len(ours.topic), len(theirs.topic)))
     if _CLIENT_SPECIFIC.search(first.description + twin.description) or not (first.description and twin.description):
         return None
-    if shared >= 0.25 and not (likeness(ours, theirs) >= 0.6 and difference(ours, theirs)):
+    if shared >= _SAME_SUBJECT and not (likeness(ours, theirs) >= _SAME_POINT and difference(ours, theirs)):
         return None
     message = f"`{twin.name}` is described differently for {CLIENTS[first.client].title}"
     related = Related(first.place("description"), "the twin")

@@ -49,7 +49,7 @@ def check(project: Project) -> Iterator[Finding]:
         hint = "to hold it, run `rolegen import` and add `enforce: true` to the spec"
         if role.says_readonly and not role.can_edit and role.has_shell:
             message = f"`{role.name}` has no editing tool, but its shell can write anywhere"
-            yield finding(role, role.place("tools", "disallowedTools"), message, hint)
+            yield finding(role, role.rights_place(), message, hint)
         is_open = role.can_edit and not role.says_readonly and not project.is_hooked(role)
         if is_open and (zone := scope(role.prompt.text, "").zone):
             message = f"the zone of `{role.name}` is only words: nothing stops a write outside it"

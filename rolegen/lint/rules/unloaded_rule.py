@@ -20,20 +20,41 @@ It needs the ending `.mdc`, a header on line 1, a bare `true` for `alwaysApply`,
 
 from collections.abc import Iterator
 
-from rolegen.clients.cursor.rules import FOLDER, rule_faults
+from rolegen.clients import CLIENTS
+from rolegen.clients.protocol import Client
 from rolegen.core.findings import Finding, Severity
-from rolegen.core.source import try_source
+from rolegen.core.source import Source, try_source
 from rolegen.project.model import Project
 
 ID = "unloaded-rule"
 SEVERITY: Severity = "warning"
 
 
+def checked_guidelines(project: Project) -> list[tuple[Client, str]]:
+    """The files in the folders whose client is particular about how a rule is written."""
+    return [
+        (client, path)
+        for client in CLIENTS.values()
+        if client.guideline_faults
+        for folder in client.guideline_dirs
+        for path in project.listing
+        if folder in path and path.endswith((".md", ".mdc", ".markdown"))
+    ]
+
+
+def _is_meant_as_rule(source: Source, neighbours: list[Source]) -> bool:
+    """A README is no rule, and neither is a plain document that a rule points at."""
+    name = source.path.rpartition("/")[2]
+    if name.upper().startswith("README"):
+        return False
+    return name.endswith(".mdc") or not any(name in other.text for other in neighbours if other is not source)
+
+
 def check(project: Project) -> Iterator[Finding]:
-    paths = [path for path in project.listing if FOLDER in path and path.endswith((".md", ".mdc", ".markdown"))]
-    sources = list(filter(None, (try_source(project.root, path) for path in paths)))
-    for source in sources:
-        name = source.path.rpartition("/")[2]
-        is_linked = not name.endswith(".mdc") and any(name in other.text for other in sources if other is not source)
-        if not name.upper().startswith("README") and not is_linked:
-            yield from rule_faults(source)
+    clients: dict[Source, Client] = {}
+    for client, path in checked_guidelines(project):
+        if source := try_source(project.root, path):
+            clients[source] = client
+    for source, client in clients.items():
+        if client.guideline_faults and _is_meant_as_rule(source, list(clients)):
+            yield from client.guideline_faults(source)

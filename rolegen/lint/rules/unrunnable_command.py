@@ -27,6 +27,7 @@ It will skip the step, or claim a result that it never saw. Cursor's `readonly` 
 
 from collections.abc import Iterator
 
+from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.highlight import order_place
 from rolegen.project.model import Project, finding
@@ -42,8 +43,7 @@ def check(project: Project) -> Iterator[Finding]:
         if role.has_shell or "mcp__" in str(role.values.get("tools", "")):
             continue
         for order in reading(role.prompt.text).runs[:1]:
-            hint = "remove `readonly`, which blocks the shell" if role.client == "cursor" else "add `Bash` to its tools"
-            hint = "say `shell: true`" if role.declared else hint
+            hint = "say `shell: true`" if role.declared else CLIENTS[role.client].shell_hint
             what = f"`{clip(order.subject)}`" if order.subject else "a command"
             message = f"`{role.name}` is told to run {what}, but has no shell"
             yield finding(role, order_place(role.prompt, order), message, f"{hint}, or hand it the output to read")

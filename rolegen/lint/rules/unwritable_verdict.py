@@ -28,10 +28,12 @@ Cursor's `readonly`, the role's zone in a spec, or an `Edit(…)` denial in Clau
 import re
 from collections.abc import Iterator
 
+from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, Severity
 from rolegen.lint.highlight import order_place
-from rolegen.project.model import Project, clients_of, finding
+from rolegen.project.model import Project, finding
+from rolegen.project.roles import clients_of
 from rolegen.prose.reading import reading
 from rolegen.prose.scope import as_glob
 from rolegen.runtime.kernel import globs
@@ -64,7 +66,7 @@ def _obstacle(role: RoleFile, path: str) -> tuple[str, str] | None:
     if declared and declared.zone and "/" in path and not globs.covers(declared.zone, _example(path)):
         return "that is outside its zone", "add the file to its `write`"
     if not declared and not role.can_edit and not role.has_shell:
-        hint = "remove `readonly`" if "readonly" in role.values else "add `Write` to its tools"
+        hint = CLIENTS[role.client].editing_hint
         return "it has no tool to write with", f"{hint} and state its zone, or have it reply instead"
     return None
 

@@ -1,0 +1,104 @@
+"""All that the rest of rolegen may know of a client. Each client's folder fills in one `Client`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rolegen.clients.base import Conflict, Context, RoleFile, Settings
+from rolegen.clients.hooks import Hooks
+from rolegen.core.findings import Finding
+from rolegen.core.source import Source
+from rolegen.spec.model import Role
+
+if TYPE_CHECKING:
+    from rolegen.clients.driver import Driver
+
+# The file of instructions that is no one client's.
+SHARED_INSTRUCTIONS = "AGENTS.md"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Client:
+    """Paths are relative to a project's root. A field with a default is an ability that a client may lack."""
+
+    name: str
+    title: str
+    measured: str
+    """The version that these facts were taken from."""
+
+    # Where its files lie.
+
+    agents_dir: str
+    suffixes: tuple[str, ...]
+    """The endings of the files that are read as roles. The first is the one that is written."""
+    skills_dirs: tuple[str, ...]
+    """The first is the one that is written."""
+    settings_files: tuple[str, ...]
+    root_markers: tuple[str, ...] = ()
+    """Besides a role file, the files that make a folder a project."""
+    plugin_manifest: str | None = None
+    checkouts_dir: str | None = None
+    """Where it makes working copies of the project, which are no part of the project."""
+
+    # The project's guidelines, as it loads them.
+
+    instructions: tuple[str, ...]
+    """The names of the files that its main agent is given, in any folder."""
+    guideline_files: tuple[str, ...] = ()
+    guideline_dirs: tuple[str, ...] = ()
+    guideline_faults: Callable[[Source], Iterator[Finding]] | None = None
+    """Why a file in `guideline_dirs` would not load as meant."""
+    delegation_file: Callable[[Path], str] = lambda root: SHARED_INSTRUCTIONS
+    """The file that should say whom to call, in the project at this root."""
+
+    # Reading roles.
+
+    parse: Callable[[Source, Context], RoleFile]
+    read_settings: Callable[[Path, bool], Settings] = lambda root, local: Settings()
+    """The flag adds the settings that the user keeps out of git."""
+    recognises: Callable[[Source], bool]
+    """Whether a role file outside every client's folder shows signs of being this client's."""
+    also_reads: tuple[str, ...] = ()
+    """The clients whose role files it loads as well, where it has none of that name."""
+    own_words: str
+    """A pattern for its tools and settings. A sentence that has one is meant for this client alone."""
+    readonly_hint: str
+    """How to say in a role file that the role writes nothing."""
+    shell_hint: str = ""
+    """How to give a role a shell."""
+    editing_hint: str = ""
+    """How to give a role a tool to write with."""
+
+    # Writing roles.
+
+    render: Callable[[Role, str], str]
+    conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
+    own_keys: Callable[[RoleFile, str], dict[str, Any]]
+    """The keys that an imported file must keep, given the `write` that was inferred for it."""
+    intent_keys: tuple[str, ...] = ()
+    """Keys that do nothing, and are written because they state the intent."""
+
+    # What it can hold.
+
+    hooks: Hooks
+    holds_none: Callable[[Role], bool]
+    """Whether the client itself keeps a `write: none` role from the editing tools."""
+    grants_shell: Callable[[Role], bool]
+    names_role_in_hooks: bool
+
+    # Calling roles.
+
+    calls_only_when_asked: bool = False
+    spawn_options: str = ""
+    """What a caller must add, so that a role starts with no history."""
+    spawn_advice: Mapping[str, str] = field(default_factory=dict)
+    """The same as a sentence of the delegation block, by language."""
+    load_driver: "Callable[[], Driver] | None" = None
+    """None where the client cannot be run without an account. Loaded late, since few commands need it."""
+
+    @property
+    def own_dirs(self) -> set[str]:
+        """The top-level folders that hold its set-up."""
+        paths = (self.agents_dir, *self.skills_dirs, *self.settings_files)
+        return {path.partition("/")[0] for path in paths}

@@ -1,0 +1,1 @@
+"""Print an outcome: one module a format."""
