@@ -36,7 +36,8 @@ def _children(text: str, opening: int) -> tuple[list[_Child], int]:
         end = _DECODER.raw_decode(text, offset)[1]
         children.append(_Child(key, start, offset, end))
         offset = _skip(text, end)
-        offset = _skip(text, offset + 1) if text[offset] == "," else offset
+        if text[offset] == ",":
+            offset = _skip(text, offset + 1)
     return children, offset
 
 

@@ -32,14 +32,22 @@ def _steps(parts: list[str], index: int) -> list[tuple[str, int]]:
     part = parts[index]
     if part == "**/":
         return [("", index + 1), ("", -index - 1)]
-    return [("", index + 1), (part, index)] if part in _RUNS else [(part, index + 1)]
+    if part in _RUNS:
+        return [("", index + 1), (part, index)]
+    return [(part, index + 1)]
+
+
+def _is_literal(token: str) -> bool:
+    return len(token) == 1 and token not in "*?"
 
 
 def _agree(a: str, b: str) -> bool:
-    literal, other = (a, b) if len(a) == 1 and a not in "*?" else (b, a)
-    if len(literal) > 1 or literal in "*?":
-        return True
-    return re.fullmatch(globs.token_regex(other), literal) is not None
+    """Whether one character can match both tokens. Two wildcards are taken to agree."""
+    if _is_literal(a):
+        return re.fullmatch(globs.token_regex(b), a) is not None
+    if _is_literal(b):
+        return re.fullmatch(globs.token_regex(a), b) is not None
+    return True
 
 
 def _meet(first: list[str], second: list[str]) -> bool:

@@ -71,7 +71,9 @@ class Source:
     def newline(self) -> str:
         if "\r\n" in self.raw:
             return "\r\n"
-        return "\r" if "\r" in self.raw and "\n" not in self.raw else "\n"
+        if "\r" in self.raw and "\n" not in self.raw:
+            return "\r"
+        return "\n"
 
     def place(self, line: int = 1, column: int = 1, width: int = 0) -> Place:
         line = max(1, min(line, len(self.lines)))

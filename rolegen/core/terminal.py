@@ -17,7 +17,10 @@ _STYLES = {
     "dim": "2",
     "bold": "1",
 }
+# A snippet shows this much of a line. A mark past the middle is scrolled to, with some text before it.
 _WIDTH = 140
+_SCROLL_PAST = _WIDTH // 2
+_LEAD_IN = _WIDTH // 3
 
 
 def visible(text: str) -> str:
@@ -38,12 +41,20 @@ def cells(text: str) -> int:
     """How many terminal columns `text` takes."""
     if text.isascii():
         return len(text)
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    return sum(map(_cells_of_char, text))
+
+
+def _cells_of_char(char: str) -> int:
+    if unicodedata.combining(char):
+        return 0
+    return 2 if unicodedata.east_asian_width(char) in ("W", "F") else 1
 
 
 def location(place: Place) -> str:
     name = visible(place.path)
-    return f"{'./' if name.lstrip().startswith('::') else ''}{name}:{place.line}:{place.column}"
+    if name.lstrip().startswith("::"):  # a CI runner would take the line for a command
+        name = "./" + name
+    return f"{name}:{place.line}:{place.column}"
 
 
 def _snippet(place: Place, style: str, paint: Paint) -> list[str]:
@@ -51,7 +62,9 @@ def _snippet(place: Place, style: str, paint: Paint) -> list[str]:
         return []
     marks = sorted(place.marks)
     focus = marks[0][0] if marks else place.column - 1
-    start = max(0, focus - _WIDTH // 3) if len(place.text) > _WIDTH and focus > _WIDTH // 2 else 0
+    start = 0
+    if len(place.text) > _WIDTH and focus > _SCROLL_PAST:
+        start = focus - _LEAD_IN
     text = place.text[start : start + _WIDTH]
     shown = "…" if start else ""
     under = " " * len(shown)
@@ -88,7 +101,16 @@ def table(rows: list[list[str]], paint: Paint = plain) -> str:
     widths = [max(map(cells, column)) for column in zip(*shown, strict=True)]
     lines = []
     for number, row in enumerate(shown):
-        styled = [paint(c, "bold") if not number else paint(c, c) if c in _STYLES else c for c in row]
-        padded = (text + " " * (width - cells(c)) for text, c, width in zip(styled, row, widths, strict=True))
+        padded = []
+        for cell, width in zip(row, widths, strict=True):
+            padded.append(_painted_cell(cell, paint, is_heading=number == 0) + " " * (width - cells(cell)))
         lines.append("  ".join(padded).rstrip())
     return "\n".join(lines)
+
+
+def _painted_cell(cell: str, paint: Paint, is_heading: bool) -> str:
+    if is_heading:
+        return paint(cell, "bold")
+    if cell in _STYLES:
+        return paint(cell, cell)
+    return cell

@@ -43,9 +43,11 @@ def one_line(value: Any) -> str:
 
     writer, stream = YAML(), io.StringIO()
     writer.default_flow_style, writer.width = True, 2**30
-    is_collection = isinstance(value, dict | list)
-    writer.dump(_quote_strings(value) if is_collection else [value], stream)
-    return stream.getvalue().strip() if is_collection else stream.getvalue().strip()[1:-1]
+    if isinstance(value, dict | list):
+        writer.dump(_quote_strings(value), stream)
+        return stream.getvalue().strip()
+    writer.dump([value], stream)  # alone, a scalar would be followed by an end-of-document mark
+    return stream.getvalue().strip().removeprefix("[").removesuffix("]")
 
 
 def _quote_strings(value: Any) -> Any:

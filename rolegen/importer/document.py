@@ -1,4 +1,4 @@
-"""Add roles to a spec's text, keeping the comments and quotes that it has."""
+"""Add roles to a spec's text, keeping its comments and quotes. ruamel only edits: `yamltree` reads the values."""
 
 import io
 import re
@@ -10,15 +10,20 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarStri
 
 from rolegen.core.terminal import visible
 from rolegen.core.yamltext import scalar
+from rolegen.core.yamltree import parse_yaml
+from rolegen.spec.settings import strings
 from rolegen.spec.targets import DEFAULT_TARGETS, TARGETS
 
 _MAX_INLINE_LINES = 20
+_MAX_INLINE_CHARS = 2000
+_USUAL_INDENT = 2
+_NEVER_FOLD = 2**30
 
 
 def fits_inline(prompt: str) -> bool:
     lines = prompt.split("\n")
     is_plain = all(line.isprintable() and line == line.rstrip() for line in lines) and not prompt[:1].isspace()
-    return is_plain and len(lines) <= _MAX_INLINE_LINES and len(prompt) <= 2000
+    return is_plain and len(lines) <= _MAX_INLINE_LINES and len(prompt) <= _MAX_INLINE_CHARS
 
 
 def _styled(value: Any) -> Any:
@@ -29,15 +34,17 @@ def _styled(value: Any) -> Any:
         if not any(isinstance(item, dict | list) for item in value):
             items.fa.set_flow_style()
         return items
-    return DoubleQuotedScalarString(value) if isinstance(value, str) and scalar(value) != value else value
+    if isinstance(value, str) and scalar(value) != value:
+        return DoubleQuotedScalarString(value)
+    return value
 
 
 def _yaml(text: str) -> YAML:
     """A writer that indents as `text` does."""
     writer = YAML()
-    writer.preserve_quotes, writer.width = True, 2**30
+    writer.preserve_quotes, writer.width = True, _NEVER_FOLD
     indent = re.search(r"^\w+:.*\n(?:\s*#.*\n|\n)*( +)\w", text, re.MULTILINE)
-    step = len(indent[1]) if indent else 2
+    step = len(indent[1]) if indent else _USUAL_INDENT
     writer.indent(mapping=step, sequence=step + 2, offset=step)
     return writer
 
@@ -47,29 +54,49 @@ def with_roles(
 ) -> str:
     """`text` is empty for a new spec. A target that is added at the top is kept from the roles already there."""
     writer = _yaml(text)
-    top = writer.load(text)
-    preamble = text.rstrip("\n") + "\n" if top is None and text.strip() else ""
+    written = parse_yaml(text)
     needed = {target for role in roles.values() for target in role["targets"]}
-    if top is None:
-        top = _styled({"version": 1, "targets": [name for name in TARGETS if name in needed]})
-    listed = top.get("targets", DEFAULT_TARGETS)
-    before = [listed] if isinstance(listed, str) else list(listed)
+    preamble = ""
+    if written.value is None:
+        targets_before = _in_order(needed)
+        top = _styled({"version": 1, "targets": targets_before})
+        if text.strip():  # only comments
+            preamble = text.rstrip("\n") + "\n"
+    else:
+        targets_before = list(strings(written.get("targets")) or DEFAULT_TARGETS)
+        top = writer.load(text)
     if output:
         top.setdefault("output", CommentedMap()).update(output)
     present = top.setdefault("roles", CommentedMap())
     present.fa.set_block_style()
-    if not needed <= set(before):
-        top["targets"] = _styled([name for name in TARGETS if name in needed or name in before])
+    targets_after = needed | set(targets_before)
+    if targets_after != set(targets_before):
+        top["targets"] = _styled(_in_order(targets_after))
         for role in present.values():
-            role.setdefault("targets", _styled(before))
+            role.setdefault("targets", _styled(targets_before))
     for name, keys in roles.items():
-        role = present[_styled(name)] = _styled(keys)
-        if set(keys["targets"]) == needed | set(before):
-            del role["targets"]
-        if "prompt" in keys and fits_inline(keys["prompt"]):
-            role["prompt"] = LiteralScalarString(keys["prompt"] + "\n")
-        if lines := list(dict.fromkeys(map(visible, filter(None, comments.get(name, ()))))):
-            present.yaml_set_comment_before_after_key(name, before="\n".join(lines), indent=writer.map_indent)
+        present[_styled(name)] = _styled_role(keys, targets_after)
+        if comment := _comment(comments.get(name, [])):
+            present.yaml_set_comment_before_after_key(name, before=comment, indent=writer.map_indent)
     stream = io.StringIO()
     writer.dump(top, stream)
     return preamble + stream.getvalue()
+
+
+def _in_order(targets: set[str]) -> list[str]:
+    return [name for name in TARGETS if name in targets]
+
+
+def _styled_role(keys: dict[str, Any], spec_targets: set[str]) -> Any:
+    role = _styled(keys)
+    if set(keys["targets"]) == spec_targets:
+        del role["targets"]
+    if "prompt" in keys and fits_inline(keys["prompt"]):
+        role["prompt"] = LiteralScalarString(keys["prompt"] + "\n")
+    return role
+
+
+def _comment(notes: list[str]) -> str:
+    """Each note once, on a line of its own."""
+    lines = [visible(note) for note in notes if note]
+    return "\n".join(dict.fromkeys(lines))

@@ -6,20 +6,26 @@ from pathlib import Path
 
 from rolegen.core.files import Change, real_path
 from rolegen.spec import definition
+from rolegen.spec.shapes import Record, Schema
 
 FILE = ".rolegen/schema.json"
 MODELINE = f"# yaml-language-server: $schema={FILE}\n"
 
 
 def schema_text(single_role: bool = False) -> str:
-    role = (definition.ROLE_FILE if single_role else definition.ROLE).schema()
-    role["oneOf"] = [{"required": ["prompt"]}, {"required": ["prompt_file"]}]
-    body = role if single_role else definition.SPEC.schema()
-    if not single_role:
-        body["properties"]["roles"]["additionalProperties"] = role
-    title = "A rolegen role" if single_role else "A rolegen spec"
+    if single_role:
+        title, body = "A rolegen role", _role_schema(definition.ROLE_FILE)
+    else:
+        title, body = "A rolegen spec", definition.SPEC.schema()
+        body["properties"]["roles"]["additionalProperties"] = _role_schema(definition.ROLE)
     return json.dumps({"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **body}, indent=1) + "\n"
 
 
+def _role_schema(role: Record) -> Schema:
+    return {**role.schema(), "oneOf": [{"required": ["prompt"]}, {"required": ["prompt_file"]}]}
+
+
 def schema_changes(root: Path) -> list[Change]:
-    return [] if os.path.lexists(root / FILE) else [Change(real_path(root, FILE), None, schema_text().encode())]
+    if os.path.lexists(root / FILE):
+        return []
+    return [Change(real_path(root, FILE), None, schema_text().encode())]

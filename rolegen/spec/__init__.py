@@ -1,1 +1,1 @@
-"""The role spec: its model, its shape, and loading it with positions."""
+"""The role spec: `definition` lists its keys, `load` reads it in three steps, and `model` is the result."""

@@ -4,7 +4,12 @@ from rolegen.core.findings import SEVERITIES
 from rolegen.spec import values
 from rolegen.spec.model import KINDS, LANGUAGES, WRITE_WORDS
 from rolegen.spec.shapes import Either, Flag, Key, Many, MapOf, Record, Text, Version
-from rolegen.spec.targets import TARGETS
+from rolegen.spec.targets import DEFAULT_TARGETS, OWNER_OF_KEY, REVIEWERS, TARGETS
+
+
+def _listed(names: tuple[str, ...], separator: str) -> str:
+    return separator.join(f"`{name}`" for name in names)
+
 
 _GLOB = Text("a glob", values.glob_fault)
 _PATH = Text("a path", values.path_fault)
@@ -66,11 +71,14 @@ ROLE = Record(
         **{name: Key(MapOf(), f"Keys of {name}'s own, passed through.") for name in TARGETS},
     },
     elsewhere={
-        "tools": "rolegen picks the tools from `write` and `shell`; for a list of your own use `claude: {tools: …}`",
+        "tools": (
+            "rolegen picks the tools from `write` and `shell`; "
+            f"for a list of your own use `{OWNER_OF_KEY['tools']}: {{tools: …}}`"
+        ),
         "readonly": "say `write: none`",
         "sandbox_mode": "rolegen sets it from `write`",
         "name": "the key that the role stands under is its name: remove this line",
-        "color": "put it under `claude:`",
+        "color": f"put it under `{OWNER_OF_KEY['color']}:`",
     },
 )
 
@@ -113,7 +121,9 @@ _GATE = Record(
 VERIFY = Record(
     {
         "author": Key(Text("a client", choices=TARGETS), "The client that wrote the artifacts."),
-        "peer_provider": Key(_LINE, "The adversarial reviewer: `claude` or `codex`, with an optional `:MODEL`."),
+        "peer_provider": Key(
+            _LINE, f"The adversarial reviewer: {_listed(REVIEWERS, ' or ')}, with an optional `:MODEL`."
+        ),
         "peer_command": Key(Many(_LINE, at_least=1), "A reviewer's command: prompt on stdin, answer on stdout."),
         "peer_model": Key(_MODELS, "Another model of the same vendor, for when only one client is installed."),
     }
@@ -122,7 +132,7 @@ VERIFY = Record(
 SPEC = Record(
     {
         "version": Key(Version(1), "The version of the format."),
-        "targets": Key(_TARGETS, "The clients to render for. Default: all."),
+        "targets": Key(_TARGETS, f"The clients to render for. Default: {_listed(DEFAULT_TARGETS, ', ')}."),
         "lang": Key(Text("a language", choices=LANGUAGES), "The language of the sections that rolegen adds."),
         "include": Key(Many(_GLOB), "Files that each hold one role, with a `name` key."),
         "enforce": Key(Flag(), "Install the guard that holds roles to their zones."),

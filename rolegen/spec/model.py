@@ -15,11 +15,6 @@ LANGUAGES = ("en", "ru")
 WRITE_WORDS = ("none", "anywhere", "undecided")
 
 
-def place_of(source: Source, node: Node) -> Place:
-    width = node.end_column - node.column if node.end_line == node.line else 0
-    return source.place(node.line, node.column, width)
-
-
 class Verdict(NamedTuple):
     """`file` is None for a verdict that is replied."""
 
@@ -81,7 +76,7 @@ class Role:
             node = node.get(key) or node
         if node is self.node or isinstance(node.value, dict):
             node = node.key or node.get("name") or node
-        return place_of(self.source, node)
+        return node.place()
 
 
 class PathSettings(NamedTuple):

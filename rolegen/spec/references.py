@@ -1,14 +1,19 @@
 """The other files that a spec names: prompt files and rules."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, clip, nearest, refusal
 from rolegen.core.source import Excerpt, Source, read_source
 from rolegen.core.tree import repository_root
+from rolegen.core.yamltree import YamlError, parse_yaml
 from rolegen.prose import markdown
 from rolegen.spec.model import RuleRef
+
+_HEADER_FENCE = re.compile(r"^---[^\S\n]*$", re.MULTILINE)
+_MIN_HEADING_LIKENESS = 0.5
 
 
 class Referenced:
@@ -46,7 +51,7 @@ class Referenced:
         source = self.source(path, place)
         span = markdown.section(source.lines, heading) if heading else (_body_start(source), len(source.lines))
         if span is None:
-            close = nearest(heading, (found.title for found in markdown.headings(source.lines)), 0.5)
+            close = nearest(heading, (found.title for found in markdown.headings(source.lines)), _MIN_HEADING_LIKENESS)
             hint = f"did you mean `{path}#{close}`?" if close else "add the heading, or name one that is there"
             raise refusal(f"`{clip(path)}` has no heading `{clip(heading)}`", hint, place)
         return markdown.trim_blank_lines("\n".join(source.lines[span[0] : span[1]]))
@@ -63,17 +68,14 @@ class Referenced:
 
 
 def _body_start(source: Source) -> int:
-    """Text between two `---` lines is a header only if it holds keys; otherwise they are rulers."""
-    end = markdown.header_end(source.lines)
-    if not end:
+    """The index of the first line after the header. Two `---` lines with no keys between them are rulers."""
+    if not _HEADER_FENCE.match(source.text):
         return 0
-    import frontmatter
-
-    from rolegen.core.yamltree import YamlError, parse_yaml
+    from frontmatter.default_handlers import YAMLHandler
 
     try:
-        parse_yaml("\n".join(source.lines[1 : end - 1]))  # applies the limits, which frontmatter has none of
-        metadata, _ = frontmatter.parse("\n".join(source.lines[:end]))
-    except (YamlError, Refusal, ValueError):
+        header, _ = YAMLHandler(_HEADER_FENCE).split(source.text)
+        has_keys = bool(parse_yaml(header).members())
+    except (ValueError, YamlError):  # never closed, or not YAML
         return 0
-    return end if metadata else 0
+    return header.count("\n") + 1 if has_keys else 0

@@ -1,84 +1,70 @@
-"""Turn one role's YAML into a `Role`: fill in the defaults and check the keys against each other."""
+"""Turn one resolved role into a `Role`: fill in the defaults and check the keys against each other."""
 
-import os
-import posixpath
 from typing import Any
 
-from rolegen.core.findings import Finding, Refusal, clip, suggest
-from rolegen.core.source import Excerpt, Source, to_lf
+from rolegen.core.findings import Finding, clip
 from rolegen.core.yamltree import Node
-from rolegen.prose.markdown import trim_blank_lines
 from rolegen.spec import values
-from rolegen.spec.model import WRITE_WORDS, Role, RuleRef, Spec, Verdict, place_of
-from rolegen.spec.references import Referenced
+from rolegen.spec.model import WRITE_WORDS, Role, Verdict
+from rolegen.spec.resolve import ResolvedRole
+from rolegen.spec.settings import folders, strings
 from rolegen.spec.targets import TARGETS
 
-
-def strings(node: Node | None) -> tuple[str, ...]:
-    return tuple(item.value for item in node.items()) if node else ()
-
-
-def folders(node: Node | None) -> dict[str, str]:
-    return {name: values.normal_path(path) or "." for name, path in node.plain().items()} if node else {}
+_USUAL_VERDICT = Verdict(None)
+_REVIEW_VERDICT = Verdict(None, "VERDICT", ("APPROVED",), ("REVISE",))
 
 
-class RoleReader:
-    """Reads a role from `keys`: those of its keys that passed validation. Faults go to `spec.problems`."""
+def build_role(role: ResolvedRole, spec_targets: tuple[str, ...], problems: list[Finding]) -> Role:
+    return _RoleBuilder(role, problems).build(spec_targets)
 
-    def __init__(self, spec: Spec, files: Referenced, source: Source, name: str, node: Node, bad: set[str]):
-        self.spec, self.files, self.source, self.name, self.node = spec, files, source, name, node
-        self.keys = {key: value for key, value in node.members().items() if key not in bad}
+
+class _RoleBuilder:
+    def __init__(self, role: ResolvedRole, problems: list[Finding]) -> None:
+        self.role, self.problems = role, problems
+        self.name, self.node, self.keys = role.parsed.name, role.parsed.node, role.parsed.keys
 
     def fault(self, node: Node, message: str, help: str, rule: str = "") -> None:
-        self.spec.problems.append(Finding(place_of(self.source, node), message, help, rule, role=self.name))
+        self.problems.append(Finding(node.place(), message, help, rule, role=self.name))
 
     def value(self, key: str, default: Any = None) -> Any:
         return self.keys[key].value if key in self.keys else default
 
-    def read(self, tiers: dict[str, Node]) -> Role:
+    def build(self, spec_targets: tuple[str, ...]) -> Role:
         write, zone = self.write()
-        kind = self.value("kind", "reader" if write == "none" else "executor")
-        if kind == "reader" and write not in ("none", "undecided"):
-            hint = "say `write: none`, or give the role another `kind`"
-            self.fault(self.keys["write"], "a reader writes nothing", hint, "missing-write-scope")
-        if self.value("main") and kind != "coordinator":
-            self.fault(self.keys["main"], "only a coordinator can be the main agent", "add `kind: coordinator`")
+        kind = self.kind(write)
         verdict = self.verdict(kind, write, zone)
         if verdict and verdict.file and write in ("zone", "none") and verdict.file not in zone:
             write, zone = "zone", (*zone, verdict.file)
         needs_shell = write == "undecided" or (kind in ("executor", "verifier") and write != "none")
         return Role(
             name=self.name,
-            description=self.description(),
-            prompt=self.prompt(),
+            description=values.one_line(self.value("description", "")),
+            prompt=self.role.prompt,
             kind=kind,
             write=write,
             zone=zone,
             shell=self.value("shell", needs_shell),
-            models=self.models(tiers),
-            rules=tuple(map(self.rule, self.keys["rules"].items())) if "rules" in self.keys else (),
+            models={client: model.text for client, model in self.role.models.items() if model.text != "inherit"},
+            rules=self.role.rules,
             verdict=verdict,
             returns=self.value("returns"),
             main=self.value("main", False),
-            targets=self.targets(),
+            targets=self.targets(spec_targets),
             extras={name: self.keys[name].plain() for name in TARGETS if name in self.keys},
             output=folders(self.keys.get("output")),
             links_from=self.value("links_from"),
-            source=self.source,
+            source=self.node.source,
             node=self.node,
         )
 
-    def description(self) -> str:
-        self.check_uncut("description", "title-description")
-        return values.one_line(self.value("description", ""))
-
-    def check_uncut(self, key: str, rule: str = "") -> None:
-        """`fix #12` is `fix` to YAML. A real comment has a space after its `#`."""
-        node = self.keys.get(key)
-        if node and not node.style:
-            rest = self.source.lines[node.end_line - 1][node.end_column - 1 :].strip()
-            if rest.startswith("#") and rest[1:2].strip():
-                self.fault(node, f"YAML drops `{clip(rest)}` as a comment", "put the value in quotes", rule)
+    def kind(self, write: str) -> str:
+        kind: str = self.value("kind", "reader" if write == "none" else "executor")
+        if kind == "reader" and write not in ("none", "undecided"):
+            hint = "say `write: none`, or give the role another `kind`"
+            self.fault(self.keys["write"], "a reader writes nothing", hint, "missing-write-scope")
+        if self.value("main") and kind != "coordinator":
+            self.fault(self.keys["main"], "only a coordinator can be the main agent", "add `kind: coordinator`")
+        return kind
 
     def write(self) -> tuple[str, tuple[str, ...]]:
         given = strings(self.keys.get("write"))
@@ -95,96 +81,66 @@ class RoleReader:
             self.fault(self.keys["write"], "the zone only excludes", hint, "missing-write-scope")
         return "zone", tuple(dict.fromkeys(map(values.normal_glob, given)))
 
-    def prompt(self) -> Excerpt:
-        written = [key for key in ("prompt", "prompt_file") if self.node.get(key)]
-        if len(written) != 1:
-            message = "has both `prompt` and `prompt_file`" if written else "has no prompt"
-            hint = "keep one of them" if written else "add `prompt:` with its instructions, or `prompt_file:`"
-            self.fault(self.node.key or self.node, f"`{clip(self.name)}` {message}", hint)
-        elif node := self.keys.get("prompt"):
-            self.check_uncut("prompt")
-            first_line = node.line + (node.style in ("|", ">"))
-            return Excerpt(trim_blank_lines(to_lf(node.value)), self.source, first_line, node.end_line)
-        elif node := self.keys.get("prompt_file"):
-            try:
-                return self.files.prompt(self.prompt_path(node.value), place_of(self.source, node))
-            except Refusal as refused:
-                self.spec.problems += refused.findings
-        return Excerpt("", self.source, self.node.line)
-
-    def prompt_path(self, path: str) -> str:
-        """From the project root; failing that, from the folder of the role's own file."""
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(self.source.path), path))
-        root = self.spec.root
-        is_beside = beside != path and not os.path.exists(root / path) and os.path.exists(root / beside)
-        return beside if is_beside else posixpath.normpath(path)
-
-    def rule(self, node: Node) -> RuleRef:
-        embed = node.get("embed")
-        file, _, heading = (embed or node).value.partition("#")
-        file, heading = posixpath.normpath(file.strip()), heading.strip()
-        place = place_of(self.source, embed or node)
-        try:
-            return RuleRef(file, heading, self.files.section(file, heading, place) if embed else None, place)
-        except Refusal as refused:
-            self.spec.problems += [f._replace(rule="broken-reference", role=self.name) for f in refused.findings]
-            return RuleRef(file, heading, "", place)
-
-    def models(self, tiers: dict[str, Node]) -> dict[str, str]:
-        node = self.keys.get("model")
-        if node is None or node.value == "inherit":
-            return {}
-        if isinstance(node.value, str):
-            if node.value not in tiers:
-                by_client = f"model ids differ by client: write `model: {{claude: {clip(node.value)}}}`"
-                hint = suggest(node.value, [*tiers, "inherit"]) if tiers else by_client
-                self.fault(node, f"`{clip(node.value)}` is not a name under `models`", hint)
-                return {}
-            node = tiers[node.value]
-        return {client: model.text for client, model in node.members().items() if model.text != "inherit"}
-
-    def targets(self) -> tuple[str, ...]:
-        own = strings(self.keys.get("targets")) or self.spec.targets
-        for extra in [target for target in own if target not in self.spec.targets]:
-            hint = "a role can only narrow the top-level `targets`: add it there"
-            self.fault(self.keys["targets"], f"`{extra}` is not among the spec's targets", hint)
-        return tuple(target for target in self.spec.targets if target in own)
+    def targets(self, spec_targets: tuple[str, ...]) -> tuple[str, ...]:
+        own = strings(self.keys.get("targets")) or spec_targets
+        for target in own:
+            if target not in spec_targets:
+                hint = "a role can only narrow the top-level `targets`: add it there"
+                self.fault(self.keys["targets"], f"`{target}` is not among the spec's targets", hint)
+        return tuple(target for target in spec_targets if target in own)
 
     def verdict(self, kind: str, write: str, zone: tuple[str, ...]) -> Verdict | None:
+        if self.value("verdict") == "none" or "verdict" in self.role.parsed.faulty:
+            return None
         node = self.keys.get("verdict")
-        if node and node.value != "none" and kind != "verifier":
-            self.fault(node.key or node, "only a verifier gives a verdict", "add `kind: verifier`")
-        if kind != "verifier" or self.value("verdict") == "none" or (self.node.get("verdict") and not node):
+        if kind != "verifier":
+            if node:
+                self.fault(node.key or node, "only a verifier gives a verdict", "add `kind: verifier`")
             return None
         given = node.members() if node else {}
-        file = given["file"].value if "file" in given else zone[0] if len(zone) == 1 else None
-        if file is None and write != "none":
-            if "write" in self.keys:
-                message = f"it is not clear where `{clip(self.name)}` puts its verdict"
-                hint = "add `verdict: {file: docs/review-*.md}`, `verdict: {file: reply}` or `verdict: none`"
-                self.fault(self.keys["write"], message, hint, "missing-verdict-format")
+        file = self.verdict_file(given, write, zone)
+        if file is None:
             return None
-        if file and file.startswith("!"):
-            self.fault(node or self.node, "a verdict file cannot be an exclusion", "remove the `!`")
-        elif file not in (None, "reply") and write == "none":
-            hint = f"say `write: {file}`, or `file: reply`"
-            self.fault(self.keys["write"], "`write: none` forbids the verdict file", hint, "unwritable-verdict")
-        usual = (
-            Verdict(None, "VERDICT", ("APPROVED",), ("REVISE",)) if self.value("returns") == "review" else Verdict(None)
+        usual = _REVIEW_VERDICT if self.value("returns") == "review" else _USUAL_VERDICT
+        verdict = Verdict(
+            file=None if file == "reply" else values.normal_glob(file),
+            key=given["key"].value if "key" in given else usual.key,
+            passing=strings(given.get("pass")) or usual.passing,
+            failing=strings(given.get("fail")) or usual.failing,
         )
-        if self.value("returns") == "review" and (file not in (None, "reply") or given.keys() - {"file"}):
+        self.check_verdict(verdict, write, file)
+        self.check_returns(verdict, has_own_form=bool(given.keys() - {"file"}))
+        return verdict
+
+    def verdict_file(self, given: dict[str, Node], write: str, zone: tuple[str, ...]) -> str | None:
+        """A glob or `reply`; None where nothing says which."""
+        if "file" in given:
+            return given["file"].text
+        if len(zone) == 1:
+            return zone[0]
+        if write == "none":
+            return "reply"
+        if "write" in self.keys:
+            message = f"it is not clear where `{clip(self.name)}` puts its verdict"
+            hint = "add `verdict: {file: docs/review-*.md}`, `verdict: {file: reply}` or `verdict: none`"
+            self.fault(self.keys["write"], message, hint, "missing-verdict-format")
+        return None
+
+    def check_verdict(self, verdict: Verdict, write: str, written_file: str) -> None:
+        node = self.keys.get("verdict") or self.node
+        if written_file.startswith("!"):
+            self.fault(node, "a verdict file cannot be an exclusion", "remove the `!`")
+        elif verdict.file and write == "none":
+            hint = f"say `write: {written_file}`, or `file: reply`"
+            self.fault(self.keys["write"], "`write: none` forbids the verdict file", hint, "unwritable-verdict")
+        for both in sorted(set(verdict.passing) & set(verdict.failing)):
+            self.fault(node, f"`{both}` both passes and fails", "keep it in one list")
+
+    def check_returns(self, verdict: Verdict, has_own_form: bool) -> None:
+        returns = self.value("returns")
+        if returns == "review" and (verdict.file or has_own_form):
             hint = "say `write: none` and leave `verdict` out, or use `returns: report`"
             self.fault(self.keys["returns"], "`returns: review` is a replied verdict with a form of its own", hint)
-        verdict = Verdict(
-            None if file in (None, "reply") else values.normal_glob(str(file)),
-            given["key"].value if "key" in given else usual.key,
-            strings(given.get("pass")) or usual.passing,
-            strings(given.get("fail")) or usual.failing,
-        )
-        if self.value("returns") == "report" and verdict.file is None:
-            self.fault(
-                self.keys["returns"], "a reply cannot start with both a result and a verdict", "use `returns: review`"
-            )
-        for both in sorted(set(verdict.passing) & set(verdict.failing)):
-            self.fault(node or self.node, f"`{both}` both passes and fails", "keep it in one list")
-        return verdict
+        if returns == "report" and verdict.file is None:
+            message = "a reply cannot start with both a result and a verdict"
+            self.fault(self.keys["returns"], message, "use `returns: review`")

@@ -1,18 +1,26 @@
-"""The spec's settings for other commands, read from trees that passed validation."""
+"""Plain values and the settings of other commands, read from trees that passed validation."""
 
-from rolegen.core.source import Source
 from rolegen.core.yamltree import Node
-from rolegen.spec.model import GateSettings, LintSettings, PathSettings, VerifySettings, place_of
-from rolegen.spec.roles import strings
-from rolegen.spec.values import normal_glob
+from rolegen.spec.model import GateSettings, LintSettings, PathSettings, VerifySettings
+from rolegen.spec.values import normal_glob, normal_path
+
+
+def strings(node: Node | None) -> tuple[str, ...]:
+    return tuple(item.value for item in node.items()) if node else ()
+
+
+def folders(node: Node | None) -> dict[str, str]:
+    if node is None:
+        return {}
+    return {name: normal_path(path) or "." for name, path in node.plain().items()}
 
 
 def globs_of(node: Node | None) -> tuple[str, ...]:
     return tuple(map(normal_glob, strings(node)))
 
 
-def lint_settings(source: Source, node: Node) -> LintSettings:
-    per_path = node.value["per_path"].members() if node.get("per_path") else {}
+def lint_settings(node: Node) -> LintSettings:
+    per_path = node.members_of("per_path")
     mentions: list[Node] = []
     for scope in (node, *per_path.values()):
         for key, child in scope.members().items():
@@ -32,7 +40,7 @@ def lint_settings(source: Source, node: Node) -> LintSettings:
         rules=globs_of(node.get("rules")),
         known=frozenset(strings(node.get("known"))),
         fail_on=node.plain().get("fail_on"),
-        mentions=tuple((mention.text, place_of(source, mention)) for mention in mentions),
+        mentions=tuple((mention.text, mention.place()) for mention in mentions),
     )
 
 

@@ -36,19 +36,27 @@ def validate(shape: Shape, node: Node, trail: tuple[str, ...] = ()) -> Iterator[
         yield Mismatch(key, (), f"`{clip(key.text)}` is given twice", "keep one of the two")
     if shape.fits(node):
         yield from shape.check(node, trail)
-        return
-    name = f"`{clip(trail[-1])}`" if trail else "the file"
+    else:
+        yield _wrong_type(shape, node, trail)
+
+
+def _subject(trail: tuple[str, ...]) -> str:
+    return f"`{clip(trail[-1])}`" if trail else "the file"
+
+
+def _wrong_type(shape: Shape, node: Node, trail: tuple[str, ...]) -> Mismatch:
     if isinstance(shape, Flag) and node.text.lower() in _BOOLEAN_WORDS:
         right = str(_BOOLEAN_WORDS[node.text.lower()]).lower()
         message = f"`{trail[-1]}: {node.style}{node.text}{node.style}` must be `{right}`"
-        yield Mismatch(node, trail, message, f"write `{trail[-1]}: {right}`")
-    elif node.value is None:
-        yield Mismatch(node.key or node, trail, f"{name} has no value", f"give it {shape.expected}")
-    else:
-        quotable = isinstance(shape, Text) or (node.text and shape.fits(Node(node.text, 0, 0)))
-        hint = "if you meant it as text, put it in quotes" if quotable else f"write {shape.expected} here"
-        hint += ", without quotes" if node.style in ("'", '"') and shape.fits(Node(resolve(node.text), 0, 0)) else ""
-        yield Mismatch(node, trail, f"{name} must be {shape.expected}", hint)
+        return Mismatch(node, trail, message, f"write `{trail[-1]}: {right}`")
+    if node.value is None:
+        return Mismatch(node.key or node, trail, f"{_subject(trail)} has no value", f"give it {shape.expected}")
+    fits_quoted = isinstance(shape, Text) or (node.text and shape.fits(Node(node.text, 0, 0)))
+    fits_unquoted = node.style in ("'", '"') and shape.fits(Node(resolve(node.text), 0, 0))
+    hint = "if you meant it as text, put it in quotes" if fits_quoted else f"write {shape.expected} here"
+    if fits_unquoted:
+        hint += ", without quotes"
+    return Mismatch(node, trail, f"{_subject(trail)} must be {shape.expected}", hint)
 
 
 @dataclass(slots=True)
@@ -75,11 +83,10 @@ class Text:
     def schema(self) -> Schema:
         if self.choices:
             return {"enum": list(self.choices)}
-        return {
-            "type": "string",
-            "minLength": 1,
-            **({"examples": list(self.examples)} if self.examples else {}),
-        }
+        schema: Schema = {"type": "string", "minLength": 1}
+        if self.examples:
+            schema["examples"] = list(self.examples)
+        return schema
 
 
 class Flag:
@@ -199,15 +206,15 @@ class Record:
                 yield Mismatch(child.key or child, trail, f"unknown key `{clip(name)}`", hint)
         for name, key in self.keys.items():
             if key.missing and name not in node.value:
-                owner = f"`{clip(trail[-1])}`" if trail else "the file"
-                yield Mismatch(node.key or node, (*trail, name), f"{owner} has no `{name}`", key.missing)
+                yield Mismatch(node.key or node, (*trail, name), f"{_subject(trail)} has no `{name}`", key.missing)
 
     def schema(self) -> Schema:
-        required = [name for name, key in self.keys.items() if key.missing]
-        return {
+        schema: Schema = {
             "type": "object",
             "properties": {name: {"description": k.doc, **k.shape.schema()} for name, k in self.keys.items()},
             "patternProperties": {"^x-": {"description": "Ignored: a place for YAML anchors."}},
             "additionalProperties": False,
-            **({"required": required} if required else {}),
         }
+        if required := [name for name, key in self.keys.items() if key.missing]:
+            schema["required"] = required
+        return schema

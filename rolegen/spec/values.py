@@ -87,8 +87,11 @@ def normal_path(path: str) -> str:
 
 def normal_glob(glob: str) -> str:
     """`./src/` becomes `src/**`."""
-    sign, body = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+    sign = "!" if glob.startswith("!") else ""
+    body = glob.removeprefix("!")
     path = normal_path(body)
     if not path:
         return sign + "**"
-    return sign + path + ("/**" if body.endswith("/") and not path.endswith("**") else "")
+    if body.endswith("/") and not path.endswith("**"):
+        path += "/**"
+    return sign + path
