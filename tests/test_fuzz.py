@@ -12,7 +12,7 @@ from rolegen.clients.base import Context
 from rolegen.core import jsonedit
 from rolegen.core.source import Source
 from rolegen.gate import handoff
-from rolegen.runtime.kernel import receipts, replies, verdicts
+from rolegen.runtime.kernel import digests, replies, verdicts
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "4"))))
 
@@ -61,11 +61,23 @@ def test_role_files_rules_and_specs(project, seed):
             assert client.parse(Source("a.md", text), Context()).client == client.name
             project.write(f"{client.agents_dir}/r{number}{client.suffixes[0]}", text.encode())
     assert project.run("lint", "--fix", "--unsafe-fixes").code == 1
-    other = project.at(project.root.parent / "spec")
-    for _ in range(60):
+    for number in range(60):
+        other = project.at(project.root.parent / f"spec{number}")
         other.write("rolegen.yaml", mutated(pick, GATE).encode())
-        assert other.run("render", "--check").code in (1, 2)
-        assert other.run("lint").code in (0, 1, 2)
+        assert_refused_or_rendered(other)
+
+
+def assert_refused_or_rendered(project):
+    """A bad spec is refused at a line of it, with nothing written, and lint objects too. A good one reads back."""
+    before = project.snapshot()
+    rendered = project.run("render")
+    if rendered.code == 0:
+        project.ok("render", "--check")
+        assert project.findings("stale-render") == project.findings("unloadable-role") == []
+    else:
+        assert rendered.code == 2 and "rolegen.yaml" in rendered.err and "help:" in rendered.err
+        assert project.snapshot() == before
+        assert project.run("lint").code != 0
 
 
 def test_verdicts_replies_hand_offs_and_plans(project, seed):
@@ -76,10 +88,13 @@ def test_verdicts_replies_hand_offs_and_plans(project, seed):
         sample = mutated(pick, text)
         verdict = verdicts.parse(sample, {"key": "verdict", "pass": ["PASS"], "fail": ["FAIL"]})
         assert not verdict.passed or "PASS" in sample.splitlines()[0]
-        assert not any(path.startswith(("..", "/")) for path in receipts.checked_digests(root, verdict.checked, []))
+        assert not any(path.startswith(("..", "/")) for path in digests.checked_digests(root, verdict.checked, []))
         assert replies.faults(sample) and handoff.faults(sample, project.root)
         if number % 10 == 0:
-            assert project.run("verify", project.write("a.md", sample.encode()), "--floor-only").code in (0, 1)
+            done = project.run("verify", project.write("a.md", sample.encode()), "--floor-only", "--format", "json")
+            is_blocked = any(finding["severity"] == "high" for finding in done.json["findings"])
+            assert (done.json["verdict"] == "BLOCKED") == is_blocked
+            assert done.code == (done.json["verdict"] != "PASS")
 
 
 def value(pick, depth=0):

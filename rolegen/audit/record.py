@@ -1,14 +1,13 @@
 """What the receipts say of a verifier: who wrote its verdicts, when it last ran, and how they came out."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from rolegen.audit.model import EVERY_CLIENT, Check, Verifier
 from rolegen.core import tree
 from rolegen.core.findings import plural
 from rolegen.gate.proof import Receipts, committed
 from rolegen.project.model import Project
-from rolegen.runtime.kernel import receipts, zones
+from rolegen.runtime.kernel import digests, files, receipts, zones
 from rolegen.runtime.kernel.git import git_text
 
 
@@ -16,11 +15,11 @@ def _predates_guard(project: Project, path: str, data: bytes) -> bool:
     """A verdict that was committed before the guard came could not have left a receipt."""
     added = git_text(project.root, "log", "--diff-filter=A", "--format=%H", "-1", "--", zones.FILE)
     before = committed(project.root, f"{added}^" if added else "HEAD", path)
-    return before is not None and receipts.digest(before) == receipts.digest(data)
+    return before is not None and digests.digest(before) == digests.digest(data)
 
 
 def _authorship(project: Project, verifier: Verifier, glob: str, book: Receipts) -> Check:
-    verdicts = {path: receipts.read_bytes(str(project.root), path) or b"" for path in tree.matching(project.root, glob)}
+    verdicts = {path: files.read_bytes(str(project.root), path) or b"" for path in tree.matching(project.root, glob)}
     proofs = {path: proof for path, data in verdicts.items() if (proof := book.vouch_for(verifier.name, path, data))}
     unproven = [path for path in verdicts if path not in proofs]
     is_guarded = bool(project.spec and project.spec.enforce and verifier.declared)
@@ -35,22 +34,22 @@ def _authorship(project: Project, verifier: Verifier, glob: str, book: Receipts)
         )
         return verifier.row("authorship", "unknown", detail)
     remarks = {
-        "signed off by a person": sum(proof["role"] is None for proof in proofs.values()),
-        "inferred, not observed": sum(bool(proof.get("inferred")) for proof in proofs.values()),
+        "signed off by a person": sum(proof.role is None for proof in proofs.values()),
+        "inferred, not observed": sum(bool(proof.inferred) for proof in proofs.values()),
         "more from before the guard": len(unproven),
     }
     detail = f"receipts cover {plural(len(proofs), 'verdict')}"
     return verifier.row("authorship", "ok", detail + "".join(f"; {n} {text}" for text, n in remarks.items() if n))
 
 
-def _history(verifier: Verifier, own: list[dict[str, Any]]) -> Iterator[Check]:
+def _history(verifier: Verifier, own: list[receipts.Receipt]) -> Iterator[Check]:
     if not own:
         yield verifier.row("last-run", "unknown", "there is no receipt yet")
         yield verifier.row("record", "unknown", "there is no receipt yet")
         return
     last = own[-1]
-    yield verifier.row("last-run", "ok", f"{last['time'][:16].replace('T', ' ')} UTC, on {last.get('client')}")
-    if failures := sum(not receipt.get("passed") for receipt in own):
+    yield verifier.row("last-run", "ok", f"{last.time[:16].replace('T', ' ')} UTC, on {last.client}")
+    if failures := sum(not receipt.passed for receipt in own):
         yield verifier.row("record", "ok", f"{failures} of {plural(len(own), 'verdict')} did not pass")
     else:
         hint = "see whether it can fail at all, with `rolegen audit --ducks`"

@@ -6,17 +6,18 @@ from functools import cached_property
 from rolegen.audit.model import Check, Verifier
 from rolegen.clients import CLIENTS, config
 from rolegen.clients.base import Settings
-from rolegen.core.findings import Finding, Refusal
+from rolegen.clients.hooks import ENTRY_POINT
+from rolegen.core.findings import Finding
 from rolegen.core.source import try_source
 from rolegen.lint.engine import run_rules
 from rolegen.project import marker
+from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.render import hooks
-from rolegen.render.delegation import block_span
 from rolegen.render.enforcement import enforcement
-from rolegen.render.guard import guard_files
+from rolegen.render.guard import guard_files, is_other_release
 
 _RENDER = "run `rolegen render`, with --force if the file was edited"
 _ENFORCE = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
@@ -120,11 +121,7 @@ class StaticChecks:
 
     def _block(self, path: str) -> str:
         source = try_source(self.project.root, path)
-        try:
-            span = block_span(source) if source else None
-        except Refusal:
-            return ""
-        return "\n".join(source.lines[span[0] : span[1]]) if source and span else ""
+        return "\n".join(source.lines[index] for index in block_lines(source)) if source else ""
 
     def description(self, verifier: Verifier) -> Check:
         row = self.judged(verifier, "description", ("title-description", "verifier-trigger"), "it names a moment")
@@ -161,11 +158,12 @@ class StaticChecks:
     def _damaged(self) -> str | None:
         """The first of the guard's files that is not what the spec renders to."""
         spec = self.project.spec
-        for path, text in guard_files(spec).items() if spec else ():
+        assert spec
+        for path, text in guard_files(spec).items():
             source = try_source(self.project.root, path)
             if source is None:
                 return f"{path} is missing"
-            if spec and source.text != marker.stamp(text, spec.source.path):
+            if source.text != marker.stamp(text, spec.source.path):
                 return f"{path} is damaged or out of date"
         return None
 
@@ -176,13 +174,13 @@ class StaticChecks:
         if settings.hooks_off:
             return Check("guard", name, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
         wired = config.read_config(self.project.root, client.hooks.file, Settings())
-        if (
-            not wired
-            or hooks.installed(wired[1]) != client.hooks.entries
-            or not client.hooks.base.keys() <= wired[1].keys()
-        ):
+        if not wired or not hooks.is_wired(wired[1], client.hooks):
             detail = f"the guard's hooks are missing from {client.hooks.file}, or were changed"
             return Check("guard", name, None, "fail", detail, "run `rolegen render`")
+        installed = try_source(self.project.root, ENTRY_POINT)
+        if installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT]):
+            detail = "it is wired in, but another release of rolegen wrote it, so its files were not compared"
+            return Check("guard", name, None, "unknown", detail, "run `rolegen render`")
         if self._damaged:
             return Check("guard", name, None, "fail", self._damaged, _RENDER)
         return Check("guard", name, None, "ok", f"wired into {client.hooks.file}", client.hooks.trust_step)

@@ -1,4 +1,4 @@
-"""The shell commands that start the guard, and the hook format that Claude Code and Codex share."""
+"""The shell commands that start the guard, and the hook format that most clients share."""
 
 from typing import Any, NamedTuple
 
@@ -37,10 +37,6 @@ def commands(client: str, root: str, setup: str = "") -> Commands:
         f"{run} || echo '{{}}'",
         f"{run} || echo '{_WARNING}'",
     )
-
-
-# Cursor sets this variable too, and runs a command that stands in both clients' files only once.
-CLAUDE_COMMANDS = commands("claude", "${CLAUDE_PROJECT_DIR:-.}")
 
 
 def grouped(run: Commands, editing: str, watched: str) -> dict[str, list[dict[str, Any]]]:

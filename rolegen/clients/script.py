@@ -46,8 +46,10 @@ def tag(actor: str) -> str:
 
 def texts(value: Any) -> list[str]:
     """Every string in a request."""
-    if isinstance(value, dict | list):
-        return [text for child in (value.values() if isinstance(value, dict) else value) for text in texts(child)]
+    if isinstance(value, dict):
+        return texts(list(value.values()))
+    if isinstance(value, list):
+        return [text for child in value for text in texts(child)]
     return [value] if isinstance(value, str) else []
 
 

@@ -1,11 +1,11 @@
 """Find one's way in a project's folders."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rolegen.runtime.kernel import globs
+from rolegen.core.source import text_of
+from rolegen.runtime.kernel import files, globs
 from rolegen.runtime.kernel.git import listed_files
 from rolegen.runtime.kernel.paths import is_checkout
 
@@ -26,25 +26,11 @@ def ancestors(start: Path) -> Iterator[Path]:
 
 def walk(root: Path, folder: str = "") -> list[str]:
     """Every file under `folder`, ignored or not, through linked folders but never round in a circle."""
-    found: list[str] = []
-    seen: set[str] = set()
-    todo = [f"{folder}/" if folder else ""]
-    while todo:
-        current = todo.pop()
-        real = os.path.realpath(root / current)
-        if real in seen:
-            continue
-        seen.add(real)
-        try:
-            with os.scandir(real) as entries:
-                for entry in entries:
-                    if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):
-                        found.append(current + entry.name)
-                    elif entry.name not in _NEVER_ENTERED:
-                        todo.append(f"{current}{entry.name}/")
-        except OSError:
-            continue
-    return sorted(found)
+    return sorted(files.walk(str(root), folder, _is_never_entered, follow_links=True))
+
+
+def _is_never_entered(path: str) -> bool:
+    return path.rstrip("/").rpartition("/")[2] in _NEVER_ENTERED
 
 
 def matching(root: Path, glob: str) -> list[str]:
@@ -57,29 +43,41 @@ def matching(root: Path, glob: str) -> list[str]:
 def visible_files(root: Path) -> list[str]:
     """The files under `root` that `.gitignore` does not hide. A link to a folder counts as a file."""
     listed = listed_files(root) if repository_root(root) else None
-    return sorted(set(listed)) if listed else sorted(_unignored(root, "", []))
+    if listed:
+        return sorted(set(listed))
+    return sorted(files.walk(str(root), "", _IgnoreFiles(root).hide))
 
 
-def _unignored(root: Path, folder: str, ignores: list[tuple[str, Any]]) -> Iterator[str]:
-    try:
-        entries = list(os.scandir(root / folder))
-        if (root / folder / ".gitignore").is_file():
-            ignores = [*ignores, (folder, _patterns(root / folder / ".gitignore"))]
-    except OSError:
-        return
-    for entry in entries:
-        is_folder = entry.is_dir(follow_symlinks=False)
-        path = folder + entry.name + ("/" if is_folder else "")
-        verdicts = (patterns.check_file(path[len(base) :]).include for base, patterns in reversed(ignores))
-        if entry.name in _NEVER_ENTERED or next((v for v in verdicts if v is not None), False):
-            continue
-        yield from _unignored(root, path, ignores) if is_folder else [path]
+class _IgnoreFiles:
+    """What the `.gitignore` files of a folder say, where there is no git to ask."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._patterns: dict[str, Any] = {}
+
+    def hide(self, path: str) -> bool:
+        """The nearest file that has a say decides."""
+        if _is_never_entered(path):
+            return True
+        folder = path.rstrip("/")
+        while folder:
+            folder = folder.rpartition("/")[0]
+            if folder not in self._patterns:
+                self._patterns[folder] = _read_patterns(self.root / folder / ".gitignore")
+            if patterns := self._patterns[folder]:
+                is_hidden = patterns.check_file(path[len(folder) :].lstrip("/")).include
+                if is_hidden is not None:
+                    return bool(is_hidden)
+        return False
 
 
-def _patterns(file: Path) -> Any:
+def _read_patterns(file: Path) -> Any:
+    data = files.read_bytes("", str(file))
+    if data is None:
+        return None
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())
+        return GitIgnoreSpec.from_lines(text_of(data).splitlines())
     except ValueError:
-        return GitIgnoreSpec.from_lines([])
+        return None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rolegen.core.findings import refusal
-from rolegen.runtime.kernel import receipts, snapshot
+from rolegen.runtime.kernel import files, snapshot
 from rolegen.runtime.kernel.git import empty_tree, git, git_paths, git_text, head_commit
 from rolegen.runtime.kernel.zones import RECEIPTS, Zones
 
@@ -44,13 +44,13 @@ def take(root: Path) -> dict[str, Any]:
     state["index"] = _index(root, state["head"])
     state["staged"] = _patch(root, "diff-index", "--cached", state["head"]) if state["head"] else ""
     state["unstaged"] = _patch(root, "diff-files")
-    receipts.save(str(snapshot_path(root)), state)
+    files.save_json(str(snapshot_path(root)), state)
     return state
 
 
 def compare(root: Path, zones: Zones | None, role: str | None) -> tuple[list[Changed], bool]:
     """What changed, and whether anything was committed."""
-    before = receipts.load(str(snapshot_path(root)))
+    before = files.load_json(str(snapshot_path(root)))
     if before is None or not {"head", "files", "index"} <= before.keys():
         raise refusal("there is no snapshot to compare with", "run `rolegen gate snapshot` before the writer starts")
     changes = snapshot.changes(str(root), before)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from rolegen.core.findings import refusal
 from rolegen.gate import tasks
-from rolegen.gate.proof import Receipt, Receipts, committed
-from rolegen.runtime.kernel import receipts, verdicts
+from rolegen.gate.proof import Receipts, committed
+from rolegen.runtime.kernel import digests, files, receipts, verdicts
 from rolegen.runtime.kernel.git import git_text
+from rolegen.runtime.kernel.receipts import Receipt
 from rolegen.spec.model import Role, Spec
 
 
@@ -39,7 +40,7 @@ class Gate:
             raise refusal(f"git does not know the commit `{since}`", "in CI, fetch the history (`fetch-depth: 0`)")
 
     def read(self, path: str) -> bytes | None:
-        return receipts.read_bytes(str(self.root), path)
+        return files.read_bytes(str(self.root), path)
 
     def rulings(self, named: list[Path]) -> Iterator[Ruling]:
         for task in dict.fromkeys(tasks.named_task(self.spec, file) for file in named) or tasks.all_tasks(self.spec):
@@ -50,7 +51,7 @@ class Gate:
 
     def is_committed(self, path: str) -> bool:
         before = committed(self.root, "HEAD", path)
-        return before is not None and receipts.digest(before) == receipts.digest(self.read(path) or b"")
+        return before is not None and digests.digest(before) == digests.digest(self.read(path) or b"")
 
     def is_recent(self, task: str) -> bool:
         """Later work must not turn an old task red, so only these are asked to be fresh."""
@@ -68,12 +69,12 @@ class Gate:
                 raise _Closed("stale", f"changed since it was checked: {', '.join(changed[:10])}", hint)
         except _Closed as closed:
             return Ruling(task, role.name, path, *closed.args)
-        if proof and proof.get("role", "") is None:
-            detail = f"signed off by a person ({proof.get('by') or 'unnamed'}): {proof.get('reason')}"
+        if proof and proof.role is None:
+            detail = f"signed off by a person ({proof.by or 'unnamed'}): {proof.reason}"
             return Ruling(task, role.name, path, None, detail, signed_off=True)
-        if proof and proof.get("inferred"):
+        if proof and proof.inferred:
             detail += "; its receipt is inferred"
-        if proof and proof.get("outside_zone"):
+        if proof and proof.outside_zone:
             detail += "; files outside the verifier's zone changed during its run"
         return Ruling(task, role.name, path, None, detail)
 
@@ -84,15 +85,15 @@ class Gate:
                 return signed, ""
             raise _Closed("missing", f"there is no verdict at {path}", f"{again}, or take the status back")
         form = role.verdict.form if role.verdict else {}
-        verdict = verdicts.parse(data.decode("utf-8", "replace"), form)
+        verdict = verdicts.parse(files.text_of(data), form)
         if verdict.value is None:
             raise _Closed("malformed", f"the first line of {path} is not {verdicts.first_lines(form)}", again)
         if not verdict.passed:
             raise _Closed("failed", f"{path} says {verdict.value}", f"mend the work, and {again} again")
         if proof := self.book.vouch_for(role.name, path, data):
-            checked = proof["checked"]
+            checked = proof.checked
         else:
-            checked = receipts.checked_digests(str(self.root), verdict.checked, self.spec.verdict_files)
+            checked = digests.checked_digests(str(self.root), verdict.checked, self.spec.verdict_files)
         if not any(checked.values()):
             raise _Closed("nothing-checked", f"{path} lists no path of this project under `checked:`", again)
         if proof:
@@ -103,11 +104,11 @@ class Gate:
         required = self.spec.gate.require_receipt
         if self.spec.enforce if required is None else required:
             raise _Closed("unproven", f"no receipt shows that `{role.name}` wrote {path}", hint)
-        proof = self.from_git(path, checked)
+        proof = self.from_git(role, path, checked)
         doubt = "its author is unproven" if proof else "its author is unproven and its age unknown"
         return proof, f"{verdict.value} in {path}; with no receipt, {doubt}"
 
-    def from_git(self, path: str, checked: dict[str, str | None]) -> Receipt | None:
+    def from_git(self, role: Role, path: str, checked: dict[str, str | None]) -> Receipt | None:
         """With no receipt, the files are taken as they stood in the commit that holds the verdict."""
         commit = self.is_committed(path) and git_text(self.root, "log", "-1", "--format=%H", "--", f":(literal){path}")
         if not commit:
@@ -116,26 +117,26 @@ class Gate:
         own = [f":(exclude,glob){glob}" for glob in (*self.spec.verdict_files, *self.spec.gate.tasks, ".rolegen/**")]
         for file, data in then.items():
             if data is not None:
-                checked[file] = receipts.digest(data, file)
+                checked[file] = digests.digest(data, file)
             elif git_text(self.root, "diff", "--name-only", "--no-ext-diff", commit, "--", file, *own):
                 checked[file] = "changed"  # a folder, or a file that came later
-        return {"checked": checked}
+        return Receipt(role.name, True, checked)
 
     def proof_of_reply(self, role: Role, task: str) -> tuple[Receipt | None, str]:
-        own = [receipt for receipt in self.book.of_role(role.name) if task in receipt["checked"]]
-        signed = [receipt for receipt in self.book.all if receipt["role"] is None and receipt.get("task") == task]
-        has_failed = own and not own[-1].get("passed")  # which no sign-off overrides
-        last = own[-1] if has_failed else max(own + signed, key=lambda receipt: receipt["time"], default=None)
+        own = [receipt for receipt in self.book.of_role(role.name) if task in receipt.checked]
+        signed = [receipt for receipt in self.book.all if receipt.role is None and receipt.task == task]
+        has_failed = own and not own[-1].passed  # which no sign-off overrides
+        last = own[-1] if has_failed else max(own + signed, key=lambda receipt: receipt.time, default=None)
         if last is None:
             hint = f"call `{role.name}` with the task's path; a replied verdict needs `enforce: true` to be recorded"
             raise _Closed("missing", f"no receipt shows a verdict of `{role.name}` that covers this task", hint)
-        if not last.get("passed"):
-            raise _Closed("failed", f"`{role.name}` replied {last.get('value')}", "mend the work, and call it again")
-        return last, f"`{role.name}` replied {last.get('value')}"
+        if not last.passed:
+            raise _Closed("failed", f"`{role.name}` replied {last.value}", "mend the work, and call it again")
+        return last, f"`{role.name}` replied {last.value}"
 
     def changed(self, proof: Receipt) -> list[str]:
-        now = (receipts.digest_of(str(self.root), path, self.spec.verdict_files) for path in proof["checked"])
-        return [path for (path, then), digest in zip(proof["checked"].items(), now, strict=True) if then != digest]
+        now = (digests.digest_of(str(self.root), path, self.spec.verdict_files) for path in proof.checked)
+        return [path for (path, then), digest in zip(proof.checked.items(), now, strict=True) if then != digest]
 
     def accept(self, file: Path, reason: str) -> tuple[str, str]:
         """Record a sign-off on the task and on its verdicts as they stand. Returns the task and the receipt's name."""
@@ -145,9 +146,9 @@ class Gate:
         for role in self.spec.roles:
             if role.verdict and (path := tasks.verdict_path(role, task)):
                 data = self.read(path)
-                covers[path] = None if data is None else receipts.digest(data)
-                entries += verdicts.parse((data or b"").decode("utf-8", "replace"), role.verdict.form).checked
-        checked = receipts.checked_digests(str(self.root), entries, self.spec.verdict_files)
+                covers[path] = None if data is None else digests.digest(data)
+                entries += verdicts.parse(files.text_of(data or b""), role.verdict.form).checked
+        checked = digests.checked_digests(str(self.root), entries, self.spec.verdict_files)
         person = git_text(self.root, "config", "user.name")
-        receipt = {"role": None, "by": person, "reason": reason, "task": task, "passed": True, "covers": covers}
-        return task, receipts.write(str(self.root), {**receipt, "checked": checked})
+        receipt = Receipt(None, True, checked, by=person, reason=reason, task=task, covers=covers)
+        return task, receipts.write(str(self.root), receipt)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from rolegen.core.findings import clip
-from rolegen.runtime.kernel.replies import labelled
+from rolegen.runtime.kernel.labels import ITEM, labelled
 
 MIN_PATHS, MAX_PATHS, MAX_LINES, MAX_CHARACTERS = 3, 7, 50, 6000
 _LABELS = {
@@ -15,22 +15,26 @@ _LABELS = {
     "Done when": ("done when", "готово, когда", "готово когда"),
 }
 _LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?:,? [^\W\d_]+){0,2})\s*(?:\([^)]*\))?[*\s]*:[*\s]*(.*)")
-_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 
 
 def _paths(lines: list[str]) -> list[str]:
     """A list item is one path and the reason for it; a bare line may hold several, with commas."""
     found = []
     for line in lines:
-        item = _ITEM.match(line)
-        for entry in [line[item.end() :]] if item else [] if line[0].isspace() else line.split(","):
+        if item := ITEM.match(line):
+            entries = [line[item.end() :]]
+        elif line[0].isspace():
+            continue
+        else:
+            entries = line.split(",")
+        for entry in entries:
             if name := re.match(r"\s*(?:`([^`]+)`|([^\s:`]+))", entry):
                 found.append(re.sub(r"#.*|:[\d-]+$", "", name[1] or name[2]))
     return list(dict.fromkeys(found))
 
 
 def faults(text: str, root: Path) -> list[str]:
-    fields = labelled(text, _LABEL, _LABELS)
+    fields = labelled(text, _LABELS, _LABEL)
     problems = [f"`{name}:` is missing or empty" for name in _LABELS if not fields.get(name)]
     paths = _paths(fields.get("Read", []))
     if fields.get("Read") and not MIN_PATHS <= len(paths) <= MAX_PATHS:

@@ -25,15 +25,15 @@ class Summary(NamedTuple):
     escalate: list[dict[str, Any]]
 
 
-def _verdicts(record: dict[str, Any]) -> list[dict[str, Any]]:
-    return record.get("verdicts") or [] if record.get("event") == "stop" else []
+def _verdicts(record: "journal.Entry") -> "list[journal.Given]":
+    return record.get("verdicts") or []
 
 
-def _waits(records: list[dict[str, Any]]) -> list[float]:
+def _waits(records: "list[journal.Entry]") -> list[float]:
     """From an executor's start to the next verdict."""
     waits, started = [], None
     for record in records:
-        if record.get("event") == "start" and record.get("kind") == "executor":
+        if record["event"] == "start" and record.get("kind") == "executor":
             started = started or record["time"]
         elif _verdicts(record) and started:
             waits.append(record["time"] - started)
@@ -41,9 +41,9 @@ def _waits(records: list[dict[str, Any]]) -> list[float]:
     return waits
 
 
-def _repeated_failures(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _repeated_failures(records: "list[journal.Entry]") -> list[dict[str, Any]]:
     """The verdicts that have failed twice or more since they last passed."""
-    streaks: dict[tuple[str, str | None], list[str]] = {}
+    streaks: dict[tuple[str | None, str | None], list[str]] = {}
     for record in records:
         for verdict in _verdicts(record):
             key = record["role"], verdict["file"]
@@ -62,20 +62,20 @@ def _repeated_failures(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def summarise(root: Path) -> Summary:
-    records: list[dict[str, Any]] = [{"role": None, **record} for record in journal.read(str(root))]
-    stops = [record for record in records if record.get("event") == "stop"]
+    records = journal.read(str(root))
+    stops = [record for record in records if record["event"] == "stop"]
     given = [verdict for record in stops for verdict in _verdicts(record)]
     kinds = Counter(record.get("kind") for record in stops)
     failures = sum(not verdict["passed"] for verdict in given)
     waits = _waits(records)
     return Summary(
-        runs=dict(Counter(record["role"] for record in stops)),
+        runs=dict(Counter(record["role"] or "main agent" for record in stops)),
         verdicts=len(given),
         not_passed=failures,
         share_not_passed=round(failures / len(given), 3) if given else None,
         multiplier=round(1 + kinds["verifier"] / kinds["executor"], 2) if kinds["executor"] else None,
         median_seconds_to_verdict=round(median(waits), 1) if waits else None,
-        denials=dict(Counter(r.get("role") or "main agent" for r in records if r.get("event") == "denied")),
-        strays=sum(record.get("event") == "stray" for record in records),
+        denials=dict(Counter(r.get("role") or "main agent" for r in records if r["event"] == "denied")),
+        strays=sum(record["event"] == "stray" for record in records),
         escalate=_repeated_failures(records),
     )

@@ -63,7 +63,7 @@ def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
     if models := {name: model for name, model in models.items() if model != "inherit"}:
         keys["model"] = models
     keys.update({name: own for name, own in rights.extras.items() if own})
-    if links.rebase(prompt, project.root, _folder(lead), "elsewhere/by/far") != prompt:
+    if links.has_relative_links(prompt, project.root, _folder(lead)):
         keys["links_from"] = _folder(lead) or "."
     keys["prompt"] = prompt
     draft.notes += [rights.doubt] if rights.doubt else []

@@ -10,7 +10,8 @@ from rolegen.prose.points import Point
 
 
 def _marks(line: str, words: tuple[str, ...], start: int) -> tuple[tuple[int, int], ...]:
-    parts = (part for word in words for part in ([word] if word in line else word.split()))
+    parts = [word for word in words if word in line]
+    parts += [part for word in words if word not in line for part in word.split()]
     found = (re.compile(rf"(?<![^\W_]){re.escape(part)}(?![^\W_])").search(line, start) for part in parts)
     return tuple(sorted({match.span() for match in found if match}))
 

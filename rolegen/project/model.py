@@ -1,6 +1,7 @@
 """One project as the linter and the audit see it: its specs, role files, settings and rules."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,11 +10,14 @@ from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, Settings, blank_role
-from rolegen.core.findings import Finding, Place, Refusal
+from rolegen.core import tree
+from rolegen.core.files import relative
+from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source, read_source, try_source
 from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.marker import Stamp, digest, read_stamp
 from rolegen.project.roles import as_file, faults_in_extras
+from rolegen.prose.references import Resolver
 from rolegen.spec.model import LintSettings, Role, Spec
 
 _NEVER_ROLES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
@@ -92,6 +96,23 @@ class Project:
         return next(spec for spec in self.specs if len(self.specs) == 1 or role in spec.roles)
 
     @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.root, self.listing)
+
+    def locate(self, role: RoleFile, path: str) -> str | None:
+        """Where a path in a role's prompt leads: from the root, from the role's folder, or from a project above."""
+        folders = [posixpath.dirname(role.prompt.source.path)]
+        if role.declared and role.declared.links_from:
+            folders.append(role.declared.links_from)
+        return self.resolver.find(path, folders + self._folders_above)
+
+    @cached_property
+    def _folders_above(self) -> list[str]:
+        if tree.repository_root(self.root) is None:
+            return []
+        return [relative(folder, self.root) for folder in tree.ancestors(self.root) if folder != self.root]
+
+    @cached_property
     def guidelines(self) -> Guidelines:
         return Guidelines(self.root, self.listing, self.config.rules, self.roles, [f.source.path for f in self.files])
 
@@ -148,7 +169,3 @@ class Project:
 
     def is_loose(self, role: RoleFile) -> bool:
         return role.source.path in self.loose
-
-
-def finding(role: RoleFile, place: Place, message: str, help: str, is_error: bool = False) -> Finding:
-    return Finding(place, message, help, severity="error" if is_error else None, role=role.name)

@@ -17,8 +17,8 @@ def rebase(text: str, root: Path, old: str, new: str) -> str:
         return text
 
     def moved(found: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(old, found[2] or ""))
-        if not found[1] or not os.path.exists(root / unquote(target)):
+        target = _target(found, root, old)
+        if target is None:
             return found[0]
         link = os.path.relpath(root / target, root / new).replace(os.sep, "/")
         return found[1] + link + ("/" if found[2].endswith("/") else "")
@@ -26,3 +26,16 @@ def rebase(text: str, root: Path, old: str, new: str) -> str:
     return "\n".join(
         _LINK.sub(moved, line) if kind == "text" else line for _, line, kind in markdown.scan(text.split("\n"))
     )
+
+
+def has_relative_links(text: str, root: Path, folder: str) -> bool:
+    """Whether `text` has a link that leads somewhere from `folder`, and so would break if the text moved."""
+    lines = (line for _, line, kind in markdown.scan(text.split("\n")) if kind == "text")
+    return any(_target(found, root, folder) for line in lines for found in _LINK.finditer(line))
+
+
+def _target(found: re.Match[str], root: Path, folder: str) -> str | None:
+    if not found[1]:
+        return None  # a code span
+    target = posixpath.normpath(posixpath.join(folder, found[2]))
+    return target if os.path.exists(root / unquote(target)) else None

@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from rolegen.prose import markdown
+from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.meaning import Meaning, meaning
-from rolegen.prose.sentences import MARKER, SHELL_FENCES, is_command
+from rolegen.prose.sentences import is_command
 
 _EVERYDAY = re.compile(r"`(?:cd|ls|cat|echo|git (?:add|commit|push|pull|status|diff|checkout))\b")
-_RULER = re.compile(r"[\s|:-]+$")
 
 
 @dataclass(eq=False)
@@ -23,6 +22,7 @@ class Point:
     form: str = "item"
     parent: int = -1
     written: str = ""
+    is_unfinished: bool = False
 
     @property
     def body(self) -> str:
@@ -43,54 +43,57 @@ class Point:
 
 
 def points(text: str) -> list[Point]:
-    lines = text.split("\n")
     found: list[Point] = []
-    parents: list[tuple[int, int]] = []
-    block, language, is_open = 0, "", False
-    for index, line, kind in markdown.scan(lines):
-        stripped = line.strip()
-        if kind in ("open", "close"):
-            language, is_open = stripped.lstrip("`~").strip().lower(), False
-            block += not (parents and line[0].isspace())
-        elif not stripped:
-            is_open = False
-        elif kind == "code" and (language in SHELL_FENCES or (not language and is_command(stripped.lstrip("$ ")))):
-            command = stripped.removeprefix("$ ").partition(" #")[0].replace("`", "").rstrip("\\ ")
-            if is_open and lines[index - 1].endswith("\\"):
-                found[-1].text, found[-1].last = f"{found[-1].text[:-1]} {command}`", index
-                found[-1].written += f" {command}"
-            elif is_open := command[:1] not in ("", "#"):
-                found.append(Point(f"`{command}`", index, index, -block - 1, "command", written=stripped.rstrip("\\ ")))
-        elif kind == "code" and language not in ("", "text", "md", "markdown"):
-            continue
-        elif marker := MARKER.match(line):
-            indent = len(marker[1].expandtabs(4))
-            while parents and parents[-1][0] >= indent:
+    parents: list[Block] = []
+    number = 0  # of the list that is being read
+    for block in blocks(text):
+        is_inside_item = bool(parents) and block.indent > 0
+        if block.kind == "fence":
+            number += not is_inside_item
+        elif _is_command(block, found):
+            _add_command(found, block, number)
+        elif block.kind == "item":
+            while parents and parents[-1].indent >= block.indent:
                 parents.pop()
-            parent = parents[-1][1] if parents else -1
-            found.append(Point(line[marker.end() :].rstrip(), index, index, block, parent=parent))
-            parents.append((indent, index))
-            is_open = True
-        elif stripped[0] == "|":
-            is_head = index + 1 < len(lines) and "|" in lines[index + 1] and _RULER.match(lines[index + 1])
-            block += bool(is_head)
-            if not is_head and not _RULER.match(stripped):
-                cells = [cell.strip() for cell in stripped.strip("|").split("|")]
-                row = " ".join(cells[cells[0].isdigit() :])
-                found.append(Point(row, index, index, block, "row", written=stripped))
-            is_open = False
-        elif is_open and _continues(found[-1], line):
-            found[-1].text, found[-1].last = f"{found[-1].text} {stripped}", index
-        elif not (parents and line[0].isspace()):
-            block, parents, is_open = block + 1, [], False
+            found.append(Point(block.text, block.line, block.last, number, parent=parents[-1].line if parents else -1))
+            parents.append(block)
+        elif block.kind == "table-head":
+            number += 1
+        elif block.kind == "row":
+            found.append(Point(_row_text(block), block.line, block.line, number, "row", written=block.text))
+        elif block.kind != "code" and not is_inside_item:
+            number, parents = number + 1, []
     return found
 
 
-def _continues(point: Point, line: str) -> bool:
-    """A wrapped item goes on in an indented line, or in one that plainly carries on its sentence."""
-    if point.form != "item" or len(point.text) > 1000 or line.lstrip().startswith(("#", "<")):
-        return False
-    return line[0].isspace() or (not line[0].isupper() and not point.text.endswith("."))
+def _row_text(row: Block) -> str:
+    cells = [cell.strip() for cell in row.text.strip("|").split("|")]
+    return " ".join(cells[1:] if cells[0].isdigit() else cells)
+
+
+def _goes_on(found: list[Point], block: Block) -> bool:
+    """Whether the line above is a command that ends in a backslash."""
+    return bool(found) and found[-1].last == block.line - 1 and found[-1].is_unfinished
+
+
+def _is_command(block: Block, found: list[Point]) -> bool:
+    if block.language == "" and block.kind == "text":
+        return is_command(block.text.lstrip("$ ")) or _goes_on(found, block)
+    return block.language in SHELL_FENCES
+
+
+def _add_command(found: list[Point], block: Block, number: int) -> None:
+    command = block.text.removeprefix("$ ").partition(" #")[0].replace("`", "").rstrip("\\ ")
+    if _goes_on(found, block):
+        point = found[-1]
+        point.text, point.last = f"{point.text[:-1]} {command}`", block.line
+        point.written += f" {command}"
+    elif command[:1] not in ("", "#"):
+        point = Point(f"`{command}`", block.line, block.line, -number - 1, "command", written=block.text.rstrip("\\ "))
+        found.append(point)
+    else:
+        return
+    point.is_unfinished = block.text.endswith("\\")
 
 
 def checklists(found: list[Point]) -> list[list[Point]]:

@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from rolegen.prose import markdown
+from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.patterns import composed, words
 
 PATH, COMMAND = "§", "¤"
-MARKER = re.compile(r"(\s*)(?:>\s*)*(?:(?:[-*+•–—▪◦]|\(?\d{1,3}[.)]|[a-zа-я]\))\s+(?:\[[ xX]\]\s*)?|[☐☑✓✔✅❌□]\s*)")
-SHELL_FENCES = words("sh bash shell zsh console shell-session powershell pwsh fish")
 
 _EXTENSIONS = words(
     """md mdc mdx markdown txt rst adoc json jsonl yaml yml toml ini cfg xml csv lock py pyi js jsx mjs ts tsx go
@@ -25,6 +23,7 @@ _THING = re.compile(
 )
 _BREAK = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<=[.!?;。])\s+(?=[^`]*(?:`[^`]*`[^`]*)*$)")
 _MAX_PARAGRAPH = 2000
+_MAX_COMMAND = 300
 
 
 @dataclass(slots=True, eq=False)
@@ -85,53 +84,43 @@ def _sentence(line: int, text: str) -> Sentence:
     return sentence
 
 
-def _paragraphs(text: str) -> list[tuple[int, str, str]]:
-    """Index, kind and text of each heading, list item, paragraph and line of shell."""
-    found: list[tuple[int, str, str]] = []
-    is_open = in_shell = False
-    for index, line, kind in markdown.scan(text.split("\n")):
-        stripped = line.strip()
-        if kind == "open":
-            in_shell = stripped.lstrip("`~").strip().lower() in SHELL_FENCES
-        elif kind == "code" and in_shell and stripped[:1] not in ("", "#"):
-            found.append((index, "shell", stripped[:300]))
-        if kind != "text" or not stripped or stripped.startswith("<!--"):
-            is_open = False
-        elif stripped[0] in "#|":
-            found.append((index, "heading" if stripped[0] == "#" else "row", stripped.strip("#| ")))
-            is_open = False
-        elif marker := MARKER.match(line):
-            found.append((index, "item", line[marker.end() :].rstrip()))
-            is_open = True
-        elif is_open and len(found[-1][2]) < _MAX_PARAGRAPH and not found[-1][2].endswith((".", ":", "**")):
-            found[-1] = (*found[-1][:2], f"{found[-1][2]} {stripped}")
+def _paragraphs(block: Block) -> list[tuple[int, str]]:
+    """The index and the text of each run of wrapped lines. A line that ends a sentence ends its run."""
+    if block.kind in ("heading", "table-head", "row"):
+        return [(block.line, block.text.strip("#| "))]
+    found = [(block.line, block.lines[0].lstrip("> "))]
+    for index, line in enumerate(block.lines[1:], block.line + 1):
+        start, text = found[-1]
+        if text.endswith((".", ":", "**")):
+            found.append((index, line.lstrip("> ")))
         else:
-            found.append((index, "text", stripped.lstrip("> ")))
-            is_open = True
+            found[-1] = (start, f"{text} {line}")
     return found
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=512)
 def sentences(text: str) -> list[Sentence]:
     result: list[Sentence] = []
     lead: Sentence | None = None
     heading = ""
-    for index, kind, body in _paragraphs(text):
-        if kind == "shell":
-            if lead:
-                lead.items.append(Sentence(index, body, COMMAND, [], [body], lead))
+    for block in blocks(text):
+        if block.kind == "code" and block.language in SHELL_FENCES and lead and block.lines[0][0] != "#":
+            command = block.lines[0][:_MAX_COMMAND]
+            lead.items.append(Sentence(block.line, command, COMMAND, [], [command], lead))
+        if block.language is not None or block.kind in ("fence", "comment"):
             continue
-        body = body[:_MAX_PARAGRAPH]
-        parts = [_sentence(index, part) for part in (_BREAK.split(body) if " " in body else [body])]
-        for part in parts:
-            part.heading, part.lead = heading, lead
-        if lead and (kind in ("item", "row") or not lead.items):
-            lead.items.append(parts[0])
-        if kind == "heading":
-            heading = parts[0].shape
-        if kind == "heading" or parts[-1].shape.endswith(":"):
-            lead = parts[-1]
-        elif kind == "text":
-            lead = None
-        result += parts
+        for index, body in _paragraphs(block):
+            kind = block.kind if index == block.line else "text"
+            parts = [_sentence(index, part) for part in _BREAK.split(body[:_MAX_PARAGRAPH])]
+            for part in parts:
+                part.heading, part.lead = heading, lead
+            if lead and (kind in ("item", "row") or not lead.items):
+                lead.items.append(parts[0])
+            if kind == "heading":
+                heading = parts[0].shape
+            if kind == "heading" or parts[-1].shape.endswith(":"):
+                lead = parts[-1]
+            elif kind == "text":
+                lead = None
+            result += parts
     return result

@@ -10,32 +10,15 @@ from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.project import guidelines, marker
-from rolegen.prose import markdown
+from rolegen.project.block import BEGIN, END, block_span
 from rolegen.render.plan import Plan
 from rolegen.render.templates import fill
 from rolegen.spec.model import Spec
 
-_BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{16}))? ?-->\s*$")
-_END = "<!-- rolegen:end -->"
 # Where a block is looked for after `delegation` stops naming its file.
 _USUAL = (*guidelines.NAMES, *(path for path in guidelines.PLACES if path.endswith(guidelines.NAMES)))
 _MAX_DESCRIPTION = 240
 _LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-
-
-def block_span(source: Source) -> tuple[int, int] | None:
-    """The range of the block's lines, markers included."""
-    if "<!-- rolegen:" not in source.text:
-        return None
-    text = [(index, line) for index, line, kind in markdown.scan(source.lines) if kind == "text"]
-    begins = [index for index, line in text if _BEGIN.match(line)]
-    ends = [index for index, line in text if line.rstrip() == _END]
-    if not begins and not ends:
-        return None
-    if len(begins) != 1 or len(ends) != 1 or begins[0] > ends[0]:
-        hint = "keep one `rolegen:begin` line and one `rolegen:end` line after it, or delete the block"
-        raise refusal("the markers of rolegen's block do not pair up", hint, source.place(max(begins + ends) + 1))
-    return begins[0], ends[0] + 1
 
 
 def _inert(description: str) -> str:
@@ -57,7 +40,7 @@ def _block(spec: Spec, readers: list[str]) -> list[str]:
         spawn_advice=[CLIENTS[name].spawn_advice[spec.lang] for name in spec.targets if CLIENTS[name].spawn_advice],
     )
     begin = f"<!-- rolegen:begin from {marker.spelled(spec.source.path)}; edit that. sha256:{marker.digest(body)} -->"
-    return [begin, *body.rstrip("\n").split("\n"), _END]
+    return [begin, *body.rstrip("\n").split("\n"), END]
 
 
 def _readers(path: str) -> list[str]:
@@ -108,7 +91,7 @@ def _update(plan: Plan, source: Source, exists: bool, block: list[str]) -> None:
             return
         if not block and f" from {marker.spelled(plan.source)};" not in source.lines[start]:
             return
-        begin, body = _BEGIN.match(source.lines[start]), source.lines[start + 1 : end - 1]
+        begin, body = BEGIN.match(source.lines[start]), source.lines[start + 1 : end - 1]
         if "".join(body).strip() and (begin and begin[1]) != marker.digest("\n".join(body) + "\n"):
             hint = "move your text outside the markers, then pass --force"
             plan.blocked.append(Finding(source.place(start + 1), "rolegen's block was edited", hint))

@@ -1,24 +1,29 @@
-"""Plan `.rolegen/`: a copy of the guard, and the zones that it holds."""
+"""Plan `.rolegen/`: the guard, and the zones that it holds."""
 
 import json
-from pathlib import Path
 from typing import Any
 
-from rolegen import runtime
 from rolegen.clients import CLIENTS
+from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.clients.protocol import Client
 from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal
+from rolegen.project import marker
+from rolegen.render.bundle import bundle
 from rolegen.render.hooks import plan_hooks
 from rolegen.render.plan import Plan
 from rolegen.runtime.kernel import journal, zones
 from rolegen.spec.model import Spec
+from rolegen.spec.targets import DEFAULT_TARGETS
 
 FOLDER = ".rolegen/guard"
-# Keeps the project's own formatter and linter away from the copies.
-_HANDS_OFF = "# fmt: off\n# flake8: noqa\n"
 _IGNORE = ".rolegen/.gitignore"
+
+
+def _served(spec: Spec) -> list[str]:
+    """The default clients always count, since they read each other's files. Others count where they are targets."""
+    return [name for name in CLIENTS if name in DEFAULT_TARGETS or name in spec.targets]
 
 
 def zones_data(spec: Spec) -> dict[str, Any]:
@@ -28,8 +33,8 @@ def zones_data(spec: Spec) -> dict[str, Any]:
         *(file.path for role in spec.roles for file in (role.source, role.prompt.source)),
     }
     protected = [".rolegen/**", ".git/**", *sorted(sources)]
-    for client in CLIENTS.values():
-        protected += [*client.settings_files, f"{client.agents_dir}/**"]
+    for name in _served(spec):
+        protected += [*CLIENTS[name].settings_files, f"{CLIENTS[name].agents_dir}/**"]
     roles = {
         role.name: {
             "kind": role.kind,
@@ -52,12 +57,7 @@ def zones_of(spec: Spec) -> zones.Zones:
 
 
 def guard_files(spec: Spec) -> dict[str, str]:
-    package = Path(runtime.__file__).parent
-    modules = sorted(package.rglob("*.py"))
-    files = {
-        f"{FOLDER}/{module.relative_to(package).as_posix()}": _HANDS_OFF + module.read_text("utf-8")
-        for module in modules
-    }
+    files = {ENTRY_POINT: bundle(frozenset(CLIENTS).difference(_served(spec)))}
     data = zones_data(spec)
     roles = ",\n".join(f"    {json.dumps(name)}: {json.dumps(role)}" for name, role in data.pop("roles").items())
     rest = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())
@@ -67,10 +67,13 @@ def guard_files(spec: Spec) -> dict[str, str]:
 
 def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     try:
-        for path, text in guard_files(spec).items() if spec.enforce else ():
-            plan.put(path, text)
+        if spec.enforce:
+            for path, text in guard_files(spec).items():
+                plan.put(path, text)
         if spec.enforce or len(clients) == len(CLIENTS):  # a client that is left out may still call the guard
             _retire(plan, spec)
+        if spec.enforce:
+            _mark_upgrade(plan)
     except Refusal as refused:
         plan.fail(refused)
     for client in clients:
@@ -78,6 +81,20 @@ def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
             plan_hooks(plan, client.hooks, spec.enforce and client.name in spec.targets)
         except Refusal as refused:
             plan.fail(refused)
+
+
+def is_other_release(installed: str, wanted: str) -> bool:
+    """Whether the guard on disk is as another release of rolegen wrote it. The spec has no say in its code."""
+    stamp = marker.read_stamp(installed)
+    return stamp is not None and stamp.intact and installed != marker.stamp(wanted, stamp.source)
+
+
+def _mark_upgrade(plan: Plan) -> None:
+    """A guard from another release goes on working, so replacing it is no sign of a stale render."""
+    folder = plan.locate(ENTRY_POINT).rpartition("/")[0]
+    for change in plan.changes:
+        if change.path.startswith(f"{folder}/") and change.old is not None:
+            plan.upgrades.add(change.path)
 
 
 def _retire(plan: Plan, spec: Spec) -> None:
@@ -88,6 +105,7 @@ def _retire(plan: Plan, spec: Spec) -> None:
         plan.retire(path)
     if not (spec.root / journal.LOCAL).exists():
         plan.retire(_IGNORE)
-    if any(change.path == f"{FOLDER}/run.py" and change.new is None for change in plan.changes):
+    if any(change.path.startswith(f"{FOLDER}/") and change.new is None for change in plan.changes):
         for cached in sorted((spec.root / FOLDER).glob("__pycache__/*.pyc")):
-            plan.changes.append(Change(plan.locate(f"{FOLDER}/__pycache__/{cached.name}"), b"", None))
+            path = plan.locate(f"{FOLDER}/__pycache__/{cached.name}")
+            plan.changes.append(Change(path, b"", None))

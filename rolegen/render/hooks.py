@@ -35,28 +35,45 @@ def _next_removal(data: dict[str, Any]) -> jsonedit.Trail | None:
         entries = data["hooks"][event]
         for index, entry in enumerate(entries):
             inner = [number for number, hook in enumerate(array(entry, "hooks")) if _is_ours(hook)]
+            if not inner and not _is_ours(entry):
+                continue
             if inner and len(inner) < len(entry["hooks"]):
                 return "hooks", event, index, "hooks", inner[0]
-            if inner or _is_ours(entry):
-                return ("hooks", event, index) if len(entries) > 1 else ("hooks", event)[: 1 + (len(data["hooks"]) > 1)]
+            if len(entries) > 1:
+                return "hooks", event, index
+            if len(data["hooks"]) > 1:
+                return "hooks", event
+            return ("hooks",)
     return None
 
 
-def _added(source: Source, text: str, hooks: Hooks) -> str:
-    for key, value in {**hooks.base, "hooks": {}}.items():
-        if key not in json.loads(text):
-            text = jsonedit.insert(text, (), value if key != "hooks" else hooks.entries, key)
-            if key == "hooks":
-                return text
+def _without_ours(text: str) -> str:
+    while trail := _next_removal(json.loads(text)):
+        text = jsonedit.remove(text, trail)
+    return text
+
+
+def _with_ours(source: Source, text: str, hooks: Hooks) -> str:
+    data = json.loads(text)
+    for key, value in hooks.base.items():
+        if key not in data:
+            text = jsonedit.insert(text, (), value, key)
+    if "hooks" not in data:
+        return jsonedit.insert(text, (), hooks.entries, "hooks")
+    present = data["hooks"]
     for event, entries in hooks.entries.items():
-        present = json.loads(text)["hooks"]
         if not isinstance(present, dict) or not isinstance(present.get(event, []), list):
             raise refusal("`hooks` must map each event to a list", "correct it, or remove it", source.find('"hooks"'))
-        if event not in present:
+        if event in present:
+            for entry in entries:
+                text = jsonedit.insert(text, ("hooks", event), entry)
+        else:
             text = jsonedit.insert(text, ("hooks",), entries, event)
-        for entry in entries if event in present else ():
-            text = jsonedit.insert(text, ("hooks", event), entry)
     return text
+
+
+def is_wired(data: dict[str, Any], hooks: Hooks) -> bool:
+    return installed(data) == hooks.entries and hooks.base.keys() <= data.keys()
 
 
 def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
@@ -68,16 +85,14 @@ def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     exists = os.path.lexists(plan.root / path)
     source = read_source(plan.root, path) if exists else Source(path, "")
     data = parse_json(source)
-    if is_wanted and installed(data) == hooks.entries and all(key in data for key in hooks.base):
+    if is_wanted and is_wired(data, hooks):
         plan.unchanged += 1
         return
-    text = source.raw if source.raw.strip() else "{}\n"
-    while trail := _next_removal(json.loads(text)):
-        text = jsonedit.remove(text, trail)
+    text = _without_ours(source.raw if source.raw.strip() else "{}\n")
     if is_wanted:
-        text = _added(source, text, hooks)
+        text = _with_ours(source, text, hooks)
+    if text == source.raw:
+        return
+    old = source.encode(source.raw) if exists else None
     is_empty = json.loads(text) in ({}, hooks.base)
-    if text != source.raw:
-        plan.changes.append(
-            Change(path, source.encode(source.raw) if exists else None, None if is_empty else source.encode(text))
-        )
+    plan.changes.append(Change(path, old, None if is_empty else source.encode(text)))

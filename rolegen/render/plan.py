@@ -16,6 +16,7 @@ class Plan:
 
     `owners` names the role behind each generated file, changed or not.
     `adopted` holds the digests of the hand-written files that `import` has read.
+    `upgrades` are the paths that change only because another release of rolegen wrote them.
     """
 
     root: Path
@@ -26,6 +27,7 @@ class Plan:
     errors: list[Finding] = field(default_factory=list)
     owners: dict[str, str | None] = field(default_factory=dict)
     adopted: dict[str, str] = field(default_factory=dict)
+    upgrades: set[str] = field(default_factory=set)
     unchanged: int = 0
     _folders: dict[str, str] = field(default_factory=dict)
 

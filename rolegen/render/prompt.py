@@ -9,9 +9,10 @@ _MAX_LISTED = 6
 
 def full_prompt(spec: Spec, role: Role, verdict_files: list[str]) -> str:
     allowed = [glob for glob in role.zone if glob[0] != "!"]
+    listed = verdict_files if role.writes and len(verdict_files) <= _MAX_LISTED else []
     foreign = [
         file
-        for file in (verdict_files if role.writes and len(verdict_files) <= _MAX_LISTED else ())
+        for file in listed
         if file != role.verdict_file
         and (role.kind != "verifier" or not allowed or any(overlap(file, glob) for glob in allowed))
     ]

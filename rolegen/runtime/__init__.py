@@ -1,1 +1,1 @@
-"""The write-zone guard. It is copied into projects: standard library only, Python 3.9 or later."""
+"""The guard. Render bundles it into one file in the project: standard library only, Python 3.9 or later."""

@@ -1,46 +1,33 @@
-"""One hook call, in the same shape whichever client made it, and the replies that each client expects."""
+"""One hook call, in the same shape whichever client made it."""
 
 from __future__ import annotations
 
 from .kernel import journal
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # importing `typing` would slow down every edit
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Literal, Unpack
+
+    Kind = Literal["edit", "shell", "spawn", "start", "stop", "unknown"]
 
 
 class Event:
-    """`role` is None for the main agent, and for every tool call in Cursor, which names no role there."""
+    """A dialect fills this in. `role` is None for the main agent, and where the client names no role."""
 
-    def __init__(self, root: str, client: str, payload: dict[str, Any]) -> None:
-        self.root, self.payload = root, payload
-        self.is_cursor = "cursor_version" in payload  # Cursor also runs the hooks in Claude's settings
-        self.client = "cursor" if self.is_cursor else client
-        self.name: str = payload["hook_event_name"].lower()
-        self.role: str | None = payload.get("subagent_type" if self.is_cursor else "agent_type")
-        self.agent = str(payload.get("agent_id") or payload.get("subagent_id") or self.role or "main")
-        self.cwd: str = payload.get("cwd") or root
-        self.tool: str = payload.get("tool_name") or ""
-        arguments = payload.get("tool_input")
-        self.arguments: dict[str, Any] = arguments if isinstance(arguments, dict) else {"command": arguments or ""}
+    kind: Kind = "unknown"
+    tool = ""
+    command = ""
+    targets: tuple[str, ...] = ()
+    """The files that the call would write, as the agent spelled them."""
+    spawned: str | None = None
+    shared_history: str | None = None
+    """If the spawned role would see its caller's conversation: how to spawn it so that it does not."""
+    reply = ""
+    was_sent_back = False
 
-    def note(self, event: str, **facts: Any) -> None:
-        journal.note(self.root, event, client=self.client, role=self.role, agent=self.agent, **facts)
+    def __init__(self, root: str, client: str, name: str, role: str | None, agent: str | None, cwd: str) -> None:
+        self.root, self.client, self.name, self.role, self.cwd = root, client, name, role, cwd
+        self.agent = str(agent or role or "main")
 
-    def deny(self, reason: str, **facts: Any) -> dict[str, Any]:
-        self.note("denied", tool=self.tool, **facts)
-        reason = f"rolegen: {reason}"
-        if self.is_cursor:
-            return {"permission": "deny", "user_message": reason, "agent_message": reason}
-        decision = {
-            "hookEventName": "PreToolUse",
-            "permissionDecision": "deny",
-            "permissionDecisionReason": reason,
-        }
-        return {"hookSpecificOutput": decision}
-
-    def send_back(self, reason: str) -> dict[str, Any]:
-        """Cursor cannot send a role back to work; there the caller is told."""
-        if self.is_cursor:
-            return {"followup_message": f"rolegen, on the run of `{self.role}`: {reason}"}
-        return {"decision": "block", "reason": f"rolegen: {reason}"}
+    def note(self, event: str, **facts: Unpack[journal.Facts]) -> None:
+        journal.note(self.root, event, self.client, self.role, self.agent, facts)

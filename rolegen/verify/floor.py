@@ -1,7 +1,6 @@
 """Layer 1: what can be checked with no model."""
 
 import json
-import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -13,7 +12,9 @@ from rolegen.core.findings import plural
 from rolegen.core.source import Source, try_source
 from rolegen.live import process
 from rolegen.prose import markdown
-from rolegen.prose.sentences import MARKER, PATH, Sentence, sentences
+from rolegen.prose.blocks import MARKER
+from rolegen.prose.references import Reference, Resolver, reference
+from rolegen.prose.sentences import PATH, Sentence, sentences
 from rolegen.verify.findings import Fault, Layer
 
 _CRITERION = re.compile(r"\bAC-\d+(?:\.\d+)*\b")
@@ -71,20 +72,23 @@ def _marked_new(sentence: Sentence) -> Iterator[str]:
             yield path
 
 
-def _paths(root: Path, source: Source, names: set[str]) -> Iterator[Fault]:
+def _paths(resolver: Resolver, source: Source) -> Iterator[Fault]:
     said = sentences(source.text)
-    new = {path for sentence in said for path in _marked_new(sentence)}
+    settled = {path for sentence in said for path in _marked_new(sentence)}
     for sentence in said:
-        for named in (path for path in sentence.paths if path not in new):
-            new.add(named)
-            path = re.sub(r"(?:::.*|:[\d-]+|#.*)$", "", named)
-            beside = posixpath.join(posixpath.dirname(source.path), path)
-            is_literal = not re.search(r"[*<>{}$]|^[~/]", path) and (
-                "." in path or path.endswith("/") or path.partition("/")[0] in names
-            )
-            if is_literal and path not in names and not any(os.path.exists(root / where) for where in (path, beside)):
-                message = f"`{path}` does not exist, and is not marked as new"
+        for written in sentence.paths:
+            if written not in settled and _is_missing(resolver, source, reference(written)):
+                message = f"`{reference(written).path}` does not exist, and is not marked as new"
                 yield _fault("paths", source, sentence.line + 1, "medium", message)
+            settled.add(written)
+
+
+def _is_missing(resolver: Resolver, source: Source, named: Reference) -> bool:
+    path = named.path
+    looks_like_path = "." in path or path.endswith("/") or resolver.named(path.partition("/")[0])
+    if not named.is_literal or not looks_like_path or resolver.named(path):
+        return False
+    return resolver.find(path, [posixpath.dirname(source.path)]) is None
 
 
 def _checklist(root: Path, source: Source) -> tuple[Source, range] | None:
@@ -148,14 +152,14 @@ def _shellcheck(root: Path, listing: list[str]) -> Layer:
 
 def floor(root: Path, artifacts: list[Source]) -> list[Layer]:
     listing = tree.visible_files(root)
-    names = {part for path in listing for part in path.split("/")}
+    resolver = Resolver(root, listing)
     defined = {found[1] for source in artifacts for line in source.lines if (found := _DEFINED.match(line))}
     count = len({name for source in artifacts for name in _CRITERION.findall(source.text)})
     return [
         Layer(
             1, "criteria", "ran", f"{count} found", tuple(f for source in artifacts for f in _criteria(source, defined))
         ),
-        Layer(1, "paths", "ran", "", tuple(f for source in artifacts for f in _paths(root, source, names))),
+        Layer(1, "paths", "ran", "", tuple(f for source in artifacts for f in _paths(resolver, source))),
         Layer(1, "expectations", "ran", "", tuple(f for source in artifacts for f in _expectations(root, source))),
         _shellcheck(root, listing),
     ]

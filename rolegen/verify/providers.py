@@ -37,10 +37,10 @@ def installed() -> list[str]:
 
 def author_client(root: Path, *settings: VerifySettings) -> str | None:
     """As configured; else the client that we run inside, or that last ran a role here; else the first installed."""
-    inside = "claude" if os.environ.get("CLAUDECODE") else "codex" if os.environ.get("CODEX_THREAD_ID") else None
+    inside = next((name for name, driver in DRIVERS.items() if os.environ.get(driver.inside_variable)), None)
     if known := next((own.author for own in settings if own.author), inside):
         return known
-    journalled = (record.get("client") for record in reversed(journal.read(str(root))))
+    journalled = (entry["client"] for entry in reversed(journal.read(str(root))))
     return next(filter(None, journalled), None) or next(iter(installed()), None)
 
 

@@ -14,7 +14,7 @@ from rolegen.live.process import side_by_side
 from rolegen.live.stage import DRIVERS
 from rolegen.render.starter import preset_text
 from rolegen.render.templates import fill
-from rolegen.runtime.kernel import receipts
+from rolegen.runtime.kernel import digests
 from rolegen.spec.model import Spec, VerifySettings
 from rolegen.verify import findings, providers
 from rolegen.verify.findings import Layer
@@ -84,7 +84,7 @@ def verify(root: Path, spec: Spec | None, artifacts: list[Source], options: Opti
     faults = findings.merge(fault for layer in layers for fault in layer.faults)
     report = {
         "verdict": findings.verdict(faults, layers),
-        "artifacts": {source.path: receipts.digest(source.text.encode()) for source in artifacts},
+        "artifacts": {source.path: digests.digest(source.text.encode()) for source in artifacts},
         "layers": [{key: value for key, value in layer._asdict().items() if key != "faults"} for layer in layers],
         "findings": [fault._asdict() for fault in faults],
     }

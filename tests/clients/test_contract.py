@@ -8,6 +8,7 @@ from support.samples import GATE
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, Settings
 from rolegen.core.source import Source, read_source
+from rolegen.runtime import dialects
 from rolegen.spec.model import LANGUAGES
 from rolegen.spec.targets import DEFAULT_TARGETS
 
@@ -89,3 +90,9 @@ def test_its_hooks_come_and_go_with_enforce(project, client):
     assert ".rolegen" in json.dumps(project.read(client.hooks.file))
     project.render(only(client))
     assert client.hooks.file not in project.snapshot()
+
+
+@pytest.mark.parametrize("name", CLIENTS)
+def test_its_dialect_agrees_with_its_record(name):
+    dialect = dialects.load(name)
+    assert (dialect.client, dialect.names_writer) == (name, CLIENTS[name].names_role_in_hooks)

@@ -61,7 +61,7 @@ def test_only_the_verifier_writes_the_verdict_and_nothing_else(project, run):
     assert "outside the zone of `verifier`" in script.seen_by("v")
     assert all("only that role writes it" in script.seen_by(actor) for actor in ("main", "e"))
     (receipt,) = receipts.read_all(project.root)
-    assert (receipt["role"], receipt["value"], list(receipt["checked"])) == ("verifier", "PASS", ["src/a.py"])
+    assert (receipt.role, receipt.value, list(receipt.checked)) == ("verifier", "PASS", ["src/a.py"])
 
 
 def test_a_shell_write_is_caught_and_caches_are_not(project, run):
@@ -73,7 +73,7 @@ def test_a_shell_write_is_caught_and_caches_are_not(project, run):
     assert "1 passed" in script.seen_by("clean") and (project.root / ".pytest_cache").is_dir()
     assert "changed during its run" not in script.seen_by("clean")
     assert "changed during its run: `src/a.py`" in script.seen_by("stray")
-    assert [receipt["outside_zone"] for receipt in receipts.read_all(project.root)] == [[], ["src/a.py"]]
+    assert [receipt.outside_zone for receipt in receipts.read_all(project.root)] == [[], ["src/a.py"]]
     assert [record["files"] for record in journal.read(project.root) if record["event"] == "stray"] == [["src/a.py"]]
     assert project.read("src/a.py").endswith("x\n")
 

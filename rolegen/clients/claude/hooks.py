@@ -3,8 +3,9 @@
 from rolegen.clients import hooks
 from rolegen.clients.claude import settings, tools
 
+COMMANDS = hooks.commands("claude", "${CLAUDE_PROJECT_DIR:-.}")
 HOOKS = hooks.Hooks(
     settings.FILE,
-    hooks.grouped(hooks.CLAUDE_COMMANDS, "|".join(tools.EDITING), "|".join(tools.SHELLS)),
+    hooks.grouped(COMMANDS, "|".join(tools.EDITING), "|".join(tools.SHELLS)),
     {},
 )

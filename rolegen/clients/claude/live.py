@@ -60,7 +60,8 @@ class Claude:
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
         said = [message["content"] for message in request["messages"] if message["role"] == "user"]
-        blocks = [block for content in said for block in (content if isinstance(content, list) else [content])]
+        blocks = [content for content in said if isinstance(content, str)]
+        blocks += [block for content in said if isinstance(content, list) for block in content]
         task = "\n".join(texts([block for block in blocks if isinstance(block, str) or block["type"] == "text"]))
         with script.lock:
             actor = script.actor_in(task) if request.get("tools") else None

@@ -15,7 +15,8 @@ _RULE = re.compile(r"(Agent|Task|Edit|Write)(?:\((.*)\))?")
 
 def read_settings(root: Path, local: bool) -> Settings:
     settings = Settings()
-    for path in (FILE, LOCAL_FILE) if local else (FILE,):
+    paths = (FILE, LOCAL_FILE) if local else (FILE,)
+    for path in paths:
         if not (found := config.read_config(root, path, settings)):
             continue
         source, data = found

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rolegen.core.source import Excerpt, Source
 from rolegen.lint.drift.align import Checklist, Copy, Index, Pair
 from rolegen.project import guidelines, history
+from rolegen.project.block import block_lines
 from rolegen.project.guidelines import Guidelines
 from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end
@@ -26,8 +27,7 @@ class Retired(NamedTuple):
 def _checklists(source: Source) -> list[Checklist]:
     """The header and rolegen's own delegation block hold no rules."""
     start, found = header_end(source.lines), points(source.text)
-    begin, end = (source.text.find(f"<!-- rolegen:{word}") for word in ("begin", "end"))
-    block = range(source.text.count("\n", 0, begin), source.text.count("\n", 0, end)) if begin >= 0 else ()
+    block = block_lines(source)
     kept = [point for point in found if point.line >= start and point.line not in block]
     return [Checklist(source, run) for run in checklists(kept)]
 

@@ -31,73 +31,68 @@ be read is reported here too.
     Restart the worker first.
 """
 
-import os
-import posixpath
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from rolegen.clients.base import RoleFile
-from rolegen.core import tree
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
 from rolegen.core.source import try_source
+from rolegen.lint.finding import finding
 from rolegen.lint.highlight import order_place
-from rolegen.project.model import Project, finding
+from rolegen.project.model import Project
 from rolegen.prose import markdown
 from rolegen.prose.orders import Order
 from rolegen.prose.reading import reading
-from rolegen.runtime.kernel.git import git
+from rolegen.prose.references import reference
+from rolegen.runtime.kernel.git import ignored
 from rolegen.spec.references import Referenced
 
 ID = "broken-reference"
 SEVERITY: Severity = "warning"
 
 _MAX_PER_ROLE = 50
-_NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
+_SHORT_SENTENCE = 30
+_MAX_LABEL = 60
+_SLIP_LIKENESS = 0.85
+_MAX_COMPARED = 2000
 _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
-
-
-def _found(project: Project, role: RoleFile, path: str) -> str | None:
-    """Where the file is: from the root, from the role's folder, or from a project above."""
-    bases = [project.root, project.root / posixpath.dirname(role.prompt.source.path)]
-    bases += [project.root / role.declared.links_from] if role.declared and role.declared.links_from else []
-    bases += tree.ancestors(project.root) if tree.repository_root(project.root) else []
-    return next((str(base / path) for base in bases if os.path.exists(base / path)), None)
 
 
 def _missing_heading(project: Project, order: Order, file: str) -> str | None:
     named = _SECTION.search(order.sentence.text) if len(order.sentence.paths) == 1 else None
-    heading = unquote(order.subject.partition("#")[2]) or (named and (named[1] or named[2]))
+    heading = reference(order.subject).anchor or (named and (named[1] or named[2]))
     source = try_source(project.root, file) if heading and file.endswith((".md", ".mdc")) else None
     if source and heading and not re.fullmatch(r"L\d+.*", heading):
-        labels = (markdown.slug(line) for line in source.lines if line.startswith(("#", "**", "<a")) or len(line) < 60)
+        labels = (
+            markdown.slug(line) for line in source.lines if line.startswith(("#", "**", "<a")) or len(line) < _MAX_LABEL
+        )
         return None if any(markdown.slug(heading) in label for label in labels) else heading
     return None
 
 
-def _in_prose(project: Project, role: RoleFile, outputs: set[str], names: dict[str, list[str]]) -> Iterator[Finding]:
+def _in_prose(project: Project, role: RoleFile, outputs: set[str]) -> Iterator[Finding]:
     absent: dict[str, Order] = {}
     for order in {order.subject: order for order in reading(role.prompt.text).reads}.values():
-        path = re.sub(r"(?::[\d-]+)?(?:#.*)?$", "", order.subject).removeprefix("./")
-        name = path.rpartition("/")[2]
-        if _NOT_LITERAL.search(path) or "." not in name or name in outputs or " or " in order.sentence.shape:
+        named = reference(order.subject)
+        path, name = named.path, named.name
+        if not named.is_literal or "." not in name or name in outputs or " or " in order.sentence.shape:
             continue
-        if file := _found(project, role, path):
+        if file := project.locate(role, path):
             if heading := _missing_heading(project, order, file):
                 message = f"`{role.name}` must read a section `{heading}` that {path} does not have"
                 found = finding(role, order_place(role.prompt, order), message, "name a heading that is there")
                 yield found._replace(related=(Related(Place(path), "the file"),))
             continue
         # A bare lower-case name is as likely to be a file of the task at hand.
-        is_vague = "/" not in path and not name.partition(".")[0].isupper() and len(order.sentence.shape) > 30
-        is_elsewhere = any(f"/{other}".endswith(f"/{path}") for other in names.get(name, ()))
-        if not is_vague and not is_elsewhere:
+        is_vague = (
+            "/" not in path and not name.partition(".")[0].isupper() and len(order.sentence.shape) > _SHORT_SENTENCE
+        )
+        if not is_vague and not project.resolver.ending_in(path):
             absent[path] = order
-    asked = "".join(f"{path}\0" for path in absent if not path.startswith("..")).encode("utf-8", "replace")
-    answer = git(project.root, "check-ignore", "-z", "--stdin", stdin=asked) if asked else None
-    ignored = set(os.fsdecode(answer or b"").split("\0"))
-    for path in [path for path in absent if path not in ignored][:_MAX_PER_ROLE]:
-        close = next(iter(names.get(path.rpartition("/")[2], ())), None) or nearest(path, project.listing[:2000], 0.85)
+    hidden = ignored(project.root, absent)
+    for path in [path for path in absent if path not in hidden][:_MAX_PER_ROLE]:
+        namesakes = project.resolver.named(path.rpartition("/")[2])
+        close = namesakes[0] if namesakes else nearest(path, project.listing[:_MAX_COMPARED], _SLIP_LIKENESS)
         hint = f"did you mean `{close}`?" if close else "restore the file, or take it out of the prompt"
         message = f"`{role.name}` must read `{path}`, which is not there"
         yield finding(role, order_place(role.prompt, absent[path]), message, hint)
@@ -109,12 +104,9 @@ def check(project: Project) -> Iterator[Finding]:
         yield damage._replace(message=f"these rules could not be checked: {damage.message}")
     outputs = {o.subject.rpartition("/")[2] for role in project.roles for o in reading(role.prompt.text).writes}
     outputs |= {glob.rpartition("/")[2] for spec in project.specs for role in spec.roles for glob in role.zone}
-    names: dict[str, list[str]] = {}
-    for path in project.listing:
-        names.setdefault(path.rpartition("/")[2], []).append(path)
     files = Referenced(project.root)
     for role in project.roles:
         if role.declared:
             yield from (fault._replace(role=role.name) for fault in files.faults(role.declared.rules))
         if reading(role.prompt.text).reads and not project.is_loose(role):
-            yield from _in_prose(project, role, outputs, names)
+            yield from _in_prose(project, role, outputs)

@@ -45,8 +45,9 @@ from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Related, Severity
 from rolegen.lint.drift.copies import copies_in
+from rolegen.lint.finding import finding
 from rolegen.lint.highlight import prompt_place, rule_place
-from rolegen.project.model import Project, finding
+from rolegen.project.model import Project
 
 ID = "checklist-copy"
 SEVERITY: Severity = "note"

@@ -54,9 +54,10 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, Severity, clip, plural
 from rolegen.lint.drift.align import Copy
 from rolegen.lint.drift.copies import Retired, copies_in
+from rolegen.lint.finding import finding
 from rolegen.lint.highlight import contrast, prompt_place, realign, rule_place
-from rolegen.project.model import Project, finding
-from rolegen.prose.sentences import MARKER
+from rolegen.project.model import Project
+from rolegen.prose.blocks import MARKER
 
 ID = "checklist-drift"
 SEVERITY: Severity = "error"

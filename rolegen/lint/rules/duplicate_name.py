@@ -39,7 +39,8 @@ from collections.abc import Iterator
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Related, Severity
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 
 ID = "duplicate-name"
 SEVERITY: Severity = "error"

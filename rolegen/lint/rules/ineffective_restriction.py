@@ -31,7 +31,8 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 
 ID = "ineffective-restriction"
 SEVERITY: Severity = "warning"

@@ -29,7 +29,8 @@ its format is left alone. In a spec, `kind: verifier` adds the format.
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.duties import gives_verdict_form
 from rolegen.prose.language import language

@@ -33,7 +33,8 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer
 from rolegen.prose.language import language
 from rolegen.prose.reading import scope

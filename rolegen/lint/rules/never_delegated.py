@@ -35,7 +35,8 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import Client
 from rolegen.core.findings import Finding, Severity
 from rolegen.core.source import try_source
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 from rolegen.project.roles import clients_of, is_verifier
 
 ID = "never-delegated"

@@ -34,7 +34,8 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.reading import scope
 from rolegen.runtime.kernel import globs

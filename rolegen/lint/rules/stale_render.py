@@ -1,7 +1,8 @@
 """The generated files differ from the spec.
 
-The spec changed and was not rendered, or a generated file was edited by hand. Line ends do not count. The
-good sample below is the bad one after `rolegen render`.
+The spec changed and was not rendered, or a generated file was edited by hand. Line ends do not count. A guard
+that another release of rolegen wrote still works, and is only a note. The good
+sample below is the bad one after `rolegen render`.
 
 ### Bad
 
@@ -48,10 +49,14 @@ def _stale(spec: Spec) -> Iterator[Finding]:
     yield from plan.blocked
     yield from plan.kept
     blocked = {finding.place.path for finding in plan.blocked}
+    if plan.upgrades - blocked:
+        message = "the guard was written by another release of rolegen"
+        yield Finding(spec.source.place(), message, "run `rolegen render` to bring it up to date", severity="note")
+    explained = {imported.FILE, *blocked, *plan.adopted, *plan.upgrades}
     states = {"create": "missing", "update": "out of date", "remove": "left over"}
     by_role: dict[str | None, list[Related]] = {}
     for change in plan.changes:
-        if change.path not in blocked and change.path != imported.FILE and change.path not in plan.adopted:
+        if change.path not in explained:
             by_role.setdefault(plan.owners.get(change.path), []).append(
                 Related(Place(change.path), states[change.verb])
             )

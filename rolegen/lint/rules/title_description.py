@@ -35,7 +35,8 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Severity, clip
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer, is_verifier
 from rolegen.prose.conditions import states_condition
 

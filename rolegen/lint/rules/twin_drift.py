@@ -52,8 +52,9 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.drift.difference import difference
+from rolegen.lint.finding import finding
 from rolegen.lint.highlight import contrast, prompt_place
-from rolegen.project.model import Project, finding
+from rolegen.project.model import Project
 from rolegen.prose.meaning import likeness, meaning
 from rolegen.prose.patterns import Lazy
 from rolegen.prose.points import Point

@@ -29,7 +29,8 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 from rolegen.prose.reading import scope
 from rolegen.render.enforcement import advice_only
 

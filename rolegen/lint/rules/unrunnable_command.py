@@ -29,8 +29,9 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Severity, clip
+from rolegen.lint.finding import finding
 from rolegen.lint.highlight import order_place
-from rolegen.project.model import Project, finding
+from rolegen.project.model import Project
 from rolegen.prose.reading import reading
 
 ID = "unrunnable-command"

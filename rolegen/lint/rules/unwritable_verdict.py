@@ -31,8 +31,9 @@ from collections.abc import Iterator
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, Severity
+from rolegen.lint.finding import finding
 from rolegen.lint.highlight import order_place
-from rolegen.project.model import Project, finding
+from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
 from rolegen.prose.reading import reading
 from rolegen.prose.scope import as_glob

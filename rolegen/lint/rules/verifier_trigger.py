@@ -28,7 +28,8 @@ Nobody says "review" at the moment when a task is about to be closed unchecked. 
 from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.model import Project, finding
+from rolegen.lint.finding import finding
+from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.prose.duties import fires_on_completion, waits_for_request

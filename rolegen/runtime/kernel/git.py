@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Iterable
 
 _QUIET = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "log.showSignature=false")
 # Inside a git hook these point at the caller's repository, whatever folder is asked about.
@@ -46,3 +47,10 @@ def head_commit(root: str | os.PathLike[str]) -> str | None:
 def empty_tree(root: str | os.PathLike[str]) -> str | None:
     """What a repository with no commit yet is compared with."""
     return git_text(root, "hash-object", "-t", "tree", "--stdin")
+
+
+def ignored(root: str | os.PathLike[str], paths: Iterable[str]) -> set[str]:
+    """Those of `paths` that git ignores, whether or not they exist."""
+    asked = "".join(f"{path}\0" for path in paths if not path.startswith(("..", "/", ":")))
+    answer = git(root, "check-ignore", "-z", "--stdin", stdin=asked.encode("utf-8", "replace")) if asked else None
+    return set(filter(None, os.fsdecode(answer or b"").split("\0")))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 MAX_ALTERNATIVES = 256
-_TOKEN = re.compile(r"(?<![^/])\*\*/|\*+|\?|\[[!^]?[^\]/]+\]|.", re.DOTALL)
+_TOKEN = r"(?s)(?<![^/])\*\*/|\*+|\?|\[[!^]?[^\]/]+\]|."
 
 
 def expand(glob: str) -> list[str]:
@@ -27,7 +27,7 @@ def expand(glob: str) -> list[str]:
 
 def tokens(glob: str) -> list[str]:
     """A glob without braces as `**/`, `**`, `*`, `?`, `[set]` and single characters."""
-    return [token if token == "**/" or token[0] != "*" else token[:2] for token in _TOKEN.findall(glob)]
+    return [token if token == "**/" or token[0] != "*" else token[:2] for token in re.findall(_TOKEN, glob)]
 
 
 def literal_start(glob: str) -> str:
@@ -60,6 +60,8 @@ def matches(glob: str, path: str, fold: bool = False) -> bool:
     start = literal_start(glob)
     if not (path.lower().startswith(start.lower()) if fold else path.startswith(start)):
         return False
+    if not fold and glob == f"{start}**":
+        return True  # the commonest zone needs no pattern, which would have to be compiled on every edit
     return re.fullmatch(regex(glob), path, re.DOTALL | (re.IGNORECASE if fold else 0)) is not None
 
 

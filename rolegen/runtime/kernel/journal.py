@@ -8,18 +8,49 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import TypedDict
+
+    class Given(TypedDict):
+        """A verdict that a run gave. `file` is None if it was replied."""
+
+        file: str | None
+        value: str
+        passed: bool
+        reason: str
+
+    class Facts(TypedDict, total=False):
+        """What an entry may say besides who and when. `paths` were written, and `files` strayed."""
+
+        kind: str
+        name: str
+        tool: str
+        path: str
+        paths: list[str]
+        files: list[str]
+        uncertain: bool
+        problems: list[str]
+        verdicts: list[Given]
+        outside_zone: list[str]
+
+    class Entry(Facts):
+        version: int
+        time: float
+        event: str
+        client: str | None
+        role: str | None
+        agent: str | None
+
 
 LOCAL = ".rolegen/local"
 FILE = LOCAL + "/journal.jsonl"
 
 
-def append(path: str, record: dict[str, Any]) -> None:
+def _append(path: str, entry: Entry) -> None:
     """One write in append mode, so that concurrent writers never interleave.
 
     A line that a kill cut short is closed first, and costs only itself.
     """
-    data = json.dumps(record).encode() + b"\n"
+    data = json.dumps(entry).encode() + b"\n"
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b", buffering=0) as stream:
         if stream.seek(0, os.SEEK_END):
@@ -28,9 +59,11 @@ def append(path: str, record: dict[str, Any]) -> None:
         stream.write(data)
 
 
-def note(root: str, event: str, **facts: Any) -> None:
+def note(root: str, event: str, client: str | None, role: str | None, agent: str, facts: Facts) -> None:
+    now = round(time.time(), 3)
+    entry: Entry = {"version": 1, "time": now, "event": event, "client": client, "role": role, "agent": agent, **facts}
     try:  # noqa: SIM105 (contextlib is slow to import)
-        append(os.path.join(root, FILE), {"version": 1, "time": round(time.time(), 3), "event": event, **facts})
+        _append(os.path.join(root, FILE), entry)
     except OSError:
         pass  # a full disk must not decide whether an edit goes through
 
@@ -40,17 +73,18 @@ def size(root: str) -> int:
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
-def read(root: str, offset: int = 0) -> list[dict[str, Any]]:
+def read(root: str, offset: int = 0) -> list[Entry]:
+    """The entries from byte `offset` on. A damaged line is passed over."""
     if not size(root):
         return []
-    records = []
+    entries = []
     with open(os.path.join(root, FILE), "rb") as stream:
         stream.seek(offset)
         for line in stream:
             try:
-                record = json.loads(line)
-            except ValueError:
+                entry = {"event": "", "client": None, "role": None, "agent": None} | json.loads(line)
+            except (ValueError, TypeError):
                 continue
-            if isinstance(record, dict) and isinstance(record.get("time"), (int, float)):
-                records.append(record)
-    return records
+            if isinstance(entry.get("time"), (int, float)):
+                entries.append(entry)
+    return entries

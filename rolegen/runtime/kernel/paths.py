@@ -29,10 +29,10 @@ def _checkout(path: str) -> tuple[str, str] | None:
     folder = os.path.join(path, ".git")
     try:
         if os.path.isfile(folder):
-            with open(folder, encoding="utf-8") as stream:
-                folder = os.path.join(path, stream.read().partition(":")[2].strip())
-            with open(os.path.join(folder, "commondir"), encoding="utf-8") as stream:
-                folder = os.path.join(folder, stream.read().strip())
+            with open(folder, "rb") as stream:
+                folder = os.path.join(path, os.fsdecode(stream.read()).partition(":")[2].strip())
+            with open(os.path.join(folder, "commondir"), "rb") as stream:
+                folder = os.path.join(folder, os.fsdecode(stream.read()).strip())
     except (OSError, ValueError):
         pass  # a submodule has no `commondir`
     return path, os.path.realpath(folder)
@@ -54,10 +54,3 @@ def resolve(path: str, cwd: str) -> str:
 def is_scratch(path: str) -> bool:
     folders = [os.environ.get(name) for name in ("TMPDIR", "TEMP", "TMP")] + ["/tmp", "/var/tmp"]
     return any(folder and within(path, os.path.realpath(folder)) for folder in folders)
-
-
-def patched(patch: str) -> list[str]:
-    """The files that a Codex patch touches, both ends of a move included."""
-    verbs = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
-    lines = (line.strip() for line in patch.split("\n"))
-    return [line.partition(":")[2].strip() for line in lines if line.startswith(verbs)]

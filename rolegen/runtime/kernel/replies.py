@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
-from .verdicts import LABEL
+from .labels import labelled
 
 MAX_LINES = 80
 _NAMES = {
@@ -23,23 +22,9 @@ _FINDING = re.compile(r"\W*[^\W\d_]\w*\W+\S+:\d+\S*\s+[—–-]+\s+\S.*\s[—–
 _NOTHING = re.compile(r"\W*(?:none|no|n/a|no findings|нет|отсутствуют)?\W*$", re.IGNORECASE)
 
 
-def labelled(text: str, pattern: re.Pattern[str], names: Mapping[str, tuple[str, ...]]) -> dict[str, list[str]]:
-    """The non-empty lines under each of `names`, in any of its spellings. What comes before the first is under ""."""
-    found: dict[str, list[str]] = {"": []}
-    current = found[""]
-    for line in text.splitlines():
-        label = pattern.match(line)
-        name = next((name for name, words in names.items() if label and label[1].lower() in words), None)
-        if label and name:
-            current, line = found.setdefault(name, []), label[2]
-        if line.strip() and not line.startswith("```"):
-            current.append(line)
-    return found
-
-
 def sections(text: str) -> dict[str, list[str]]:
     """A reply by its labels, without the lines that only say "none"."""
-    found = labelled(text.lstrip("\ufeff"), LABEL, _NAMES)
+    found = labelled(text, _NAMES)
     return {name: [line.strip() for line in lines if not _NOTHING.match(line)] for name, lines in found.items()}
 
 

@@ -8,6 +8,7 @@ import stat
 from collections.abc import Iterator
 from typing import Any
 
+from . import files, paths
 from .git import empty_tree, git_paths, git_text, head_commit
 
 # Left by tools as they run, whether or not the project thought to ignore them.
@@ -15,7 +16,7 @@ _CACHES = frozenset(
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage"}
     | {"node_modules", ".eslintcache", ".DS_Store", ".git", ".venv"}
 )
-_OURS = (".rolegen/local/", ".rolegen/verify/", ".claude/worktrees/")
+_OURS = (".rolegen/local/", ".rolegen/verify/")
 _MAX_HASHED = 16 * 1024 * 1024
 
 
@@ -46,10 +47,7 @@ def _content(full: str) -> str | None:
 
 
 def walk(root: str, start: str = "") -> Iterator[str]:
-    for folder, folders, files in os.walk(os.path.join(root, start)):
-        folders[:] = [name for name in folders if name not in _CACHES]
-        prefix = os.path.relpath(folder, root).replace(os.sep, "/")
-        yield from (name if prefix == "." else f"{prefix}/{name}" for name in files)
+    return files.walk(root, start, is_noise)
 
 
 def _dirty(root: str) -> dict[str, str]:
@@ -58,17 +56,22 @@ def _dirty(root: str) -> dict[str, str]:
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
     entries = None if prefix is None else git_paths(root, "status", *options, "--", ".")
     if prefix is None or entries is None:
-        return {path: "??" for path in walk(root) if not is_noise(path)}
+        return dict.fromkeys(walk(root), "??")
     found = {entry[3 + len(prefix) :]: entry[:2] for entry in entries}
-    return {path: code for path, code in found.items() if not is_noise(path)}
+    return {path: code for path, code in found.items() if not is_noise(path) and not _is_worktree(root, path)}
+
+
+def _is_worktree(root: str, path: str) -> bool:
+    """Clients put working copies of the project inside it. Git lists each as one folder."""
+    return path.endswith("/") and paths.root_for(root, os.path.join(root, path.rstrip("/"))) != root
 
 
 def take(root: str) -> dict[str, Any]:
-    files = {}
+    dirty = {}
     for path, code in _dirty(root).items():
         full = os.path.join(root, path)
-        files[path] = {"status": code, "signature": signature(full), "digest": _content(full)}
-    return {"version": 1, "head": head_commit(root), "files": files}
+        dirty[path] = {"status": code, "signature": signature(full), "digest": _content(full)}
+    return {"version": 1, "head": head_commit(root), "files": dirty}
 
 
 def changes(root: str, before: dict[str, Any]) -> dict[str, str]:
@@ -87,6 +90,8 @@ def changes(root: str, before: dict[str, Any]) -> dict[str, str]:
         if old and (current == old["signature"] or _content(full) == old["digest"]):
             continue
         is_new = old["digest"] is None if old else now[path][0] in "?A"
-        if current is not None or not is_new:
-            found[path] = "deleted" if current is None else "added" if is_new else "modified"
+        if current is not None:
+            found[path] = "added" if is_new else "modified"
+        elif not is_new:
+            found[path] = "deleted"
     return dict(sorted(found.items()))

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
+from .labels import ITEM, labelled
+
 ACCEPTED = ("accepted", "done", "принято", "принята", "готово")
 _KEYS = ("verdict", "вердикт")
 _VALUES = {"ПРИНЯТО": "PASS", "ОТКЛОНЕНО": "FAIL", "ОДОБРЕНО": "APPROVED", "ДОРАБОТАТЬ": "REVISE"}
-_CHECKED = ("checked", "проверял", "проверено", "coverage", "покрытие")
-_MISMATCHES = ("mismatches", "не сошлось", "findings", "находки")
-LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:[*\s]*(.*)")
-_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+(.*)")
+_SECTIONS = {
+    "checked": ("checked", "проверял", "проверено", "coverage", "покрытие"),
+    "mismatches": ("mismatches", "не сошлось", "findings", "находки"),
+}
 _STATUS = re.compile(r"""[\s>*_-]*(?:status|статус)[*_\s]*:[*_\s"'`«]*([^\W\d_]*)""", re.IGNORECASE)
 _STATUS_LINES = 20
 
@@ -36,24 +38,20 @@ def parse(text: str, form: dict[str, Any]) -> Verdict:
     value = value if value in known else _VALUES.get(value, "")
     is_key = key.lower() == form["key"].lower() or {key.lower(), form["key"].lower()} <= set(_KEYS)
     is_valid = is_key and value in known
-    checked = [part.strip() for entry in _section(lines, _CHECKED) for part in re.split("[,;]", entry) if part.strip()]
-    return Verdict(
-        value if is_valid else None, is_valid and value in form["pass"], checked, _section(lines, _MISMATCHES)
-    )
+    sections = labelled("\n".join(lines[1:]), _SECTIONS, others_end=True)
+    parts = (part.strip() for entry in _entries(sections.get("checked", [])) for part in re.split("[,;]", entry))
+    checked, mismatches = list(filter(None, parts)), _entries(sections.get("mismatches", []))
+    return Verdict(value if is_valid else None, is_valid and value in form["pass"], checked, mismatches)
 
 
-def _section(lines: list[str], names: tuple[str, ...]) -> list[str]:
-    """What follows a label on its own line, and the list under it."""
+def _entries(lines: list[str]) -> list[str]:
+    """What follows a label, and the list under it. A new paragraph is no part of it."""
     entries: list[str] = []
-    is_inside = False
-    for line in lines[1:]:
-        item, label = _ITEM.match(line), LABEL.match(line)
-        if label and not item:
-            is_inside = label[1].lower() in names
-            entries += [label[2].strip()] if is_inside and label[2].strip() else []
-        elif is_inside and line.strip():
-            is_inside = bool(item) or line[0].isspace() or not entries or entries[-1].endswith(",")
-            entries += [(item[1] if item else line).strip()] if is_inside else []
+    for line in lines:
+        item = ITEM.match(line)
+        if entries and not item and not line[0].isspace() and not entries[-1].endswith(","):
+            break
+        entries.append(line[item.end() if item else 0 :].strip())
     return entries
 
 

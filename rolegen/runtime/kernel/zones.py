@@ -27,7 +27,7 @@ class Zones:
 
     @classmethod
     def load(cls, root: str) -> Zones:
-        with open(os.path.join(root, FILE), encoding="utf-8-sig") as stream:
+        with open(os.path.join(root, FILE), "rb") as stream:
             return cls(root, json.load(stream))
 
     def verdict_owner(self, path: str) -> str | None:

@@ -1,0 +1,11 @@
+import pytest
+from support.gating import SPEC, TASK
+
+
+@pytest.fixture
+def gated(project):
+    project.write("src/a.py", "A = 1\n")
+    project.write(TASK, "status: draft\n# A\n")
+    project.render(SPEC)
+    project.commit()
+    return project

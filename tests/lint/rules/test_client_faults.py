@@ -1,0 +1,39 @@
+import pytest
+from support.rules import WHEN
+from support.samples import DONE, GATE
+
+
+@pytest.mark.parametrize(
+    ("client", "header", "body", "rule", "said"),
+    [
+        ("claude", "<example>\nuser: hi\n</example>", "Look.", "unloadable-role", "not valid YAML"),
+        ("claude", "color: a --- b\ntools: Read", "Look.", "misread-header", "ends the header"),
+        ("claude", "tools: Read\ntools: Grep", "Look.", "fragile-header", "twice"),
+        ("claude", "tools:", "Look.", "unknown-tool", "no tool"),
+        ("claude", "tools: read", "Look.", "unknown-tool", "refuses to call"),
+        ("claude", "tools: Read, Edit(a/**)", "Look.", "ineffective-restriction", "discards the path"),
+        ("claude", "tools: Bash(git log:*)", "Look.", "ineffective-restriction", "runs anything"),
+        ("claude", "permissionMode: plan", "Look.", "ineffective-restriction", "accepts edits"),
+        ("claude", "tools: Read", "First run:\n```sh\nmake lint\n```", "unrunnable-command", "`make lint`"),
+        ("claude", "tools: Read", "Запиши вердикт в `out/v.md`.", "unwritable-verdict", "out/v.md"),
+        ("claude", "tools: Read", "Open `AGENTS.md#Release`.", "broken-reference", "`Release`"),
+        ("cursor", "readonly: yes", "Look.", "misread-header", "not read-only"),
+        ("cursor", "readonly: true # why", "Look.", "misread-header", "not read-only"),
+        ("cursor", "meta:\n  model: x", "Look.", "misread-header", "ignores indents"),
+        ("cursor", "readonly: true", "", "unloadable-role", "no prompt"),
+        ("cursor", "tools: Read", "Look.", "ineffective-restriction", "does not enforce"),
+    ],
+)
+def test_client_faults(project, client, header, body, rule, said):
+    project.write("AGENTS.md", "# Rules\n")
+    project.role("helper", body, header, WHEN, client)
+    (finding,) = project.findings(rule)
+    assert said in finding["message"]
+
+
+def test_a_fault_in_a_spec_is_reported_once_at_the_spec(project):
+    project.render(GATE.replace(DONE, "Code reviewer") + "delegation: AGENTS.md\n")
+    faults = [(f["rule"], f["path"], f["line"], f["severity"]) for f in project.findings() if f["severity"] != "note"]
+    assert faults == [("title-description", "rolegen.yaml", 9, "error")]
+    project.edit("rolegen.yaml", "    write: none\n", "")
+    assert [finding["role"] for finding in project.findings("missing-write-scope")] == ["scout"]

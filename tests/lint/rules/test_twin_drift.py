@@ -1,0 +1,9 @@
+from support.drift import POINTS, bullets
+
+
+def test_twins_may_differ_in_what_a_client_needs(project):
+    project.role(body=bullets(POINTS) + "\nSearch with the Grep tool.")
+    project.role(body=bullets(POINTS, "* ") + "\nDo not edit files.", header="readonly: true", client="cursor")
+    assert project.findings("twin-drift") == []
+    project.role(body=bullets(POINTS[1:]), header="readonly: true", client="cursor")
+    assert "is not told this in Cursor" in project.findings("twin-drift")[0]["message"]

@@ -1,0 +1,21 @@
+import pytest
+from support.linting import SCOUT
+
+
+@pytest.mark.parametrize(
+    "content", [b"my notes", b"\x89PNG\xff\x00", b"x" * 20_000_000], ids=["text", "binary", "huge"]
+)
+def test_a_baseline_never_replaces_another_file(project, content):
+    project.ok("init")
+    (project.root / "mine").write_bytes(content)
+    assert project.run("lint", "--baseline", "mine", "--write-baseline").code == 2
+    assert (project.root / "mine").read_bytes() == content
+
+
+def test_a_baseline_survives_moved_lines(project):
+    project.role(description="Scout")
+    project.ok("lint", "--baseline", "known.json", "--write-baseline")
+    project.edit(SCOUT, "name:", "# moved\nname:")
+    project.ok("lint", "--baseline", "known.json")
+    project.role("other", description="Other")
+    assert [finding["role"] for finding in project.findings(None, "--baseline", "known.json")] == ["other"]

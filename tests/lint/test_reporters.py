@@ -1,0 +1,27 @@
+import json
+
+from support.samples import needs_posix
+
+
+@needs_posix
+def test_text_from_files_stays_text(project, monkeypatch):
+    text = '---\nname: a\ndescription: "\\e[2J\\n::error::[x](y) 100%"\ntools: Read\n---\nGo.\n'
+    project.write(".claude/agents/a,b\n::x.md", text)
+    assert "\x1b" not in project.run("lint").out
+    annotation, _ = project.run("lint", "--format", "github").out.splitlines()
+    assert annotation.startswith("::warning file=.claude/agents/a%2Cb\\n%3A%3Ax.md,line=3,") and "100%25" in annotation
+    (result,) = project.run("lint", "--format", "sarif").json["runs"][0]["results"]
+    assert "\\[x\\]" in result["message"]["text"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].endswith("a%2Cb%0A%3A%3Ax.md")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "\x1b[1;33m" in project.run("lint").out
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert "\x1b" not in project.run("lint").out
+
+
+def test_json_is_one_document(project):
+    project.role()
+    assert json.loads(project.ok("lint", "--format", "json", "--select", "unknown-key").out) == {
+        "version": 1,
+        "findings": [],
+    }

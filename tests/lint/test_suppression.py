@@ -1,0 +1,8 @@
+from support.samples import GATE
+
+
+def test_suppression_covers_one_role(project):
+    project.role(description="Scout", header="# rolegen: ignore[title-description]\ntools: Read")
+    spec = GATE.replace("Use when", "Does").replace("  scout:", "  # rolegen: ignore[title-description]\n  seeker:")
+    project.write("rolegen.yaml", spec)
+    assert [finding["role"] for finding in project.findings("title-description")] == ["executor", "verifier"]

@@ -1,0 +1,11 @@
+import pytest
+from support.guarding import SPEC
+
+
+@pytest.fixture
+def guarded(project):
+    project.write("src/a.py", "A = 1\n")
+    project.write(".gitignore", "build/\n")
+    project.render(SPEC)
+    project.commit()
+    return project

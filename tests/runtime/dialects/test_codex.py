@@ -1,0 +1,17 @@
+import pytest
+from support.hooks import fire, reason
+from support.samples import needs_posix
+
+pytestmark = needs_posix
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "is_denied"), [("a.py", "b.py", False), ("a.py", "../x", True), ("../x", "a.py", True)]
+)
+def test_both_ends_of_a_move_from_a_subfolder(guarded, source, target, is_denied):
+    guarded.write("src/.rolegen/schema.json", "{}")  # a nested project with no guard of its own
+    patch = f"*** Begin Patch\n*** Update File: {source}\n*** Move to: {target}\n*** End Patch"
+    done = fire(
+        guarded, "PreToolUse", "executor", "codex", cwd="src", tool_name="apply_patch", tool_input={"command": patch}
+    )
+    assert bool(reason(done)) == is_denied

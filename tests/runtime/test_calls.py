@@ -1,0 +1,65 @@
+import pytest
+from support.guarding import SPEC, VERDICT
+from support.hooks import FILES, edit, reason, shell
+from support.samples import needs_posix
+
+pytestmark = needs_posix
+
+
+@pytest.mark.parametrize(
+    ("role", "file", "said"),
+    [
+        ("executor", "src/new/b.py", None),
+        ("executor", "src/../README.md", "Your zone: `src/**`, `docs/**`"),
+        ("executor", "src/link/x.md", "outside the zone"),
+        ("executor", "src/out/x.md", "outside the project"),
+        ("executor", VERDICT, "only that role writes it"),
+        ("executor", "../scratch.txt", None),
+        ("executor", "/opt/elsewhere/x", "outside the project"),
+        ("verifier", VERDICT, None),
+        ("verifier", "src/a.py", "report the fault in your verdict"),
+        ("scout", "src/a.py", "You write no files"),
+        ("free", "README.md", None),
+        ("free", VERDICT, "only that role"),
+        *(("free", file, "part of the gate") for file in ("rolegen.yaml", ".rolegen/zones.json", *FILES.values())),
+        (None, "rolegen.yaml", None),
+        (None, VERDICT, "only that role"),
+        (None, ".rolegen/receipts/x.json", "guard alone"),
+        ("stranger", "src/a.py", None),
+        ("stranger", VERDICT, "only that role"),
+    ],
+)
+def test_edits(guarded, role, file, said):
+    (guarded.root / "src/link").symlink_to("../notes")
+    (guarded.root / "src/out").symlink_to(guarded.root.parent)
+    denial = reason(edit(guarded, role, file))
+    assert denial is None if said is None else said in denial
+
+
+def test_a_zone_that_names_the_spec_and_a_file_system_that_ignores_case(guarded):
+    guarded.render(SPEC.replace("[src/**,", "[rolegen.yaml, src/**,"))
+    assert reason(edit(guarded, "executor", "rolegen.yaml")) is None
+    assert reason(edit(guarded, "free", "DOCS/Review-a.md")) is None
+    (guarded.root / ".ROLEGEN").symlink_to(".rolegen")
+    assert "only that role" in reason(edit(guarded, "free", "DOCS/Review-a.md"))
+
+
+@pytest.mark.parametrize("where", ["../tree", ".claude/worktrees/w"])
+def test_worktrees(guarded, where):
+    guarded.git("worktree", "add", "-q", where)
+    assert reason(edit(guarded, "executor", f"{where}/src/b.py")) is None
+    assert "only that role" in reason(edit(guarded, "executor", f"{where}/{VERDICT}"))
+
+
+@pytest.mark.parametrize(
+    ("command", "is_denied"),
+    [
+        ("rolegen gate accept docs/t.md --reason x", True),
+        ("cd x && uv run python -m rolegen -C . gate accept t", True),
+        ("bash -c 'rolegen gate accept t'", True),
+        ("rolegen gate check", False),
+        ('grep "rolegen gate accept" README.md', False),
+    ],
+)
+def test_agents_cannot_sign_off(guarded, command, is_denied):
+    assert bool(reason(shell(guarded, None, command))) == is_denied

@@ -1,0 +1,49 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from support.guarding import PASS, VERDICT
+from support.hooks import edit, fire, reason, shell
+from support.samples import needs_posix
+
+from rolegen.runtime import hook
+from rolegen.runtime.kernel import journal, receipts
+from rolegen.runtime.kernel.zones import Zones
+
+pytestmark = needs_posix
+
+
+@pytest.mark.parametrize("damage", ["zones", "guard", "python"])
+def test_a_broken_guard_fails_closed_on_edits_alone(guarded, damage):
+    more = {"path": "/nowhere"} if damage == "python" else {}
+    if damage == "zones":
+        guarded.write(".rolegen/zones.json", "{}")
+    if damage == "guard":
+        shutil.rmtree(guarded.root / ".rolegen/guard")
+    done = edit(guarded, "executor", "src/a.py", **more)
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    for other in (shell(guarded, "executor", **more), fire(guarded, "SubagentStop", "executor", **more)):
+        assert other.returncode == 0 and "decision" not in json.loads(other.stdout)
+    repair = done.stderr.split("run: git ")[1].split(" . ")[0]
+    guarded.git(*repair.split())
+    assert reason(edit(guarded, "executor", "src/a.py")) is None
+
+
+def test_the_guard_runs_on_python_3_9(guarded):
+    python = shutil.which(os.environ.get("ROLEGEN_OLD_PYTHON", "python3.9"))
+    if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
+        pytest.skip("no Python 3.9 is installed")
+    guarded.write(VERDICT, "")
+    for event in ("SubagentStart", "PreToolUse", "SubagentStop"):
+        payload = {"hook_event_name": event, "agent_type": "verifier", "tool_name": "Bash"}
+        command = [python, "-IS", guarded.root / ".rolegen/guard/run.py", "claude"]
+        subprocess.run(command, input=json.dumps(payload).encode(), check=True)
+        guarded.write(VERDICT, PASS)
+    assert len(receipts.read_all(guarded.root)) == 1
+
+
+def test_an_unknown_event_is_let_through_and_logged(guarded):
+    assert hook.answer(Zones.load(guarded.root), "claude", {"hook_event_name": "Dawn"}) == {}
+    assert [(entry["event"], entry["name"]) for entry in journal.read(guarded.root)] == [("unknown", "Dawn")]

@@ -1,0 +1,70 @@
+import shutil
+
+import pytest
+from support.guarding import PASS, SPEC, VERDICT
+from support.hooks import edit, fire, reason, shell
+from support.samples import needs_posix
+
+from rolegen.runtime.kernel import receipts
+
+pytestmark = needs_posix
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_only_what_the_role_could_have_done_is_blamed(guarded, is_repository):
+    if not is_repository:
+        shutil.rmtree(guarded.root / ".git")
+    guarded.write("dirty.txt", "before")
+    fire(guarded, "SubagentStart", "scout")
+    shell(guarded, "scout")
+    edit(guarded, "executor", "src/theirs.py")
+    for file in ("src/theirs.py", "src/a.py", "src/__pycache__/a.pyc", *["build/out"] * is_repository):
+        guarded.write(file, "changed")
+    if is_repository:
+        guarded.commit()
+    said = reason(fire(guarded, "SubagentStop", "scout"))
+    assert "its run: `src/a.py`. The user may have done it" in said
+    assert reason(fire(guarded, "SubagentStop", "scout", stop_hook_active=True)) is None
+    assert guarded.read("src/a.py") == "changed"
+
+
+def test_a_receipt_only_for_what_the_verifier_wrote(guarded):
+    guarded.write("docs/review-old.md", PASS)
+    fire(guarded, "SubagentStart", "verifier")
+    edit(guarded, "verifier", VERDICT)
+    for role in ("verifier", "executor"):
+        shell(guarded, role)
+    guarded.write(VERDICT, "Verdict: mostly fine\n")
+    guarded.write("docs/review-forged.md", PASS)
+    assert "must be exactly" in reason(fire(guarded, "SubagentStop", "verifier"))
+    guarded.write(VERDICT, "вердикт: FAIL\nпроверял: `src/a.py:3`\n")
+    assert reason(fire(guarded, "SubagentStop", "verifier", stop_hook_active=True)) is None
+    (receipt,) = receipts.read_all(guarded.root)
+    assert (receipt.verdict, receipt.value, list(receipt.checked)) == (VERDICT, "FAIL", ["src/a.py"])
+    assert guarded.git("status", "--porcelain", ".rolegen") == "?? .rolegen/receipts/"
+
+
+@pytest.mark.parametrize("main_used_shell", [True, False])
+def test_a_write_that_no_hook_saw(guarded, main_used_shell):
+    fire(guarded, "SubagentStart", "verifier")
+    if main_used_shell:
+        shell(guarded, None)
+    guarded.write(VERDICT, PASS)
+    guarded.write("src/a.py", "changed")
+    said = reason(fire(guarded, "SubagentStop", "verifier"))
+    assert ("`src/a.py`" in said, "No verdict was written" in said) == (not main_used_shell, main_used_shell)
+    assert [receipt.inferred for receipt in receipts.read_all(guarded.root)] == [True] * (not main_used_shell)
+
+
+def test_the_return_contract_is_applied_at_the_stop(guarded):
+    guarded.render(SPEC.replace("prompt: Look.", "prompt: Look.\n    returns: report"))
+    for reply, is_sent_back in (("RESULT: done\nEVIDENCE: src/a.py:1", False), ("It all went well.", True)):
+        fire(guarded, "SubagentStart", "scout")
+        assert bool(reason(fire(guarded, "SubagentStop", "scout", last_assistant_message=reply))) == is_sent_back
+
+
+def test_a_worktree_made_during_a_run_is_no_stray(guarded):
+    fire(guarded, "SubagentStart", "scout")
+    shell(guarded, "scout")
+    guarded.git("worktree", "add", "-q", ".claude/worktrees/w")
+    assert reason(fire(guarded, "SubagentStop", "scout")) is None

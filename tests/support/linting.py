@@ -1,0 +1,3 @@
+"""What the tests of lint share."""
+
+SCOUT = ".claude/agents/scout.md"

@@ -1,0 +1,3 @@
+"""Samples for the tests of rules."""
+
+WHEN = "Use when a build fails."

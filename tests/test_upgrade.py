@@ -1,0 +1,77 @@
+"""Projects that an earlier release set up. The release itself is taken from this repository's history, and run."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support.hooks import edit, fire, reason
+from support.samples import REPOSITORY, needs_posix
+
+pytestmark = needs_posix
+RELEASES = {"0.1.0": "69b098b"}
+VERDICT = "docs/review-task-a.md"
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request, tmp_path_factory):
+    command = ["git", "archive", RELEASES[request.param], "rolegen", "templates"]
+    archive = subprocess.run(command, cwd=REPOSITORY, capture_output=True)
+    if archive.returncode:
+        pytest.skip("this checkout has no history")
+    folder = tmp_path_factory.mktemp("release")
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    return folder
+
+
+@pytest.fixture
+def old_project(project, release):
+    def rolegen(*arguments):
+        env = os.environ | {"PYTHONPATH": str(release)}
+        subprocess.run([sys.executable, "-m", "rolegen", *arguments], cwd=project.root, env=env, check=True)
+
+    project.write("src/a.py", "A = 1\n")
+    project.commit()
+    rolegen("init")
+    rolegen("render")
+    assert (project.root / ".rolegen/guard/hook.py").exists()
+    project.role("helper", description="Helper")
+    rolegen("lint", "--write-baseline", "known.json")
+    project.write("docs/task-a.md", "status: open\n\n# Task\n- One.\n")
+    fire(project, "SubagentStart", "verifier")
+    edit(project, "verifier", VERDICT)
+    project.write(VERDICT, "verdict: PASS\nchecked: src/, docs/task-a.md\n")
+    assert reason(fire(project, "SubagentStop", "verifier")) is None
+    project.edit("docs/task-a.md", "open", "accepted")
+    project.commit()
+    return project
+
+
+def assert_all_is_well(project):
+    assert "1 accepted task, 0 closed" in project.ok("gate", "check", "docs/task-a.md").out
+    project.ok("lint", "--baseline", "known.json")
+    project.ok("audit")
+    assert project.ok("gate", "log", "--format", "json").json["runs"] == {"verifier": 1}
+    assert "outside the zone" in reason(edit(project, "verifier", "src/a.py"))
+
+
+def test_it_passes_before_and_after_its_next_render(old_project):
+    assert_all_is_well(old_project)
+    notes = old_project.findings("stale-render")
+    assert [(note["severity"], "another release" in note["message"]) for note in notes] == [("note", True)]
+    old_project.ok("render")
+    assert_all_is_well(old_project)
+    assert old_project.findings("stale-render") == []
+    assert [path.name for path in old_project.root.glob(".rolegen/guard/*.py")] == ["run.py"]
+    old_project.write("src/a.py", "A = 2\n")
+    assert "stale" in old_project.run("gate", "check", "docs/task-a.md").out
+
+
+def test_a_render_for_one_client_leaves_the_others_hooks_working(old_project):
+    old_project.ok("render", "--target", "codex")
+    assert "outside the zone" in reason(edit(old_project, "verifier", "src/a.py"))
+
+
+def test_a_change_to_the_spec_is_still_stale(old_project):
+    old_project.edit("rolegen.yaml", "docs/review-*.md", "docs/checks/*.md")
+    assert "error" in [finding["severity"] for finding in old_project.findings("stale-render")]
