@@ -43,6 +43,8 @@ def main() -> None:
         __import__(f"{PACKAGE}.hook").hook.main(root, sys.argv[1])
     except Exception as error:
         sys.exit(f"{type(error).__name__}: {error}")
+    sys.stdout.flush()
+    os._exit(0)  # every file is closed; tearing the interpreter down would add a tenth to each edit
 
 
 if __name__ == "__main__":
