@@ -43,7 +43,8 @@ class StaticChecks:
                 self._found[rule] = list(run_rules(self.project, [rule]))
             for found in self._found[rule]:
                 is_ours = self._clients.get(found.place.path, verifier.client) == verifier.client
-                if found.role == verifier.name and is_ours and (rule != "unknown-tool" or found.severity == "error"):
+                is_grave = found.severity == "error" if rule == "unknown-tool" else found.severity != "note"
+                if found.role == verifier.name and is_ours and (is_grave or rule == "stale-render"):
                     return found
         return None
 
@@ -85,7 +86,8 @@ class StaticChecks:
         yield self.writable(verifier)
         yield self.zone(verifier, guard)
         yield self.judged(verifier, "verdict-format", ("missing-verdict-format",), "it is told its verdict's form")
-        yield self.judged(verifier, "checklists", ("checklist-drift", "broken-reference"), "no copy has drifted")
+        drift = ("checklist-drift", "stale-reference", "broken-reference")
+        yield self.judged(verifier, "checklists", drift, "nothing that it copies or names has drifted")
 
     def current(self, verifier: Verifier) -> Check:
         if problem := next((problem for spec in self.project.specs for problem in spec.problems), None):

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
 
 _DEFAULT_BASELINE = Path(".rolegen-baseline.json")
+_WITHOUT_HISTORY = (
+    "stale-reference and checklist-drift skipped the checks that need its history. In CI, use `fetch-depth: 0`."
+)
 
 
 def _ids(values: list[str] | None) -> list[str]:
@@ -62,6 +65,8 @@ def lint(
     if write_baseline or baseline or _DEFAULT_BASELINE.is_file():
         _use_baseline(outcome, baseline or _DEFAULT_BASELINE, write_baseline)
     print(_report(outcome, format))
+    if outcome.history_gap:
+        say(f"note: {outcome.history_gap}, so {_WITHOUT_HISTORY}", sys.stderr)
     if fail_on != "never":
         outcome.fail_on = fail_on or outcome.fail_on
         raise typer.Exit(FINDINGS if outcome.fails() else 0)

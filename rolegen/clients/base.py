@@ -46,6 +46,8 @@ class RoleFile:
     grants_writing: bool = False
     says_unconfined: bool = False
     rights_keys: tuple[str, ...] = ()
+    editing_cause: str = ""
+    """Why it can edit, where its list of tools does not show it."""
     hooked: bool = False
     defects: list[Finding] = field(default_factory=list)
     declared: Role | None = None

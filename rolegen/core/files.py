@@ -49,7 +49,8 @@ def rebased(finding: Finding, root: Path, start: Path) -> Finding:
         return place._replace(path=relative(root / place.path, start)) if place.path else place
 
     related = tuple(Related(move(place), message) for place, message in finding.related)
-    return finding._replace(place=move(finding.place), related=related)
+    others = tuple(rebased(other, root, start) for other in finding.stands_for)
+    return finding._replace(place=move(finding.place), related=related, stands_for=others)
 
 
 def refuse(root: Path, findings: Iterable[Finding]) -> Refusal:

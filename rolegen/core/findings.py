@@ -35,12 +35,18 @@ class Edit(NamedTuple):
 
 
 class Fix(NamedTuple):
+    """`more` are further edits in the same file."""
+
     edit: Edit
     safe: bool
+    more: tuple[Edit, ...] = ()
 
 
 class Finding(NamedTuple):
-    """A fault. `rule` is empty where no lint rule covers it; `severity` overrides the rule's own."""
+    """A fault. `rule` is empty where no lint rule covers it; `severity` overrides the rule's own.
+
+    `subject` is the name at fault, where several rules could find it. The one that reports it `stands_for` the others.
+    """
 
     place: Place
     message: str
@@ -50,6 +56,8 @@ class Finding(NamedTuple):
     role: str | None = None
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
+    subject: str = ""
+    stands_for: "tuple[Finding, ...]" = ()
 
 
 class Refusal(Exception):

@@ -64,8 +64,8 @@ class Baseline:
         accepted = Counter(self.read())
         fresh = []
         for finding in outcome.findings:
-            entry = self._entry(finding)
-            if accepted[entry]:
+            entries = (self._entry(rival) for rival in (finding, *finding.stands_for))
+            if entry := next((entry for entry in entries if accepted[entry]), None):
                 accepted[entry] -= 1
             else:
                 fresh.append(finding)

@@ -1,12 +1,12 @@
 """Run the rules on projects, and apply the user's settings to what they find."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolegen.core.files import rebased, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
-from rolegen.lint.rules import RULES
+from rolegen.lint.rules import RULES, stale_reference
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
 from rolegen.lint.selection import Selection
 from rolegen.lint.suppression import Suppressions
@@ -25,6 +25,7 @@ class Outcome:
     roles: int = 0
     fail_on: Severity = "warning"
     baselined: int = 0
+    history_gap: str | None = None
 
     def fails(self) -> bool:
         level = SEVERITIES.index(self.fail_on)
@@ -68,10 +69,28 @@ def lint_project(project: Project, select: Sequence[str] = (), ignore: Sequence[
     with working_in(project.root):
         check_ids(config.mentions)
     suppressions = Suppressions(project)
-    for found in run_rules(project, _chosen_rules(config, select, ignore)):
-        finding = _configured(found, config)
-        if finding and not suppressions.covers(finding):
-            yield finding
+    for found in _merge_rivals(run_rules(project, _chosen_rules(config, select, ignore))):
+        rivals = (found, *found.stands_for)
+        if all(_configured(rival, config) and not suppressions.covers(rival) for rival in rivals):
+            yield _configured(found, config) or found
+
+
+def _merge_rivals(findings: Iterable[Finding]) -> list[Finding]:
+    """Where several rules find fault with one name in one role, the one that knows most about it speaks."""
+    merged: list[Finding] = []
+    rivals: dict[tuple[str, str | None, str], list[Finding]] = {}
+    for found in findings:
+        if found.subject:
+            rivals.setdefault((found.place.path, found.role, found.subject), []).append(found)
+        else:
+            merged.append(found)
+    for group in rivals.values():
+        speaker = next((found for found in group if found.rule == stale_reference.ID), None)
+        if speaker:
+            merged.append(speaker._replace(stands_for=tuple(found for found in group if found is not speaker)))
+        else:
+            merged += group
+    return merged
 
 
 def _count_roles(project: Project, selection: Selection) -> int:
@@ -100,6 +119,8 @@ def lint(start: Path, paths: Sequence[Path], select: Sequence[str] = (), ignore:
         for finding in filter(selection.concerns, lint_project(project, select, ignore)):
             moved = rebased(finding, project.root, start)
             found[moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message] = moved
+        if project.history.was_asked and project.roles:
+            outcome.history_gap = outcome.history_gap or project.history.gap
     if not (outcome.roles or found or has_other_work):
         hint = (
             "run it in a project with roles, name a folder of role files (even an ignored one), or run `rolegen init`"

@@ -34,7 +34,9 @@ def plan_fixes(outcome: Outcome, unsafe: bool) -> list[Change]:
             seen = Path(os.path.normpath(outcome.start / finding.place.path))
             root = project_root(seen.parent)
             if seen.resolve().is_relative_to(repository_root(root) or root):
-                by_file.setdefault(relative(seen.resolve(), outcome.start), []).append(finding.fix.edit)
+                by_file.setdefault(relative(seen.resolve(), outcome.start), []).extend(
+                    [finding.fix.edit, *finding.fix.more]
+                )
     changes = []
     for path, edits in sorted(by_file.items()):
         source = read_source(outcome.start, path, MAX_BYTES)

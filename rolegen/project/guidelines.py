@@ -11,7 +11,6 @@ from rolegen.core import tree
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source, read_source
-from rolegen.prose.reading import reading
 from rolegen.runtime.kernel import globs
 
 # The files that count in any folder, those that count in one place, and the folders all of whose files count.
@@ -23,6 +22,11 @@ PLACES = (
 )
 FOLDERS = tuple(folder for client in CLIENTS.values() for folder in client.guideline_dirs)
 _MAX_IMPORT_DEPTH = 10
+_MAX_FOLLOWED = 40
+_DOCUMENT = re.compile(r"(?<![\w./:-])[\w./-]+\.(?:md|mdc|markdown|txt|rst)\b")
+_RECORD = re.compile(
+    r"change_?log|history|archive|journal|\b(?:adrs?|plans?|reports?|logs?|sessions?)\b", re.IGNORECASE
+)
 _PROSE = (".md", ".mdc", ".markdown", ".txt", ".rst")
 _IMPORT = re.compile(r"(?<![\w`\\])@([\w./-]*\w)")
 
@@ -49,18 +53,27 @@ class Guidelines:
         own = [path for path in listing if is_rules_file(path) or (extra and globs.covers(extra, path))]
         for path in sorted({*own, *above}, key=lambda path: (path.count("/"), path)):
             self._add(path, report=True)
+        loaded = list(self.sources.values())
         for role in roles:
             self._add_named_by(role)
+        self._follow(loaded)
+
+    def _follow(self, loaded: list[Source]) -> None:
+        """Add the documents that the rules point to. Records of past work are no rules."""
+        limit = len(self.sources) + _MAX_FOLLOWED
+        for source in loaded:
+            for path in dict.fromkeys(_DOCUMENT.findall(source.text)):
+                if len(self.sources) < limit and not _RECORD.search(path):
+                    self._add(path)
+                    self._add(posixpath.join(posixpath.dirname(source.path), path))
 
     def _add_named_by(self, role: RoleFile) -> None:
         if role.declared:
             for rule in role.declared.rules:
                 self._add(rule.file)
-        for named in reading(role.prompt.text).paths:
-            path = named.partition("#")[0]
-            if path.endswith(_PROSE):
-                self._add(path)
-                self._add(posixpath.join(posixpath.dirname(role.prompt.source.path), path))
+        for path in dict.fromkeys(_DOCUMENT.findall(role.prompt.text)):
+            self._add(path)
+            self._add(posixpath.join(posixpath.dirname(role.prompt.source.path), path))
 
     def _add(self, path: str, report: bool = False, depth: int = 0) -> None:
         path = posixpath.normpath(path)

@@ -46,3 +46,11 @@ def role_paths(root: Path, spec: Spec | None) -> list[RolePath]:
             paths = _files_in(root, folder)
             found += [RolePath(client.name, path) for path in paths if path.endswith(client.suffixes)]
     return found
+
+
+_SETUP = tuple(sorted({f"{folder}/" for client in CLIENTS.values() for folder in client.own_dirs}))
+
+
+def is_setup(path: str) -> bool:
+    """Whether it lies in one of the clients' own folders."""
+    return path.startswith(_SETUP)

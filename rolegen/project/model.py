@@ -15,11 +15,14 @@ from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source, read_source, try_source
 from rolegen.project.guidelines import NAMES, Guidelines
+from rolegen.project.history import Commit, History
+from rolegen.project.layout import is_setup
 from rolegen.project.marker import Stamp, digest, read_stamp
 from rolegen.project.roles import as_file, faults_in_extras
-from rolegen.prose.references import Resolver
+from rolegen.prose.references import PATH_LIKE, Resolver
 from rolegen.spec.model import LintSettings, Role, Spec
 
+_PATHS_AT_HOME = 3
 _NEVER_ROLES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
 
 
@@ -38,6 +41,7 @@ class Project:
     stamps: dict[str, Stamp] = field(default_factory=dict)
     imported: dict[str, str] = field(default_factory=dict)
     loose: set[str] = field(default_factory=set)
+    _is_at_home: dict[RoleFile, bool] = field(default_factory=dict)
 
     @property
     def spec(self) -> Spec | None:
@@ -81,11 +85,13 @@ class Project:
         return [file for file in own if file.has_header or not self._is_companion(file)]
 
     def _is_companion(self, file: RoleFile) -> bool:
-        """A file with no header is no role if it is a README, or if a role points at it."""
+        """A file with no header is no role if it is a README, or if a role points at it or at its subfolder."""
         name = file.source.path.rpartition("/")[2]
         if name.upper().startswith(_NEVER_ROLES) or name in NAMES:
             return True
-        return any(name in other.source.text for other in self.files if other.has_header)
+        folder = posixpath.dirname(file.source.path)
+        names = [name] if folder == CLIENTS[file.client].agents_dir else [name, f"{folder}/"]
+        return any(name in other.source.text for other in self.files if other.has_header for name in names)
 
     @cached_property
     def roles(self) -> list[RoleFile]:
@@ -98,6 +104,31 @@ class Project:
     @cached_property
     def resolver(self) -> Resolver:
         return Resolver(self.root, self.listing)
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.root, self.listing)
+
+    def is_at_home(self, role: RoleFile) -> bool:
+        """Whether the role was written for this repository: it names several of its files."""
+        if role not in self._is_at_home:
+            named = {path.rstrip("./") for path in PATH_LIKE.findall(role.prompt.text)}
+            own = [path for path in named if "/" in path and not is_setup(path) and path in self.resolver.paths]
+            self._is_at_home[role] = len(own) >= _PATHS_AT_HOME and not self.is_loose(role)
+        return self._is_at_home[role]
+
+    def said_before(self, role: RoleFile, text: str, commit: Commit) -> bool:
+        """Whether the role already said `text` when `commit` was made."""
+        blobs = {self.history.blob_before(source.path, commit) for source in (role.source, role.prompt.source)}
+        return any(text in self._earlier_roles.get(blob, "") for blob in blobs)
+
+    @cached_property
+    def _earlier_roles(self) -> dict[str, str]:
+        """Every committed text of a role, by its blob."""
+        paths = {source.path for role in self.roles for source in (role.source, role.prompt.source)}
+        blobs = {revision.after for path in paths for revision in self.history.revisions.get(path, ())}
+        self.history.preload(blobs)
+        return {blob: self.history.text(blob) for blob in blobs}
 
     def locate(self, role: RoleFile, path: str) -> str | None:
         """Where a path in a role's prompt leads: from the root, from the role's folder, or from a project above."""

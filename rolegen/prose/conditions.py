@@ -33,6 +33,11 @@ _EN_CALLS = Lazy(
     | (?:^|[:,—–]~?)(?:ideal|best|good|great|perfect|useful|suited|suitable|intended|meant|needed|required)
         (?:~(?:used|suited))?~for\b
     | ^(?:delegate|route|send|hand)~.{{3,60}}~(?:to~(?:this|me)|here)\b
+    | ^(?!based|focused|grounded|modell?ed|inspired|powered|trained|cent[e]?red|guided|informed|backed|governed|bounded)
+        \w{{3,}}ed(?:~\w+ly)?~(?:on|by|during|at~(?:the|each|every))\b
+    | \bruns~(?:first|last|second|third|alongside|in~parallel~with|between)\b
+    | (?:^|[:,—–]~?)(?:mandatory|required)~(?:on|at|for|in)\b | \b(?:useful|ideal|best)~(?:\S+~){{1,2}}for~\w+ing\b
+    | \breceives~[^.]{{3,80}}?\bfrom~(?:@|(?:the~)?[\w-]*(?:orchestrator|coordinator|manager|lead|planner)\b)
     | ^for~(?:any|every|all|each|tasks?|requests?|questions?|changes?|work|cases?|use)\b | ^for~[^,]{{3,80}},"""
 )
 _EN_EXAMPLES = Lazy(
@@ -69,7 +74,7 @@ _EN_SIDE_REMARK = Lazy(
     r"^optionally\b | \b(?:writ|creat|generat|produc|build|design)(?:e?s|ing)~[^,]*\b(?:that|which)~[^,]*$"
 )
 _EN_NO_MOMENT = Lazy(
-    r"""^(?:it|its|needed|necessary|appropriate|possible|applicable|required|available|relevant|any\W|so\b
+    r"""^(?:it|its|needed|necessary|appropriate|possible|applicable|required|available|relevant|any(?!~\w)|so\b
       |to~|and~|not\b|present\b)\b(?!'s~time|~is~time|~comes)"""
 )
 _EN_NEGATIVE = Lazy(r"\b(?:do~not|don't|does~not|never|not)~(?:be~)?(?:use|invoke|call|spawn|for|intended|meant)")
@@ -105,6 +110,10 @@ _JA = Lazy(
     | タイミング
     | (?:に|で|際|ため)(?:は|積極的に|必ず|自動的に|、)*(?:使用|利用|使[うっい]|起動|呼[びぶば]) | から呼
     | トリガー | 段階で | フェーズで"""
+)
+_HINTS = Lazy(
+    r"""\b(?:when\w*|if|after|before|once|upon|invok\w+|call(?:ed)?|spawn\w*|trigger\w*|dispatched|receives|given|handed
+    |phase|stage|use(?!~proactively)|used)\b | \bfrom~(?:the~)?[\w-]+~agent | вызыва | использ | запуска | этап"""
 )
 
 
@@ -148,3 +157,8 @@ def states_condition(description: str) -> bool | None:
 
 def _mixed(text: str, spoken: str) -> bool:
     return spoken == "en" and any(pattern.search(text) for pattern in (_RU, _ZH, _JA))
+
+
+def hints_at_condition(description: str) -> bool:
+    """Whether a description that states none that is recognised has words that could be one."""
+    return _HINTS.search(description[:4000].lower()) is not None

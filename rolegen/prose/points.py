@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.meaning import Meaning, meaning
@@ -42,6 +42,7 @@ class Point:
         return said.size >= 3 or (said.size == 2 and any(term.kind != "word" for term in said.terms))
 
 
+@lru_cache(maxsize=512)
 def points(text: str) -> list[Point]:
     found: list[Point] = []
     parents: list[Block] = []

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+# Anything that could be a path. What it is, the repository decides.
+PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+[./][\w.$@*<>{}/\[\]-]+")
 _POSITION = re.compile(r"::.*|:L?[\d-]+$")
 _PLACEHOLDER = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
 
@@ -57,9 +59,13 @@ class Resolver:
         return [other for other in self.named(path.rpartition("/")[2]) if f"/{other}".endswith(f"/{path}")]
 
     @cached_property
+    def paths(self) -> set[str]:
+        return with_folders(self.listing)
+
+    @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         by_name: dict[str, list[str]] = {}
-        for path in sorted(with_folders(self.listing)):
+        for path in sorted(self.paths):
             by_name.setdefault(path.rpartition("/")[2], []).append(path)
         return by_name
 

@@ -18,7 +18,7 @@ _LIMIT = Bilingual(
         |exclusively|nothing~(?:but|except))\b
     | (?<!read-)(?<!read~)(?<!not~)\b(?:only|solely|sole|exclusively)~(?:ever~|(?:files?|paths?|places?|thing)~
         (?:\S+~){{0,4}}?)?
-        (?:{_WRITE}|writable|writer|allowed~to~write|output)\b
+        (?:{_WRITE}|writable|writer|allowed~to~write|outputs?)\b
     | \b{_NOT}\b(?:~\S+){{0,4}}?~(?:{_WRITE}|{_CHANGES})\b.{{0,60}}?\b(?:outside|beyond|except|other~than|apart~from
         |besides)\b
     | \b{_WRITE}~(?:nothing|no~files?)~(?:\S+~)?(?:outside|beyond|except|other~than|apart~from|but)\b

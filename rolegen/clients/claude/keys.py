@@ -27,6 +27,8 @@ def check_keys(role: RoleFile, context: Context) -> None:
     role.rights_keys = ("tools", "disallowedTools")
     role.says_readonly = not role.can_edit
     role.grants_writing = role.can_edit and not {"tools", "disallowedTools", "memory"}.isdisjoint(values)
+    if role.can_edit and not tools.can_edit(values | {"memory": None}):
+        role.editing_cause = "`memory` gives it Write and Edit"
     role.hooked = "hooks" in values and bool(config.edit_hooks(values))
     for key in list(values)[:MAX_REPORTED]:
         if key not in KEYS and key not in context.known:

@@ -14,6 +14,14 @@ _COMMON = 12
 _CANDIDATES = 8
 _MAX_COPIES = 30
 _NEIGHBOURHOOD = 40
+_MAX_COMPARED = 200
+# From 0 to 1. Likeness: of a point and its rewording, of a likely pair, and of one that its list must vouch for.
+SAME = 0.75
+_LIKELY = 0.5
+_POSSIBLE = 0.4
+# Fidelity: of words that were copied, and of a light rewording.
+_VERBATIM = 0.85
+_LIGHTLY_REWORDED = 0.6
 
 
 class Checklist(NamedTuple):
@@ -35,15 +43,15 @@ class Copy(NamedTuple):
     @property
     def faithful(self) -> int:
         return sum(
-            pair.difference is None and pair.likeness >= 0.75 and pair.rule.is_distinctive for pair in self.pairs
+            pair.difference is None and pair.likeness >= SAME and pair.rule.is_distinctive for pair in self.pairs
         )
 
     @property
     def is_literal(self) -> bool:
         """Whether the words were copied. A summary in other words is held only to the rules' figures."""
         scores = [fidelity(pair.rule.meaning, pair.copy.meaning) for pair in self.pairs if pair.rule.is_distinctive]
-        literal = sum(score >= 0.85 for score in scores)
-        return 2 * literal >= len(scores) and (literal >= 2 or min(scores, default=0) >= 0.6)
+        literal = sum(score >= _VERBATIM for score in scores)
+        return 2 * literal >= len(scores) and (literal >= 2 or min(scores, default=0) >= _LIGHTLY_REWORDED)
 
     @property
     def drifted(self) -> list[Pair]:
@@ -53,19 +61,21 @@ class Copy(NamedTuple):
     @property
     def is_evident(self) -> bool:
         """Whether this much agreement cannot be two authors writing on one subject."""
-        telling = [pair for pair in self.pairs if pair.rule.is_distinctive]
-        close = sum(pair.likeness >= 0.75 for pair in telling)
-        covers_most = 3 * len(telling) >= 2 * len(self.checklist.points)
+        distinctive = [pair for pair in self.pairs if pair.rule.is_distinctive]
+        close = sum(pair.likeness >= SAME for pair in distinctive)
+        covers_most = 3 * len(distinctive) >= 2 * len(self.checklist.points)
         if self.faithful >= 2:
             return True
-        if all(pair.rule.form == "command" for pair in telling):
-            same_arguments = sum(pair.rule.meaning.key[1:] == pair.copy.meaning.key[1:] for pair in telling)
-            return covers_most and (same_arguments >= 3 or (self.faithful == 1 and (len(telling) >= 3 or close == 2)))
+        if all(pair.rule.form == "command" for pair in distinctive):
+            same_arguments = sum(pair.rule.meaning.key[1:] == pair.copy.meaning.key[1:] for pair in distinctive)
+            return covers_most and (
+                same_arguments >= 3 or (self.faithful == 1 and (len(distinctive) >= 3 or close == 2))
+            )
         if not self.faithful and any(
-            len(pair.rule.meaning.core) < 3 or pair.rule.form != pair.copy.form for pair in telling
+            len(pair.rule.meaning.core) < 3 or pair.rule.form != pair.copy.form for pair in distinctive
         ):
             return False  # two sets of figures for the same few labels
-        return close >= 3 or (close == 2 and self.faithful == 1 and (covers_most or len(telling) >= 3))
+        return close >= 3 or (close == 2 and self.faithful == 1 and (covers_most or len(distinctive) >= 3))
 
 
 def _anchors(point: Point) -> list[tuple[str, ...]]:
@@ -80,7 +90,7 @@ def _departure(rule: Point, copy: Point) -> Difference | None:
     """A table that was copied without some of its columns has lost nothing that it meant to keep."""
     found = difference(rule.meaning, copy.meaning)
     is_narrower = rule.form == "row" and 0 < copy.body.count("|") < rule.body.count("|")
-    is_loss = found is not None and len(copy.meaning.core - rule.meaning.core) == 0 and found.what != "a number"
+    is_loss = found is not None and len(copy.meaning.core - rule.meaning.core) == 0 and found.kind != "number"
     return None if is_narrower and is_loss else found
 
 
@@ -105,12 +115,7 @@ class Index:
         found: list[Copy] = []
         prompt = list({point.text: point for point in reversed(prompt)}.values())[::-1]
         while len(prompt) > 1 and len(found) < _MAX_COPIES:
-            votes: Counter[int] = Counter()
-            for point in prompt:
-                for anchor in _anchors(point):
-                    lists = self._lists.get(anchor)
-                    for number in lists[:_COMMON] if lists and point.is_distinctive else ():
-                        votes[number] += 1 if len(lists or ()) > _COMMON else _COMMON
+            votes = self._votes(prompt)
             tried = (self._align(number, prompt) for number, _ in votes.most_common(_CANDIDATES))
             evident = [copy for copy in tried if copy.is_evident]
             if not evident:
@@ -120,6 +125,18 @@ class Index:
             taken = {pair.copy for pair in best.pairs}
             prompt = [point for point in prompt if point not in taken]
         return found
+
+    def _votes(self, prompt: list[Point]) -> Counter[int]:
+        votes: Counter[int] = Counter()
+        for point in prompt:
+            if not point.is_distinctive:
+                continue
+            for anchor in _anchors(point):
+                lists = self._lists.get(anchor, [])
+                weight = 1 if len(lists) > _COMMON else _COMMON
+                for number in lists[:_COMMON]:
+                    votes[number] += weight
+        return votes
 
     def _align(self, number: int, prompt: list[Point]) -> Copy:
         checklist, places = self.checklists[number], self._places[number]
@@ -132,15 +149,15 @@ class Index:
             if rule.meaning.key == point.meaning.key and rule not in pairs and point not in taken:
                 pairs[rule] = Pair(rule, point, 1, difference(rule.meaning, point.meaning))
                 taken.add(point)
-        near = {at + step for _, at in hits[:200] for step in range(-_NEIGHBOURHOOD, _NEIGHBOURHOOD)}
+        near = {at + step for _, at in hits[:_MAX_COMPARED] for step in range(-_NEIGHBOURHOOD, _NEIGHBOURHOOD)}
         rules = [checklist.points[at] for at in sorted(near) if 0 <= at < len(checklist.points)]
-        rules = [rule for rule in rules if rule not in pairs][:200]
-        loose = [point for point in prompt if point.block in blocks and point not in taken][:200]
+        rules = [rule for rule in rules if rule not in pairs][:_MAX_COMPARED]
+        loose = [point for point in prompt if point.block in blocks and point not in taken][:_MAX_COMPARED]
         scored = [(likeness(rule.meaning, point.meaning), rule, point) for rule in rules for point in loose]
-        for score, rule, point in sorted((entry for entry in scored if entry[0] >= 0.4), key=lambda e: -e[0]):
+        for score, rule, point in sorted((entry for entry in scored if entry[0] >= _POSSIBLE), key=lambda e: -e[0]):
             # A command that the rules also give elsewhere is another command, not this one changed.
-            is_other = point.meaning.key in self.keys and (point.form == "command" or score < 0.75)
-            if rule not in pairs and point not in taken and not is_other and (score >= 0.5 or len(pairs) > 2):
+            is_other = point.meaning.key in self.keys and (point.form == "command" or score < SAME)
+            if rule not in pairs and point not in taken and not is_other and (score >= _LIKELY or len(pairs) > 2):
                 pairs[rule] = Pair(rule, point, score, _departure(rule, point))
                 taken.add(point)
         return Copy(checklist, sorted(pairs.values(), key=lambda pair: pair.copy.line))

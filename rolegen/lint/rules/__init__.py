@@ -17,6 +17,7 @@ from rolegen.lint.rules import (
     missing_write_scope,
     never_delegated,
     overlapping_zones,
+    stale_reference,
     stale_render,
     title_description,
     twin_drift,
@@ -42,6 +43,7 @@ class Rule(Protocol):
 _ALL: tuple[Rule, ...] = (
     title_description,
     checklist_drift,
+    stale_reference,
     missing_write_scope,
     checklist_copy,
     twin_drift,

@@ -1,8 +1,9 @@
 """A file or a heading that a role must read is not there.
 
 Only firm orders count. Examples, paths with a placeholder, "if it exists", files that some role writes,
-files that git ignores, and a plugin's references to its user's project are left alone. A rules file that cannot
-be read is reported here too.
+files that git ignores, and a plugin's references to its user's project are left alone. It is only a note
+where history suggests that the role was written for another repository. A file that git shows was deleted is left to
+`stale-reference`. A rules file that cannot be read is reported here too.
 
 ### Bad
 
@@ -31,6 +32,8 @@ be read is reported here too.
     Restart the worker first.
 """
 
+import os
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -70,6 +73,22 @@ def _missing_heading(project: Project, order: Order, file: str) -> str | None:
     return None
 
 
+def _is_vague(path: str, order: Order) -> bool:
+    """A bare lower-case name is as likely to be a file of the task at hand, above all one of data."""
+    if "/" in path or path.partition(".")[0].isupper():
+        return False
+    return len(order.sentence.shape) > _SHORT_SENTENCE or not path.endswith((".md", ".mdc"))
+
+
+def _may_be_foreign(project: Project, role: RoleFile, path: str) -> bool:
+    """Whether history shows that neither the file nor its folder was ever here, in a role that names little of ours."""
+    history = project.history
+    if not history.revisions or history.gap or path in history.revisions or project.is_at_home(role):
+        return False
+    folder = posixpath.dirname(path)
+    return not folder or not os.path.isdir(project.root / folder)
+
+
 def _in_prose(project: Project, role: RoleFile, outputs: set[str]) -> Iterator[Finding]:
     absent: dict[str, Order] = {}
     for order in {order.subject: order for order in reading(role.prompt.text).reads}.values():
@@ -83,11 +102,7 @@ def _in_prose(project: Project, role: RoleFile, outputs: set[str]) -> Iterator[F
                 found = finding(role, order_place(role.prompt, order), message, "name a heading that is there")
                 yield found._replace(related=(Related(Place(path), "the file"),))
             continue
-        # A bare lower-case name is as likely to be a file of the task at hand.
-        is_vague = (
-            "/" not in path and not name.partition(".")[0].isupper() and len(order.sentence.shape) > _SHORT_SENTENCE
-        )
-        if not is_vague and not project.resolver.ending_in(path):
+        if not _is_vague(path, order) and not project.resolver.ending_in(path):
             absent[path] = order
     hidden = ignored(project.root, absent)
     for path in [path for path in absent if path not in hidden][:_MAX_PER_ROLE]:
@@ -95,7 +110,8 @@ def _in_prose(project: Project, role: RoleFile, outputs: set[str]) -> Iterator[F
         close = namesakes[0] if namesakes else nearest(path, project.listing[:_MAX_COMPARED], _SLIP_LIKENESS)
         hint = f"did you mean `{close}`?" if close else "restore the file, or take it out of the prompt"
         message = f"`{role.name}` must read `{path}`, which is not there"
-        yield finding(role, order_place(role.prompt, absent[path]), message, hint)
+        found = finding(role, order_place(role.prompt, absent[path]), message, hint)
+        yield found._replace(subject=path, severity="note" if _may_be_foreign(project, role, path) else None)
 
 
 def check(project: Project) -> Iterator[Finding]:

@@ -1,13 +1,12 @@
-"""A list in a prompt is a copy of one in the rules, and no longer agrees with it.
+"""A prompt has a copy of a rule, and a fact in it is no longer the rule's.
 
-The role goes on checking the old rule. Lists, tables and command blocks are aligned with no need for
-markers. Form is ignored: bullets, order, emphasis, wrapping, labels, articles, common synonyms, "three" for 3.
+The role goes on checking the old rule. A different sentence is no drift: form, order and synonyms are ignored. A
+different fact is: a number, a path, a command, a name, a negation, must for may, a point retired or gained.
 
-It reports a changed number, unit, command, path, negation, must or may, or word; a copy of two thirds or
-more that lacks the rest; a point that git shows was since changed or dropped; and a stale `embed`.
-A summary of the rules in other words is held only to their numbers.
-Synonyms come from a word list, so a rare one reads as a swapped word. `--unsafe-fixes` puts the rule's
-wording in place of a changed point.
+It is an error only with evidence, which the finding shows. The strongest is git's: the copy once agreed, and a commit
+changed the rule. A copy that never agreed is an adaptation, and only a note. Where there is no history to ask, a list
+copied word for word but for one fact is an error, and any slighter difference is a note. A stale `embed` is an error.
+`--unsafe-fixes` puts the rule's wording in place of a changed point.
 
 ### Bad
 
@@ -52,15 +51,24 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, Severity, clip, plural
-from rolegen.lint.drift.align import Copy
-from rolegen.lint.drift.copies import Retired, copies_in
+from rolegen.core.source import Source
+from rolegen.lint.drift.align import Copy, Pair
+from rolegen.lint.drift.copies import Copies, copies_in
+from rolegen.lint.drift.difference import CLOSE
+from rolegen.lint.drift.facts import is_fact
+from rolegen.lint.drift.past import Outdated, Past
+from rolegen.lint.drift.renamed import Renamed, renamed
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import contrast, prompt_place, realign, rule_place
+from rolegen.project.history import Commit
 from rolegen.project.model import Project
 from rolegen.prose.blocks import MARKER
+from rolegen.prose.points import Point
 
 ID = "checklist-drift"
 SEVERITY: Severity = "error"
+
+_MAX_RELATED = 10
 
 
 def _way_out(role: RoleFile, path: str) -> str:
@@ -68,29 +76,80 @@ def _way_out(role: RoleFile, path: str) -> str:
     return f"delete the copy and {how}, so that it cannot drift again"
 
 
-def _changed(role: RoleFile, copy: Copy, retired: dict[int, Retired]) -> Iterator[Finding]:
+def _differs(role: RoleFile, source: Source, pair: Pair, evidence: str, is_certain: bool) -> Finding:
+    assert pair.difference
+    _, ours, theirs = pair.difference
+    message = f"this copy of a rule differs in {pair.difference.what}: {contrast(theirs, ours, f'in {source.path}')}"
+    found = finding(role, prompt_place(role.prompt, pair.copy, theirs), message + evidence, _way_out(role, source.path))
+    return found._replace(
+        severity=None if is_certain else "note",
+        related=(Related(rule_place(source, pair.rule, ours), "the rule"),),
+        fix=realign(role.prompt, pair),
+        subject=theirs[0] if len(theirs) == 1 else "",
+    )
+
+
+def _changed_points(role: RoleFile, copy: Copy, past: Past) -> Iterator[Finding]:
     source = copy.checklist.source
     for pair in copy.drifted:
         assert pair.difference
-        what, ours, theirs = pair.difference
-        message = f"this copy of a rule differs in {what}: {contrast(theirs, ours, f'in {source.path}')}"
-        if past := retired.pop(pair.copy.line, None):
-            message += f"; {_culprit(past)} changed the rule"
-        found = finding(role, prompt_place(role.prompt, pair.copy, theirs), message, _way_out(role, source.path))
-        related = Related(rule_place(source, pair.rule, ours), "the rule")
-        yield found._replace(related=(related,), fix=realign(role.prompt, pair))
+        commit = past.changed_by(source, pair)
+        is_certain = is_fact(pair.difference, pair.rule, pair.copy, is_dated=bool(commit))
+        if commit:
+            yield _differs(role, source, pair, f"; {commit} changed the rule", is_certain)
+        elif past.is_adaptation(role, source, pair):
+            yield _differs(role, source, pair, "; the two never agreed", is_certain=False)
+        else:
+            yield _differs(role, source, pair, "", is_certain and pair.likeness >= CLOSE)
 
 
-def _culprit(past: Retired) -> str:
-    return f"commit {past.commit}" if past.commit else "the working tree"
+def _lacks(role: RoleFile, copy: Copy, missing: list[Point], commit: Commit | None) -> Finding:
+    source = copy.checklist.source
+    message = f'this copy of a list in {source.path} lacks {plural(len(missing), "point")}: "{clip(missing[0].text)}"'
+    message += f"; the list has grown since the copy was whole, starting with {commit}" if commit else ""
+    related = tuple(Related(rule_place(source, point), "not in the copy") for point in missing[:_MAX_RELATED])
+    found = finding(role, prompt_place(role.prompt, copy.pairs[0].copy), message, _way_out(role, source.path))
+    return found._replace(related=related, severity=None if commit else "note")
+
+
+def _missing_points(role: RoleFile, copy: Copy, copies: Copies, past: Past) -> Iterator[Finding]:
+    left_out = copies.left_out(role.prompt.text, copy)
+    if left_out and (gained := past.gained(role, copy, left_out)):
+        yield _lacks(role, copy, *gained)
+    elif missing := copies.missing(role.prompt.text, copy):
+        yield _lacks(role, copy, missing, None)
+
+
+def _outdated_line(project: Project, outdated: Outdated) -> Finding | None:
+    role, copy, was, old, now = outdated
+    source = project.guidelines.sources[old.source.path]
+    if now is None:
+        message = f"this point was a rule in {source.path} until {old.commit} dropped it"
+        related = Related(source.place(was.line + 1)._replace(text=""), "it stood here")
+        found = finding(role, prompt_place(role.prompt, copy), message, _way_out(role, source.path))
+        return found._replace(related=(related,))
+    if now.difference and is_fact(now.difference, now.rule, now.copy, is_dated=True):
+        return _differs(role, source, now, f"; {old.commit} changed the rule", is_certain=True)
+    return None
+
+
+def _old_name(entry: Renamed) -> Finding:
+    role, source = entry.role, entry.source
+    first, *repeats = (role.prompt.place_at(offset, entry.old) for offset in entry.offsets[:_MAX_RELATED])
+    message = f"`{clip(entry.old)}` is what {source.path} said until {entry.commit} made it `{clip(entry.new)}`"
+    rule = source.place(entry.line, source.lines[entry.line - 1].find(entry.new) + 1, len(entry.new))
+    related = (Related(rule, "the rule"), *(Related(place, "named here too") for place in repeats))
+    return finding(role, first, message, _way_out(role, source.path))._replace(related=related, subject=entry.old)
 
 
 def _stale_embeds(project: Project) -> Iterator[Finding]:
     generated = {file.name: file for file in project.files if file.source.path in project.stamps}
     for role in project.roles:
-        for rule in role.declared.rules if role.declared and role.name in generated else ():
-            text = generated[role.name].source
-            is_escaped = text.path.endswith(".toml") and "'''" not in text.text
+        if not role.declared or role.name not in generated:
+            continue
+        text = generated[role.name].source
+        is_escaped = text.path.endswith(".toml") and "'''" not in text.text
+        for rule in role.declared.rules:
             if rule.embedded and not is_escaped and not _holds(text.text, rule.embedded):
                 message = f"the rules embedded in `{role.name}` are no longer those in {rule.file}"
                 related = Related(Place(rule.file), "the rules")
@@ -104,24 +163,17 @@ def _holds(text: str, rules: str) -> bool:
 
 
 def check(project: Project) -> Iterator[Finding]:
-    copies = copies_in(project)
+    copies, past = copies_in(project), Past(project)
+    found: list[Finding] = []
     for role in project.roles:
-        retired = {past.pair.copy.line: past for past in copies.retired(role.prompt)}
         for copy in copies.current(role.prompt.text):
-            yield from _changed(role, copy, retired)
-            source = copy.checklist.source
-            if missing := copies.missing(role.prompt.text, copy):
-                message = f"this copy of a list in {source.path} lacks {plural(len(missing), 'point')}"
-                message += f': "{clip(missing[0].text)}"'
-                related = tuple(Related(rule_place(source, point), "not in the copy") for point in missing[:10])
-                place = prompt_place(role.prompt, copy.pairs[0].copy)
-                yield finding(role, place, message, _way_out(role, source.path))._replace(related=related)
-        for past in retired.values():
-            path = past.source.path
-            message = f"this point was a rule in {path} until {_culprit(past)} changed or dropped it"
-            now = project.guidelines.sources.get(path)
-            related = (Related(now.place(past.pair.rule.line + 1)._replace(text=""), "it stood here"),) if now else ()
-            yield finding(role, prompt_place(role.prompt, past.pair.copy), message, _way_out(role, path))._replace(
-                related=related
-            )
+            yield from _missing_points(role, copy, copies, past)
+            found += _changed_points(role, copy, past)
+    found += filter(None, (_outdated_line(project, outdated) for outdated in past.outdated()))
+    found += map(_old_name, renamed(past))
+    # One line may be caught in several ways. The first that is certain speaks.
+    speakers: dict[tuple[str, int], Finding] = {}
+    for each in sorted(found, key=lambda each: each.severity == "note"):
+        speakers.setdefault((each.place.path, each.place.line), each)
+    yield from speakers.values()
     yield from _stale_embeds(project)

@@ -59,11 +59,12 @@ def check(project: Project) -> Iterator[Finding]:
         said = scope(role.prompt.text, role.description)
         readonly = CLIENTS[role.client].readonly_hint
         place = role.rights_place()
+        cause = f" ({role.editing_cause})" if role.editing_cause else ""
         if said.nothing:
-            message = f"`{role.name}` is told to write nothing, but its header lets it edit files"
+            message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
             yield finding(role, place, message, readonly, is_reviewer(role))
         elif not said.zone and (language(role.prompt.text) in ("en", "ru") or "/" not in role.prompt.text):
             example = "docs/review-*.md" if is_reviewer(role) else "src/**"
             hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly}'
-            message = f"`{role.name}` can edit files, and nothing says where it may write"
+            message = f"`{role.name}` can edit files{cause}, and nothing says where it may write"
             yield finding(role, place, message, hint, is_reviewer(role))

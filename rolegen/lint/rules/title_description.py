@@ -4,7 +4,8 @@ A caller picks a role by its description, and nothing reports a role that is nev
 gate's verifier this is an error.
 
 A time or condition clause, a purpose ("use for …"), a named caller, a stage of the work or an example
-request all count. A bare "use proactively" does not. English, Russian, Chinese and Japanese are judged;
+request all count. A bare "use proactively" does not. Where the wording is doubtful, it is a note.
+English, Russian, Chinese and Japanese are judged;
 any other language is left alone.
 
 ### Bad
@@ -38,7 +39,7 @@ from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer, is_verifier
-from rolegen.prose.conditions import states_condition
+from rolegen.prose.conditions import hints_at_condition, states_condition
 
 ID = "title-description"
 SEVERITY: Severity = "warning"
@@ -67,4 +68,5 @@ def check(project: Project) -> Iterator[Finding]:
         else:
             continue
         hint = f'name the moment, as in "{_shape(role)}"'
-        yield finding(role, role.place("description"), message, hint, is_verifier(role))
+        found = finding(role, role.place("description"), message, hint, is_verifier(role))
+        yield found._replace(severity="note") if hints_at_condition(role.description) else found

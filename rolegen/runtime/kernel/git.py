@@ -6,7 +6,8 @@ import os
 import subprocess
 from collections.abc import Iterable
 
-_QUIET = ("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "log.showSignature=false")
+_SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "protocol.allow=never")
+_QUIET = [part for setting in _SETTINGS for part in ("-c", setting)]
 # Inside a git hook these point at the caller's repository, whatever folder is asked about.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 

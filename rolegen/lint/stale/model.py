@@ -1,0 +1,94 @@
+"""What the finders of stale references share: a mention, a fault, and the evidence about the repository."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from rolegen.clients.base import RoleFile
+from rolegen.core.findings import Place, Related
+from rolegen.core.source import Excerpt, try_source
+from rolegen.project.history import Commit
+from rolegen.project.manifests import Manifest, is_manifest, read_manifest
+from rolegen.project.model import Project
+from rolegen.prose.references import with_folders
+from rolegen.prose.stance import Stance, stance
+
+_MAX_MANIFESTS = 300
+
+
+class Mention(NamedTuple):
+    """`text` stands at offset `start` of a role's prompt or description."""
+
+    text: str
+    start: int
+    excerpt: Excerpt
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def stance(self) -> Stance:
+        return stance(self.excerpt.text, self.start, self.end)
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether it stands in a code span."""
+        text = self.excerpt.text
+        return text.count("`", text.rfind("\n", 0, self.start) + 1, self.start) % 2 == 1
+
+    @property
+    def place(self) -> Place:
+        return self.excerpt.place_at(self.start, self.text)
+
+
+class Stale(NamedTuple):
+    """One mention of a thing that is gone. Those with one `subject` are one fault, and `fate` is what became of it."""
+
+    role: RoleFile
+    place: Place
+    subject: str
+    fate: str
+    replacement: tuple[str, str] | None = None
+    evidence: Related | None = None
+
+
+def mentions(role: RoleFile, pattern: re.Pattern[str]) -> Iterator[tuple[Mention, re.Match[str]]]:
+    for excerpt in (role.prompt, _description(role)):
+        for found in pattern.finditer(excerpt.text):
+            yield Mention(found[0], found.start(), excerpt), found
+
+
+def _description(role: RoleFile) -> Excerpt:
+    """Sample conversations in it are made up."""
+    return Excerpt(role.description.partition("<example")[0], role.source, role.place("description").line)
+
+
+class Evidence:
+    """What the repository holds, and what it held."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.history, self.roles = project, project.history, project.roles
+
+    @cached_property
+    def files(self) -> list[str]:
+        return [path for path in self.project.listing if path not in self.history.departed]
+
+    @cached_property
+    def present(self) -> set[str]:
+        return with_folders(self.files)
+
+    @cached_property
+    def manifests(self) -> dict[str, Manifest | None]:
+        """None for one that cannot be read."""
+        paths = sorted(filter(is_manifest, self.files), key=len)[:_MAX_MANIFESTS]
+        sources = {path: try_source(self.project.root, path) for path in paths}
+        return {path: read_manifest(path, source.text) if source else None for path, source in sources.items()}
+
+    @cached_property
+    def past_manifests(self) -> list[tuple[str, Manifest, Commit]]:
+        """Each with the commit that replaced it, newest first."""
+        paths = sorted(filter(is_manifest, self.history.revisions), key=len)[:_MAX_MANIFESTS]
+        read = ((old.path, read_manifest(old.path, old.text), until) for old, until in self.history.versions(paths))
+        return [(path, manifest, until) for path, manifest, until in read if manifest]

@@ -1,0 +1,127 @@
+"""Dependencies that the project dropped, and versions that its manifests contradict."""
+
+import re
+from collections.abc import Iterator
+
+from rolegen.core.findings import Related
+from rolegen.core.source import try_source
+from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
+from rolegen.project.history import Commit
+
+_VERSIONED = re.compile(
+    r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
+)
+_ALIASES = {
+    "tailwind": "tailwindcss",
+    "golang": "go",
+    "jdk": "java",
+    "nestjs": "@nestjs/core",
+    "angular": "@angular/core",
+}
+# Their second number is the one that people mean.
+_BY_MINOR = ("python", "go", "spring-boot", "typescript", "django")
+_LANGUAGES = ("python", "go", "java", "node")
+_BOUND = re.compile(r"(>=?|\^|~=?|==?)?\s*v?(\d+(?:\.\d+)?)")
+_MIN_NAME = 4
+
+Number = tuple[int, ...]
+
+
+def _number(text: str) -> Number:
+    return tuple(map(int, text.split(".")))
+
+
+def _package(written: str) -> str:
+    name = written.lower().removesuffix(".js").removesuffix(" css").replace(" ", "-")
+    return _ALIASES.get(name, name.removesuffix("js") if name in ("nextjs", "nodejs", "nuxtjs", "vuejs") else name)
+
+
+def _allows(package: str, asked: str, said: Number, is_minimum: bool) -> bool:
+    """Whether what a role says can be true of a manifest that asks for `asked`."""
+    bound = _BOUND.match(asked)
+    if bound is None or "||" in asked:
+        return True
+    wanted = _number(bound[2])
+    depth = min(2 if package in _BY_MINOR or wanted[0] == 0 else 1, len(said), len(wanted))
+    said, wanted = said[:depth], wanted[:depth]
+    if said > wanted:
+        return (bound[1] or "").startswith(">") or (bound[1] == "^" and said[0] == wanted[0])
+    # "React 18+" is true of React 19. "Go 1.21+" says that 1.21 will do, and it will not.
+    return said == wanted or (is_minimum and package not in _LANGUAGES)
+
+
+def _contradicted(evidence: Evidence) -> Iterator[Stale]:
+    for role in evidence.roles:
+        for mention, found in mentions(role, _VERSIONED):
+            package, said, is_minimum = _package(found[1]), _number(found[2]), bool(found[3])
+            asked = {path: m.packages[package] for path, m in evidence.manifests.items() if m and package in m.packages}
+            if not asked or any(_allows(package, version, said, is_minimum) for version in asked.values()):
+                continue
+            if not mention.stance.is_relied_on:
+                continue
+            path = min(asked, key=len)
+            fate = f"is contradicted by {path}, which asks for {asked[path]}"
+            past = (entry for entry in evidence.past_manifests if entry[0] == path and package in entry[1].packages)
+            commit = next(
+                (until for _, old, until in past if _allows(package, old.packages[package], said, is_minimum)), None
+            )
+            if commit or evidence.project.is_at_home(role):
+                fate += f" since {commit}" if commit else ""
+                yield Stale(
+                    role, mention.place, f"{found[1]} {found[2]}", fate, evidence=_line(evidence, path, package)
+                )
+
+
+def _line(evidence: Evidence, path: str, package: str) -> Related | None:
+    source = try_source(evidence.project.root, path)
+    if source is None:
+        return None
+    found = re.search(
+        rf"""(?:^|["'\s]|requires-){re.escape(package)}(?=["']? ?[:=<>~^[]| \d)""", source.text, re.MULTILINE | re.I
+    )
+    return Related(source.place_at(found.end() - len(package)) if found else source.place(), "the manifest")
+
+
+def _spellings(package: str) -> set[str]:
+    return {package, package.removeprefix("python-")}
+
+
+def _is_a_name(mention: Mention) -> bool:
+    """`requests` and `motion` are also plain English, unless the text marks them as names."""
+    text = mention.text
+    return bool(re.search(r"[@/-]|[a-z][A-Z]|^[A-Z]{4}", text)) or mention.is_quoted or _is_capitalised(mention)
+
+
+def _is_capitalised(mention: Mention) -> bool:
+    """In the middle of a sentence that is no heading."""
+    text = mention.excerpt.text
+    before = text[text.rfind("\n", 0, mention.start) + 1 : mention.start]
+    return (
+        mention.text[0].isupper() and re.search(r"(?:\b[a-z]+|[,+(]|:\**) ?$", before) is not None and "#" not in before
+    )
+
+
+def _dropped(evidence: Evidence) -> Iterator[Stale]:
+    if not evidence.manifests or None in evidence.manifests.values():
+        return
+    current = " ".join(name for manifest in evidence.manifests.values() if manifest for name in manifest.packages)
+    gone: dict[str, tuple[str, Commit]] = {}
+    for path, manifest, until in evidence.past_manifests:
+        for name in {spelling for package in manifest.packages for spelling in _spellings(package)}:
+            if len(name) >= _MIN_NAME and name not in current and name not in _LANGUAGES:
+                gone.setdefault(name, (path, until))
+    if not gone:
+        return
+    pattern = re.compile(rf"(?<![\w./@-])(?:{'|'.join(map(re.escape, gone))})(?![\w/-]|\.\w)", re.IGNORECASE | re.ASCII)
+    for role in evidence.roles:
+        for mention, _ in mentions(role, pattern):
+            path, commit = gone[mention.text.lower()]
+            if not _is_a_name(mention) or not mention.stance.is_relied_on:
+                continue
+            if evidence.project.said_before(role, mention.text, commit) or evidence.project.is_at_home(role):
+                yield Stale(role, mention.place, mention.text, f"is a dependency that left {path} in {commit}")
+
+
+def find(evidence: Evidence) -> Iterator[Stale]:
+    yield from _contradicted(evidence)
+    yield from _dropped(evidence)

@@ -1,0 +1,165 @@
+"""Files and folders that were deleted or moved, however a role spells them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from rolegen.clients.base import RoleFile
+from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
+from rolegen.project.history import Commit
+from rolegen.prose.references import PATH_LIKE, Resolver, with_folders
+from rolegen.runtime.kernel.git import ignored
+
+_PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
+_ROOTED = re.compile(r"(?:\./|@/|@|\$\{?\w*(?:DIR|ROOT)\}?/)")
+_IMPORT = re.compile(r"(?<=from )[a-z_][\w.]*(?= import )|(?<=python -m )[a-z_]\w*\.[\w.]+")
+_MODULE_ENDINGS = (".py", ".ts", ".tsx", ".js", ".jsx", ".vue", ".dart")
+_MAX_FOLLOWED = 200
+_HOME_DEPTH = 4  # /home/USER/PROJECT/…
+
+
+class Gone(NamedTuple):
+    """`mention` is the part of what a role wrote that stands for the departed `path`."""
+
+    role: RoleFile
+    mention: Mention
+    path: str
+    is_exact: bool
+
+
+class Departures:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence, self.history, self.project = evidence, evidence.history, evidence.project
+        self.paths = with_folders(self.history.departed) - evidence.present
+        self._past = Resolver(self.project.root, list(self.history.departed))
+        self._now = Resolver(self.project.root, evidence.files)
+
+    @cached_property
+    def _files_under(self) -> dict[str, list[str]]:
+        """For each departed file or folder, the files that it stood for, the last to go first."""
+        found: dict[str, list[str]] = {}
+        for file in sorted(self.history.departed, key=lambda path: self.history.departed[path].commit):
+            path = file
+            while path in self.paths:
+                found.setdefault(path, []).append(file)
+                path = posixpath.dirname(path)
+        return found
+
+    def files_under(self, path: str) -> list[str]:
+        return self._files_under[path][:_MAX_FOLLOWED]
+
+    def commit(self, path: str) -> Commit:
+        return self.history.departed[self._files_under[path][0]].commit
+
+    def named_by(self, role: RoleFile) -> Iterator[Gone]:
+        for mention, _ in mentions(role, PATH_LIKE):
+            if gone := self._match(role, mention._replace(text=mention.text.rstrip(".]>"))):
+                yield gone
+        for mention, _ in mentions(role, _IMPORT):
+            module = mention.text.replace(".", "/")
+            if not self._is_importable(module) and (path := self._departed(f"{module}.py", "/" in module)):
+                yield Gone(role, mention, path, is_exact=False)
+
+    def _is_importable(self, module: str) -> bool:
+        """A bare name must be at the top: a module that moved into a package is imported by another name."""
+        places = self._now.ending_in(module) + self._now.ending_in(f"{module}.py")
+        return any(
+            posixpath.join(posixpath.dirname(path), "__init__.py") not in self.evidence.present or "/" in module
+            for path in places
+        )
+
+    def _match(self, role: RoleFile, mention: Mention) -> Gone | None:
+        """The file itself; or else the nearest folder above it, if that is gone as a whole."""
+        rooted = _ROOTED.match(mention.text)
+        written = mention.text[rooted.end() if rooted else 0 :]
+        if written.startswith(("/", "~")):
+            written = self._from_root(written)
+        elif written.startswith("../"):
+            written = posixpath.normpath(posixpath.join(posixpath.dirname(role.prompt.source.path), written))
+        literal = _PLACEHOLDER.split(written)[0]
+        path = literal.rstrip("/") if literal == written else posixpath.dirname(literal)
+        if not path or self._is_there(role, path):
+            return None
+        for ending in ("", *_MODULE_ENDINGS):
+            if (not ending or "/" in path) and (
+                found := self._departed(path + ending, may_be_deeper="/" in path or "." in path)
+            ):
+                return Gone(role, _up_to(mention, path), found, is_exact=found == path)
+        folder = posixpath.dirname(path)
+        while "/" in folder and folder not in self.paths:
+            folder = posixpath.dirname(folder)
+        if folder in self.paths and "/" in folder and not self._is_there(role, folder):
+            return Gone(role, _up_to(mention, folder), folder, is_exact=True)
+        return None
+
+    def _from_root(self, absolute: str) -> str:
+        """A path on its author's machine, cut down to the longest tail that this repository has known."""
+        parts = absolute.split("/")
+        if not absolute.startswith(("/Users/", "/home/")):
+            return ""
+        for start in range(_HOME_DEPTH, len(parts) - 1):
+            if parts[start] in self.paths or parts[start] in self.evidence.present:
+                return "/".join(parts[start:])
+        return ""
+
+    def _is_there(self, role: RoleFile, path: str) -> bool:
+        if path in self.evidence.present:
+            return True
+        if path in self.paths and "/" in path:  # the same name deeper down is then where it went
+            return self.project.locate(role, path) is not None
+        return any(self._now.ending_in(path + ending) for ending in ("", *_MODULE_ENDINGS))
+
+    def _departed(self, path: str, may_be_deeper: bool) -> str | None:
+        if path in self.paths:
+            return path
+        deeper = [other for other in self._past.ending_in(path) if other in self.paths] if may_be_deeper else []
+        return min(deeper, key=self.commit, default=None)
+
+
+def _up_to(mention: Mention, path: str) -> Mention:
+    start = mention.text.find(path)
+    return Mention(path, mention.start + start, mention.excerpt) if start >= 0 else mention
+
+
+def _is_fault(evidence: Evidence, departures: Departures, gone: Gone) -> bool:
+    """A name that many repositories share counts only if this role knew this file."""
+    role, text = gone.role, gone.mention.text
+    stance = gone.mention.stance
+    if not stance.is_relied_on:
+        return False
+    is_specific = "/" in text and gone.is_exact
+    if evidence.project.said_before(role, text, departures.commit(gone.path)):
+        return is_specific or evidence.project.is_at_home(role) or gone.is_exact
+    return is_specific and evidence.project.is_at_home(role)
+
+
+def _successor(path: str, files: list[str], moves: dict[str, str]) -> str | None:
+    """A folder has one if most of its files moved to one place."""
+    places = []
+    for file in files:
+        tail = file.removeprefix(path)
+        if file in moves and moves[file].endswith(tail):
+            places.append(moves[file].removesuffix(tail))
+    best = max(places, key=places.count, default=None)
+    return best if best and 2 * places.count(best) > len(files) else None
+
+
+def find(evidence: Evidence) -> Iterator[Stale]:
+    if not evidence.history.departed:
+        return
+    departures = Departures(evidence)
+    named = [gone for role in evidence.roles for gone in departures.named_by(role)]
+    made = {gone.path for gone in named if gone.mention.stance.is_made}
+    faults = [gone for gone in named if _is_fault(evidence, departures, gone)]
+    hidden = ignored(evidence.project.root, {gone.path + end for gone in faults for end in ("", "/")})
+    faults = [gone for gone in faults if hidden.isdisjoint((gone.path, f"{gone.path}/"))]
+    moves = evidence.history.successors({file for gone in faults for file in departures.files_under(gone.path)})
+    for role, mention, path, is_exact in faults:
+        commit, successor = departures.commit(path), _successor(path, departures.files_under(path), moves)
+        if successor:
+            replacement = (mention.text, successor) if is_exact and mention.text == path else None
+            yield Stale(role, mention.place, path, f"was renamed to `{successor}` in {commit}", replacement)
+        elif path not in made:
+            yield Stale(role, mention.place, path, f"was deleted in {commit}")
