@@ -91,7 +91,7 @@ class Codebase:
         return found
 
     def replaced_since(self, moments: Iterable[Commit]) -> list[Revision]:
-        """For each moment and each file, the first change from then on, oldest first. Its `before` is what stood then."""
+        """For each moment and each file, the first change from then on, oldest first. `before` is what stood then."""
         ages = sorted({moment.age for moment in moments})
         found = []
         for path, own in self.history.revisions.items():

@@ -39,6 +39,11 @@ def is_rules_file(path: str) -> bool:
     return path.endswith(_PROSE) and any(f"/{folder}" in f"/{path}" for folder in FOLDERS)
 
 
+def _documents_in(text: str) -> list[str]:
+    lines = [line for line in text.split("\n") if ".m" in line or ".txt" in line or ".rst" in line]
+    return list(dict.fromkeys(_DOCUMENT.findall("\n".join(lines))))
+
+
 class Guidelines:
     """`sources` are the rules by path. `unreadable` are rules files that had to be left out."""
 
@@ -62,7 +67,7 @@ class Guidelines:
         """Add the documents that the rules point to. Records of past work are no rules."""
         limit = len(self.sources) + _MAX_FOLLOWED
         for source in loaded:
-            for path in dict.fromkeys(_DOCUMENT.findall(source.text)):
+            for path in _documents_in(source.text):
                 if len(self.sources) < limit and not _RECORD.search(path):
                     self._add(path)
                     self._add(posixpath.join(posixpath.dirname(source.path), path))
@@ -71,7 +76,7 @@ class Guidelines:
         if role.declared:
             for rule in role.declared.rules:
                 self._add(rule.file)
-        for path in dict.fromkeys(_DOCUMENT.findall(role.prompt.text)):
+        for path in _documents_in(role.prompt.text):
             self._add(path)
             self._add(posixpath.join(posixpath.dirname(role.prompt.source.path), path))
 

@@ -66,7 +66,8 @@ def _justfile(text: str) -> Manifest:
 
 
 def _go_mod(text: str) -> Manifest:
-    return Manifest(packages={"go": f">={version}" for version in re.findall(r"^go ([\d.]+)", text, re.MULTILINE)})
+    version = re.search(r"^go ([\d.]+)", text, re.MULTILINE)
+    return Manifest(packages={"go": f">={version[1]}"} if version else {})
 
 
 def _jvm(text: str) -> Manifest:

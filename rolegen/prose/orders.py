@@ -21,12 +21,14 @@ _WRITES = Bilingual(
         |disk))\b""",
     rf"""{_RU}(?:пиши|запиши|записывай|сохрани|сохраняй|создай|допиши|обнови)(?:те)?(?:~(?!из\b|по\b)\S+){{0,5}}?~(?=§)
     | {_RU}(?:пиши|запиши|сохрани|создай)(?:те)?~(?:\S+~){{0,3}}?(?:в~)?файл""",
+    cues="write save record append store put log create update edit",
 )
 _RUNS = Bilingual(
     rf"""{_EN}(?:re-?)?(?:run|execute)(?:(?:~\S+){{0,4}}?~\(?¤
         |~(?:the~|all~|its~)*(?:\w+~)?(?:tests|test~suite|linters?|build)\b|(?:~\S+){{0,4}}:$|:$|:~¤)""",
     rf"""{_RU}(?:запусти|запускай|выполни|прогони)(?:те)?(?:(?:~\S+){{0,3}}?~¤|~(?:все~)?(?:тесты|линтер|сборку)|
         (?:~\S+){{0,3}}:$)""",
+    cues="run execute",
 )
 _READS = Bilingual(
     rf"""{_EN}(?:re-?)?(?:read|open|consult|load|follow|study|see|refer~to|apply|obey)(?:~(?!to\b|into\b|from\b|write)\S+){{0,6}}?~\(?(?=§)
@@ -37,6 +39,7 @@ _READS = Bilingual(
     | \b(?:check|verify|review)\b.{{0,40}}\bagainst~(?=§)""",
     rf"""{_RU}(?:прочитай|прочти|читай|открой|изучи|следуй|сверься|сверяйся|см\.?)(?:те)?(?:~\S+){{0,5}}?~(?=§)
     | \b(?:правил\w*|чек-?лист\w*|требовани\w+)~(?:\S+~)?(?:из|в)~(?=§)""",
+    cues="read open consult load follow study see refer apply obey in~§ from~§ of~§ at~§ against",
 )
 _HEDGED = Bilingual(
     r"""\b(?:if|unless|whichever|optional\w*|when~(?:present|available|it~exists)|where~(?:present|available)|e\.g
@@ -53,8 +56,8 @@ _BUILDS = Bilingual(
     rf"""{_EN}(?:implement|(?:fix|refactor|build)~(?:the|any|all|each|it|them|what)|apply~(?:the~)?(?:fix|change
         |patch)\w*|write~(?:the~)?(?:code|tests))\b""",
     rf"{_RU}(?:реализуй|исправь|исправляй|почини|напиши~(?:код|тесты))",
+    cues="implement fix refactor build apply write",
 )
-_CUES = re.compile(r"run|exec|запус|выполн|прогон")
 
 
 class Order(NamedTuple):
@@ -94,7 +97,7 @@ def writes(said: list[Sentence]) -> list[Order]:
 def runs(said: list[Sentence]) -> list[Order]:
     found = []
     for sentence in said:
-        if _CUES.search(sentence.shape) and (verb := _RUNS.search(sentence.shape)) and _is_firm(sentence, verb.end()):
+        if (verb := _RUNS.search(sentence.shape)) and _is_firm(sentence, verb.end()):
             listed = [item.commands[0] for item in sentence.items if item.shape.startswith(COMMAND)]
             if listed or not verb[0].endswith(":"):
                 found.append(Order(sentence, next(iter(sentence.commands + listed), "")))

@@ -20,16 +20,19 @@ class Lazy:
 
 
 class Bilingual:
-    """One idea in English and in Russian, for lower-cased text."""
+    """One idea in English and in Russian, for lower-cased text.
 
-    def __init__(self, english: str, russian: str) -> None:
-        self.english, self.russian = Lazy(english), Lazy(russian)
+    Every English match holds one of `cues`. Looking for those first spares most sentences a slow pattern.
+    """
+
+    def __init__(self, english: str, russian: str, cues: str = "") -> None:
+        self.english, self.russian, self.cues = Lazy(english), Lazy(russian), Lazy("|".join(cues.split()))
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self.english.search(text) or (None if text.isascii() else self._russian(text))
-
-    def _russian(self, text: str) -> re.Match[str] | None:
-        return self.russian.search(text) if CYRILLIC.search(text) else None
+        found = self.english.compiled.search(text) if self.cues.compiled.search(text) else None
+        if found or text.isascii() or not CYRILLIC.search(text):
+            return found
+        return self.russian.search(text)
 
 
 CYRILLIC = re.compile("[а-яё]")

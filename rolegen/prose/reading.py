@@ -1,7 +1,6 @@
 """Everything that the rules want to know about one prompt, worked out once however many files share it."""
 
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 from rolegen.prose import orders
 from rolegen.prose.orders import Order
@@ -9,18 +8,30 @@ from rolegen.prose.scope import Scope, stated_scope
 from rolegen.prose.sentences import sentences
 
 
-class Reading(NamedTuple):
-    writes: list[Order]
-    runs: list[Order]
-    reads: list[Order]
-    paths: list[str]
+class Reading:
+    def __init__(self, prompt: str) -> None:
+        self._said = sentences(prompt)
+
+    @cached_property
+    def writes(self) -> list[Order]:
+        return orders.writes(self._said)
+
+    @cached_property
+    def runs(self) -> list[Order]:
+        return orders.runs(self._said)
+
+    @cached_property
+    def reads(self) -> list[Order]:
+        return orders.reads(self._said)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [path for sentence in self._said for path in sentence.paths]
 
 
 @lru_cache(maxsize=8192)
 def reading(prompt: str) -> Reading:
-    said = sentences(prompt)
-    paths = [path for sentence in said for path in sentence.paths]
-    return Reading(orders.writes(said), orders.runs(said), orders.reads(said), paths)
+    return Reading(prompt)
 
 
 def _is_upkeep(order: Order) -> bool:
@@ -31,9 +42,13 @@ def _is_upkeep(order: Order) -> bool:
 @lru_cache(maxsize=8192)
 def scope(prompt: str, description: str) -> Scope:
     """A role that builds nothing and is told where its output goes has been given its zone."""
-    said = sentences(prompt)
-    found = stated_scope(said + sentences(description))
+    in_prompt = stated_scope(prompt)
+    if in_prompt.zone:
+        return in_prompt
+    in_description = stated_scope(description)
+    if in_description.zone:
+        return in_description
     outputs = [order for order in reading(prompt).writes if order.subject and not _is_upkeep(order)]
-    if found.zone is None and outputs and not orders.builds(said):
+    if outputs and not orders.builds(sentences(prompt)):
         return Scope(outputs[0].sentence, tuple(order.subject for order in outputs))
-    return found
+    return Scope(nothing=in_prompt.nothing or in_description.nothing)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 # Anything that could be a path. What it is, the repository decides.
-PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+[./][\w.$@*<>{}/\[\]-]+")
+PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+(?:/|\.(?=[\w./]))[\w.$@*<>{}/\[\]-]*")
 _POSITION = re.compile(r"::.*|:L?[\d-]+$")
 _PLACEHOLDER = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
 

@@ -1,10 +1,11 @@
 """What a prompt says about where its role may write."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from rolegen.prose.patterns import Bilingual, Lazy
-from rolegen.prose.sentences import PATH, Sentence
+from rolegen.prose.sentences import PATH, Sentence, sentences
 
 _WRITE = r"""(?:writ(?:e|es|ing)|edit(?:s|ing)?|modif(?:y|ies|ying)|chang(?:e|es|ing)|touch(?:es|ing)?|creat(?:e|es
         |ing)|updat(?:e|es|ing)|sav(?:e|es|ing)|alter|append|add|put|place|work)"""
@@ -37,6 +38,9 @@ _LIMIT = Bilingual(
     | \bзон\w+~(?:записи|правок|ответственности) | \bтво\w+~зон | \bне~выходи\w*~за
     | ^(?:писать|запись|правки):~§ | \b(?:больше~никуда|нигде~больше|больше~нигде)\b
     | \b(?:можно|можешь|разрешено)~{_PISHI} | \b(?:правки|изменения|запись)~(?:\S+~)?(?:только|ограничен)""",
+    cues="""only sole exclusively outside beyond except other apart besides ~but limit confine restrict keep scope stay
+    ~go ~belong zone access boundar permission area surface table~ own allowed :~§ nowhere where~to territory may~ can~
+    permitted""",
 )
 # A place that is named without a path: the hand-off's files, the role's own file, the tests.
 _PLACE = Bilingual(
@@ -55,6 +59,7 @@ _LEADS_TO_PATH = Lazy(
     r"""^[:,]?(?:~(?!(?:after|before|when|if|per|see|following|according|using|после|если|согласно|по)\b)[^\s,]+){0,8}?
     ,?~\W{0,2}§"""
 )
+_PLACE_CUES = re.compile(r"§|file|path|folder|director|module|scope|zone|area|worktree|verdict|report|[а-я]")
 _REFUSED = Bilingual(rf"\b{_NOT}~(?:[^\s,]+~){{0,2}}$", r"\b(?:не|нельзя)~(?:[^\s,]+~)?$")
 _NOTHING = Bilingual(
     r"""^read[-~]only(?:$|[.:,;!]|~[—–(-]|~(?:agent|role|mode|reviewer)\b)
@@ -70,6 +75,7 @@ _NOTHING = Bilingual(
     | \bне~(?:меня|прав|измен|редактир|трога)\w*~(?:ничего|(?:никаки\w+~|ни~одного~)?файл\w*)(?:$|[.,;:!]|~[—–-]
         |~напрямую)
     | ^файлы~не~(?:меня|прав|измен|редактир|трога)""",
+    cues="only thing file disk changes edits",
 )
 _EXCEPTION = Bilingual(r"\b(?:unless|except|by~default|until|without|if)\b", r"\b(?:кроме|если|без|пока)\b")
 
@@ -86,10 +92,12 @@ class Scope(NamedTuple):
     is_limit: bool = False
 
 
-def stated_scope(said: list[Sentence]) -> Scope:
+@lru_cache(maxsize=8192)
+def stated_scope(text: str) -> Scope:
     nothing = None
-    for sentence in said:
-        if limit := _LIMIT.search(sentence.shape):
+    for sentence in sentences(text):
+        may_name_a_place = sentence.items or _PLACE_CUES.search(sentence.shape)
+        if may_name_a_place and (limit := _LIMIT.search(sentence.shape)):
             listed = [path for item in sentence.items for path in item.paths]
             is_granting = not _REFUSED.search(sentence.shape[: limit.start()]) or "side" in limit[0]
             is_near = PATH in sentence.shape[max(0, limit.start() - 40) : limit.end()] or _LEADS_TO_PATH.search(

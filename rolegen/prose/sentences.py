@@ -22,6 +22,8 @@ _THING = re.compile(
     r"`([^`]{1,300})`|\[[^\]\[]{0,200}\]\(([^)\s]{1,300})\)|(?<![\w/.:<>{}$~*@-])@?([\w.~$<{/][\w.*<>{}#$@-]*[./][\w./*<>{}#$@-]*)"
 )
 _BREAK = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<=[.!?;。])\s+(?=[^`]*(?:`[^`]*`[^`]*)*$)")
+_INNER_DOT = re.compile(r"\.\S|]\(")
+_MAY_BREAK = re.compile(r"[.!?;。]\s")
 _MAX_PARAGRAPH = 2000
 _MAX_COMMAND = 300
 
@@ -78,7 +80,7 @@ def _sentence(line: int, text: str) -> Sentence:
         return PATH
 
     shape = text.replace(PATH, "").replace(COMMAND, "")
-    if "`" in shape or "/" in shape or "." in shape[:-1]:
+    if "`" in shape or "/" in shape or _INNER_DOT.search(shape):
         shape = _THING.sub(pick, shape)
     sentence.shape = " ".join(composed(shape).lower().replace("*", "").replace("’", "'").replace("ё", "е").split())
     return sentence
@@ -98,6 +100,10 @@ def _paragraphs(block: Block) -> list[tuple[int, str]]:
     return found
 
 
+def _split(paragraph: str) -> list[str]:
+    return _BREAK.split(paragraph) if _MAY_BREAK.search(paragraph) else [paragraph]
+
+
 @lru_cache(maxsize=512)
 def sentences(text: str) -> list[Sentence]:
     result: list[Sentence] = []
@@ -111,7 +117,7 @@ def sentences(text: str) -> list[Sentence]:
             continue
         for index, body in _paragraphs(block):
             kind = block.kind if index == block.line else "text"
-            parts = [_sentence(index, part) for part in _BREAK.split(body[:_MAX_PARAGRAPH])]
+            parts = [_sentence(index, part) for part in _split(body[:_MAX_PARAGRAPH])]
             for part in parts:
                 part.heading, part.lead = heading, lead
             if lead and (kind in ("item", "row") or not lead.items):

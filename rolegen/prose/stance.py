@@ -9,11 +9,11 @@ from rolegen.prose.blocks import Block, blocks
 from rolegen.prose.patterns import Bilingual
 
 _CODE_OR_PATH = re.compile(r"`[^`]*`|\S*\w[/_.]\w\S*")
-_CLAUSE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.;!?。](?:\s|$)")
+_CLAUSE_END = re.compile(r"[.;!?。](?:\s|$)")
 _REACH = 400
 
 _SHOWN = Bilingual(
-    r"""\b(?:e\.g|examples?|for~instance|such~as|like|samples?|hypothetical|imagine|suppose|placeholder|ejemplos?|p\.~?ej
+    r"""\b(?:examples?|for~instance|such~as|like|samples?|hypothetical|imagine|suppose|placeholder|ejemplos?|p\.~?ej
     |exemples?|exemplo|beispiel|z\.~?b)\b | \bex(?:\.|~?:) | 例 | 예시 | 예: | ví~dụ""",
     r"\b(?:например|пример|вроде|напр\.)",
 )
@@ -35,10 +35,11 @@ _FORBIDDEN = Bilingual(
 )
 _DOUBTED = Bilingual(
     r"""\b(?:if|when|where|unless)\b[^,]{0,60}\b(?:exists?|present|available|absent|missing|found|any|has|have|uses?|there)\b
-    | \b(?:optional\w*|whichever|equivalent|similar|etc|may|might|planned|future|later|yet|todo|detect\w*|typical\w*
-    |usually|look~for|check~for)\b | 存在 | 있으면""",
+    | \b(?:optional\w*|whichever|equivalent|similar|etc|planned|future|later|yet|todo)\b
+    | 存在 | 있으면""",
     r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д)",
 )
+_SOUGHT = Bilingual(r"\b(?:may|might|detect\w*|typical\w*|usually|look~for|check~for)\b", r"\b(?:обычно|поищи)")
 _MADE = Bilingual(
     r"""\b(?:creat|generat|produc|scaffold|initiali[sz]|sav|writ|emit|export|dump|append|outputs?\b|deliverables?\b
     |artifacts?\b|crea[r ]|cré[ez])\w* | \bnew~file | \b(?:mkdir|touch|tee|rm)\b | (?<![-=])>~?$ | ~-o~?$
@@ -75,7 +76,7 @@ class Stance(NamedTuple):
 
     @property
     def is_doubted(self) -> bool:
-        return bool(_DOUBTED.search(self.clause) or _DOUBTED.search(self.lead))
+        return bool(_DOUBTED.search(f"{self.lead}, {self.clause}") or _SOUGHT.search(f"{self.lead} {self.before}"))
 
     @property
     def is_made(self) -> bool:
@@ -88,6 +89,7 @@ class Stance(NamedTuple):
 
 
 def _words(text: str) -> str:
+    text = text.replace("e.g.", "for example").replace("E.g.", "For example")  # or it would pass for a file's name
     return _CODE_OR_PATH.sub(" ", text).lower().replace("’", "'")
 
 

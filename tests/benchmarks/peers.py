@@ -10,6 +10,7 @@ from pathlib import Path
 
 from measure import ROLEGEN, medians, once, put, stay_offline
 
+CORPUS = Path(__file__).resolve().parents[3] / "shared/corpus/files.jsonl"
 CLIENTS = (".claude", ".cursor", ".codex")
 STEPS = [
     "Open the changed files",
@@ -31,7 +32,7 @@ def roles(count):
 
 
 def project(root, tool, count):
-    """One source a role for a generator; three client files a role for a linter."""
+    """One source a role, in a generator's own format."""
     put(
         root / "AGENTS.md",
         "## Review\n\n" + "".join(f"{n}. Clause {n} of the release policy is met.\n" for n in range(1, 9)),
@@ -50,11 +51,6 @@ def project(root, tool, count):
         elif tool == "rulesync":
             own = f"claudecode:\n  {tools}cursor:\n  readonly: true\ncodexcli:\n  sandbox_mode: read-only\n"
             put(root / f".rulesync/subagents/{name}.md", f"{head}{own}---\n{prompt}")
-        else:
-            put(root / f".claude/agents/{name}.md", f"{head}{tools}---\n\n{prompt}")
-            put(root / f".cursor/agents/{name}.md", f"{head}model: inherit\nreadonly: true\n---\n\n{prompt}")
-            keys = f'name = "{name}"\ndescription = "{description}"\nsandbox_mode = "read-only"\n'
-            put(root / f".codex/agents/{name}.toml", f'{keys}developer_instructions = """\n{prompt}"""\n')
     settings = {
         "rolegen": ("rolegen.yaml", spec),
         "ruler": (".ruler/ruler.toml", 'default_agents = ["claude", "cursor", "codex"]\n[agents]\nenabled = true\n'),
@@ -65,6 +61,17 @@ def project(root, tool, count):
     }
     if tool in settings:
         put(root / settings[tool][0], settings[tool][1])
+    return root
+
+
+def corpus_project(root, count):
+    """Public role files as their authors wrote them, taken evenly from the whole corpus."""
+    rows = [json.loads(line) for line in CORPUS.read_bytes().splitlines()]
+    rows = [row for row in rows if row["format"] == "claude"]
+    subprocess.run(["git", "init", "-q", root], check=True)
+    for number in range(count):
+        row = rows[number * len(rows) // count]
+        put(root / f".claude/agents/{number}-{Path(row['path']).name}", row["text"])
     return root
 
 
@@ -80,7 +87,7 @@ def main():
     stay_offline()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--path", nargs="*", default=[], help="the folders that hold the peers' commands, and node")
-    parser.add_argument("--sizes", nargs="+", type=int, default=[10, 100, 1000])
+    parser.add_argument("--sizes", nargs="+", type=int, default=[20, 180])
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     path = [Path(folder).resolve() for folder in options.path]
@@ -93,6 +100,9 @@ def main():
     found["rolegen"] = ROLEGEN
     generators = {"rolegen": ["render"], "ruler": ["apply"], "rulesync": ["generate"]}
     linters = {"rolegen": ["lint"], "skillsaw": ["lint"], "agnix": []}
+    if not CORPUS.is_file():
+        print("The corpus is not beside the checkout, so the linters are left out.")
+        linters = {}
     for count in options.sizes:
         with tempfile.TemporaryDirectory() as folder:
             jobs = {}
@@ -100,7 +110,7 @@ def main():
                 root = project(Path(folder, name), name, count)
                 jobs["render", name] = partial(generate, [found[name], *generators[name]], root, path, count)
             for name in [name for name in linters if name in found]:
-                root = project(Path(folder, f"{name}-lint"), "files", count)
+                root = corpus_project(Path(folder, f"{name}-lint"), count)
                 jobs["lint", name] = partial(once, [found[name], *linters[name], "--format", "json", "."], root, path)
             results = medians(jobs, options.runs)
         for (task, name), sample in results.items():

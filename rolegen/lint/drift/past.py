@@ -67,6 +67,9 @@ class Past:
         own = self.history.versions([role.prompt.source.path])
         if not own or source.path not in self.history.revisions or self.history.gap:
             return False
+        changes = [self.history.revisions.get(path, []) for path in (source.path, role.prompt.source.path)]
+        if len({revision.commit for revisions in changes for revision in revisions}) == 1:
+            return False  # they came in together and never changed, so their story began elsewhere
         return not any(_has(old, pair.rule) for old, _ in own)
 
     def gained(self, role: RoleFile, copy: Copy, left_out: list[Point]) -> tuple[list[Point], Commit] | None:

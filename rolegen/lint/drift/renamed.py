@@ -13,11 +13,13 @@ from rolegen.project.history import Commit
 from rolegen.prose.sentences import is_command, is_path
 from rolegen.prose.stance import stance
 
-_SPAN = re.compile(r"`([^`]{6,200})`")
+_SPAN = re.compile(r"`([^`]+)`")
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]+")
 # From 0 to 1: the words that a line shares with its rewriting, and the letters that a name shares with its new form.
 _SAME_LINE = 0.55
 _SAME_NAME = 0.6
+_MIN_LENGTH = 6
+_CHANGE_OF_FOLDER = re.compile(r"^cd \S+ *(?:&&|;) *")
 
 
 class Renamed(NamedTuple):
@@ -74,6 +76,8 @@ def renamed(past: Past) -> Iterator[Renamed]:
 
 def _is_telltale(name: str) -> bool:
     """A path is left to the check against the repository, which knows whether it is still there."""
+    if len(name) < _MIN_LENGTH:
+        return False
     return is_command(name) or not (_PLAIN_WORDS.fullmatch(name) or is_path(name, quoted=True))
 
 
@@ -82,5 +86,6 @@ def _successor(past: Past, before: Source, line: str, old: str) -> tuple[str, So
         if source.path == before.path:
             gained = [span for span in _spans(source.lines[index]) if span not in before.text]
             for new in get_close_matches(old, gained, n=1, cutoff=_SAME_NAME):
-                return new, source, index + 1
+                if _CHANGE_OF_FOLDER.sub("", new) != _CHANGE_OF_FOLDER.sub("", old):
+                    return new, source, index + 1
     return None

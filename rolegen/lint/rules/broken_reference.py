@@ -60,6 +60,8 @@ _SLIP_LIKENESS = 0.85
 _MAX_COMPARED = 2000
 _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
 
+Absent = dict[RoleFile, dict[str, Order]]
+
 
 def _missing_heading(project: Project, order: Order, file: str) -> str | None:
     named = _SECTION.search(order.sentence.text) if len(order.sentence.paths) == 1 else None
@@ -89,8 +91,8 @@ def _may_be_foreign(project: Project, role: RoleFile, path: str) -> bool:
     return not folder or not os.path.isdir(project.root / folder)
 
 
-def _in_prose(project: Project, role: RoleFile, outputs: set[str]) -> Iterator[Finding]:
-    absent: dict[str, Order] = {}
+def _in_prose(project: Project, role: RoleFile, outputs: set[str], absent: Absent) -> Iterator[Finding]:
+    """Yields the missing sections, and adds the missing files to `absent`."""
     for order in {order.subject: order for order in reading(role.prompt.text).reads}.values():
         named = reference(order.subject)
         path, name = named.path, named.name
@@ -103,15 +105,27 @@ def _in_prose(project: Project, role: RoleFile, outputs: set[str]) -> Iterator[F
                 yield found._replace(related=(Related(Place(path), "the file"),))
             continue
         if not _is_vague(path, order) and not project.resolver.ending_in(path):
-            absent[path] = order
-    hidden = ignored(project.root, absent)
-    for path in [path for path in absent if path not in hidden][:_MAX_PER_ROLE]:
-        namesakes = project.resolver.named(path.rpartition("/")[2])
-        close = namesakes[0] if namesakes else nearest(path, project.listing[:_MAX_COMPARED], _SLIP_LIKENESS)
-        hint = f"did you mean `{close}`?" if close else "restore the file, or take it out of the prompt"
-        message = f"`{role.name}` must read `{path}`, which is not there"
-        found = finding(role, order_place(role.prompt, absent[path]), message, hint)
-        yield found._replace(subject=path, severity="note" if _may_be_foreign(project, role, path) else None)
+            absent.setdefault(role, {})[path] = order
+
+
+def _likely_meant(project: Project, path: str) -> str | None:
+    """The same name in another folder, or nearly the same name in this one."""
+    folder, name = posixpath.split(path)
+    if namesakes := project.resolver.named(name):
+        return namesakes[0]
+    beside = [other for other in project.listing if other.startswith(folder) and "/" not in other[len(folder) + 1 :]]
+    return nearest(path, beside[:_MAX_COMPARED], _SLIP_LIKENESS)
+
+
+def _missing_files(project: Project, absent: Absent) -> Iterator[Finding]:
+    hidden = ignored(project.root, {path for orders in absent.values() for path in orders})
+    for role, orders in absent.items():
+        for path in [path for path in orders if path not in hidden][:_MAX_PER_ROLE]:
+            close = _likely_meant(project, path)
+            hint = f"did you mean `{close}`?" if close else "restore the file, or take it out of the prompt"
+            message = f"`{role.name}` must read `{path}`, which is not there"
+            found = finding(role, order_place(role.prompt, orders[path]), message, hint)
+            yield found._replace(subject=path, severity="note" if _may_be_foreign(project, role, path) else None)
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -121,8 +135,10 @@ def check(project: Project) -> Iterator[Finding]:
     outputs = {o.subject.rpartition("/")[2] for role in project.roles for o in reading(role.prompt.text).writes}
     outputs |= {glob.rpartition("/")[2] for spec in project.specs for role in spec.roles for glob in role.zone}
     files = Referenced(project.root)
+    absent: Absent = {}
     for role in project.roles:
         if role.declared:
             yield from (fault._replace(role=role.name) for fault in files.faults(role.declared.rules))
         if reading(role.prompt.text).reads and not project.is_loose(role):
-            yield from _in_prose(project, role, outputs)
+            yield from _in_prose(project, role, outputs, absent)
+    yield from _missing_files(project, absent)

@@ -9,7 +9,8 @@ from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
 from rolegen.project.history import Commit
 
 _VERSIONED = re.compile(
-    r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
+    r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?"
+    r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
 )
 _ALIASES = {
     "tailwind": "tailwindcss",
@@ -51,6 +52,8 @@ def _allows(package: str, asked: str, said: Number, is_minimum: bool) -> bool:
 
 
 def _contradicted(evidence: Evidence) -> Iterator[Stale]:
+    if not evidence.manifests:
+        return
     for role in evidence.roles:
         for mention, found in mentions(role, _VERSIONED):
             package, said, is_minimum = _package(found[1]), _number(found[2]), bool(found[3])

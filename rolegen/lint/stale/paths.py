@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rolegen.clients.base import RoleFile
 from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
 from rolegen.project.history import Commit
+from rolegen.project.model import Project
 from rolegen.prose.references import PATH_LIKE, Resolver, with_folders
 from rolegen.runtime.kernel.git import ignored
 
@@ -16,6 +17,7 @@ _PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
 _ROOTED = re.compile(r"(?:\./|@/|@|\$\{?\w*(?:DIR|ROOT)\}?/)")
 _IMPORT = re.compile(r"(?<=from )[a-z_][\w.]*(?= import )|(?<=python -m )[a-z_]\w*\.[\w.]+")
 _MODULE_ENDINGS = (".py", ".ts", ".tsx", ".js", ".jsx", ".vue", ".dart")
+_COMPOUND = re.compile(r"\w[/_-]\w|[a-z][A-Z]")
 _MAX_FOLLOWED = 200
 _HOME_DEPTH = 4  # /home/USER/PROJECT/…
 
@@ -27,6 +29,10 @@ class Gone(NamedTuple):
     mention: Mention
     path: str
     is_exact: bool
+
+    @property
+    def is_specific(self) -> bool:
+        return self.is_exact and "/" in self.mention.text
 
 
 class Departures:
@@ -60,7 +66,7 @@ class Departures:
         for mention, _ in mentions(role, _IMPORT):
             module = mention.text.replace(".", "/")
             if not self._is_importable(module) and (path := self._departed(f"{module}.py", "/" in module)):
-                yield Gone(role, mention, path, is_exact=False)
+                yield Gone(role, mention, path, is_exact=path == f"{module}.py")
 
     def _is_importable(self, module: str) -> bool:
         """A bare name must be at the top: a module that moved into a package is imported by another name."""
@@ -123,16 +129,22 @@ def _up_to(mention: Mention, path: str) -> Mention:
     return Mention(path, mention.start + start, mention.excerpt) if start >= 0 else mention
 
 
-def _is_fault(evidence: Evidence, departures: Departures, gone: Gone) -> bool:
+def _was_meant(project: Project, departures: Departures, gone: Gone) -> bool:
     """A name that many repositories share counts only if this role knew this file."""
     role, text = gone.role, gone.mention.text
-    stance = gone.mention.stance
-    if not stance.is_relied_on:
-        return False
-    is_specific = "/" in text and gone.is_exact
-    if evidence.project.said_before(role, text, departures.commit(gone.path)):
-        return is_specific or evidence.project.is_at_home(role) or gone.is_exact
-    return is_specific and evidence.project.is_at_home(role)
+    if project.said_before(role, text, departures.commit(gone.path)):
+        return gone.is_exact or bool(_COMPOUND.search(text)) or project.is_at_home(role)
+    return gone.is_specific and project.is_at_home(role)
+
+
+def _faults(project: Project, departures: Departures, named: list[Gone]) -> list[Gone]:
+    """Once one role is shown to mean a file, so do the others that spell out its path."""
+    relied_on = [gone for gone in named if gone.mention.stance.is_relied_on]
+    meant = {gone for gone in relied_on if _was_meant(project, departures, gone)}
+    proven = {gone.path for gone in meant}
+    faults = [gone for gone in relied_on if gone in meant or (gone.is_specific and gone.path in proven)]
+    hidden = ignored(project.root, {gone.path + end for gone in faults for end in ("", "/")})
+    return [gone for gone in faults if hidden.isdisjoint((gone.path, f"{gone.path}/"))]
 
 
 def _successor(path: str, files: list[str], moves: dict[str, str]) -> str | None:
@@ -152,9 +164,7 @@ def find(evidence: Evidence) -> Iterator[Stale]:
     departures = Departures(evidence)
     named = [gone for role in evidence.roles for gone in departures.named_by(role)]
     made = {gone.path for gone in named if gone.mention.stance.is_made}
-    faults = [gone for gone in named if _is_fault(evidence, departures, gone)]
-    hidden = ignored(evidence.project.root, {gone.path + end for gone in faults for end in ("", "/")})
-    faults = [gone for gone in faults if hidden.isdisjoint((gone.path, f"{gone.path}/"))]
+    faults = _faults(evidence.project, departures, named)
     moves = evidence.history.successors({file for gone in faults for file in departures.files_under(gone.path)})
     for role, mention, path, is_exact in faults:
         commit, successor = departures.commit(path), _successor(path, departures.files_under(path), moves)

@@ -22,14 +22,14 @@ _SLIP_LIKENESS = 0.6
 
 
 def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
+    if None in evidence.manifests.values() or not (evidence.manifests or evidence.past_manifests):
+        return
     for role in evidence.roles:
         for mention, found in mentions(role, _TASK):
             runner = "npm" if found[1] in _FAMILIES[0] else found[1]
             task, current = found[3], evidence.manifests
             own = {path: manifest for path, manifest in current.items() if manifest and manifest.runner == runner}
-            if None in current.values() or any(
-                m.is_open or task in m.tasks or task in m.packages for m in own.values()
-            ):
+            if any(m.is_open or task in m.tasks or task in m.packages for m in own.values()):
                 continue
             is_code = mention.is_quoted or mention.stance.language is not None
             if not (is_code or found[2]) or not mention.stance.is_relied_on:
@@ -50,6 +50,8 @@ def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
 
 def _left_managers(evidence: Evidence) -> Iterator[Stale]:
     """The project's lock file for one is gone, and it has another's."""
+    if not any(lock in evidence.history.departed for locks in _LOCK_FILES.values() for lock in locks):
+        return
     names = {path.rpartition("/")[2] for path in evidence.files}
     used = [manager for manager, locks in _LOCK_FILES.items() if names.intersection(locks)]
     for role in evidence.roles:

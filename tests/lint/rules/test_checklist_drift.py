@@ -179,3 +179,51 @@ def test_a_sentence_that_mentions_the_marker_hides_no_rule(project):
     project.write("AGENTS.md", f"Leave the `<!-- rolegen:begin` block alone.\n\n{bullets(POINTS)}\n{block}".encode())
     project.role(body=bullets([re.sub(r"\d+", "7", point) for point in POINTS]))
     assert project.findings("checklist-drift")
+
+
+def over_time(project, body, *rules):
+    """The errors on a role that was written beside the first of these versions of the rules."""
+    for version in rules:
+        drift(project, body, version)
+        project.last = project.commit()
+    return [found for found in project.findings("checklist-drift") if found["severity"] != "note"]
+
+
+def test_history_shows_the_commit_in_which_the_rule_left_its_copy_behind(project):
+    (finding,) = over_time(project, bullets(POINTS), POINTS, [point.replace("3", "2") for point in POINTS])
+    assert f"{project.last} changed the rule" in finding["message"]
+
+
+def test_a_point_that_the_rules_gained(project):
+    (finding,) = over_time(project, bullets(POINTS[:-1]), POINTS[:-1], POINTS)
+    assert "lacks 1 point" in finding["message"] and project.last in finding["message"]
+
+
+def test_a_command_that_the_rules_renamed(project):
+    rules = "Before a release, always migrate the database with `npm run {}`.\n"
+    (finding,) = over_time(project, "End with `npm run migrate`.", rules.format("migrate"), rules.format("db:migrate"))
+    assert "db:migrate" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [*POINTS[:-1], "The staging cluster is what load tests target."],
+        f"## Done\n{bullets(POINTS[:-1])}\n## Load\n{bullets(POINTS[-1:])}",
+    ],
+)
+def test_a_rule_that_was_reworded_or_moved_is_no_drift(project, later):
+    assert over_time(project, bullets(POINTS), POINTS, later) == []
+
+
+def test_a_copy_that_never_agreed_is_an_adaptation(project):
+    drift(project, "Look.")
+    project.commit()
+    assert over_time(project, bullets(POINTS).replace("3", "9"), POINTS) == []
+    assert ["never agreed" in found["message"] for found in project.findings("checklist-drift")] == [True]
+
+
+def test_a_document_that_the_rules_point_to_is_a_rule(project):
+    project.write("docs/quality.md", bullets(POINTS))
+    (finding,) = drift(project, bullets(POINTS).replace("3", "9"), "See [the bar](docs/quality.md).\n")
+    assert finding["related"][0]["path"] == "docs/quality.md"

@@ -30,3 +30,8 @@ import pytest
 def test_titles(project, description, is_title):
     project.role(description=description)
     assert len(project.findings("title-description")) == is_title
+
+
+def test_a_doubtful_description_is_only_a_note(project):
+    project.role(description="Code reviewer. Receives a diff and grades it.")
+    assert [found["severity"] for found in project.findings("title-description")] == ["note"]
