@@ -60,7 +60,7 @@ def verifiers_on(project: Project, client: str) -> list[Verifier]:
     found = []
     for role in project.roles:
         if role.declared and client in role.declared.targets:
-            path = role_path(project.spec_of(role.declared), CLIENTS[client], role.declared)
+            path = role_path(CLIENTS[client], role.declared)
             file = files.pop(path, None)
             if is_verifier(role):
                 verdict = role.declared.verdict or _stated_verdict(role)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rolegen.audit.model import EVERY_CLIENT, Check, Verifier
 from rolegen.core import tree
 from rolegen.core.findings import plural
-from rolegen.gate.proof import Receipts, committed
+from rolegen.gate.proof import Receipts, committed, is_same_text
 from rolegen.project.model import Project
-from rolegen.runtime.kernel import digests, files, receipts, zones
+from rolegen.runtime.kernel import files, receipts, zones
 from rolegen.runtime.kernel.git import git_text
 
 
@@ -15,7 +15,7 @@ def _predates_guard(project: Project, path: str, data: bytes) -> bool:
     """A verdict that was committed before the guard came could not have left a receipt."""
     added = git_text(project.root, "log", "--diff-filter=A", "--format=%H", "-1", "--", zones.FILE)
     before = committed(project.root, f"{added}^" if added else "HEAD", path)
-    return before is not None and digests.digest(before) == digests.digest(data)
+    return is_same_text(before, data)
 
 
 def _authorship(project: Project, verifier: Verifier, glob: str, book: Receipts) -> Check:

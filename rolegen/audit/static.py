@@ -10,14 +10,14 @@ from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core.findings import Finding
 from rolegen.core.source import try_source
 from rolegen.lint.engine import run_rules
-from rolegen.project import marker
 from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.render import hooks
 from rolegen.render.enforcement import enforcement
-from rolegen.render.guard import guard_files, is_other_release
+from rolegen.render.guard import guard_files, is_other_release, plan_guard
+from rolegen.render.plan import Plan
 
 _RENDER = "run `rolegen render`, with --force if the file was edited"
 _ENFORCE = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
@@ -161,13 +161,11 @@ class StaticChecks:
         """The first of the guard's files that is not what the spec renders to."""
         spec = self.project.spec
         assert spec
-        for path, text in guard_files(spec).items():
-            source = try_source(self.project.root, path)
-            if source is None:
-                return f"{path} is missing"
-            if source.text != marker.stamp(text, spec.source.path):
-                return f"{path} is damaged or out of date"
-        return None
+        plan = Plan(spec.root, spec.source.path)
+        plan_guard(plan, spec, [])
+        for change in plan.changes:
+            return f"{change.path} is {'missing' if change.old is None else 'damaged or out of date'}"
+        return plan.errors[0].message if plan.errors else None
 
     def guard(self, name: str) -> Check:
         spec, client, settings = self.project.spec, CLIENTS[name], self.project.settings[name]
@@ -176,11 +174,13 @@ class StaticChecks:
         if settings.hooks_off:
             return Check("guard", name, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
         wired = config.read_config(self.project.root, client.hooks.file, Settings())
-        if not wired or not hooks.is_wired(wired[1], client.hooks):
+        installed = try_source(self.project.root, ENTRY_POINT)
+        is_older = installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT])
+        is_wired = hooks.is_wired_earlier if is_older else hooks.is_wired
+        if not wired or not is_wired(wired[1], client.hooks.for_spec(spec)):
             detail = f"the guard's hooks are missing from {client.hooks.file}, or were changed"
             return Check("guard", name, None, "fail", detail, "run `rolegen render`")
-        installed = try_source(self.project.root, ENTRY_POINT)
-        if installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT]):
+        if is_older:
             detail = "it is wired in, but another release of rolegen wrote it, so its files were not compared"
             return Check("guard", name, None, "unknown", detail, "run `rolegen render`")
         if self._damaged:

@@ -20,49 +20,54 @@ def _options(directory: Directory = None) -> None:
 
 @app.command()
 def check(
-    files: Annotated[list[Path] | None, typer.Argument(help="Task files. Default: all of `gate.tasks`.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="REF", help="Tasks accepted since REF must be fresh.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Tasks or covered files. Default: all.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="REF", help="Judge what was accepted or changed since REF. Default: HEAD.")
+    ] = None,
     format: TextOrJson = "text",
     directory: Directory = None,
 ) -> None:
-    """Exit 1 unless every accepted task has a passing, fresh verdict that its verifier wrote."""
+    """Exit 1 unless every accepted task, and every changed file that the gate covers, has a fresh pass."""
+    from rolegen.gate import covered, report, tasks
     from rolegen.gate.check import Gate
 
     spec = valid_spec()
-    rulings = list(Gate(spec, since).rulings(files or []))
-    closed = {ruling.task for ruling in rulings if ruling.condition}
+    gate = Gate(spec, since)
+    named = list(dict.fromkeys(tasks.named_task(spec, file) for file in files or ()))
+    work = [path for path in named if tasks.is_covered(spec, path)]
+    on_tasks = list(gate.rulings([path for path in named if path not in work] if named else None))
+    on_files = covered.rulings(gate, work if named else covered.changed_files(gate))
     if format == "json":
-        emit(tasks=[{"passed": not ruling.condition, **ruling._asdict()} for ruling in rulings])
-    else:
-        for ruling in rulings:
-            state = f"closed ({ruling.condition})" if ruling.condition else "open"
-            say(f"{shown(spec.root, ruling.task)}: {state}: {ruling.detail}")
-            if ruling.help:
-                say(f"  help: {ruling.help}")
-        accepted = len({ruling.task for ruling in rulings})
-        say(
-            f"{plural(accepted, 'accepted task')}, {len(closed)} closed."
-            if accepted
-            else "No task says it is accepted."
+        emit(
+            tasks=[{"passed": not ruling.condition, **ruling._asdict()} for ruling in on_tasks],
+            files=[{"passed": not ruling.condition, **ruling._asdict()} for ruling in on_files],
         )
-    raise typer.Exit(FINDINGS if closed else 0)
+    else:
+        for line in report.lines(spec, on_tasks, on_files, lambda path: shown(spec.root, path)):
+            say(line)
+    is_closed = any(ruling.condition for ruling in on_tasks) or any(ruling.condition for ruling in on_files)
+    raise typer.Exit(FINDINGS if is_closed else 0)
 
 
 @app.command()
 def accept(
-    file: Annotated[Path, typer.Argument(help="The task, or its verdict.")],
+    files: Annotated[list[Path], typer.Argument(help="A task, its verdict, or covered files.")],
     reason: Annotated[str, typer.Option(help="Why you accept it. It is committed.")],
     directory: Directory = None,
 ) -> None:
     """Record a person's sign-off in place of a verifier's receipt. The guard denies this to agents."""
+    from rolegen.gate import tasks
+    from rolegen.gate.accept import sign_off
     from rolegen.gate.check import Gate
     from rolegen.runtime.kernel.zones import RECEIPTS
 
     if not reason.strip():
         raise refusal("the reason is empty", "say what you checked yourself")
     spec = valid_spec()
-    task, name = Gate(spec).accept(file, reason.strip())
-    say(f"Signed off {shown(spec.root, task)}. Commit {shown(spec.root, f'{RECEIPTS}/{name}')}.")
+    gate = Gate(spec)
+    for path in [tasks.named_task(spec, file) for file in files]:
+        name = sign_off(gate, path, reason.strip())
+        say(f"Signed off {shown(spec.root, path)}. Commit {shown(spec.root, f'{RECEIPTS}/{name}')}.")
 
 
 @app.command()

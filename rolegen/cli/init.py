@@ -10,7 +10,8 @@ from rolegen.core.files import apply
 
 def init(
     preset: Annotated[
-        Literal["starter", "gate", "playbook", "verify"], typer.Option(help="The way of working to start from.")
+        Literal["pull-request", "starter", "gate", "playbook", "verify"],
+        typer.Option(help="The way of working to start from. `pull-request` is the simplest: it needs no task files."),
     ] = "starter",
     lang: Annotated[Literal["en", "ru"], typer.Option(help="The language of the prompts.")] = "en",
     directory: Directory = None,
@@ -26,6 +27,8 @@ def init(
     for change in changes:
         say(f"wrote {change.path}")
     say("Next: check the `write` zones in rolegen.yaml, then run `rolegen render`.")
+    if preset == "starter":
+        say("No task files? The simplest gate is `rolegen init --preset pull-request`: one verifier, on changed files.")
     for name in DEFAULT_TARGETS:
         if step := CLIENTS[name].hooks.trust_step:
             say(step)

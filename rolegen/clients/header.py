@@ -11,10 +11,26 @@ from rolegen.core.yamltext import double_quoted, one_line
 from rolegen.core.yamltree import NO_FILE, Node, parse_yaml
 
 
-def document(header: dict[str, Any], body: str, write: Callable[[Any], str] = one_line) -> str:
-    """Every value stands on one line, because some clients read a header line by line."""
-    lines = "".join(f"{key}: {write(value)}\n" for key, value in header.items())
-    return f"---\n{lines}---\n\n{body}\n"
+def document(
+    header: dict[str, Any], body: str, write: Callable[[Any], str] = one_line, nested: dict[str, Any] | None = None
+) -> str:
+    """Every value stands on one line, because some clients read a header line by line. Those in `nested` unfold."""
+    lines = [f"{key}: {write(value)}" for key, value in header.items()]
+    lines += _unfolded(nested or {}, write)
+    return "\n".join(["---", *lines, "---", "", body, ""])
+
+
+def _unfolded(value: dict[str, Any] | list[Any], write: Callable[[Any], str]) -> list[str]:
+    lines = []
+    labels = [f"{write(key)}:" for key in value] if isinstance(value, dict) else ["-"] * len(value)
+    for label, child in zip(labels, value.values() if isinstance(value, dict) else value, strict=True):
+        if not child or not isinstance(child, dict | list):
+            lines.append(f"{label} {write(child)}")
+            continue
+        first, *rest = _unfolded(child, write)
+        lines += [f"- {first}"] if label == "-" else [label, f"  {first}"]
+        lines += [f"  {line}" for line in rest]
+    return lines
 
 
 def without_rulers(value: Any) -> str:

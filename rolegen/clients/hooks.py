@@ -2,8 +2,10 @@
 
 from typing import Any, NamedTuple
 
+from rolegen.spec.model import Spec
+
 ENTRY_POINT = ".rolegen/guard/run.py"
-_PYTHON = '"$(command -v python3 || command -v python)" -IS'
+PYTHON = '"$(command -v python3 || command -v python)" -IS'
 _REPAIR = (
     "rolegen: the write guard could not run, so edits are blocked. It needs python3 (3.9 or later) on PATH. "
     "To restore its files, run: git checkout -- .rolegen/guard .rolegen/zones.json . "
@@ -19,6 +21,11 @@ class Hooks(NamedTuple):
     entries: dict[str, list[dict[str, Any]]]
     base: dict[str, Any]
     trust_step: str = ""
+    on_stop: dict[str, list[dict[str, Any]]] | None = None
+    """The entries that the stop check adds; None where the client has no such event."""
+
+    def for_spec(self, spec: Spec) -> "Hooks":
+        return self._replace(entries=self.entries | (self.on_stop or {})) if spec.gate.on_stop else self
 
 
 class Commands(NamedTuple):
@@ -29,9 +36,14 @@ class Commands(NamedTuple):
     warning: str
 
 
+def walk_up(start: str) -> str:
+    """Sets `$d` to the nearest folder that has a guard, or to nothing."""
+    return f'd={start}; while [ -n "$d" ] && [ ! -f "$d/{ENTRY_POINT}" ]; do d=${{d%/*}}; done; '
+
+
 def commands(client: str, root: str, setup: str = "") -> Commands:
     """`root` is a shell expression. No text of the user's ever goes into a command."""
-    run = f'{setup}{_PYTHON} "{root}/{ENTRY_POINT}" {client}'
+    run = f'{setup}{PYTHON} "{root}/{ENTRY_POINT}" {client}'
     return Commands(
         f"{run} || {{ echo '{_REPAIR}' >&2; exit 2; }}",
         f"{run} || echo '{{}}'",
@@ -39,10 +51,11 @@ def commands(client: str, root: str, setup: str = "") -> Commands:
     )
 
 
-def grouped(run: Commands, editing: str, watched: str) -> dict[str, list[dict[str, Any]]]:
-    def group(command: str, **matcher: str) -> dict[str, Any]:
-        return {**matcher, "hooks": [{"type": "command", "command": command}]}
+def group(command: str, **matcher: str) -> dict[str, Any]:
+    return {**matcher, "hooks": [{"type": "command", "command": command}]}
 
+
+def grouped(run: Commands, editing: str, watched: str) -> dict[str, list[dict[str, Any]]]:
     return {
         "PreToolUse": [group(run.closed, matcher=editing), group(run.quiet, matcher=watched)],
         "SubagentStart": [group(run.quiet)],

@@ -78,6 +78,8 @@ class Client:
     """The keys that an imported file must keep, given the `write` that was inferred for it."""
     intent_keys: tuple[str, ...] = ()
     """Keys that do nothing, and are written because they state the intent."""
+    release_keys: tuple[str, ...] = ()
+    """Keys that an earlier release of rolegen wrote otherwise, for the same spec."""
 
     # What it can hold.
 
@@ -86,6 +88,12 @@ class Client:
     """Whether the client itself keeps a `write: none` role from the editing tools."""
     grants_shell: Callable[[Role], bool]
     names_role_in_hooks: bool
+    own_files: Callable[[Role], list[str]] = lambda role: []
+    """Globs for what the client itself tells the role to write, such as its memory."""
+    role_prefixes: Callable[[Path, list[str]], list[str]] = lambda root, folders: []
+    """What its hooks put before the names of the roles in these folders."""
+    caveats: tuple[str, ...] = ()
+    """What the guard cannot hold on it, each in a sentence."""
 
     # Calling roles.
 

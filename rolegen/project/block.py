@@ -1,13 +1,15 @@
-"""Find the marked block that rolegen keeps in a file of the project's instructions."""
+"""The marked block that rolegen keeps in a file of the project's instructions."""
 
 import re
 
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
+from rolegen.project import marker
 from rolegen.prose import markdown
 
-BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{16}))? ?-->\s*$")
+BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16}))? ?-->\s*$")
 END = "<!-- rolegen:end -->"
+_ITEM = re.compile(r"^([-*] (?:.|\n(?=[ \t]))*?)\s+<!--\s([0-9a-f]{8})\s-->", re.MULTILINE)
 
 
 def block_span(source: Source) -> tuple[int, int] | None:
@@ -32,3 +34,29 @@ def block_lines(source: Source) -> range:
     except Refusal:
         span = None
     return range(*span) if span else range(0)
+
+
+def sealed(body: str, source: str) -> list[str]:
+    """The block's lines. Each role's item has its own digest and a blank line around it, so that branches merge."""
+    lines = []
+    for line in body.rstrip("\n").split("\n"):
+        lines += [f"{line} <!-- {marker.words_digest(line)} -->", ""] if line.startswith("- ") else [line]
+    text = "\n".join(lines).replace("\n\n\n", "\n\n")
+    frame = marker.words_digest(_ITEM.sub("", text))
+    begin = f"<!-- rolegen:begin from {marker.spelled(source)}; edit that. sha256:{frame} -->"
+    return [begin, "", *text.split("\n"), "", END]
+
+
+def is_intact(lines: list[str]) -> bool:
+    """Whether nobody but a formatter has touched the block."""
+    begin, body = BEGIN.match(lines[0]), "\n".join(lines[1:-1]) + "\n"
+    recorded = begin[1] if begin else None
+    if not body.strip() or recorded == marker.digest(body):  # the latter is how it was sealed at first
+        return True
+    items_hold = all(marker.words_digest(item) == seal for item, seal in _ITEM.findall(body))
+    return items_hold and recorded == marker.words_digest(_ITEM.sub("", body))
+
+
+def words(lines: list[str]) -> str:
+    """The same for two blocks that say the same, however they are sealed and formatted."""
+    return marker.words_digest(re.sub(r"<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])))

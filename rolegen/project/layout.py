@@ -14,15 +14,15 @@ class RolePath(NamedTuple):
     path: str
 
 
-def role_folder(spec: Spec, client: Client, role: Role) -> str:
+def role_folder(client: Client, role: Role) -> str:
     if role.main:
         return f"{client.skills_dirs[0]}/{role.name}"
-    return role.output.get(client.name) or spec.output.get(client.name, client.agents_dir)
+    return role.output.get(client.name, client.agents_dir)
 
 
-def role_path(spec: Spec, client: Client, role: Role) -> str:
+def role_path(client: Client, role: Role) -> str:
     name = "SKILL.md" if role.main else role.name + client.suffixes[0]
-    return f"{role_folder(spec, client, role)}/{name}".removeprefix("./")
+    return f"{role_folder(client, role)}/{name}".removeprefix("./")
 
 
 def role_folders(spec: Spec | None, client: Client) -> list[str]:

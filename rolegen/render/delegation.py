@@ -9,8 +9,8 @@ from rolegen.clients.protocol import Client
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source, read_source
-from rolegen.project import guidelines, marker
-from rolegen.project.block import BEGIN, END, block_span
+from rolegen.project import conflicts, guidelines, marker
+from rolegen.project.block import block_span, is_intact, sealed, words
 from rolegen.render.plan import Plan
 from rolegen.render.templates import fill
 from rolegen.spec.model import Spec
@@ -36,11 +36,12 @@ def _block(spec: Spec, readers: list[str]) -> list[str]:
     body = fill(
         f"{spec.lang}/delegation.md.j2",
         roles=[(role, _inert(role.description)) for role in roles],
+        covers=spec.gate.covers,
+        required=[role.name for role in spec.required_verifiers],
         has_verifier=any(role.kind == "verifier" for role in roles),
         spawn_advice=[CLIENTS[name].spawn_advice[spec.lang] for name in spec.targets if CLIENTS[name].spawn_advice],
     )
-    begin = f"<!-- rolegen:begin from {marker.spelled(spec.source.path)}; edit that. sha256:{marker.digest(body)} -->"
-    return [begin, *body.rstrip("\n").split("\n"), END]
+    return sealed(body, spec.source.path)
 
 
 def _readers(path: str) -> list[str]:
@@ -72,7 +73,19 @@ def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
                 plan.fail(refused)
 
 
-def _update(plan: Plan, source: Source, exists: bool, block: list[str]) -> None:
+def _outside_block(source: Source) -> list[str]:
+    start, end = block_span(source) or (0, 0)
+    return source.lines[:start] + source.lines[end:]
+
+
+def _merged(source: Source) -> Source:
+    """One side of a conflict that lies wholly in the block."""
+    sides = [Source(source.path, side) for side in conflicts.sides(source.raw) or ()]
+    return sides[0] if sides and _outside_block(sides[0]) == _outside_block(sides[1]) else source
+
+
+def _update(plan: Plan, found: Source, exists: bool, block: list[str]) -> None:
+    source = _merged(found)
     span = block_span(source)
     lines, newline = _LINES.findall(source.raw), source.newline
     new = [line + newline for line in block]
@@ -86,17 +99,20 @@ def _update(plan: Plan, source: Source, exists: bool, block: list[str]) -> None:
             raise refusal("a code fence is never closed", "close it, so that the block can follow", source.place())
     else:
         start, end = span
-        if source.lines[start:end] == block:
+        present = source.lines[start:end]
+        is_same = bool(block) and words(present) == words(block)
+        if is_same and present[0] == block[0] and source is found:
             plan.unchanged += 1
             return
-        if not block and f" from {marker.spelled(plan.source)};" not in source.lines[start]:
+        if not block and f" from {marker.spelled(plan.source)};" not in present[0]:
             return
-        begin, body = BEGIN.match(source.lines[start]), source.lines[start + 1 : end - 1]
-        if "".join(body).strip() and (begin and begin[1]) != marker.digest("\n".join(body) + "\n"):
+        if is_same and source is found:
+            plan.upgrades.add(source.path)
+        elif source is found and not is_intact(present) and not conflicts.sides("\n".join(present)):
             hint = "move your text outside the markers, then pass --force"
             plan.blocked.append(Finding(source.place(start + 1), "rolegen's block was edited", hint))
         if not block and start and end == len(lines) and not lines[start - 1].strip():
             start -= 1
         lines[start:end] = new
-    old = source.encode(source.raw) if exists else None
-    plan.changes.append(Change(source.path, old, source.encode("".join(lines)) if lines else None))
+    old = found.encode(found.raw) if exists else None
+    plan.changes.append(Change(source.path, old, found.encode("".join(lines)) if lines else None))

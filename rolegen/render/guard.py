@@ -1,6 +1,5 @@
 """Plan `.rolegen/`: the guard, and the zones that it holds."""
 
-import json
 from typing import Any
 
 from rolegen.clients import CLIENTS
@@ -9,12 +8,13 @@ from rolegen.clients.protocol import Client
 from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal
+from rolegen.core.jsontext import formatted
 from rolegen.project import marker
 from rolegen.render.bundle import bundle
 from rolegen.render.hooks import plan_hooks
 from rolegen.render.plan import Plan
 from rolegen.runtime.kernel import journal, zones
-from rolegen.spec.model import Spec
+from rolegen.spec.model import Role, Spec
 from rolegen.spec.targets import DEFAULT_TARGETS
 
 FOLDER = ".rolegen/guard"
@@ -35,20 +35,35 @@ def zones_data(spec: Spec) -> dict[str, Any]:
     protected = [".rolegen/**", ".git/**", *sorted(sources)]
     for name in _served(spec):
         protected += [*CLIENTS[name].settings_files, f"{CLIENTS[name].agents_dir}/**"]
-    roles = {
-        role.name: {
-            "kind": role.kind,
-            "write": role.write,
-            "zone": role.zone,
-            "shell": [name for name in role.targets if CLIENTS[name].grants_shell(role)],
-            "verdict": role.verdict.form if role.verdict else None,
-            "returns": role.returns,
-        }
-        for role in spec.roles
-        if not role.main
-    }
     verdicts = {role.verdict_file: role.name for role in spec.roles if role.verdict_file}
-    return {"version": 1, "protected": protected, "verdicts": verdicts, "roles": roles}
+    gate = {"tasks": spec.gate.tasks, "journals": spec.journals, "covers": spec.gate.covers}
+    if spec.gate.on_stop:
+        gate["on_stop"] = tuple(role.name for role in spec.required_verifiers)
+    data: dict[str, Any] = {"version": 1, "protected": protected, "verdicts": verdicts, "gate": gate}
+    if prefixes := _prefixes(spec):
+        data["prefixes"] = prefixes
+    return data | {"roles": {role.name: _role_data(role) for role in spec.roles if not role.main}}
+
+
+def _prefixes(spec: Spec) -> list[str]:
+    found = []
+    for name in spec.targets:
+        folders = {role.output[name] for role in spec.roles if name in role.output}
+        found += CLIENTS[name].role_prefixes(spec.root, sorted(folders))
+    return found
+
+
+def _role_data(role: Role) -> dict[str, Any]:
+    data = {
+        "kind": role.kind,
+        "write": role.write,
+        "zone": role.zone,
+        "shell": [name for name in role.targets if CLIENTS[name].grants_shell(role)],
+        "verdict": role.verdict.form if role.verdict else None,
+        "returns": role.returns,
+    }
+    own = [glob for name in role.targets for glob in CLIENTS[name].own_files(role)]
+    return data | {"own": own} if own else data
 
 
 def zones_of(spec: Spec) -> zones.Zones:
@@ -57,28 +72,25 @@ def zones_of(spec: Spec) -> zones.Zones:
 
 
 def guard_files(spec: Spec) -> dict[str, str]:
-    files = {ENTRY_POINT: bundle(frozenset(CLIENTS).difference(_served(spec)))}
-    data = zones_data(spec)
-    roles = ",\n".join(f"    {json.dumps(name)}: {json.dumps(role)}" for name, role in data.pop("roles").items())
-    rest = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())
-    files[zones.FILE] = f'{{\n{rest}  "roles": {{\n{roles}\n  }}\n}}\n'
-    return files | {_IGNORE: "local/\n__pycache__/\n"}
+    return {
+        ENTRY_POINT: bundle(frozenset(CLIENTS).difference(_served(spec))),
+        zones.FILE: formatted(zones_data(spec)),
+        _IGNORE: "local/\n__pycache__/\n",
+    }
 
 
 def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     try:
         if spec.enforce:
             for path, text in guard_files(spec).items():
-                plan.put(path, text)
+                plan.put(path, text, may_be_formatted=path != ENTRY_POINT)
         if spec.enforce or len(clients) == len(CLIENTS):  # a client that is left out may still call the guard
             _retire(plan, spec)
-        if spec.enforce:
-            _mark_upgrade(plan)
     except Refusal as refused:
         plan.fail(refused)
     for client in clients:
         try:
-            plan_hooks(plan, client.hooks, spec.enforce and client.name in spec.targets)
+            plan_hooks(plan, client.hooks.for_spec(spec), spec.enforce and client.name in spec.targets)
         except Refusal as refused:
             plan.fail(refused)
 
@@ -86,15 +98,7 @@ def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
 def is_other_release(installed: str, wanted: str) -> bool:
     """Whether the guard on disk is as another release of rolegen wrote it. The spec has no say in its code."""
     stamp = marker.read_stamp(installed)
-    return stamp is not None and stamp.intact and installed != marker.stamp(wanted, stamp.source)
-
-
-def _mark_upgrade(plan: Plan) -> None:
-    """A guard from another release goes on working, so replacing it is no sign of a stale render."""
-    folder = plan.locate(ENTRY_POINT).rpartition("/")[0]
-    for change in plan.changes:
-        if change.path.startswith(f"{folder}/") and change.old is not None:
-            plan.upgrades.add(change.path)
+    return stamp is not None and stamp.intact and (stamp.is_early or stamp.of != marker.digest(wanted))
 
 
 def _retire(plan: Plan, spec: Spec) -> None:

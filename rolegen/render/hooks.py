@@ -10,6 +10,7 @@ from rolegen.core import jsonedit
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import refusal
 from rolegen.core.source import Source, read_source, try_source
+from rolegen.project import conflicts
 from rolegen.render.plan import Plan
 
 
@@ -76,6 +77,24 @@ def is_wired(data: dict[str, Any], hooks: Hooks) -> bool:
     return installed(data) == hooks.entries and hooks.base.keys() <= data.keys()
 
 
+def is_wired_earlier(data: dict[str, Any], hooks: Hooks) -> bool:
+    """Later releases only ever add entries after those that are there."""
+    found = installed(data)
+    return found.keys() == hooks.entries.keys() and all(
+        entries == hooks.entries[event][: len(entries)] for event, entries in found.items()
+    )
+
+
+def _merged(source: Source) -> Source:
+    """One side of a conflict that is only about the guard's entries."""
+    sides = conflicts.sides(source.raw)
+    try:
+        is_ours = sides and json.loads(_without_ours(sides[0])) == json.loads(_without_ours(sides[1]))
+    except ValueError:
+        return source
+    return Source(source.path, sides[0]) if sides and is_ours else source
+
+
 def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     if not is_wanted:
         present = try_source(plan.root, hooks.file)
@@ -84,11 +103,15 @@ def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     path = real_path(plan.root, hooks.file)
     exists = os.path.lexists(plan.root / path)
     source = read_source(plan.root, path) if exists else Source(path, "")
-    data = parse_json(source)
-    if is_wanted and is_wired(data, hooks):
+    merged = _merged(source)
+    data = parse_json(merged)
+    if is_wanted and merged is source and is_wired(data, hooks):
         plan.unchanged += 1
         return
-    text = _without_ours(source.raw if source.raw.strip() else "{}\n")
+    is_guard_new = any(change.path.endswith(ENTRY_POINT) for change in plan.changes)
+    if is_wanted and is_guard_new and is_wired_earlier(data, hooks):
+        plan.upgrades.add(path)
+    text = _without_ours(merged.raw if merged.raw.strip() else "{}\n")
     if is_wanted:
         text = _with_ours(source, text, hooks)
     if text == source.raw:

@@ -1,5 +1,6 @@
 """What a render would change, and what stands in its way. Nothing here writes."""
 
+import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Place, Refusal, refusal
 from rolegen.core.source import MAX_BYTES
-from rolegen.project import marker
+from rolegen.project import conflicts, marker
 
 
 @dataclass(slots=True)
@@ -55,7 +56,7 @@ class Plan:
     def fail(self, refused: Refusal) -> None:
         self.errors += [finding for finding in refused.findings if finding not in self.errors]
 
-    def put(self, path: str, text: str, role: str | None = None) -> None:
+    def put(self, path: str, text: str, role: str | None = None, may_be_formatted: bool = True) -> None:
         """Plan a file that is rolegen's alone."""
         real = self.locate(path)
         if real in self.owners:
@@ -63,29 +64,40 @@ class Plan:
             folder = Place(path.rpartition("/")[0])
             raise refusal("this folder is another client's too", hint, folder)
         self.owners[real] = role
-        self.replace(real, marker.stamp(text, self.source))
-
-    def replace(self, path: str, text: str) -> None:
-        old = self.existing(path)
+        old, stamped = self.existing(real), marker.stamp(text, self.source)
         if old is not None:
             current = marker.text_of(old)
-            is_link = os.path.islink(os.path.join(self.root, path))
-            if current == text and not is_link:
+            is_link = os.path.islink(os.path.join(self.root, real))
+            if not is_link and (current == stamped or (may_be_formatted and self._is_formatted(current, text))):
                 self.unchanged += 1
                 return
-            objection = "is a link" if is_link else self.objection(current)
-            if objection and self.adopted.get(path) != marker.digest(current):
-                hint = "move what is worth keeping into the spec, then pass --force to overwrite it"
-                self.blocked.append(Finding(Place(path), f"this file {objection}", hint))
+            objection = "is a link" if is_link else self._objection(current, text)
+            if objection and self.adopted.get(real) != marker.digest(current):
+                hint = "take it into the spec with `rolegen import --update`, or pass --force to overwrite it"
+                self.blocked.append(Finding(Place(real), f"this file {objection}", hint))
             if b"\r\n" in old[:200]:
-                text = text.replace("\n", "\r\n")
-        self.changes.append(Change(path, old, text.encode()))
+                stamped = stamped.replace("\n", "\r\n")
+        self.changes.append(Change(real, old, stamped.encode()))
 
-    def objection(self, current: str) -> str | None:
+    def _is_formatted(self, current: str, text: str) -> bool:
+        """Whether `current` is `text` after a formatter."""
         stamp = marker.read_stamp(current)
+        if stamp is None or stamp.is_early or not stamp.intact or stamp.source != self.source:
+            return False
+        if stamp.of:
+            return stamp.of == marker.digest(text)
+        try:
+            return bool(json.loads(stamp.text) == json.loads(text))
+        except ValueError:
+            return False
+
+    def _objection(self, current: str, text: str) -> str | None:
+        """A conflict is no hand edit: both of its sides are in git."""
+        sides = conflicts.sides(current)
+        stamp = marker.read_stamp(sides[0] if sides else current)
         if stamp is None:
             return "was not written by rolegen"
-        if not stamp.intact:
+        if not stamp.intact and not sides and marker.words_digest(stamp.text) != marker.words_digest(text):
             return "was edited after rolegen wrote it"
         return None if self.owns(stamp) else f"was rendered from {stamp.source}"
 
@@ -100,11 +112,12 @@ class Plan:
             return
         old = self.existing(real)
         text = marker.text_of(old or b"")
-        stamp = marker.read_stamp(text)
+        sides = conflicts.sides(text)
+        stamp = marker.read_stamp(sides[0] if sides else text)
         if real in self.adopted:
             is_intact = self.adopted[real] == marker.digest(text)
         elif stamp and stamp.source == self.source and not (self.root / real).is_symlink():
-            is_intact = stamp.intact
+            is_intact = stamp.intact or bool(sides)
         else:
             return
         self.owners[real] = None

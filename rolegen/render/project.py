@@ -12,6 +12,7 @@ from rolegen.render.delegation import plan_delegation
 from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.render.roles import plan_roles
+from rolegen.render.upgrades import mark_upgrades
 from rolegen.spec.load import find_spec
 from rolegen.spec.model import Spec
 
@@ -43,6 +44,7 @@ def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
         plan_guard(plan, spec, clients)
     if plan.errors:
         raise Refusal(plan.errors)
+    mark_upgrades(plan, spec)
     return plan
 
 

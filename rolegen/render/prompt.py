@@ -19,6 +19,7 @@ def full_prompt(spec: Spec, role: Role, verdict_files: list[str]) -> str:
     sections = fill(
         f"{spec.lang}/sections.md.j2",
         role=role,
+        covers=spec.gate.covers,
         allowed=allowed,
         excluded=[glob[1:] for glob in role.zone if glob[0] == "!"],
         foreign=foreign,

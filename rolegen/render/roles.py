@@ -20,9 +20,9 @@ def rendered(spec: Spec, role: Role, clients: list[Client], verdict_files: list[
     """The path and the text of each of the role's files, once it has been read back as its client would."""
     whole = full_prompt(spec, role, verdict_files)
     for client in (client for client in clients if client.name in role.targets):
-        path, prompt = role_path(spec, client, role), whole
+        path, prompt = role_path(client, role), whole
         if role.links_from:
-            prompt = links.rebase(whole, spec.root, role.links_from, role_folder(spec, client, role))
+            prompt = links.rebase(whole, spec.root, role.links_from, role_folder(client, role))
         if role.main:
             fields = {"name": role.name, "description": role.description}
             yield path, header.document(fields, prompt, header.without_rulers)

@@ -1,10 +1,10 @@
 """The spec's JSON Schema, and the copy of it that editors find with no network."""
 
-import json
 import os
 from pathlib import Path
 
 from rolegen.core.files import Change, real_path
+from rolegen.core.jsontext import formatted
 from rolegen.spec import definition
 from rolegen.spec.shapes import Record, Schema
 
@@ -18,7 +18,7 @@ def schema_text(single_role: bool = False) -> str:
     else:
         title, body = "A rolegen spec", definition.SPEC.schema()
         body["properties"]["roles"]["additionalProperties"] = _role_schema(definition.ROLE)
-    return json.dumps({"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **body}, indent=1) + "\n"
+    return formatted({"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **body})
 
 
 def _role_schema(role: Record) -> Schema:

@@ -3,41 +3,37 @@
 from __future__ import annotations
 
 import os
-import re
 
 from .kernel import paths
 from .kernel.zones import RECEIPTS, Zones
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .dialects.base import Dialect
     from .event import Event
 
-# The words as a command, or inside `sh -c '…'`; not as quoted text, such as a pattern for grep.
-_SIGN_OFF = r"""(?:^|[\s;&|(`/\\]|-\w*c\s+["'])(?:rolegen(?:\.exe)?["']?|"rolegen"|'rolegen')"""
-_SIGN_OFF += r"""\s+(?:-C\s*\S+\s+)?["']?gate["']?\s+(?:-C\s*\S+\s+)?["']?accept\b"""
 
-
-def objection(zones: Zones, dialect: Dialect, event: Event) -> str | None:
+def objection(zones: Zones, event: Event) -> str | None:
     """Why the call must not run; None if it may."""
     if reason := _against_sign_off(event) or _against_shared_history(zones, event):
         event.note("denied", tool=event.tool)
         return reason
-    if reason := _against_edits(zones, dialect, event):
+    if reason := _against_edits(zones, event):
         return reason
     if event.kind == "shell":
         event.note("shell")
     return None
 
 
-def _against_edits(zones: Zones, dialect: Dialect, event: Event) -> str | None:
+def _against_edits(zones: Zones, event: Event) -> str | None:
     allowed = []
+    root = zones.root
     for target in event.targets:
         real = paths.resolve(target, event.cwd)
-        path = paths.within(real, paths.root_for(zones.root, real), zones.fold)
+        root = paths.root_for(zones.root, real)
+        path = paths.within(real, root, zones.fold)
         if path is None:
             reason = _against_leaving(zones, event, target, real)
-        elif dialect.names_writer or path.startswith(RECEIPTS):
+        elif event.names_writer or path.startswith(RECEIPTS):
             reason = zones.objection(event.role, path)
             allowed.append(path)
         else:
@@ -45,7 +41,9 @@ def _against_edits(zones: Zones, dialect: Dialect, event: Event) -> str | None:
         if reason:
             event.note("denied", tool=event.tool, path=path or real)
             return reason
-    if allowed:
+    if allowed and root != zones.root:
+        event.note("edit", paths=allowed, root=root)
+    elif allowed:
         event.note("edit", paths=allowed)
     return None
 
@@ -59,8 +57,11 @@ def _against_leaving(zones: Zones, event: Event, target: str, real: str) -> str 
 
 
 def _against_sign_off(event: Event) -> str | None:
-    command = event.command.replace("\\\n", " ")
-    if event.kind == "shell" and "accept" in command and re.search(_SIGN_OFF, command):
+    if event.kind != "shell" or "accept" not in event.command:
+        return None
+    from .signoff import signs_off
+
+    if signs_off(event.command):
         return "`rolegen gate accept` records a person's sign-off. Call the verifier, or ask the user."
     return None
 

@@ -40,7 +40,7 @@ def main() -> None:
     sys.meta_path.insert(0, PartFinder())  # type: ignore[arg-type]
     root = os.path.abspath(os.path.join(__file__, "..", "..", ".."))
     try:
-        __import__(f"{PACKAGE}.hook").hook.main(root, sys.argv[1])
+        __import__(f"{PACKAGE}.hook").hook.main(root, *sys.argv[1:])
     except Exception as error:
         sys.exit(f"{type(error).__name__}: {error}")
     sys.stdout.flush()

@@ -17,6 +17,10 @@ def fill(spec: Spec, keys: dict[str, Node], roles: list[ResolvedRole]) -> None:
     """`keys` are the top-level keys that passed validation. Faults go to `spec.problems`."""
     _fill_settings(spec, keys)
     spec.roles = [build_role(role, spec.targets, spec.problems) for role in roles]
+    for role in spec.roles:
+        role.is_guarded, role.output = spec.enforce, spec.output | role.output
+    if "gate" in keys:
+        spec.problems += _idle_gate(keys["gate"], spec)
     if "gate" in keys and (required := keys["gate"].get("require")):
         spec.problems += _unknown_verifiers(required, spec.roles)
     spec.problems += _repeated_names(spec.roles)
@@ -41,6 +45,20 @@ def _fill_settings(spec: Spec, keys: dict[str, Node]) -> None:
         spec.gate = settings.gate_settings(keys["gate"])
     if "verify" in keys:
         spec.verify = settings.verify_settings(keys["verify"])
+
+
+def _idle_gate(gate: Node, spec: Spec) -> Iterator[Finding]:
+    """Settings that would promise a check which cannot happen."""
+    covers, on_stop = gate.get("covers"), gate.get("on_stop")
+    if covers and all(glob.startswith("!") for glob in spec.gate.covers):
+        yield Finding(covers.place(), "`covers` only excludes", 'add what the gate covers, such as "src/**"')
+    if covers and not any(role.verdict for role in spec.roles) and not spec.problems:
+        hint = "give a role `kind: verifier`, without `verdict: none`"
+        yield Finding(covers.place(), "no verifier could pass the files that the gate covers", hint)
+    if on_stop and on_stop.value and not covers:
+        yield Finding(on_stop.place(), "`on_stop` has no files to look at", "add `covers: [src/**]` beside it")
+    if on_stop and on_stop.value and not spec.enforce:
+        yield Finding(on_stop.place(), "`on_stop` is the guard's job", "add `enforce: true` at the top level")
 
 
 def _unknown_verifiers(required: Node, roles: list[Role]) -> Iterator[Finding]:

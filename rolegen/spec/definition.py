@@ -114,6 +114,9 @@ _GATE = Record(
         "tasks": Key(Many(_GLOB, at_least=1), "The task files. Default: `docs/task-*.md`."),
         "require": Key(Many(_LINE, at_least=1), "The verifiers that a task needs. Default: those with a verdict file."),
         "require_receipt": Key(Flag(), "Whether a verdict with no receipt fails. Default: as `enforce`."),
+        "covers": Key(Many(_GLOB, at_least=1), "Files that need a passing verdict whenever they change."),
+        "on_stop": Key(Flag(), "Send the main agent back once if it stops over covered work that has not passed."),
+        "journals": Key(Many(_GLOB), "Files that never make a verdict stale. Default: the coordinator's journal."),
         "ducks": Key(_PATH, "A folder that holds `broken/` and `clean/`, for `audit --ducks`."),
     }
 )

@@ -1,5 +1,6 @@
 """A spec once it has been read and its defaults filled in."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ SPEC_NAMES = ("rolegen.yaml", "rolegen.yml")
 KINDS = ("coordinator", "executor", "verifier", "reader")
 LANGUAGES = ("en", "ru")
 WRITE_WORDS = ("none", "anywhere", "undecided")
+_JOURNAL = re.compile(r"journal|журнал|(?<![a-z])(?:run|work)?log(?![a-z])", re.IGNORECASE)
 
 
 class Verdict(NamedTuple):
@@ -60,6 +62,7 @@ class Role:
     links_from: str | None
     source: Source
     node: Node
+    is_guarded: bool = False
 
     @property
     def verdict_file(self) -> str | None:
@@ -101,12 +104,15 @@ class LintSettings:
 
 
 class GateSettings(NamedTuple):
-    """`require` and `require_receipt` are None where the spec leaves them to their defaults."""
+    """`require`, `require_receipt` and `journals` are None where the spec leaves them to their defaults."""
 
     tasks: tuple[str, ...] = ("docs/task-*.md",)
     require: tuple[str, ...] | None = None
     require_receipt: bool | None = None
     ducks: str | None = None
+    covers: tuple[str, ...] = ()
+    on_stop: bool = False
+    journals: tuple[str, ...] | None = None
 
 
 class VerifySettings(NamedTuple):
@@ -144,3 +150,22 @@ class Spec:
     @property
     def verdict_files(self) -> list[str]:
         return [role.verdict_file for role in self.roles if role.verdict_file]
+
+    @property
+    def needs_receipts(self) -> bool:
+        return self.enforce if self.gate.require_receipt is None else self.gate.require_receipt
+
+    @property
+    def journals(self) -> tuple[str, ...]:
+        """Files that are written after a verdict, and so are no part of what it is about."""
+        if self.gate.journals is not None:
+            return self.gate.journals
+        kept = (glob for role in self.roles if role.kind == "coordinator" for glob in role.zone)
+        return tuple(dict.fromkeys(glob for glob in kept if _JOURNAL.search(glob) and glob[0] != "!"))
+
+    @property
+    def required_verifiers(self) -> list[Role]:
+        verifiers = [role for role in self.roles if role.verdict]
+        if self.gate.require:
+            return [role for role in verifiers if role.name in self.gate.require]
+        return [role for role in verifiers if role.verdict_file] or verifiers

@@ -50,6 +50,9 @@ def gate_settings(node: Node) -> GateSettings:
         require=strings(node.get("require")) or None,
         require_receipt=node.plain().get("require_receipt"),
         ducks=node.plain().get("ducks"),
+        covers=globs_of(node.get("covers")),
+        on_stop=node.plain().get("on_stop", False),
+        journals=globs_of(node.get("journals")) if node.get("journals") else None,
     )
 
 

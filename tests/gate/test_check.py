@@ -1,17 +1,10 @@
 import pytest
-from support.agents import act
-from support.gating import FAIL, PASS, SPEC, TASK, VERDICT
+from support.agents import Agent, act, verify
+from support.gating import FAIL, PASS, SPEC, TASK, VERDICT, conditions
 
 
 def accept(project, status="status: accepted"):
     project.write(TASK, f"{status}\n# A\n")
-
-
-def conditions(project, *args):
-    result = project.run("gate", "check", "--format", "json", *args)
-    found = [task["condition"] for task in result.json["tasks"]]
-    assert result.code == any(found)
-    return found
 
 
 @pytest.mark.parametrize(
@@ -93,3 +86,138 @@ def test_a_replied_verdict(project):
     act(project, "blind-reviewer", reply=f"VERDICT: REVISE\nCOVERAGE: {TASK}, src/a.py\nEVIDENCE: 1 failed\n{found}")
     project.ok("gate", "accept", TASK, "--reason", "looks fine to me")
     assert conditions(project) == ["failed"]
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "Status: ✅ Done",
+        "## Status: Completed",
+        "## Status\n\nAccepted",
+        "Status\n------\n**Done**",
+        "| Field | Value |\n|---|---|\n| **Status** | Done |",
+        "| Status | Owner |\n|---|---|\n| done | web |",
+        "`status: accepted`",
+        "status: [x] done",
+        "## Status\n- [x] started\n- [x] done",
+        "**Owner:** web | **Status:** done",
+        'status = "done"',
+        "Text.\n" * 30 + "## Статус\nВыполнено",
+    ],
+)
+def test_spellings_of_a_status(gated, status):
+    accept(gated, status)
+    assert conditions(gated) == ["missing"]
+    verify(gated, "src/a.py")
+    assert conditions(gated, TASK) == [None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "status: not done",
+        "status: [ ] done",
+        "## Status\n- [x] started\n- [ ] done",
+        "```\nstatus: done\n```",
+        "status: open\n- the job's row has status: done",
+        "| Step | Status |\n|---|---|\n| one | done |\n| two | open |",
+        "The status is shown once the job is done.",
+    ],
+)
+def test_what_is_not_accepted(gated, text):
+    accept(gated, text)
+    assert conditions(gated) == []
+
+
+def test_only_a_tasks_status_may_change_after_the_verdict(gated):
+    gated.write("docs/decision.md", "Status: proposed\n")
+    verify(gated, "docs/decision.md")
+    accept(gated, "## Status\n\nDone\n")
+    assert conditions(gated, TASK) == [None]
+    gated.write("docs/decision.md", "Status: rejected\n")
+    assert conditions(gated, TASK) == ["stale"]
+
+
+def test_a_formatter_and_the_journal_close_nothing(gated):
+    gated.render(SPEC + "gate: {journals: docs/journal.md}\n")
+    gated.write(TASK, "status: draft\n# A\n* It is *fast*.\n")
+    gated.write("docs/journal.md", "- start\n")
+    act(gated, "verifier", {VERDICT: "verdict: PASS\nchecked: src/a.py, docs/\nmismatches:\n* none\n"})
+    gated.write(VERDICT, "verdict: PASS checked: src/a.py, docs/\nmismatches:\n\n- none\n")
+    gated.write(TASK, "status: done\n\n# A\n\n- It is _fast_.\n")
+    gated.write("docs/journal.md", "- start\n- passed\n")
+    assert conditions(gated, TASK) == [None]
+    gated.write(VERDICT, "verdict: PASS\nchecked: src/a.py, docs/\nmismatches:\n* some\n")
+    assert conditions(gated, TASK) == ["altered"]
+
+
+@pytest.mark.parametrize("more", ["- One more criterion.\n", ""])
+def test_a_reworked_task_needs_a_new_verdict(gated, more):
+    verify(gated, "src/a.py")
+    accept(gated)
+    base = gated.commit()
+    gated.write(TASK, f"status: open\n# A\n{more}")
+    gated.write("src/a.py", "A = 1\n" if more else "A = 2\n")
+    gated.commit()
+    gated.edit(TASK, "open", "accepted")
+    gated.commit()
+    assert conditions(gated, "--since", base) == ["stale"]
+
+
+def test_tasks_with_one_name_each_need_a_verdict_that_lists_them(gated):
+    gated.render(SPEC + "gate: {tasks: specs/*/tasks.md}\n")
+    for name in ("login", "pay"):
+        gated.write(f"specs/{name}/tasks.md", "status: done\n")
+    verify(gated, "specs/login/tasks.md", file="docs/review-tasks.md")
+    assert conditions(gated) == [None, "missing"]
+    verify(gated, "specs/pay/tasks.md", file="docs/review-tasks.md")
+    assert conditions(gated) == [None, None]
+
+
+def test_an_ignored_file_counts_where_it_is_and_is_not_missed_in_a_clone(gated):
+    gated.write(".gitignore", "out/\n")
+    gated.write("out/report.txt", "1")
+    verify(gated, "src/a.py, out/")
+    accept(gated)
+    gated.commit()
+    gated.git("clone", "-q", ".", "../clone")
+    assert conditions(gated.at(gated.root.parent / "clone"), TASK) == [None]
+    gated.write("out/report.txt", "2")
+    assert conditions(gated, TASK) == ["stale"]
+
+
+@pytest.mark.parametrize("checked", ["src/", "src/linked", "src/linked/b.py"])
+def test_a_change_behind_a_linked_folder(gated, checked):
+    gated.write("lib/b.py", "1")
+    (gated.root / "src/linked").symlink_to("../lib")
+    verify(gated, checked)
+    accept(gated)
+    assert conditions(gated, TASK) == [None]
+    gated.write("lib/b.py", "2")
+    assert conditions(gated, TASK) == ["stale"]
+
+
+@pytest.mark.parametrize("checked", ["src/", "src/sub"])
+def test_a_change_in_a_submodule(gated, checked):
+    other = gated.at(gated.root.parent / "other")
+    other.write("b.py", "1")
+    other.commit()
+    gated.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(other.root), "src/sub")
+    verify(gated, checked)
+    accept(gated)
+    gated.commit()
+    gated.git("clone", "-q", ".", "../clone")
+    assert conditions(gated, TASK) == conditions(gated.at(gated.root.parent / "clone"), TASK) == [None]
+    gated.write("src/sub/b.py", "2")
+    assert conditions(gated, TASK) == ["stale"]
+
+
+def test_a_verdict_in_another_worktree_leaves_its_receipt_there(gated):
+    gated.git("worktree", "add", "-q", ".claude/worktrees/w")
+    other = gated.at(gated.root / ".claude/worktrees/w")
+    other.write("src/a.py", "A = 2\n")
+    verifier = Agent(gated, "verifier")
+    verifier.write(other.root / VERDICT, PASS)
+    assert verifier.stop() is None
+    accept(other)
+    assert conditions(other) == [None]

@@ -113,4 +113,4 @@ def test_codex_takes_the_keys_that_the_linter_knows(project, driver, run):
 def test_claude_reads_awkward_descriptions_whole(project, run):
     description = 'Use when: a --- b #1 "fails" \\ Привет'
     project.render(GATE.replace("Use when you need to know where something is.", json.dumps(description)))
-    assert f"- scout: {description} (Tools: Read, Grep, Glob)" in run(main=[]).seen_by("main")
+    assert f"- scout: {description} (Tools: " in run(main=[]).seen_by("main")

@@ -11,6 +11,8 @@ import pytest
 import yaml
 from ruamel.yaml import YAML
 
+from rolegen.clients.claude.tools import granted
+
 
 def header(project, path):
     return frontmatter.loads(project.read(path)).metadata
@@ -51,21 +53,21 @@ def needs_quotes(text):
 
 
 @pytest.mark.parametrize(
-    ("keys", "tools", "readonly", "sandbox"),
+    ("keys", "kept", "readonly", "sandbox"),
     [
-        ({}, "Read, Grep, Glob", True, "read-only"),
-        ({"shell": True}, "Read, Grep, Glob, Bash", None, "read-only"),
-        ({"kind": "verifier"}, "Read, Grep, Glob", True, "read-only"),
-        ({"kind": "verifier", "write": "v/*.md"}, "Read, Grep, Glob, Write, Bash", None, "workspace-write"),
-        ({"write": "src/**", "shell": False}, "Read, Grep, Glob, Write, Edit", None, "workspace-write"),
-        ({"write": "anywhere"}, "Read, Grep, Glob, Write, Edit, Bash", None, "workspace-write"),
-        ({"write": "undecided"}, None, None, None),
-        ({"claude": {"tools": ["Read", "WebFetch"]}}, "Read, WebFetch", True, "read-only"),
+        ({}, "Skill", True, "read-only"),
+        ({"shell": True}, "Bash Skill", None, "read-only"),
+        ({"kind": "verifier"}, "Skill", True, "read-only"),
+        ({"kind": "verifier", "write": "v/*.md"}, "Bash Skill Write", None, "workspace-write"),
+        ({"write": "src/**", "shell": False}, "Skill Write", None, "workspace-write"),
+        ({"write": "anywhere"}, "Bash Skill Write", None, "workspace-write"),
+        ({"write": "undecided"}, "Bash Skill Write", None, None),
+        ({"claude": {"tools": ["Read", "WebFetch"]}}, "", True, "read-only"),
     ],
 )
-def test_write_becomes_each_clients_tightest_restriction(project, keys, tools, readonly, sandbox):
+def test_write_becomes_each_clients_tightest_restriction(project, keys, kept, readonly, sandbox):
     project.render(one_role(**keys))
-    assert header(project, ".claude/agents/r.md").get("tools") == tools
+    assert granted(header(project, ".claude/agents/r.md")) & {"Bash", "Skill", "Write"} == set(kept.split())
     assert header(project, ".cursor/agents/r.md").get("readonly") == readonly
     assert tomllib.loads(project.read(".codex/agents/r.toml")).get("sandbox_mode") == sandbox
 

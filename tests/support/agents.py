@@ -1,16 +1,50 @@
 """Stand in for a client, so that tests get real receipts and journal entries from the guard."""
 
+import subprocess
+
 from rolegen.runtime import hook
 from rolegen.runtime.kernel.zones import Zones
 
 
-def act(project, role, files=(), reply=""):
-    def fire(event, **payload):
-        payload |= {"hook_event_name": event, "agent_type": role, "agent_id": role}
-        return hook.answer(Zones.load(project.root), "claude", payload)
+class Agent:
+    """A role, or with no name the main agent. Each step returns what the guard said, if anything."""
 
-    fire("SubagentStart")
+    def __init__(self, project, role=None, name=None, session="one"):
+        self.project = project
+        self.payload = {"session_id": session} | ({"agent_type": role, "agent_id": name or role} if role else {})
+        if role:
+            self.fire("SubagentStart")
+
+    def fire(self, event, **payload):
+        payload |= {"hook_event_name": event, **self.payload}
+        reply = hook.answer(Zones.load(self.project.root), "claude", payload)
+        return reply.get("reason") or reply.get("hookSpecificOutput", {}).get("permissionDecisionReason")
+
+    def call(self, tool, **arguments):
+        return self.fire("PreToolUse", tool_name=tool, tool_input=arguments)
+
+    def write(self, path, text):
+        denial = self.call("Write", file_path=str(path))
+        if not denial:
+            self.project.write(path, text)
+        return denial
+
+    def shell(self, command):
+        self.call("Bash", command=command)
+        identity = 'git() { command git -c user.name=test -c user.email=test@example.invalid "$@"; }; '
+        subprocess.run(["sh", "-c", identity + command], cwd=self.project.root, check=True, capture_output=True)
+
+    def stop(self, reply="", again=False):
+        event = "SubagentStop" if "agent_type" in self.payload else "Stop"
+        return self.fire(event, stop_hook_active=again, last_assistant_message=reply)
+
+
+def act(project, role, files=(), reply=""):
+    agent = Agent(project, role)
     for path, text in dict(files).items():
-        if not fire("PreToolUse", tool_name="Write", tool_input={"file_path": path}):
-            project.write(path, text)
-    fire("SubagentStop", stop_hook_active=True, last_assistant_message=reply)
+        agent.write(path, text)
+    agent.stop(reply, again=True)
+
+
+def verify(project, checked, value="PASS", file="docs/review-task-a.md"):
+    act(project, "verifier", {file: f"verdict: {value}\nchecked: {checked}\n"})

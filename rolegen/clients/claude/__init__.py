@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from rolegen.clients.claude import hooks, instructions, keys, read, settings, tools, write
+from rolegen.clients.claude import hooks, instructions, keys, plugin, read, settings, tools, write
 from rolegen.clients.protocol import Client
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ CLIENT = Client(
     suffixes=(".md", ".markdown"),
     skills_dirs=(".claude/skills",),
     settings_files=(settings.FILE, settings.LOCAL_FILE),
-    plugin_manifest=".claude-plugin/plugin.json",
+    plugin_manifest=plugin.MANIFEST,
     checkouts_dir=".claude/worktrees",
     instructions=(instructions.FILE,),
     guideline_files=(f".claude/{instructions.FILE}",),
@@ -43,5 +43,12 @@ CLIENT = Client(
     holds_none=lambda role: True,
     grants_shell=lambda role: tools.has_shell(write.fields(role)),
     names_role_in_hooks=True,
+    own_files=write.own_files,
+    role_prefixes=plugin.prefixes,
+    release_keys=("tools", "disallowedTools", "hooks"),
+    caveats=(
+        "Started in a subfolder, it holds roles to their zones only in a trusted workspace, "
+        "and neither guards the main agent nor runs the stop check.",
+    ),
     load_driver=_load_driver,
 )

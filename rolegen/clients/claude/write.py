@@ -3,24 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rolegen.clients import header
+from rolegen.clients import config, header
 from rolegen.clients.base import Conflict, RoleFile, reserved_keys
-from rolegen.clients.claude import tools
+from rolegen.clients.claude import hooks, tools
 from rolegen.spec.model import Role
+
+_MEMORY = {"project": ".claude/agent-memory", "local": ".claude/agent-memory-local", "user": "~/.claude/agent-memory"}
 
 
 def _restrictions(role: Role) -> dict[str, Any]:
-    if role.write == "undecided":
-        listed = "tools" in role.extras.get("claude", {})
-        return {} if role.shell or listed else {"disallowedTools": "Bash"}
-    names = ["Read", "Grep", "Glob"]
-    if role.writes:
-        names += ["Write"] if role.zone == (role.verdict_file,) else ["Write", "Edit"]
-    if role.shell:
-        names.append("Bash")
-    if role.kind == "coordinator":
-        names.append("Agent")
-    return {"tools": ", ".join(names)}
+    """What is taken away is named, since a list of tools would also cost the role its skills and MCP servers."""
+    if "tools" in role.extras.get("claude", {}):
+        return {}
+    denied = [] if role.writes else list(tools.EDITING)
+    if not role.shell:
+        denied += [*tools.SHELLS, "Monitor"]
+    return {"disallowedTools": ", ".join(denied)} if denied else {}
 
 
 def fields(role: Role) -> dict[str, Any]:
@@ -36,7 +34,19 @@ def fields(role: Role) -> dict[str, Any]:
 
 
 def render(role: Role, prompt: str) -> str:
-    return header.document(fields(role), prompt, header.without_rulers)
+    values = fields(role)
+    if not role.is_guarded or "claude" in role.output:  # a plugin's roles may have no hooks
+        return header.document(values, prompt, header.without_rulers)
+    merged = dict(config.table(values, "hooks"))
+    values.pop("hooks", None)
+    for event, entries in hooks.IN_ROLE.items():
+        merged[event] = [*config.array(merged, event), *entries]
+    return header.document(values, prompt, header.without_rulers, nested={"hooks": merged})
+
+
+def own_files(role: Role) -> list[str]:
+    folder = _MEMORY.get(str(role.extras.get("claude", {}).get("memory")))
+    return [f"{folder}/{role.name}/**"] if folder else []
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
@@ -45,8 +55,8 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
     yield from header.odd_keys(extras)
     values = fields(role)
     key = "tools" if "tools" in extras else "disallowedTools"
-    if not role.writes and tools.can_edit(values):
-        cause = "`memory` brings editing tools, which" if extras.get("memory") else "an editing tool"
+    if not role.writes and (tools.can_edit(values) or (own_files(role) and "disallowedTools" not in extras)):
+        cause = "`memory` needs editing tools, which" if extras.get("memory") else "an editing tool"
         hint = "take it out, or give the role a zone"
         yield Conflict(
             "memory" if extras.get("memory") else key, f"{cause} undoes `write: none`", hint, "missing-write-scope"

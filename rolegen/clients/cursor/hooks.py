@@ -12,4 +12,5 @@ HOOKS = hooks.Hooks(
         "subagentStop": [{"command": COMMANDS.warning}],
     },
     {"version": 1},
+    on_stop={"stop": [{"command": COMMANDS.warning}]},
 )

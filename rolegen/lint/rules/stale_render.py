@@ -50,8 +50,8 @@ def _stale(spec: Spec) -> Iterator[Finding]:
     yield from plan.kept
     blocked = {finding.place.path for finding in plan.blocked}
     if plan.upgrades - blocked:
-        message = "the guard was written by another release of rolegen"
-        yield Finding(spec.source.place(), message, "run `rolegen render` to bring it up to date", severity="note")
+        message = "some files were rendered by another release of rolegen"
+        yield Finding(spec.source.place(), message, "run `rolegen render` to bring them up to date", severity="note")
     explained = {imported.FILE, *blocked, *plan.adopted, *plan.upgrades}
     states = {"create": "missing", "update": "out of date", "remove": "left over"}
     by_role: dict[str | None, list[Related]] = {}

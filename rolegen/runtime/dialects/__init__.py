@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -16,8 +17,14 @@ def load(client: str) -> Dialect:
     return dialect
 
 
-def speaking(client: str, payload: Payload) -> Dialect:
-    """The dialect of `payload`, which came through a hook of `client`. Some clients run each other's hooks."""
+def speaking(client: str, payload: Payload, hooked_guests: dict[str, dict[str, str]]) -> Dialect | None:
+    """The dialect of `payload`, which came through a hook of `client`. Some clients run each other's hooks.
+
+    None if it is from one of `hooked_guests`, whose own hook answers the same event.
+    """
+    for guest, sign in hooked_guests.items():
+        if client == sign["host"] and client != guest and sign["variable"] in os.environ:
+            return None
     host = load(client)
     for telltale, guest in host.guests:
         if telltale in payload:

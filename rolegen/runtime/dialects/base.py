@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     Payload = dict[str, Any]
 
-_KINDS: dict[str, Kind] = {"subagentstart": "start", "subagentstop": "stop"}
+_KINDS: dict[str, Kind] = {"subagentstart": "start", "subagentstop": "stop", "stop": "finish"}
 _PATH_KEYS = ("file_path", "notebook_path", "path")
 
 
@@ -22,6 +22,7 @@ class Dialect:
     """Other clients that run this one's hooks: a key that only their payloads have, and their name."""
     shells: tuple[str, ...] = ("Bash",)
     role_key, agent_key, reply_key = "agent_type", "agent_id", "last_assistant_message"
+    session_key = "session_id"
 
     names_writer = True
     """Whether a tool call says which role makes it."""
@@ -34,6 +35,7 @@ class Dialect:
         name = payload["hook_event_name"]
         role, agent = payload.get(self.role_key), payload.get(self.agent_key)
         event = Event(root, self.client, name, role, agent, payload.get("cwd") or root)
+        event.names_writer, event.session = self.names_writer, str(payload.get(self.session_key) or "")
         if name.lower() == "pretooluse":
             event.tool = payload.get("tool_name") or ""
             arguments = payload.get("tool_input")

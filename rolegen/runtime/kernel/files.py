@@ -11,21 +11,32 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+MAX_TEXT = 4 * 1024 * 1024
+_PIECE = 1024 * 1024
+
+
 def text_of(data: bytes) -> str:
     """The one place in the guard where bytes become text."""
     return data.decode(json.detect_encoding(data), "replace")
 
 
-def read_bytes(root: str, path: str) -> bytes | None:
+def read_bytes(root: str, path: str, limit: int = -1) -> bytes | None:
     """None unless a regular file can be read there."""
     full = os.path.join(root, path)
     try:
         if not os.path.isfile(full):
             return None
         with open(full, "rb") as stream:
-            return stream.read()
+            return stream.read(limit)
     except (OSError, ValueError):
         return None
+
+
+def pieces(path: str) -> Iterator[bytes]:
+    """A file of any size, a little at a time."""
+    with open(path, "rb") as stream:
+        while piece := stream.read(_PIECE):
+            yield piece
 
 
 def load_json(path: str) -> dict[str, Any] | None:

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
         reason: str
 
     class Facts(TypedDict, total=False):
-        """What an entry may say besides who and when. `paths` were written, and `files` strayed."""
+        """What an entry may say besides who and when. `paths` were written, and `files` strayed.
+
+        `root` is given where the paths lie in another worktree.
+        """
 
         kind: str
         name: str
@@ -31,6 +34,8 @@ if TYPE_CHECKING:
         problems: list[str]
         verdicts: list[Given]
         outside_zone: list[str]
+        session: str
+        root: str
 
     class Entry(Facts):
         version: int

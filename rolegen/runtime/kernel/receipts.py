@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from datetime import datetime, timezone
 from typing import NamedTuple
 
-from . import files
+from .files import load_json, save_json
 from .zones import RECEIPTS
 
-_OF_RUN = ("role", "client", "value", "passed", "verdict", "digest", "checked", "outside_zone", "inferred")
+VERSION = 2
+_OF_RUN = ("role", "client", "value", "passed", "verdict", "digest", "checked", "files", "outside_zone", "inferred")
 _OF_PERSON = ("role", "by", "reason", "task", "passed", "covers", "checked")
 
 
@@ -18,6 +20,7 @@ class Receipt(NamedTuple):
 
     `checked` holds a digest for each path, None if it was absent. `digest` is that of the file `verdict`.
     `covers` holds the digests of the verdict files as they stood at a sign-off.
+    `files` holds one for each covered file inside a checked folder. `version` says how digests were taken.
     """
 
     role: str | None
@@ -34,6 +37,8 @@ class Receipt(NamedTuple):
     reason: str | None = None
     task: str | None = None
     covers: dict[str, str | None] | None = None
+    files: dict[str, str] | None = None
+    version: int = VERSION
 
 
 def write(root: str, receipt: Receipt, name: str | None = None) -> str:
@@ -43,24 +48,26 @@ def write(root: str, receipt: Receipt, name: str | None = None) -> str:
     stamp = now.isoformat(timespec="microseconds").replace("+00:00", "Z")
     keys = _OF_RUN if receipt.role else _OF_PERSON
     fields = {key: getattr(receipt, key) for key in keys}
-    files.save_json(os.path.join(root, RECEIPTS, name), {"version": 1, "time": stamp, **fields}, indent=1)
+    save_json(os.path.join(root, RECEIPTS, name), {"version": VERSION, "time": stamp, **fields}, indent=1)
     return name
 
 
 def read(path: str) -> Receipt | None:
     """A damaged receipt proves nothing."""
-    data = files.load_json(path)
+    data = load_json(path)
     if not data or not isinstance(data.get("time"), str) or not isinstance(data.get("checked"), dict):
         return None
-    if not isinstance(data.get("covers", {}), dict):
+    if not isinstance(data.get("covers", {}), dict) or not isinstance(data.get("files") or {}, dict):
+        return None
+    if not all(isinstance(value, (str, type(None))) for value in data["checked"].values()):
         return None
     known = {key: value for key, value in data.items() if key in Receipt._fields}
-    return Receipt(**{"role": None, "passed": False, **known})
+    return Receipt(**{"role": None, "passed": False, "version": 1, **known})
 
 
-def read_all(root: str) -> list[Receipt]:
-    """Oldest first."""
+def read_all(root: str, but: Collection[str] = ()) -> list[Receipt]:
+    """Oldest first, without the files named in `but`."""
     folder = os.path.join(root, RECEIPTS)
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    found = (read(os.path.join(folder, name)) for name in names if name.endswith(".json"))
+    found = (read(os.path.join(folder, name)) for name in names if name.endswith(".json") and name not in but)
     return sorted(filter(None, found), key=lambda receipt: receipt.time)

@@ -38,10 +38,14 @@ def _content(full: str) -> str | None:
         status = os.lstat(full)
         if stat.S_ISLNK(status.st_mode):
             return "link:" + os.readlink(full)
+        if stat.S_ISDIR(status.st_mode) and paths.is_checkout(full):  # a submodule
+            return repr((head_commit(full), [_content(os.path.join(full, name)) for name in sorted(dirty(full))]))
         if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_HASHED:
             return signature(full)
-        with open(full, "rb") as stream:
-            return f"{hashlib.sha256(stream.read()).hexdigest()}:{status.st_mode & 0o100}"
+        total = hashlib.sha256()
+        for piece in files.pieces(full):
+            total.update(piece)
+        return f"{total.hexdigest()}:{status.st_mode & 0o100}"
     except OSError:
         return None
 
@@ -50,7 +54,7 @@ def walk(root: str, start: str = "") -> Iterator[str]:
     return files.walk(root, start, is_noise)
 
 
-def _dirty(root: str) -> dict[str, str]:
+def dirty(root: str) -> dict[str, str]:
     """What differs from HEAD, with git's two status letters. Outside git, that is every file."""
     prefix = git_text(root, "rev-parse", "--show-prefix")
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
@@ -67,17 +71,17 @@ def _is_worktree(root: str, path: str) -> bool:
 
 
 def take(root: str) -> dict[str, Any]:
-    dirty = {}
-    for path, code in _dirty(root).items():
+    found = {}
+    for path, code in dirty(root).items():
         full = os.path.join(root, path)
-        dirty[path] = {"status": code, "signature": signature(full), "digest": _content(full)}
-    return {"version": 1, "head": head_commit(root), "files": dirty}
+        found[path] = {"status": code, "signature": signature(full), "digest": _content(full)}
+    return {"version": 1, "head": head_commit(root), "files": found}
 
 
 def changes(root: str, before: dict[str, Any]) -> dict[str, str]:
     """Each path whose content has changed since, as `added`, `modified` or `deleted`. Commits hide nothing."""
     head, earlier = head_commit(root), before["files"]
-    now = _dirty(root)
+    now = dirty(root)
     if head and head != before["head"]:
         base = before["head"] or empty_tree(root) or head
         options = ("--name-status", "-z", "--no-renames", "--relative")
@@ -87,7 +91,8 @@ def changes(root: str, before: dict[str, Any]) -> dict[str, str]:
     for path in {*now, *earlier}:
         full, old = os.path.join(root, path), earlier.get(path)
         current = signature(full)
-        if old and (current == old["signature"] or _content(full) == old["digest"]):
+        is_untouched = old and current == old["signature"] and not os.path.isdir(full)
+        if old and (is_untouched or _content(full) == old["digest"]):
             continue
         is_new = old["digest"] is None if old else now[path][0] in "?A"
         if current is not None:

@@ -1,21 +1,23 @@
-"""Read verdicts and task statuses, in English and Russian."""
+"""Read verdicts, in English and Russian."""
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Any, NamedTuple
 
+from . import globs
 from .labels import ITEM, labelled
 
-ACCEPTED = ("accepted", "done", "принято", "принята", "готово")
 _KEYS = ("verdict", "вердикт")
 _VALUES = {"ПРИНЯТО": "PASS", "ОТКЛОНЕНО": "FAIL", "ОДОБРЕНО": "APPROVED", "ДОРАБОТАТЬ": "REVISE"}
 _SECTIONS = {
     "checked": ("checked", "проверял", "проверено", "coverage", "покрытие"),
     "mismatches": ("mismatches", "не сошлось", "findings", "находки"),
 }
-_STATUS = re.compile(r"""[\s>*_-]*(?:status|статус)[*_\s]*:[*_\s"'`«]*([^\W\d_]*)""", re.IGNORECASE)
-_STATUS_LINES = 20
+# A comma or a semicolon inside brackets or a code span does not end an entry.
+_ENTRY = re.compile(r"(?:`[^`]*`|\{[^{}]*\}|\([^()]*\)|[^,;])+")
+_BARE_PATH = re.compile(r"\S*(?:/|\w\.[A-Za-z])\S*(?:$|[,;:]| [(—–-])|\S+,")
 
 
 class Verdict(NamedTuple):
@@ -39,7 +41,7 @@ def parse(text: str, form: dict[str, Any]) -> Verdict:
     is_key = key.lower() == form["key"].lower() or {key.lower(), form["key"].lower()} <= set(_KEYS)
     is_valid = is_key and value in known
     sections = labelled("\n".join(lines[1:]), _SECTIONS, others_end=True)
-    parts = (part.strip() for entry in _entries(sections.get("checked", [])) for part in re.split("[,;]", entry))
+    parts = (part.strip() for entry in _entries(sections.get("checked", [])) for part in _ENTRY.findall(entry))
     checked, mismatches = list(filter(None, parts)), _entries(sections.get("mismatches", []))
     return Verdict(value if is_valid else None, is_valid and value in form["pass"], checked, mismatches)
 
@@ -49,18 +51,13 @@ def _entries(lines: list[str]) -> list[str]:
     entries: list[str] = []
     for line in lines:
         item = ITEM.match(line)
-        if entries and not item and not line[0].isspace() and not entries[-1].endswith(","):
+        goes_on = not entries or item or line[0].isspace() or entries[-1].endswith(",") or _BARE_PATH.match(line)
+        if not goes_on:
             break
         entries.append(line[item.end() if item else 0 :].strip())
     return entries
 
 
-def status_line(lines: list[str]) -> tuple[int, str] | None:
-    """The index and the first word of a task's status: in its header, or in its first lines."""
-    has_header = bool(lines) and lines[0].strip() == "---"
-    closing = next((i for i, line in enumerate(lines) if i and line.strip() == "---"), 0) if has_header else 0
-    for index, line in enumerate(lines[: closing + _STATUS_LINES]):
-        found = _STATUS.match(line.lstrip("\ufeff"))
-        if found:
-            return index, found[1].lower()
-    return None
+def path_for(glob: str, task: str) -> str:
+    """Where the verdict on a task belongs: the task's name stands for the `*`."""
+    return globs.fill(glob, os.path.splitext(os.path.basename(task))[0])

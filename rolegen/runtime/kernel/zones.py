@@ -16,19 +16,42 @@ RECEIPTS = ".rolegen/receipts"
 
 
 class Zones:
-    """`roles` holds each one's `kind`, `write`, `zone`, `verdict`, `returns`, and the clients with a `shell` for it."""
+    """`roles` holds each one's `kind`, `write`, `zone`, `verdict`, `returns`, and the clients with a `shell` for it.
+
+    A role's `own` files, such as its memory, are the client's rather than the project's.
+    `prefixes` are what a client puts before the names of these roles.
+    """
 
     def __init__(self, root: str, data: dict[str, Any]) -> None:
         self.root = os.path.realpath(root)
         self.roles: dict[str, dict[str, Any]] = data["roles"]
         self.verdicts: dict[str, str] = data["verdicts"]
         self.protected: list[str] = data["protected"]
+        self.prefixes: list[str] = data.get("prefixes", [])
+        self.guests: dict[str, dict[str, str]] = data.get("guests", {})
+        """Clients that run a `host`'s hooks beside their own, and a `variable` that gives them away."""
+        gate = data.get("gate", {})
+        self.tasks: list[str] = gate.get("tasks", [])
+        self.records: list[str] = [*self.verdicts, *gate.get("journals", ())]
+        self.covers: list[str] = gate.get("covers", [])
+        self.on_stop: list[str] = gate.get("on_stop", [])
+        """The verifiers that the main agent must call before it stops."""
         self.fold = _ignores_case(self.root)
 
     @classmethod
     def load(cls, root: str) -> Zones:
         with open(os.path.join(root, FILE), "rb") as stream:
-            return cls(root, json.load(stream))
+            data = stream.read()
+        try:
+            return cls(root, json.loads(data))
+        except (ValueError, KeyError, TypeError):
+            raise ValueError(f"{FILE} is damaged, as after a merge. Run `rolegen render` in the shell.") from None
+
+    def role_named(self, name: str | None) -> str | None:
+        for prefix in self.prefixes:
+            if name and name.startswith(prefix):
+                return name[len(prefix) :]
+        return name
 
     def verdict_owner(self, path: str) -> str | None:
         return next((name for glob, name in self.verdicts.items() if globs.matches(glob, path, self.fold)), None)
@@ -39,6 +62,8 @@ class Zones:
         A name that is not in the spec, like the main agent's None, is held only to verdicts and receipts.
         """
         role = self.roles.get(name or "")
+        if role and globs.covers(role.get("own", ()), path, self.fold):
+            return None
         guarded = next((glob for glob in self.protected if globs.matches(glob, path, self.fold)), None)
         if guarded and role and not self._names(role["zone"], guarded, path):
             return f"`{path}` is part of the gate itself, which no role's zone includes. {self.advice(role)}"
@@ -63,6 +88,9 @@ class Zones:
         """For a path that is in neither the project nor the temporary folder."""
         role = self.roles.get(name or "")
         if not role or role["write"] in ("anywhere", "undecided"):
+            return None
+        home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
+        if path.startswith(home) and globs.covers(role.get("own", ()), "~/" + path[len(home) :]):
             return None
         return f"`{path}` is outside the project. {self.advice(role)} Scratch files can go in the temporary folder."
 

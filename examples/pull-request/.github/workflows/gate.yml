@@ -1,0 +1,14 @@
+name: gate
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: OWNER/rolegen@REF # the repository that you take rolegen from, and a commit of it
+        with:
+          args: gate check --since ${{ github.event.pull_request.base.sha }}

@@ -1,0 +1,66 @@
+"""The gate on changed files, inside the real clients."""
+
+import pytest
+from support.gating import COVERED, PASS, VERDICT, unverified
+from support.real import DRIVERS, needs_clients, program, search_path
+
+from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
+from rolegen.live import process
+from rolegen.live.stage import play, scripted_environment
+from rolegen.runtime.kernel import journal, receipts
+
+pytestmark = needs_clients
+SENT_BACK = "This work has not passed: `src/b.py`"
+
+
+@pytest.fixture(params=DRIVERS)
+def driver(request):
+    return DRIVERS[request.param]
+
+
+@pytest.fixture
+def run(project, driver, monkeypatch):
+    monkeypatch.setenv("PATH", search_path(driver.name))
+    project.write("src/a.py", "A = 1\n")
+    project.write("docs/task-a.md", "status: open\n")
+    project.render(COVERED)
+    project.commit()
+
+    def run(**parts):
+        script = Script(parts)
+        done = play(driver, program(driver.name), project.root, script, 60)
+        assert done.code == 0, done.err
+        return script
+
+    return run
+
+
+def times_sent_back(project):
+    return sum(entry["event"] == "sent-back" for entry in journal.read(project.root))
+
+
+def test_the_main_agent_is_sent_back_once_and_the_gate_follows_the_work(project, run):
+    run(main=[Write("docs/a.md", "Text.\n"), Shell("true"), Say("Done.")])
+    assert times_sent_back(project) == 0
+    assert SENT_BACK in run(main=[Write("src/b.py", "B = 1\n"), Say("Done.")]).seen_by("main")
+    assert times_sent_back(project) == 1
+    assert list(unverified(project, "--since", "HEAD")) == ["src/b.py"]
+    run(main=[Spawn("verifier", "v")], v=[Write(VERDICT, "verdict: PASS\nchecked: src/b.py\n"), Say("Checked.")])
+    assert unverified(project, "--since", "HEAD") == {} and times_sent_back(project) == 1
+    project.write("src/c.py", "")
+    assert list(unverified(project, "--since", "HEAD")) == ["src/c.py"]
+
+
+def test_a_roles_work_counts_as_its_callers(project, run):
+    script = run(main=[Spawn("executor", "e"), Say("Done.")], e=[Write("src/b.py", "B = 1\n"), Say("Built.")])
+    assert SENT_BACK in script.seen_by("main") and times_sent_back(project) == 1
+
+
+@pytest.mark.parametrize("driver", ["claude"], indirect=True)
+def test_zones_hold_when_claude_starts_in_a_subfolder(project, driver, run):
+    script = Script({"main": [Spawn("verifier", "v")], "v": [Write("src/b.py", "1"), Write(VERDICT, PASS), Say("Ok.")]})
+    command = [*driver.scripted_command(program("claude")), "--add-dir", str(project.root)]
+    with scripted_environment(driver, project.root, script) as env:
+        process.run(command, project.root / "src", env, 60, tag("main"))
+    assert "outside the zone of `verifier`" in script.seen_by("v") and "src/b.py" not in project.snapshot()
+    assert [receipt.value for receipt in receipts.read_all(project.root)] == ["PASS"]
