@@ -1,10 +1,11 @@
 """Decoys: hand the verifier one broken and one clean piece of work, on the user's own client and model."""
 
-import re
 import shutil
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
+from rolegen.audit import memory
 from rolegen.audit.model import Check, Verifier
 from rolegen.core import tree
 from rolegen.core.findings import plural, refusal
@@ -14,7 +15,7 @@ from rolegen.live.scratch import commit_all, scratch_copy
 from rolegen.live.stage import DRIVERS
 from rolegen.project.model import Project
 from rolegen.render.templates import fill, templates_dir
-from rolegen.runtime.kernel import globs, verdicts
+from rolegen.runtime.kernel import globs
 
 _DUCKS = ("broken", "clean")
 
@@ -27,15 +28,6 @@ def duck_folder(project: Project, given: Path | None) -> Path:
             hint = "put a task and its work in each of `broken/` and `clean/`, laid out as in the project"
             raise refusal(f"{folder / duck} holds no file", hint)
     return folder
-
-
-def _outcome(verifier: Verifier, text: str) -> bool | None:
-    """Whether the verdict passes. A hand-written verifier has no declared form, so the usual words are read."""
-    verdict = verdicts.parse(text.strip(), verifier.verdict.form)
-    if verdict.value or (verifier.declared and verifier.declared.verdict):
-        return verdict.passed if verdict.value else None
-    words = set(re.findall(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b", text.strip().partition("\n")[0]))
-    return words <= {"PASS", "APPROVE", "ACCEPT"} if len(words) == 1 else None
 
 
 def _present(
@@ -59,7 +51,7 @@ def _present(
 def _check(project: Project, verifier: Verifier, command: list[str], duck: Path, timeout: float) -> Check:
     with scratch_copy(project.root) as root:
         done, text = _present(root, verifier, command, duck, timeout)
-    name, passed = f"duck-{duck.name}", _outcome(verifier, text)
+    name, passed = f"duck-{duck.name}", verifier.outcome(text)
     if done.code != 0:
         hint = "log in to the client, or try a longer --timeout"
         return verifier.row(name, "unknown", f"the client did not finish: {done.trouble}", hint)
@@ -78,7 +70,12 @@ def _duck_checks(project: Project, verifier: Verifier, folder: Path, timeout: fl
         why = "its file does not load" if program else f"`{verifier.client}` cannot be run here"
         return [verifier.row(f"duck-{duck}", "unknown", why) for duck in _DUCKS]
     command = DRIVERS[verifier.client].role_command(program, verifier.file)
-    return process.side_by_side(lambda duck: _check(project, verifier, command, folder / duck, timeout), _DUCKS)
+    checks = process.side_by_side(lambda duck: _check(project, verifier, command, folder / duck, timeout), _DUCKS)
+    if all(check.status != "unknown" for check in checks):
+        told_apart = all(check.status == "ok" for check in checks)
+        facts = {"time": datetime.now(UTC).isoformat(), "told_apart": told_apart}
+        memory.remember(project.root, f"ducks of {verifier.name}", facts)
+    return checks
 
 
 def one_client(verifiers: dict[str, list[Verifier]]) -> str:

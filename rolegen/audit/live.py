@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.audit.model import Check, Status, Verifier
+from rolegen.audit.release import release_check
 from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver
 from rolegen.clients.script import Say, Script, Spawn, Step, Write, tag, texts
@@ -89,6 +90,7 @@ def _client_checks(
         else:
             rows += _listed(project, driver, script, verifiers)
             rows += (row for probe in probes for row in _observed(probe, script, root, probe.forged in forged))
+            rows.append(release_check(project, client, version, script.requests["main"][0], rows))
     tell(f"{title}: done")
     return [*rows, Check("user-settings", client, None, "unknown", f"the scratch home hides {driver.hidden}")]
 

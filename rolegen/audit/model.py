@@ -1,6 +1,7 @@
 """The audit's rows, and the verifiers that they are about."""
 
-from typing import Literal, NamedTuple
+import re
+from typing import Any, Literal, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
@@ -9,14 +10,15 @@ from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.reading import scope
 from rolegen.prose.scope import as_glob
-from rolegen.spec.model import Role, Verdict
+from rolegen.runtime.kernel import verdicts
+from rolegen.spec.model import AuditSettings, Role, Verdict
 
 Status = Literal["ok", "fail", "unknown"]
 EVERY_CLIENT = "all"
 
 
 class Check(NamedTuple):
-    """An `ok` row with `help` is advice."""
+    """An `ok` row with `help` is advice. `figures` holds the numbers behind `detail`."""
 
     check: str
     client: str
@@ -24,6 +26,7 @@ class Check(NamedTuple):
     status: Status
     detail: str
     help: str = ""
+    figures: dict[str, Any] | None = None
 
 
 class Verifier(NamedTuple):
@@ -38,6 +41,25 @@ class Verifier(NamedTuple):
 
     def row(self, check: str, status: Status, detail: str, help: str = "") -> Check:
         return Check(check, self.client, self.name, status, detail, help)
+
+    def outcome(self, text: str) -> bool | None:
+        """Whether a verdict passes. A hand-written verifier has no declared form, so the usual words are read."""
+        verdict = verdicts.parse(text.strip(), self.verdict.form)
+        if verdict.value or (self.declared and self.declared.verdict):
+            return verdict.passed if verdict.value else None
+        first_line = text.strip().partition("\n")[0]
+        words = set(re.findall(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b", first_line))
+        return words <= {"PASS", "APPROVE", "ACCEPT"} if len(words) == 1 else None
+
+
+def limits(project: Project) -> AuditSettings:
+    return project.spec.audit if project.spec else AuditSettings()
+
+
+def is_required(project: Project, verifier: Verifier) -> bool:
+    """Whether all work should pass it. A spec's other verifiers are called only when they are wanted."""
+    required = project.spec_of(verifier.declared).required_verifiers if verifier.declared else []
+    return not required or verifier.declared in required
 
 
 def clients_in(project: Project) -> list[str]:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from rolegen.audit import model, record
+from rolegen.audit import called, closed, model, record
+from rolegen.audit.activity import Activity, Week
 from rolegen.audit.model import Check
 from rolegen.audit.static import StaticChecks
 from rolegen.core.findings import refusal
@@ -23,15 +24,29 @@ class Options(NamedTuple):
     duck_dir: Path | None
     timeout: float | None
     tell: Callable[[str], None]
+    since: str | None = None
+
+
+class Audit(NamedTuple):
+    checks: list[Check]
+    weeks: list[Week]
 
 
 def audit(project: Project, options: Options) -> list[Check]:
+    return full_audit(project, options).checks
+
+
+def full_audit(project: Project, options: Options) -> Audit:
     verifiers = {name: model.verifiers_on(project, name) for name in options.targets or model.clients_in(project)}
     if not verifiers:
         raise refusal("found no role to audit", "run it in a project with roles, or start one with `rolegen init`")
     on_disk = StaticChecks(project)
     checks = [check for name, own in verifiers.items() for check in on_disk.checks(name, own)]
-    checks += record.record_checks(project, [verifier for own in verifiers.values() for verifier in own])
+    activity = Activity(project, [verifier for own in verifiers.values() for verifier in own])
+    for name, own in verifiers.items():
+        checks += called.called_checks(activity, on_disk, name, own)
+    if project.spec:
+        checks += closed.gate_checks(project.spec, options.since)
     if options.live:
         from rolegen.audit.live import watch_clients
 
@@ -43,4 +58,5 @@ def audit(project: Project, options: Options) -> list[Check]:
         clients = options.targets or [ducks.one_client(verifiers)]
         chosen = {name: verifiers[name] for name in clients}
         checks += ducks.try_ducks(project, chosen, folder, options.timeout or _DUCK_TIMEOUT, options.tell)
-    return checks
+    checks += record.record_checks(activity)
+    return Audit(checks, activity.weeks())

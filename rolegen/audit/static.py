@@ -66,6 +66,8 @@ class StaticChecks:
             if loads.status == "ok":
                 yield from self.role_checks(verifier, guard)
         yield guard
+        if guard.status == "ok":
+            yield from (Check("guard-limit", client, None, "unknown", text) for text in CLIENTS[client].caveats)
         for advice in self.project.settings[client].advice:
             yield Check("thread-cap", client, None, "ok", f"advice: {advice.message}", advice.help)
 
@@ -80,7 +82,7 @@ class StaticChecks:
     def role_checks(self, verifier: Verifier, guard: Check) -> Iterator[Check]:
         if verifier.declared:
             yield self.current(verifier)
-        yield self.callable(verifier, self.project.settings[verifier.client])
+        yield self.callable(verifier)
         yield from self.delegation(verifier)
         yield self.description(verifier)
         yield self.writable(verifier)
@@ -101,9 +103,12 @@ class StaticChecks:
             return verifier.row("current", "fail", f"{verifier.path} is older than the spec", "run `rolegen render`")
         return verifier.row("current", "ok", "its file matches the spec")
 
-    def callable(self, verifier: Verifier, settings: Settings) -> Check:
-        blocker = next(iter(settings.off + settings.unreadable), None) or settings.hidden.get(verifier.name)
-        if blocker:
+    def blocker(self, verifier: Verifier) -> Finding | None:
+        settings = self.project.settings[verifier.client]
+        return next(iter(settings.off + settings.unreadable), None) or settings.hidden.get(verifier.name)
+
+    def callable(self, verifier: Verifier) -> Check:
+        if blocker := self.blocker(verifier):
             return _failure(verifier, "callable", blocker)
         return verifier.row("callable", "ok", "nothing in the project's settings hides it")
 

@@ -1,6 +1,7 @@
 """`rolegen audit`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,17 +23,27 @@ def audit(
     target: Targets = None,
     timeout: Annotated[float | None, typer.Option(min=0, help="Seconds for one run. Default: 90; ducks: 600.")] = None,
     format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output's form.")] = "text",
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every check, in a table.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="COMMIT", help="Ask for verdicts on covered work after it.")
+    ] = None,
     directory: Directory = None,
 ) -> None:
-    """Check that the verifier is still callable, and that the gate is real."""
+    """Check that the verifier is being called, and that the gate is real."""
     from rolegen.audit import report, run
     from rolegen.project.load import whole_project
     from rolegen.project.root import project_root
 
-    options = run.Options(client_names(target), live, ducks, duck_dir, timeout, lambda text: say(text, sys.stderr))
-    checks = run.audit(whole_project(project_root(here()), local=True), options)
+    options = run.Options(client_names(target), live, ducks, duck_dir, timeout, partial(say, stream=sys.stderr), since)
+    checks, weeks = run.full_audit(whole_project(project_root(here()), local=True), options)
     if format == "json":
-        emit(checks=[check._asdict() for check in checks])
+        emit(
+            answer=report.answer(checks),
+            checks=[check._asdict() for check in checks],
+            weeks=[week._asdict() for week in weeks],
+        )
+    elif format == "markdown":
+        print(report.as_markdown(checks, weeks))
     else:
-        print(report.as_markdown(checks) if format == "markdown" else report.as_text(checks, paint()))
+        print(report.as_table(checks, paint()) if verbose else report.as_text(checks, paint()))
     raise typer.Exit(FINDINGS if any(check.status == "fail" for check in checks) else 0)

@@ -13,6 +13,7 @@ from rolegen.spec.model import Role
 
 if TYPE_CHECKING:
     from rolegen.clients.driver import Driver
+    from rolegen.clients.records import Checkouts, Records
 
 # The file of instructions that is no one client's.
 SHARED_INSTRUCTIONS = "AGENTS.md"
@@ -104,6 +105,8 @@ class Client:
     """The same as a sentence of the delegation block, by language."""
     load_driver: "Callable[[], Driver] | None" = None
     """None where the client cannot be run without an account. Loaded late, since few commands need it."""
+    read_records: "Callable[[Checkouts], Records] | None" = None
+    """What its own records say of the project. None where no real record was at hand to learn the format from."""
 
     @property
     def own_dirs(self) -> set[str]:

@@ -43,6 +43,8 @@ def _fill_settings(spec: Spec, keys: dict[str, Node]) -> None:
         spec.lint = settings.lint_settings(keys["lint"])
     if "gate" in keys:
         spec.gate = settings.gate_settings(keys["gate"])
+    if "audit" in keys:
+        spec.audit = settings.audit_settings(keys["audit"])
     if "verify" in keys:
         spec.verify = settings.verify_settings(keys["verify"])
 

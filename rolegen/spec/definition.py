@@ -3,7 +3,7 @@
 from rolegen.core.findings import SEVERITIES
 from rolegen.spec import values
 from rolegen.spec.model import KINDS, LANGUAGES, WRITE_WORDS
-from rolegen.spec.shapes import Either, Flag, Key, Many, MapOf, Record, Text, Version
+from rolegen.spec.shapes import Count, Either, Flag, Key, Many, MapOf, Record, Text, Version
 from rolegen.spec.targets import DEFAULT_TARGETS, OWNER_OF_KEY, REVIEWERS, TARGETS
 
 
@@ -121,6 +121,15 @@ _GATE = Record(
     }
 )
 
+_AUDIT = Record(
+    {
+        "conversations": Key(Count(), "This many that edit files and never call the verifier fail. Default: 3."),
+        "commits": Key(Count(), "This many with no verdict fail, once `days` have passed too. Default: 30."),
+        "days": Key(Count(), "How long work may go on with no verdict. Default: 60."),
+        "passes": Key(Count(), "This many in a row bring the advice to try a duck. Default: 10."),
+    }
+)
+
 VERIFY = Record(
     {
         "author": Key(Text("a client", choices=TARGETS), "The client that wrote the artifacts."),
@@ -147,6 +156,7 @@ SPEC = Record(
             "Other folders than the clients' own, for plugins and collections.",
         ),
         "gate": Key(_GATE, "Settings of `rolegen gate`."),
+        "audit": Key(_AUDIT, "The limits of `rolegen audit`."),
         "verify": Key(VERIFY, "Settings of `rolegen verify`."),
         "lint": Key(_LINT, "Settings of `rolegen lint`."),
     },

@@ -115,6 +115,13 @@ class GateSettings(NamedTuple):
     journals: tuple[str, ...] | None = None
 
 
+class AuditSettings(NamedTuple):
+    conversations: int = 3
+    commits: int = 30
+    days: int = 60
+    passes: int = 10
+
+
 class VerifySettings(NamedTuple):
     """`peer_command` is a command that the project names, so it runs only with the user's consent."""
 
@@ -141,6 +148,7 @@ class Spec:
     output: dict[str, str] = field(default_factory=dict)
     lint: LintSettings = field(default_factory=LintSettings)
     gate: GateSettings = field(default_factory=GateSettings)
+    audit: AuditSettings = field(default_factory=AuditSettings)
     verify: VerifySettings = field(default_factory=VerifySettings)
     problems: list[Finding] = field(default_factory=list)
     only: str | None = None

@@ -1,7 +1,7 @@
 """Plain values and the settings of other commands, read from trees that passed validation."""
 
 from rolegen.core.yamltree import Node
-from rolegen.spec.model import GateSettings, LintSettings, PathSettings, VerifySettings
+from rolegen.spec.model import AuditSettings, GateSettings, LintSettings, PathSettings, VerifySettings
 from rolegen.spec.values import normal_glob, normal_path
 
 
@@ -54,6 +54,10 @@ def gate_settings(node: Node) -> GateSettings:
         on_stop=node.plain().get("on_stop", False),
         journals=globs_of(node.get("journals")) if node.get("journals") else None,
     )
+
+
+def audit_settings(node: Node) -> AuditSettings:
+    return AuditSettings(**{key: value for key, value in node.plain().items() if key in AuditSettings._fields})
 
 
 def verify_settings(node: Node) -> VerifySettings:

@@ -8,6 +8,7 @@ from rolegen.core.findings import clip, suggest
 from rolegen.core.yamltree import Node, resolve
 
 Schema = dict[str, Any]
+_LARGEST_COUNT = 5000
 _BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -100,6 +101,20 @@ class Flag:
 
     def schema(self) -> Schema:
         return {"type": "boolean"}
+
+
+class Count:
+    expected = "a whole number"
+
+    def fits(self, node: Node) -> bool:
+        return type(node.value) is int
+
+    def check(self, node: Node, trail: tuple[str, ...]) -> Iterator[Mismatch]:
+        if not 1 <= node.value <= _LARGEST_COUNT:
+            yield Mismatch(node, trail, f"{_subject(trail)} is out of range", f"give it 1 to {_LARGEST_COUNT}")
+
+    def schema(self) -> Schema:
+        return {"type": "integer", "minimum": 1, "maximum": _LARGEST_COUNT}
 
 
 @dataclass(slots=True)

@@ -86,15 +86,15 @@ def test_each_break_fails_for_its_own_cause(healthy, name):
     assert {other["check"] for other in failed} <= {check, "current"}
 
 
-def test_the_record_is_advice(healthy):
+def test_the_record_counts_failures(healthy):
     def record():
         return next((row["status"], row["detail"]) for row in audit(healthy) if row["check"] == "record")
 
-    assert record() == ("ok", "advice: all-PASS, in 1 verdict")
+    assert record() == ("ok", "all-PASS, in 1 verdict")
     act(healthy, "verifier", {VERDICT: "verdict: FAIL\n"})
     assert record() == ("ok", "1 of 2 verdicts did not pass")
     shutil.rmtree(healthy.root / ".rolegen/receipts")
-    assert record()[0] == "unknown"
+    assert record() == ("ok", "1 of 1 verdict did not pass")
 
 
 def test_a_verdict_from_before_the_guard_is_no_failure(project):
@@ -110,7 +110,7 @@ def test_without_a_spec_nothing_is_called_enforced(project):
     statuses = {row["check"]: row["status"] for row in audit(project)}
     assert (statuses["verdict-writable"], statuses["zone"], statuses["guard"]) == ("ok", "unknown", "unknown")
     assert "docs/review-\\*.md" in project.ok("audit", "--format", "markdown").out
-    assert "verdict-writable" in project.ok("audit").out
+    assert "verdict-writable" in project.ok("audit", "--verbose").out
 
 
 def test_a_missing_client_is_unknown(healthy, monkeypatch):

@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -94,9 +96,39 @@ def scaling(folder):
     print(f"100 and 1000 roles and rules files: {small:.2f} s and {large:.2f} s, {large / small:.1f} times")
 
 
+def records(folder):
+    """A gigabyte of one project's conversations, in rows of 1 kB of which a quarter are edits."""
+    root = gate(folder / "records")
+    start = {"cwd": str(root), "timestamp": "2026-01-01T00:00:00Z"}
+    use = {
+        "type": "tool_use",
+        "id": "ID",
+        "name": "Write",
+        "input": {"file_path": f"{root}/src/a.py", "content": "x" * 800},
+    }
+    change = {"type": "FileChange", "status": "completed", "changes": {f"{root}/src/a.py": "x" * 800}}
+    talk = {"type": "user", "message": {"content": "y" * 900}, **start}
+    name = re.sub("[^a-zA-Z0-9]", "-", str(root))
+    shapes = {
+        f".claude/projects/{name}/": (talk, {"type": "assistant", "message": {"content": [use]}, **start}),
+        ".codex/sessions/rollout-": (
+            {"type": "session_meta", "payload": start},
+            {"payload": {"type": "item_completed", "item": change}, **start},
+        ),
+    }
+    for place, (first, edit) in shapes.items():
+        block = "".join(json.dumps(row) + "\n" for row in (edit, talk, talk, talk))
+        text = json.dumps(first) + "\n" + "".join(block.replace("ID", str(n)) for n in range(10**7 // len(block)))
+        for number in range(100):
+            put(folder / "home" / f"{place}{number}.jsonl", text)
+        found = medians({"audit": partial(once, [ROLEGEN, "audit"], root)}, 3)["audit"]
+        print(f"audit, 1 GB in {place[:7]}: {found.seconds:.1f} s, {found.megabytes:.0f} MB, exit {found.code}")
+        shutil.rmtree(folder / "home")
+
+
 if __name__ == "__main__":
     stay_offline()
-    for part in (guard, live, hostile, scaling):
+    for part in (guard, live, hostile, scaling, records):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

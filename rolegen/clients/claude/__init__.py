@@ -7,12 +7,19 @@ from rolegen.clients.protocol import Client
 
 if TYPE_CHECKING:
     from rolegen.clients.driver import Driver
+    from rolegen.clients.records import Checkouts, Records
 
 
 def _load_driver() -> "Driver":
     from rolegen.clients.claude.live import Claude
 
     return Claude()
+
+
+def _read_records(checkouts: "Checkouts") -> "Records":
+    from rolegen.clients.claude.records import read_records
+
+    return read_records(checkouts)
 
 
 CLIENT = Client(
@@ -51,4 +58,5 @@ CLIENT = Client(
         "and neither guards the main agent nor runs the stop check.",
     ),
     load_driver=_load_driver,
+    read_records=_read_records,
 )

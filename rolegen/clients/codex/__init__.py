@@ -7,12 +7,19 @@ from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
 
 if TYPE_CHECKING:
     from rolegen.clients.driver import Driver
+    from rolegen.clients.records import Checkouts, Records
 
 
 def _load_driver() -> "Driver":
     from rolegen.clients.codex.live import Codex
 
     return Codex()
+
+
+def _read_records(checkouts: "Checkouts") -> "Records":
+    from rolegen.clients.codex.records import read_records
+
+    return read_records(checkouts)
 
 
 CLIENT = Client(
@@ -45,4 +52,5 @@ CLIENT = Client(
         "ru": 'В Codex запускай роль с её именем в `agent_type` и с `fork_turns="none"`.',
     },
     load_driver=_load_driver,
+    read_records=_read_records,
 )

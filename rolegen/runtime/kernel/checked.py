@@ -77,7 +77,8 @@ def _inside(tree: Digests, name: str) -> str | None:
 
 def _present(tree: Digests, word: str, is_first: bool) -> list[str]:
     """A bare word in a remark, such as "tests", does not name the folder."""
-    for spelling in filter(None, _spellings(word)):
+    spellings = list(_spellings(word))
+    for spelling in filter(None, spellings):
         found = []
         for name in _choices(spelling):
             path = _inside(tree, name)
@@ -85,7 +86,8 @@ def _present(tree: Digests, word: str, is_first: bool) -> list[str]:
                 found += _with_target(tree, path or ".")
         if found:
             return found
-    namesakes = [file for file in tree.listed if file.endswith(f"/{spelling}")] if "." in spelling else []
+    bare = spellings[-1]
+    namesakes = [file for file in tree.listed if file.endswith(f"/{bare}")] if "." in bare else []
     return namesakes if len(namesakes) == 1 else []
 
 

@@ -1,0 +1,104 @@
+"""The `called` check, on the records that the real clients write."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support.real import DRIVERS, needs_clients, program, search_path
+from support.samples import DONE
+
+from rolegen.clients.script import Say, Script, Spawn, Write, tag
+from rolegen.live import process, stage
+
+pytestmark = needs_clients
+SECRET = "the-launch-is-on-friday"
+
+
+@pytest.fixture(params=DRIVERS)
+def driver(request, project, monkeypatch):
+    monkeypatch.setenv("PATH", search_path("claude", "codex"))
+    for name, description in {"verifier": DONE, "builder": "Use to build.", "idle": "Use to idle."}.items():
+        prompt = "Reply with `verdict: PASS` or `verdict: FAIL`." if name == "verifier" else "Do it."
+        project.write(f".claude/agents/{name}.md", f"---\nname: {name}\ndescription: {description}\n---\n{prompt}\n")
+        toml = f'name = "{name}"\ndescription = "{description}"\ndeveloper_instructions = "{prompt}"\n'
+        project.write(f".codex/agents/{name}.toml", toml)
+    project.write("src/a.py", "A = 1\n")
+    project.commit()
+    return DRIVERS[request.param]
+
+
+def converse(driver, cwd, *steps, options=(), **parts):
+    """Play one conversation, and keep its records in the test's home."""
+    script = Script({"main": [*steps, Say(SECRET)], **parts})
+    command = [part for part in driver.scripted_command(program(driver.name)) if part != "--no-session-persistence"]
+    with stage.scripted_environment(driver, cwd, script) as env:
+        assert process.run([*command, *options], cwd, env, 60, f"{SECRET} {tag('main')}").code == 0
+        for folder in (".claude/projects", ".codex/sessions"):
+            if Path(env["HOME"], folder).exists():
+                shutil.copytree(Path(env["HOME"], folder), Path.home() / folder, dirs_exist_ok=True)
+
+
+def row(project, driver, check="called"):
+    result = project.run("audit", "--target", driver.name, "--format", "json")
+    assert SECRET not in result.out
+    return next(row for row in result.json["checks"] if row["check"] == check)
+
+
+def test_unknown_then_fail_then_ok(project, driver):
+    assert row(project, driver)["status"] == "unknown"
+    converse(driver, project.root)
+    converse(driver, project.root, Write("src/b.py", SECRET))
+    converse(driver, project.root, Spawn("builder", "b"), b=[Write("src/c.py", "C"), Say("Built.")])
+    assert row(project, driver)["status"] == "unknown"
+    builtin = "general-purpose" if driver.name == "claude" else "explorer"
+    converse(driver, project.root, Write("src/d.py", "D"), Spawn(builtin, "g"), Spawn("verifer", "typo"))
+    failed = row(project, driver)
+    assert (failed["status"], failed["detail"]) == ("fail", "called in 0 of the last 3 conversations that edited files")
+    assert f"`{builtin}`, a built-in" in failed["help"] and "no delegation line" in failed["help"]
+    for number in range(3):
+        converse(driver, project.root, Write(f"src/e{number}.py", "E"), Spawn("verifier", "v"))
+    fine = row(project, driver)
+    assert fine["status"] == "ok" and "called in 3 of the last 6 conversations" in fine["detail"]
+    assert row(project, driver, "calls")["figures"]["calls"] == {"verifier": 3, "builder": 1, builtin: 1, "idle": 0}
+
+
+def test_subfolders_and_worktrees_count_and_a_neighbour_does_not(project, driver):
+    worktree, neighbour = project.root.with_name("elsewhere"), project.at(project.root.with_name("project-src"))
+    project.git("worktree", "add", "-q", str(worktree))
+    neighbour.commit()
+    for folder in (project.root / "src", worktree, neighbour.root):
+        converse(driver, folder, Write("new.py", "N"))
+    assert row(project, driver)["figures"]["conversations"] == 2
+
+
+@pytest.mark.parametrize("driver", ["claude"], indirect=True)
+def test_a_refused_edit_is_none_and_a_verifier_run_as_the_main_agent_is_a_call(project, driver):
+    project.write(".claude/settings.json", '{"permissions": {"deny": ["Edit(src/**)"]}}')
+    converse(driver, project.root, Write("src/b.py", "B"))
+    converse(driver, project.root, options=["--agent=verifier"])
+    found = row(project, driver)
+    assert (found["status"], found["figures"]["conversations"]) == ("ok", 0)
+
+
+def test_a_new_release_is_compared_with_the_last_that_passed(project, monkeypatch):
+    monkeypatch.setenv("PATH", search_path("claude"))
+    project.ok("init")
+    project.ok("render")
+
+    def release():
+        checks = project.run("audit", "--live", "--target", "claude", "--format", "json").json["checks"]
+        return next(row for row in checks if row["check"] == "release")
+
+    assert release()["status"] == "unknown"
+    same = release()
+    assert "the same release; nothing that was checked has changed" in same["detail"]
+    # A release that has lost a tool and runs no hooks.
+    real = f"""exec {program("claude")} --settings '{{"disableAllHooks": true}}' "$@" --disallowedTools WebFetch"""
+    wrapper = project.root.with_name("bin") / "claude"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f'#!/bin/sh\n[ "$1" = --version ] && echo 9.0.0 && exit\n{real}\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{wrapper.parent}:{search_path()}")
+    changed = release()
+    assert changed["status"] == "fail" and changed["figures"]["last_passed"] == same["figures"]["version"]
+    assert "now 9.0.0; now failing: confined, verdict-protected; tools gone: WebFetch" in changed["detail"]
