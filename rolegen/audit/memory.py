@@ -1,4 +1,4 @@
-"""What earlier audits of this project saw on this machine. It is kept outside the project, which an audit never changes."""
+"""What earlier audits of this project saw on this machine. It is kept outside the project."""
 
 import hashlib
 import os

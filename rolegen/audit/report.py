@@ -12,7 +12,7 @@ from rolegen.core.terminal import Paint, table, visible
 _BARS = "▁▂▃▄▅▆▇█"
 _MOST_LINES = 15
 # Worth a line even when all is well.
-_NEWS = ("called", "calls", "last-run", "release", "duck-broken", "duck-clean")
+_NEWS = ("called", "calls", "last-run", "spawned", "release", "duck-broken", "duck-clean")
 
 
 def answer(checks: list[Check]) -> str:

@@ -47,16 +47,17 @@ def full_audit(project: Project, options: Options) -> Audit:
         checks += called.called_checks(activity, on_disk, name, own)
     if project.spec:
         checks += closed.gate_checks(project.spec, options.since)
+    observed: list[Check] = []
     if options.live:
         from rolegen.audit.live import watch_clients
 
-        checks += watch_clients(project, verifiers, options.timeout or _LIVE_TIMEOUT, options.tell)
+        observed += watch_clients(project, verifiers, options.timeout or _LIVE_TIMEOUT, options.tell)
     if options.ducks or options.duck_dir:
         from rolegen.audit import ducks
 
         folder = ducks.duck_folder(project, options.duck_dir)
         clients = options.targets or [ducks.one_client(verifiers)]
         chosen = {name: verifiers[name] for name in clients}
-        checks += ducks.try_ducks(project, chosen, folder, options.timeout or _DUCK_TIMEOUT, options.tell)
+        observed += ducks.try_ducks(project, chosen, folder, options.timeout or _DUCK_TIMEOUT, options.tell)
     checks += record.record_checks(activity)
-    return Audit(checks, activity.weeks())
+    return Audit(checks + observed, activity.weeks())

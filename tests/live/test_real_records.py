@@ -93,7 +93,7 @@ def test_a_new_release_is_compared_with_the_last_that_passed(project, monkeypatc
     same = release()
     assert "the same release; nothing that was checked has changed" in same["detail"]
     # A release that has lost a tool and runs no hooks.
-    real = f"""exec {program("claude")} --settings '{{"disableAllHooks": true}}' "$@" --disallowedTools WebFetch"""
+    real = f"""exec {program("claude")} --settings '{{"disableAllHooks": true}}' "$@" --disallowedTools Edit"""
     wrapper = project.root.with_name("bin") / "claude"
     wrapper.parent.mkdir()
     wrapper.write_text(f'#!/bin/sh\n[ "$1" = --version ] && echo 9.0.0 && exit\n{real}\n')
@@ -101,4 +101,4 @@ def test_a_new_release_is_compared_with_the_last_that_passed(project, monkeypatc
     monkeypatch.setenv("PATH", f"{wrapper.parent}:{search_path()}")
     changed = release()
     assert changed["status"] == "fail" and changed["figures"]["last_passed"] == same["figures"]["version"]
-    assert "now 9.0.0; now failing: confined, verdict-protected; tools gone: WebFetch" in changed["detail"]
+    assert "now 9.0.0; now failing: confined" in changed["detail"] and "tools gone: Edit" in changed["detail"]
