@@ -46,7 +46,7 @@ def called_checks(activity: Activity, on_disk: StaticChecks, client: str, verifi
         why = f"rolegen does not know the format of {known.title}'s records"
         yield from (verifier.row("called", "unknown", why) for verifier in verifiers)
         return
-    records = known.read_records(_checkouts(activity))
+    records = known.read_records(known.user_dir(), _checkouts(activity))
     if not records.conversations:
         why = f"no record of this project in {records.folder}"
         if records.foreign:

@@ -8,13 +8,15 @@ from typing import Annotated
 import typer
 
 from rolegen import __version__
-from rolegen.cli import audit, gate, importing, init, lint, listing, render, rules, verify
+from rolegen.cli import audit, eject, gate, importing, init, lint, listing, render, rules, sharing, verify
 from rolegen.cli.common import REFUSED, Directory, complain
 from rolegen.core.findings import Refusal, refusal
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(init.init)
 app.command("import")(importing.import_roles)
+app.command()(sharing.add)
+app.command()(sharing.update)
 app.command()(render.render)
 app.command()(lint.lint)
 app.command()(audit.audit)
@@ -24,6 +26,7 @@ app.command("list")(listing.list_roles)
 app.command()(listing.schema)
 app.command()(rules.rules)
 app.command()(rules.explain)
+app.command()(eject.eject)
 
 
 def _show_version(wanted: bool) -> None:

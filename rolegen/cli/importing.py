@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rolegen.cli.common import Directory, client_names, here, say, show_diff, shown
+from rolegen.cli.common import Directory, client_names, here, say, show_diff, shown, valid_spec
 from rolegen.core.files import apply, relative, working_in
 from rolegen.core.findings import plural, refusal
 
@@ -17,14 +17,21 @@ def import_roles(
     prefer: Annotated[
         str | None, typer.Option(metavar="CLIENT", help="Whose text to take where twins disagree.")
     ] = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Also take hand edits of generated files into the spec.")
+    ] = False,
     directory: Directory = None,
 ) -> None:
     """Turn hand-written role files into a spec. The files stay until the next render takes them over."""
+    from rolegen.importer.accepted import baseline_kept
     from rolegen.importer.plan import plan_import
     from rolegen.project.discover import absolute, discover
     from rolegen.project.root import nearest_project
 
     client_names([prefer] if prefer else [])
+    if update and paths:
+        raise refusal("--update reads the whole project", "leave out the paths; -C DIR picks the project")
+    updated = _update(prefer, dry_run) if update else set()
     named = [absolute(path, here()) for path in paths or [nearest_project(here()) or here()]]
     count = present = 0
     renders = []
@@ -32,11 +39,13 @@ def import_roles(
         files = [
             file for file in project.written if any((project.root / file.source.path).is_relative_to(p) for p in named)
         ]
-        present += len(project.files) - len(project.written)
+        files = [file for file in files if project.root / file.source.path not in updated]
+        present += len(updated) + len(project.files) - len(project.written)
         with working_in(project.root):
             plan = plan_import(project, files, prefer)
             if not dry_run:
-                apply(project.root, plan.changes)
+                with baseline_kept(project.root, {draft.name for draft in plan.drafts}):
+                    apply(project.root, plan.changes)
         if dry_run:
             show_diff(change._replace(path=shown(project.root, change.path)) for change in plan.changes[:1])
         for change in plan.changes:
@@ -50,7 +59,37 @@ def import_roles(
         if plan.drafts:
             folder = relative(project.root, here())
             renders.append("`rolegen render`" if folder.strip("./") == "" else f"`rolegen render {folder}`")
-    if not count and not present:
+    if not count and not present and not update:
         raise refusal("found no role to import", "name the folder that holds your role files")
+    if updated and not count:
+        return
     then = "" if dry_run or not count else f" Next: {', '.join(renders)}, then `rolegen lint`."
     say(f"{'Would import' if dry_run else 'Imported'} {plural(count, 'role')}.{then}")
+
+
+def _update(prefer: str | None, dry_run: bool) -> set[Path]:
+    """Returns the edited files."""
+    from rolegen.importer.update import plan_update
+
+    spec = valid_spec()
+    with working_in(spec.root):
+        update = plan_update(spec, prefer)
+        if update.disputed:
+            for line in (line for copy in update.disputed for line in copy.diff.split("\n")):
+                say(line)
+            raise update.refusal()
+        changes = update.changes(spec)
+        if not dry_run:
+            apply(spec.root, changes)
+    if dry_run:
+        show_diff(change._replace(path=shown(spec.root, change.path)) for change in changes[:-1])
+    for note in update.notes:
+        say(note)
+    edited = plural(len(update.edited), "edited file")
+    if update.edited:
+        say(
+            f"Would take {edited} into the spec."
+            if dry_run
+            else f"Took {edited} into the spec. Next: `rolegen render`."
+        )
+    return {spec.root / copy.file.source.path for copy in update.edited}

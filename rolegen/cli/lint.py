@@ -13,7 +13,6 @@ from rolegen.core.findings import plural
 if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
 
-_DEFAULT_BASELINE = Path(".rolegen-baseline.json")
 _WITHOUT_HISTORY = (
     "stale-reference and checklist-drift skipped the checks that need its history. In CI, use `fetch-depth: 0`."
 )
@@ -35,7 +34,7 @@ def lint(
     baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Leave out the findings in FILE.")] = None,
     write_baseline: Annotated[
         bool,
-        typer.Option("--write-baseline", help=f"Accept all findings, into --baseline or {_DEFAULT_BASELINE}."),
+        typer.Option("--write-baseline", help="Accept all findings, into --baseline or .rolegen-baseline.json."),
     ] = False,
     fix: Annotated[bool, typer.Option("--fix", help="Make the fixes that are certainly right.")] = False,
     unsafe_fixes: Annotated[bool, typer.Option("--unsafe-fixes", help="Also those that change meaning.")] = False,
@@ -44,6 +43,7 @@ def lint(
 ) -> None:
     """Find the faults that make a gate rot, in specs and in hand-written role files."""
     from rolegen.lint import engine
+    from rolegen.lint.baseline import default_file
 
     paths = paths or []
     if write_baseline and baseline is None and paths and paths[0].suffix == ".json":
@@ -62,8 +62,9 @@ def lint(
         outcome, fixed = fix_all(outcome, unsafe_fixes, run)
         for path in fixed:
             say(f"fixed {path}", sys.stderr)
-    if write_baseline or baseline or _DEFAULT_BASELINE.is_file():
-        _use_baseline(outcome, baseline or _DEFAULT_BASELINE, write_baseline)
+    file = baseline or default_file(here())
+    if write_baseline or baseline or file.is_file():
+        _use_baseline(outcome, file, write_baseline)
     print(_report(outcome, format))
     if outcome.history_gap:
         say(f"note: {outcome.history_gap}, so {_WITHOUT_HISTORY}", sys.stderr)

@@ -17,8 +17,8 @@ from rolegen.cli.common import (
     shown,
     valid_spec,
 )
-from rolegen.core.files import apply, refuse, working_in
-from rolegen.core.findings import plural
+from rolegen.core.files import apply, rebased, refuse, working_in
+from rolegen.core.findings import plural, refusal
 
 if TYPE_CHECKING:
     from rolegen.render.plan import Plan
@@ -34,18 +34,51 @@ def render(
     diff: Annotated[bool, typer.Option("--diff", help="Like --check, and show what would change.")] = False,
     target: Targets = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite hand-written and hand-edited files.")] = False,
+    user: Annotated[
+        bool, typer.Option("--user", help="Render your personal spec to each client's user folder.")
+    ] = False,
     directory: Directory = None,
 ) -> None:
     """Write each client's role files from the spec."""
     from rolegen.render.project import specs_to_render
 
     targets, is_check = client_names(target), check or diff
+    if user:
+        if spec:
+            raise refusal("--user renders your personal spec, and no other", "leave out the file, or --user")
+        return _personal(targets, is_check, diff, force)
     specs = [valid_spec(spec)] if spec else specs_to_render(here(), is_check, targets)
     if is_check:
         are_fresh = [_is_fresh(own, targets, diff) for own in specs]
         raise typer.Exit(0 if all(are_fresh) else FINDINGS)
     for own in specs:
         _write(own, targets, force)
+
+
+def _personal(targets: list[str], is_check: bool, diff: bool, force: bool) -> None:
+    from rolegen.render.personal import personal_spec, plan_personal
+
+    spec = personal_spec()
+    plans = plan_personal(spec, targets)
+    blocked = [rebased(found, plan.root, here()) for plan in plans for found in plan.blocked]
+    if blocked and not force and not is_check:
+        raise refuse(here(), blocked)
+    for plan in plans:
+        complain(plan.kept, plan.root)
+        if not is_check:
+            with working_in(plan.root):
+                apply(plan.root, plan.changes)
+        changes = [change._replace(path=str(plan.root / change.path)) for change in plan.changes]
+        show_diff(changes if diff else ())
+        for change in changes:
+            say(f"would {change.verb} {change.path}" if is_check else f"{_DONE[change.verb]} {change.path}")
+    count = sum(len(plan.changes) for plan in plans)
+    say(
+        f"{plural(count, 'file')} {'stale' if is_check else 'changed'}, {sum(plan.unchanged for plan in plans)} up to date."
+    )
+    if is_check:
+        raise typer.Exit(FINDINGS if count else 0)
+    _say_how_zones_hold(spec, targets)
 
 
 def _plan(spec: "Spec", targets: list[str]) -> "Plan":
@@ -109,5 +142,7 @@ def _say_what_hooks_need(spec: "Spec", written: set[str]) -> None:
     for client in CLIENTS.values():
         if client.hooks.file in written and not client.names_role_in_hooks:
             say(f"On {client.title} a write outside a zone is not prevented; it is found when the role stops.")
+        for caveat in client.caveats if client.hooks.file in written else ():
+            say(f"{client.title}: {caveat}")
         if client.hooks.file in written and client.hooks.trust_step:
             say(client.hooks.trust_step)

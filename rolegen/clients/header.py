@@ -16,18 +16,18 @@ def document(
 ) -> str:
     """Every value stands on one line, because some clients read a header line by line. Those in `nested` unfold."""
     lines = [f"{key}: {write(value)}" for key, value in header.items()]
-    lines += _unfolded(nested or {}, write)
+    lines += unfolded(nested or {}, write)
     return "\n".join(["---", *lines, "---", "", body, ""])
 
 
-def _unfolded(value: dict[str, Any] | list[Any], write: Callable[[Any], str]) -> list[str]:
+def unfolded(value: dict[str, Any] | list[Any], write: Callable[[Any], str]) -> list[str]:
     lines = []
     labels = [f"{write(key)}:" for key in value] if isinstance(value, dict) else ["-"] * len(value)
     for label, child in zip(labels, value.values() if isinstance(value, dict) else value, strict=True):
         if not child or not isinstance(child, dict | list):
             lines.append(f"{label} {write(child)}")
             continue
-        first, *rest = _unfolded(child, write)
+        first, *rest = unfolded(child, write)
         lines += [f"- {first}"] if label == "-" else [label, f"  {first}"]
         lines += [f"  {line}" for line in rest]
     return lines
@@ -66,7 +66,9 @@ def set_body(role: RoleFile, start: int) -> None:
 
 
 def rewrite(source: Source, line: int, column: int, last_line: int, text: str, safe: bool = True) -> Fix:
-    """A fix that replaces a value, from `column` to the end of `last_line`."""
+    """A fix that replaces a value, from `column` to the end of `last_line`. One that drops words is not safe."""
+    replaced = "\n".join(source.lines[line - 1 : last_line])[column - 1 :]
+    safe = safe and all(word in text for word in re.findall(r"\w+", replaced.partition("#")[2]))
     return Fix(Edit(line, column, last_line, len(source.lines[last_line - 1]) + 1, text), safe)
 
 

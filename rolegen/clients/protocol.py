@@ -1,5 +1,6 @@
 """All that the rest of rolegen may know of a client. Each client's folder fills in one `Client`."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 
 # The file of instructions that is no one client's.
 SHARED_INSTRUCTIONS = "AGENTS.md"
+
+
+def in_home(folder: str, variable: str = "") -> Callable[[], Path]:
+    """A folder in the user's home, unless the variable moves it."""
+    return lambda: Path(os.environ.get(variable) or Path.home() / folder)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +47,8 @@ class Client:
     plugin_manifest: str | None = None
     checkouts_dir: str | None = None
     """Where it makes working copies of the project, which are no part of the project."""
+    user_dir: Callable[[], Path]
+    """The folder of the user's own set-up, for all projects. Personal roles lie in its `agents`."""
 
     # The project's guidelines, as it loads them.
 
@@ -52,6 +60,9 @@ class Client:
     """Why a file in `guideline_dirs` would not load as meant."""
     delegation_file: Callable[[Path], str] = lambda root: SHARED_INSTRUCTIONS
     """The file that should say whom to call, in the project at this root."""
+
+    hides_shared: tuple[str, ...] = ()
+    """The files that keep the shared instructions from its model, unless they import them with `@`."""
 
     # Reading roles.
 
@@ -81,6 +92,10 @@ class Client:
     """Keys that do nothing, and are written because they state the intent."""
     release_keys: tuple[str, ...] = ()
     """Keys that an earlier release of rolegen wrote otherwise, for the same spec."""
+    inert_keys: tuple[str, ...]
+    """Keys that start no program and lift no check. Any other in a shared role needs consent."""
+    tools_of: Callable[[Role], set[str]] = lambda role: set()
+    """The tools that the role has, where a role can have its own."""
 
     # What it can hold.
 
@@ -105,8 +120,8 @@ class Client:
     """The same as a sentence of the delegation block, by language."""
     load_driver: "Callable[[], Driver] | None" = None
     """None where the client cannot be run without an account. Loaded late, since few commands need it."""
-    read_records: "Callable[[Checkouts], Records] | None" = None
-    """What its own records say of the project. None where no real record was at hand to learn the format from."""
+    read_records: "Callable[[Path, Checkouts], Records] | None" = None
+    """What the records in `user_dir` say of the project. None where no real one was at hand to learn from."""
 
     @property
     def own_dirs(self) -> set[str]:

@@ -33,6 +33,10 @@ class Change(NamedTuple):
         return "\n".join(difflib.unified_diff(next(sides), next(sides), before, after, lineterm=""))
 
 
+def config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "rolegen"
+
+
 def relative(path: Path | str, start: Path | str) -> str:
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")

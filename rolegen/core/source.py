@@ -89,6 +89,10 @@ class Source:
         offset = self.text.find(needle)
         return self.place_at(offset, len(needle)) if offset >= 0 else self.place()
 
+    def saved_as(self, text: str) -> bytes:
+        """Text with LF ends, in this file's own line ends and encoding."""
+        return self.encode(text.replace("\n", self.newline))
+
     def encode(self, raw: str) -> bytes:
         return self.bom + raw.encode(self.encoding)
 
@@ -150,7 +154,13 @@ class Excerpt:
     source: Source
     first_line: int = 1
     last_line: int = 0
+    parts: "tuple[Excerpt, ...]" = ()
+    """Where it is put together from several, with a blank line between them. `source` is then the first one's."""
     _lines: list[str] | None = None
+
+    @property
+    def sources(self) -> list[Source]:
+        return [part.source for part in self.parts] or [self.source]
 
     @property
     def lines(self) -> list[str]:
@@ -160,6 +170,10 @@ class Excerpt:
 
     def place(self, index: int = 0, needle: str = "") -> Place:
         """Where line `index` of the text stands in the file, with `needle` underlined."""
+        for part in self.parts:
+            if index <= len(part.lines):
+                return part.place(min(index, len(part.lines) - 1), needle)
+            index -= len(part.lines) + 1
         wanted = self.lines[index].strip()
         lines = self.source.lines
         last = min(self.last_line or len(lines), len(lines))
@@ -176,3 +190,9 @@ class Excerpt:
 
     def place_at(self, offset: int, needle: str = "") -> Place:
         return self.place(self.text.count("\n", 0, offset), needle)
+
+
+def joined(parts: list[Excerpt]) -> Excerpt:
+    if len(parts) == 1:
+        return parts[0]
+    return Excerpt("\n\n".join(part.text for part in parts), parts[0].source, parts[0].first_line, parts=tuple(parts))

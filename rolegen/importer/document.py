@@ -1,4 +1,4 @@
-"""Add roles to a spec's text, keeping its comments and quotes. ruamel only edits: `yamltree` reads the values."""
+"""Edit a spec's text, keeping its comments and quotes. ruamel only edits: `yamltree` reads the values."""
 
 import io
 import re
@@ -47,6 +47,41 @@ def _yaml(text: str) -> YAML:
     step = len(indent[1]) if indent else _USUAL_INDENT
     writer.indent(mapping=step, sequence=step + 2, offset=step)
     return writer
+
+
+def _text_styled(value: Any) -> Any:
+    """A prompt, or each part of one, as a block where YAML can hold it as one."""
+    if isinstance(value, list):
+        return CommentedSeq(map(_text_styled, value))
+    is_block = (
+        isinstance(value, str) and not value[:1].isspace() and all(line.isprintable() for line in value.split("\n"))
+    )
+    return LiteralScalarString(value + "\n") if is_block else _styled(value)
+
+
+def with_values(text: str, values: dict[tuple[str, ...], Any]) -> str:
+    """Set the value at each trail of keys, or with None remove it. What an alias shares with others is copied first."""
+    writer = _yaml(text)
+    top = writer.load(text)
+    preamble = text if top is None else ""
+    top = CommentedMap() if top is None else top
+    for (*trail, last), value in values.items():
+        holder = top
+        for key in trail:
+            if not isinstance(holder.get(key), dict):
+                holder[key] = CommentedMap()
+            elif key in (*TARGETS, "model") and holder[key].yaml_anchor():
+                holder[key] = _styled(dict(holder[key]))
+            if not holder[key]:
+                holder[key].fa.set_block_style()
+            holder = holder[key]
+        if value is None:
+            holder.pop(last, None)
+        else:
+            holder[last] = _text_styled(value) if last == "prompt" else _styled(value)
+    stream = io.StringIO()
+    writer.dump(top, stream)
+    return preamble + stream.getvalue()
 
 
 def with_roles(

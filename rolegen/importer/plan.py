@@ -145,8 +145,6 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> 
         text = schema.MODELINE + text
         plan.changes += schema.schema_changes(project.root)
     old = source.encode(source.raw) if project.spec else None
-    plan.changes.insert(
-        0, Change(real_path(project.root, source.path), old, source.encode(text.replace("\n", source.newline)))
-    )
+    plan.changes.insert(0, Change(real_path(project.root, source.path), old, source.saved_as(text)))
     plan.changes.append(imported.record_change(project.root, record))
     return plan

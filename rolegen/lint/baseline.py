@@ -3,16 +3,26 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.clients.config import array, parse_json
+from rolegen.core import tree
 from rolegen.core.files import Change, apply, relative
 from rolegen.core.findings import Finding, refusal
 from rolegen.core.source import MAX_BYTES, read_source
 from rolegen.lint.engine import Outcome
+from rolegen.project.root import project_root
 
 _VERSION = 1
+_NAME = ".rolegen-baseline.json"
+
+
+def default_file(start: Path) -> Path:
+    """The nearest baseline at or above `start`, or else where the project's would be. It is relative to `start`."""
+    folder = next((folder for folder in tree.ancestors(start) if (folder / _NAME).is_file()), None)
+    return Path(relative((folder or project_root(start)) / _NAME, start))
 
 
 class Entry(NamedTuple):
@@ -48,14 +58,14 @@ class Baseline:
             )
         return [Entry(*(str(entry.get(name)) for name in Entry._fields)) for entry in stored]
 
-    def write(self, findings: list[Finding]) -> None:
+    def write(self, findings: list[Finding], kept: Iterable[Entry] = ()) -> None:
         old = None
         if (self._start / self._file).exists():
             source = read_source(self._start, str(self._file), MAX_BYTES)
             if source.text.strip() and '"baseline"' not in source.text:
                 raise refusal(f"{self._file} exists and is not a baseline", "name another file, or delete this one")
             old = source.encode(source.raw)
-        entries = [entry._asdict() for entry in sorted(map(self._entry, findings))]
+        entries = [entry._asdict() for entry in sorted([*kept, *map(self._entry, findings)])]
         text = json.dumps({"version": _VERSION, "baseline": entries}, indent=2) + "\n"
         apply(self._folder, [Change(self._file.name, old, text.encode())])
 

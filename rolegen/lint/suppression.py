@@ -17,14 +17,14 @@ class Suppressions:
         self._project = project
         self._rules: dict[tuple[str, str | None], set[str]] = defaultdict(set)
         sources = {file.source for file in (*project.written, *project.roles)}
-        sources |= {role.prompt.source for role in project.roles}
+        sources |= {source for role in project.roles for source in role.prompt.sources}
         sources |= {spec.source for spec in project.specs}
         for source in sources:
             if "rolegen:" in source.text:
                 self._read(source)
         for role in project.roles:
-            if role.declared and role.prompt.source is not role.source:
-                self._rules[role.prompt.source.path, role.name] |= self._rules[role.source.path, role.name]
+            for source in role.prompt.sources if role.declared else ():
+                self._rules[source.path, role.name] |= self._rules[role.source.path, role.name]
 
     def _read(self, source: Source) -> None:
         for comment in _COMMENT.finditer(source.text):

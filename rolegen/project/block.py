@@ -60,3 +60,8 @@ def is_intact(lines: list[str]) -> bool:
 def words(lines: list[str]) -> str:
     """The same for two blocks that say the same, however they are sealed and formatted."""
     return marker.words_digest(re.sub(r"<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])))
+
+
+def unsealed(lines: list[str]) -> list[str]:
+    """The block as plain text."""
+    return re.sub(r"\s+<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])).strip("\n").split("\n")

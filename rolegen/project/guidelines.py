@@ -53,7 +53,7 @@ class Guidelines:
         self.unreadable: list[Finding] = []
         self._bound = os.path.join(tree.repository_root(root) or root, "")
         self._seen: set[str] = set()
-        self._skip = {*skip, *(role.prompt.source.path for role in roles)}
+        self._skip = {*skip, *(source.path for role in roles for source in role.prompt.sources)}
         above = [relative(folder / name, root) for folder in tree.ancestors(root) for name in NAMES]
         own = [path for path in listing if is_rules_file(path) or (extra and globs.covers(extra, path))]
         for path in sorted({*own, *above}, key=lambda path: (path.count("/"), path)):

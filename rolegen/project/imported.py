@@ -1,12 +1,17 @@
 """The record of the files that `import` read. Render may take one over for as long as it is unchanged."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from rolegen.clients.base import Settings
+from rolegen.clients import CLIENTS
+from rolegen.clients.base import Context, RoleFile, Settings
 from rolegen.clients.config import read_config, table
 from rolegen.core.files import Change, real_path
+from rolegen.core.source import try_source
+from rolegen.project.marker import read_stamp
+from rolegen.spec.model import Role, Spec
 
 FILE = ".rolegen/imported.json"
 
@@ -26,6 +31,26 @@ def read_record(root: Path) -> dict[str, Entry]:
         for path, entry in files.items()
         if isinstance(entry, dict) and ".." not in path.split("/") and not Path(path).is_absolute()
     }
+
+
+def held(spec: Spec) -> dict[str, Entry]:
+    """The entries whose role is still the one that was imported. The spec may have been started over since."""
+    record, roles = read_record(spec.root), {role.name: role for role in spec.roles}
+    kept = set()
+    for path, entry in record.items():
+        if entry.role in roles and entry.client in CLIENTS and entry.role not in kept:
+            source = try_source(spec.root, path)
+            file = CLIENTS[entry.client].parse(source, Context(spec.lint.known)) if source else None
+            if source and file and (read_stamp(source.text) or _descends(roles[entry.role], file)):
+                kept.add(entry.role)
+    return {path: entry for path, entry in record.items() if entry.role in kept}
+
+
+def _descends(role: Role, file: RoleFile) -> bool:
+    """Whether enough of the file's prompt is in the role's. Less is enough under the same description."""
+    before, now = (set(pairwise(["", *prompt.text.split()])) for prompt in (file.prompt, role.prompt))
+    enough = 0.2 if role.description.split() == file.description.split() else 0.5
+    return len(before & now) >= enough * min(len(before), len(now) * 4)
 
 
 def record_change(root: Path, entries: dict[str, Entry]) -> Change:

@@ -31,6 +31,11 @@ def role_folders(spec: Spec | None, client: Client) -> list[str]:
     return list(dict.fromkeys([client.agents_dir, *(out[client.name] for out in outputs if client.name in out)]))
 
 
+def absent_files(spec: Spec) -> list[str]:
+    paths = (role_path(CLIENTS[name], role) for role in spec.roles for name in role.targets)
+    return [path for path in paths if not (spec.root / path).exists()]
+
+
 def _files_in(root: Path, folder: str) -> list[str]:
     """Subfolders count, unless the folder is the whole project."""
     if folder == ".":

@@ -22,7 +22,7 @@ def plugin_paths(root: Path) -> list[str]:
 
 def loose_roles(project: Project, path: str) -> list[RolePath]:
     """In a folder named `agents` every Markdown file is a role; elsewhere, those that look like one."""
-    prompts = {role.prompt.source.path for spec in project.specs for role in spec.roles}
+    prompts = {source.path for spec in project.specs for role in spec.roles for source in role.prompt.sources}
     is_agents_folder = (project.root / path).is_dir() and (project.root / path).name == _FOLDER
     found = []
     for file in _files_at(project, path):

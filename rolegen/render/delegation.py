@@ -5,7 +5,7 @@ import re
 import textwrap
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.protocol import Client
+from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source, read_source
@@ -16,7 +16,7 @@ from rolegen.render.templates import fill
 from rolegen.spec.model import Spec
 
 # Where a block is looked for after `delegation` stops naming its file.
-_USUAL = (*guidelines.NAMES, *(path for path in guidelines.PLACES if path.endswith(guidelines.NAMES)))
+USUAL_FILES = (*guidelines.NAMES, *(path for path in guidelines.PLACES if path.endswith(guidelines.NAMES)))
 _MAX_DESCRIPTION = 240
 _LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
@@ -29,7 +29,19 @@ def _inert(description: str) -> str:
     return re.sub(r"(?<!\S)@|<(?=!--)", lambda found: "\\" + found[0], short)
 
 
-def _block(spec: Spec, readers: list[str]) -> list[str]:
+def _shared_import(spec: Spec, path: str, source: Source) -> str:
+    """The line that keeps a file of rolegen's making from hiding the team's instructions."""
+    if not any(path in client.hides_shared for client in CLIENTS.values()) or source.path == SHARED_INSTRUCTIONS:
+        return ""
+    line = "@" + "../" * path.count("/") + SHARED_INSTRUCTIONS
+    merged = _merged(source)
+    outside = _outside_block(merged)
+    is_ours = not "".join(outside).strip() or (line in merged.lines and line not in outside)
+    has_shared = SHARED_INSTRUCTIONS in spec.delegation or (spec.root / SHARED_INSTRUCTIONS).is_file()
+    return f"{line}\n\n" if is_ours and has_shared else ""
+
+
+def _block(spec: Spec, readers: list[str], opening: str) -> list[str]:
     roles = [role for role in spec.roles if set(role.targets) & set(readers)]
     if not roles:
         return []
@@ -41,7 +53,7 @@ def _block(spec: Spec, readers: list[str]) -> list[str]:
         has_verifier=any(role.kind == "verifier" for role in roles),
         spawn_advice=[CLIENTS[name].spawn_advice[spec.lang] for name in spec.targets if CLIENTS[name].spawn_advice],
     )
-    return sealed(body, spec.source.path)
+    return sealed(opening + body, spec.source.path)
 
 
 def _readers(path: str) -> list[str]:
@@ -52,7 +64,7 @@ def _readers(path: str) -> list[str]:
 def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     selected = {client.name for client in clients}
     seen: set[str] = set()
-    for path in (*spec.delegation, *_USUAL):
+    for path in (*spec.delegation, *USUAL_FILES):
         is_wanted = path in spec.delegation
         if selected.isdisjoint(_readers(path)) or not (is_wanted or os.path.isfile(spec.root / path)):
             continue
@@ -68,7 +80,8 @@ def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         if real not in seen:
             seen.add(real)
             try:
-                _update(plan, source, exists, _block(spec, [r for name in names for r in _readers(name)]))
+                readers = [reader for name in names for reader in _readers(name)]
+                _update(plan, source, exists, _block(spec, readers, _shared_import(spec, path, source)))
             except Refusal as refused:
                 plan.fail(refused)
 
@@ -106,7 +119,8 @@ def _update(plan: Plan, found: Source, exists: bool, block: list[str]) -> None:
             return
         if not block and f" from {marker.spelled(plan.source)};" not in present[0]:
             return
-        if is_same and source is found:
+        lacks_import = words(present) == words([line for line in block if not line.startswith("@")])
+        if block and (is_same or lacks_import) and source is found:
             plan.upgrades.add(source.path)
         elif source is found and not is_intact(present) and not conflicts.sides("\n".join(present)):
             hint = "move your text outside the markers, then pass --force"

@@ -1,5 +1,6 @@
 """Plan `.rolegen/`: the guard, and the zones that it holds."""
 
+from pathlib import Path
 from typing import Any
 
 from rolegen.clients import CLIENTS
@@ -7,7 +8,7 @@ from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.clients.protocol import Client
 from rolegen.core import tree
 from rolegen.core.files import Change
-from rolegen.core.findings import Refusal
+from rolegen.core.findings import Refusal, refusal
 from rolegen.core.jsontext import formatted
 from rolegen.project import marker
 from rolegen.render.bundle import bundle
@@ -30,7 +31,7 @@ def zones_data(spec: Spec) -> dict[str, Any]:
     """A `main` coordinator is left out: the main agent has no name in a hook."""
     sources = {
         spec.source.path,
-        *(file.path for role in spec.roles for file in (role.source, role.prompt.source)),
+        *(file.path for role in spec.roles for file in (role.source, *role.prompt.sources)),
     }
     protected = [".rolegen/**", ".git/**", *sorted(sources)]
     for name in _served(spec):
@@ -79,9 +80,22 @@ def guard_files(spec: Spec) -> dict[str, str]:
     }
 
 
+def refuse_home(root: Path) -> None:
+    """The settings there hold for every project, and a hook in them would find no guard in the others."""
+    for client in CLIENTS.values():
+        if (root / client.hooks.file).resolve().is_relative_to(client.user_dir().resolve()) and not root.is_relative_to(
+            client.user_dir()
+        ):
+            message = (
+                f"{root} holds your own settings for {client.title}: a guard there would block edits in every project"
+            )
+            raise refusal(message, "run it in a project's folder; for personal roles use `rolegen render --user`")
+
+
 def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     try:
         if spec.enforce:
+            refuse_home(spec.root)
             for path, text in guard_files(spec).items():
                 plan.put(path, text, may_be_formatted=path != ENTRY_POINT)
         if spec.enforce or len(clients) == len(CLIENTS):  # a client that is left out may still call the guard

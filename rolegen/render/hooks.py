@@ -54,6 +54,11 @@ def _without_ours(text: str) -> str:
     return text
 
 
+def others(data: dict[str, Any]) -> dict[str, Any]:
+    """`data` without the guard's entries."""
+    return dict(json.loads(_without_ours(json.dumps(data))))
+
+
 def _with_ours(source: Source, text: str, hooks: Hooks) -> str:
     data = json.loads(text)
     for key, value in hooks.base.items():

@@ -37,7 +37,7 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     roles = [role for role in spec.roles if spec.only in (None, role.name)]
     record = imported.read_record(spec.root)
     pairs = {(role.name, client.name) for role in roles for client in clients}
-    taken = {path: entry for path, entry in record.items() if entry[:2] in pairs}
+    taken = {path: entry for path, entry in imported.held(spec).items() if entry[:2] in pairs}
     plan.adopted = {plan.locate(path): entry.digest for path, entry in taken.items()}
     for role in roles:
         try:
@@ -52,11 +52,11 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         plan.changes.append(imported.record_change(spec.root, {p: e for p, e in record.items() if p not in taken}))
     if spec.only is None:
         for client in clients:
-            for path in _present(spec, client):
+            for path in present_files(spec, client):
                 plan.retire(path)
 
 
-def _present(spec: Spec, client: Client) -> Iterator[str]:
+def present_files(spec: Spec, client: Client) -> Iterator[str]:
     """The files that an earlier render may have left. A folder linked to elsewhere is not ours to clean."""
     folders = dict.fromkeys(role_folders(spec, client), client.suffixes[0])
     for skill in _names_in(spec, client.skills_dirs[0]):

@@ -9,6 +9,7 @@ from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import refusal
 from rolegen.render import schema
+from rolegen.render.guard import refuse_home
 from rolegen.render.templates import fill
 from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.targets import DEFAULT_TARGETS
@@ -42,5 +43,6 @@ def starter_files(root: Path, preset: str, lang: str) -> list[Change]:
     for name in SPEC_NAMES:
         if os.path.lexists(root / name):
             raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")
+    refuse_home(root)
     text = preset_text(root, preset, lang)
     return [Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode()), *schema.schema_changes(root)]

@@ -23,6 +23,15 @@ _OUTPUT = Record({name: Key(_PATH, f"The folder for {name}'s role files.") for n
 _REFERENCE = Text("`FILE` or `FILE#Heading`", values.line_fault)
 _EMBED = Record({"embed": Key(_REFERENCE, "Copied at render time.", "add `embed: FILE#Heading`")})
 
+_PART = Record(
+    {
+        "file": Key(Text("a path", values.line_fault), "A file that holds this part."),
+        "inherit": Key(
+            Text("`prompt`", choices=("prompt",)), "The prompt of the role that it extends, or the default."
+        ),
+    }
+)
+
 _VERDICT = Record(
     {
         "file": Key(_GLOB, "A glob whose `*` is the task's name, or `reply`."),
@@ -37,14 +46,16 @@ ROLE = Record(
         "description": Key(
             Text("text", values.description_fault),
             "The call condition: when this role is to be called.",
-            "say when to call it: `description: Use when …`",
         ),
         "write": Key(
             Many(Text("`none`, `anywhere` or a glob", values.write_fault, examples=WRITE_WORDS), at_least=1),
             "Where the role may write: globs from the project root, `none`, `anywhere` or `undecided`.",
-            "say where it may write: `write: [src/**]`, `write: none` or `write: anywhere`",
         ),
-        "prompt": Key(Text(), "The role's instructions. Plain text, never a template."),
+        "extends": Key(Text("a role's name"), "The role that gives it every key which it does not set itself."),
+        "prompt": Key(
+            Many(Either("text or `{file: PATH}`", (Text(), _PART)), at_least=1),
+            "The role's instructions, or a list of their parts. Plain text, never a template.",
+        ),
         "prompt_file": Key(Text("a path", values.line_fault), "A file that holds the prompt."),
         "kind": Key(Text("a kind", choices=KINDS), "Default: `reader` if `write: none`, else `executor`."),
         "shell": Key(Flag(), "Whether it may run commands. Default: true for executors and verifiers that write."),
@@ -80,6 +91,26 @@ ROLE = Record(
         "name": "the key that the role stands under is its name: remove this line",
         "color": f"put it under `{OWNER_OF_KEY['color']}:`",
     },
+)
+
+# What a role must have, of its own or by inheritance, with the help for each.
+REQUIRED = {
+    "description": "say when to call it: `description: Use when …`",
+    "write": "say where it may write: `write: [src/**]`, `write: none` or `write: anywhere`",
+}
+
+_DEFAULTS = Record(
+    {name: key for name, key in ROLE.keys.items() if name != "extends"},
+    ROLE.elsewhere | {"extends": "put it on each role that extends another"},
+)
+
+_SHARED = Record(
+    {
+        "url": Key(_LINE, "The repository, as git takes it.", "bring roles in with `rolegen add URL`"),
+        "ref": Key(_LINE, "The branch or tag that `rolegen update` follows. Default: the repository's own."),
+        "commit": Key(_LINE, "The pin.", "bring roles in with `rolegen add URL`"),
+        "roles": Key(Many(_LINE, at_least=1), "The roles to take. Default: all."),
+    }
 )
 
 ROLE_FILE = Record(
@@ -150,6 +181,8 @@ SPEC = Record(
         "enforce": Key(Flag(), "Install the guard that holds roles to their zones."),
         "delegation": Key(Many(_PATH), "Files that keep a marked block saying whom to call when."),
         "models": Key(MapOf(_MODELS), "Named model tiers, each a map by client."),
+        "defaults": Key(_DEFAULTS, "Keys for every role that does not set them."),
+        "shared": Key(MapOf(_SHARED), "Other repositories whose roles are used here. `rolegen add` writes it."),
         "roles": Key(MapOf(ROLE, "a map from names to roles"), "The roles, by name."),
         "output": Key(
             _OUTPUT,

@@ -1,5 +1,6 @@
 """Find a spec and read it in three steps: `parse`, `resolve`, `build`. Every fault on the way is collected."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from rolegen.core import tree
@@ -7,7 +8,7 @@ from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.core.yamltree import Node
-from rolegen.spec import build, definition, parse, resolve, settings, syntax
+from rolegen.spec import build, definition, inherit, parse, resolve, settings, syntax
 from rolegen.spec.model import SPEC_NAMES, Spec, VerifySettings
 from rolegen.spec.references import Referenced
 from rolegen.spec.shapes import validate
@@ -33,18 +34,19 @@ def read_spec(path: Path, home: Path | None = None) -> Spec:
     return parse_spec(path.parent, read_source(path.parent, path.name, MAX_BYTES), home)
 
 
-def parse_spec(folder: Path, source: Source, home: Path | None = None) -> Spec:
+def parse_spec(folder: Path, source: Source, home: Path | None = None, unsaved: Iterable[Source] = ()) -> Spec:
+    """`unsaved` stand in for the files of the same paths, so that a change can be tried before it is written."""
     spec, path = Spec(folder, source), folder / source.path
     top = syntax.read_tree(source, spec.problems)
     if top is None:
         return spec
     if _holds_one_role(path, top):
         return _single_role(path, top, home or folder)
-    spec.lists_roles = bool(top.get("roles") or top.get("include"))
+    spec.lists_roles = bool(top.get("roles") or top.get("include") or top.get("shared"))
     if top.value is None:
         return spec
     parsed = parse.spec_file(top, spec.problems)
-    roles = resolve.all_roles(parsed, Referenced(folder), spec.problems)
+    roles = resolve.all_roles(parsed, Referenced(folder, unsaved), spec.problems)
     build.fill(spec, parsed.keys, roles)
     return spec
 
@@ -86,6 +88,7 @@ def _single_role(path: Path, top: Node, home: Path) -> Spec:
                 return project
         spec.targets, spec.lang, spec.output = project.targets, project.lang, project.output
     if parsed := parse.role_file(top, spec.problems):
-        role = resolve.one_role(parsed, {}, Referenced(root), spec.problems)
+        (whole,) = inherit.completed([parsed], [], None, spec.problems)
+        role = resolve.one_role(whole, {}, Referenced(root), spec.problems)
         build.fill(spec, {}, [role])
     return spec

@@ -10,7 +10,9 @@ from rolegen.spec import definition, values
 from rolegen.spec.shapes import Shape, validate
 
 # What makes render refuse these keys is a finding to the linter.
-_RULE_OF_KEY = {"write": "missing-write-scope", "description": "title-description"}
+RULE_OF_KEY = {"write": "missing-write-scope", "description": "title-description"}
+# No role can have this name.
+_DEFAULTS = "(defaults)"
 
 
 class ParsedRole(NamedTuple):
@@ -31,6 +33,7 @@ class ParsedSpec(NamedTuple):
     keys: dict[str, Node]
     roles: list[ParsedRole]
     tiers: dict[str, Node]
+    defaults: ParsedRole | None = None
 
 
 def spec_file(top: Node, problems: list[Finding]) -> ParsedSpec:
@@ -41,7 +44,9 @@ def spec_file(top: Node, problems: list[Finding]) -> ParsedSpec:
             problems.append(Finding((node.key or node).place(), *fault))
         if isinstance(node.value, dict):
             roles.append(_role(name, node, bad_keys[name], problems))
-    return ParsedSpec(_sound_keys(top, bad_keys[None]), roles, top.members_of("models"))
+    given = top.get("defaults")
+    defaults = _role(_DEFAULTS, given, bad_keys[_DEFAULTS], problems) if given and given.members() else None
+    return ParsedSpec(_sound_keys(top, bad_keys[None]), roles, top.members_of("models"), defaults)
 
 
 def role_file(top: Node, problems: list[Finding]) -> ParsedRole | None:
@@ -62,10 +67,13 @@ def _validate(shape: Shape, top: Node, problems: list[Finding]) -> dict[str | No
         role = None
         if len(trail) > 1 and trail[0] == "roles":
             role, trail = trail[1], trail[2:]
+        owner = role
+        if not role and len(trail) > 1 and trail[0] == "defaults":
+            owner, trail = _DEFAULTS, trail[1:]
         rule = ""
         if trail:
-            bad_keys[role].add(trail[0])
-            rule = _RULE_OF_KEY.get(trail[0], "")
+            bad_keys[owner].add(trail[0])
+            rule = RULE_OF_KEY.get(trail[0], "")
         if not role and own_name:
             role = own_name.text
         problems.append(Finding(node.place(), message, hint, rule, role=role))
@@ -79,9 +87,10 @@ def _sound_keys(node: Node, bad_keys: set[str]) -> dict[str, Node]:
 def _role(name: str, node: Node, bad_keys: set[str], problems: list[Finding]) -> ParsedRole:
     keys = _sound_keys(node, bad_keys)
     for key in ("description", "prompt"):
-        if key in keys and (lost := _lost_to_comment(keys[key])):
-            message, rule = f"YAML drops `{clip(lost)}` as a comment", _RULE_OF_KEY.get(key, "")
-            problems.append(Finding(keys[key].place(), message, "put the value in quotes", rule, role=name))
+        for text in keys[key].items() if key in keys else ():
+            if isinstance(text.value, str) and (lost := _lost_to_comment(text)):
+                message, rule = f"YAML drops `{clip(lost)}` as a comment", RULE_OF_KEY.get(key, "")
+                problems.append(Finding(text.place(), message, "put the value in quotes", rule, role=name))
     return ParsedRole(name, node, keys, frozenset(bad_keys.intersection(node.members())))
 
 

@@ -19,10 +19,10 @@ _MIN_HEADING_LIKENESS = 0.5
 class Referenced:
     """Reads each named file once. A fault is raised at the place that names the file."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, unsaved: Iterable[Source] = ()) -> None:
         self.root = root
         self._bound = repository_root(root) or root
-        self._read: dict[str, Source] = {}
+        self._read = {source.path: source for source in unsaved}
 
     def source(self, path: str, place: Place) -> Source:
         if path not in self._read:

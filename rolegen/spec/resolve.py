@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from rolegen.core import tree
 from rolegen.core.findings import Finding, Place, Refusal, clip, suggest
-from rolegen.core.source import Excerpt, to_lf
+from rolegen.core.source import Excerpt, joined, to_lf
 from rolegen.core.yamltree import Node
 from rolegen.prose.markdown import trim_blank_lines
 from rolegen.runtime.kernel import globs
-from rolegen.spec import parse, syntax
+from rolegen.spec import inherit, parse, shared, syntax
 from rolegen.spec.model import RuleRef
 from rolegen.spec.parse import ParsedRole, ParsedSpec
 from rolegen.spec.references import Referenced
-from rolegen.spec.settings import globs_of
+from rolegen.spec.settings import globs_of, strings
 from rolegen.spec.targets import DEFAULT_TARGETS
 
 
@@ -35,7 +35,12 @@ def all_roles(spec: ParsedSpec, files: Referenced, problems: list[Finding]) -> l
     gathered = list(spec.roles)
     if "include" in spec.keys:
         gathered += _included_roles(spec.keys["include"], files, problems)
-    return [one_role(role, spec.tiers, files, problems) for role in gathered]
+    borrowed = []
+    if "shared" in spec.keys:
+        targets = strings(spec.keys.get("targets")) or DEFAULT_TARGETS
+        borrowed = shared.shared_roles(spec.keys["shared"], targets, files, problems)
+    whole = inherit.completed(gathered, borrowed, spec.defaults, problems)
+    return [one_role(role, spec.tiers, files, problems) for role in whole]
 
 
 def one_role(role: ParsedRole, tiers: dict[str, Node], files: Referenced, problems: list[Finding]) -> ResolvedRole:
@@ -79,14 +84,21 @@ def _prompt(role: ParsedRole, files: Referenced, problems: list[Finding]) -> Exc
     """Empty where it cannot be had; the cause is then among the problems."""
     if fault := _prompt_keys_fault(role):
         problems.append(Finding((role.node.key or role.node).place(), *fault, role=role.name))
-    elif node := role.keys.get("prompt"):
-        return _inline_prompt(node)
-    elif node := role.keys.get("prompt_file"):
+        return Excerpt("", role.node.source, role.node.line)
+    parts = []
+    written = role.keys["prompt"].items() if "prompt" in role.keys else []
+    for node in [role.keys["prompt_file"]] if "prompt_file" in role.keys else written:
+        file = node.get("file") if written else node
         try:
-            return files.prompt(_prompt_path(node, files), node.place())
+            if file:
+                parts.append(files.prompt(_prompt_path(file, files), file.place()))
+            elif isinstance(node.value, str):
+                parts.append(_inline_prompt(node))
+            else:
+                problems.append(Finding(node.place(), "this part is empty", "write `{file: PATH}`", role=role.name))
         except Refusal as refused:
-            problems += refused.findings
-    return Excerpt("", role.node.source, role.node.line)
+            problems += [finding for finding in refused.findings if finding not in problems]
+    return joined(parts) if parts else Excerpt("", role.node.source, role.node.line)
 
 
 def _prompt_keys_fault(role: ParsedRole) -> tuple[str, str] | None:

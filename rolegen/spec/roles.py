@@ -82,7 +82,7 @@ class _RoleBuilder:
         return "zone", tuple(dict.fromkeys(map(values.normal_glob, given)))
 
     def targets(self, spec_targets: tuple[str, ...]) -> tuple[str, ...]:
-        own = strings(self.keys.get("targets")) or spec_targets
+        own = strings(self.keys["targets"]) if "targets" in self.keys else spec_targets
         for target in own:
             if target not in spec_targets:
                 hint = "a role can only narrow the top-level `targets`: add it there"

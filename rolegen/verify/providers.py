@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from rolegen.core.files import config_folder
 from rolegen.core.findings import refusal
 from rolegen.core.source import read_source
 from rolegen.live.process import locate
@@ -25,7 +26,7 @@ class Provider(NamedTuple):
 
 def user_settings() -> VerifySettings:
     """The keys of a spec's `verify:`, at the top of `~/.config/rolegen/config.yaml`."""
-    path = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "rolegen/config.yaml"
+    path = config_folder() / "config.yaml"
     if not path.exists():
         return VerifySettings()
     return read_verify_settings(read_source(path.parent, str(path)))

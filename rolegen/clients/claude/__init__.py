@@ -1,9 +1,10 @@
 """Claude Code."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rolegen.clients.claude import hooks, instructions, keys, plugin, read, settings, tools, write
-from rolegen.clients.protocol import Client
+from rolegen.clients.protocol import Client, in_home
 
 if TYPE_CHECKING:
     from rolegen.clients.driver import Driver
@@ -16,10 +17,10 @@ def _load_driver() -> "Driver":
     return Claude()
 
 
-def _read_records(checkouts: "Checkouts") -> "Records":
+def _read_records(home: Path, checkouts: "Checkouts") -> "Records":
     from rolegen.clients.claude.records import read_records
 
-    return read_records(checkouts)
+    return read_records(home, checkouts)
 
 
 CLIENT = Client(
@@ -43,6 +44,10 @@ CLIENT = Client(
     readonly_hint=keys.READONLY_HINT,
     shell_hint="add `Bash` to its tools",
     editing_hint="add `Write` to its tools",
+    user_dir=in_home(".claude", "CLAUDE_CONFIG_DIR"),
+    hides_shared=(instructions.FILE, f".claude/{instructions.FILE}"),
+    inert_keys=("tools", "disallowedTools", "model", "effort", "maxTurns", "color", "skills", "memory", "background"),
+    tools_of=write.tools_of,
     render=write.render,
     conflicts=write.conflicts,
     own_keys=write.own_keys,
@@ -56,6 +61,7 @@ CLIENT = Client(
     caveats=(
         "Started in a subfolder, it holds roles to their zones only in a trusted workspace, "
         "and neither guards the main agent nor runs the stop check.",
+        "A role keeps its MCP tools, and one that writes files is not stopped; `claude.disallowedTools` takes it away.",
     ),
     load_driver=_load_driver,
     read_records=_read_records,

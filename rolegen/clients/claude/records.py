@@ -1,6 +1,5 @@
 """Claude Code's records: `projects/FOLDER/ID.jsonl`, and under `ID/subagents/` the roles that it called."""
 
-import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -15,8 +14,8 @@ _LONGEST_NAME = 200
 _ENOUGH_EDITS = 50
 
 
-def read_records(checkouts: Checkouts) -> Records:
-    records = Records(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects")
+def read_records(home: Path, checkouts: Checkouts) -> Records:
+    records = Records(home / "projects")
     for file in _candidates(records.folder, checkouts):
         # A folder's name does not tell `app/web` from `app-web`, so each record is asked where it began.
         own = Records(records.folder)

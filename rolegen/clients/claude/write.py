@@ -44,6 +44,14 @@ def render(role: Role, prompt: str) -> str:
     return header.document(values, prompt, header.without_rulers, nested={"hooks": merged})
 
 
+def tools_of(role: Role) -> set[str]:
+    values = fields(role)
+    listed = tools.entries(values.get("tools", "*"))
+    if "*" in listed:
+        return {"all its caller's tools", *(tools.granted(values) & {*tools.EDITING, *tools.SHELLS})}
+    return {*tools.granted(values), *(entry for entry in listed if tools.bare(entry) not in tools.KNOWN)}
+
+
 def own_files(role: Role) -> list[str]:
     folder = _MEMORY.get(str(role.extras.get("claude", {}).get("memory")))
     return [f"{folder}/{role.name}/**"] if folder else []
@@ -69,7 +77,7 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    """With no `tools` a role has them all, which rolegen's default list would take away."""
+    """With no `tools` a role has them all, the shell too, whatever its `write`."""
     keys = {key: value for key, value in file.values.items() if key not in ("name", "description")}
     if write != "undecided" and "tools" not in keys:
         keys["tools"] = "*"

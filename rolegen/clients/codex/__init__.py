@@ -1,9 +1,10 @@
 """Codex."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rolegen.clients.codex import hooks, read, settings, write
-from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
+from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client, in_home
 
 if TYPE_CHECKING:
     from rolegen.clients.driver import Driver
@@ -16,10 +17,10 @@ def _load_driver() -> "Driver":
     return Codex()
 
 
-def _read_records(checkouts: "Checkouts") -> "Records":
+def _read_records(home: Path, checkouts: "Checkouts") -> "Records":
     from rolegen.clients.codex.records import read_records
 
-    return read_records(checkouts)
+    return read_records(home, checkouts)
 
 
 CLIENT = Client(
@@ -37,6 +38,8 @@ CLIENT = Client(
     recognises=read.recognises,
     own_words=r"(?i:sandbox|apply_patch|fork_turns)",
     readonly_hint=read.READONLY_HINT,
+    user_dir=in_home(".codex", "CODEX_HOME"),
+    inert_keys=("model", "model_reasoning_effort", "model_verbosity", "nickname_candidates"),
     render=write.render,
     conflicts=write.conflicts,
     own_keys=write.own_keys,

@@ -1,14 +1,12 @@
 """Codex's records: `sessions/YEAR/MONTH/DAY/rollout-*.jsonl`, one file for each agent."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 from rolegen.clients.records import Checkouts, Conversation, Records, member, moment
 
 
-def read_records(checkouts: Checkouts) -> Records:
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+def read_records(home: Path, checkouts: Checkouts) -> Records:
     records = Records(home / "sessions")
     threads: dict[str, tuple[Path, dict[str, Any]]] = {}
     for file in (*records.folder.rglob("rollout-*.jsonl"), *home.glob("archived_sessions/rollout-*.jsonl")):

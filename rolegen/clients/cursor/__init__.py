@@ -1,7 +1,7 @@
 """Cursor, as measured on the loader in its SDK. The editor itself needs an account and was not run."""
 
 from rolegen.clients.cursor import hooks, read, rules, write
-from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
+from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client, in_home
 
 CLIENT = Client(
     name="cursor",
@@ -22,6 +22,8 @@ CLIENT = Client(
     readonly_hint=read.READONLY_HINT,
     shell_hint="remove `readonly`, which blocks the shell",
     editing_hint="remove `readonly`",
+    user_dir=in_home(".cursor"),
+    inert_keys=read.KEYS,
     render=write.render,
     conflicts=write.conflicts,
     own_keys=write.own_keys,

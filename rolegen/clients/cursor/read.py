@@ -106,7 +106,8 @@ def _check_value(role: RoleFile, key: str, spot: Spot, end: int) -> None:
     for index in range(spot.line, end):
         if lines[index].strip() and _KEY_LINE.match(lines[index][spot.key_column - 1 :]):
             break
-        last = index + 1 if lines[index].strip() and not lines[index].lstrip().startswith("#") else last
+        is_comment = lines[index].lstrip().startswith("#") and not loaded.startswith(('"', "'", ">", "|"))
+        last = index + 1 if lines[index].strip() and not is_comment else last
     if last == spot.line and loaded[:1] not in "\"'>|" and " #" not in loaded and key not in _FLAGS:
         return
     if key in _FLAGS and loaded.lower() in ("true", "false"):

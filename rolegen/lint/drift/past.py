@@ -64,7 +64,7 @@ class Past:
 
     def is_adaptation(self, role: RoleFile, source: Source, pair: Pair) -> bool:
         """Whether all of history is at hand, and the role said this from its first commit on."""
-        own = self.history.versions([role.prompt.source.path])
+        own = self.history.versions(source.path for source in role.prompt.sources)
         if not own or source.path not in self.history.revisions or self.history.gap:
             return False
         changes = [self.history.revisions.get(path, []) for path in (source.path, role.prompt.source.path)]

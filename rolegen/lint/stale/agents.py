@@ -31,6 +31,8 @@ def _is_a_name(mention: Mention, kind: str) -> bool:
     if before in ("/", "@") or _CALLED.match(after):
         return "-" in mention.text or before in ("/", "@", "`")
     is_marked = before in ("`", "*", '"') and after.startswith(before)
+    if kind == "role" and before == "`" and is_marked:
+        return True
     return "-" in mention.text and (is_marked or kind == "role")
 
 

@@ -1,0 +1,1 @@
+"""Roles from other repositories: `add` and `update`."""
