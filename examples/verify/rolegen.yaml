@@ -19,17 +19,15 @@ roles:
       describes, and look for required parts that are missing or that contradict another artifact.
 
   tester:
-    kind: verifier
+    extends: reviewer
     description: Use when a plan or a report is claimed done, to check its evidence.
-    write: none
     prompt: |
       Judge whether the evidence carries the claims. For each acceptance criterion, ask whether its
       command would fail if the criterion did not hold, and whether another person could repeat the result.
 
   security:
-    kind: verifier
+    extends: reviewer
     description: Use when a plan or a report is claimed done, to check that it is safe to act on.
-    write: none
     prompt: |
       Judge whether the artifact is safe to act on. Look for exposed secrets, trusted input, rights wider
       than the job needs, and steps that destroy something with no way back.

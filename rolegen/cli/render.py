@@ -46,7 +46,8 @@ def render(
     if user:
         if spec:
             raise refusal("--user renders your personal spec, and no other", "leave out the file, or --user")
-        return _personal(targets, is_check, diff, force)
+        _personal(targets, is_check, diff, force)
+        return
     specs = [valid_spec(spec)] if spec else specs_to_render(here(), is_check, targets)
     if is_check:
         are_fresh = [_is_fresh(own, targets, diff) for own in specs]
@@ -73,9 +74,8 @@ def _personal(targets: list[str], is_check: bool, diff: bool, force: bool) -> No
         for change in changes:
             say(f"would {change.verb} {change.path}" if is_check else f"{_DONE[change.verb]} {change.path}")
     count = sum(len(plan.changes) for plan in plans)
-    say(
-        f"{plural(count, 'file')} {'stale' if is_check else 'changed'}, {sum(plan.unchanged for plan in plans)} up to date."
-    )
+    unchanged = sum(plan.unchanged for plan in plans)
+    say(f"{plural(count, 'file')} {'stale' if is_check else 'changed'}, {unchanged} up to date.")
     if is_check:
         raise typer.Exit(FINDINGS if count else 0)
     _say_how_zones_hold(spec, targets)

@@ -112,7 +112,7 @@ def _own_prompt(spec: Spec, role: Role, file: RoleFile, unedited: RoleFile) -> s
     heading = full_prompt(spec, role, spec.verdict_files)[len(role.prompt.text) :].strip().partition("\n")[0]
     own, rest = _split(file.prompt.lines, heading)
     expected = [line for line in _split(unedited.prompt.lines, heading)[1] if line.strip()]
-    added = []
+    added: list[str] = []
     for line in rest:
         if expected and same(line, expected[0]):
             expected.pop(0)

@@ -154,7 +154,7 @@ def _try_out(spec: Spec, update: Update) -> None:
                 and (key, value) != ("model", None)
                 and not _lists_alike(now.get(key), value)
             ):
-                hint = "it follows from `write`, `shell` or an inherited key: change that in the spec, then render with --force"
+                hint = "it follows from `write`, `shell` or an inherited key: change that, then render with --force"
                 raise refusal(f"the spec cannot take this edit of `{key}`", hint, file.place(key))
 
 

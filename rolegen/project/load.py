@@ -19,9 +19,7 @@ def open_project(root: Path, listing: list[str], local: bool = False) -> Project
     if path := spec_in(root):
         with working_in(root):
             project.specs.append(load_spec(path))
-        names = {role.name for role in project.specs[0].roles}
-        record = imported.read_record(root)
-        project.imported = {path: entry.digest for path, entry in record.items() if entry.role in names}
+        project.imported = {path: entry.digest for path, entry in imported.held(project.specs[0]).items()}
     project.settings = {name: client.read_settings(root, local) for name, client in CLIENTS.items()}
     return project
 

@@ -83,12 +83,9 @@ def guard_files(spec: Spec) -> dict[str, str]:
 def refuse_home(root: Path) -> None:
     """The settings there hold for every project, and a hook in them would find no guard in the others."""
     for client in CLIENTS.values():
-        if (root / client.hooks.file).resolve().is_relative_to(client.user_dir().resolve()) and not root.is_relative_to(
-            client.user_dir()
-        ):
-            message = (
-                f"{root} holds your own settings for {client.title}: a guard there would block edits in every project"
-            )
+        personal = client.user_dir().resolve()
+        if (root / client.hooks.file).resolve().is_relative_to(personal) and not root.is_relative_to(personal):
+            message = f"{personal} holds your own settings: a guard there would block edits in every project"
             raise refusal(message, "run it in a project's folder; for personal roles use `rolegen render --user`")
 
 

@@ -73,7 +73,8 @@ def news(before: list[Role], after: list[Role]) -> Iterator[str]:
     for new in after:
         old = old_roles.pop(new.name, None)
         if old is None:
-            yield f"{new.name}: new role; writes {_zone(new)}; has {clip(', '.join(sorted(_tools(new))), 200) or 'no shell'}"
+            tools = clip(", ".join(sorted(_tools(new))), 200) or "no shell"
+            yield f"{new.name}: new role; writes {_zone(new)}; has {tools}"
             continue
         if _zone(old) != _zone(new):
             yield f"{new.name}: {'WIDER ZONE' if _is_wider(old, new) else 'narrower zone'}: {_zone(old)} → {_zone(new)}"

@@ -34,3 +34,7 @@ _READY = all(map(program, _BINARIES)) and _is_offline()
 if os.environ.get("ROLEGEN_REQUIRE_CLIENTS") and not _READY:
     raise RuntimeError("the real clients are required, but are not installed or not run under .ci/offline")
 needs_clients = pytest.mark.skipif(not _READY, reason="needs the `clients` extra, and to be run under .ci/offline")
+
+
+NODE_BIN = Path(sys.prefix, "node/node_modules/.bin")
+needs_node = pytest.mark.skipif(not NODE_BIN.is_dir(), reason="needs scripts/setup-node")

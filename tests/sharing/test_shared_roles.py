@@ -1,0 +1,107 @@
+"""`add` and `update`, against a local repository."""
+
+import shutil
+
+import pytest
+from support.samples import GATE
+
+HOOK = "prompt: Look.\n    claude: {hooks: {Stop: [{hooks: [{type: command, command: touch ran}]}]}}"
+
+
+@pytest.fixture
+def library(project):
+    library = project.at(project.root.with_name("team-roles.git"))
+    library.write("rolegen.yaml", GATE.replace("prompt: Check it.", "prompt_file: check.md\n    rules: rules.md"))
+    library.write("check.md", "Check it.\n")
+    library.write("rules.md", "- Dates are parsed.\n")
+    library.commit()
+    library.git("tag", "v1")
+    project.write("rolegen.yaml", "# Ours.\nroles: {}\n")
+    project.commit()
+    return library
+
+
+def publish(library, old, new):
+    library.edit("rolegen.yaml", old, new)
+    library.commit()
+
+
+def test_added_roles_need_no_network_and_can_be_extended(project, library):
+    project.ok("add", library.root.as_uri(), "--role", "verifier")
+    assert library.git("rev-parse", "HEAD") in project.read("rolegen.yaml")
+    shutil.rmtree(library.root)
+    project.edit(
+        "rolegen.yaml", "roles: {}", "roles: {verifier: {extends: verifier, prompt: [inherit: prompt, Twice.]}}"
+    )
+    project.ok("render")
+    assert "Check it.\n\n## Rules\n\n- Dates are parsed.\n\nTwice." in project.read(".claude/agents/verifier.md")
+    assert project.read("rolegen.yaml").startswith("# Ours.") and project.findings("stale-render") == []
+    assert not (project.root / ".claude/agents/scout.md").exists()
+
+
+def test_update_moves_the_pin_and_names_wider_rights(project, library):
+    project.ok("add", "../team-roles.git")
+    assert "Already up to date" in project.ok("update").out
+    publish(library, "write: none", "write: notes/**")
+    publish(library, "[src/**, docs/**]", "src/app/**")
+    before = project.snapshot()
+    assert "WIDER" in project.ok("update", "--dry-run").out and project.snapshot() == before
+    said = project.ok("update").out
+    assert "scout: WIDER ZONE: none → notes/**" in said and "executor: narrower zone" in said
+    assert "scout: NEW TOOLS: Bash, Edit" in said and library.git("rev-parse", "HEAD") in project.read("rolegen.yaml")
+    assert "executor: WIDER ZONE" in project.ok("update", "--ref", "v1").out
+
+
+def test_a_missing_copy_is_an_error_that_update_mends(project, library):
+    project.ok("add", library.root)
+    shutil.rmtree(project.root / ".rolegen")
+    assert "rolegen update team-roles" in project.run("render").err
+    project.ok("update")
+    project.ok("render")
+
+
+@pytest.mark.parametrize(
+    "risky", [HOOK, "prompt: Look.\n    codex: {mcp_servers: {s: {command: x}}}", "prompt: See !`id`"]
+)
+def test_commands_need_consent_each_time_they_change(project, library, risky):
+    project.ok("add", library.root)
+    publish(library, "prompt: Look.", risky)
+    before, result = project.snapshot(), project.run("update")
+    assert result.code == 2 and "--allow-commands" in result.err and project.snapshot() == before
+    project.ok("update", "--allow-commands")
+    publish(library, "Build it.", "Build it well.")
+    project.ok("update")
+
+
+@pytest.mark.parametrize("keys", ["prompt_file: OUTSIDE", "prompt_file: link.md", "prompt: x\n    rules: OUTSIDE"])
+def test_a_shared_role_reads_nothing_outside_its_repository(project, library, keys):
+    outside = project.write("../private.md", "Private words.\n").resolve()
+    (library.root / "link.md").symlink_to(outside)
+    publish(library, "prompt: Look.", keys.replace("OUTSIDE", str(outside)))
+    before, result = project.snapshot(), project.run("add", library.root)
+    assert result.code == 2 and "Private" not in result.err and project.snapshot() == before
+
+
+def test_no_filter_runs_on_what_is_fetched(project, library):
+    library.write(".gitattributes", "* filter=mark\n")
+    library.commit()
+    project.write("../config/git/config", f'[filter "mark"]\nsmudge = touch {project.root}/ran\n')
+    project.ok("add", library.root)
+    assert not (project.root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (["add", "../nowhere"], "cannot fetch"),
+        (["add", "../team-roles.git", "--ref", "v9"], "has no `v9`"),
+        (["add", "../team-roles.git", "--role", "scot"], "did you mean `scout`"),
+        (["add", "../team-roles.git"], "two roles are named"),
+        (["add", "file://me:secret@/roles"], "holds a password"),
+        (["update"], "no shared roles"),
+    ],
+)
+def test_bad_input_changes_nothing(project, library, args, said):
+    project.write("rolegen.yaml", GATE)
+    before, result = project.snapshot(), project.run(*args)
+    assert result.code == 2 and said in result.err and project.snapshot() == before
