@@ -59,7 +59,7 @@ def test_prettier_and_rolegen_are_content_with_each_other(project, preset, optio
     for command in (["render", "--check"], ["lint"], ["audit"], ["render"]):
         project.ok(*command)
     prettier(project, "--check")
-    project.edit("rolegen.yaml", "description: Use when", "description: Use whenever")
+    project.edit("rolegen.yaml", " Use when", " Use whenever")
     project.ok("render")
     if options == "{}":
         prettier(project, "--check")

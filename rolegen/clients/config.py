@@ -10,6 +10,14 @@ from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source, read_source
 
 
+_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
+
+
+def without_comments(text: str) -> str:
+    """JSON with comments and trailing commas, as plain JSON. Every position stays."""
+    return _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+
+
 def parse_json(source: Source) -> dict[str, Any]:
     try:
         data = json.loads(source.text) if source.text.strip() else {}

@@ -1,8 +1,11 @@
 """What it takes to drive one client."""
 
-from collections.abc import Callable
+import json
+import re
+from rolegen.core import tree
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.script import Request, Script
@@ -14,9 +17,7 @@ class Driver(Protocol):
     hidden: str
     """Which of the user's own settings a scratch home keeps from view."""
     request_path: str
-    """Where the client posts its requests to the model."""
-    inside_variable: str
-    """The environment variable that it sets for the commands that it runs."""
+    """How the path ends to which the client posts its requests to the model."""
 
     def disarm(self, root: Path) -> None:
         """Take out of a scratch copy whatever would reach past it: MCP servers, providers, credentials."""
@@ -27,17 +28,25 @@ class Driver(Protocol):
     def scripted_command(self, program: str) -> list[str]:
         """A main agent that may write. Every command takes its prompt on standard input, and prints the reply."""
 
-    def reading_command(self, program: str, model: str | None) -> list[str]:
-        """An agent with no history that can only read."""
-
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         """One role, with its own prompt and model."""
 
-    def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
+    def respond(self, script: Script, root: Path, request: Request) -> Sequence[dict[str, Any] | str]:
         """The events that answer one request to the model."""
 
     def offers(self, text: str, role: str) -> bool:
         """Whether `text`, all that the main agent was sent, lists the role."""
+
+
+@runtime_checkable
+class Reviewer(Protocol):
+    """A driver whose client can also be the adversarial reviewer."""
+
+    inside_variable: str
+    """The environment variable that it sets for the commands that it runs."""
+
+    def reading_command(self, program: str, model: str | None) -> list[str]:
+        """An agent with no history that can only read."""
 
 
 def rewrite(file: Path, change: Callable[[str], str]) -> None:
@@ -46,5 +55,17 @@ def rewrite(file: Path, change: Callable[[str], str]) -> None:
         text = text_of(file.read_bytes())
         if (changed := change(text)) != text:
             file.write_bytes(changed.encode())
-    except (OSError, ValueError, TypeError, RecursionError):
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
         return
+
+
+def keep_keys(file: Path, *keys: str) -> None:
+    """Cut a JSON file of the copy down to these keys."""
+    rewrite(file, lambda text: json.dumps({key: value for key, value in json.loads(text).items() if key in keys}))
+
+
+def drop_from_headers(root: Path, folder: str, key: str) -> None:
+    """Take a key, with all that is nested under it, out of the copy's role files."""
+    lines = re.compile(rf"^{key}:.*\n(?:(?:[ \t]|- ).*\n|\r?\n)*", re.MULTILINE)
+    for path in tree.walk(root, folder):
+        rewrite(root / path, lambda text: lines.sub("", text))

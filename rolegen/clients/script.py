@@ -3,6 +3,7 @@
 import re
 import threading
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 Request = dict[str, Any]
@@ -15,6 +16,10 @@ class Say(NamedTuple):
 class Write(NamedTuple):
     path: str
     text: str
+
+    def as_patch(self, root: Path) -> str:
+        added = "".join(f"+{line}\n" for line in self.text.splitlines())
+        return f"*** Begin Patch\n*** Add File: {root / self.path}\n{added}*** End Patch\n"
 
 
 class Shell(NamedTuple):

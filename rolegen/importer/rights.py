@@ -51,6 +51,8 @@ def infer(twins: list[RoleFile]) -> Rights:
         titles = " and ".join(CLIENTS[twin.client].title for twin in closed)
         chosen = "all of them now write nothing" if write == "none" else "each keeps its rights until you set `write`"
         doubt = f"it is read-only only for {titles}; {chosen}"
+    elif write == "none" and not closed:
+        doubt = "its prompt says that it writes nothing, so it loses its editing tools; set `write` to keep them"
     state = "zone" if isinstance(write, list) else write
     extras = {twin.client: CLIENTS[twin.client].own_keys(twin, state) for twin in twins}
     return Rights(write, twins[0].has_shell, extras, doubt)

@@ -2,14 +2,21 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from rolegen.clients.script import Request
 
-Responder = Callable[[Request], list[dict[str, Any]]]
+Responder = Callable[[Request], Sequence[dict[str, Any] | str]]
+
+
+def _framed(event: dict[str, Any] | str) -> str:
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
 
 
 class _Server(ThreadingHTTPServer):
@@ -27,14 +34,14 @@ def serve(path: str, respond: Responder) -> Iterator[str]:
 
         def do_POST(self) -> None:
             body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            if self.path.partition("?")[0] != path:
+            if not self.path.startswith("/") or not self.path.partition("?")[0].endswith(path):
                 self.send_error(404)
                 return
             events = respond(json.loads(body))
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
-            self.wfile.write("".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode())
+            self.wfile.write("".join(map(_framed, events)).encode())
 
     server = _Server(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()

@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.driver import Driver
+from rolegen.clients.driver import Driver, Reviewer
 from rolegen.clients.script import Script, tag
 from rolegen.live import process
 from rolegen.live.server import serve
 
 DRIVERS: dict[str, Driver] = {name: client.load_driver() for name, client in CLIENTS.items() if client.load_driver}
+REVIEWERS: dict[str, Reviewer] = {name: driver for name, driver in DRIVERS.items() if isinstance(driver, Reviewer)}
 
 
 @contextmanager

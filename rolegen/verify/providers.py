@@ -10,7 +10,7 @@ from rolegen.core.files import config_folder
 from rolegen.core.findings import refusal
 from rolegen.core.source import read_source
 from rolegen.live.process import locate
-from rolegen.live.stage import DRIVERS
+from rolegen.live.stage import REVIEWERS
 from rolegen.runtime.kernel import journal
 from rolegen.spec.load import read_verify_settings
 from rolegen.spec.model import VerifySettings
@@ -33,12 +33,12 @@ def user_settings() -> VerifySettings:
 
 
 def installed() -> list[str]:
-    return [name for name in DRIVERS if locate(name)]
+    return [name for name in REVIEWERS if locate(name)]
 
 
 def author_client(root: Path, *settings: VerifySettings) -> str | None:
     """As configured; else the client that we run inside, or that last ran a role here; else the first installed."""
-    inside = next((name for name, driver in DRIVERS.items() if os.environ.get(driver.inside_variable)), None)
+    inside = next((name for name, driver in REVIEWERS.items() if os.environ.get(driver.inside_variable)), None)
     if known := next((own.author for own in settings if own.author), inside):
         return known
     journalled = (entry["client"] for entry in reversed(journal.read(str(root))))
@@ -46,14 +46,14 @@ def author_client(root: Path, *settings: VerifySettings) -> str | None:
 
 
 def client(name: str, model: str | None, why: str) -> Provider:
-    command = DRIVERS[name].reading_command(locate(name) or name, model)
+    command = REVIEWERS[name].reading_command(locate(name) or name, model)
     return Provider(f"{name}:{model}" if model else name, command, why)
 
 
 def _named(words: Sequence[str], why: str, consent: Callable[[str], bool] | None = None) -> Provider:
     """A client with an optional model, or else a command. `consent` is asked before a command is taken."""
     name, _, model = words[0].partition(":")
-    if name in DRIVERS and len(words) == 1:
+    if name in REVIEWERS and len(words) == 1:
         return client(name, model or None, why)
     try:
         command = shlex.split(words[0], posix=os.name == "posix") if len(words) == 1 else list(words)

@@ -11,7 +11,7 @@ from rolegen.core.files import real_path
 from rolegen.core.source import Source
 from rolegen.core.yamltree import parse_yaml
 from rolegen.live.process import side_by_side
-from rolegen.live.stage import DRIVERS
+from rolegen.live.stage import REVIEWERS
 from rolegen.render.starter import preset_text
 from rolegen.render.templates import fill
 from rolegen.runtime.kernel import digests
@@ -64,7 +64,7 @@ def _model_layers(root: Path, spec: Spec | None, artifacts: list[Source], option
         if not reviews:
             layers.append(
                 Layer(
-                    number, "peer" if number == 2 else "panel", "failed", f"neither {' nor '.join(DRIVERS)} is on PATH"
+                    number, "peer" if number == 2 else "panel", "failed", f"neither {' nor '.join(REVIEWERS)} is on PATH"
                 )
             )
             continue

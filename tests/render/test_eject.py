@@ -35,22 +35,37 @@ def as_read(root):
     return {(file.client, file.name): file for file in whole_project(root).files if file.loads}
 
 
+def words(text):
+    """A relative link is adjusted to the folder of each client."""
+    return " ".join(text.replace("../", "").split())
+
+
+def words_of_description(file):
+    return words(file.description).strip("\"'")
+
+
+def rights(file):
+    return file.can_edit, file.has_shell
+
+
 @needs_shared
 @pytest.mark.parametrize("repository", corpus())
 def test_public_roles_come_back_as_they_were_read(project, repository):
     for row in corpus()[repository]:
         project.write(row["path"], row["text"].encode())
     before = as_read(project.root)
-    result = project.run("import")
+    project.run("import")
     if not (project.root / "rolegen.yaml").exists():
-        return
+        pytest.skip("it has no role that loads")
     project.ok("render")
     project.ok("eject")
     (project.root / "rolegen.yaml").unlink()
     after = as_read(project.root)
-    for key, old in before.items():
-        new = after[key]
-        was_told = f"{old.name}: " in result.out
-        assert new.description.split() == old.description.split() or was_told
-        assert " ".join(old.prompt.text.split()) in " ".join(new.prompt.text.split()) or was_told
-        assert (new.can_edit, new.has_shell) == (old.can_edit, old.has_shell) or was_told
+    for (client, name), old in before.items():
+        new = after[client, name]
+        # Twins that disagree are made one by the import, which says so.
+        twins = [file for file in before.values() if file.name == name]
+        for aspect in (words_of_description, rights):
+            assert aspect(new) in map(aspect, twins), name
+        assert any(words(twin.prompt.text) in words(new.prompt.text) for twin in twins), name
+        assert new.values.get("model", "inherit") == old.values.get("model", "inherit")

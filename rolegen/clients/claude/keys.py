@@ -27,6 +27,8 @@ def check_keys(role: RoleFile, context: Context) -> None:
     role.rights_keys = ("tools", "disallowedTools")
     role.says_readonly = not role.can_edit
     role.grants_writing = role.can_edit and not {"tools", "disallowedTools", "memory"}.isdisjoint(values)
+    meant = [value for key, value in values.items() if _meant_by(key) == "tools"]
+    role.grants_writing |= role.can_edit and any(tools.can_edit({"tools": value}) for value in meant)
     if role.can_edit and not tools.can_edit(values | {"memory": None}):
         role.editing_cause = "`memory` gives it Write and Edit"
     role.hooked = "hooks" in values and bool(config.edit_hooks(values))
@@ -41,8 +43,12 @@ def check_keys(role: RoleFile, context: Context) -> None:
         role.defect("ineffective-restriction", role.place("permissionMode"), message, READONLY_HINT)
 
 
+def _meant_by(key: str) -> str | None:
+    return _LOOKALIKES.get(key.lower().replace("-", "").replace("_", ""))
+
+
 def _foreign_key(role: RoleFile, key: str) -> None:
-    meant = _LOOKALIKES.get(key.lower().replace("-", "").replace("_", ""))
+    meant = _meant_by(key)
     if meant is None:
         close = nearest(key, KEYS, KEY_LIKENESS)
         message = f"Claude Code does not know `{clip(key)}`"

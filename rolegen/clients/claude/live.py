@@ -8,18 +8,11 @@ from typing import Any
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.claude import read, settings
-from rolegen.clients.driver import rewrite
+from rolegen.clients.driver import drop_from_headers, keep_keys
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 from rolegen.core import tree
 
 _PRINT = ("-p", "--strict-mcp-config", "--no-session-persistence")
-_KEPT_SETTINGS = ("permissions", "hooks", "disableAllHooks")
-_SERVERS = re.compile(r"^mcpServers:.*\n(?:(?:[ \t]|- ).*\n|\r?\n)*", re.MULTILINE)
-
-
-def _kept(text: str) -> str:
-    data = json.loads(text)
-    return json.dumps({key: data[key] for key in _KEPT_SETTINGS if key in data})
 
 
 class Claude:
@@ -31,9 +24,8 @@ class Claude:
     def disarm(self, root: Path) -> None:
         (root / ".mcp.json").unlink(missing_ok=True)
         for path in (settings.FILE, settings.LOCAL_FILE):
-            rewrite(root / path, _kept)
-        for path in tree.walk(root, read.FOLDER):
-            rewrite(root / path, lambda text: _SERVERS.sub("", text))
+            keep_keys(root / path, "permissions", "hooks", "disableAllHooks")
+        drop_from_headers(root, read.FOLDER, "mcpServers")
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         (home / ".claude.json").write_text(json.dumps({"projects": {str(root): {"hasTrustDialogAccepted": True}}}))

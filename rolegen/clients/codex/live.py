@@ -104,11 +104,6 @@ class Codex:
         ]
 
 
-def _patch(root: Path, step: Write) -> str:
-    added = "".join(f"+{line}\n" for line in step.text.splitlines())
-    return f"*** Begin Patch\n*** Add File: {root / step.path}\n{added}*** End Patch\n"
-
-
 def _item(script: Script, actor: str | None, root: Path, request: Request, step: Step) -> dict[str, Any]:
     """A role may have a model of its own, so each request is asked which tools it offers."""
     offered = {tool.get("name") or tool.get("type") for tool in request.get("tools") or ()}
@@ -121,9 +116,9 @@ def _item(script: Script, actor: str | None, root: Path, request: Request, step:
             "content": [{"type": "output_text", "text": step.text}],
         }
     if isinstance(step, Write) and not is_code_mode and "apply_patch" not in offered:
-        step = Shell(f"apply_patch <<'PATCH'\n{_patch(root, step)}PATCH")
+        step = Shell(f"apply_patch <<'PATCH'\n{step.as_patch(root)}PATCH")
     if isinstance(step, Write):
-        patch = _patch(root, step)
+        patch = step.as_patch(root)
         name, text = (
             ("exec", f"text(await tools.apply_patch({json.dumps(patch)}))") if is_code_mode else ("apply_patch", patch)
         )

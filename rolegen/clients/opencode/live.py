@@ -1,0 +1,74 @@
+"""Drive OpenCode."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from rolegen.clients import chat
+from rolegen.clients.base import RoleFile
+from rolegen.clients.driver import rewrite
+from rolegen.clients.opencode import settings
+from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
+from rolegen.clients.config import without_comments
+
+_KEPT_SETTINGS = ("agent", "permission", "tools")
+
+
+def _kept(text: str) -> str:
+    return json.dumps({key: value for key, value in json.loads(without_comments(text)).items() if key in _KEPT_SETTINGS})
+
+
+class OpenCode:
+    name = "opencode"
+    request_path = chat.PATH
+    hidden = "your own settings, which can deny a role; and a role's `model` is replaced by the scripted one"
+
+    def __init__(self, model: str = "scripted") -> None:
+        """A model's name selects the editing tool. No such model is ever contacted."""
+        self.model = model
+
+    def disarm(self, root: Path) -> None:
+        for path in settings.FILES:
+            rewrite(root / path, _kept)
+        for file in root.glob(".opencode/agent*/**/*.md"):
+            rewrite(file, lambda text: re.sub(r"^model:.*/.*\n", "", text, count=1, flags=re.MULTILINE))
+
+    def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
+        options = {"baseURL": f"{address}/v1", "apiKey": "dummy"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {self.model: {}}}
+        config = {"model": f"scripted/{self.model}", "provider": {"scripted": provider}}
+        return {
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "npm_config_offline": "true",
+        }
+
+    def scripted_command(self, program: str) -> list[str]:
+        return [program, "run", "--title", "rolegen"]
+
+    def role_command(self, program: str, role: RoleFile) -> list[str]:
+        # A subagent cannot be started as the main agent, so that is given its prompt. `--pure` leaves the guard out.
+        model = [f"--model={role.values['model']}"] if "model" in role.values else []
+        return [*self.scripted_command(program), "--pure", *model, f"Your role:\n\n{role.prompt.text}"]
+
+    def offers(self, text: str, role: str) -> bool:
+        return re.search(rf"^- {re.escape(role)}: ", text, re.MULTILINE) is not None
+
+    def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
+        return chat.respond(script, request, lambda actor, step: _translate(root, request, step))
+
+
+def _translate(root: Path, request: Request, step: Step) -> Say | Call:
+    match step:
+        case Write() if chat.has_tool(request, "apply_patch"):
+            return Call("apply_patch", {"patchText": step.as_patch(root)})
+        case Write(path, text):
+            return Call("write", {"filePath": str(root / path), "content": text})
+        case Shell(command):
+            return Call("bash", {"command": command, "description": "Run it"})
+        case Spawn(role, part):
+            return Call("task", {"subagent_type": role, "description": "Check", "prompt": tag(part)})
+        case _:
+            return step
