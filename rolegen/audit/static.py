@@ -6,18 +6,20 @@ from functools import cached_property
 from rolegen.audit.model import Check, Verifier
 from rolegen.clients import CLIENTS, config
 from rolegen.clients.base import Settings
-from rolegen.clients.hooks import ENTRY_POINT
+from rolegen.clients.hooks import ENTRY_POINT, Hooks
 from rolegen.core.findings import Finding
 from rolegen.core.source import try_source
 from rolegen.lint.engine import run_rules
+from rolegen.project import marker
 from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.render import hooks
-from rolegen.render.enforcement import enforcement
+from rolegen.render.enforcement import caveats, enforcement
 from rolegen.render.guard import guard_files, is_other_release, plan_guard
 from rolegen.render.plan import Plan
+from rolegen.spec.targets import DEFAULT_TARGETS
 
 _RENDER = "run `rolegen render`, with --force if the file was edited"
 _ENFORCE = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
@@ -66,8 +68,10 @@ class StaticChecks:
             if loads.status == "ok":
                 yield from self.role_checks(verifier, guard)
         yield guard
-        if guard.status == "ok":
-            yield from (Check("guard-limit", client, None, "unknown", text) for text in CLIENTS[client].caveats)
+        if guard.status == "ok" and self.project.spec:
+            yield from (
+                Check("guard-limit", client, None, "unknown", text) for text in caveats(self.project.spec, client)
+            )
         for advice in self.project.settings[client].advice:
             yield Check("thread-cap", client, None, "ok", f"advice: {advice.message}", advice.help)
 
@@ -105,6 +109,10 @@ class StaticChecks:
 
     def blocker(self, verifier: Verifier) -> Finding | None:
         settings = self.project.settings[verifier.client]
+        if verifier.file and verifier.file.is_manual:
+            return Finding(
+                verifier.file.source.place(), "its header keeps the model from calling it", "remove that key"
+            )
         return next(iter(settings.off + settings.unreadable), None) or settings.hidden.get(verifier.name)
 
     def callable(self, verifier: Verifier) -> Check:
@@ -123,6 +131,10 @@ class StaticChecks:
                 return
         if kept:
             yield verifier.row("delegation", "ok", f"{kept[0]} says when to call it")
+        elif paths and client.name not in DEFAULT_TARGETS:
+            file = client.delegation_file(self.project.root)
+            detail = f"advice: {client.title} reads none of the files under `delegation`"
+            yield verifier.row("delegation", "ok", detail, f"add {file} to `delegation`")
         elif client.calls_only_when_asked:
             yield self.judged(verifier, "delegation", ("never-delegated",), "the project's instructions name it")
 
@@ -172,17 +184,24 @@ class StaticChecks:
             return f"{change.path} is {'missing' if change.old is None else 'damaged or out of date'}"
         return plan.errors[0].message if plan.errors else None
 
+    def _is_wired(self, wanted: Hooks, is_older: bool) -> bool:
+        if wanted.script:
+            source = try_source(self.project.root, wanted.file)
+            stamp = marker.read_stamp(source.text) if source else None
+            return bool(stamp and stamp.intact and (is_older or stamp.of == marker.digest(wanted.script)))
+        found = config.read_config(self.project.root, wanted.file, Settings())
+        is_wired = hooks.is_wired_earlier if is_older else hooks.is_wired
+        return found is not None and is_wired(found[1], wanted)
+
     def guard(self, name: str) -> Check:
         spec, client, settings = self.project.spec, CLIENTS[name], self.project.settings[name]
         if not (spec and spec.enforce and name in spec.targets):
             return Check("guard", name, None, "unknown", "no guard is asked for, so zones are only words", _ENFORCE)
         if settings.hooks_off:
             return Check("guard", name, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
-        wired = config.read_config(self.project.root, client.hooks.file, Settings())
         installed = try_source(self.project.root, ENTRY_POINT)
         is_older = installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT])
-        is_wired = hooks.is_wired_earlier if is_older else hooks.is_wired
-        if not wired or not is_wired(wired[1], client.hooks.for_spec(spec)):
+        if not self._is_wired(client.hooks.for_spec(spec), bool(is_older)):
             detail = f"the guard's hooks are missing from {client.hooks.file}, or were changed"
             return Check("guard", name, None, "fail", detail, "run `rolegen render`")
         if is_older:

@@ -23,6 +23,7 @@ def import_roles(
     directory: Directory = None,
 ) -> None:
     """Turn hand-written role files into a spec. The files stay until the next render takes them over."""
+    from rolegen.clients import CLIENTS
     from rolegen.importer.accepted import baseline_kept
     from rolegen.importer.plan import plan_import
     from rolegen.project.discover import absolute, discover
@@ -55,6 +56,10 @@ def import_roles(
                 say(f"{draft.name}: {note}")
         for path, why in plan.skipped.items():
             say(f"left out {shown(project.root, path)}: {why}", sys.stderr)
+        taken = {twin.client for draft in plan.drafts for twin in draft.twins}
+        for name, client in CLIENTS.items() if plan.drafts and not project.spec else ():
+            if name not in taken and client.is_used_in(project.root):
+                say(f"{client.title} is used here too: add `{name}` to `targets` to give it these roles.")
         count += len(plan.drafts)
         if plan.drafts:
             folder = relative(project.root, here())

@@ -18,8 +18,7 @@ def init(
 ) -> None:
     """Write a spec with a working gate, whose zones fit the folders here. It never overwrites."""
     from rolegen.clients import CLIENTS
-    from rolegen.render.starter import starter_files
-    from rolegen.spec.targets import DEFAULT_TARGETS
+    from rolegen.render.starter import starter_files, targets_for
 
     root = here()
     changes = starter_files(root, preset, lang)
@@ -29,6 +28,6 @@ def init(
     say("Next: check the `write` zones in rolegen.yaml, then run `rolegen render`.")
     if preset == "starter":
         say("No task files? The simplest gate is `rolegen init --preset pull-request`: one verifier, on changed files.")
-    for name in DEFAULT_TARGETS:
+    for name in targets_for(root):
         if step := CLIENTS[name].hooks.trust_step:
             say(step)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from rolegen.cli.common import FINDINGS, Directory, here, paint, say, show_diff
+from rolegen.core.files import rebased
 from rolegen.core.findings import plural
+from rolegen.core.tree import repository_root
 
 if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
@@ -87,4 +89,7 @@ def _report(outcome: "Outcome", format: str) -> str:
     from rolegen.lint.reporters import github, json, sarif, text
 
     for_programs = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
+    if format in ("sarif", "github"):  # a forge wants paths from the repository's root
+        top = repository_root(outcome.start) or outcome.start
+        outcome.findings = [rebased(finding, outcome.start, top) for finding in outcome.findings]
     return for_programs[format](outcome) if format in for_programs else text.as_text(outcome, paint())

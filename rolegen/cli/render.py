@@ -136,13 +136,19 @@ def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
 
 def _say_what_hooks_need(spec: "Spec", written: set[str]) -> None:
     from rolegen.clients import CLIENTS
+    from rolegen.render.enforcement import caveats
 
+    for client in CLIENTS.values():
+        if client.after_render and any(path.startswith(f"{client.agents_dir}/") for path in written):
+            say(client.after_render)
     if not spec.enforce:
         return
     for client in CLIENTS.values():
+        if client.name not in spec.targets:
+            continue
         if client.hooks.file in written and not client.names_role_in_hooks:
             say(f"On {client.title} a write outside a zone is not prevented; it is found when the role stops.")
-        for caveat in client.caveats if client.hooks.file in written else ():
+        for caveat in caveats(spec, client.name) if client.hooks.file in written else ():
             say(f"{client.title}: {caveat}")
         if client.hooks.file in written and client.hooks.trust_step:
             say(client.hooks.trust_step)

@@ -1,10 +1,10 @@
 """The model that a role file and the settings of any client are read into."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rolegen.core.findings import Finding, Fix, Place, Severity
+from rolegen.core.findings import Finding, Fix, Place, Severity, clip, nearest
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
 
@@ -49,6 +49,8 @@ class RoleFile:
     editing_cause: str = ""
     """Why it can edit, where its list of tools does not show it."""
     hooked: bool = False
+    is_manual: bool = False
+    """Whether its header lets only a person call it."""
     defects: list[Finding] = field(default_factory=list)
     declared: Role | None = None
 
@@ -108,6 +110,10 @@ class Settings:
     declared: dict[str, tuple[str, str]] = field(default_factory=dict)
     unreadable: list[Finding] = field(default_factory=list)
     advice: list[Finding] = field(default_factory=list)
+    plugin_files: list[str] = field(default_factory=list)
+    """The role files of the plugins here."""
+    faults: list[Finding] = field(default_factory=list)
+    """What keeps a plugin's roles from loading."""
 
 
 @dataclass(slots=True)
@@ -117,6 +123,7 @@ class Context:
     known: frozenset[str] = frozenset()
     settings: Settings = field(default_factory=Settings)
     linked: bool = False
+    in_plugin: bool = False
 
 
 class Conflict(NamedTuple):
@@ -143,3 +150,28 @@ def reserved_keys(extras: dict[str, Any], *more: str) -> Iterator[Conflict]:
 def unknown_name_help(meant: str | None) -> str:
     """The way out for a key or a tool that a client does not know."""
     return f"did you mean `{meant}`?" if meant else "remove it; if it is new, add it to `lint.known`"
+
+
+def report_unknown_keys(role: RoleFile, keys: Collection[str], known: frozenset[str], effect: str) -> None:
+    """`effect` is the message, with `{}` for the key."""
+    for key in list(role.values)[:MAX_REPORTED]:
+        if key not in keys and key not in known:
+            hint = unknown_name_help(nearest(key, keys, KEY_LIKENESS))
+            role.defect("unknown-key", role.key_place(key), effect.format(clip(key)), hint)
+
+
+def plain_keys(file: RoleFile, write: str) -> dict[str, Any]:
+    return {key: value for key, value in file.values.items() if key not in ("name", "description")}
+
+
+def rights_conflicts(role: Role, key: str, can_edit: bool, has_shell: bool) -> Iterator[Conflict]:
+    """Where the client's own `key` leaves the role other rights than the spec gives it."""
+    if not role.writes and can_edit:
+        yield Conflict(
+            key, "an editing tool undoes `write: none`", "take it out, or give the role a zone", "missing-write-scope"
+        )
+    if role.write in ("zone", "anywhere") and not (can_edit or has_shell):
+        hint = "leave it one, or say `write: none`"
+        yield Conflict(key, "the role is left with no tool to write with", hint, "unwritable-verdict")
+    if not role.shell and role.node.get("shell") and has_shell:
+        yield Conflict(key, "a shell undoes `shell: false`", "remove one of the two", "missing-write-scope")

@@ -10,7 +10,9 @@ from rolegen.clients.script import Call, Request, Say, Script, Step, texts
 PATH = "/v1/chat/completions"
 
 
-def respond(script: Script, request: Request, translate: Callable[[str | None, Step], Say | Call]) -> list[dict[str, Any] | str]:
+def respond(
+    script: Script, request: Request, translate: Callable[[str | None, Step], Say | Call]
+) -> list[dict[str, Any] | str]:
     """`translate` puts an actor's step into the client's own tools."""
     said = [message.get("content") for message in request["messages"] if message["role"] == "user"]
     with script.lock:
@@ -33,4 +35,6 @@ def respond(script: Script, request: Request, translate: Callable[[str | None, S
 
 
 def has_tool(request: Request, name: str) -> bool:
-    return any((tool.get("function") or tool.get("custom") or {}).get("name") == name for tool in request.get("tools") or ())
+    return any(
+        (tool.get("function") or tool.get("custom") or {}).get("name") == name for tool in request.get("tools") or ()
+    )

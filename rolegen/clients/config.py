@@ -9,7 +9,6 @@ from rolegen.clients.base import Settings
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source, read_source
 
-
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
 
 
@@ -48,12 +47,16 @@ def parse_toml(source: Source) -> dict[str, Any]:
         raise refusal("the TOML is too deep or too large to read", "flatten it", source.place()) from None
 
 
-def read_config(root: Path, path: str, settings: Settings) -> tuple[Source, dict[str, Any]] | None:
+def read_config(
+    root: Path, path: str, settings: Settings, has_comments: bool = False
+) -> tuple[Source, dict[str, Any]] | None:
     """The file and its content; None if it is absent, or damaged, which goes into `settings`."""
     if not (root / path).exists():
         return None
     try:
         source = read_source(root, path)
+        if has_comments:
+            return source, parse_json(Source(path, without_comments(source.text)))
         return source, parse_toml(source) if path.endswith(".toml") else parse_json(source)
     except Refusal as refused:
         settings.unreadable += refused.findings

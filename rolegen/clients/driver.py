@@ -2,13 +2,13 @@
 
 import json
 import re
-from rolegen.core import tree
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.script import Request, Script
+from rolegen.core import tree
 from rolegen.core.source import text_of
 
 

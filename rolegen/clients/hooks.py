@@ -23,6 +23,8 @@ class Hooks(NamedTuple):
     trust_step: str = ""
     on_stop: dict[str, list[dict[str, Any]]] | None = None
     """The entries that the stop check adds; None where the client has no such event."""
+    script: str = ""
+    """For a client that loads code instead of entries: all of `file`."""
 
     def for_spec(self, spec: Spec) -> "Hooks":
         return self._replace(entries=self.entries | (self.on_stop or {})) if spec.gate.on_stop else self

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 
 # The file of instructions that is no one client's.
 SHARED_INSTRUCTIONS = "AGENTS.md"
+
+
+def late(module: str, name: str) -> Callable[..., Any]:
+    """A function or a class that is imported when it is first called, since few commands need it."""
+    return lambda *args: getattr(import_module(module), name)(*args)
 
 
 def in_home(folder: str, variable: str = "") -> Callable[[], Path]:
@@ -37,6 +43,10 @@ class Client:
     # Where its files lie.
 
     agents_dir: str
+    other_agents_dirs: tuple[str, ...] = ()
+    """Read as well, and never written."""
+    shares_folder: bool = False
+    """Whether its top-level folder also holds things that are not its own."""
     suffixes: tuple[str, ...]
     """The endings of the files that are read as roles. The first is the one that is written."""
     skills_dirs: tuple[str, ...]
@@ -92,6 +102,8 @@ class Client:
     """Keys that do nothing, and are written because they state the intent."""
     release_keys: tuple[str, ...] = ()
     """Keys that an earlier release of rolegen wrote otherwise, for the same spec."""
+    after_render: str = ""
+    """What the user must do before it loads a role file that has changed."""
     inert_keys: tuple[str, ...]
     """Keys that start no program and lift no check. Any other in a shared role needs consent."""
     tools_of: Callable[[Role], set[str]] = lambda role: set()
@@ -108,6 +120,10 @@ class Client:
     """Globs for what the client itself tells the role to write, such as its memory."""
     role_prefixes: Callable[[Path, list[str]], list[str]] = lambda root, folders: []
     """What its hooks put before the names of the roles in these folders."""
+    guest_of: tuple[str, str] | None = None
+    """The client whose hooks it runs beside its own, and the variable that it sets for them."""
+    sends_back: bool = True
+    """Whether a role that stops can be told to go on."""
     caveats: tuple[str, ...] = ()
     """What the guard cannot hold on it, each in a sentence."""
 
@@ -119,12 +135,21 @@ class Client:
     spawn_advice: Mapping[str, str] = field(default_factory=dict)
     """The same as a sentence of the delegation block, by language."""
     load_driver: "Callable[[], Driver] | None" = None
-    """None where the client cannot be run without an account. Loaded late, since few commands need it."""
+    """None where the client cannot be run without an account."""
     read_records: "Callable[[Path, Checkouts], Records] | None" = None
     """What the records in `user_dir` say of the project. None where no real one was at hand to learn from."""
 
     @property
     def own_dirs(self) -> set[str]:
-        """The top-level folders that hold its set-up."""
+        """The folders that hold its set-up."""
         paths = (self.agents_dir, *self.skills_dirs, *self.settings_files)
-        return {path.partition("/")[0] for path in paths}
+        depth = 2 if self.shares_folder else 1
+        return {"/".join(path.split("/")[:depth]) for path in paths if "/" in path}
+
+    @property
+    def agents_dirs(self) -> tuple[str, ...]:
+        return self.agents_dir, *self.other_agents_dirs
+
+    def is_used_in(self, root: Path) -> bool:
+        signs = (*self.agents_dirs, *self.settings_files, *self.guideline_files)
+        return any((root / sign).exists() for sign in signs)

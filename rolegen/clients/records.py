@@ -28,6 +28,15 @@ def member(value: Any, *keys: str) -> Any:
     return value
 
 
+def main_thread(parents: dict[str, str], thread: str) -> str:
+    """The agent at the top of those that called each other."""
+    seen = set()
+    while parents.get(thread) and thread not in seen:
+        seen.add(thread)
+        thread = parents[thread]
+    return thread
+
+
 class Checkouts(NamedTuple):
     """The project's folder in each working copy, the deepest first. `is_work` judges a path inside one."""
 
@@ -65,6 +74,10 @@ class Records:
     conversations: list[Conversation] = field(default_factory=list)
     torn: int = 0
     foreign: int = 0
+
+    def first_row(self, file: Path, is_wanted: Callable[[bytes], bool] = bool) -> dict[str, Any] | None:
+        """For a file that may be another project's, whose torn lines are none of our count."""
+        return next(Records(self.folder).rows(file, is_wanted), None) if file.is_file() else None
 
     def rows(self, file: Path, is_wanted: Callable[[bytes], bool]) -> Iterator[dict[str, Any]]:
         """Only the wanted lines are parsed, which is what makes a gigabyte quick."""

@@ -36,8 +36,9 @@ def _folder(file: RoleFile) -> str:
 
 def output_folder(file: RoleFile) -> str:
     """Where the role is rendered to: its client's folder, or the loose folder that it came from."""
-    usual = CLIENTS[file.client].agents_dir
-    return usual if file.source.path.startswith(f"{usual}/") else _folder(file) or "."
+    client = CLIENTS[file.client]
+    is_usual = any(file.source.path.startswith(f"{own}/") for own in client.agents_dirs)
+    return client.agents_dir if is_usual else _folder(file) or "."
 
 
 def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:

@@ -24,7 +24,7 @@ _SPEC_KEY = re.compile(r"^(?:roles|prompt|prompt_file):", re.MULTILINE)
 def absolute(path: Path, start: Path) -> Path:
     """Links above a client's folder are followed; a linked role keeps the name that its client sees."""
     full = Path(os.path.normpath(start / path))
-    agents_dirs = {tuple(client.agents_dir.split("/")) for client in CLIENTS.values()}
+    agents_dirs = {tuple(own.split("/")) for client in CLIENTS.values() for own in client.agents_dirs}
     for index in range(len(full.parts)):
         if full.parts[index : index + 2] in agents_dirs:
             return Path(*full.parts[:index]).resolve().joinpath(*full.parts[index:])
@@ -100,6 +100,8 @@ def _collect(project: Project, named: list[str], has_nested: bool) -> None:
         if _is_spec(project.root, path):
             add_spec(project, project.root / path)
         by_path |= {entry.path: entry for entry in loose_roles(project, path)}
+    for name, settings in project.settings.items():
+        by_path |= {path: RolePath(name, path) for path in settings.plugin_files if is_within(path, wanted)}
     standard = {entry.path for entry in found}
     found += [entry for path, entry in by_path.items() if path not in standard]
     project.loose = by_path.keys() - standard

@@ -28,7 +28,7 @@ def role_path(client: Client, role: Role) -> str:
 def role_folders(spec: Spec | None, client: Client) -> list[str]:
     """Every folder that holds, or once held, the client's subagents."""
     outputs = [spec.output, *(role.output for role in spec.roles)] if spec else []
-    return list(dict.fromkeys([client.agents_dir, *(out[client.name] for out in outputs if client.name in out)]))
+    return list(dict.fromkeys([*client.agents_dirs, *(out[client.name] for out in outputs if client.name in out)]))
 
 
 def absent_files(spec: Spec) -> list[str]:

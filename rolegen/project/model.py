@@ -54,6 +54,7 @@ class Project:
     def read(self, found: Iterable[tuple[str, str]], skip_generated: bool = False) -> None:
         """Read each (client, path). Generated files need no parsing where their spec is judged instead."""
         known = self.config.known
+        in_plugins = {path for settings in self.settings.values() for path in settings.plugin_files}
         for name, path in found:
             try:
                 source = read_source(self.root, path)
@@ -69,7 +70,8 @@ class Project:
             if skip_generated and self.is_generated(path):
                 self.files.append(blank_role(name, source))
                 continue
-            self.files.append(CLIENTS[name].parse(source, Context(known, self.settings[name], linked)))
+            context = Context(known, self.settings[name], linked, path in in_plugins)
+            self.files.append(CLIENTS[name].parse(source, context))
 
     def is_generated(self, path: str) -> bool:
         """Whether a spec stands for this file: it rendered it, or imported it, and nobody has edited it since."""
@@ -154,6 +156,8 @@ class Project:
         for file in self.written:
             for defect in file.defects:
                 found.setdefault(defect.rule, []).append(defect._replace(role=file.name))
+        for settings in self.settings.values():
+            found.setdefault("unloadable-role", []).extend(settings.faults)
         for spec in self.specs:
             for problem in spec.problems:
                 found.setdefault(problem.rule, []).append(problem._replace(severity="error"))

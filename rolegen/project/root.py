@@ -18,7 +18,7 @@ def _could_be_role(client: Client, path: str) -> bool:
 def _holds_roles(folder: Path) -> bool:
     """An agents folder that is empty, or holds only a README, does not make a project."""
     for client in CLIENTS.values():
-        if any(_could_be_role(client, path) for path in tree.walk(folder, client.agents_dir)):
+        if any(_could_be_role(client, path) for own in client.agents_dirs for path in tree.walk(folder, own)):
             return True
     return False
 
@@ -49,11 +49,11 @@ def _marker_pattern() -> re.Pattern[str]:
     markers = [re.escape(name) for name in SPEC_NAMES]
     for client in CLIENTS.values():
         # A link to a folder is listed as a file.
-        links = (client.agents_dir, client.agents_dir.partition("/")[0])
+        links = (client.agents_dir, None if client.shares_folder else client.agents_dir.partition("/")[0])
         files = (*links, *client.root_markers, client.plugin_manifest)
         markers += [re.escape(file) for file in files if file]
         endings = "|".join(map(re.escape, client.suffixes))
-        markers.append(f"{re.escape(client.agents_dir)}/(?!(?i:README)).*(?:{endings})")
+        markers += [f"{re.escape(own)}/(?!(?i:README)).*(?:{endings})" for own in client.agents_dirs]
     return re.compile(f"(?:^|(?<=/))(?:{'|'.join(markers)})$")
 
 

@@ -11,6 +11,7 @@ from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source, read_source
 from rolegen.project import conflicts, guidelines, marker
 from rolegen.project.block import block_span, is_intact, sealed, words
+from rolegen.render.guard import served
 from rolegen.render.plan import Plan
 from rolegen.render.templates import fill
 from rolegen.spec.model import Spec
@@ -56,9 +57,10 @@ def _block(spec: Spec, readers: list[str], opening: str) -> list[str]:
     return sealed(opening + body, spec.source.path)
 
 
-def _readers(path: str) -> list[str]:
-    name = path.rpartition("/")[2]
-    return [client.name for client in CLIENTS.values() if name in client.instructions] or list(CLIENTS)
+def _readers(spec: Spec, path: str) -> list[str]:
+    """A file that no client here is known to read may be meant for any."""
+    file = path.rpartition("/")[2]
+    return [name for name in served(spec) if file in CLIENTS[name].instructions] or list(CLIENTS)
 
 
 def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
@@ -66,7 +68,7 @@ def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     seen: set[str] = set()
     for path in (*spec.delegation, *USUAL_FILES):
         is_wanted = path in spec.delegation
-        if selected.isdisjoint(_readers(path)) or not (is_wanted or os.path.isfile(spec.root / path)):
+        if selected.isdisjoint(_readers(spec, path)) or not (is_wanted or os.path.isfile(spec.root / path)):
             continue
         try:
             real = real_path(spec.root, path)  # CLAUDE.md is often a link to AGENTS.md
@@ -80,7 +82,7 @@ def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         if real not in seen:
             seen.add(real)
             try:
-                readers = [reader for name in names for reader in _readers(name)]
+                readers = [reader for name in names for reader in _readers(spec, name)]
                 _update(plan, source, exists, _block(spec, readers, _shared_import(spec, path, source)))
             except Refusal as refused:
                 plan.fail(refused)

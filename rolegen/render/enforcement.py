@@ -23,3 +23,11 @@ def enforcement(spec: Spec, role: Role, client: str) -> str:
 
 def advice_only(spec: Spec, role: Role) -> list[str]:
     return [client for client in role.targets if enforcement(spec, role, client) == "advice"]
+
+
+def caveats(spec: Spec, client: str) -> list[str]:
+    """The promises of this spec that the guard cannot keep on the client."""
+    facts = CLIENTS[client]
+    if spec.gate.on_stop and facts.hooks.on_stop is None:
+        return [*facts.caveats, "It cannot hold back the main agent's stop, so `on_stop` does nothing there."]
+    return list(facts.caveats)

@@ -22,7 +22,7 @@ FOLDER = ".rolegen/guard"
 _IGNORE = ".rolegen/.gitignore"
 
 
-def _served(spec: Spec) -> list[str]:
+def served(spec: Spec) -> list[str]:
     """The default clients always count, since they read each other's files. Others count where they are targets."""
     return [name for name in CLIENTS if name in DEFAULT_TARGETS or name in spec.targets]
 
@@ -34,13 +34,16 @@ def zones_data(spec: Spec) -> dict[str, Any]:
         *(file.path for role in spec.roles for file in (role.source, *role.prompt.sources)),
     }
     protected = [".rolegen/**", ".git/**", *sorted(sources)]
-    for name in _served(spec):
-        protected += [*CLIENTS[name].settings_files, f"{CLIENTS[name].agents_dir}/**"]
+    for name in served(spec):
+        protected += [*CLIENTS[name].settings_files, *(f"{own}/**" for own in CLIENTS[name].agents_dirs)]
     verdicts = {role.verdict_file: role.name for role in spec.roles if role.verdict_file}
     gate = {"tasks": spec.gate.tasks, "journals": spec.journals, "covers": spec.gate.covers}
     if spec.gate.on_stop:
         gate["on_stop"] = tuple(role.name for role in spec.required_verifiers)
     data: dict[str, Any] = {"version": 1, "protected": protected, "verdicts": verdicts, "gate": gate}
+    guests = {name: sign for name in spec.targets if (sign := CLIENTS[name].guest_of)}
+    if guests:
+        data["guests"] = {name: {"host": host, "variable": variable} for name, (host, variable) in guests.items()}
     if prefixes := _prefixes(spec):
         data["prefixes"] = prefixes
     return data | {"roles": {role.name: _role_data(role) for role in spec.roles if not role.main}}
@@ -74,7 +77,7 @@ def zones_of(spec: Spec) -> zones.Zones:
 
 def guard_files(spec: Spec) -> dict[str, str]:
     return {
-        ENTRY_POINT: bundle(frozenset(CLIENTS).difference(_served(spec))),
+        ENTRY_POINT: bundle(frozenset(CLIENTS).difference(served(spec))),
         zones.FILE: formatted(zones_data(spec)),
         _IGNORE: "local/\n__pycache__/\n",
     }

@@ -15,7 +15,7 @@ from rolegen.render.plan import Plan
 
 
 def _is_ours(hook: Any) -> bool:
-    return isinstance(hook, dict) and ENTRY_POINT in str(hook.get("command", ""))
+    return isinstance(hook, dict) and ENTRY_POINT in str(hook.get("command") or hook.get("bash"))
 
 
 def installed(data: dict[str, Any]) -> dict[str, list[Any]]:
@@ -101,6 +101,15 @@ def _merged(source: Source) -> Source:
 
 
 def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
+    if not hooks.script:
+        _plan_entries(plan, hooks, is_wanted)
+    elif is_wanted:
+        plan.put(hooks.file, hooks.script)
+    else:
+        plan.retire(hooks.file)
+
+
+def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     if not is_wanted:
         present = try_source(plan.root, hooks.file)
         if present is None or ENTRY_POINT not in present.text:

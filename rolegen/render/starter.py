@@ -32,10 +32,21 @@ def product_zone(root: Path) -> list[str]:
     return zone + [name for name in _MANIFESTS if (root / name).is_file()]
 
 
+def targets_for(root: Path) -> list[str]:
+    """The default clients, and any other that the project shows signs of."""
+    return [name for name, client in CLIENTS.items() if name in DEFAULT_TARGETS or client.is_used_in(root)]
+
+
 def preset_text(root: Path, preset: str, lang: str) -> str:
     docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
-    delegation = sorted({CLIENTS[name].delegation_file(root) for name in DEFAULT_TARGETS})
-    values = {"product": product_zone(root), "docs": docs, "lang": lang, "delegation": delegation}
+    delegation = sorted({CLIENTS[name].delegation_file(root) for name in targets_for(root)})
+    values = {
+        "product": product_zone(root),
+        "docs": docs,
+        "lang": lang,
+        "delegation": delegation,
+        "targets": targets_for(root),
+    }
     return fill(f"{lang}/presets/{preset}.yaml.j2", **values)
 
 

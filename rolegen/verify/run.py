@@ -64,7 +64,10 @@ def _model_layers(root: Path, spec: Spec | None, artifacts: list[Source], option
         if not reviews:
             layers.append(
                 Layer(
-                    number, "peer" if number == 2 else "panel", "failed", f"neither {' nor '.join(REVIEWERS)} is on PATH"
+                    number,
+                    "peer" if number == 2 else "panel",
+                    "failed",
+                    f"neither {' nor '.join(REVIEWERS)} is on PATH",
                 )
             )
             continue

@@ -96,3 +96,4 @@ def test_its_hooks_come_and_go_with_enforce(project, client):
 def test_its_dialect_agrees_with_its_record(name):
     dialect = dialects.load(name)
     assert (dialect.client, dialect.names_writer) == (name, CLIENTS[name].names_role_in_hooks)
+    assert dialect.can_send_back == CLIENTS[name].sends_back

@@ -1,6 +1,5 @@
 """Installing rolegen takes nothing away from the real clients."""
 
-
 from support.real import DRIVERS, needs_clients, program, search_path
 from support.samples import GATE
 

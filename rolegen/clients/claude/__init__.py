@@ -4,24 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rolegen.clients.claude import hooks, instructions, keys, plugin, read, settings, tools, write
-from rolegen.clients.protocol import Client, in_home
-
-if TYPE_CHECKING:
-    from rolegen.clients.driver import Driver
-    from rolegen.clients.records import Checkouts, Records
-
-
-def _load_driver() -> "Driver":
-    from rolegen.clients.claude.live import Claude
-
-    return Claude()
-
-
-def _read_records(home: Path, checkouts: "Checkouts") -> "Records":
-    from rolegen.clients.claude.records import read_records
-
-    return read_records(home, checkouts)
-
+from rolegen.clients.protocol import Client, in_home, late
 
 CLIENT = Client(
     name="claude",
@@ -31,6 +14,7 @@ CLIENT = Client(
     suffixes=(".md", ".markdown"),
     skills_dirs=(".claude/skills",),
     settings_files=(settings.FILE, settings.LOCAL_FILE),
+    root_markers=(plugin.MARKETPLACE,),
     plugin_manifest=plugin.MANIFEST,
     checkouts_dir=".claude/worktrees",
     instructions=(instructions.FILE,),
@@ -63,6 +47,6 @@ CLIENT = Client(
         "and neither guards the main agent nor runs the stop check.",
         "A role keeps its MCP tools, and one that writes files is not stopped; `claude.disallowedTools` takes it away.",
     ),
-    load_driver=_load_driver,
-    read_records=_read_records,
+    load_driver=late(f"{__name__}.live", "Claude"),
+    read_records=late(f"{__name__}.records", "read_records"),
 )

@@ -3,11 +3,12 @@
 from rolegen.clients import config
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, unknown_name_help
 from rolegen.clients.claude import tools
+from rolegen.clients.yamlheader import COUNT, FLAG, MAP, Expected, misfits, one_of
 from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
 KEYS = frozenset(
     """name description tools disallowedTools model permissionMode maxTurns skills mcpServers hooks memory
-    background isolation color effort initialPrompt""".split()  # noqa: SIM905
+    background isolation color effort initialPrompt omitClaudeMd""".split()  # noqa: SIM905
 )
 # Keys that restrict a skill, or a role of another client, and the key that does the job here.
 _LOOKALIKES = {
@@ -17,6 +18,18 @@ _LOOKALIKES = {
     "readonly": "",
     "sandboxmode": "",
 }
+_EFFORTS = ("low", "medium", "high", "xhigh", "max")
+# A value that does not fit is passed over in silence.
+_VALUES = {
+    "permissionMode": one_of("default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"),
+    "memory": one_of("user", "project", "local"),
+    "isolation": one_of("worktree", "remote"),
+    "background": Expected(FLAG.words, lambda value: str(value).lower() in ("true", "false")),
+    "maxTurns": Expected(COUNT.words, lambda value: str(value).isdecimal() and str(value).strip("0") != ""),
+    "effort": Expected(one_of(*_EFFORTS).words, lambda value: str(value).lower() in _EFFORTS or COUNT.fits(value)),
+    "hooks": MAP,
+}
+_NOT_IN_PLUGINS = ("permissionMode", "hooks", "mcpServers")
 _TOOL_LIKENESS = 0.7
 READONLY_HINT = "set `tools: Read, Grep, Glob`, or disallow all of Write, Edit and NotebookEdit"
 
@@ -38,9 +51,37 @@ def check_keys(role: RoleFile, context: Context) -> None:
     for key in ("tools", "disallowedTools"):
         if key in values:
             _check_tools(role, key, context.known)
+    _check_values(role, context)
     if values.get("permissionMode") == "plan" and role.can_edit:
         message = "`permissionMode: plan` stops no write once the caller accepts edits"
         role.defect("ineffective-restriction", role.place("permissionMode"), message, READONLY_HINT)
+
+
+def _check_values(role: RoleFile, context: Context) -> None:
+    given = {
+        key: value for key, value in role.values.items() if value not in (None, "", []) and key not in context.known
+    }
+    for key, fault in misfits(given, _VALUES).items():
+        role.defect(
+            "misread-header",
+            role.place(key),
+            f"Claude Code ignores this value: {fault}",
+            "correct it, or remove the key",
+            "warning",
+        )
+    model = given.get("model")
+    if isinstance(model, str) and len(model.split()) > 1:
+        message = f"Claude Code sends the model `{clip(model)}` as written, and no model's id has a space: the role cannot start"
+        role.defect(
+            "unloadable-role", role.place("model"), message, "write an alias such as `opus`, a full id, or `inherit`"
+        )
+    for key in _NOT_IN_PLUGINS if context.in_plugin else ():
+        if key in given:
+            hint = "move it to the plugin's own files, or ship the role for .claude/agents"
+            role.defect(
+                "ineffective-restriction", role.key_place(key), f"Claude Code ignores `{key}` in a plugin's role", hint
+            )
+    role.hooked &= not context.in_plugin
 
 
 def _meant_by(key: str) -> str | None:

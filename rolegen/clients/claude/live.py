@@ -10,7 +10,6 @@ from rolegen.clients.base import RoleFile
 from rolegen.clients.claude import read, settings
 from rolegen.clients.driver import drop_from_headers, keep_keys
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
-from rolegen.core import tree
 
 _PRINT = ("-p", "--strict-mcp-config", "--no-session-persistence")
 

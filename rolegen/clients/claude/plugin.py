@@ -1,12 +1,71 @@
 """Roles that ship in a plugin."""
 
+import json
+import posixpath
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from rolegen.clients import config
 from rolegen.clients.base import Settings
+from rolegen.core import tree
+from rolegen.core.findings import Finding, clip
+from rolegen.core.source import Source
+from rolegen.spec.values import path_fault
 
 MANIFEST = ".claude-plugin/plugin.json"
+MARKETPLACE = ".claude-plugin/marketplace.json"
+_FOLDER = "agents"
+
+
+def read_plugins(root: Path, settings: Settings) -> None:
+    """Note the roles of the plugin at `root`, and of those that its marketplace describes itself."""
+    damage = Settings()
+    if found := config.read_config(root, MANIFEST, damage):
+        _read_plugin(root, ".", *found, settings)
+    if found := config.read_config(root, MARKETPLACE, damage):
+        for entry in config.array(found[1], "plugins"):
+            home = entry.get("source") if isinstance(entry, dict) and "agents" in entry else None
+            if isinstance(home, str) and not path_fault(home) and not (root / home / MANIFEST).exists():
+                _read_plugin(root, posixpath.normpath(home), found[0], entry, settings)
+    for fault in damage.unreadable:
+        settings.faults.append(fault._replace(message=f"Claude Code loads nothing from this file: {fault.message}"))
+
+
+def _read_plugin(root: Path, home: str, source: Source, manifest: dict[str, Any], settings: Settings) -> None:
+    def inside(path: str) -> str:
+        return posixpath.normpath(f"{home}/{path}")
+
+    usual = [path for path in tree.walk(root, inside(_FOLDER)) if path.endswith(".md")]
+    if "agents" not in manifest:
+        settings.plugin_files += usual
+        return
+    entries = manifest["agents"] if isinstance(manifest["agents"], list) else [manifest["agents"]]
+    faults = []
+    for entry in entries:
+        place = source.find(json.dumps(entry, ensure_ascii=False))
+        if not (isinstance(entry, str) and entry.startswith("./") and entry.endswith(".md") and not path_fault(entry)):
+            message = (
+                f"Claude Code loads no role of this plugin: `{clip(str(entry))}` is not a path like `./agents/NAME.md`"
+            )
+            faults.append(
+                Finding(place, message, "list each file from `./`, or remove `agents` to load that whole folder")
+            )
+        elif not (root / inside(entry)).is_file():
+            faults.append(
+                Finding(
+                    place, f"the plugin lists `{clip(entry)}`, which does not exist", "correct the path, or remove it"
+                )
+            )
+        else:
+            settings.plugin_files.append(inside(entry))
+    unlisted = [path for path in usual if path not in settings.plugin_files and "README" not in path.upper()]
+    if unlisted and not faults and source.path == MANIFEST:
+        message = f"Claude Code loads only the roles that `agents` lists, and so not {clip(', '.join(unlisted))}"
+        faults.append(
+            Finding(source.find('"agents"'), message, "add them, or remove `agents` to load the whole folder")
+        )
+    settings.faults += faults
 
 
 def prefixes(root: Path, folders: Iterable[str]) -> list[str]:

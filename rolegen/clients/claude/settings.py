@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rolegen.clients import config
 from rolegen.clients.base import Settings
+from rolegen.clients.claude import plugin
 from rolegen.core.findings import Finding, Place
 
 FILE = ".claude/settings.json"
@@ -15,6 +16,7 @@ _RULE = re.compile(r"(Agent|Task|Edit|Write)(?:\((.*)\))?")
 
 def read_settings(root: Path, local: bool) -> Settings:
     settings = Settings()
+    plugin.read_plugins(root, settings)
     paths = (FILE, LOCAL_FILE) if local else (FILE,)
     for path in paths:
         if not (found := config.read_config(root, path, settings)):

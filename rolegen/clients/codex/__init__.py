@@ -4,24 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rolegen.clients.codex import hooks, read, settings, write
-from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client, in_home
-
-if TYPE_CHECKING:
-    from rolegen.clients.driver import Driver
-    from rolegen.clients.records import Checkouts, Records
-
-
-def _load_driver() -> "Driver":
-    from rolegen.clients.codex.live import Codex
-
-    return Codex()
-
-
-def _read_records(home: Path, checkouts: "Checkouts") -> "Records":
-    from rolegen.clients.codex.records import read_records
-
-    return read_records(home, checkouts)
-
+from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client, in_home, late
 
 CLIENT = Client(
     name="codex",
@@ -54,6 +37,6 @@ CLIENT = Client(
         "en": 'On Codex, spawn with the role\'s name as `agent_type` and `fork_turns="none"`.',
         "ru": 'В Codex запускай роль с её именем в `agent_type` и с `fork_turns="none"`.',
     },
-    load_driver=_load_driver,
-    read_records=_read_records,
+    load_driver=late(f"{__name__}.live", "Codex"),
+    read_records=late(f"{__name__}.records", "read_records"),
 )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients.records import Checkouts, Conversation, Records, member, moment
+from rolegen.clients.records import Checkouts, Conversation, Records, main_thread, member, moment
 
 
 def read_records(home: Path, checkouts: Checkouts) -> Records:
@@ -11,7 +11,7 @@ def read_records(home: Path, checkouts: Checkouts) -> Records:
     threads: dict[str, tuple[Path, dict[str, Any]]] = {}
     for file in (*records.folder.rglob("rollout-*.jsonl"), *home.glob("archived_sessions/rollout-*.jsonl")):
         # All projects share the folder. The first row says whose a file is, and of another's no more is read.
-        first = next(Records(records.folder).rows(file, lambda line: True), None) if file.is_file() else None
+        first = records.first_row(file)
         if member(first, "type") != "session_meta" or not member(first, "payload", "cwd"):
             records.foreign += 1
         elif first and checkouts.inside(first["payload"]["cwd"]) is not None:
@@ -20,21 +20,13 @@ def read_records(home: Path, checkouts: Checkouts) -> Records:
     parents = {thread: str(facts["parent_thread_id"] or "") for thread, (_, facts) in threads.items()}
     conversations: dict[str, Conversation] = {}
     for thread, (file, facts) in threads.items():
-        conversation = conversations.setdefault(_main_thread(parents, thread), Conversation())
+        conversation = conversations.setdefault(main_thread(parents, thread), Conversation())
         conversation.time = max(conversation.time, moment(facts["timestamp"]))
         if parents[thread]:
             conversation.calls[str(facts["agent_role"] or "default")] += 1
         _read_edits(records, checkouts, file, conversation)
     records.conversations += conversations.values()
     return records
-
-
-def _main_thread(parents: dict[str, str], thread: str) -> str:
-    seen = set()
-    while parents.get(thread) and thread not in seen:
-        seen.add(thread)
-        thread = parents[thread]
-    return thread
 
 
 def _read_edits(records: Records, checkouts: Checkouts, file: Path, conversation: Conversation) -> None:

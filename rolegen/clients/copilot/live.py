@@ -55,6 +55,8 @@ def _translate(root: Path, request: Request, step: Step) -> Say | Call:
         case Shell(command):
             return Call("bash", {"command": command, "description": "Run it"})
         case Spawn(role, part):
-            return Call("task", {"agent_type": role, "name": part, "description": "Check", "prompt": tag(part), "mode": "sync"})
+            return Call(
+                "task", {"agent_type": role, "name": part, "description": "Check", "prompt": tag(part), "mode": "sync"}
+            )
         case _:
             return step

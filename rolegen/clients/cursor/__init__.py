@@ -31,4 +31,5 @@ CLIENT = Client(
     holds_none=write.is_readonly,
     grants_shell=lambda role: not write.is_readonly(role),
     names_role_in_hooks=False,
+    sends_back=False,
 )

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients.base import Context, RoleFile
+from rolegen.clients.base import RoleFile
 from rolegen.clients.driver import drop_from_headers, keep_keys
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 
@@ -29,7 +29,10 @@ class Gemini:
             digests[name[1].decode() if name else file.stem] = hashlib.sha256(file.read_bytes()).hexdigest()
         (home / ".gemini/acknowledgments").mkdir(parents=True, exist_ok=True)
         (home / ".gemini/acknowledgments/agents.json").write_text(json.dumps({str(root): digests}))
-        settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
         (home / ".gemini/settings.json").write_text(json.dumps(settings))
         return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": address, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
@@ -39,10 +42,19 @@ class Gemini:
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         # No role can be started as the main agent, so that is given its prompt. `--skip-trust` leaves the guard out.
         model = [f"--model={role.values['model']}"] if role.values.get("model", "inherit") != "inherit" else []
-        return [program, "--skip-trust", "--approval-mode=auto_edit", *model, f"--prompt=Your role:\n\n{role.prompt.text}"]
+        return [
+            program,
+            "--skip-trust",
+            "--approval-mode=auto_edit",
+            *model,
+            f"--prompt=Your role:\n\n{role.prompt.text}",
+        ]
 
     def offers(self, text: str, role: str) -> bool:
-        return re.search(rf"^\s*(?:- {re.escape(role)} -> |<name>{re.escape(role)}</name>)", text, re.MULTILINE) is not None
+        return (
+            re.search(rf"^\s*(?:- {re.escape(role)} -> |<name>{re.escape(role)}</name>)", text, re.MULTILINE)
+            is not None
+        )
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
         said = [part.get("text") for turn in request["contents"] if turn["role"] == "user" for part in turn["parts"]]
@@ -50,7 +62,11 @@ class Gemini:
         with script.lock:
             actor = script.actor_in("\n".join(texts(said))) if tools else None
             step = _translate(root, script.next_step(actor, request), "complete_task" in tools)
-        part = {"text": step.text} if isinstance(step, Say) else {"functionCall": {"name": step.name, "args": step.arguments}}
+        part = (
+            {"text": step.text}
+            if isinstance(step, Say)
+            else {"functionCall": {"name": step.name, "args": step.arguments}}
+        )
         return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 

@@ -7,16 +7,18 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
+from rolegen.clients.config import without_comments
 from rolegen.clients.driver import rewrite
 from rolegen.clients.opencode import settings
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
-from rolegen.clients.config import without_comments
 
 _KEPT_SETTINGS = ("agent", "permission", "tools")
 
 
 def _kept(text: str) -> str:
-    return json.dumps({key: value for key, value in json.loads(without_comments(text)).items() if key in _KEPT_SETTINGS})
+    return json.dumps(
+        {key: value for key, value in json.loads(without_comments(text)).items() if key in _KEPT_SETTINGS}
+    )
 
 
 class OpenCode:

@@ -1,1 +1,36 @@
+"""What `opencode.json` does to roles."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from rolegen.clients import config
+from rolegen.clients.base import Settings
+from rolegen.core.findings import Finding
+
 FILES = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
+
+
+def last_match(rules: Mapping[str, Any], name: str) -> Any:
+    """In OpenCode's permissions the last pattern that matches wins."""
+    return next((rules[pattern] for pattern in reversed(list(rules)) if fnmatchcase(name, pattern)), None)
+
+
+def read_settings(root: Path, local: bool) -> Settings:
+    settings = Settings()
+    for path in FILES:
+        if not (found := config.read_config(root, path, settings, has_comments=True)):
+            continue
+        source, data = found
+        hint = f"remove it from {path}"
+        for name, own in config.table(data, "agent").items():
+            if isinstance(own, dict) and own.get("disable") is True:
+                settings.hidden[name] = Finding(source.find(f'"{name}"'), f"the settings switch `{name}` off", hint)
+        permission = config.table(data, "permission")
+        if permission.get("task") == "deny":
+            settings.off.append(Finding(source.find('"task"'), "denying `task` switches every subagent off", hint))
+        for name in (file.stem for file in root.glob(".opencode/agent*/*.md")):
+            if last_match(config.table(permission, "task"), name) == "deny":
+                settings.hidden[name] = Finding(source.find('"task"'), f"the settings deny calling `{name}`", hint)
+    return settings

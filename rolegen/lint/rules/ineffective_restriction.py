@@ -45,6 +45,6 @@ def check(project: Project) -> Iterator[Finding]:
         if not role.can_edit and not role.has_shell and seen.can_edit:
             other = CLIENTS[seen.client]
             message = f"{other.title} loads `{role.name}` from this file too, and lets it edit: "
-            message += "it does not enforce `tools`"
+            message += f"it does not enforce `{'tools' if 'tools' in role.values else 'disallowedTools'}`"
             hint = f"{other.readonly_hint} here, or give the role a twin in {other.agents_dir}"
             yield finding(role, role.rights_place(), message, hint)

@@ -1,0 +1,89 @@
+"""Read a role file the way Copilot CLI does."""
+
+import re
+from typing import Any
+
+from rolegen.clients import yamlheader
+from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, blank_role, report_unknown_keys
+from rolegen.core.findings import clip, nearest
+from rolegen.core.source import Source
+
+SUFFIX = ".agent.md"
+READONLY_HINT = "set `tools: [read, search]`"
+KEYS = frozenset(
+    """name description tools model infer disable-model-invocation user-invocable mcp-servers skills metadata target
+    include-custom-instructions argument-hint handoffs agents hooks github""".split()  # noqa: SIM905
+)
+_DROPS = "Copilot CLI drops this file"
+_EDITING = ("edit", "create", "write", "multiedit", "notebookedit", "apply_patch", "editfiles", "createfile")
+_SHELLS = ("execute", "shell", "bash", "powershell", "runcommands", "runinterminal")
+_OTHERS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
+_IGNORED = ("disallowedTools", "allowed-tools", "allowedTools", "readonly")
+_TOOL_LIKENESS = 0.85
+_VALUES: dict[str, yamlheader.Expected] = {"name": yamlheader.TEXT, "description": yamlheader.TEXT}
+
+
+def entries(tools: Any) -> list[str]:
+    listed = tools.split(",") if isinstance(tools, str) else tools if isinstance(tools, list) else []
+    return [entry.strip() for entry in listed if isinstance(entry, str) and entry.strip()]
+
+
+def _has(values: dict[str, Any], names: tuple[str, ...]) -> bool:
+    """VS Code writes a tool of a set as `edit/editFiles`."""
+    listed = {entry.lower().partition("/")[0] for entry in entries(values.get("tools"))}
+    return values.get("tools") is None or not listed.isdisjoint(("*", *names))
+
+
+def can_edit(values: dict[str, Any]) -> bool:
+    return _has(values, _EDITING)
+
+
+def has_shell(values: dict[str, Any]) -> bool:
+    return _has(values, _SHELLS)
+
+
+def parse(source: Source, context: Context) -> RoleFile:
+    role = blank_role("copilot", source)
+    role.name = role.name.removesuffix(".agent")
+    if not yamlheader.read(role, "Copilot CLI", _DROPS):
+        return role
+    values = role.values
+    for key, fault in yamlheader.misfits(values, _VALUES).items():
+        role.drop(role.place(key), f"{_DROPS}: {fault}", "correct the value")
+    if "description" not in values:
+        role.drop(source.place(), f"{_DROPS}: it has no `description`", "add `description:` to the header")
+    role.can_edit, role.has_shell = can_edit(values), has_shell(values)
+    role.rights_keys, role.says_readonly = ("tools",), not role.can_edit
+    role.grants_writing = role.can_edit and "tools" in values
+    role.is_manual = values.get("disable-model-invocation") is True or values.get("infer") is False
+    report_unknown_keys(role, {*KEYS, *_IGNORED}, context.known, "Copilot CLI does not know `{}`")
+    for key in _IGNORED:
+        if values.get(key) and role.can_edit:
+            role.defect("ineffective-restriction", role.key_place(key), f"Copilot CLI ignores `{key}`", READONLY_HINT)
+    for entry in entries(values.get("tools"))[:MAX_REPORTED]:
+        _check_tool(role, entry, context.known)
+    return role
+
+
+def _check_tool(role: RoleFile, entry: str, known: frozenset[str]) -> None:
+    """A name that it does not know may be VS Code's or a server's, so only what is surely a slip is reported."""
+    names = (*_EDITING, *_SHELLS, *_OTHERS)
+    name = entry.partition("(")[0].lower()
+    if name in names and "(" in entry:
+        message = f"Copilot CLI has no patterns in `tools`: `{clip(entry)}` gives the role nothing"
+        role.defect(
+            "unknown-tool", role.place("tools"), message, f"write `{name}`; a zone needs a spec with `enforce: true`"
+        )
+    elif (
+        entry not in known
+        and re.fullmatch("[a-z]+", entry)
+        and entry.removesuffix("s") not in names
+        and entry not in names
+    ):
+        if close := nearest(entry, names, _TOOL_LIKENESS):
+            role.defect(
+                "unknown-tool",
+                role.place("tools"),
+                f"Copilot CLI has no tool `{clip(entry)}`",
+                f"did you mean `{close}`?",
+            )

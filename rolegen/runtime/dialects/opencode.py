@@ -1,0 +1,28 @@
+"""OpenCode, through rolegen's own plugin, which sends payloads of the usual shape."""
+
+from __future__ import annotations
+
+from .base import Dialect
+from .codex import patched
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..event import Event
+    from .base import Payload
+
+
+class OpenCode(Dialect):
+    client = "opencode"
+    shells = ("bash",)
+    reply_key = "reply"
+
+    def read_tool_call(self, event: Event, arguments: Payload) -> None:
+        super().read_tool_call(event, {**arguments, "path": arguments.get("filePath")})
+        if "patchText" in arguments:
+            event.kind, event.targets = "edit", patched(str(arguments["patchText"]))
+
+    def deny(self, reason: str) -> Payload:
+        return {"reason": f"rolegen: {reason}"}
+
+
+DIALECT = OpenCode()
