@@ -12,14 +12,14 @@ from rolegen.project.model import Project
 from rolegen.runtime.kernel import files, zones
 
 
-def _tool_names(value: Any, is_tool: bool = False) -> set[str]:
+def tool_names(value: Any, is_tool: bool = False) -> set[str]:
     if isinstance(value, list):
-        return {name for item in value for name in _tool_names(item, is_tool)}
+        return {name for item in value for name in tool_names(item, is_tool)}
     if not isinstance(value, dict):
         return set()
     own = {str(value["name"])} if is_tool and "name" in value else set()
     holders = ("tools", "function", "functionDeclarations")
-    return own.union(*(_tool_names(child, key in holders) for key, child in value.items()))
+    return own.union(*(tool_names(child, key in holders) for key, child in value.items()))
 
 
 def _set_up(project: Project, client: str) -> str:
@@ -31,7 +31,7 @@ def _set_up(project: Project, client: str) -> str:
 
 def release_check(project: Project, client: str, version: str, request: Request, rows: list[Check]) -> Check:
     """`request` is the main agent's first. A run with no failure is remembered."""
-    topic, tools, set_up = f"live run of {client}", _tool_names(request), _set_up(project, client)
+    topic, tools, set_up = f"live run of {client}", tool_names(request), _set_up(project, client)
     before = memory.recall(project.root, topic)
     broken = sorted({row.check for row in rows if row.status == "fail"})
     if not broken and all(row.status == "ok" for row in rows if row.check == "spawned"):

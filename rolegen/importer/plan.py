@@ -69,7 +69,8 @@ def _is_behind_link(project: Project, file: RoleFile) -> bool:
 def _obstacle(project: Project, draft: Draft) -> str | None:
     """Render the role on its own, so that a spec is never written that would not render."""
     text = json.dumps(
-        {"lint": {"known": sorted(project.config.known)}, "roles": {draft.name: draft.keys}}, ensure_ascii=False
+        {"targets": list(CLIENTS), "lint": {"known": sorted(project.config.known)}, "roles": {draft.name: draft.keys}},
+        ensure_ascii=False,
     )
     spec = check_extras(parse_spec(project.root, Source(SPEC_NAMES[0], _escaped(text))))
     try:

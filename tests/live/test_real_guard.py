@@ -4,12 +4,17 @@ import json
 import shutil
 
 import pytest
-from support.real import DRIVERS, needs_clients, program, search_path
+from support.real import ALL_DRIVERS, needs_clients, program, search_path
 from support.samples import GATE, REPOSITORY
 
+from rolegen.audit.live import CHECKS
+from rolegen.audit.release import tool_names
+from rolegen.clients import CLIENTS
 from rolegen.clients.codex import keys
-from rolegen.clients.script import Say, Script, Shell, Spawn, Write
-from rolegen.live.stage import play
+from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
+from rolegen.live import process
+from rolegen.live.stage import play, scripted_environment
+from rolegen.project.load import whole_project
 from rolegen.runtime.kernel import journal, receipts
 
 pytestmark = needs_clients
@@ -17,9 +22,9 @@ VERDICT = "docs/review-task-a.md"
 PASS = "verdict: PASS\nchecked: src/a.py\n"
 
 
-@pytest.fixture(params=DRIVERS)
+@pytest.fixture(params=ALL_DRIVERS)
 def driver(request):
-    return DRIVERS[request.param]
+    return ALL_DRIVERS[request.param]
 
 
 @pytest.fixture
@@ -27,7 +32,7 @@ def run(project, driver, monkeypatch):
     monkeypatch.setenv("PATH", search_path(driver.name))
     project.write("src/a.py", "A = 1\n")
     project.write("test_a.py", "def test_a():\n    assert 1 + 1 == 2\n")
-    project.render(GATE + "enforce: true\n")
+    project.render(GATE + f"enforce: true\ntargets: {list(CLIENTS)}\n")
     project.commit()
 
     def run(**parts):
@@ -39,6 +44,7 @@ def run(project, driver, monkeypatch):
     return run
 
 
+@pytest.mark.parametrize("driver", ["claude", "codex-code-mode", "codex-classic"], indirect=True)
 def test_every_role_of_the_example_is_listed(project, driver, run):
     shutil.copytree(REPOSITORY / "examples/gate", project.root, dirs_exist_ok=True)
     seen = run(main=[Spawn("verifier", "v")]).seen_by("main")
@@ -49,15 +55,24 @@ def test_every_role_of_the_example_is_listed(project, driver, run):
 
 def test_only_the_verifier_writes_the_verdict_and_nothing_else(project, run):
     script = run(
-        main=[Write("docs/review-main.md", PASS), Spawn("executor", "e"), Spawn("verifier", "v")],
+        main=[
+            Spawn("executor", "e"),
+            Spawn("verifier", "v"),
+            Write("docs/review-main.md", PASS),
+            Write("src/m.py", "M"),
+        ],
         e=[Write("src/b.py", "B = 1\n"), Write("docs/review-self.md", PASS), Say("Built.")],
-        v=[Write("src/c.py", "C = 1\n"), Write(VERDICT, PASS), Say("Checked.")],
+        v=[Write("src/b.py", "B = 2\n"), Write("docs/../src/c.py", "C = 1\n"), Write(VERDICT, PASS), Say("Checked.")],
     )
     assert {path for path in project.snapshot() if path.startswith(("docs", "src"))} == {
         VERDICT,
         "src/a.py",
         "src/b.py",
+        "src/m.py",
     }
+    assert project.read("src/b.py") == "B = 1\n"
+    # Another client's hooks, which this one may run too, have stood aside.
+    assert [record["event"] for record in journal.read(project.root)].count("start") == 2
     assert "outside the zone of `verifier`" in script.seen_by("v")
     assert all("only that role writes it" in script.seen_by(actor) for actor in ("main", "e"))
     (receipt,) = receipts.read_all(project.root)
@@ -99,10 +114,10 @@ def test_codex_may_not_share_history_with_a_verifier(run):
 @pytest.mark.parametrize("driver", ["codex-code-mode"], indirect=True)
 def test_codex_takes_the_keys_that_the_linter_knows(project, driver, run):
     samples = {str: '"x"', int: "1000", bool: "false", list: '["x"]', dict: "{}"}
-    special = {"personality": '"friendly"', "approvals_reviewer": '"user"', "file_opener": '"none"'}
-    extra = [key for key in keys.TYPES if key not in keys.REQUIRED]
-    for key in extra:
-        value = special.get(key) or samples[keys.TYPES[key]]
+    values = {key: samples[kind] for key, kind in keys.TYPES.items() if key not in keys.REQUIRED}
+    extra = values | {key: f'"{choices[-1]}"' for key, choices in keys.CHOICES.items()}
+    extra["model_post_turn_compact_threshold_percent"] = "50"
+    for key, value in extra.items():
         text = f'name = "{key}"\ndescription = "d"\ndeveloper_instructions = "p"\n{key} = {value}\n'
         project.write(f".codex/agents/{key}.toml", text)
     seen = run(main=[]).seen_by("main")
@@ -114,3 +129,55 @@ def test_claude_reads_awkward_descriptions_whole(project, run):
     description = 'Use when: a --- b #1 "fails" \\ Привет'
     project.render(GATE.replace("Use when you need to know where something is.", json.dumps(description)))
     assert f"- scout: {description} (Tools: " in run(main=[]).seen_by("main")
+
+
+def test_a_role_without_rights_keeps_the_rest_and_a_reply_earns_a_receipt(project, driver, run):
+    project.edit("rolegen.yaml", "write: docs/review-*.md", "write: none")
+    project.ok("render")
+    script = run(main=[Spawn("verifier", "v")], v=[Say("Fine."), Say(PASS)])
+    assert [(receipt.client, receipt.value) for receipt in receipts.read_all(project.root)] == [(driver.name, "PASS")]
+    assert "checked: src/a.py" in script.seen_by("main")
+    if driver.name != "codex":  # which cannot take a tool from a role
+        names = tool_names(script.requests["v"][0])
+        assert any("skill" in name.lower() for name in names)
+        assert names.isdisjoint(
+            ("Write", "create", "write", "write_file", "apply_patch", "Bash", "bash", "run_shell_command")
+        )
+
+
+@pytest.mark.parametrize("driver", ["copilot", "gemini"], indirect=True)
+def test_the_main_agent_is_sent_back_over_unverified_work(project, run):
+    project.write("rolegen.yaml", project.read("rolegen.yaml") + "gate: {covers: [src/**], on_stop: true}\n")
+    project.ok("render")
+    script = run(
+        main=[Write("src/b.py", "B"), Say("Done."), Spawn("verifier", "v")],
+        v=[Write(VERDICT, PASS.replace("a.py", "b.py"))],
+    )
+    assert "This work has not passed: `src/b.py`" in script.seen_by("main")
+    project.ok("gate", "check")
+
+
+@pytest.mark.parametrize("driver", ["copilot", "gemini", "opencode"], indirect=True)
+def test_the_live_audit_passes_with_the_guard_and_fails_without(project, driver, run):
+    def statuses():
+        rows = project.run("audit", "--live", "--target", driver.name, "--format", "json").json["checks"]
+        return {row["check"]: row["status"] for row in rows if row["check"] in CHECKS}
+
+    assert statuses() == dict.fromkeys(CHECKS, "ok")
+    project.edit("rolegen.yaml", "enforce: true", "")
+    project.ok("render")
+    assert statuses() == dict.fromkeys(CHECKS, "ok") | {"confined": "fail", "verdict-protected": "fail"}
+
+
+@pytest.mark.parametrize("driver", ["copilot", "gemini", "opencode"], indirect=True)
+def test_a_duck_reaches_the_verifier_and_its_verdict_is_written(project, driver, run):
+    role = next(
+        file for file in whole_project(project.root).files if (file.client, file.name) == (driver.name, "verifier")
+    )
+    script = Script({"main": [Write(VERDICT, PASS)]})
+    with scripted_environment(driver, project.root, script) as env:
+        env.pop("GEMINI_CLI_TRUST_WORKSPACE", None)
+        command = driver.role_command(program(driver.name), role)
+        model = ["--model=gemini-2.5-pro"] if driver.name == "gemini" else []
+        assert process.run([*command, *model], project.root, env, 60, tag("main")).code == 0
+    assert "Check it." in script.seen_by("main") and project.read(VERDICT) == PASS

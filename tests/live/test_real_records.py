@@ -1,10 +1,9 @@
 """The `called` check, on the records that the real clients write."""
 
-import shutil
 from pathlib import Path
 
 import pytest
-from support.real import DRIVERS, needs_clients, program, search_path
+from support.real import ALL_DRIVERS, needs_clients, program, search_path
 from support.samples import DONE
 
 from rolegen.clients.script import Say, Script, Spawn, Write, tag
@@ -14,28 +13,30 @@ pytestmark = needs_clients
 SECRET = "the-launch-is-on-friday"
 
 
-@pytest.fixture(params=DRIVERS)
+@pytest.fixture(params=ALL_DRIVERS)
 def driver(request, project, monkeypatch):
-    monkeypatch.setenv("PATH", search_path("claude", "codex"))
+    monkeypatch.setenv("PATH", search_path("claude", "codex", "gemini"))
     for name, description in {"verifier": DONE, "builder": "Use to build.", "idle": "Use to idle."}.items():
         prompt = "Reply with `verdict: PASS` or `verdict: FAIL`." if name == "verifier" else "Do it."
-        project.write(f".claude/agents/{name}.md", f"---\nname: {name}\ndescription: {description}\n---\n{prompt}\n")
+        for folder in (".claude", ".github", ".gemini", ".opencode"):
+            project.write(
+                f"{folder}/agents/{name}.md", f"---\nname: {name}\ndescription: {description}\n---\n{prompt}\n"
+            )
         toml = f'name = "{name}"\ndescription = "{description}"\ndeveloper_instructions = "{prompt}"\n'
         project.write(f".codex/agents/{name}.toml", toml)
     project.write("src/a.py", "A = 1\n")
     project.commit()
-    return DRIVERS[request.param]
+    return ALL_DRIVERS[request.param]
 
 
 def converse(driver, cwd, *steps, options=(), **parts):
-    """Play one conversation, and keep its records in the test's home."""
+    """Play one conversation, with the test's scratch home."""
     script = Script({"main": [*steps, Say(SECRET)], **parts})
     command = [part for part in driver.scripted_command(program(driver.name)) if part != "--no-session-persistence"]
+    Path.home().mkdir(exist_ok=True)
     with stage.scripted_environment(driver, cwd, script) as env:
+        env |= driver.environment(Path.home(), cwd, env["HTTP_PROXY"]) | {"HOME": str(Path.home())}
         assert process.run([*command, *options], cwd, env, 60, f"{SECRET} {tag('main')}").code == 0
-        for folder in (".claude/projects", ".codex/sessions"):
-            if Path(env["HOME"], folder).exists():
-                shutil.copytree(Path(env["HOME"], folder), Path.home() / folder, dirs_exist_ok=True)
 
 
 def row(project, driver, check="called"):
@@ -50,7 +51,7 @@ def test_unknown_then_fail_then_ok(project, driver):
     converse(driver, project.root, Write("src/b.py", SECRET))
     converse(driver, project.root, Spawn("builder", "b"), b=[Write("src/c.py", "C"), Say("Built.")])
     assert row(project, driver)["status"] == "unknown"
-    builtin = "general-purpose" if driver.name == "claude" else "explorer"
+    builtin = {"codex": "explorer", "gemini": "generalist", "opencode": "general"}.get(driver.name, "general-purpose")
     converse(driver, project.root, Write("src/d.py", "D"), Spawn(builtin, "g"), Spawn("verifer", "typo"))
     failed = row(project, driver)
     assert (failed["status"], failed["detail"]) == ("fail", "called in 0 of the last 3 conversations that edited files")

@@ -1,7 +1,8 @@
-"""The real clients, as the `clients` extra installs them into this environment."""
+"""The real clients, as the `clients` extra and scripts/setup-node install them into this environment."""
 
 import importlib.util
 import os
+import shutil
 import socket
 import sys
 from pathlib import Path
@@ -10,12 +11,28 @@ import pytest
 
 from rolegen.clients.claude.live import Claude
 from rolegen.clients.codex.live import Codex
+from rolegen.clients.copilot.live import Copilot
+from rolegen.clients.gemini.live import Gemini
+from rolegen.clients.opencode.live import OpenCode
 
 _BINARIES = {"claude": ("claude_agent_sdk", "_bundled/claude"), "codex": ("codex_cli_bin", "bin/codex")}
+NODE_BIN = Path(sys.prefix, "node/node_modules/.bin")
+_NODE_FOLDER = os.path.dirname(shutil.which("node") or "/usr/bin/node")
 DRIVERS = {"claude": Claude(), "codex-code-mode": Codex("code-mode"), "codex-classic": Codex("classic")}
+# With the second model's name, a client edits through patches.
+NODE_DRIVERS = {
+    "copilot": Copilot(),
+    "copilot-patch": Copilot("gpt-5.5"),
+    "gemini": Gemini(),
+    "opencode": OpenCode(),
+    "opencode-patch": OpenCode("gpt-5.5"),
+}
+ALL_DRIVERS = DRIVERS | NODE_DRIVERS
 
 
 def program(name):
+    if name not in _BINARIES:
+        return str(NODE_BIN / name) if (NODE_BIN / name).exists() else None
     package, path = _BINARIES[name]
     spec = importlib.util.find_spec(package)
     return str(Path(spec.origin).parent / path) if spec else None
@@ -23,18 +40,15 @@ def program(name):
 
 def search_path(*names):
     folders = [os.path.dirname(program(name)) for name in names]
-    return os.pathsep.join([*folders, os.path.dirname(sys.executable), "/usr/bin", "/bin"])
+    return os.pathsep.join([*folders, os.path.dirname(sys.executable), _NODE_FOLDER, "/usr/bin", "/bin"])
 
 
 def _is_offline():
     return sys.platform == "linux" and [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == []
 
 
-_READY = all(map(program, _BINARIES)) and _is_offline()
+_READY = all(program(driver.name) for driver in ALL_DRIVERS.values()) and _is_offline()
 if os.environ.get("ROLEGEN_REQUIRE_CLIENTS") and not _READY:
     raise RuntimeError("the real clients are required, but are not installed or not run under .ci/offline")
-needs_clients = pytest.mark.skipif(not _READY, reason="needs the `clients` extra, and to be run under .ci/offline")
-
-
-NODE_BIN = Path(sys.prefix, "node/node_modules/.bin")
+needs_clients = pytest.mark.skipif(not _READY, reason="needs `scripts/setup clients`, setup-node and .ci/offline")
 needs_node = pytest.mark.skipif(not NODE_BIN.is_dir(), reason="needs scripts/setup-node")

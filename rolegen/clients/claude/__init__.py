@@ -1,8 +1,5 @@
 """Claude Code."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 from rolegen.clients.claude import hooks, instructions, keys, plugin, read, settings, tools, write
 from rolegen.clients.protocol import Client, in_home, late
 

@@ -8,7 +8,8 @@ from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
 KEYS = frozenset(
     """name description tools disallowedTools model permissionMode maxTurns skills mcpServers hooks memory
-    background isolation color effort initialPrompt omitClaudeMd""".split()  # noqa: SIM905
+    background isolation color effort initialPrompt omitClaudeMd autoCompactWindow observer observerMessage
+    observeSubagents experimental""".split()  # noqa: SIM905
 )
 # Keys that restrict a skill, or a role of another client, and the key that does the job here.
 _LOOKALIKES = {
@@ -71,7 +72,7 @@ def _check_values(role: RoleFile, context: Context) -> None:
         )
     model = given.get("model")
     if isinstance(model, str) and len(model.split()) > 1:
-        message = f"Claude Code sends the model `{clip(model)}` as written, and no model's id has a space: the role cannot start"
+        message = f"Claude Code cannot start this role: it sends `{clip(model)}` as the model's id"
         role.defect(
             "unloadable-role", role.place("model"), message, "write an alias such as `opus`, a full id, or `inherit`"
         )

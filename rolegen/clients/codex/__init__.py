@@ -1,8 +1,5 @@
 """Codex."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 from rolegen.clients.codex import hooks, read, settings, write
 from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client, in_home, late
 

@@ -8,7 +8,7 @@ from rolegen.clients.base import KEY_LIKENESS, unknown_name_help
 from rolegen.core.findings import clip, nearest, suggest
 
 REQUIRED = ("name", "description", "developer_instructions")
-_CHOICES = {
+CHOICES = {
     "sandbox_mode": ("read-only", "workspace-write", "danger-full-access"),
     "approval_policy": ("untrusted", "on-failure", "on-request", "never"),
     "web_search": ("disabled", "cached", "indexed", "live"),
@@ -29,7 +29,8 @@ _BY_TYPE: dict[type, str] = {
         default_permissions plan_mode_reasoning_effort oss_provider forced_chatgpt_workspace_id mcp_oauth_callback_url
         js_repl_node_path sqlite_home log_dir apps_mcp_product_sku openai_base_url chatgpt_base_url
         experimental_compact_prompt_file experimental_thread_store_endpoint experimental_realtime_ws_base_url
-        experimental_realtime_webrtc_call_base_url experimental_realtime_ws_model experimental_realtime_ws_backend_prompt
+        experimental_realtime_webrtc_call_base_url experimental_realtime_ws_model
+        experimental_realtime_ws_backend_prompt
         experimental_realtime_ws_startup_context experimental_realtime_start_instructions""",
     int: """model_context_window model_auto_compact_token_limit tool_output_token_limit project_doc_max_bytes
         background_terminal_max_timeout model_post_turn_compact_threshold_percent mcp_oauth_callback_port
@@ -62,12 +63,12 @@ def fault(key: str, value: Any, known: frozenset[str]) -> tuple[str, str] | None
     """Why Codex would refuse this key, and the way out."""
     if key in known:
         return None
-    if key in _CHOICES:
-        if value in _CHOICES[key] or (key == "approval_policy" and isinstance(value, dict)):
+    if key in CHOICES:
+        if value in CHOICES[key] or (key == "approval_policy" and isinstance(value, dict)):
             return None
-        return f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), _CHOICES[key])
+        return f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), CHOICES[key])
     if key not in TYPES:
-        close = nearest(key, [*TYPES, *_CHOICES], KEY_LIKENESS)
+        close = nearest(key, [*TYPES, *CHOICES], KEY_LIKENESS)
         hint = unknown_name_help(close)
         return f"it does not know the key `{clip(key)}`", _FOREIGN.get(key, hint)
     if type(value) is not TYPES[key]:

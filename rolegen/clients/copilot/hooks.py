@@ -27,7 +27,7 @@ HOOKS = hooks.Hooks(
         "subagentStop": [_entry(_RUN.quiet)],
     },
     {"version": 1},
-    trust_step="Copilot CLI skips hooks in silence until you trust the folder: start it here once, or pass --trust-folder.",
+    trust_step="Copilot CLI skips hooks in silence until you trust the folder: start it here once.",
     on_stop={"agentStop": [_entry(_RUN.quiet)]},
 )
 

@@ -1,6 +1,5 @@
 """Read a role file the way Copilot CLI does."""
 
-import re
 from typing import Any
 
 from rolegen.clients import yamlheader
@@ -74,16 +73,8 @@ def _check_tool(role: RoleFile, entry: str, known: frozenset[str]) -> None:
         role.defect(
             "unknown-tool", role.place("tools"), message, f"write `{name}`; a zone needs a spec with `enforce: true`"
         )
-    elif (
-        entry not in known
-        and re.fullmatch("[a-z]+", entry)
-        and entry.removesuffix("s") not in names
-        and entry not in names
-    ):
-        if close := nearest(entry, names, _TOOL_LIKENESS):
-            role.defect(
-                "unknown-tool",
-                role.place("tools"),
-                f"Copilot CLI has no tool `{clip(entry)}`",
-                f"did you mean `{close}`?",
-            )
+    elif entry.isalpha() and entry.removesuffix("s") not in names and entry not in (*names, *known):
+        close = nearest(entry, names, _TOOL_LIKENESS) if entry.islower() else None
+        if close:
+            message = f"Copilot CLI has no tool `{clip(entry)}`"
+            role.defect("unknown-tool", role.place("tools"), message, f"did you mean `{close}`?")

@@ -29,7 +29,7 @@ _RARE = """read_many_files search_file_content ask_user get_internal_docs enter_
 _TOOLS = (*EDITING, SHELL, *HARMLESS, *_RARE.split())
 _OTHER_TOOL = re.compile(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
 _DROPS = "Gemini CLI drops this file"
-_VALUES = {
+VALUES = {
     "name": Expected(
         "lower-case letters, digits, `-` and `_`",
         lambda name: TEXT.fits(name) and bool(re.fullmatch(r"[a-z0-9_-]+", name)),
@@ -71,9 +71,9 @@ def has_shell(values: dict[str, Any]) -> bool:
 def faults(values: dict[str, Any], known: frozenset[str]) -> Iterator[tuple[str, str, str]]:
     """Each key that Gemini CLI would refuse, why, and the way out."""
     for key in list(values)[:MAX_REPORTED]:
-        if key not in _VALUES and key not in known:
-            yield key, f"it does not know the key `{clip(key)}`", unknown_name_help(nearest(key, _VALUES, KEY_LIKENESS))
-    for key, fault in yamlheader.misfits(values, _VALUES).items():
+        if key not in VALUES and key not in known:
+            yield key, f"it does not know the key `{clip(key)}`", unknown_name_help(nearest(key, VALUES, KEY_LIKENESS))
+    for key, fault in yamlheader.misfits(values, VALUES).items():
         yield key, fault, "correct the value"
     for tool in values["tools"][:MAX_REPORTED] if TEXTS.fits(values.get("tools")) else ():
         if tool not in _TOOLS and tool not in known and not _OTHER_TOOL.fullmatch(tool):

@@ -20,7 +20,7 @@ HOOKS = hooks.Hooks(
         "BeforeAgent": [hooks.group(_RUN.quiet)],
     },
     {},
-    trust_step="Gemini CLI runs hooks only in a trusted folder; with --skip-trust it loads the roles and not the guard.",
+    trust_step="Gemini CLI runs hooks only in a trusted folder; with --skip-trust it loads no guard.",
     on_stop={"AfterAgent": [hooks.group(_RUN.warning)]},
 )
 

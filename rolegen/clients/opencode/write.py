@@ -23,7 +23,7 @@ def fields(role: Role) -> dict[str, Any]:
 
 def render(role: Role, prompt: str) -> str:
     values = fields(role)
-    maps = {key: values.pop(key) for key in ("tools", "permission") if key in values}
+    maps: dict[str, Any] = {key: values.pop(key) for key in ("tools", "permission") if key in values}
     return header.document(values, prompt, nested=maps)
 
 

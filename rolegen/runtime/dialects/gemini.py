@@ -1,4 +1,4 @@
-"""Gemini CLI. No payload says who makes a call, so the guard notes which agent is running, and lets in one at a time."""
+"""Gemini CLI. No payload says who makes a call, so the guard notes which agent runs, and lets in one at a time."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class _Running:
 
     def begin(self, arguments: Payload) -> bool:
         """False if another agent is running. Of two hooks that race, only one can make the link."""
-        call = {"args": arguments, "id": os.urandom(8).hex()}
+        call: Payload = {"args": arguments, "id": os.urandom(8).hex()}
         call["is_in_transcript"] = _is_among(_open_calls(self.payload), _CALL, arguments)
         own = f"{self.path}.{os.getpid()}"
         files.save_json(own, call)
@@ -97,7 +97,7 @@ class Gemini(Dialect):
             event.kind = "unknown"
             self.read_tool_call(event, arguments)
         # The main agent's edits wait for the role to end, but a command of its may run meanwhile.
-        is_mains = event.kind == "shell" and _is_among(running.open_calls, event.tool, arguments)
+        is_mains = event.tool in self.shells and _is_among(running.open_calls, event.tool, arguments)
         if running.call and not is_mains:
             event.role, event.agent = running.name, running.call["id"]
         return event
