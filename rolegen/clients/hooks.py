@@ -6,7 +6,7 @@ from rolegen.spec.model import Spec
 
 ENTRY_POINT = ".rolegen/guard/run.py"
 PYTHON = '"$(command -v python3 || command -v python)" -IS'
-_REPAIR = (
+REPAIR = (
     "rolegen: the write guard could not run, so edits are blocked. It needs python3 (3.9 or later) on PATH. "
     "To restore its files, run: git checkout -- .rolegen/guard .rolegen/zones.json . "
     "Or take the hooks that name .rolegen out of the client settings."
@@ -43,11 +43,14 @@ def walk_up(start: str) -> str:
     return f'd={start}; while [ -n "$d" ] && [ ! -f "$d/{ENTRY_POINT}" ]; do d=${{d%/*}}; done; '
 
 
-def commands(client: str, root: str, setup: str = "") -> Commands:
-    """`root` is a shell expression. No text of the user's ever goes into a command."""
+def commands(client: str, root: str, setup: str = "", refusal: str = "") -> Commands:
+    """`root` is a shell expression. No text of the user's ever goes into a command.
+
+    `refusal` is a reply that blocks a call, for a client that does not show what a failed hook said.
+    """
     run = f'{setup}{PYTHON} "{root}/{ENTRY_POINT}" {client}'
     return Commands(
-        f"{run} || {{ echo '{_REPAIR}' >&2; exit 2; }}",
+        f"{run} || echo '{refusal}'" if refusal else f"{run} || {{ echo '{REPAIR}' >&2; exit 2; }}",
         f"{run} || echo '{{}}'",
         f"{run} || echo '{_WARNING}'",
     )

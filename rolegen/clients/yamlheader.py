@@ -25,6 +25,7 @@ FLAG = Expected("`true` or `false`", lambda value: isinstance(value, bool))
 NUMBER = Expected("a number", lambda value: type(value) in (int, float))
 COUNT = Expected("a whole number above 0", lambda value: type(value) is int and value > 0)
 MAP = Expected("a map", lambda value: isinstance(value, dict))
+MAPS = Expected("a map of maps", lambda value: isinstance(value, dict) and all(map(MAP.fits, value.values())))
 TEXTS = Expected("a list", lambda value: isinstance(value, list) and all(map(TEXT.fits, value)))
 
 

@@ -98,7 +98,8 @@ def test_a_verifier_with_no_verdict_is_sent_back_once(project, run):
     assert len(script.requests["v"]) == 2 and "No verdict was written" in script.seen_by("v")
 
 
-def test_a_broken_guard_blocks_edits_only(project, run):
+def test_a_broken_guard_blocks_edits_only(project, driver, run):
+    project.render(GATE + f"enforce: true\ntargets: {driver.name}\n")
     project.write(".rolegen/zones.json", "{")
     script = run(main=[Write("src/b.py", "B = 1\n"), Shell("echo x > made.txt")])
     assert "git checkout -- .rolegen" in script.seen_by("main")

@@ -7,7 +7,7 @@ import os
 import shutil
 
 import pytest
-from loaders import mutations, public
+from support.loaders import mutations, public
 from support.real import ALL_DRIVERS, needs_clients, program, search_path
 from support.samples import needs_shared
 
@@ -31,7 +31,7 @@ def offered(project, driver, files):
     script = Script({"main": []})
     stage.play(driver, program(driver.name), project.root, script, 120)
     if script.requests or len(files) == 1:
-        lines = script.seen_by("main").split("\n")
+        lines = [line for line in script.seen_by("main").split("\n") if not line.endswith("z.md")]  # a list of files
         # OpenCode lists a role whose header it could not read, with these words for a description.
         whole = "\n".join(line for line in lines if "should only be called manually" not in line)
         bare = "\n".join(lines)

@@ -3,7 +3,7 @@
 from rolegen.clients import config
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, unknown_name_help
 from rolegen.clients.claude import tools
-from rolegen.clients.yamlheader import COUNT, FLAG, MAP, Expected, misfits, one_of
+from rolegen.clients.yamlheader import COUNT, FLAG, Expected, misfits, one_of
 from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
 KEYS = frozenset(
@@ -28,7 +28,6 @@ _VALUES = {
     "background": Expected(FLAG.words, lambda value: str(value).lower() in ("true", "false")),
     "maxTurns": Expected(COUNT.words, lambda value: str(value).isdecimal() and str(value).strip("0") != ""),
     "effort": Expected(one_of(*_EFFORTS).words, lambda value: str(value).lower() in _EFFORTS or COUNT.fits(value)),
-    "hooks": MAP,
 }
 _NOT_IN_PLUGINS = ("permissionMode", "hooks", "mcpServers")
 _TOOL_LIKENESS = 0.7
@@ -70,6 +69,8 @@ def _check_values(role: RoleFile, context: Context) -> None:
             "correct it, or remove the key",
             "warning",
         )
+    if not isinstance(role.values.get("hooks") or {}, dict) or role.values.get("hooks") == []:
+        role.drop(role.place("hooks"), "Claude Code drops this file: `hooks` must be a map", "map each event to a list")
     model = given.get("model")
     if isinstance(model, str) and len(model.split()) > 1:
         message = f"Claude Code cannot start this role: it sends `{clip(model)}` as the model's id"

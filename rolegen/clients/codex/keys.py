@@ -47,6 +47,18 @@ _BY_TYPE: dict[type, str] = {
 }
 TYPES = {key: kind for kind, keys in _BY_TYPE.items() for key in keys.split()}
 _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
+_MAY_BE_NEGATIVE = ("model_context_window", "model_auto_compact_token_limit")
+_WITHOUT_TEXT = (
+    "agents",
+    "apps",
+    "features",
+    "marketplaces",
+    "model_providers",
+    "permissions",
+    "plugins",
+    "profiles",
+    "projects",
+)
 _TRANSPORTS = {
     "command": ("command", "args", "env", "env_vars", "cwd"),
     "url": ("url", "bearer_token_env_var", "http_headers", "env_http_headers"),
@@ -64,19 +76,35 @@ def fault(key: str, value: Any, known: frozenset[str]) -> tuple[str, str] | None
     if key in known:
         return None
     if key in CHOICES:
-        if value in CHOICES[key] or (key == "approval_policy" and isinstance(value, dict)):
+        if value in CHOICES[key] or (key == "approval_policy" and isinstance(value, dict) and "granular" in value):
             return None
         return f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), CHOICES[key])
     if key not in TYPES:
         close = nearest(key, [*TYPES, *CHOICES], KEY_LIKENESS)
         hint = unknown_name_help(close)
         return f"it does not know the key `{clip(key)}`", _FOREIGN.get(key, hint)
+    if key == "forced_chatgpt_workspace_id" and isinstance(value, list):
+        return _items_fault(key, value)
     if type(value) is not TYPES[key]:
         hint = "remove it: a Codex role has no list of tools" if key == "tools" else "correct the value"
         return f"`{key}` must be {_TYPE_NAMES[TYPES[key]]}", hint
-    if (key in REQUIRED and not str(value).strip()) or (key == "nickname_candidates" and not value):
+    if ((key in REQUIRED or key.endswith("_effort")) and not str(value).strip()) or (
+        key == "nickname_candidates" and not value
+    ):
         return f"`{key}` is empty", "fill it in"
-    return _INNER[key](value) if key in _INNER else None
+    return _INNER[key](value) if key in _INNER else _items_fault(key, value)
+
+
+def _items_fault(key: str, value: Any) -> tuple[str, str] | None:
+    if isinstance(value, list) and not all(isinstance(item, str) for item in value):
+        return f"`{key}` must be a list of text", "put each item in quotes"
+    if isinstance(value, int) and value < 0 and key not in _MAY_BE_NEGATIVE:
+        return f"`{key}` is negative", "correct the value"
+    if key in _WITHOUT_TEXT and any(
+        isinstance(item, str) for name, item in value.items() if not name.startswith("default_")
+    ):
+        return f"an entry of `{key}` is text", "make it a table, or `true` or `false` for a feature"
+    return None
 
 
 def _server_fault(servers: dict[str, Any]) -> tuple[str, str] | None:

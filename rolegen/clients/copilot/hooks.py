@@ -1,5 +1,6 @@
 """How Copilot CLI starts the guard."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,8 @@ from rolegen.clients import config, hooks
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding
 
-_RUN = hooks.commands("copilot", "${COPILOT_PROJECT_DIR:-.}")
+_REFUSAL = json.dumps({"permissionDecision": "deny", "permissionDecisionReason": hooks.REPAIR})
+_RUN = hooks.commands("copilot", "${COPILOT_PROJECT_DIR:-.}", refusal=_REFUSAL)
 # Copilot takes this switch from Claude Code's settings too.
 _SETTINGS = (".claude/settings.json", ".github/copilot/settings.json")
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from rolegen.clients import yamlheader
 from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, blank_role, report_unknown_keys
+from rolegen.clients.yamlheader import FLAG, MAP, MAPS, TEXT, TEXTS, Expected
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 
@@ -19,7 +20,19 @@ _SHELLS = ("execute", "shell", "bash", "powershell", "runcommands", "runintermin
 _OTHERS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
 _IGNORED = ("disallowedTools", "allowed-tools", "allowedTools", "readonly")
 _TOOL_LIKENESS = 0.85
-_VALUES: dict[str, yamlheader.Expected] = {"name": yamlheader.TEXT, "description": yamlheader.TEXT}
+_TEXT_OR_LIST = Expected("text or a list", lambda value: TEXT.fits(value) or TEXTS.fits(value))
+VALUES = {
+    **dict.fromkeys(("name", "description"), TEXT),
+    **dict.fromkeys(("infer", "disable-model-invocation", "user-invocable", "include-custom-instructions"), FLAG),
+    "tools": _TEXT_OR_LIST,
+    "model": Expected(_TEXT_OR_LIST.words, lambda value: _TEXT_OR_LIST.fits(value) and value != []),
+    "skills": TEXTS,
+    "github": MAP,
+    "hooks": Expected(
+        "a map of lists", lambda value: MAP.fits(value) and all(isinstance(v, list) for v in value.values())
+    ),
+    "mcp-servers": MAPS,
+}
 
 
 def entries(tools: Any) -> list[str]:
@@ -47,7 +60,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     if not yamlheader.read(role, "Copilot CLI", _DROPS):
         return role
     values = role.values
-    for key, fault in yamlheader.misfits(values, _VALUES).items():
+    for key, fault in yamlheader.misfits(values, VALUES).items():
         role.drop(role.place(key), f"{_DROPS}: {fault}", "correct the value")
     if "description" not in values:
         role.drop(source.place(), f"{_DROPS}: it has no `description`", "add `description:` to the header")

@@ -24,7 +24,8 @@ def _read_events(records: Records, checkouts: Checkouts, file: Path, conversatio
     for row in records.rows(file, lambda line: b'"fileEdits"' in line or b'"subagent.s' in line):
         conversation.saw(row)
         edits = member(row, "data", "fileEdits")
-        if row.get("type") in ("subagent.started", "subagent.selected"):
+        is_main_agent = row.get("type") == "subagent.selected" and "agentId" not in row
+        if row.get("type") == "subagent.started" or is_main_agent:
             conversation.calls[str(member(row, "data", "agentName"))] += 1
         elif isinstance(edits, list) and member(row, "data", "success") and not conversation.edited:
             conversation.edited = any(checkouts.holds_work(member(edit, "path")) for edit in edits)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rolegen.clients import header
+from rolegen.clients import header, yamlheader
 from rolegen.clients.base import Conflict, reserved_keys, rights_conflicts
 from rolegen.clients.copilot import read
 from rolegen.spec.model import Role
@@ -28,4 +28,6 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
     extras, values = role.extras["copilot"], fields(role)
     yield from reserved_keys(extras)
     yield from header.odd_keys(extras)
+    for key, fault in yamlheader.misfits(extras, read.VALUES).items():
+        yield Conflict(key, f"Copilot CLI would drop the role: {fault}", "correct the value")
     yield from rights_conflicts(role, "tools", read.can_edit(values), read.has_shell(values))

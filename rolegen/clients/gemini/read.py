@@ -6,7 +6,7 @@ from typing import Any
 
 from rolegen.clients import yamlheader
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role, unknown_name_help
-from rolegen.clients.yamlheader import COUNT, NUMBER, TEXT, TEXTS, Expected
+from rolegen.clients.yamlheader import COUNT, MAPS, NUMBER, TEXT, TEXTS, Expected
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 
@@ -38,10 +38,7 @@ VALUES = {
     "kind": yamlheader.one_of("local"),
     "display_name": TEXT,
     "tools": TEXTS,
-    "mcp_servers": Expected(
-        "a map of maps",
-        lambda servers: isinstance(servers, dict) and all(isinstance(each, dict) for each in servers.values()),
-    ),
+    "mcp_servers": MAPS,
     "model": TEXT,
     "temperature": NUMBER,
     "max_turns": COUNT,

@@ -4,13 +4,12 @@ import json
 import random
 import re
 
-from support.samples import corpus
-
 from rolegen.clients.claude import keys as claude
 from rolegen.clients.codex import keys as codex
 from rolegen.clients.copilot import read as copilot
 from rolegen.clients.gemini import read as gemini
 from rolegen.clients.opencode import read as opencode
+from support.samples import corpus
 
 KEYS = {
     "claude": claude.KEYS,
@@ -20,6 +19,25 @@ KEYS = {
     "opencode": opencode.VALUES,
 }
 VALUES = ["ID", "Two ID", "-ID", "a:ID", "", "ID" + "x" * 300, 7, -1, 0.5, True, False, [], ["ID"], [1], {}, {"a": "b"}]
+# Values that only one key would be given.
+INNER = {
+    "name": ["ID" + "x" * length for length in (58, 59, 122, 123, 250, 251)],
+    "hooks": [
+        {"Stop": "x"},
+        {"Stop": [{"type": "command", "command": "true"}]},
+        {"Stop": [{"hooks": [{"type": "command"}]}]},
+        {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]},
+        {"PreToolUse": "x"},
+        {"PreToolUse": [{"type": "command", "command": "true"}]},
+        {"PreToolUse": [{"hooks": [{"type": "command"}]}]},
+        {"PreToolUse": [{"hooks": [{"command": "true"}]}]},
+        {"PreToolUse": [{"hooks": [{"type": "command", "command": "true"}]}]},
+    ],
+    "mcp-servers": [{"a": {}}, {"a": {"command": "true"}}, {"a": {"command": "true", "args": [], "tools": ["*"]}}],
+    "mcp_servers": [{"a": {}}, {"a": {"command": "true"}}, {"a": {"command": 1}}],
+    "tools": [["mcp_*"], ["mcp_a_b"], ["mcp__a__b"], ["*"], {"write": False}],
+    "permission": ["deny", {"edit": "deny"}, {"edit": {"*": "deny", "docs/**": "allow"}}, {"edit": False}],
+}
 # Each is a change of the whole text of a Markdown role.
 SAVED = [
     lambda text: "\ufeff" + text,
@@ -56,7 +74,9 @@ def mutations(client, seed, per_key):
     found = [] if client == "codex" else [save(_role(client)) for save in SAVED]
     for key in [*sorted(KEYS[client]), "unheard_of"]:
         values = [value for value in VALUES if key != "name" or "ID" in str(value)]  # else it could not be told apart
-        found += [_role(client, key, value) for value in pick.sample(values, min(per_key, len(values)))]
+        found += [
+            _role(client, key, value) for value in pick.sample(values, min(per_key, len(values))) + INNER.get(key, [])
+        ]
     return found
 
 
