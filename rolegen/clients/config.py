@@ -82,3 +82,17 @@ def edit_hooks(data: Any) -> list[str]:
         for hook in array(group, "hooks")
         if isinstance(hook, dict)
     ]
+
+
+def hook_fault(groups: Any, may_be_flat: bool = False) -> str | None:
+    """What is wrong with one event's hooks, in the format that several clients share."""
+    if not isinstance(groups, list) or not all(isinstance(group, dict) for group in groups):
+        return "must be a list of maps"
+    if not may_be_flat and not all(isinstance(group.get("hooks"), list) for group in groups):
+        return "needs a `hooks` list in each entry"
+    for hook in (hook for group in groups for hook in array(group, "hooks")):
+        if not isinstance(hook, dict) or "type" not in hook:
+            return "has a hook with no `type`"
+        if hook["type"] == "command" and "command" not in hook:
+            return "has a hook with no `command`"
+    return None

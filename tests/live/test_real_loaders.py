@@ -4,6 +4,7 @@ After a client's release, run it wider: ROLEGEN_SEED=2 ROLEGEN_MUTATIONS=16 .ci/
 """
 
 import os
+import re
 import shutil
 
 import pytest
@@ -20,6 +21,8 @@ from rolegen.live import stage
 pytestmark = needs_clients
 LOADERS = ["claude", "codex-code-mode", "copilot", "gemini", "opencode"]
 BATCH = 150
+# Codex takes a list for some of its tables, and makes nothing of it. Lint is right to object.
+LIST_FOR_TABLE = re.compile(r"^loads: .*(goals|history|sandbox_workspace_write|skills|tool_suggest) = \[")
 
 
 def offered(project, driver, files):
@@ -64,7 +67,7 @@ def compare(project, driver, texts):
                 wrong.append(f"{'loads' if id in seen else 'dropped'}: {role.source.raw[:150]!r}")
     total = sum(map(len, batches))
     print(f"\n{driver.name}: {total - len(wrong)} of {total} agree; the client offers {loaded}", *wrong, sep="\n")
-    assert 0 < loaded < total and not wrong
+    assert 0 < loaded < total and [line for line in wrong if not LIST_FOR_TABLE.search(line)] == []
 
 
 @pytest.fixture(params=LOADERS)

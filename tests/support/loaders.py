@@ -33,7 +33,11 @@ INNER = {
         {"PreToolUse": [{"hooks": [{"command": "true"}]}]},
         {"PreToolUse": [{"hooks": [{"type": "command", "command": "true"}]}]},
     ],
-    "mcp-servers": [{"a": {}}, {"a": {"command": "true"}}, {"a": {"command": "true", "args": [], "tools": ["*"]}}],
+    "mcp-servers": [
+        {"a": server | more}
+        for server in ({}, {"command": "true"}, {"type": "local", "command": "true"}, {"type": "http"})
+        for more in ({}, {"args": []}, {"tools": ["*"]}, {"args": [], "tools": ["*"]})
+    ],
     "mcp_servers": [{"a": {}}, {"a": {"command": "true"}}, {"a": {"command": 1}}],
     "tools": [["mcp_*"], ["mcp_a_b"], ["mcp__a__b"], ["*"], {"write": False}],
     "permission": ["deny", {"edit": "deny"}, {"edit": {"*": "deny", "docs/**": "allow"}}, {"edit": False}],
@@ -83,5 +87,5 @@ def mutations(client, seed, per_key):
 def public(client):
     """Each name gets `ID` at its end, so that no two are alike."""
     rows = [row for rows in corpus().values() for row in rows if row["path"].endswith(".toml") == (client == "codex")]
-    name = re.compile(r"""^(name ?[:=] *["']?[^"'\r\n#]*?)(?=["']?[ \t]*(?:#.*)?\r?$)""", re.MULTILINE)
+    name = re.compile(r"""^(name *[:=] *["']?[^"'\r\n#]*?)(?=["']?[ \t]*(?:#.*)?\r?$)""", re.MULTILINE)
     return [name.sub(r"\1-ID", row["text"].replace("ID", "Id"), count=1) for row in rows]

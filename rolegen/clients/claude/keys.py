@@ -69,8 +69,7 @@ def _check_values(role: RoleFile, context: Context) -> None:
             "correct it, or remove the key",
             "warning",
         )
-    if not isinstance(role.values.get("hooks") or {}, dict) or role.values.get("hooks") == []:
-        role.drop(role.place("hooks"), "Claude Code drops this file: `hooks` must be a map", "map each event to a list")
+    _check_hooks(role)
     model = given.get("model")
     if isinstance(model, str) and len(model.split()) > 1:
         message = f"Claude Code cannot start this role: it sends `{clip(model)}` as the model's id"
@@ -84,6 +83,20 @@ def _check_values(role: RoleFile, context: Context) -> None:
                 "ineffective-restriction", role.key_place(key), f"Claude Code ignores `{key}` in a plugin's role", hint
             )
     role.hooked &= not context.in_plugin
+
+
+def _check_hooks(role: RoleFile) -> None:
+    place, hint = role.place("hooks"), "write `EVENT: [{matcher: …, hooks: [{type: command, command: …}]}]`"
+    if role.values.get("hooks") not in (None, "", False) and not isinstance(role.values["hooks"], dict):
+        role.drop(place, "Claude Code drops this file: `hooks` must be a map", hint)
+    for event, groups in config.table(role.values, "hooks").items():
+        fault = config.hook_fault(groups)
+        if fault and event == "PreToolUse":
+            role.drop(place, f"Claude Code drops this file: `{event}` {fault}", hint)
+        elif fault:
+            role.defect(
+                "misread-header", place, f"Claude Code ignores this hook: `{clip(event)}` {fault}", hint, "warning"
+            )
 
 
 def _meant_by(key: str) -> str | None:

@@ -12,6 +12,7 @@ from rolegen.core.yamltree import Node, YamlError
 
 FOLDER = ".claude/agents"
 _SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_LONGEST_NAME = 256
 _DROPS = "Claude Code drops this file"
 
 
@@ -30,6 +31,8 @@ def parse(source: Source, context: Context) -> RoleFile:
             _require(role, key, top.get(key))
     if not context.in_plugin and "name" in role.values and (":" in role.name or role.name.startswith("-")):
         role.drop(role.place("name"), f"{_DROPS}: a name may not hold `:` or start with `-`", "rename the role")
+    if len(role.name) > _LONGEST_NAME:
+        role.drop(role.place("name"), f"{_DROPS}: its name is over {_LONGEST_NAME} characters long", "shorten it")
     if not source.path.endswith(".md"):
         role.drop(source.place(), f"{_DROPS}: it reads only `.md` files", "rename it to end in `.md`")
     if source.bom:

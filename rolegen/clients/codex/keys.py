@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from rolegen.clients import config
 from rolegen.clients.base import KEY_LIKENESS, unknown_name_help
 from rolegen.core.findings import clip, nearest, suggest
 
@@ -139,8 +140,16 @@ def _skills_fault(skills: dict[str, Any]) -> tuple[str, str] | None:
     return "each entry of `skills.config` needs `enabled`", "add `enabled = true` or `enabled = false`"
 
 
+def _hooks_fault(hooks: dict[str, Any]) -> tuple[str, str] | None:
+    for event in filter(lambda name: name[:1].isupper(), hooks):
+        if fault := config.hook_fault(hooks[event], may_be_flat=True):
+            return f"the hook event `{clip(event)}` {fault}", "give each hook a `type` and a `command`"
+    return None
+
+
 _INNER: dict[str, Callable[[Any], tuple[str, str] | None]] = {
     "mcp_servers": _server_fault,
     "nickname_candidates": _nickname_fault,
     "skills": _skills_fault,
+    "hooks": _hooks_fault,
 }

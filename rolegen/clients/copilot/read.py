@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rolegen.clients import yamlheader
+from rolegen.clients import config, yamlheader
 from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, blank_role, report_unknown_keys
 from rolegen.clients.yamlheader import FLAG, MAP, MAPS, TEXT, TEXTS, Expected
 from rolegen.core.findings import clip, nearest
@@ -20,6 +20,19 @@ _SHELLS = ("execute", "shell", "bash", "powershell", "runcommands", "runintermin
 _OTHERS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
 _IGNORED = ("disallowedTools", "allowed-tools", "allowedTools", "readonly")
 _TOOL_LIKENESS = 0.85
+
+
+def _are_hooks(value: Any) -> bool:
+    faults = (
+        [config.hook_fault(groups, may_be_flat=True) for groups in value.values()] if MAP.fits(value) else ["no map"]
+    )
+    return all(fault is None or "`type`" in fault for fault in faults)
+
+
+def _are_servers(value: Any) -> bool:
+    return MAPS.fits(value) and all("tools" in each and ("url" in each or "command" in each) for each in value.values())
+
+
 _TEXT_OR_LIST = Expected("text or a list", lambda value: TEXT.fits(value) or TEXTS.fits(value))
 VALUES = {
     **dict.fromkeys(("name", "description"), TEXT),
@@ -28,10 +41,8 @@ VALUES = {
     "model": Expected(_TEXT_OR_LIST.words, lambda value: _TEXT_OR_LIST.fits(value) and value != []),
     "skills": TEXTS,
     "github": MAP,
-    "hooks": Expected(
-        "a map of lists", lambda value: MAP.fits(value) and all(isinstance(v, list) for v in value.values())
-    ),
-    "mcp-servers": MAPS,
+    "hooks": Expected("a map from events to lists of hooks", _are_hooks),
+    "mcp-servers": Expected("a map of servers, each with `tools`, and a `url` or a `command`", _are_servers),
 }
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rolegen.clients import yamlheader
+from rolegen.clients import config, yamlheader
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role, unknown_name_help
-from rolegen.clients.yamlheader import COUNT, MAPS, NUMBER, TEXT, TEXTS, Expected
+from rolegen.clients.yamlheader import COUNT, MAP, MAPS, NUMBER, TEXT, TEXTS, Expected
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 
@@ -29,6 +29,12 @@ _RARE = """read_many_files search_file_content ask_user get_internal_docs enter_
 _TOOLS = (*EDITING, SHELL, *HARMLESS, *_RARE.split())
 _OTHER_TOOL = re.compile(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
 _DROPS = "Gemini CLI drops this file"
+_SERVER = {
+    **dict.fromkeys(("command", "cwd", "url", "http_url"), TEXT),
+    **dict.fromkeys(("args", "include_tools", "exclude_tools"), TEXTS),
+    **dict.fromkeys(("env", "headers"), MAP),
+    "type": yamlheader.one_of("sse", "http"),
+}
 VALUES = {
     "name": Expected(
         "lower-case letters, digits, `-` and `_`",
@@ -72,6 +78,9 @@ def faults(values: dict[str, Any], known: frozenset[str]) -> Iterator[tuple[str,
             yield key, f"it does not know the key `{clip(key)}`", unknown_name_help(nearest(key, VALUES, KEY_LIKENESS))
     for key, fault in yamlheader.misfits(values, VALUES).items():
         yield key, fault, "correct the value"
+    for name, server in config.table(values, "mcp_servers").items():
+        for fault in yamlheader.misfits(server, _SERVER).values() if MAP.fits(server) else ():
+            yield "mcp_servers", f"in the server `{clip(name)}`, {fault}", "correct the value"
     for tool in values["tools"][:MAX_REPORTED] if TEXTS.fits(values.get("tools")) else ():
         if tool not in _TOOLS and tool not in known and not _OTHER_TOOL.fullmatch(tool):
             yield "tools", f"it has no tool `{clip(tool)}`", unknown_name_help(nearest(tool, _TOOLS, KEY_LIKENESS))

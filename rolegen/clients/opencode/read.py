@@ -26,7 +26,7 @@ def _is_permission(value: Any, depth: int = 2) -> bool:
 
 
 VALUES = {
-    **dict.fromkeys(("name", "description", "model", "variant", "prompt"), TEXT),
+    **dict.fromkeys(("name", "description", "model", "variant"), TEXT),
     **dict.fromkeys(("temperature", "top_p"), NUMBER),
     **dict.fromkeys(("steps", "maxSteps"), COUNT),
     **dict.fromkeys(("disable", "hidden"), FLAG),
@@ -91,7 +91,7 @@ def parse(source: Source, context: Context) -> RoleFile:
 def _check_ignored(role: RoleFile, known: frozenset[str]) -> None:
     values = role.values
     for key in list(values)[:MAX_REPORTED]:
-        if key in VALUES or key in known:
+        if key in (*VALUES, "prompt") or key in known:
             continue
         message = f"OpenCode does not know `{clip(key)}`, and sends it to the model's API"
         if key in _FOREIGN:
