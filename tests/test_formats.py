@@ -1,4 +1,6 @@
-"""Files as release 0.1 stored them. Every later release must go on reading these, so they are never regenerated."""
+"""Files as earlier releases stored them. Every later release must go on reading these, so they are never regenerated."""
+
+import pytest
 
 BASELINE = """\
 {"version": 1, "baseline": [{"path": ".claude/agents/scout.md", "rule": "title-description",
@@ -18,6 +20,12 @@ RECEIPT = """\
  "verdict": "v/task-a.md", "digest": "1e85b55c9adf0d036c7322f6fd27da88000c9e69033c18a76235be01392ea2e2",
  "checked": {"docs/task-a.md": "456e482ab0f50031da0c0e21545bc359f273a93cf155ae5286125f325068493e"},
  "outside_zone": [], "inferred": false}
+"""
+RECEIPT_2 = """\
+{"version": 2, "time": "2026-12-26T08:00:00.000000Z", "role": "v", "client": "claude", "value": "PASS", "passed": true,
+ "verdict": "v/task-a.md", "digest": "75e70809f177dc6c23a8dccb709f1984bf49388d165f11197e584042f0bc179d",
+ "checked": {"docs/task-a.md": "task:8a5a038033e820d4e2c7ab9c1aad992fe03af40bbfae6bd2bfe8983031f9f3e2"},
+ "files": {}, "outside_zone": [], "inferred": false}
 """
 JOURNAL = """\
 {"version": 1, "time": 10.0, "event": "start", "client": "codex", "role": "e", "agent": "1", "kind": "executor"}
@@ -44,11 +52,12 @@ def test_a_rendered_file_is_still_known_as_ours(project):
     assert "removed .claude/agents/old.md" in project.render(SPEC).out
 
 
-def test_a_receipt_and_a_journal(project):
+@pytest.mark.parametrize("receipt", [RECEIPT, RECEIPT_2])
+def test_a_receipt_and_a_journal(project, receipt):
     project.render(SPEC)
     project.write("docs/task-a.md", "status: accepted\nDo it.\n")
     project.write("v/task-a.md", "verdict: PASS\nchecked: docs/task-a.md\n")
-    project.write(".rolegen/receipts/a.json", RECEIPT)
+    project.write(".rolegen/receipts/a.json", receipt)
     project.write(".rolegen/local/journal.jsonl", JOURNAL)
     assert "1 accepted task, 0 closed" in project.ok("gate", "check").out
     assert project.ok("gate", "log", "--format", "json").json["median_seconds_to_verdict"] == 30

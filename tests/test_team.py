@@ -52,6 +52,8 @@ def prettier(project, *args):
 @pytest.mark.parametrize("options", ["{}", '{"singleQuote": true, "useTabs": true, "proseWrap": "always"}'])
 def test_prettier_and_rolegen_are_content_with_each_other(project, preset, options):
     project.write(".prettierrc", options)
+    for folder in (".github/agents", ".gemini/agents", ".opencode/agents"):
+        (project.root / folder).mkdir(parents=True)
     project.ok("init", "--preset", preset)
     project.ok("render")
     project.commit()

@@ -64,3 +64,10 @@ def schema(
     from rolegen.render.schema import schema_text
 
     print(schema_text(role), end="")
+
+
+def clients(directory: Directory = None) -> None:
+    """Show, in Markdown, what the guard prevents on each client and what it only notices."""
+    from rolegen.render.abilities import as_markdown
+
+    print(as_markdown())

@@ -128,7 +128,8 @@ def records(folder):
 
 if __name__ == "__main__":
     stay_offline()
-    for part in (guard, live, hostile, scaling, records):
+    # A child's peak memory starts from its parent's, so `records` comes before the large inputs.
+    for part in (guard, live, records, hostile, scaling):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

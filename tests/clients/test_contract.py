@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.samples import GATE
+from support.samples import GATE, REPOSITORY
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, Settings
@@ -97,3 +97,27 @@ def test_its_dialect_agrees_with_its_record(name):
     dialect = dialects.load(name)
     assert (dialect.client, dialect.names_writer) == (name, CLIENTS[name].names_role_in_hooks)
     assert dialect.can_send_back == CLIENTS[name].sends_back
+
+
+def test_the_manual_has_the_table_of_their_abilities(project):
+    assert project.ok("clients").out in (REPOSITORY / "docs/clients.md").read_text("utf-8")
+
+
+@each_client
+def test_init_offers_a_client_that_the_project_uses(project, client):
+    project.write(role_file(client, "README"), "Ours.\n")
+    project.ok("init")
+    project.ok("render")
+    assert role_file(client, "verifier") in project.snapshot()
+    assert "`verifier`" in project.read(client.delegation_file(project.root))
+
+
+@each_client
+def test_a_hand_edit_comes_back_and_eject_leaves_nothing_of_ours(project, client):
+    project.render(only(client, "enforce: true\n"))
+    project.edit(role_file(client, "scout"), "Look.", "Look twice.")
+    project.ok("import", "--update")
+    project.ok("render")
+    project.ok("eject")
+    assert "Look twice." in project.read("rolegen.yaml")
+    assert [path for path, data in project.snapshot().items() if b"rolegen" in data] == []

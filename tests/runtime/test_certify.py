@@ -43,10 +43,11 @@ def claimed(guarded):
 )
 def test_spellings_of_a_checked_path(claimed, entry):
     claimed.write("src/b.py", "")
+    separator = "" if entry.startswith("\n") else ","
     verifier = Agent(claimed, "verifier")
     verifier.write(
         VERDICT,
-        f"verdict: PASS\nchecked: {TASK} {',' * (entry[0] != chr(10))}{entry}\n".replace("{root}", str(claimed.root)),
+        f"verdict: PASS\nchecked: {TASK} {separator}{entry}\n".replace("{root}", str(claimed.root)),
     )
     assert verifier.stop() is None and conditions(claimed) == [None]
     claimed.write("src/a.py", "A = 2\n")

@@ -12,7 +12,7 @@ SUFFIX = ".agent.md"
 READONLY_HINT = "set `tools: [read, search]`"
 KEYS = frozenset(
     """name description tools model infer disable-model-invocation user-invocable mcp-servers skills metadata target
-    include-custom-instructions argument-hint handoffs agents hooks github""".split()  # noqa: SIM905
+    include-custom-instructions argument-hint handoffs agents hooks github user-invokable""".split()  # noqa: SIM905
 )
 _DROPS = "Copilot CLI drops this file"
 _EDITING = ("edit", "create", "write", "multiedit", "notebookedit", "apply_patch", "editfiles", "createfile")
@@ -30,7 +30,9 @@ def _are_hooks(value: Any) -> bool:
 
 
 def _are_servers(value: Any) -> bool:
-    return MAPS.fits(value) and all("tools" in each and ("url" in each or "command" in each) for each in value.values())
+    return MAPS.fits(value) and all(
+        "tools" in each and ("url" in each or {"command", "args"} <= each.keys()) for each in value.values()
+    )
 
 
 _TEXT_OR_LIST = Expected("text or a list", lambda value: TEXT.fits(value) or TEXTS.fits(value))
@@ -42,7 +44,7 @@ VALUES = {
     "skills": TEXTS,
     "github": MAP,
     "hooks": Expected("a map from events to lists of hooks", _are_hooks),
-    "mcp-servers": Expected("a map of servers, each with `tools`, and a `url` or a `command`", _are_servers),
+    "mcp-servers": Expected("a map of servers, each with `tools`, and a `url` or a `command` and `args`", _are_servers),
 }
 
 

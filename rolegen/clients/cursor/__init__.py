@@ -32,4 +32,5 @@ CLIENT = Client(
     grants_shell=lambda role: not write.is_readonly(role),
     names_role_in_hooks=False,
     sends_back=False,
+    caveats=("Its background and headless runs can miss the start and stop events, and then nothing is checked.",),
 )

@@ -61,6 +61,8 @@ def _shape(role: RoleFile) -> str:
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in project.roles:
+        if role.is_manual:  # a person picks it, so a title serves
+            continue
         if role.description and states_condition(role.description) is False:
             message = f'"{clip(role.description, 48)}" says what `{role.name}` is, not when to call it'
         elif not role.description and role.client and role.loads:
