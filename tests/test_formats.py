@@ -1,4 +1,4 @@
-"""Files as earlier releases stored them. Every later release must go on reading these, so they are never regenerated."""
+"""Files as earlier releases stored them. Every later one must go on reading these, so they are never regenerated."""
 
 import pytest
 

@@ -13,6 +13,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 _MOST_LINES = 15
 # Worth a line even when all is well.
 _NEWS = ("called", "calls", "last-run", "spawned", "release", "duck-broken", "duck-clean")
+_WORTH_A_REASON = {*_NEWS, "exists"} - {"last-run"}
 
 
 def answer(checks: list[Check]) -> str:
@@ -21,6 +22,8 @@ def answer(checks: list[Check]) -> str:
     skipped = [check for check in evidence if check.status == "fail"]
     called = [check for check in evidence if check.status == "ok" and check.check == "called"]
     is_broken = any(check.status == "fail" for check in checks)
+    if not any(check.role for check in checks):
+        return "No: none of the roles here is a verifier, whose verdict decides whether work is done."
     if skipped:
         clients = dict.fromkeys(check.client for check in skipped if check.client != EVERY_CLIENT)
         return f"No: {_names(skipped)} is not being called{' on ' if clients else ''}{', '.join(clients)}."
@@ -54,9 +57,7 @@ def _sorted_out(checks: list[Check]) -> tuple[list[Check], list[Check], list[Che
     failures.sort(key=lambda check: check.check not in _NEWS)
     fine = [check for check in checks if check.status == "ok"]
     news = [check for check in fine if check.check in _NEWS]
-    news += [
-        check for check in checks if check.status == "unknown" and check.check in _NEWS and check.check != "last-run"
-    ]
+    news += [check for check in checks if check.status == "unknown" and check.check in _WORTH_A_REASON]
     return _merged(failures), _merged([check for check in fine if check.help]), _merged(news)
 
 

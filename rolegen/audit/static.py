@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from rolegen.audit.model import Check, Verifier
+from rolegen.audit.model import Check, Status, Verifier
 from rolegen.clients import CLIENTS, config
 from rolegen.clients.base import Settings
 from rolegen.clients.hooks import ENTRY_POINT, Hooks
@@ -81,7 +81,10 @@ class StaticChecks:
         if elsewhere:
             how = f"add {client} to its `targets`" if elsewhere.declared else "`rolegen import` helps"
             hint = f"give `{elsewhere.name}` to {CLIENTS[client].title} too ({how}), or audit with --target"
-        return Check("exists", client, None, "fail", "none of this client's own roles is a gate's verifier", hint)
+        # Beside a working gate, a client that came to rolegen later may serve for other things.
+        is_targeted = any(client in spec.targets for spec in self.project.specs)
+        status: Status = "unknown" if elsewhere and client not in DEFAULT_TARGETS and not is_targeted else "fail"
+        return Check("exists", client, None, status, "none of this client's own roles is a gate's verifier", hint)
 
     def role_checks(self, verifier: Verifier, guard: Check) -> Iterator[Check]:
         if verifier.declared:

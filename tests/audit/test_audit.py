@@ -117,3 +117,8 @@ def test_a_missing_client_is_unknown(healthy, monkeypatch):
     monkeypatch.setenv("PATH", str(healthy.root))
     rows = [row for row in audit(healthy, "--live", "--ducks") if row["check"] in ("spawned", "duck-clean")]
     assert [row["status"] for row in rows] == ["unknown"] * 4
+
+
+def test_roles_for_a_client_that_is_not_a_target_do_not_fail_a_healthy_gate(healthy):
+    healthy.write(".github/agents/docs.agent.md", "---\ndescription: Use to write docs.\n---\nWrite.\n")
+    assert "exists (copilot): none of this client's own roles" in healthy.ok("audit").out

@@ -63,11 +63,10 @@ def _check_values(role: RoleFile, context: Context) -> None:
     }
     for key, fault in misfits(given, _VALUES).items():
         role.defect(
-            "misread-header",
+            "unknown-key",
             role.place(key),
             f"Claude Code ignores this value: {fault}",
             "correct it, or remove the key",
-            "warning",
         )
     _check_hooks(role)
     model = given.get("model")
@@ -94,9 +93,7 @@ def _check_hooks(role: RoleFile) -> None:
         if fault and event == "PreToolUse":
             role.drop(place, f"Claude Code drops this file: `{event}` {fault}", hint)
         elif fault:
-            role.defect(
-                "misread-header", place, f"Claude Code ignores this hook: `{clip(event)}` {fault}", hint, "warning"
-            )
+            role.defect("unknown-key", place, f"Claude Code ignores this hook: `{clip(event)}` {fault}", hint)
 
 
 def _meant_by(key: str) -> str | None:

@@ -1,6 +1,6 @@
-"""A header has a key that the client does not know.
+"""A header has a key or a value that the client does not know.
 
-The key does nothing. List one that a client has newly gained under `lint.known`.
+It does nothing. List a key that a client has newly gained under `lint.known`.
 
 ### Bad
 

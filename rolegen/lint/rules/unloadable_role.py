@@ -1,7 +1,8 @@
 """The client drops a role file, or cannot spawn the role.
 
 Claude Code and Cursor do so in silence. The causes include a missing or late header, a missing key, a key
-or value that Codex does not know, a linked Codex file, and a file that cannot be read or is past rolegen's limits.
+or value that Codex does not know, a model's display name, a plugin's manifest that names
+its roles wrongly, a linked Codex file, and a file that cannot be read or is past rolegen's limits.
 
 ### Bad
 
