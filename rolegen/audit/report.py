@@ -31,6 +31,8 @@ def answer(checks: list[Check]) -> str:
         return f"Yes: {_names(called)} is being called{', but the gate needs mending' if is_broken else ''}."
     if is_broken:
         return "The gate needs mending, and no record shows whether the verifier is being called."
+    if given := [check for check in evidence if check.status == "ok"]:
+        return f"Probably: no conversation here shows it, but {_names(given)} has given verdicts, and none is overdue."
     return "Unknown: the verifier can be called, but no record shows whether it is."
 
 

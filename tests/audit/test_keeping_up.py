@@ -32,7 +32,7 @@ def test_an_accepted_task_needs_its_verdict(project):
     result = project.run("audit")
     assert result.code == 1 and f"1 accepted task with no valid verdict; {TASK}" in result.out
     act(project, "verifier", {VERDICT: PASS})
-    project.ok("audit")
+    assert project.ok("audit").out.startswith("Probably: ")
 
 
 def test_covered_work_needs_a_verdict_even_once_it_is_committed(project):
