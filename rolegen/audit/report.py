@@ -41,11 +41,14 @@ def _names(checks: list[Check]) -> str:
 
 
 def _merged(checks: list[Check]) -> list[Check]:
-    """What is alike on several clients is said once."""
+    """What is alike on several clients, and then for several roles, is said once."""
     clients: dict[Check, list[str]] = {}
     for check in checks:
         clients.setdefault(check._replace(client="", figures=None), []).append(check.client)
-    return [check._replace(client=", ".join(dict.fromkeys(names))) for check, names in clients.items()]
+    roles: dict[Check, list[str]] = {}
+    for check, names in clients.items():
+        roles.setdefault(check._replace(client=", ".join(dict.fromkeys(names)), role=None), []).append(check.role or "")
+    return [check._replace(role=", ".join(names)) for check, names in roles.items()]
 
 
 def _subject(check: Check) -> str:
@@ -60,6 +63,7 @@ def _sorted_out(checks: list[Check]) -> tuple[list[Check], list[Check], list[Che
     fine = [check for check in checks if check.status == "ok"]
     news = [check for check in fine if check.check in _NEWS]
     news += [check for check in checks if check.status == "unknown" and check.check in _WORTH_A_REASON]
+    news.sort(key=lambda check: (check.check, check.status) == ("called", "unknown"))
     return _merged(failures), _merged([check for check in fine if check.help]), _merged(news)
 
 

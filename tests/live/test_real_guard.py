@@ -182,3 +182,22 @@ def test_a_duck_reaches_the_verifier_and_its_verdict_is_written(project, driver,
         model = ["--model=gemini-2.5-pro"] if driver.name == "gemini" else []
         assert process.run([*command, *model], project.root, env, 60, tag("main")).code == 0
     assert "Check it." in script.seen_by("main") and project.read(VERDICT) == PASS
+
+
+@pytest.mark.parametrize("driver", ["gemini"], indirect=True)
+def test_two_roles_called_in_one_turn_are_not_mixed_up(project, driver, run, monkeypatch):
+    respond = driver.respond
+
+    def both_at_once(script, root, request):
+        events = respond(script, root, request)
+        parts = events[0]["candidates"][0]["content"]["parts"]
+        if parts[0].get("functionCall", {}).get("name") == "invoke_agent":
+            parts.append(
+                {"functionCall": {"name": "invoke_agent", "args": {"agent_name": "verifier", "prompt": tag("v")}}}
+            )
+        return events
+
+    monkeypatch.setattr(driver, "respond", both_at_once)
+    script = run(main=[Spawn("executor", "e")], e=[Write("docs/review-e.md", PASS)], v=[Write("src/v.py", "V")])
+    assert len(script.requests.keys() & {"e", "v"}) == 1 and "one at a time" in script.seen_by("main")
+    assert project.snapshot().keys().isdisjoint(("docs/review-e.md", "src/v.py"))
