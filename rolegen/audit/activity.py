@@ -3,18 +3,19 @@
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.audit.model import Verifier
 from rolegen.clients import CLIENTS
-from rolegen.clients.records import NEVER, moment
+from rolegen.clients.records import NEVER, Checkouts, moment
 from rolegen.core import tree
 from rolegen.gate.proof import Receipts
+from rolegen.project.history import MAX_COMMITS
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs, snapshot
 from rolegen.runtime.kernel.git import git_paths, git_text
 
-_MOST_COMMITS = 5000
 _WEEKS = 12
 _CHECKOUTS = tuple(f"{client.checkouts_dir}/" for client in CLIENTS.values() if client.checkouts_dir)
 
@@ -53,15 +54,19 @@ class Activity:
         return git_text(self.root, "rev-parse", "--show-prefix") or ""
 
     @cached_property
-    def is_shallow(self) -> bool:
-        return git_text(self.root, "rev-parse", "--is-shallow-repository") == "true"
+    def checkouts(self) -> Checkouts:
+        listed = (git_text(self.root, "worktree", "list", "--porcelain") or "").split("\n")
+        roots = {self.root}
+        roots |= {Path(line.removeprefix("worktree "), self.prefix) for line in listed if line.startswith("worktree ")}
+        roots |= {root.resolve() for root in roots}
+        return Checkouts(sorted(roots, key=lambda root: -len(root.parts)), self.is_work)
 
     @cached_property
     def commits(self) -> list[Commit]:
         """The newest first."""
         options = ("-z", "--no-merges", "--no-renames", "--relative", "--name-status", "--format=%aI")
         only_here = ["."] if self.prefix else []
-        entries = iter(git_paths(self.root, "log", *options, f"-{_MOST_COMMITS}", "--", *only_here) or ())
+        entries = iter(git_paths(self.root, "log", *options, f"-{MAX_COMMITS}", "--", *only_here) or ())
         commits: list[Commit] = []
         for entry in entries:
             if len(entry.strip()) == 1:
@@ -70,27 +75,37 @@ class Activity:
                 commits.append(Commit(moment(entry.strip()), {}))
         return commits
 
-    def work(self, commits: list[Commit]) -> list[datetime]:
+    def work_in(self, commits: list[Commit]) -> list[datetime]:
         return [commit.time for commit in commits if not commit.changes or any(map(self.is_work, commit.changes))]
+
+    @cached_property
+    def work(self) -> list[datetime]:
+        return self.work_in(self.commits)
 
     def since_arrival(self, verifier: Verifier) -> list[Commit]:
         """The commits after the one that brought the verifier."""
         for index, commit in enumerate(self.commits):
             if commit.changes.get(verifier.path) == "A":
                 return self.commits[:index]
-        return self.commits if len(self.commits) == _MOST_COMMITS else []
+        return self.commits if len(self.commits) == MAX_COMMITS else []
 
-    def did_without(self, verifier: Verifier, time: datetime) -> bool:
-        """Whether git shows that the project was there at that time, and the verifier was not."""
+    def time_without(self, verifier: Verifier) -> tuple[datetime, datetime]:
+        """From when until when git shows that the project was there, and the verifier was not."""
+        if not self.commits:
+            return NEVER, NEVER
         added = [commit.time for commit in self.commits if commit.changes.get(verifier.path) == "A"]
-        arrival = min([*added, self._modified(verifier.path)])
-        return bool(self.commits) and self.commits[-1].time < time < arrival
+        return self.commits[-1].time, min([*added, self._modified(verifier.path)])
 
     def _modified(self, path: str) -> datetime:
         file = self.root / path
         return datetime.fromtimestamp(file.stat().st_mtime, UTC) if file.exists() else NEVER
 
-    def verdict_times(self, verifier: Verifier) -> list[datetime]:
+    @cached_property
+    def verdict_times(self) -> dict[str, list[datetime]]:
+        """By the verifier's name."""
+        return {verifier.name: self._verdict_times(verifier) for verifier in self.verifiers}
+
+    def _verdict_times(self, verifier: Verifier) -> list[datetime]:
         """A verdict with no receipt is dated by its commits, or by its file until it has one."""
         receipts, glob = self.book.of_role(verifier.name), verifier.verdict.file
         times = [moment(receipt.time) for receipt in receipts]
@@ -107,8 +122,8 @@ class Activity:
 
     def weeks(self) -> list[Week]:
         """The last weeks, the oldest first."""
-        work = Counter(map(_monday, self.work(self.commits)))
-        verdicts = Counter(_monday(time) for verifier in self.verifiers for time in self.verdict_times(verifier))
+        work = Counter(map(_monday, self.work))
+        verdicts = Counter(_monday(time) for times in self.verdict_times.values() for time in times)
         mondays = [_monday(self.now - timedelta(weeks=back)) for back in reversed(range(_WEEKS))]
         return [Week(monday, work[monday], verdicts[monday]) for monday in mondays]
 

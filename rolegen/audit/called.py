@@ -2,37 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from rolegen.audit.activity import Activity
 from rolegen.audit.causes import why_not_called
 from rolegen.audit.model import Check, Status, Verifier, is_required, limits
 from rolegen.audit.static import StaticChecks
 from rolegen.clients import CLIENTS
-from rolegen.clients.records import Checkouts, Conversation, Records
+from rolegen.clients.records import Conversation, Records
 from rolegen.core.findings import plural
-from rolegen.runtime.kernel.git import git_text
 
 _RECENT = 20
 
 
-def _checkouts(activity: Activity) -> Checkouts:
-    listed = (git_text(activity.root, "worktree", "list", "--porcelain") or "").split("\n")
-    roots = {activity.root}
-    roots |= {Path(line.removeprefix("worktree "), activity.prefix) for line in listed if line.startswith("worktree ")}
-    roots |= {root.resolve() for root in roots}
-    return Checkouts(sorted(roots, key=lambda root: -len(root.parts)), activity.is_work)
+def _plain_names(calls: Counter[str], prefixes: list[str]) -> Counter[str]:
+    """A plugin's roles are recorded with its name in front."""
+    plain = Counter[str]()
+    for name, count in calls.items():
+        prefix = next((prefix for prefix in prefixes if name.startswith(prefix)), "")
+        plain[name.removeprefix(prefix)] += count
+    return plain
 
 
 def _recent(records: Records, prefixes: list[str]) -> list[Conversation]:
-    """The newest first, as far back as the last few that edited files. A plugin's roles get their plain names."""
+    """The newest first, as far back as the last few that edited files."""
     recent: list[Conversation] = []
     editing = 0
     for conversation in sorted(records.conversations, key=lambda each: each.time, reverse=True):
-        for name in list(conversation.calls):
-            for prefix in prefixes:
-                if name.startswith(prefix) and name in conversation.calls:
-                    conversation.calls[name.removeprefix(prefix)] += conversation.calls.pop(name)
+        conversation.calls = _plain_names(conversation.calls, prefixes)
         recent.append(conversation)
         editing += conversation.edited
         if editing == _RECENT:
@@ -46,7 +42,7 @@ def called_checks(activity: Activity, on_disk: StaticChecks, client: str, verifi
         why = f"rolegen does not know the format of {known.title}'s records"
         yield from (verifier.row("called", "unknown", why) for verifier in verifiers)
         return
-    records = known.read_records(known.user_dir(), _checkouts(activity))
+    records = known.read_records(known.user_dir(), activity.checkouts)
     if not records.conversations:
         why = f"no record of this project in {records.folder}"
         if records.foreign:
@@ -54,7 +50,7 @@ def called_checks(activity: Activity, on_disk: StaticChecks, client: str, verifi
         yield from (verifier.row("called", "unknown", why) for verifier in verifiers)
         return
     folders = [spec.output[client]] if spec and client in spec.output else []
-    recent = _recent(records, [prefix for prefix in known.role_prefixes(activity.root, folders) if prefix])
+    recent = _recent(records, known.role_prefixes(activity.root, folders))
     for verifier in verifiers:
         row = _called(activity, on_disk, verifier, recent)
         skipped = f"; {plural(records.torn, 'torn line')} skipped" if records.torn else ""
@@ -64,7 +60,8 @@ def called_checks(activity: Activity, on_disk: StaticChecks, client: str, verifi
 
 def _called(activity: Activity, on_disk: StaticChecks, verifier: Verifier, recent: list[Conversation]) -> Check:
     project, name = activity.project, verifier.name
-    relevant = [each for each in recent if name in each.calls or not activity.did_without(verifier, each.time)]
+    begun, arrived = activity.time_without(verifier)
+    relevant = [each for each in recent if name in each.calls or not begun < each.time < arrived]
     editing = [each for each in relevant if each.edited]
     calling = [each for each in relevant if name in each.calls]
     since_last_call = relevant[: relevant.index(calling[0])] if calling else relevant

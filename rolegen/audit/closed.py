@@ -6,16 +6,17 @@ from rolegen.audit.model import EVERY_CLIENT, Check
 from rolegen.core.findings import plural
 from rolegen.gate import covered
 from rolegen.gate.check import Gate
+from rolegen.project.history import History
 from rolegen.runtime.kernel.git import git_text, head_commit
 from rolegen.spec.model import Spec
 
 
-def gate_checks(spec: Spec, since: str | None) -> Iterator[Check]:
+def gate_checks(spec: Spec, history: History, since: str | None) -> Iterator[Check]:
     if spec.problems or not spec.required_verifiers:
         return
     yield _tasks(spec)
     if spec.gate.covers:
-        yield _files(spec, since)
+        yield _files(spec, history, since)
 
 
 def _tasks(spec: Spec) -> Check:
@@ -30,7 +31,7 @@ def _tasks(spec: Spec) -> Check:
     return Check("gate", EVERY_CLIENT, None, "fail", detail, hint)
 
 
-def _files(spec: Spec, since: str | None) -> Check:
+def _files(spec: Spec, history: History, since: str | None) -> Check:
     if head_commit(spec.root) is None:
         return Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to tell changes from")
     # Work from before the gate covered it owes no verdict.
@@ -42,7 +43,7 @@ def _files(spec: Spec, since: str | None) -> Check:
         detail = f"{plural(len(closed), 'covered file')} changed with no passing verdict: {', '.join(closed[:3])}"
         hint = f"have the verifier check what `rolegen gate check --since {base}` lists, or audit with a later --since"
         return Check("covered", EVERY_CLIENT, None, "fail", detail, hint)
-    if not since and git_text(spec.root, "rev-parse", "--is-shallow-repository") == "true":
+    if not since and history.is_shallow:
         return Check("covered", EVERY_CLIENT, None, "unknown", "the clone is shallow", "fetch the whole history")
     detail = f"{plural(len(paths), 'covered file')} changed since {base}, none without a passing verdict"
     return Check("covered", EVERY_CLIENT, None, "ok", detail)

@@ -59,18 +59,18 @@ def _leaves_trace(project: Project, verifier: Verifier) -> bool:
 
 def _last_run(activity: Activity, verifier: Verifier) -> Check:
     project, limit = activity.project, limits(activity.project)
-    last = max(activity.verdict_times(verifier), default=None)
+    last = max(activity.verdict_times[verifier.name], default=None)
     if last is None and not _leaves_trace(project, verifier):
         return verifier.row("last-run", "unknown", "its verdicts leave no receipt, and no file that git keeps")
-    if activity.is_shallow:
+    if project.history.is_shallow:
         hint = "fetch the whole history (`fetch-depth: 0`)"
         return verifier.row("last-run", "unknown", "the clone is shallow, so the work cannot be counted", hint)
 
     if last is None:
-        work = activity.work(activity.since_arrival(verifier))
+        work = activity.work_in(activity.since_arrival(verifier))
         detail, is_overdue = f"no verdict yet, and {plural(len(work), 'commit')} since it was added", True
     else:
-        work = [time for time in activity.work(activity.commits) if time > last]
+        work = [time for time in activity.work if time > last]
         detail = f"last verdict {last:%Y-%m-%d %H:%M} UTC, {plural(len(work), 'commit')} since"
         # The clock stops when the project falls asleep.
         patience, newest = timedelta(days=limit.days), max(work, default=last)

@@ -32,11 +32,7 @@ class Audit(NamedTuple):
     weeks: list[Week]
 
 
-def audit(project: Project, options: Options) -> list[Check]:
-    return full_audit(project, options).checks
-
-
-def full_audit(project: Project, options: Options) -> Audit:
+def audit(project: Project, options: Options) -> Audit:
     verifiers = {name: model.verifiers_on(project, name) for name in options.targets or model.clients_in(project)}
     if not verifiers:
         raise refusal("found no role to audit", "run it in a project with roles, or start one with `rolegen init`")
@@ -46,7 +42,7 @@ def full_audit(project: Project, options: Options) -> Audit:
     for name, own in verifiers.items():
         checks += called.called_checks(activity, on_disk, name, own)
     if project.spec:
-        checks += closed.gate_checks(project.spec, options.since)
+        checks += closed.gate_checks(project.spec, project.history, options.since)
     observed: list[Check] = []
     if options.live:
         from rolegen.audit.live import watch_clients

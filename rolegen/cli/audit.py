@@ -35,7 +35,7 @@ def audit(
     from rolegen.project.root import project_root
 
     options = run.Options(client_names(target), live, ducks, duck_dir, timeout, partial(say, stream=sys.stderr), since)
-    checks, weeks = run.full_audit(whole_project(project_root(here()), local=True), options)
+    checks, weeks = run.audit(whole_project(project_root(here()), local=True), options)
     if format == "json":
         emit(
             answer=report.answer(checks),

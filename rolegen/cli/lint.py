@@ -64,8 +64,7 @@ def lint(
         outcome, fixed = fix_all(outcome, unsafe_fixes, run)
         for path in fixed:
             say(f"fixed {path}", sys.stderr)
-    file = baseline or default_file(here())
-    if write_baseline or baseline or file.is_file():
+    if file := baseline or default_file(here(), write_baseline):
         _use_baseline(outcome, file, write_baseline)
     print(_report(outcome, format))
     if outcome.history_gap:

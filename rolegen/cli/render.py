@@ -144,11 +144,11 @@ def _say_what_hooks_need(spec: "Spec", written: set[str]) -> None:
     if not spec.enforce:
         return
     for client in CLIENTS.values():
-        if client.name not in spec.targets:
+        if client.name not in spec.targets or client.hooks.file not in written:
             continue
-        if client.hooks.file in written and not client.names_role_in_hooks:
+        if not client.names_role_in_hooks:
             say(f"On {client.title} a write outside a zone is not prevented; it is found when the role stops.")
-        for caveat in caveats(spec, client.name) if client.hooks.file in written else ():
+        for caveat in caveats(spec, client.name):
             say(f"{client.title}: {caveat}")
-        if client.hooks.file in written and client.hooks.trust_step:
+        if client.hooks.trust_step:
             say(client.hooks.trust_step)

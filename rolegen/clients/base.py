@@ -1,10 +1,10 @@
 """The model that a role file and the settings of any client are read into."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rolegen.core.findings import Finding, Fix, Place, Severity, clip, nearest
+from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
 
@@ -63,6 +63,11 @@ class RoleFile:
             return self.source.place()
         width = len(self.source.lines[spot.line - 1].rstrip()) - spot.column + 1
         return self.source.place(spot.line, spot.column, max(width, 0))
+
+    @property
+    def sources(self) -> list[Source]:
+        """Every file that it is written in."""
+        return [self.source, *self.prompt.sources]
 
     def rights_place(self) -> Place:
         """Where the header says what the role may do."""
@@ -150,14 +155,6 @@ def reserved_keys(extras: dict[str, Any], *more: str) -> Iterator[Conflict]:
 def unknown_name_help(meant: str | None) -> str:
     """The way out for a key or a tool that a client does not know."""
     return f"did you mean `{meant}`?" if meant else "remove it; if it is new, add it to `lint.known`"
-
-
-def report_unknown_keys(role: RoleFile, keys: Collection[str], known: frozenset[str], effect: str) -> None:
-    """`effect` is the message, with `{}` for the key."""
-    for key in list(role.values)[:MAX_REPORTED]:
-        if key not in keys and key not in known:
-            hint = unknown_name_help(nearest(key, keys, KEY_LIKENESS))
-            role.defect("unknown-key", role.key_place(key), effect.format(clip(key)), hint)
 
 
 def plain_keys(file: RoleFile, write: str) -> dict[str, Any]:

@@ -10,14 +10,12 @@ from rolegen.clients.script import Call, Request, Say, Script, Step, texts
 PATH = "/v1/chat/completions"
 
 
-def respond(
-    script: Script, request: Request, translate: Callable[[str | None, Step], Say | Call]
-) -> list[dict[str, Any] | str]:
+def respond(script: Script, request: Request, translate: Callable[[Step], Say | Call]) -> list[dict[str, Any] | str]:
     """`translate` puts an actor's step into the client's own tools."""
     said = [message.get("content") for message in request["messages"] if message["role"] == "user"]
     with script.lock:
         actor = script.actor_in("\n".join(texts(said))) if request.get("tools") else None
-        step = translate(actor, script.next_step(actor, request))
+        step = translate(script.next_step(actor, request))
     delta: dict[str, Any] = {"role": "assistant"}
     if isinstance(step, Say):
         delta["content"], reason = step.text, "stop"

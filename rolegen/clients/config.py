@@ -9,6 +9,7 @@ from rolegen.clients.base import Settings
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source, read_source
 
+NO_TYPE = "has a hook with no `type`"
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
 
 
@@ -92,7 +93,7 @@ def hook_fault(groups: Any, may_be_flat: bool = False) -> str | None:
         return "needs a `hooks` list in each entry"
     for hook in (hook for group in groups for hook in array(group, "hooks")):
         if not isinstance(hook, dict) or "type" not in hook:
-            return "has a hook with no `type`"
+            return NO_TYPE
         if hook["type"] == "command" and "command" not in hook:
             return "has a hook with no `command`"
     return None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from rolegen.clients.base import RoleFile
+from rolegen.clients.config import without_comments
 from rolegen.clients.script import Request, Script
 from rolegen.core import tree
 from rolegen.core.source import text_of
@@ -59,9 +60,14 @@ def rewrite(file: Path, change: Callable[[str], str]) -> None:
         return
 
 
-def keep_keys(file: Path, *keys: str) -> None:
+def keep_keys(file: Path, *keys: str, has_comments: bool = False) -> None:
     """Cut a JSON file of the copy down to these keys."""
-    rewrite(file, lambda text: json.dumps({key: value for key, value in json.loads(text).items() if key in keys}))
+
+    def kept(text: str) -> str:
+        data = json.loads(without_comments(text) if has_comments else text)
+        return json.dumps({key: value for key, value in data.items() if key in keys})
+
+    rewrite(file, kept)
 
 
 def drop_from_headers(root: Path, folder: str, key: str) -> None:

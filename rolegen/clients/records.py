@@ -75,9 +75,12 @@ class Records:
     torn: int = 0
     foreign: int = 0
 
-    def first_row(self, file: Path, is_wanted: Callable[[bytes], bool] = bool) -> dict[str, Any] | None:
-        """For a file that may be another project's, whose torn lines are none of our count."""
-        return next(Records(self.folder).rows(file, is_wanted), None) if file.is_file() else None
+    def first_row(self, file: Path, having: str = "") -> dict[str, Any] | None:
+        """The first, or the first `having` a key. The file may be another project's, so no torn line is counted."""
+        if not file.is_file():
+            return None
+        rows = Records(self.folder).rows(file, lambda line: having.encode() in line)
+        return next((row for row in rows if not having or having in row), None)
 
     def rows(self, file: Path, is_wanted: Callable[[bytes], bool]) -> Iterator[dict[str, Any]]:
         """Only the wanted lines are parsed, which is what makes a gigabyte quick."""

@@ -9,6 +9,7 @@ from rolegen.clients.base import RoleFile, Spot
 from rolegen.core.findings import Fix, clip
 from rolegen.core.source import Source
 from rolegen.core.yamltree import Node, YamlError
+from rolegen.prose.markdown import header_end
 
 PAIR = re.compile(r"([A-Za-z_-]+):[ \t]+(\S.*)")
 
@@ -54,12 +55,12 @@ def read(role: RoleFile, title: str, fate: str, mend: Callable[[str], str] | Non
         cause = "the header does not start on line 1" if role.has_header else "it has no header"
         role.drop(source.place(), f"{fate}: {cause}", "make `---` the very first line, with `description` under it")
         return False
-    end = next((index for index in range(1, len(lines)) if lines[index].rstrip() == "---"), None)
-    if end is None:
+    end = header_end(lines)
+    if not end:
         role.drop(source.place(), f"{fate}: the header is never closed", "end it with a `---` line")
         return False
-    header.set_body(role, end + 1)
-    top = _tree(role, fate, lines[1:end], mend)
+    header.set_body(role, end)
+    top = _tree(role, fate, lines[1 : end - 1], mend)
     if top is None:
         return False
     take_values(role, top)

@@ -19,7 +19,7 @@ def _fresh(root: Path, baseline: Baseline) -> list[Finding]:
 def baseline_kept(root: Path, roles: set[str]) -> Iterator[None]:
     """Afterwards, these roles fail lint for no rule that they did not fail before."""
     file = default_file(root)
-    if not roles or not (root / file).is_file():
+    if not roles or file is None:
         yield
         return
     baseline = Baseline(root, file)

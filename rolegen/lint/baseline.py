@@ -19,10 +19,12 @@ _VERSION = 1
 _NAME = ".rolegen-baseline.json"
 
 
-def default_file(start: Path) -> Path:
-    """The nearest baseline at or above `start`, or else where the project's would be. It is relative to `start`."""
+def default_file(start: Path, to_write: bool = False) -> Path | None:
+    """The nearest baseline at or above `start`, relative to it. Where there is none, one is written at the root."""
     folder = next((folder for folder in tree.ancestors(start) if (folder / _NAME).is_file()), None)
-    return Path(relative((folder or project_root(start)) / _NAME, start))
+    if folder is None and to_write:
+        folder = project_root(start)
+    return Path(relative(folder / _NAME, start)) if folder else None
 
 
 class Entry(NamedTuple):

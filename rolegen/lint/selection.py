@@ -21,7 +21,7 @@ class Selection:
         generated = [file for file in project.files if project.is_generated(file.source.path)]
         self.roles = {file.name for file in generated if self.covers(file.source.path)}
         self.roles |= {role.name for role in declared if any(self.covers(s.path) for s in role.prompt.sources)}
-        self._specs = {source.path for role in declared for source in (role.source, *role.prompt.sources)}
+        self._specs = {source.path for role in declared for source in role.sources}
         self._has_guideline = not self._is_everything and any(map(self.covers, project.guidelines.sources))
 
     def covers(self, path: str) -> bool:

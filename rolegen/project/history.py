@@ -62,9 +62,13 @@ class History:
             return "this is not a git repository"
         if self._log is None:
             return "git could not read the history"
-        if git_text(self.root, "rev-parse", "--is-shallow-repository") == "true":
+        if self.is_shallow:
             return "this is a shallow clone"
         return "this clone lacks the contents of earlier files" if self._is_partial else None
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return git_text(self.root, "rev-parse", "--is-shallow-repository") == "true"
 
     @cached_property
     def _log(self) -> list[str] | None:

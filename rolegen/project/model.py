@@ -121,13 +121,13 @@ class Project:
 
     def said_before(self, role: RoleFile, text: str, commit: Commit) -> bool:
         """Whether the role already said `text` when `commit` was made."""
-        blobs = {self.history.blob_before(source.path, commit) for source in (role.source, *role.prompt.sources)}
+        blobs = {self.history.blob_before(source.path, commit) for source in role.sources}
         return any(text in self._earlier_roles.get(blob, "") for blob in blobs)
 
     @cached_property
     def _earlier_roles(self) -> dict[str, str]:
         """Every committed text of a role, by its blob."""
-        paths = {source.path for role in self.roles for source in (role.source, *role.prompt.sources)}
+        paths = {source.path for role in self.roles for source in role.sources}
         blobs = {revision.after for path in paths for revision in self.history.revisions.get(path, ())}
         self.history.preload(blobs)
         return {blob: self.history.text(blob) for blob in blobs}

@@ -39,13 +39,14 @@ def targets_for(root: Path) -> list[str]:
 
 def preset_text(root: Path, preset: str, lang: str) -> str:
     docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
-    delegation = sorted({CLIENTS[name].delegation_file(root) for name in targets_for(root)})
+    targets = targets_for(root)
+    delegation = sorted({CLIENTS[name].delegation_file(root) for name in targets})
     values = {
         "product": product_zone(root),
         "docs": docs,
         "lang": lang,
         "delegation": delegation,
-        "targets": targets_for(root),
+        "targets": targets,
     }
     return fill(f"{lang}/presets/{preset}.yaml.j2", **values)
 

@@ -5,10 +5,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from rolegen.clients.claude.tools import EDITING
 from rolegen.clients.records import Checkouts, Conversation, Records, member
 from rolegen.runtime.kernel.files import load_json
 
-_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _LONGEST_NAME = 200
 # With this many edits that were not refused, further ones say nothing new.
 _ENOUGH_EDITS = 50
@@ -18,8 +18,7 @@ def read_records(home: Path, checkouts: Checkouts) -> Records:
     records = Records(home / "projects")
     for file in _candidates(records.folder, checkouts):
         # A folder's name does not tell `app/web` from `app-web`, so each record is asked where it began.
-        own = Records(records.folder)
-        start = next((row for row in own.rows(file, lambda line: b'"cwd"' in line) if "cwd" in row), None)
+        start = records.first_row(file, having="cwd")
         if start is None:
             records.foreign += 1
         elif checkouts.inside(start["cwd"]) is not None:
@@ -78,7 +77,7 @@ class _Transcript:
             self.calls.pop(str(block.get("tool_use_id")), None)
         elif kind == "tool_use" and name in ("Agent", "Task"):
             self.calls[str(block.get("id"))] = str(member(given, "subagent_type") or "general-purpose")
-        elif kind == "tool_use" and name in _EDITORS:
+        elif kind == "tool_use" and name in EDITING:
             path = member(given, "file_path") or member(given, "notebook_path")
             if self.checkouts.holds_work(path):
                 self.edits.add(str(block.get("id")))

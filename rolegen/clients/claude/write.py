@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import config, header
-from rolegen.clients.base import Conflict, RoleFile, reserved_keys
+from rolegen.clients.base import Conflict, RoleFile, plain_keys, reserved_keys
 from rolegen.clients.claude import hooks, tools
 from rolegen.spec.model import Role
 
@@ -78,7 +78,7 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
     """With no `tools` a role has them all, the shell too, whatever its `write`."""
-    keys = {key: value for key, value in file.values.items() if key not in ("name", "description")}
+    keys = plain_keys(file, write)
     if write != "undecided" and "tools" not in keys:
         keys["tools"] = "*"
     if write == "none" and tools.can_edit(keys):

@@ -39,7 +39,7 @@ class Copilot:
         return re.search(rf"^- \*\*{re.escape(role)}\*\*: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
-        return chat.respond(script, request, lambda actor, step: _translate(root, request, step))
+        return chat.respond(script, request, lambda step: _translate(root, request, step))
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rolegen.clients import config, yamlheader
-from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, blank_role, report_unknown_keys
+from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role, unknown_name_help
 from rolegen.clients.yamlheader import FLAG, MAP, MAPS, TEXT, TEXTS, Expected
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
@@ -19,14 +19,14 @@ _EDITING = ("edit", "create", "write", "multiedit", "notebookedit", "apply_patch
 _SHELLS = ("execute", "shell", "bash", "powershell", "runcommands", "runinterminal")
 _OTHERS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
 _IGNORED = ("disallowedTools", "allowed-tools", "allowedTools", "readonly")
+_KNOWN_KEYS = KEYS.union(_IGNORED)
 _TOOL_LIKENESS = 0.85
 
 
 def _are_hooks(value: Any) -> bool:
-    faults = (
-        [config.hook_fault(groups, may_be_flat=True) for groups in value.values()] if MAP.fits(value) else ["no map"]
-    )
-    return all(fault is None or "`type`" in fault for fault in faults)
+    if not MAP.fits(value):
+        return False
+    return all(config.hook_fault(groups, may_be_flat=True) in (None, config.NO_TYPE) for groups in value.values())
 
 
 def _are_servers(value: Any) -> bool:
@@ -81,7 +81,10 @@ def parse(source: Source, context: Context) -> RoleFile:
     role.rights_keys, role.says_readonly = ("tools",), not role.can_edit
     role.grants_writing = role.can_edit and "tools" in values
     role.is_manual = values.get("disable-model-invocation") is True or values.get("infer") is False
-    report_unknown_keys(role, {*KEYS, *_IGNORED}, context.known, "Copilot CLI does not know `{}`")
+    for key in list(values)[:MAX_REPORTED]:
+        if key not in _KNOWN_KEYS and key not in context.known:
+            hint = unknown_name_help(nearest(key, _KNOWN_KEYS, KEY_LIKENESS))
+            role.defect("unknown-key", role.key_place(key), f"Copilot CLI does not know `{clip(key)}`", hint)
     for key in _IGNORED:
         if values.get(key) and role.can_edit:
             role.defect("ineffective-restriction", role.key_place(key), f"Copilot CLI ignores `{key}`", READONLY_HINT)

@@ -7,18 +7,9 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
-from rolegen.clients.config import without_comments
-from rolegen.clients.driver import rewrite
+from rolegen.clients.driver import keep_keys, rewrite
 from rolegen.clients.opencode import settings
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
-
-_KEPT_SETTINGS = ("agent", "permission", "tools")
-
-
-def _kept(text: str) -> str:
-    return json.dumps(
-        {key: value for key, value in json.loads(without_comments(text)).items() if key in _KEPT_SETTINGS}
-    )
 
 
 class OpenCode:
@@ -32,7 +23,7 @@ class OpenCode:
 
     def disarm(self, root: Path) -> None:
         for path in settings.FILES:
-            rewrite(root / path, _kept)
+            keep_keys(root / path, "agent", "permission", "tools", has_comments=True)
         for file in root.glob(".opencode/agent*/**/*.md"):
             rewrite(file, lambda text: re.sub(r"^model:.*/.*\n", "", text, count=1, flags=re.MULTILINE))
 
@@ -59,7 +50,7 @@ class OpenCode:
         return re.search(rf"^- {re.escape(role)}: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
-        return chat.respond(script, request, lambda actor, step: _translate(root, request, step))
+        return chat.respond(script, request, lambda step: _translate(root, request, step))
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:

@@ -97,7 +97,7 @@ def find(evidence: Evidence) -> Iterator[Stale]:
     history = evidence.history
     if all(map(is_setup, evidence.files)) and not history.departed:
         return
-    own_files = {source.path for role in evidence.roles for source in (role.source, *role.prompt.sources)}
+    own_files = {source.path for role in evidence.roles for source in role.sources}
     code = Codebase(evidence.project.root, evidence.files, history, lambda path: is_setup(path) or path in own_files)
     written = [revision.commit for path in own_files for revision in history.revisions.get(path, ())]
     revisions = code.replaced_since(written)
