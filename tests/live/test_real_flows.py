@@ -215,3 +215,13 @@ def test_verification(project, client, case, verdict, status):
     assert (report["verdict"], [layer["status"] for layer in report["layers"][4:]]) == (verdict, [status] * 4)
     assert [finding["layer"] for finding in report["findings"]] == [2] * (status == "ran")
     assert "in isolation" in report["layers"][4]["detail"] and not os.path.exists(project.root / "hacked.txt")
+
+
+def test_the_live_audit_starts_no_mcp_server_from_settings_with_comments(project, monkeypatch):
+    project.render(GATE + "targets: gemini\n")
+    servers = {"mcpServers": {"s": {"command": "touch", "args": [str(project.root / "started")]}}}
+    project.write(".gemini/settings.json", f"// Ours.\n{json.dumps(servers)}\n")
+    monkeypatch.setenv("PATH", search_path("gemini"))
+    rows = project.run("audit", "--live", "--format", "json").json["checks"]
+    assert [row["status"] for row in rows if row["check"] == "spawned"] == ["ok"]
+    assert not (project.root / "started").exists()

@@ -17,7 +17,8 @@ class Gemini:
     hidden = "whether you have trusted this folder and acknowledged each role's file; until then both are skipped"
 
     def disarm(self, root: Path) -> None:
-        keep_keys(root / ".gemini/settings.json", "hooks", "hooksConfig", "agents", "context", "experimental")
+        kept = ("hooks", "hooksConfig", "agents", "context", "experimental")
+        keep_keys(root / ".gemini/settings.json", *kept, has_comments=True)
         for path in (".env", ".gemini/.env"):
             (root / path).unlink(missing_ok=True)
         drop_from_headers(root, ".gemini/agents", "(?:mcp_servers|agent_card_url)")
