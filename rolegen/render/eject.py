@@ -68,10 +68,11 @@ def _unmark(plan: Plan, path: str) -> None:
     source = _readable(plan, path)
     stamp = marker.read_stamp(source.text) if source else None
     if source and stamp and plan.owns(stamp):
-        _rewrite(plan, source, _without_guard(Source(path, stamp.text)))
+        _rewrite(plan, source, _without_guard(Source(path, stamp.text), on_disk=source))
 
 
-def _without_guard(source: Source) -> str:
+def _without_guard(source: Source, on_disk: Source) -> str:
+    """`source` is the file without its marker, and so one line shorter."""
     lines = source.lines
     end = header_end(lines) - 1
     if end < 1 or ENTRY_POINT not in "".join(lines[:end]):
@@ -79,7 +80,7 @@ def _without_guard(source: Source) -> str:
     try:
         keys = header.read_yaml(lines[1:end], 2).members()
     except YamlError as error:
-        raise refusal(f"invalid YAML: {error.message}", "mend the header", source.place(error.line + 1)) from None
+        raise refusal(f"invalid YAML: {error.message}", "mend the header", on_disk.place(error.line + 1)) from None
     if "hooks" not in keys:
         return source.text
     starts = {name: (node.key or node).line - 1 for name, node in keys.items()}

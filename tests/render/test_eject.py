@@ -69,3 +69,11 @@ def test_public_roles_come_back_as_they_were_read(project, repository):
             assert aspect(new) in map(aspect, twins), name
         assert any(words(twin.prompt.text) in words(new.prompt.text) for twin in twins), name
         assert new.values.get("model", "inherit") == old.values.get("model", "inherit")
+
+
+def test_a_broken_header_is_refused_at_its_line(project):
+    project.render(GATE + "enforce: true\n")
+    project.edit(".claude/agents/scout.md", "name: scout", "name: scout: x")
+    before, result = project.snapshot(), project.run("eject")
+    assert result.code == 2 and ".claude/agents/scout.md:3:" in result.err and project.snapshot() == before
+    assert "3 | name: scout: x" in result.err
