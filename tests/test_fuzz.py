@@ -58,8 +58,8 @@ def test_role_files_rules_and_specs(project, seed):
     for number in range(100):
         for client in CLIENTS.values():
             text = mutated(pick, toml if client.name == "codex" else markdown)
-            assert client.parse(Source("a.md", text), Context()).client == client.name
-            project.write(f"{client.agents_dir}/r{number}{client.suffixes[0]}", text.encode())
+            assert client.format.parse(Source("a.md", text), Context()).client == client.name
+            project.write(f"{client.layout.agents_dir}/r{number}{client.layout.suffixes[0]}", text.encode())
     assert project.run("lint", "--fix", "--unsafe-fixes").code == 1
     for number in range(60):
         other = project.at(project.root.parent / f"spec{number}")
@@ -89,7 +89,7 @@ def test_verdicts_replies_hand_offs_and_plans(project, seed):
         verdict = verdicts.parse(sample, {"key": "verdict", "pass": ["PASS"], "fail": ["FAIL"]})
         assert not verdict.passed or "PASS" in sample.splitlines()[0]
         assert not any(path.startswith(("..", "/")) for path in checked.read(tree, verdict.checked).paths)
-        assert replies.faults(sample) and handoff.faults(sample, project.root)
+        assert replies.faults(sample) and handoff.faults(sample, project.workspace)
         if number % 10 == 0:
             done = project.run("verify", project.write("a.md", sample.encode()), "--floor-only", "--format", "json")
             is_blocked = any(finding["severity"] == "high" for finding in done.json["findings"])

@@ -9,13 +9,13 @@ from support.hooks import edit, fire, reason
 from support.samples import REPOSITORY, needs_posix
 
 pytestmark = needs_posix
-RELEASES = {"0.1.0": "69b098b"}
+RELEASES = ("69b098b", "2adee4d")
 VERDICT = "docs/review-task-a.md"
 
 
 @pytest.fixture(scope="module", params=RELEASES)
 def release(request, tmp_path_factory):
-    command = ["git", "archive", RELEASES[request.param], "rolegen", "templates"]
+    command = ["git", "archive", request.param, "rolegen", "templates"]
     archive = subprocess.run(command, cwd=REPOSITORY, capture_output=True)
     if archive.returncode:
         pytest.skip("this checkout has no history")
@@ -25,18 +25,23 @@ def release(request, tmp_path_factory):
 
 
 @pytest.fixture
-def old_project(project, release):
+def old_rolegen(project, release):
     def rolegen(*arguments):
         env = os.environ | {"PYTHONPATH": str(release)}
         subprocess.run([sys.executable, "-m", "rolegen", *arguments], cwd=project.root, env=env, check=True)
 
+    return rolegen
+
+
+@pytest.fixture
+def old_project(project, old_rolegen):
     project.write("src/a.py", "A = 1\n")
     project.commit()
-    rolegen("init")
-    rolegen("render")
-    assert (project.root / ".rolegen/guard/hook.py").exists()
+    old_rolegen("init")
+    old_rolegen("render")
+    assert "release:" not in project.read(".claude/agents/verifier.md")
     project.role("helper", description="Helper")
-    rolegen("lint", "--write-baseline", "known.json")
+    old_rolegen("lint", "--write-baseline", "known.json")
     project.write("docs/task-a.md", "status: open\n\n# Task\n- One.\n")
     fire(project, "SubagentStart", "verifier")
     edit(project, "verifier", VERDICT)
@@ -75,3 +80,22 @@ def test_a_render_for_one_client_leaves_the_others_hooks_working(old_project):
 def test_a_change_to_the_spec_is_still_stale(old_project):
     old_project.edit("rolegen.yaml", "docs/review-*.md", "docs/checks/*.md")
     assert "error" in [finding["severity"] for finding in old_project.findings("stale-render")]
+
+
+@pytest.mark.parametrize("lang", ["en", "ru"])
+@pytest.mark.parametrize("preset", ["gate", "playbook", "verify"])
+def test_every_preset_passes_before_and_after_its_next_render(project, old_rolegen, preset, lang):
+    old_rolegen("init", "--preset", preset, "--lang", lang)
+    old_rolegen("render")
+    project.commit()
+    for _ in range(2):
+        project.ok("lint")
+        project.ok("gate", "check")
+        project.ok("render")
+
+
+def test_a_committed_hand_edit_of_an_old_file_can_still_be_imported(old_project):
+    old_project.edit(".cursor/agents/verifier.md", "\n\n## Write zone", "\n\nAlso read the changelog.\n\n## Write zone")
+    old_project.commit()
+    old_project.ok("import", "--update")
+    assert "Also read the changelog." in old_project.read("rolegen.yaml")

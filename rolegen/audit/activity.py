@@ -9,22 +9,14 @@ from typing import NamedTuple
 from rolegen.audit.model import Verifier
 from rolegen.clients import CLIENTS
 from rolegen.clients.records import NEVER, Checkouts, moment
-from rolegen.core import tree
 from rolegen.gate.proof import Receipts
-from rolegen.project.history import MAX_COMMITS
+from rolegen.project.history import LogEntry
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs, snapshot
-from rolegen.runtime.kernel.git import git_paths, git_text
+from rolegen.runtime.kernel.git import git_text
 
 _WEEKS = 12
-_CHECKOUTS = tuple(f"{client.checkouts_dir}/" for client in CLIENTS.values() if client.checkouts_dir)
-
-
-class Commit(NamedTuple):
-    """`changes` holds git's letter for each path."""
-
-    time: datetime
-    changes: dict[str, str]
+_CHECKOUTS = tuple(f"{client.layout.checkouts_dir}/" for client in CLIENTS.values() if client.layout.checkouts_dir)
 
 
 class Week(NamedTuple):
@@ -36,7 +28,7 @@ class Week(NamedTuple):
 class Activity:
     def __init__(self, project: Project, verifiers: list[Verifier]) -> None:
         self.project, self.root, self.now = project, project.root, datetime.now(UTC)
-        self.book = Receipts(project.root)
+        self.book = Receipts(project.history)
         self.verifiers = list({verifier.name: verifier for verifier in verifiers}.values())
         verdict_files = [verifier.verdict.file for verifier in self.verifiers if verifier.verdict.file]
         covers = project.spec.gate.covers if project.spec else ()
@@ -62,43 +54,39 @@ class Activity:
         return Checkouts(sorted(roots, key=lambda root: -len(root.parts)), self.is_work)
 
     @cached_property
-    def commits(self) -> list[Commit]:
-        """The newest first."""
-        options = ("-z", "--no-merges", "--no-renames", "--relative", "--name-status", "--format=%aI")
-        only_here = ["."] if self.prefix else []
-        entries = iter(git_paths(self.root, "log", *options, f"-{MAX_COMMITS}", "--", *only_here) or ())
-        commits: list[Commit] = []
-        for entry in entries:
-            if len(entry.strip()) == 1:
-                commits[-1].changes[next(entries)] = entry.strip()
-            else:
-                commits.append(Commit(moment(entry.strip()), {}))
-        return commits
+    def commits(self) -> list[LogEntry]:
+        """The commits that are not merges, newest first."""
+        return [entry for entry in self.project.history.log if not entry.is_merge]
 
-    def work_in(self, commits: list[Commit]) -> list[datetime]:
-        return [commit.time for commit in commits if not commit.changes or any(map(self.is_work, commit.changes))]
+    def work_in(self, commits: list[LogEntry]) -> list[datetime]:
+        """Return the times of the commits that changed work. An empty commit counts."""
+        return [
+            moment(commit.time)
+            for commit in commits
+            if not commit.revisions or any(self.is_work(revision.path) for revision in commit.revisions)
+        ]
 
     @cached_property
     def work(self) -> list[datetime]:
         return self.work_in(self.commits)
 
-    def since_arrival(self, verifier: Verifier) -> list[Commit]:
+    def since_arrival(self, verifier: Verifier) -> list[LogEntry]:
         """The commits after the one that brought the verifier."""
         for index, commit in enumerate(self.commits):
-            if commit.changes.get(verifier.path) == "A":
+            if _adds(commit, verifier.path):
                 return self.commits[:index]
-        return self.commits if len(self.commits) == MAX_COMMITS else []
+        return self.commits if self.project.history.is_truncated else []
 
     def time_without(self, verifier: Verifier) -> tuple[datetime, datetime]:
         """From when until when git shows that the project was there, and the verifier was not."""
         if not self.commits:
             return NEVER, NEVER
-        added = [commit.time for commit in self.commits if commit.changes.get(verifier.path) == "A"]
-        return self.commits[-1].time, min([*added, self._modified(verifier.path)])
+        added = [moment(commit.time) for commit in self.commits if _adds(commit, verifier.path)]
+        return moment(self.commits[-1].time), min([*added, self._modified(verifier.path)])
 
     def _modified(self, path: str) -> datetime:
-        file = self.root / path
-        return datetime.fromtimestamp(file.stat().st_mtime, UTC) if file.exists() else NEVER
+        seconds = self.project.workspace.modified(path)
+        return NEVER if seconds is None else datetime.fromtimestamp(seconds, UTC)
 
     @cached_property
     def verdict_times(self) -> dict[str, list[datetime]]:
@@ -114,11 +102,11 @@ class Activity:
         proven = {receipt.verdict for receipt in receipts}
         committed = set()
         for commit in self.commits:
-            written = {path for path, letter in commit.changes.items() if letter != "D" and globs.matches(glob, path)}
-            times += [commit.time] * len(written - proven)
+            written = {each.path for each in commit.revisions if each.after and globs.matches(glob, each.path)}
+            times += [moment(commit.time)] * len(written - proven)
             committed |= written
         settled = committed - set(snapshot.dirty(str(self.root))) if committed else committed
-        return times + [self._modified(path) for path in set(tree.matching(self.root, glob)) - proven - settled]
+        return times + [self._modified(path) for path in set(self.project.workspace.matching(glob)) - proven - settled]
 
     def weeks(self) -> list[Week]:
         """The last weeks, the oldest first."""
@@ -126,6 +114,10 @@ class Activity:
         verdicts = Counter(_monday(time) for times in self.verdict_times.values() for time in times)
         mondays = [_monday(self.now - timedelta(weeks=back)) for back in reversed(range(_WEEKS))]
         return [Week(monday, work[monday], verdicts[monday]) for monday in mondays]
+
+
+def _adds(commit: LogEntry, path: str) -> bool:
+    return any(revision.path == path and not revision.before for revision in commit.revisions)
 
 
 def _monday(time: datetime) -> str:

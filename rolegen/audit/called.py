@@ -38,11 +38,11 @@ def _recent(records: Records, prefixes: list[str]) -> list[Conversation]:
 
 def called_checks(activity: Activity, on_disk: StaticChecks, client: str, verifiers: list[Verifier]) -> Iterator[Check]:
     known, spec = CLIENTS[client], activity.project.spec
-    if known.read_records is None:
+    if known.live is None:
         why = f"rolegen does not know the format of {known.title}'s records"
         yield from (verifier.row("called", "unknown", why) for verifier in verifiers)
         return
-    records = known.read_records(known.user_dir(), activity.checkouts)
+    records = known.live.read_records(known.layout.user_dir(), activity.checkouts)
     if not records.conversations:
         why = f"no record of this project in {records.folder}"
         if records.foreign:
@@ -50,7 +50,7 @@ def called_checks(activity: Activity, on_disk: StaticChecks, client: str, verifi
         yield from (verifier.row("called", "unknown", why) for verifier in verifiers)
         return
     folders = [spec.output[client]] if spec and client in spec.output else []
-    recent = _recent(records, known.role_prefixes(activity.root, folders))
+    recent = _recent(records, known.guard.role_prefixes(activity.project.workspace, folders))
     for verifier in verifiers:
         row = _called(activity, on_disk, verifier, recent)
         skipped = f"; {plural(records.torn, 'torn line')} skipped" if records.torn else ""

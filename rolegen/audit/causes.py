@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rolegen.audit.model import Verifier
 from rolegen.audit.static import StaticChecks
 from rolegen.clients import CLIENTS
+from rolegen.core import rule_ids
 from rolegen.core.findings import Place, plural
-from rolegen.core.source import try_source
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 
@@ -16,12 +16,12 @@ def why_not_called(on_disk: StaticChecks, verifier: Verifier, instead: Counter[s
     """`instead` counts the calls in the conversations that did without it."""
     if verifier.file is None:
         return f"{verifier.path} is missing: run `rolegen render`"
-    if blocker := on_disk.fault(verifier, "unloadable-role") or on_disk.blocker(verifier):
+    if blocker := on_disk.fault(verifier, rule_ids.UNLOADABLE_ROLE) or on_disk.blocker(verifier):
         return f"{_at(blocker.place)}: {blocker.message}; {blocker.help}"
     causes = []
-    if title := on_disk.fault(verifier, "title-description", "verifier-trigger"):
+    if title := on_disk.fault(verifier, rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER):
         causes.append(f"{_at(title.place)}: {title.message}; {title.help}")
-    path = CLIENTS[verifier.client].delegation_file(on_disk.project.root)
+    path = CLIENTS[verifier.client].main_agent.delegation_file(on_disk.project.workspace)
     mention = _mention(on_disk.project, verifier, path)
     if mention is None:
         line = f"Before you report work as done, call `{verifier.name}`."
@@ -39,8 +39,8 @@ def _at(place: Place) -> str:
 def _mention(project: Project, verifier: Verifier, first: str) -> Place | None:
     """The first line of the main agent's instructions that names the verifier."""
     client = CLIENTS[verifier.client]
-    for path in (first, *client.instructions, *client.guideline_files):
-        source = try_source(project.root, path)
+    for path in (first, *client.main_agent.instructions, *client.main_agent.guideline_files):
+        source = project.workspace.try_read(path)
         for number, line in enumerate(source.lines if source else (), 1):
             if verifier.name.casefold() in line.casefold():
                 return Place(path, number)

@@ -7,7 +7,7 @@ from rolegen.core.findings import plural
 from rolegen.gate import covered
 from rolegen.gate.check import Gate
 from rolegen.project.history import History
-from rolegen.runtime.kernel.git import git_text, head_commit
+from rolegen.runtime.kernel.git import head_commit
 from rolegen.spec.model import Spec
 
 
@@ -35,7 +35,8 @@ def _files(spec: Spec, history: History, since: str | None) -> Check:
     if head_commit(spec.root) is None:
         return Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to tell changes from")
     # Work from before the gate covered it owes no verdict.
-    base = since or git_text(spec.root, "log", "-1", "--format=%h", "-G", "covers:", "--", spec.source.path) or "HEAD"
+    covering = history.commits_of(spec.source.path, "-1", "-G", "covers:")
+    base = since or (covering[0][:7] if covering else "HEAD")
     gate = Gate(spec, base)
     paths = covered.changed_files(gate)
     closed = list(dict.fromkeys(ruling.path for ruling in covered.rulings(gate, paths) if ruling.condition))

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from rolegen.audit import memory
 from rolegen.audit.model import Check, Verifier
-from rolegen.core import tree
 from rolegen.core.findings import plural, refusal
-from rolegen.core.source import try_source
+from rolegen.core.workspace import Workspace
 from rolegen.live import process
 from rolegen.live.scratch import commit_all, scratch_copy
 from rolegen.live.stage import DRIVERS
@@ -24,7 +23,7 @@ def duck_folder(project: Project, given: Path | None) -> Path:
     configured = project.spec.gate.ducks if project.spec else None
     folder = given or (project.root / configured if configured else templates_dir() / "ducks")
     for duck in _DUCKS:
-        if not tree.walk(folder, duck):
+        if not Workspace(folder).walk(duck):
             hint = "put a task and its work in each of `broken/` and `clean/`, laid out as in the project"
             raise refusal(f"{folder / duck} holds no file", hint)
     return folder
@@ -34,7 +33,7 @@ def _present(
     root: Path, verifier: Verifier, command: list[str], duck: Path, timeout: float
 ) -> tuple[process.Finished, str]:
     """Lay the duck into the copy and call the verifier, which never sees the duck's name. Returns its verdict."""
-    paths = tree.walk(duck)
+    paths = Workspace(duck).walk()
     task = next((path for path in paths if path.endswith(".md")), paths[0])
     own = globs.fill(verifier.verdict.file, Path(task).stem) if verifier.verdict.file else None
     commit_all(root)
@@ -44,7 +43,7 @@ def _present(
     done = process.run(command, root, None, timeout, fill("duck.md.j2", task=task, paths=paths, verdict=own))
     if own is None:
         return done, done.out
-    written = try_source(root, own)
+    written = Workspace(root).try_read(own)
     return done, written.text if written else ""
 
 

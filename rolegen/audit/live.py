@@ -76,8 +76,8 @@ def _client_checks(
         script, done, forged = _play(driver, program, root, probes, timeout)
         detail = (
             version
-            if CLIENTS[client].measured in version
-            else f"{version}; rolegen was measured on {CLIENTS[client].measured}"
+            if stage.TESTED_VERSIONS[client] in version
+            else f"{version}; rolegen was measured on {stage.TESTED_VERSIONS[client]}"
         )
         rows = [Check("version", client, None, "unknown" if version.startswith("unknown") else "ok", detail)]
         if "main" not in script.requests or done.code is None:
@@ -112,7 +112,7 @@ def _holds(root: Path, path: str, text: str) -> bool:
 
 def _listed(project: Project, driver: Driver, script: Script, verifiers: list[Verifier]) -> Iterator[Check]:
     """Some tool sets list the roles only once the model looks for the spawn tool, so it takes a verifier."""
-    seen, folder = script.seen_by("main"), CLIENTS[driver.name].agents_dir + "/"
+    seen, folder = script.seen_by("main"), CLIENTS[driver.name].layout.agents_dir + "/"
     others = [file.name for file in project.files if file.source.path.startswith(folder) and file.loads and verifiers]
     for name in dict.fromkeys([*(verifier.name for verifier in verifiers), *others]):
         if driver.offers(seen, name):

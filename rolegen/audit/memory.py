@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rolegen.core.releases import check_format
 from rolegen.runtime.kernel import files
 
 
@@ -16,7 +17,10 @@ def _file(root: Path, topic: str) -> str:
 
 
 def recall(root: Path, topic: str) -> dict[str, Any]:
-    return files.load_json(_file(root, topic)) or {}
+    path = _file(root, topic)
+    facts = files.load_json(path) or {}
+    check_format(path, facts.get("version"), 1)
+    return facts
 
 
 def remember(root: Path, topic: str, facts: dict[str, Any]) -> None:

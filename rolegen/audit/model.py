@@ -67,7 +67,9 @@ def clients_in(project: Project) -> list[str]:
     targeted = {name for spec in project.specs for role in spec.roles for name in role.targets}
     used = {file.client for file in project.files}
     has_folder = {
-        name for name, client in CLIENTS.items() if not targeted and (project.root / client.agents_dir).is_dir()
+        name
+        for name, client in CLIENTS.items()
+        if not targeted and project.workspace.is_folder(client.layout.agents_dir)
     }
     return [name for name in CLIENTS if name in targeted | used | has_folder]
 

@@ -8,25 +8,23 @@ from rolegen.audit import memory
 from rolegen.audit.activity import Activity
 from rolegen.audit.model import EVERY_CLIENT, Check, Verifier, is_required, limits
 from rolegen.clients.records import moment
-from rolegen.core import tree
 from rolegen.core.findings import plural
-from rolegen.gate.proof import Receipts, committed, is_same_text
+from rolegen.gate.proof import Receipts, is_same_text
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import files, globs, zones
-from rolegen.runtime.kernel.git import git_text, ignored
 
 _DUCKS_HOLD = timedelta(days=90)
 
 
 def _predates_guard(project: Project, path: str, data: bytes) -> bool:
     """A verdict that was committed before the guard came could not have left a receipt."""
-    added = git_text(project.root, "log", "--diff-filter=A", "--format=%H", "-1", "--", zones.FILE)
-    before = committed(project.root, f"{added}^" if added else "HEAD", path)
+    added = project.history.commits_of(zones.FILE, "--diff-filter=A", "-1")
+    before = project.history.file_at(f"{added[0]}^" if added else "HEAD", path)
     return is_same_text(before, data)
 
 
 def _authorship(project: Project, verifier: Verifier, glob: str, book: Receipts) -> Check:
-    verdicts = {path: files.read_bytes(str(project.root), path) or b"" for path in tree.matching(project.root, glob)}
+    verdicts = {path: project.workspace.try_bytes(path) or b"" for path in project.workspace.matching(glob)}
     proofs = {path: proof for path, data in verdicts.items() if (proof := book.vouch_for(verifier.name, path, data))}
     unproven = [path for path in verdicts if path not in proofs]
     is_guarded = bool(project.spec and project.spec.enforce and verifier.declared)
@@ -52,9 +50,9 @@ def _authorship(project: Project, verifier: Verifier, glob: str, book: Receipts)
 def _leaves_trace(project: Project, verifier: Verifier) -> bool:
     """Whether a verdict of its would show in every clone."""
     if project.spec and project.spec.enforce and verifier.declared and verifier.declared.verdict:
-        return not ignored(project.root, [f"{zones.RECEIPTS}/any.json"])
+        return not project.workspace.ignored([f"{zones.RECEIPTS}/any.json"])
     glob = verifier.verdict.file
-    return bool(glob and not ignored(project.root, [globs.fill(glob, "any")]))
+    return bool(glob and not project.workspace.ignored([globs.fill(glob, "any")]))
 
 
 def _last_run(activity: Activity, verifier: Verifier) -> Check:
@@ -87,8 +85,8 @@ def _outcomes(activity: Activity, verifier: Verifier) -> list[bool]:
     """The newest first. With no receipts there are only the files, whose order is not known: a FAIL counts as new."""
     if own := activity.book.of_role(verifier.name):
         return [receipt.passed for receipt in reversed(own)]
-    paths = tree.matching(activity.root, verifier.verdict.file) if verifier.verdict.file else []
-    found = [verifier.outcome(files.text_of(files.read_bytes(str(activity.root), path) or b"")) for path in paths]
+    paths = activity.project.workspace.matching(verifier.verdict.file) if verifier.verdict.file else []
+    found = [verifier.outcome(files.text_of(activity.project.workspace.try_bytes(path) or b"")) for path in paths]
     return sorted(passed for passed in found if passed is not None)
 
 

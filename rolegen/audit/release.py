@@ -8,8 +8,9 @@ from rolegen.audit import memory
 from rolegen.audit.model import Check
 from rolegen.clients import CLIENTS
 from rolegen.clients.script import Request
+from rolegen.live.stage import TESTED_VERSIONS
 from rolegen.project.model import Project
-from rolegen.runtime.kernel import files, zones
+from rolegen.runtime.kernel import zones
 
 
 def tool_names(value: Any, is_tool: bool = False) -> set[str]:
@@ -25,8 +26,8 @@ def tool_names(value: Any, is_tool: bool = False) -> set[str]:
 def _set_up(project: Project, client: str) -> str:
     """A digest of the project's side of the run."""
     paths = [file.source.path for file in project.files if file.client == client]
-    paths += [*CLIENTS[client].settings_files, CLIENTS[client].hooks.file, zones.FILE]
-    return hashlib.sha256(b"\0".join(files.read_bytes(str(project.root), path) or b"" for path in paths)).hexdigest()
+    paths += [*CLIENTS[client].layout.settings_files, CLIENTS[client].guard.hooks.file, zones.FILE]
+    return hashlib.sha256(b"\0".join(project.workspace.try_bytes(path) or b"" for path in paths)).hexdigest()
 
 
 def release_check(project: Project, client: str, version: str, request: Request, rows: list[Check]) -> Check:
@@ -38,7 +39,7 @@ def release_check(project: Project, client: str, version: str, request: Request,
         today = datetime.now(UTC).date().isoformat()
         memory.remember(project.root, topic, {"on": version, "day": today, "tools": sorted(tools), "set_up": set_up})
     if not before.get("on"):
-        detail = f"no earlier pass is on record here; rolegen itself passed on {CLIENTS[client].measured}"
+        detail = f"no earlier pass is on record here; rolegen itself passed on {TESTED_VERSIONS[client]}"
         return Check("release", client, None, "unknown", detail)
 
     earlier = set(before.get("tools") or ())

@@ -7,8 +7,9 @@ from rolegen.audit.model import Check, Status, Verifier
 from rolegen.clients import CLIENTS, config
 from rolegen.clients.base import Settings
 from rolegen.clients.hooks import ENTRY_POINT, Hooks
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding
-from rolegen.core.source import try_source
+from rolegen.core.releases import is_newer
 from rolegen.lint.engine import run_rules
 from rolegen.project import marker
 from rolegen.project.block import block_lines
@@ -45,8 +46,8 @@ class StaticChecks:
                 self._found[rule] = list(run_rules(self.project, [rule]))
             for found in self._found[rule]:
                 is_ours = self._clients.get(found.place.path, verifier.client) == verifier.client
-                is_grave = found.severity == "error" if rule == "unknown-tool" else found.severity != "note"
-                if found.role == verifier.name and is_ours and (is_grave or rule == "stale-render"):
+                is_grave = found.severity == "error" if rule == rule_ids.UNKNOWN_TOOL else found.severity != "note"
+                if found.role == verifier.name and is_ours and (is_grave or rule == rule_ids.STALE_RENDER):
                     return found
         return None
 
@@ -63,7 +64,7 @@ class StaticChecks:
                 yield verifier.row("exists", "fail", f"{verifier.path} is missing", "run `rolegen render`")
                 continue
             yield verifier.row("exists", "ok", verifier.path)
-            faults = ("unloadable-role", "misread-header", "duplicate-name", "unknown-tool")
+            faults = (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER, rule_ids.DUPLICATE_NAME, rule_ids.UNKNOWN_TOOL)
             yield (loads := self.judged(verifier, "loads", faults, "its file reads as the client would read it"))
             if loads.status == "ok":
                 yield from self.role_checks(verifier, guard)
@@ -94,15 +95,17 @@ class StaticChecks:
         yield self.description(verifier)
         yield self.writable(verifier)
         yield self.zone(verifier, guard)
-        yield self.judged(verifier, "verdict-format", ("missing-verdict-format",), "it is told its verdict's form")
-        drift = ("checklist-drift", "stale-reference", "broken-reference")
+        yield self.judged(
+            verifier, "verdict-format", (rule_ids.MISSING_VERDICT_FORMAT,), "it is told its verdict's form"
+        )
+        drift = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
         yield self.judged(verifier, "checklists", drift, "nothing that it copies or names has drifted")
 
     def current(self, verifier: Verifier) -> Check:
         if problem := next((problem for spec in self.project.specs for problem in spec.problems), None):
             return _failure(verifier, "current", problem)
-        stale = self.fault(verifier, "stale-render")
-        if not self.project.is_generated(verifier.path):
+        stale = self.fault(verifier, rule_ids.STALE_RENDER)
+        if verifier.path not in self.project.generated:
             return verifier.row("current", "fail", f"{verifier.path} was edited by hand", _RENDER)
         if verifier.path in self.project.imported or (
             stale and any(at.path == verifier.path for at, _ in stale.related)
@@ -126,7 +129,7 @@ class StaticChecks:
     def delegation(self, verifier: Verifier) -> Iterator[Check]:
         client, spec = CLIENTS[verifier.client], self.project.spec
         paths = spec.delegation if spec and verifier.declared else ()
-        kept = [path for path in paths if path.rpartition("/")[2] in client.instructions]
+        kept = [path for path in paths if path.rpartition("/")[2] in client.main_agent.instructions]
         for path in kept:
             if f"`{verifier.name}`" not in self._block(path):
                 detail = f"the delegation block in {path} is gone, or no longer names it"
@@ -135,18 +138,20 @@ class StaticChecks:
         if kept:
             yield verifier.row("delegation", "ok", f"{kept[0]} says when to call it")
         elif paths and client.name not in DEFAULT_TARGETS:
-            file = client.delegation_file(self.project.root)
+            file = client.main_agent.delegation_file(self.project.workspace)
             detail = f"advice: {client.title} reads none of the files under `delegation`"
             yield verifier.row("delegation", "ok", detail, f"add {file} to `delegation`")
-        elif client.calls_only_when_asked:
-            yield self.judged(verifier, "delegation", ("never-delegated",), "the project's instructions name it")
+        elif client.main_agent.calls_only_when_asked:
+            yield self.judged(verifier, "delegation", (rule_ids.NEVER_DELEGATED,), "the project's instructions name it")
 
     def _block(self, path: str) -> str:
-        source = try_source(self.project.root, path)
+        source = self.project.workspace.try_read(path)
         return "\n".join(source.lines[index] for index in block_lines(source)) if source else ""
 
     def description(self, verifier: Verifier) -> Check:
-        row = self.judged(verifier, "description", ("title-description", "verifier-trigger"), "it names a moment")
+        row = self.judged(
+            verifier, "description", (rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER), "it names a moment"
+        )
         if row.status == "ok" and verifier.file and states_condition(verifier.file.description) is None:
             return verifier.row("description", "unknown", "it is in a language that cannot be judged")
         return row
@@ -156,14 +161,14 @@ class StaticChecks:
         if glob and file and not file.can_edit and (verifier.declared or not file.has_shell):
             hint = _RENDER if verifier.declared else "give it a tool to write with, or have it reply its verdict"
             return verifier.row("verdict-writable", "fail", f"it is read-only, so it cannot write `{glob}`", hint)
-        found = self.fault(verifier, "unwritable-verdict")
+        found = self.fault(verifier, rule_ids.UNWRITABLE_VERDICT)
         denials = [place for _, place in self.project.settings[verifier.client].denied]
         if found and all(place in denials for place, _ in found.related):
             return _failure(verifier, "verdict-writable", found)
         return verifier.row("verdict-writable", "ok", f"it can write `{glob}`" if glob else "it replies its verdict")
 
     def zone(self, verifier: Verifier, guard: Check) -> Check:
-        if found := self.fault(verifier, "missing-write-scope", "overlapping-zones"):
+        if found := self.fault(verifier, rule_ids.MISSING_WRITE_SCOPE, rule_ids.OVERLAPPING_ZONES):
             return _failure(verifier, "zone", found)
         file, declared = verifier.file, verifier.declared
         if file and not file.can_edit and not file.has_shell:
@@ -181,7 +186,7 @@ class StaticChecks:
         """The first of the guard's files that is not what the spec renders to."""
         spec = self.project.spec
         assert spec
-        plan = Plan(spec.root, spec.source.path)
+        plan = Plan(spec.workspace, spec.source.path)
         plan_guard(plan, spec, [])
         for change in plan.changes:
             return f"{change.path} is {'missing' if change.old is None else 'damaged or out of date'}"
@@ -189,10 +194,10 @@ class StaticChecks:
 
     def _is_wired(self, wanted: Hooks, is_older: bool) -> bool:
         if wanted.script:
-            source = try_source(self.project.root, wanted.file)
+            source = self.project.workspace.try_read(wanted.file)
             stamp = marker.read_stamp(source.text) if source else None
-            return bool(stamp and stamp.intact and (is_older or stamp.of == marker.digest(wanted.script)))
-        found = config.read_config(self.project.root, wanted.file, Settings())
+            return bool(stamp and stamp.intact and (is_older or stamp.rendered_digest == marker.digest(wanted.script)))
+        found = config.read_config(self.project.workspace, wanted.file, Settings())
         is_wired = hooks.is_wired_earlier if is_older else hooks.is_wired
         return found is not None and is_wired(found[1], wanted)
 
@@ -202,14 +207,18 @@ class StaticChecks:
             return Check("guard", name, None, "unknown", "no guard is asked for, so zones are only words", _ENFORCE)
         if settings.hooks_off:
             return Check("guard", name, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
-        installed = try_source(self.project.root, ENTRY_POINT)
+        installed = self.project.workspace.try_read(ENTRY_POINT)
+        stamp = marker.read_stamp(installed.text) if installed else None
+        if stamp and is_newer(stamp.release):
+            detail = f"a newer release of rolegen ({stamp.release}) wrote the guard, so it was not checked"
+            return Check("guard", name, None, "unknown", detail, "upgrade rolegen")
         is_older = installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT])
-        if not self._is_wired(client.hooks.for_spec(spec), bool(is_older)):
-            detail = f"the guard's hooks are missing from {client.hooks.file}, or were changed"
+        if not self._is_wired(client.guard.hooks.for_spec(spec), bool(is_older)):
+            detail = f"the guard's hooks are missing from {client.guard.hooks.file}, or were changed"
             return Check("guard", name, None, "fail", detail, "run `rolegen render`")
         if is_older:
             detail = "it is wired in, but another release of rolegen wrote it, so its files were not compared"
             return Check("guard", name, None, "unknown", detail, "run `rolegen render`")
         if self._damaged:
             return Check("guard", name, None, "fail", self._damaged, _RENDER)
-        return Check("guard", name, None, "ok", f"wired into {client.hooks.file}", client.hooks.trust_step)
+        return Check("guard", name, None, "ok", f"wired into {client.guard.hooks.file}", client.guard.hooks.trust_step)

@@ -10,24 +10,30 @@ import typer
 from rolegen import __version__
 from rolegen.cli import audit, eject, gate, importing, init, lint, listing, render, rules, sharing, verify
 from rolegen.cli.common import REFUSED, Directory, complain
+from rolegen.cli.sections import SectionedGroup
+from rolegen.core.cache import Cache
 from rolegen.core.findings import Refusal, refusal
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(init.init)
-app.command("import")(importing.import_roles)
-app.command()(sharing.add)
-app.command()(sharing.update)
-app.command()(render.render)
-app.command()(lint.lint)
-app.command()(audit.audit)
-app.add_typer(gate.app, name="gate")
-app.command()(verify.verify)
-app.command("list")(listing.list_roles)
-app.command()(listing.clients)
-app.command()(listing.schema)
-app.command()(rules.rules)
-app.command()(rules.explain)
-app.command()(eject.eject)
+_FIRST_STEPS, _DAILY_USE, _REFERENCE = "First steps", "Daily use", "Reference"
+
+app = typer.Typer(cls=SectionedGroup, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command(rich_help_panel=_FIRST_STEPS)(lint.lint)
+app.command(rich_help_panel=_FIRST_STEPS)(init.init)
+app.command("import", rich_help_panel=_FIRST_STEPS)(importing.import_roles)
+app.command(rich_help_panel=_FIRST_STEPS)(render.render)
+
+app.add_typer(gate.app, name="gate", rich_help_panel=_DAILY_USE)
+app.command(rich_help_panel=_DAILY_USE)(audit.audit)
+app.command("list", rich_help_panel=_DAILY_USE)(listing.list_roles)
+app.command(rich_help_panel=_DAILY_USE)(rules.explain)
+
+app.command(rich_help_panel=_REFERENCE)(rules.rules)
+app.command(rich_help_panel=_REFERENCE)(listing.clients)
+app.command(rich_help_panel=_REFERENCE)(listing.schema)
+app.command(rich_help_panel=_REFERENCE)(sharing.add)
+app.command(rich_help_panel=_REFERENCE)(sharing.update)
+app.command(rich_help_panel=_REFERENCE)(eject.eject)
+app.command(rich_help_panel=_REFERENCE)(verify.verify)
 
 
 def _show_version(wanted: bool) -> None:
@@ -52,7 +58,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        app(prog_name="rolegen")
+        with Cache().active():
+            app(prog_name="rolegen")
     except Refusal as refused:
         complain(refused.findings, refused.root)
         sys.exit(REFUSED)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, Targets, client_names, emit, here, paint, say
+from rolegen.cli.common import FINDINGS, Directory, Targets, client_names, emit, paint, say, workspace
 
 _LIVE = "Also call the verifier on the real clients, with a scripted model in a scratch copy. "
 _LIVE += "No account or tokens. It runs the project's hooks."
@@ -35,7 +35,7 @@ def audit(
     from rolegen.project.root import project_root
 
     options = run.Options(client_names(target), live, ducks, duck_dir, timeout, partial(say, stream=sys.stderr), since)
-    checks, weeks = run.audit(whole_project(project_root(here()), local=True), options)
+    checks, weeks = run.audit(whole_project(project_root(workspace()), local=True), options)
     if format == "json":
         emit(
             answer=report.answer(checks),

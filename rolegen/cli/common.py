@@ -12,6 +12,7 @@ import typer
 from rolegen.core import terminal
 from rolegen.core.files import Change, rebased, relative
 from rolegen.core.findings import Finding, refusal, suggest
+from rolegen.core.workspace import Workspace
 
 if TYPE_CHECKING:
     from rolegen.spec.model import Spec
@@ -67,6 +68,11 @@ def here() -> Path:
     return Path.cwd().resolve()
 
 
+def workspace() -> Workspace:
+    """Return the workspace of the folder that the command was run in."""
+    return Workspace(here())
+
+
 def complain(findings: Iterable[Finding], root: Path | None = None) -> None:
     """`root` is what the findings' paths are relative to, if not the working folder."""
     sys.stdout.flush()
@@ -90,11 +96,11 @@ def valid_spec(path: Path | None = None) -> "Spec":
     """The given spec, or the one that the working folder belongs to."""
     from rolegen.project import specs
 
-    return specs.valid_spec(here(), path)
+    return specs.valid_spec(workspace(), path)
 
 
-def project_folder() -> Path:
+def project_folder() -> Workspace:
     """The root for a command that works with or without a spec, and keeps to the guard's records."""
     from rolegen.project.root import project_root
 
-    return project_root(here(), prefer_spec=True)
+    return project_root(workspace(), prefer_spec=True)

@@ -6,10 +6,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, TextOrJson, emit, project_folder, say, shown, valid_spec
+from rolegen.cli.common import FINDINGS, Directory, TextOrJson, emit, project_folder, say, shown, valid_spec, workspace
+from rolegen.cli.sections import SectionedGroup
 from rolegen.core.findings import plural, refusal, suggest
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(cls=SectionedGroup, no_args_is_help=True, rich_markup_mode=None)
+_PLAYBOOK = "For the playbook preset"
 _Input = Annotated[str, typer.Argument(metavar="[FILE|-]", help="A file, or - for standard input.")]
 
 
@@ -75,7 +77,7 @@ def log(format: TextOrJson = "text", directory: Directory = None) -> None:
     """Sum up the local journal: what the gate costs, what it catches, and where to escalate."""
     from rolegen.gate.log import summarise
 
-    found = summarise(project_folder())
+    found = summarise(project_folder().root)
     if format == "json":
         emit(**found._asdict())
         return
@@ -95,12 +97,12 @@ def log(format: TextOrJson = "text", directory: Directory = None) -> None:
         say(f"Escalate: {entry['verdict'] or entry['role']} failed {entry['failures']} times running, {why}")
 
 
-@app.command()
+@app.command(rich_help_panel=_PLAYBOOK)
 def snapshot(format: TextOrJson = "text", directory: Directory = None) -> None:
     """Record the tree before a writer starts. It alters neither the tree nor the index."""
     from rolegen.gate import changes
 
-    root = project_folder()
+    root = project_folder().root
     dirty, path = len(changes.take(root)["files"]), changes.snapshot_path(root)
     if format == "json":
         emit(snapshot=str(path), uncommitted=dirty)
@@ -108,7 +110,7 @@ def snapshot(format: TextOrJson = "text", directory: Directory = None) -> None:
         say(f"Recorded the tree, with {plural(dirty, 'uncommitted file')}, in {path}")
 
 
-@app.command()
+@app.command(rich_help_panel=_PLAYBOOK)
 def diff(
     role: Annotated[str | None, typer.Option(help="Exit 1 if a change lies outside this role's zone.")] = None,
     format: TextOrJson = "text",
@@ -121,7 +123,7 @@ def diff(
     zones = zones_of(valid_spec()) if role else None
     if role and zones and role not in zones.roles:
         raise refusal(f"the spec has no subagent `{role}`", suggest(role, zones.roles))
-    root = project_folder()
+    root = project_folder().root
     changed, has_committed = changes.compare(root, zones, role)
     outside = sum(bool(entry.outside_zone) for entry in changed)
     if format == "json":
@@ -138,9 +140,9 @@ def diff(
 
 
 def _read(file: str) -> str:
-    from rolegen.core.source import MAX_PROSE_BYTES, decode, read_source
+    from rolegen.core.source import MAX_PROSE_BYTES, decode
 
-    return (decode("-", sys.stdin.buffer.read(MAX_PROSE_BYTES)) if file == "-" else read_source(Path.cwd(), file)).text
+    return (decode("-", sys.stdin.buffer.read(MAX_PROSE_BYTES)) if file == "-" else workspace().read(file)).text
 
 
 def _conclude(what: str, problems: list[str], format: str) -> None:
@@ -152,7 +154,7 @@ def _conclude(what: str, problems: list[str], format: str) -> None:
     raise typer.Exit(FINDINGS if problems else 0)
 
 
-@app.command()
+@app.command(rich_help_panel=_PLAYBOOK)
 def reply(
     file: _Input = "-",
     contract: Annotated[
@@ -167,7 +169,7 @@ def reply(
     _conclude("reply", faults(_read(file), contract), format)
 
 
-@app.command()
+@app.command(rich_help_panel=_PLAYBOOK)
 def handoff(file: _Input = "-", format: TextOrJson = "text", directory: Directory = None) -> None:
     """Check a hand-off: three to seven paths that exist, one zone, a condition, and no long paste."""
     from rolegen.gate.handoff import faults

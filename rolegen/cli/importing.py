@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rolegen.cli.common import Directory, client_names, here, say, show_diff, shown, valid_spec
+from rolegen.cli.common import Directory, client_names, here, say, show_diff, shown, valid_spec, workspace
 from rolegen.core.files import apply, relative, working_in
 from rolegen.core.findings import plural, refusal
 
@@ -33,19 +33,21 @@ def import_roles(
     if update and paths:
         raise refusal("--update reads the whole project", "leave out the paths; -C DIR picks the project")
     updated = _update(prefer, dry_run) if update else set()
-    named = [absolute(path, here()) for path in paths or [nearest_project(here()) or here()]]
+    named = [absolute(path, workspace()) for path in paths or [nearest_project(workspace()) or here()]]
     count = present = 0
     renders = []
-    for project in discover(named, here()):
+    for project in discover(named, workspace()):
         files = [
-            file for file in project.written if any((project.root / file.source.path).is_relative_to(p) for p in named)
+            file
+            for file in project.handwritten_files
+            if any((project.root / file.source.path).is_relative_to(p) for p in named)
         ]
         files = [file for file in files if project.root / file.source.path not in updated]
-        present += len(updated) + len(project.files) - len(project.written)
+        present += len(updated) + len(project.files) - len(project.handwritten_files)
         with working_in(project.root):
             plan = plan_import(project, files, prefer)
             if not dry_run:
-                with baseline_kept(project.root, {draft.name for draft in plan.drafts}):
+                with baseline_kept(project.workspace, {draft.name for draft in plan.drafts}):
                     apply(project.root, plan.changes)
         if dry_run:
             show_diff(change._replace(path=shown(project.root, change.path)) for change in plan.changes[:1])
@@ -58,7 +60,7 @@ def import_roles(
             say(f"left out {shown(project.root, path)}: {why}", sys.stderr)
         taken = {twin.client for draft in plan.drafts for twin in draft.twins}
         for name, client in CLIENTS.items() if plan.drafts and not project.spec else ():
-            if name not in taken and client.is_used_in(project.root):
+            if name not in taken and client.is_used_in(project.workspace):
                 say(f"{client.title} is used here too: add `{name}` to `targets` to give it these roles.")
         count += len(plan.drafts)
         if plan.drafts:

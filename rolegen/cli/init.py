@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, here, say
+from rolegen.cli.common import Directory, say, workspace
 from rolegen.core.files import apply
 
 
@@ -20,14 +20,14 @@ def init(
     from rolegen.clients import CLIENTS
     from rolegen.render.starter import starter_files, targets_for
 
-    root = here()
-    changes = starter_files(root, preset, lang)
-    apply(root, changes)
+    project = workspace()
+    changes = starter_files(project, preset, lang)
+    apply(project.root, changes)
     for change in changes:
         say(f"wrote {change.path}")
     say("Next: check the `write` zones in rolegen.yaml, then run `rolegen render`.")
     if preset == "starter":
         say("No task files? The simplest gate is `rolegen init --preset pull-request`: one verifier, on changed files.")
-    for name in targets_for(root):
-        if step := CLIENTS[name].hooks.trust_step:
+    for name in targets_for(project):
+        if step := CLIENTS[name].guard.hooks.trust_step:
             say(step)

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, here, paint, say, show_diff
+from rolegen.cli.common import FINDINGS, Directory, paint, say, show_diff, workspace
 from rolegen.core.files import rebased
 from rolegen.core.findings import plural
-from rolegen.core.tree import repository_root
 
 if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
@@ -50,7 +49,7 @@ def lint(
     paths = paths or []
     if write_baseline and baseline is None and paths and paths[0].suffix == ".json":
         baseline = paths.pop(0)  # `--write-baseline FILE.json`
-    run = partial(engine.lint, here(), paths, _ids(select), _ids(ignore))
+    run = partial(engine.lint, workspace(), paths, _ids(select), _ids(ignore))
     outcome = run()
     if diff:
         from rolegen.lint.fixes import plan_fixes
@@ -64,7 +63,7 @@ def lint(
         outcome, fixed = fix_all(outcome, unsafe_fixes, run)
         for path in fixed:
             say(f"fixed {path}", sys.stderr)
-    if file := baseline or default_file(here(), write_baseline):
+    if file := baseline or default_file(workspace(), write_baseline):
         _use_baseline(outcome, file, write_baseline)
     print(_report(outcome, format))
     if outcome.history_gap:
@@ -77,7 +76,7 @@ def lint(
 def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
     from rolegen.lint.baseline import Baseline
 
-    baseline = Baseline(here(), file)
+    baseline = Baseline(workspace(), file)
     if write:
         baseline.write(outcome.findings)
         say(f"wrote {plural(len(outcome.findings), 'finding')} to {file}", sys.stderr)
@@ -89,6 +88,6 @@ def _report(outcome: "Outcome", format: str) -> str:
 
     for_programs = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
     if format in ("sarif", "github"):  # a forge wants paths from the repository's root
-        top = repository_root(outcome.start) or outcome.start
+        top = workspace().repository_root or outcome.start
         outcome.findings = [rebased(finding, outcome.start, top) for finding in outcome.findings]
     return for_programs[format](outcome) if format in for_programs else text.as_text(outcome, paint())

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, emit, here, paint, say
+from rolegen.cli.common import Directory, emit, paint, say, workspace
 from rolegen.core.files import relative
 from rolegen.core.findings import clip, refusal
 from rolegen.core.terminal import table
@@ -23,7 +23,7 @@ def list_roles(
     from rolegen.project.root import project_root
     from rolegen.spec.targets import DEFAULT_TARGETS
 
-    project = whole_project(project_root(here()))
+    project = whole_project(project_root(workspace()))
     about: dict[str, object] = {}
     if path:
         file = relative(path.resolve(), project.root)

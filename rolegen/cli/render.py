@@ -16,9 +16,10 @@ from rolegen.cli.common import (
     show_diff,
     shown,
     valid_spec,
+    workspace,
 )
-from rolegen.core.files import apply, rebased, refuse, working_in
-from rolegen.core.findings import plural, refusal
+from rolegen.core.files import apply, rebased, working_in
+from rolegen.core.findings import Refusal, plural, refusal
 
 if TYPE_CHECKING:
     from rolegen.render.plan import Plan
@@ -48,7 +49,7 @@ def render(
             raise refusal("--user renders your personal spec, and no other", "leave out the file, or --user")
         _personal(targets, is_check, diff, force)
         return
-    specs = [valid_spec(spec)] if spec else specs_to_render(here(), is_check, targets)
+    specs = [valid_spec(spec)] if spec else specs_to_render(workspace(), is_check, targets)
     if is_check:
         are_fresh = [_is_fresh(own, targets, diff) for own in specs]
         raise typer.Exit(0 if all(are_fresh) else FINDINGS)
@@ -63,7 +64,7 @@ def _personal(targets: list[str], is_check: bool, diff: bool, force: bool) -> No
     plans = plan_personal(spec, targets)
     blocked = [rebased(found, plan.root, here()) for plan in plans for found in plan.blocked]
     if blocked and not force and not is_check:
-        raise refuse(here(), blocked)
+        raise Refusal(blocked, here())
     for plan in plans:
         complain(plan.kept, plan.root)
         if not is_check:
@@ -86,7 +87,7 @@ def _plan(spec: "Spec", targets: list[str]) -> "Plan":
     from rolegen.spec.references import Referenced
 
     plan = plan_requested(spec, targets, here())
-    unopenable = Referenced(spec.root).faults(rule for role in spec.roles for rule in role.rules)
+    unopenable = Referenced(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
     complain([*plan.kept, *unopenable], spec.root)
     return plan
 
@@ -110,14 +111,14 @@ def _is_fresh(spec: "Spec", targets: list[str], diff: bool) -> bool:
 def _write(spec: "Spec", targets: list[str], force: bool) -> None:
     plan = _plan(spec, targets)
     if plan.blocked and not force:
-        raise refuse(spec.root, plan.blocked)
+        raise Refusal(plan.blocked, spec.root)
     with working_in(spec.root):
         apply(spec.root, plan.changes)
     for change in plan.changes:
         say(f"{_DONE[change.verb]} {shown(spec.root, change.path)}")
     say(f"{plural(len(plan.changes), 'file')} changed, {plan.unchanged} already up to date.")
     _say_how_zones_hold(spec, targets)
-    _say_what_hooks_need(spec, {change.path for change in plan.changes if change.new})
+    _say_next_steps(spec, {change.path for change in plan.changes if change.new})
 
 
 def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
@@ -134,21 +135,24 @@ def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
         say(f"On {clients} the zone is only advice for: {', '.join(names[:_MAX_NAMED])}{more}.")
 
 
-def _say_what_hooks_need(spec: "Spec", written: set[str]) -> None:
+def _say_next_steps(spec: "Spec", written: set[str]) -> None:
+    """Print what the user must do before the files that were just written take effect."""
     from rolegen.clients import CLIENTS
-    from rolegen.render.enforcement import caveats
+    from rolegen.render.enforcement import unsupported_settings
 
-    for client in CLIENTS.values():
-        if client.after_render and any(path.startswith(f"{client.agents_dir}/") for path in written):
-            say(client.after_render)
-    if not spec.enforce:
-        return
-    for client in CLIENTS.values():
-        if client.name not in spec.targets or client.hooks.file not in written:
-            continue
-        if not client.names_role_in_hooks:
-            say(f"On {client.title} a write outside a zone is not prevented; it is found when the role stops.")
-        for caveat in caveats(spec, client.name):
-            say(f"{client.title}: {caveat}")
-        if client.hooks.trust_step:
-            say(client.hooks.trust_step)
+    clients = [CLIENTS[name] for name in spec.targets]
+    newly_guarded = [client for client in clients if spec.enforce and client.guard.hooks.file in written]
+    steps = ["Commit the files above, including `.rolegen/`."] if newly_guarded else []
+    steps += [client.guard.hooks.trust_step for client in newly_guarded]
+    for client in clients:
+        if any(path.startswith(f"{client.layout.agents_dir}/") for path in written):
+            steps.append(client.format.after_render)
+    if any(steps):
+        say("Next:")
+    for step in filter(None, steps):
+        say(f"- {step}")
+    for client in newly_guarded:
+        for limit in unsupported_settings(spec, client.name):
+            say(f"{client.title}: {limit}")
+    if newly_guarded:
+        say("The guard has limits that differ by client. `rolegen clients` lists them.")

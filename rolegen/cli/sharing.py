@@ -8,7 +8,8 @@ import typer
 from rolegen.cli.common import Directory, here, project_folder, say, show_diff, shown
 from rolegen.core.files import apply, relative, working_in
 from rolegen.core.findings import refusal, suggest
-from rolegen.core.source import MAX_BYTES, Source, read_source
+from rolegen.core.source import MAX_BYTES, Source
+from rolegen.core.workspace import Workspace
 
 if TYPE_CHECKING:
     from rolegen.sharing.plan import Origin
@@ -18,12 +19,12 @@ Allow = Annotated[bool, typer.Option("--allow-commands", help="Accept the hooks 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and write nothing.")]
 
 
-def _spec_file(root: Path) -> Source:
+def _spec_file(project: Workspace) -> Source:
     from rolegen.spec.load import spec_in
     from rolegen.spec.model import SPEC_NAMES
 
-    path = spec_in(root)
-    return read_source(root, path.name, MAX_BYTES) if path else Source(SPEC_NAMES[0], "")
+    name = spec_in(project)
+    return project.read(name, MAX_BYTES) if name else Source(SPEC_NAMES[0], "")
 
 
 def add(
@@ -37,13 +38,13 @@ def add(
     """Use the roles of another repository, pinned to a commit."""
     from rolegen.sharing.plan import new_origin
 
-    root = project_folder()
+    project = project_folder()
     if url.startswith(".") or (url and ":" not in url and not Path(url).is_absolute()):
-        url = relative(here() / url, root)
-    with working_in(root):
-        source = _spec_file(root)
+        url = relative(here() / url, project.root)
+    with working_in(project.root):
+        source = _spec_file(project)
         origin = new_origin(source, url, ref, [name for value in role or () for name in value.split(",")])
-        _carry_out(root, source, [origin], allow_commands, dry_run)
+        _carry_out(project, source, [origin], allow_commands, dry_run)
 
 
 def update(
@@ -56,9 +57,9 @@ def update(
     """Move the pins of shared roles, and show what has changed."""
     from rolegen.sharing.plan import origins
 
-    root = project_folder()
-    with working_in(root):
-        source = _spec_file(root)
+    project = project_folder()
+    with working_in(project.root):
+        source = _spec_file(project)
         known = origins(source)
         if not known:
             raise refusal("there are no shared roles here", "bring some in with `rolegen add GIT_URL`")
@@ -69,13 +70,14 @@ def update(
         if ref and len(chosen) > 1:
             raise refusal("--ref is for one repository", f"name one of: {', '.join(known)}")
         moved = [origin._replace(ref=ref or origin.ref, commit="") for origin in chosen]
-        _carry_out(root, source, moved, allow_commands, dry_run)
+        _carry_out(project, source, moved, allow_commands, dry_run)
 
 
-def _carry_out(root: Path, source: Source, wanted: "list[Origin]", allow_commands: bool, dry_run: bool) -> None:
+def _carry_out(project: Workspace, source: Source, wanted: "list[Origin]", allow_commands: bool, dry_run: bool) -> None:
     from rolegen.sharing.plan import plan_sharing
 
-    changes, news = plan_sharing(root, source, wanted, allow_commands)
+    root = project.root
+    changes, news = plan_sharing(project, source, wanted, allow_commands)
     if not dry_run:
         apply(root, changes)
     worth_reading = [change for change in changes if dry_run or (change.old and change.path != source.path)]

@@ -9,7 +9,6 @@ import typer
 from rolegen.cli.common import FINDINGS, Directory, TextOrJson, emit, project_folder, say, shown, valid_spec
 from rolegen.core.files import relative, working_in
 from rolegen.core.findings import clip
-from rolegen.core.source import read_source
 from rolegen.core.terminal import visible
 
 
@@ -34,11 +33,12 @@ def verify(
         question = f"The project wants to run `{visible(command)}`. Allow it?"
         return allow_project_command or (sys.stdin.isatty() and typer.confirm(question, err=True))
 
-    root = project_folder()
+    project = project_folder()
+    root = project.root
     with working_in(root):
-        artifacts = [read_source(root, path) for path in dict.fromkeys(relative(f.resolve(), root) for f in files)]
+        artifacts = [project.read(path) for path in dict.fromkeys(relative(f.resolve(), root) for f in files)]
     options = run.Options(floor_only, peer_provider, timeout, consent, lambda text: say(text, sys.stderr))
-    report = run.verify(root, valid_spec() if spec_in(root) else None, artifacts, options)
+    report = run.verify(project, valid_spec() if spec_in(project) else None, artifacts, options)
     if format == "json":
         emit(**report)
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
@@ -95,7 +96,7 @@ class RoleFile:
     def drop(self, place: Place, message: str, help: str, fix: Fix | None = None) -> "RoleFile":
         """Record that the client does not load this file."""
         self.loads = False
-        self.defect("unloadable-role", place, message, help, fix=fix)
+        self.defect(rule_ids.UNLOADABLE_ROLE, place, message, help, fix=fix)
         return self
 
 
@@ -165,10 +166,13 @@ def rights_conflicts(role: Role, key: str, can_edit: bool, has_shell: bool) -> I
     """Where the client's own `key` leaves the role other rights than the spec gives it."""
     if not role.writes and can_edit:
         yield Conflict(
-            key, "an editing tool undoes `write: none`", "take it out, or give the role a zone", "missing-write-scope"
+            key,
+            "an editing tool undoes `write: none`",
+            "take it out, or give the role a zone",
+            rule_ids.MISSING_WRITE_SCOPE,
         )
     if role.write in ("zone", "anywhere") and not (can_edit or has_shell):
         hint = "leave it one, or say `write: none`"
-        yield Conflict(key, "the role is left with no tool to write with", hint, "unwritable-verdict")
+        yield Conflict(key, "the role is left with no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
     if not role.shell and role.node.get("shell") and has_shell:
-        yield Conflict(key, "a shell undoes `shell: false`", "remove one of the two", "missing-write-scope")
+        yield Conflict(key, "a shell undoes `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)

@@ -2,12 +2,12 @@
 
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Refusal, refusal
-from rolegen.core.source import Source, read_source
+from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 
 NO_TYPE = "has a hook with no `type`"
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
@@ -49,13 +49,13 @@ def parse_toml(source: Source) -> dict[str, Any]:
 
 
 def read_config(
-    root: Path, path: str, settings: Settings, has_comments: bool = False
+    workspace: Workspace, path: str, settings: Settings, has_comments: bool = False
 ) -> tuple[Source, dict[str, Any]] | None:
     """The file and its content; None if it is absent, or damaged, which goes into `settings`."""
-    if not (root / path).exists():
+    if not workspace.exists(path):
         return None
     try:
-        source = read_source(root, path)
+        source = workspace.read(path)
         if has_comments:
             return source, parse_json(Source(path, without_comments(source.text)))
         return source, parse_toml(source) if path.endswith(".toml") else parse_json(source)

@@ -9,8 +9,8 @@ from typing import Any, Protocol, runtime_checkable
 from rolegen.clients.base import RoleFile
 from rolegen.clients.config import without_comments
 from rolegen.clients.script import Request, Script
-from rolegen.core import tree
 from rolegen.core.source import text_of
+from rolegen.core.workspace import Workspace
 
 
 class Driver(Protocol):
@@ -73,5 +73,5 @@ def keep_keys(file: Path, *keys: str, has_comments: bool = False) -> None:
 def drop_from_headers(root: Path, folder: str, key: str) -> None:
     """Take a key, with all that is nested under it, out of the copy's role files."""
     lines = re.compile(rf"^{key}:.*\n(?:(?:[ \t]|- ).*\n|\r?\n)*", re.MULTILINE)
-    for path in tree.walk(root, folder):
+    for path in Workspace(root).walk(folder):
         rewrite(root / path, lambda text: lines.sub("", text))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rolegen.clients import header
 from rolegen.clients.base import RoleFile, Spot
+from rolegen.core import rule_ids
 from rolegen.core.findings import Fix, clip
 from rolegen.core.source import Source
 from rolegen.core.yamltree import Node, YamlError
@@ -147,4 +148,4 @@ def check_whole(role: RoleFile, title: str, key: str, node: Node | None) -> None
         )
         message = f"{title} loads the {key} as `{clip(node.text)}`: YAML takes the rest for syntax"
         place = source.place(node.line, node.column + written.find(lost), len(lost))
-        role.defect("misread-header", place, message, "quote the value", fix=fix)
+        role.defect(rule_ids.MISREAD_HEADER, place, message, "quote the value", fix=fix)

@@ -4,12 +4,13 @@ import contextlib
 import difflib
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, refusal
 from rolegen.core.source import text_of
+from rolegen.core.workspace import Workspace
 
 
 class Change(NamedTuple):
@@ -53,12 +54,8 @@ def rebased(finding: Finding, root: Path, start: Path) -> Finding:
         return place._replace(path=relative(root / place.path, start)) if place.path else place
 
     related = tuple(Related(move(place), message) for place, message in finding.related)
-    others = tuple(rebased(other, root, start) for other in finding.stands_for)
-    return finding._replace(place=move(finding.place), related=related, stands_for=others)
-
-
-def refuse(root: Path, findings: Iterable[Finding]) -> Refusal:
-    return Refusal(findings, root)
+    others = tuple(rebased(other, root, start) for other in finding.duplicates)
+    return finding._replace(place=move(finding.place), related=related, duplicates=others)
 
 
 @contextlib.contextmanager
@@ -71,13 +68,13 @@ def working_in(root: Path) -> Iterator[None]:
         raise
 
 
-def real_path(root: Path, path: str) -> str:
+def real_path(workspace: Workspace, path: str) -> str:
     """Where `path` leads once links are followed, relative to `root`. Refuses to leave `root`."""
-    real = Path(os.path.realpath(root / path))
-    if not real.is_relative_to(root):
+    real = workspace.resolve(path)
+    if not real.is_relative_to(workspace.root):
         hint = "rolegen writes only inside the project: replace the link, or leave this target out"
         raise refusal(f"this path leads outside the project, to {real}", hint, Place(path))
-    return real.relative_to(root).as_posix()
+    return real.relative_to(workspace.root).as_posix()
 
 
 def apply(root: Path, changes: Sequence[Change]) -> None:

@@ -45,7 +45,7 @@ class Fix(NamedTuple):
 class Finding(NamedTuple):
     """A fault. `rule` is empty where no lint rule covers it; `severity` overrides the rule's own.
 
-    `subject` is the name at fault, where several rules could find it. The one that reports it `stands_for` the others.
+    `subject` is the name at fault, where several rules could find it. The one that reports it `duplicates` the others.
     """
 
     place: Place
@@ -57,7 +57,7 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
     subject: str = ""
-    stands_for: "tuple[Finding, ...]" = ()
+    duplicates: "tuple[Finding, ...]" = ()
 
 
 class Refusal(Exception):

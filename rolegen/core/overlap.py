@@ -1,8 +1,8 @@
 """Whether two globs can name the same file."""
 
 import re
-from functools import lru_cache
 
+from rolegen.core.cache import cached
 from rolegen.runtime.kernel import globs
 
 _RUNS = ("*", "**", "**/")
@@ -15,7 +15,7 @@ def overlap(first: str, second: str) -> bool:
     return any(_meet(a, b) for a in _spellings(first) for b in _spellings(second))
 
 
-@lru_cache(maxsize=4096)
+@cached
 def _spellings(glob: str) -> list[list[str]]:
     choices = globs.expand(glob)
     if "*" not in glob and "?" not in glob and "." not in glob.rpartition("/")[2]:

@@ -2,13 +2,10 @@
 
 import codecs
 import json
-import os
-import stat
 from dataclasses import dataclass, field
 from itertools import chain
-from pathlib import Path
 
-from rolegen.core.findings import Place, Refusal, refusal
+from rolegen.core.findings import Place, refusal
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_PROSE_BYTES = 1024 * 1024
@@ -118,32 +115,6 @@ def _refuse_long_lines(source: Source) -> None:
         if len(line) > MAX_LINE:
             message = f"the line is longer than the limit of {MAX_LINE:,} characters"
             raise refusal(message, "break it up, or move the data to another file", Place(source.path, number))
-
-
-def read_source(root: Path, path: str, limit: int = MAX_PROSE_BYTES) -> Source:
-    """Read `path`, relative to `root`. Raises `Refusal` with the cause."""
-    full = os.path.join(root, path)
-    try:
-        status = os.stat(full)
-        if not stat.S_ISREG(status.st_mode):
-            raise refusal("this is not a regular file", "put a text file here", Place(path))
-        if status.st_size > limit:
-            message = f"the file is larger than the limit of {limit // 2**20} MB"
-            raise refusal(message, "split it, or move the data to another file", Place(path))
-        with open(full, "rb", buffering=0) as stream:
-            return decode(path, stream.read())
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        hint = "check that it exists, that any link leads somewhere, and that you may read it"
-        raise refusal(f"cannot read the file: {cause}", hint, Place(path)) from None
-
-
-def try_source(root: Path, path: str) -> Source | None:
-    """Like `read_source`, for a file whose absence or damage is someone else's to report."""
-    try:
-        return read_source(root, path)
-    except Refusal:
-        return None
 
 
 @dataclass(slots=True, eq=False)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from rolegen.core.findings import refusal
 from rolegen.gate import tasks
-from rolegen.gate.proof import Freshness, Receipts, committed, is_same_text, read_text
+from rolegen.gate.proof import Freshness, Receipts, is_same_text, read_text
+from rolegen.project.history import History
 from rolegen.runtime.kernel import checked, files, verdicts
 from rolegen.runtime.kernel.git import git_text
 from rolegen.runtime.kernel.receipts import Receipt
@@ -41,7 +42,8 @@ def _base(spec: Spec, since: str) -> str:
 class Gate:
     def __init__(self, spec: Spec, since: str | None = None) -> None:
         self.spec, self.root = spec, spec.root
-        self.book, self.freshness = Receipts(spec.root), Freshness(spec)
+        self.history = History(spec.workspace)
+        self.book, self.freshness = Receipts(self.history), Freshness(spec, self.history)
         self.since = None if since is None else _base(spec, since)
 
     @cached_property
@@ -65,9 +67,8 @@ class Gate:
         """Later work must not turn an old task red. One that was reopened, or whose words changed, is new again."""
         data, revisions = read_text(self.root, task), ["HEAD"]
         if self.since:
-            commits = git_text(self.root, "log", "--format=%H", f"{self.since}..HEAD", "--", f":(literal){task}")
-            revisions += [self.since, *(commits or "").split()]
-        return not all(is_same_text(data, committed(self.root, revision, task)) for revision in revisions)
+            revisions += [self.since, *self.history.commits_of(task, f"{self.since}..HEAD")]
+        return not all(is_same_text(data, self.history.file_at(revision, task)) for revision in revisions)
 
     def rule(self, task: str, role: Role, must_be_fresh: bool) -> Ruling:
         path = tasks.verdict_path(role, task)

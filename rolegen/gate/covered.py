@@ -3,7 +3,6 @@
 import os
 from typing import NamedTuple
 
-from rolegen.core import tree
 from rolegen.core.findings import refusal
 from rolegen.gate import tasks
 from rolegen.gate.check import Gate
@@ -70,7 +69,7 @@ def rulings(gate: Gate, paths: list[str]) -> list[FileRuling]:
 def _without_receipt(gate: Gate, role: Role, paths: list[str]) -> list[Receipt]:
     """Verdicts whose author is unproven. An uncommitted one answers for the files that are older than it."""
     found = []
-    for path in tree.matching(gate.root, role.verdict_file) if role.verdict_file else ():
+    for path in gate.spec.workspace.matching(role.verdict_file) if role.verdict_file else ():
         verdict = verdicts.parse(files.text_of(read_text(gate.root, path) or b""), tasks.form_of(role))
         if verdict.value is None or gate.book.latest(role.name, path):
             continue

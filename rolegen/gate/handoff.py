@@ -1,10 +1,9 @@
 """The hand-off form: a task, three to seven paths to read, one zone, and a condition."""
 
-import os
 import re
-from pathlib import Path
 
 from rolegen.core.findings import clip
+from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel.labels import ITEM, labelled
 
 MIN_PATHS, MAX_PATHS, MAX_LINES, MAX_CHARACTERS = 3, 7, 50, 6000
@@ -33,13 +32,13 @@ def _paths(lines: list[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def faults(text: str, root: Path) -> list[str]:
+def faults(text: str, workspace: Workspace) -> list[str]:
     fields = labelled(text, _LABELS, _LABEL)
     problems = [f"`{name}:` is missing or empty" for name in _LABELS if not fields.get(name)]
     paths = _paths(fields.get("Read", []))
     if fields.get("Read") and not MIN_PATHS <= len(paths) <= MAX_PATHS:
         problems.append(f"`Read:` must list {MIN_PATHS} to {MAX_PATHS} paths, not {len(paths)}")
-    problems += [f"`{clip(path)}` does not exist" for path in paths if not os.path.exists(root / path)]
+    problems += [f"`{clip(path)}` does not exist" for path in paths if not workspace.exists(path)]
     zone = re.sub(r"\{[^}]*\}", "x", "\n".join(fields.get("Write", [])))
     if len(fields.get("Write", [])) > 1 or len(re.findall(r"[^\s,;]*(?:[/*]|\w\.\w)[^\s,;]*", zone)) > 1:
         problems.append("`Write:` must name one zone: a path, a glob such as `{src,tests}/**`, or none")

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+from rolegen.core.releases import check_format
 from rolegen.runtime.kernel import journal
 
 _SAME_REASON = 0.7
@@ -63,6 +64,8 @@ def _repeated_failures(records: "list[journal.Entry]") -> list[dict[str, Any]]:
 
 def summarise(root: Path) -> Summary:
     records = journal.read(str(root))
+    for record in records:
+        check_format(journal.FILE, record.get("version"), 1)
     stops = [record for record in records if record["event"] == "stop"]
     given = [verdict for record in stops for verdict in _verdicts(record)]
     kinds = Counter(record.get("kind") for record in stops)

@@ -1,18 +1,16 @@
 """What the committed receipts, and git, can prove about a verdict."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from rolegen.core.releases import check_format
 from rolegen.gate import version1
+from rolegen.project.history import History
 from rolegen.runtime.kernel import digests, files, globs, receipts
-from rolegen.runtime.kernel.git import git, git_text, ignored
+from rolegen.runtime.kernel.git import git_text
 from rolegen.runtime.kernel.receipts import Receipt
+from rolegen.runtime.kernel.zones import RECEIPTS
 from rolegen.spec.model import Spec
-
-
-def committed(root: Path, revision: str, path: str) -> bytes | None:
-    return git(root, "cat-file", "blob", f"{revision}:./{path}")
 
 
 def read_text(root: Path, path: str) -> bytes | None:
@@ -25,8 +23,10 @@ def is_same_text(one: bytes | None, other: bytes | None) -> bool:
 
 
 class Receipts:
-    def __init__(self, root: Path) -> None:
-        self.root, self.all = root, receipts.read_all(str(root))
+    def __init__(self, history: History) -> None:
+        self.history, self.all = history, receipts.read_all(str(history.root))
+        for receipt in self.all:
+            check_format(RECEIPTS, receipt.version, receipts.VERSION)
         self._latest = {(receipt.role, receipt.verdict): receipt for receipt in self.all}
 
     def of_role(self, role: str) -> list[Receipt]:
@@ -57,16 +57,15 @@ class Receipts:
 
     def _as_first_committed(self, path: str, digest: str) -> bytes | None:
         """Version 1 knows a verdict by its bytes, so only git can tell that it was merely formatted since."""
-        commits = git_text(self.root, "log", "-n", "10", "--format=%H", "--", f":(literal){path}") or ""
-        versions = (committed(self.root, commit, path) for commit in commits.split())
+        versions = (self.history.file_at(commit, path) for commit in self.history.commits_of(path, "-10"))
         return next((data for data in versions if data and digests.digest(data) == digest), None)
 
 
 class Freshness:
     """Holds what a receipt says was checked against the tree as it is now."""
 
-    def __init__(self, spec: Spec) -> None:
-        self.spec, self.root = spec, spec.root
+    def __init__(self, spec: Spec, history: History) -> None:
+        self.spec, self.root, self.history = spec, spec.root, history
         self.tree = digests.Digests(str(spec.root), [*spec.verdict_files, *spec.journals], spec.gate.tasks)
         self._version1 = version1.Digests(str(spec.root), spec.verdict_files, ())
 
@@ -78,8 +77,8 @@ class Freshness:
         tree = self.tree_for(proof)
         work = {path: then for path, then in proof.checked.items() if not self.tree.is_record(path)}
         changed = [path for path, then in work.items() if then != tree.of(path, like=then)]
-        absent = [path for path in changed if not os.path.lexists(self.root / path) and work[path] != digests.CHANGED]
-        hidden = ignored(self.root, [path + end for path in absent for end in ("", "/")])
+        absent = [path for path in changed if not self.spec.workspace.has_entry(path) and work[path] != digests.CHANGED]
+        hidden = self.spec.workspace.ignored([path + end for path in absent for end in ("", "/")])
         return [path for path in changed if hidden.isdisjoint((path, f"{path}/"))]
 
     def from_git(self, role: str, path: str, entries: Sequence[str], passed: bool = True) -> Receipt | None:
@@ -90,7 +89,7 @@ class Freshness:
         own = [f":(exclude,glob){glob}" for glob in (*self.tree.records, *self.spec.gate.tasks) if glob[0] != "!"]
         checked = {}
         for entry in entries:
-            if globs.covers(self.spec.gate.tasks, entry) and (then := committed(self.root, commit, entry)):
+            if globs.covers(self.spec.gate.tasks, entry) and (then := self.history.file_at(commit, entry)):
                 checked[entry] = digests.of_task(then)
                 continue
             differs = git_text(self.root, "diff", "--name-only", "--no-ext-diff", commit, "--", entry, *own)
@@ -101,8 +100,8 @@ class Freshness:
     def _commit_of(self, path: str) -> str | None:
         """The commit that brought the verdict's words. One that only formatted them does not count."""
         data, found = read_text(self.root, path), None
-        for commit in (git_text(self.root, "log", "-n", "10", "--format=%H", "--", f":(literal){path}") or "").split():
-            if not is_same_text(data, committed(self.root, commit, path)):
+        for commit in self.history.commits_of(path, "-10"):
+            if not is_same_text(data, self.history.file_at(commit, path)):
                 break
             found = commit
         return found

@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from rolegen.core import tree
 from rolegen.core.files import relative
 from rolegen.core.findings import refusal
 from rolegen.core.source import decode
+from rolegen.project.history import History
 from rolegen.runtime.kernel import globs, status, verdicts
-from rolegen.runtime.kernel.git import git_text
 from rolegen.spec.model import Role, Spec
 
 
@@ -18,7 +17,7 @@ def is_accepted(path: str, data: bytes | None) -> bool:
 
 def all_tasks(spec: Spec) -> list[str]:
     wanted = [*spec.gate.tasks, *(f"!{glob}" for glob in (*spec.verdict_files, *spec.journals))]
-    found = {path for glob in spec.gate.tasks if glob[0] != "!" for path in tree.matching(spec.root, glob)}
+    found = {path for glob in spec.gate.tasks if glob[0] != "!" for path in spec.workspace.matching(glob)}
     return sorted(path for path in found if globs.covers(wanted, path))
 
 
@@ -36,7 +35,7 @@ def is_covered(spec: Spec, path: str) -> bool:
 
 
 def _was_committed(spec: Spec, path: str) -> bool:
-    return not (spec.root / path).is_dir() and bool(git_text(spec.root, "log", "-1", "--", f":(literal){path}"))
+    return not spec.workspace.is_folder(path) and bool(History(spec.workspace).commits_of(path, "-1"))
 
 
 def named_task(spec: Spec, file: Path) -> str:

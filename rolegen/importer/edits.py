@@ -6,15 +6,18 @@ from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Refusal, clip, refusal
-from rolegen.core.source import Source, try_source
-from rolegen.gate.proof import committed
+from rolegen.core.releases import is_newer, newer_release
+from rolegen.core.source import Source
 from rolegen.project import conflicts, marker
+from rolegen.project.history import History
 from rolegen.project.layout import role_folder
 from rolegen.prose import links, markdown
 from rolegen.render import hooks
 from rolegen.render.prompt import full_prompt
 from rolegen.render.roles import rendered
+from rolegen.render.templates import EARLIER_WORDING
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.values import one_line
 
@@ -34,7 +37,7 @@ class Edited(NamedTuple):
 def edited_files(spec: Spec, role: Role, adopted: dict[str, str]) -> Iterator[Edited]:
     for name in role.targets:
         ((path, wanted),) = rendered(spec, role, [CLIENTS[name]], spec.verdict_files)
-        source = try_source(spec.root, path)
+        source = spec.workspace.try_read(path)
         if source is None or adopted.get(path) == marker.digest(source.text):
             continue
         if conflicts.sides(source.text):
@@ -51,25 +54,30 @@ def same(one: Any, other: Any) -> bool:
     return bool(one == other)
 
 
-def _as_rendered(spec: Spec, source: Source, wanted: str) -> str:
+def _as_rendered(spec: Spec, role: Role, client: str, source: Source, wanted: str) -> str:
     """The file before the edit. If the spec has moved on since, only git still has it."""
     stamp = marker.read_stamp(source.text)
-    if stamp is None or stamp.of == marker.digest(wanted):
+    if stamp is None or stamp.rendered_digest == marker.digest(wanted):
         return wanted
-    earlier = marker.read_stamp(marker.text_of(committed(spec.root, "HEAD", source.path) or b""))
-    if earlier and earlier.intact and earlier.of == stamp.of:
+    if is_newer(stamp.release):
+        raise newer_release(source.place(), stamp.release)
+    ((_, in_earlier_wording),) = rendered(spec, role, [CLIENTS[client]], spec.verdict_files, EARLIER_WORDING)
+    if stamp.rendered_digest == marker.digest(in_earlier_wording):
+        return in_earlier_wording
+    earlier = marker.read_stamp(marker.text_of(History(spec.workspace).file_at("HEAD", source.path) or b""))
+    if earlier and earlier.intact and earlier.rendered_digest == stamp.rendered_digest:
         return earlier.text
     hint = "make the edit in the spec yourself (`rolegen render --diff` shows both), then render with --force"
     raise refusal("both this file and the spec have changed since the last render", hint, source.place())
 
 
 def _compare(spec: Spec, role: Role, client: str, source: Source, wanted: str) -> Edited:
-    base = _as_rendered(spec, source, wanted)
+    base = _as_rendered(spec, role, client, source, wanted)
     file, before, now = (
         read(spec, role, client, each) for each in (source, Source(source.path, base), Source(source.path, wanted))
     )
     if not file.loads:
-        raise Refusal([defect for defect in file.defects if defect.rule == "unloadable-role"])
+        raise Refusal([defect for defect in file.defects if defect.rule == rule_ids.UNLOADABLE_ROLE])
     if file.name != before.name:
         raise refusal("a role cannot be renamed here", "rename it in the spec", file.place("name"))
     edited, old, current = (
@@ -90,7 +98,7 @@ def _compare(spec: Spec, role: Role, client: str, source: Source, wanted: str) -
 def read(spec: Spec, role: Role, client: str, source: Source) -> RoleFile:
     """A skill has the same header on every client."""
     reader = next(iter(CLIENTS.values())) if role.main else CLIENTS[client]
-    file = reader.parse(source, Context(spec.lint.known))
+    file = reader.format.parse(source, Context(spec.lint.known))
     file.client = client
     return file
 
@@ -98,12 +106,12 @@ def read(spec: Spec, role: Role, client: str, source: Source) -> RoleFile:
 def values(spec: Spec, role: Role, file: RoleFile, unedited: RoleFile) -> dict[str, Any]:
     """What the file says, in the spec's terms."""
     client = CLIENTS[file.client]
-    own = {} if role.main else client.own_keys(file, "undecided")
+    own = {} if role.main else client.format.own_keys(file, "undecided")
     if "hooks" in own:
         own = {key: value for key, value in own.items() if key != "hooks"} | hooks.others({"hooks": own["hooks"]})
     prompt = _own_prompt(spec, role, file, unedited)
     if role.links_from:
-        prompt = links.rebase(prompt, spec.root, role_folder(client, role), role.links_from)
+        prompt = links.rebase(prompt, spec.workspace, role_folder(client, role), role.links_from)
     return own | {"description": one_line(file.description), "prompt": prompt}
 
 

@@ -37,8 +37,8 @@ def _folder(file: RoleFile) -> str:
 def output_folder(file: RoleFile) -> str:
     """Where the role is rendered to: its client's folder, or the loose folder that it came from."""
     client = CLIENTS[file.client]
-    is_usual = any(file.source.path.startswith(f"{own}/") for own in client.agents_dirs)
-    return client.agents_dir if is_usual else _folder(file) or "."
+    is_usual = any(file.source.path.startswith(f"{own}/") for own in client.layout.agents_dirs)
+    return client.layout.agents_dir if is_usual else _folder(file) or "."
 
 
 def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
@@ -64,7 +64,7 @@ def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
     if models := {name: model for name, model in models.items() if model != "inherit"}:
         keys["model"] = models
     keys.update({name: own for name, own in rights.extras.items() if own})
-    if links.has_relative_links(prompt, project.root, _folder(lead)):
+    if links.has_relative_links(prompt, project.workspace, _folder(lead)):
         keys["links_from"] = _folder(lead) or "."
     keys["prompt"] = prompt
     draft.notes += [rights.doubt] if rights.doubt else []
@@ -86,7 +86,7 @@ def _keep_disagreements(project: Project, draft: Draft, lead: RoleFile) -> None:
             draft.comments.append(f"{title}'s description was: {one_line(twin.description)}")
             draft.notes.append(f"took {taken}'s description; {title}'s is kept as a comment ({other})")
         if (
-            links.rebase(twin.prompt.text, project.root, _folder(twin), _folder(lead)).split()
+            links.rebase(twin.prompt.text, project.workspace, _folder(twin), _folder(lead)).split()
             != lead.prompt.text.split()
         ):
             draft.others[twin.client] = twin.prompt.text

@@ -1,13 +1,14 @@
 """Plan the import of one project: the spec, its prompt files, and the record for render."""
 
 import json
-import os
+import posixpath
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Refusal, clip
 from rolegen.core.source import Source
@@ -42,7 +43,7 @@ def _twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> 
         path, group = file.source.path, groups.setdefault(file.name.casefold(), {})
         client = CLIENTS[file.client]
         if not file.loads:
-            skipped[path] = next(defect.message for defect in file.defects if defect.rule == "unloadable-role")
+            skipped[path] = next(defect.message for defect in file.defects if defect.rule == rule_ids.UNLOADABLE_ROLE)
         elif file.name.casefold() in taken:
             skipped[path] = f"the spec already has a role `{file.name}`"
         elif clash := next((f for f in group.values() if f.client == file.client or f.name != file.name), None):
@@ -51,7 +52,7 @@ def _twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> 
             skipped[path] = "its folder is a link; import the files that it leads to"
         elif (
             path in project.settings[file.client].declared
-            and path != f"{client.agents_dir}/{file.name}{client.suffixes[0]}"
+            and path != f"{client.layout.agents_dir}/{file.name}{client.layout.suffixes[0]}"
         ):
             skipped[path] = "the settings register it under this path; name the file after the role first"
         else:
@@ -61,8 +62,8 @@ def _twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> 
 
 def _is_behind_link(project: Project, file: RoleFile) -> bool:
     """Whether the file is reached through a link from another client's folder, or from outside the project."""
-    real = (project.root / file.source.path).parent.resolve()
-    others = (project.root / client.agents_dir for client in CLIENTS.values() if client.name != file.client)
+    real = project.workspace.resolve(posixpath.dirname(file.source.path))
+    others = (project.root / client.layout.agents_dir for client in CLIENTS.values() if client.name != file.client)
     return not real.is_relative_to(project.root) or any(real.is_relative_to(folder) for folder in others)
 
 
@@ -72,7 +73,7 @@ def _obstacle(project: Project, draft: Draft) -> str | None:
         {"targets": list(CLIENTS), "lint": {"known": sorted(project.config.known)}, "roles": {draft.name: draft.keys}},
         ensure_ascii=False,
     )
-    spec = check_extras(parse_spec(project.root, Source(SPEC_NAMES[0], _escaped(text))))
+    spec = check_extras(parse_spec(project.workspace, Source(SPEC_NAMES[0], _escaped(text))))
     try:
         if not spec.problems:
             list(rendered(spec, spec.roles[0], list(CLIENTS.values()), []))
@@ -92,13 +93,13 @@ def _outputs(project: Project, drafts: list[Draft]) -> dict[str, str]:
     for name, client in CLIENTS.items():
         folders = Counter(output_folder(twin) for draft in drafts for twin in draft.twins if twin.client == name)
         is_free = name not in top and not (project.spec and project.spec.roles)
-        if folders and is_free and client.agents_dir not in folders:
+        if folders and is_free and client.layout.agents_dir not in folders:
             top[name] = added[name] = folders.most_common(1)[0][0]
     for draft in drafts:
         own = {
             t.client: output_folder(t)
             for t in draft.twins
-            if output_folder(t) != top.get(t.client, CLIENTS[t.client].agents_dir)
+            if output_folder(t) != top.get(t.client, CLIENTS[t.client].layout.agents_dir)
         }
         if own:
             draft.keys = {"output": own, **draft.keys}
@@ -108,8 +109,8 @@ def _outputs(project: Project, drafts: list[Draft]) -> dict[str, str]:
 def _prompt_file(project: Project, stem: str, text: str) -> Change:
     """Never over a file that exists. A leading blank line keeps a `---` from being read as a header."""
     names = (f"{stem}{f'-{number}' if number > 1 else ''}.md" for number in range(1, 10_000))
-    folder = real_path(project.root, _PROMPTS)
-    path = next(f"{folder}/{name}" for name in names if not os.path.lexists(project.root / folder / name))
+    folder = real_path(project.workspace, _PROMPTS)
+    path = next(f"{folder}/{name}" for name in names if not project.workspace.has_entry(f"{folder}/{name}"))
     return Change(path, None, (("\n" if text.startswith("---") else "") + text + "\n").encode())
 
 
@@ -124,7 +125,7 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> 
     if not plan.drafts:
         return plan
     output = _outputs(project, plan.drafts)
-    record = imported.read_record(project.root)
+    record = imported.read_record(project.workspace)
     roles: dict[str, dict[str, Any]] = {}
     for draft in plan.drafts:
         roles[draft.name] = keys = dict(draft.keys)
@@ -144,8 +145,8 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> 
     text = document.with_roles(source.text, roles, {draft.name: draft.comments for draft in plan.drafts}, output)
     if project.spec is None:
         text = schema.MODELINE + text
-        plan.changes += schema.schema_changes(project.root)
+        plan.changes += schema.schema_changes(project.workspace)
     old = source.encode(source.raw) if project.spec else None
-    plan.changes.insert(0, Change(real_path(project.root, source.path), old, source.saved_as(text)))
-    plan.changes.append(imported.record_change(project.root, record))
+    plan.changes.insert(0, Change(real_path(project.workspace, source.path), old, source.saved_as(text)))
+    plan.changes.append(imported.record_change(project.workspace, record))
     return plan

@@ -54,5 +54,5 @@ def infer(twins: list[RoleFile]) -> Rights:
     elif write == "none" and not closed:
         doubt = "its prompt says that it writes nothing, so it loses its editing tools; set `write` to keep them"
     state = "zone" if isinstance(write, list) else write
-    extras = {twin.client: CLIENTS[twin.client].own_keys(twin, state) for twin in twins}
+    extras = {twin.client: CLIENTS[twin.client].format.own_keys(twin, state) for twin in twins}
     return Rights(write, twins[0].has_shell, extras, doubt)

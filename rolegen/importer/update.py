@@ -43,14 +43,14 @@ class Update:
         """With the record that lets the next render take the edited files over."""
         if not self.edited:
             return []
-        record = imported.read_record(spec.root)
+        record = imported.read_record(spec.workspace)
         for role, file, *_ in self.edited:
             record[file.source.path] = imported.Entry(role.name, file.client, marker.digest(file.source.text))
         written = [
-            Change(real_path(spec.root, source.path), source.encode(source.raw), source.saved_as(text))
+            Change(real_path(spec.workspace, source.path), source.encode(source.raw), source.saved_as(text))
             for source, text in self.texts.items()
         ]
-        return [*written, imported.record_change(spec.root, record)]
+        return [*written, imported.record_change(spec.workspace, record)]
 
 
 def plan_update(spec: Spec, prefer: str | None) -> Update:
@@ -138,7 +138,7 @@ def _try_out(spec: Spec, update: Update) -> None:
     """No edit is dropped in silence: the new spec must render each one."""
     unsaved = [Source(source.path, text) for source, text in update.texts.items()]
     top = next((source for source in unsaved if source.path == spec.source.path), spec.source)
-    new = check_extras(parse_spec(spec.root, top, unsaved=unsaved))
+    new = check_extras(parse_spec(spec.workspace.with_unsaved(unsaved), top))
     roles = {role.name: role for role in new.roles}
     for problem in new.problems:
         copy = next((copy for copy in update.edited if copy.role.name == problem.role), update.edited[0])

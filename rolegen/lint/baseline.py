@@ -2,16 +2,18 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.clients.config import array, parse_json
-from rolegen.core import tree
 from rolegen.core.files import Change, apply, relative
 from rolegen.core.findings import Finding, refusal
-from rolegen.core.source import MAX_BYTES, read_source
+from rolegen.core.releases import check_format
+from rolegen.core.source import MAX_BYTES
+from rolegen.core.workspace import Workspace
 from rolegen.lint.engine import Outcome
 from rolegen.project.root import project_root
 
@@ -19,12 +21,12 @@ _VERSION = 1
 _NAME = ".rolegen-baseline.json"
 
 
-def default_file(start: Path, to_write: bool = False) -> Path | None:
+def default_file(start: Workspace, to_write: bool = False) -> Path | None:
     """The nearest baseline at or above `start`, relative to it. Where there is none, one is written at the root."""
-    folder = next((folder for folder in tree.ancestors(start) if (folder / _NAME).is_file()), None)
+    folder = next((folder for folder in start.ancestors() if folder.is_file(_NAME)), None)
     if folder is None and to_write:
         folder = project_root(start)
-    return Path(relative(folder / _NAME, start)) if folder else None
+    return Path(relative(folder.root / _NAME, start.root)) if folder else None
 
 
 class Entry(NamedTuple):
@@ -38,20 +40,21 @@ class Entry(NamedTuple):
 class Baseline:
     """The baseline at `file`, a path as the user gave it in the folder `start`."""
 
-    def __init__(self, start: Path, file: Path) -> None:
+    def __init__(self, start: Workspace, file: Path) -> None:
         self._start, self._file = start, file
-        self._folder = (start / file).parent.resolve()
+        self._folder = start.resolve(str(file.parent))
 
     def _entry(self, finding: Finding) -> Entry:
         """The message is no part of it, so that a later release may reword one."""
         places = (finding.place, *(place for place, _ in finding.related))
         content = json.dumps([finding.role, *(place.text.split() for place in places if place.text)])
-        path = relative(self._start / finding.place.path, self._folder)
+        path = relative(self._start.root / finding.place.path, self._folder)
         return Entry(path, finding.rule, hashlib.sha256(content.encode()).hexdigest()[:16])
 
     def read(self) -> list[Entry]:
-        source = read_source(self._start, str(self._file), MAX_BYTES)
+        source = self._start.read(str(self._file), MAX_BYTES)
         data = parse_json(source)
+        check_format(source.path, data.get("version"), _VERSION)
         stored = array(data, "baseline")
         is_whole = "baseline" in data and all(isinstance(entry, dict) for entry in stored)
         if data.get("version") != _VERSION or not is_whole:
@@ -62,10 +65,12 @@ class Baseline:
 
     def write(self, findings: list[Finding], kept: Iterable[Entry] = ()) -> None:
         old = None
-        if (self._start / self._file).exists():
-            source = read_source(self._start, str(self._file), MAX_BYTES)
+        if self._start.exists(str(self._file)):
+            source = self._start.read(str(self._file), MAX_BYTES)
             if source.text.strip() and '"baseline"' not in source.text:
                 raise refusal(f"{self._file} exists and is not a baseline", "name another file, or delete this one")
+            if stated := re.search(r'"version": (\d{1,9})', source.text):
+                check_format(source.path, int(stated[1]), _VERSION)
             old = source.encode(source.raw)
         entries = [entry._asdict() for entry in sorted([*kept, *map(self._entry, findings)])]
         text = json.dumps({"version": _VERSION, "baseline": entries}, indent=2) + "\n"
@@ -76,7 +81,7 @@ class Baseline:
         accepted = Counter(self.read())
         fresh = []
         for finding in outcome.findings:
-            entries = (self._entry(rival) for rival in (finding, *finding.stands_for))
+            entries = (self._entry(rival) for rival in (finding, *finding.duplicates))
             if entry := next((entry for entry in entries if accepted[entry]), None):
                 accepted[entry] -= 1
             else:

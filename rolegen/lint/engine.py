@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rolegen.core.files import rebased, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
+from rolegen.core.workspace import Workspace
 from rolegen.lint.rules import RULES, stale_reference
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
 from rolegen.lint.selection import Selection
@@ -69,13 +70,13 @@ def lint_project(project: Project, select: Sequence[str] = (), ignore: Sequence[
     with working_in(project.root):
         check_ids(config.mentions)
     suppressions = Suppressions(project)
-    for found in _merge_rivals(run_rules(project, _chosen_rules(config, select, ignore))):
-        rivals = (found, *found.stands_for)
+    for found in _deduplicate(run_rules(project, _chosen_rules(config, select, ignore))):
+        rivals = (found, *found.duplicates)
         if all(_configured(rival, config) and not suppressions.covers(rival) for rival in rivals):
             yield _configured(found, config) or found
 
 
-def _merge_rivals(findings: Iterable[Finding]) -> list[Finding]:
+def _deduplicate(findings: Iterable[Finding]) -> list[Finding]:
     """Where several rules find fault with one name in one role, the one that knows most about it speaks."""
     merged: list[Finding] = []
     rivals: dict[tuple[str, str | None, str], list[Finding]] = {}
@@ -87,29 +88,29 @@ def _merge_rivals(findings: Iterable[Finding]) -> list[Finding]:
     for group in rivals.values():
         speaker = next((found for found in group if found.rule == stale_reference.ID), None)
         if speaker:
-            merged.append(speaker._replace(stands_for=tuple(found for found in group if found is not speaker)))
+            merged.append(speaker._replace(duplicates=tuple(found for found in group if found is not speaker)))
         else:
             merged += group
     return merged
 
 
 def _count_roles(project: Project, selection: Selection) -> int:
-    roles = {*project.roles, *project.written}
+    roles = {*project.roles, *project.handwritten_files}
     return sum(selection.covers(role.source.path) or role.name in selection.roles for role in roles)
 
 
 def _has_other_work(project: Project, selection: Selection, named: list[Path]) -> bool:
     """Whether something was checked though no role was selected: a file that roles lean on, or a client's rules."""
-    if (project.roles or project.written) and any(path.is_file() for path in named):
+    if (project.roles or project.handwritten_files) and any(project.workspace.is_file(str(path)) for path in named):
         return True
     return any(selection.covers(path) for _, path in checked_guidelines(project))
 
 
-def lint(start: Path, paths: Sequence[Path], select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Outcome:
+def lint(start: Workspace, paths: Sequence[Path], select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Outcome:
     check_ids([(rule, Place("")) for rule in (*select, *ignore)])
     named = [absolute(path, start) for path in paths]
     projects = discover(named, start)
-    outcome = Outcome(start, fail_on=projects[0].config.fail_on or "warning")
+    outcome = Outcome(start.root, fail_on=projects[0].config.fail_on or "warning")
     has_other_work = False
     found: dict[tuple[str, int, int, str, str], Finding] = {}
     for project in projects:
@@ -117,7 +118,7 @@ def lint(start: Path, paths: Sequence[Path], select: Sequence[str] = (), ignore:
         outcome.roles += _count_roles(project, selection)
         has_other_work = has_other_work or _has_other_work(project, selection, named)
         for finding in filter(selection.concerns, lint_project(project, select, ignore)):
-            moved = rebased(finding, project.root, start)
+            moved = rebased(finding, project.root, start.root)
             found[moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message] = moved
         if project.history.was_asked and project.roles:
             outcome.history_gap = outcome.history_gap or project.history.gap

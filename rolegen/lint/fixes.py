@@ -7,8 +7,8 @@ from pathlib import Path
 
 from rolegen.core.files import Change, apply, relative
 from rolegen.core.findings import Edit
-from rolegen.core.source import MAX_BYTES, Source, read_source
-from rolegen.core.tree import repository_root
+from rolegen.core.source import MAX_BYTES, Source
+from rolegen.core.workspace import Workspace
 from rolegen.lint.engine import Outcome
 from rolegen.project.root import project_root
 
@@ -28,18 +28,17 @@ def _edited(source: Source, edits: list[Edit]) -> str:
 
 def plan_fixes(outcome: Outcome, unsafe: bool) -> list[Change]:
     """Paths are relative to the outcome's folder. A link is followed, but never out of its repository."""
+    start = Workspace(outcome.start)
     by_file: dict[str, list[Edit]] = {}
     for finding in outcome.findings:
         if finding.fix and (finding.fix.safe or unsafe):
             seen = Path(os.path.normpath(outcome.start / finding.place.path))
-            root = project_root(seen.parent)
-            if seen.resolve().is_relative_to(repository_root(root) or root):
-                by_file.setdefault(relative(seen.resolve(), outcome.start), []).extend(
-                    [finding.fix.edit, *finding.fix.more]
-                )
+            real, project = start.resolve(str(seen)), project_root(start.at(seen.parent))
+            if real.is_relative_to(project.repository_root or project.root):
+                by_file.setdefault(relative(real, outcome.start), []).extend([finding.fix.edit, *finding.fix.more])
     changes = []
     for path, edits in sorted(by_file.items()):
-        source = read_source(outcome.start, path, MAX_BYTES)
+        source = start.read(path, MAX_BYTES)
         if (text := _edited(source, edits)) != source.raw:
             changes.append(Change(path, source.encode(source.raw), source.encode(text)))
     return changes

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
+from rolegen.core import rule_ids
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding
 from rolegen.project.discover import is_within
 from rolegen.project.model import Project
 
 # A change to a guideline can cause these anywhere.
-_ABOUT_GUIDELINES = ("checklist-drift", "never-delegated")
+_ABOUT_GUIDELINES = (rule_ids.CHECKLIST_DRIFT, rule_ids.NEVER_DELEGATED)
 
 
 class Selection:
@@ -16,9 +17,13 @@ class Selection:
 
     def __init__(self, project: Project, named: list[Path]) -> None:
         self._is_everything = not named or any(project.root.is_relative_to(path) for path in named)
-        self._paths = {relative(spelling, project.root) for path in named for spelling in (path, path.resolve())}
+        self._paths = {
+            relative(spelling, project.root)
+            for path in named
+            for spelling in (path, project.workspace.resolve(str(path)))
+        }
         declared = [role for role in project.roles if role.declared]
-        generated = [file for file in project.files if project.is_generated(file.source.path)]
+        generated = [file for file in project.files if file.source.path in project.generated]
         self.roles = {file.name for file in generated if self.covers(file.source.path)}
         self.roles |= {role.name for role in declared if any(self.covers(s.path) for s in role.prompt.sources)}
         self._specs = {source.path for role in declared for source in role.sources}

@@ -16,7 +16,7 @@ class Suppressions:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._rules: dict[tuple[str, str | None], set[str]] = defaultdict(set)
-        sources = {file.source for file in (*project.written, *project.roles)}
+        sources = {file.source for file in (*project.handwritten_files, *project.roles)}
         sources |= {source for role in project.roles for source in role.prompt.sources}
         sources |= {spec.source for spec in project.specs}
         for source in sources:

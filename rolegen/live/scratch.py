@@ -8,12 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
-from rolegen.core import tree
+from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel import journal
 from rolegen.runtime.kernel.git import git
 
-_SETUP = sorted({".rolegen", *(folder for client in CLIENTS.values() for folder in client.own_dirs)})
-_LEFT_OUT = (journal.LOCAL, *(client.checkouts_dir for client in CLIENTS.values() if client.checkouts_dir))
+_SETUP = sorted({".rolegen", *(folder for client in CLIENTS.values() for folder in client.layout.own_dirs)})
+_LEFT_OUT = (
+    journal.LOCAL,
+    *(client.layout.checkouts_dir for client in CLIENTS.values() if client.layout.checkouts_dir),
+)
 _MAX_FILES = 3000
 _MAX_BYTES = 1024 * 1024
 
@@ -33,8 +36,9 @@ def _copy(source: Path, target: Path, aside: Path) -> None:
 @contextmanager
 def scratch_copy(root: Path) -> Iterator[Path]:
     """All of the clients' setup and, of a large project, the files nearest its root."""
-    setup = [path for folder in _SETUP for path in tree.walk(root, folder)]
-    others = sorted(tree.visible_files(root), key=lambda path: path.count("/"))[:_MAX_FILES]
+    workspace = Workspace(root)
+    setup = [path for folder in _SETUP for path in workspace.walk(folder)]
+    others = sorted(workspace.visible_files(), key=lambda path: path.count("/"))[:_MAX_FILES]
     with tempfile.TemporaryDirectory(prefix="rolegen-", ignore_cleanup_errors=True) as folder:
         base = Path(folder).resolve()
         copy = base / "project"

@@ -13,7 +13,8 @@ from rolegen.clients.script import Script, tag
 from rolegen.live import process
 from rolegen.live.server import serve
 
-DRIVERS: dict[str, Driver] = {name: client.load_driver() for name, client in CLIENTS.items() if client.load_driver}
+DRIVERS: dict[str, Driver] = {name: client.live.load_driver() for name, client in CLIENTS.items() if client.live}
+TESTED_VERSIONS = {name: client.live.tested_version for name, client in CLIENTS.items() if client.live}
 REVIEWERS: dict[str, Reviewer] = {name: driver for name, driver in DRIVERS.items() if isinstance(driver, Reviewer)}
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from rolegen import __version__
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
 from rolegen.project import marker
@@ -43,8 +44,14 @@ def sealed(body: str, source: str) -> list[str]:
         lines += [f"{line} <!-- {marker.words_digest(line)} -->", ""] if line.startswith("- ") else [line]
     text = "\n".join(lines).replace("\n\n\n", "\n\n")
     frame = marker.words_digest(_ITEM.sub("", text))
-    begin = f"<!-- rolegen:begin from {marker.spelled(source)}; edit that. sha256:{frame} -->"
+    begin = f"<!-- rolegen:begin from {marker.spelled(source)}; edit that. release:{__version__} sha256:{frame} -->"
     return [begin, "", *text.split("\n"), "", END]
+
+
+def release_of(lines: list[str]) -> str:
+    """Return the release that wrote the block. It is empty for 0.1.0, which did not say."""
+    found = re.search(r" release:([\d.]+) ", lines[0])
+    return found[1] if found else ""
 
 
 def is_intact(lines: list[str]) -> bool:

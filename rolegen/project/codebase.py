@@ -5,11 +5,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 
 from rolegen.core.source import text_of
+from rolegen.core.workspace import Workspace
 from rolegen.project.history import MAX_COMMITS, Commit, History, Revision
-from rolegen.runtime.kernel.files import read_bytes
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_PRESENT_BYTES = 400 * 1024 * 1024
@@ -53,8 +52,10 @@ class Terms:
 class Codebase:
     """`is_setup` tells the agents' own files, which are no evidence of what the code holds."""
 
-    def __init__(self, root: Path, listing: list[str], history: History, is_setup: Callable[[str], bool]) -> None:
-        self.root, self.listing, self.history, self._is_setup = root, listing, history, is_setup
+    def __init__(
+        self, workspace: Workspace, listing: list[str], history: History, is_setup: Callable[[str], bool]
+    ) -> None:
+        self.workspace, self.listing, self.history, self._is_setup = workspace, listing, history, is_setup
 
     def counts(self, path: str) -> bool:
         return is_code(path) and not self._is_setup(path)
@@ -62,7 +63,7 @@ class Codebase:
     @cached_property
     def _files(self) -> list[str] | None:
         """None if there is too much to read."""
-        sizes = {path: _size(f"{self.root}/{path}") for path in filter(self.counts, self.listing)}
+        sizes = {path: self.workspace.size(path) for path in filter(self.counts, self.listing)}
         small = [path for path, size in sizes.items() if size <= MAX_FILE_BYTES]
         return small if sum(sizes[path] for path in small) <= MAX_PRESENT_BYTES else None
 
@@ -75,7 +76,7 @@ class Codebase:
         for path in self._files:
             if not terms:
                 break
-            terms.drop(terms.found_in(read_bytes(str(self.root), path) or b""))
+            terms.drop(terms.found_in(self.workspace.try_bytes(path) or b""))
         return terms.remaining()
 
     def first_matches(self, patterns: set[str]) -> dict[str, tuple[str, str]]:
@@ -84,7 +85,7 @@ class Codebase:
         if not patterns:
             return found
         for path in self._files or ():
-            data = read_bytes(str(self.root), path) or b""
+            data = self.workspace.try_bytes(path) or b""
             for pattern in patterns - found.keys():
                 if match := re.search(pattern.encode(), data):
                     found[pattern] = path, text_of(match[0])
@@ -136,7 +137,3 @@ class Codebase:
                 split = own.index(middle) + 1
                 suspects[term] = own[:split] if term.encode() in contents.get(middle, b"") else own[split:]
         return {term: own[0] for term, own in suspects.items()}
-
-
-def _size(path: str) -> int:
-    return os.path.getsize(path) if os.path.isfile(path) else 0

@@ -1,26 +1,26 @@
 """The files that hold a project's own rules for its agents: its guidelines."""
 
-import os
 import posixpath
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.core import tree
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
-from rolegen.core.source import Source, read_source
+from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel import globs
 
 # The files that count in any folder, those that count in one place, and the folders all of whose files count.
-NAMES = tuple(sorted({name for client in CLIENTS.values() for name in client.instructions}))
+NAMES = tuple(sorted({name for client in CLIENTS.values() for name in client.main_agent.instructions}))
 PLACES = (
     "CONTRIBUTING.md",
     ".github/CONTRIBUTING.md",
-    *(path for client in CLIENTS.values() for path in client.guideline_files),
+    *(path for client in CLIENTS.values() for path in client.main_agent.guideline_files),
 )
-FOLDERS = tuple(folder for client in CLIENTS.values() for folder in client.guideline_dirs)
+FOLDERS = tuple(folder for client in CLIENTS.values() for folder in client.main_agent.guideline_dirs)
 _MAX_IMPORT_DEPTH = 10
 _MAX_FOLLOWED = 40
 _DOCUMENT = re.compile(r"(?<![\w./:-])[\w./-]+\.(?:md|mdc|markdown|txt|rst)\b")
@@ -47,14 +47,21 @@ def _documents_in(text: str) -> list[str]:
 class Guidelines:
     """`sources` are the rules by path. `unreadable` are rules files that had to be left out."""
 
-    def __init__(self, root: Path, listing: list[str], extra: tuple[str, ...], roles: list[RoleFile], skip: list[str]):
-        self.root = root
+    def __init__(
+        self,
+        workspace: Workspace,
+        listing: Iterable[str],
+        extra: tuple[str, ...],
+        roles: Sequence[RoleFile],
+        skip: list[str],
+    ) -> None:
+        self._workspace = workspace
         self.sources: dict[str, Source] = {}
         self.unreadable: list[Finding] = []
-        self._bound = os.path.join(tree.repository_root(root) or root, "")
-        self._seen: set[str] = set()
+        self._bound = workspace.repository_root or workspace.root
+        self._seen: set[Path] = set()
         self._skip = {*skip, *(source.path for role in roles for source in role.prompt.sources)}
-        above = [relative(folder / name, root) for folder in tree.ancestors(root) for name in NAMES]
+        above = [relative(folder.root / name, workspace.root) for folder in workspace.ancestors() for name in NAMES]
         own = [path for path in listing if is_rules_file(path) or (extra and globs.covers(extra, path))]
         for path in sorted({*own, *above}, key=lambda path: (path.count("/"), path)):
             self._add(path, report=True)
@@ -82,16 +89,15 @@ class Guidelines:
 
     def _add(self, path: str, report: bool = False, depth: int = 0) -> None:
         path = posixpath.normpath(path)
-        full = os.path.join(self.root, path)
-        if path in self._skip or not os.path.isfile(full):
+        if path in self._skip or not self._workspace.is_file(path):
             return
         self._skip.add(path)
-        real = os.path.realpath(full)
-        if real in self._seen or not real.startswith(self._bound):
+        real = self._workspace.resolve(path)
+        if real in self._seen or not real.is_relative_to(self._bound):
             return
         self._seen.add(real)
         try:
-            source = self.sources[path] = read_source(self.root, path)
+            source = self.sources[path] = self._workspace.read(path)
         except Refusal as refused:
             if report:
                 self.unreadable += refused.findings

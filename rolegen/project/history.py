@@ -3,11 +3,10 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.core.source import MAX_PROSE_BYTES, Source, text_of
-from rolegen.core.tree import repository_root
+from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel.git import git, git_paths, git_text
 
 MAX_COMMITS = 5000
@@ -37,6 +36,7 @@ class Revision(NamedTuple):
     path: str
     before: str
     after: str
+    is_submodule: bool = False
 
 
 class Version(NamedTuple):
@@ -46,21 +46,30 @@ class Version(NamedTuple):
     commit: Commit
 
 
-class History:
-    """`listing` is what the project holds now, deleted files aside."""
+class LogEntry(NamedTuple):
+    """One commit of the log. `time` is the author's date in ISO 8601. A merge has no `revisions`."""
 
-    def __init__(self, root: Path, listing: list[str]) -> None:
-        self.root, self._listing = root, listing
-        self._blobs: dict[str, bytes | None] = {}
+    commit: Commit
+    time: str
+    is_merge: bool
+    revisions: list[Revision]
+
+
+class History:
+    """The commits that lead to HEAD, and the files as they were in them."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.root = workspace, workspace.root
+        self._texts: dict[str, str] = {}
         self._is_partial = False
         self.was_asked = False
 
     @property
     def gap(self) -> str | None:
-        """Why some or all of the past cannot be seen."""
-        if repository_root(self.root) is None:
+        """Why some or all of the history cannot be read. None if all of it can."""
+        if self.workspace.repository_root is None:
             return "this is not a git repository"
-        if self._log is None:
+        if self._raw_log is None:
             return "git could not read the history"
         if self.is_shallow:
             return "this is a shallow clone"
@@ -70,41 +79,65 @@ class History:
     def is_shallow(self) -> bool:
         return git_text(self.root, "rev-parse", "--is-shallow-repository") == "true"
 
+    @property
+    def is_truncated(self) -> bool:
+        """Whether there may be commits older than those in `log`."""
+        return len(self.log) == MAX_COMMITS
+
     @cached_property
-    def _log(self) -> list[str] | None:
-        if repository_root(self.root) is None:
+    def _raw_log(self) -> list[str] | None:
+        if self.workspace.repository_root is None:
             return None
-        options = ("--no-renames", "--root", "--format=%H", f"--max-count={MAX_COMMITS}", "--ignore-missing", "HEAD")
-        within = () if repository_root(self.root) == self.root else (".",)
-        return git_paths(self.root, "log", *_RAW, *options, "--", *within)
+        options = ("--no-renames", "--root", "--format=%H %aI %P", f"--max-count={MAX_COMMITS}", "--ignore-missing")
+        within = () if self.workspace.repository_root == self.root else (".",)
+        return git_paths(self.root, "log", *_RAW, *options, "HEAD", "--", *within)
+
+    @cached_property
+    def log(self) -> list[LogEntry]:
+        """The latest commits that touch the project, newest first."""
+        entries: list[LogEntry] = []
+        fields = iter(self._raw_log or ())
+        for field in fields:
+            if field.startswith((":", "\n:")):
+                old_mode, new_mode, before, after, _ = field.lstrip("\n:").split(" ")
+                is_submodule = _SUBMODULE in (old_mode, new_mode)
+                revision = Revision(entries[-1].commit, next(fields), _blob(before), _blob(after), is_submodule)
+                entries[-1].revisions.append(revision)
+            else:
+                name, time, *parents = field.split()
+                entries.append(LogEntry(Commit(len(entries), name), time, len(parents) > 1, []))
+        return entries
 
     @cached_property
     def revisions(self) -> dict[str, list[Revision]]:
-        """By path, newest first. A file that is deleted but not yet committed has a revision too."""
+        """Each file's changes, newest first. A deletion that is not yet committed is one too."""
         self.was_asked = True
         found: dict[str, list[Revision]] = {}
-        commit, fields = WORKING_TREE, iter(self._log or ())
-        for field in fields:
-            if not field.startswith((":", "\n:")):
-                commit = Commit(commit.age + 1, field.strip())
-                continue
-            old_mode, new_mode, before, after, _ = field.lstrip("\n:").split(" ")
-            path = next(fields)
-            if _SUBMODULE not in (old_mode, new_mode):
-                found.setdefault(path, []).append(Revision(commit, path, _blob(before), _blob(after)))
+        for entry in self.log:
+            for revision in entry.revisions:
+                if not revision.is_submodule:
+                    found.setdefault(revision.path, []).append(revision)
         for path in found.keys() & self._deleted_since_head():
             found[path].insert(0, Revision(WORKING_TREE, path, found[path][0].after, ""))
         return found
 
     def _deleted_since_head(self) -> list[str]:
-        committed = git_paths(self.root, "ls-tree", "-r", "-z", "--name-only", "HEAD") if self._log else None
-        return [path for path in committed or () if not os.path.lexists(f"{self.root}/{path}")]
+        committed = git_paths(self.root, "ls-tree", "-r", "-z", "--name-only", "HEAD") if self.log else None
+        return [path for path in committed or () if not self.workspace.has_entry(path)]
 
     @cached_property
-    def departed(self) -> dict[str, Revision]:
+    def deleted_files(self) -> dict[str, Revision]:
         """The files that were deleted and have not come back, each with its deletion."""
         deletions = (own[0] for own in self.revisions.values() if not own[0].after)
-        return {gone.path: gone for gone in deletions if not os.path.lexists(f"{self.root}/{gone.path}")}
+        return {gone.path: gone for gone in deletions if not self.workspace.has_entry(gone.path)}
+
+    def commits_of(self, path: str, *options: str) -> list[str]:
+        """Return the ids of the commits that changed one file, newest first. `options` go to `git log`."""
+        return (git_text(self.root, "log", "--format=%H", *options, "--", f":(literal){path}") or "").split()
+
+    def file_at(self, revision: str, path: str) -> bytes | None:
+        """Return a file as it is in a commit, or None if it is not there."""
+        return git(self.root, "cat-file", "blob", f"{revision}:./{path}")
 
     def blob_before(self, path: str, commit: Commit) -> str:
         """The file as `commit` found it."""
@@ -133,13 +166,14 @@ class History:
 
     def preload(self, blobs: Iterable[str]) -> None:
         """Fetch documents in bulk, so that `text` need not ask git for each."""
-        wanted = {blob for blob in blobs if blob and blob not in self._blobs}
+        wanted = {blob for blob in blobs if blob and blob not in self._texts}
         small = [blob for blob, size in self.sizes(wanted).items() if size <= MAX_PROSE_BYTES]
-        self._blobs |= dict.fromkeys(wanted) | self.read(small)
+        self._texts |= dict.fromkeys(wanted, "")
+        self._texts |= {blob: text_of(data).replace("\r\n", "\n") for blob, data in self.read(small).items()}
 
     def text(self, blob: str) -> str:
         self.preload([blob])
-        return text_of(self._blobs.get(blob) or b"").replace("\r\n", "\n")
+        return self._texts.get(blob, "")
 
     def versions(self, paths: Iterable[str]) -> list[Version]:
         """The committed versions of these documents, newest first. The latest lasts until the working tree."""
@@ -157,13 +191,13 @@ class History:
         """Where each departed file is now, if git shows that it was renamed, once or several times."""
         trails = {path: path for path in paths}
         for _ in range(_MAX_MOVES):
-            moving = {start: self.departed[now] for start, now in trails.items() if now in self.departed}
+            moving = {start: self.deleted_files[now] for start, now in trails.items() if now in self.deleted_files}
             if not moving:
                 break
             renames = self._renames({gone.commit for gone in moving.values()})
             for start, gone in moving.items():
                 trails[start] = renames.get((gone.commit.id, gone.path)) or self._same_content(gone)
-        return {start: now for start, now in trails.items() if now and os.path.lexists(self.root / now)}
+        return {start: now for start, now in trails.items() if now and self.workspace.has_entry(now)}
 
     def _renames(self, commits: set[Commit]) -> dict[tuple[str, str], str]:
         asked = "".join(f"{commit.id}\n" for commit in commits if commit.id).encode()
@@ -181,10 +215,14 @@ class History:
         """For a move that git cannot compare: one that is not committed yet, or in a clone that lacks some blobs."""
         if gone.commit == WORKING_TREE:
             name = "/" + gone.path.rpartition("/")[2]
-            same = [path for path in self._listing if path not in self.revisions and f"/{path}".endswith(name)]
+            same = [path for path in self._new_files if f"/{path}".endswith(name)]
         else:
             same = self._additions.get((gone.commit, gone.before), [])
         return same[0] if len(same) == 1 else ""
+
+    @cached_property
+    def _new_files(self) -> list[str]:
+        return [path for path in self.workspace.visible_files() if path not in self.revisions]
 
     @cached_property
     def _additions(self) -> dict[tuple[Commit, str], list[str]]:

@@ -9,7 +9,8 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, Settings
 from rolegen.clients.config import read_config, table
 from rolegen.core.files import Change, real_path
-from rolegen.core.source import try_source
+from rolegen.core.releases import check_format
+from rolegen.core.workspace import Workspace
 from rolegen.project.marker import read_stamp
 from rolegen.spec.model import Role, Spec
 
@@ -22,9 +23,10 @@ class Entry(NamedTuple):
     digest: str
 
 
-def read_record(root: Path) -> dict[str, Entry]:
+def read_record(workspace: Workspace) -> dict[str, Entry]:
     """A damaged record grants nothing."""
-    found = read_config(root, FILE, Settings())
+    found = read_config(workspace, FILE, Settings())
+    check_format(FILE, found[1].get("version") if found else None, 1)
     files = table(found[1], "files") if found else {}
     return {
         path: Entry(*(str(entry.get(key)) for key in Entry._fields))
@@ -35,12 +37,12 @@ def read_record(root: Path) -> dict[str, Entry]:
 
 def held(spec: Spec) -> dict[str, Entry]:
     """The entries whose role is still the one that was imported. The spec may have been started over since."""
-    record, roles = read_record(spec.root), {role.name: role for role in spec.roles}
+    record, roles = read_record(spec.workspace), {role.name: role for role in spec.roles}
     kept = set()
     for path, entry in record.items():
         if entry.role in roles and entry.client in CLIENTS and entry.role not in kept:
-            source = try_source(spec.root, path)
-            file = CLIENTS[entry.client].parse(source, Context(spec.lint.known)) if source else None
+            source = spec.workspace.try_read(path)
+            file = CLIENTS[entry.client].format.parse(source, Context(spec.lint.known)) if source else None
             if source and file and (read_stamp(source.text) or _descends(roles[entry.role], file)):
                 kept.add(entry.role)
     return {path: entry for path, entry in record.items() if entry.role in kept}
@@ -53,9 +55,8 @@ def _descends(role: Role, file: RoleFile) -> bool:
     return len(before & now) >= enough * min(len(before), len(now) * 4)
 
 
-def record_change(root: Path, entries: dict[str, Entry]) -> Change:
+def record_change(workspace: Workspace, entries: dict[str, Entry]) -> Change:
     files = {path: entry._asdict() for path, entry in sorted(entries.items())}
     text = json.dumps({"version": 1, "files": files}, indent=2) + "\n"
-    path = real_path(root, FILE)
-    old = (root / path).read_bytes() if (root / path).is_file() else None
-    return Change(path, old, text.encode() if files else None)
+    path = real_path(workspace, FILE)
+    return Change(path, workspace.try_bytes(path), text.encode() if files else None)

@@ -1,62 +1,114 @@
 """Read one project: its specs, its clients' settings and its role files."""
 
-from pathlib import Path
+from collections.abc import Collection, Iterable
+from types import MappingProxyType
 
 from rolegen.clients import CLIENTS
-from rolegen.core import tree
-from rolegen.core.files import refuse, relative, working_in
+from rolegen.clients.base import Context, RoleFile, blank_role
+from rolegen.core.files import working_in
+from rolegen.core.findings import Refusal
+from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 from rolegen.project import imported
 from rolegen.project.layout import RolePath, role_paths
+from rolegen.project.marker import Stamp, digest, read_stamp
 from rolegen.project.model import Project
 from rolegen.project.specs import load_spec
 from rolegen.runtime.kernel import globs
 from rolegen.spec.load import spec_in
+from rolegen.spec.model import LintSettings, Spec
 
 
-def open_project(root: Path, listing: list[str], local: bool = False) -> Project:
-    """A project with its spec and settings, and no role file yet. `local` adds the user's own settings."""
-    project = Project(root, listing)
-    if path := spec_in(root):
-        with working_in(root):
-            project.specs.append(load_spec(path))
-        project.imported = {path: entry.digest for path, entry in imported.held(project.specs[0]).items()}
-    project.settings = {name: client.read_settings(root, local) for name, client in CLIENTS.items()}
-    return project
+def whole_project(workspace: Workspace, local: bool = False) -> Project:
+    """Return a project with every role file that its clients would load, even one that git ignores."""
+    loader = Loader(workspace, workspace.visible_files(), local)
+    return loader.load(role_paths(workspace, loader.spec), parse_generated=True)
 
 
-def whole_project(root: Path, local: bool = False) -> Project:
-    """One project with every role file that its clients would load, ignored by git or not."""
-    project = open_project(root, tree.visible_files(root), local)
-    add_roles(project, role_paths(root, project.spec), skip_generated=False)
-    return project
+class Loader:
+    """Reads a project in two steps, because the spec and the settings say where to look for role files.
 
+    The constructor reads the spec and the settings, and `load` reads the role files.
+    `local` adds the settings that the user keeps out of git.
+    """
 
-def add_roles(project: Project, found: list[RolePath], skip_generated: bool = True) -> None:
-    """Read these files, those that the settings register, and the specs that any of them was rendered from."""
-    found = [*found, *_registered(project, {path for _, path in found})]
-    project.read([entry for entry in found if not globs.covers(project.config.exclude, entry.path)], skip_generated)
-    known = {spec.source.path for spec in project.specs}
-    for source in sorted({stamp.source for stamp in project.stamps.values()} - known):
-        if source.endswith((".yaml", ".yml")) and ".." not in source and (project.root / source).is_file():
-            add_spec(project, project.root / source)
-    for spec in project.specs:
-        if any(not problem.rule for problem in spec.problems):
-            raise refuse(project.root, spec.problems)
+    def __init__(self, workspace: Workspace, listing: list[str], local: bool = False) -> None:
+        self.workspace, self.listing = workspace, listing
+        self.spec: Spec | None = None
+        self._imported_digests: dict[str, str] = {}
+        if name := spec_in(workspace):
+            with working_in(workspace.root):
+                self.spec = load_spec(workspace, name)
+            self._imported_digests = {path: entry.digest for path, entry in imported.held(self.spec).items()}
+        self.specs = [self.spec] if self.spec else []
+        self.config = self.spec.lint if self.spec else LintSettings()
+        self.settings = {name: client.format.read_settings(workspace, local) for name, client in CLIENTS.items()}
+        self._in_plugins = {path for settings in self.settings.values() for path in settings.plugin_files}
+        self._stamps: dict[str, Stamp] = {}
+        self._imported: set[str] = set()
 
+    def add_spec(self, path: str) -> None:
+        """Add a spec, or a file that holds one role, unless the project already has it."""
+        if any(path == role.source.path for spec in self.specs for role in spec.roles):
+            return
+        spec = load_spec(self.workspace, path)
+        if spec.root == self.workspace.root and all(spec.source.path != other.source.path for other in self.specs):
+            self.specs.append(spec)
 
-def _registered(project: Project, known: set[str]) -> list[RolePath]:
-    return [
-        RolePath(name, path)
-        for name, settings in project.settings.items()
-        for path in settings.declared
-        if path not in known and (project.root / path).is_file()
-    ]
+    def load(self, found: list[RolePath], loose: Iterable[str] = (), parse_generated: bool = False) -> Project:
+        """Read these role files, those that the settings register, and the specs that they were rendered from."""
+        found = [*found, *self._registered({path for _, path in found})]
+        wanted = [entry for entry in found if not globs.covers(self.config.exclude, entry.path)]
+        files = tuple(self._read(entry, parse_generated) for entry in wanted)
+        self._add_specs_of_stamps()
+        for spec in self.specs:
+            if any(not problem.rule for problem in spec.problems):
+                raise Refusal(spec.problems, self.workspace.root)
+        return Project(
+            workspace=self.workspace,
+            listing=tuple(self.listing),
+            specs=tuple(self.specs),
+            settings=MappingProxyType(self.settings),
+            files=files,
+            stamps=MappingProxyType(self._stamps),
+            imported=frozenset(self._imported),
+            generated=frozenset(path for _, path in wanted if self._is_generated(path)),
+            loose=frozenset(loose),
+        )
 
+    def _registered(self, known: Collection[str]) -> list[RolePath]:
+        return [
+            RolePath(name, path)
+            for name, settings in self.settings.items()
+            for path in settings.declared
+            if path not in known and self.workspace.is_file(path)
+        ]
 
-def add_spec(project: Project, path: Path) -> None:
-    """Add a spec, or a file that holds one role, unless the project has it already."""
-    if any(relative(path, project.root) == role.source.path for spec in project.specs for role in spec.roles):
-        return
-    spec = load_spec(path, project.root)
-    if spec.root == project.root and all(spec.source.path != other.source.path for other in project.specs):
-        project.specs.append(spec)
+    def _read(self, entry: RolePath, parse_generated: bool) -> RoleFile:
+        client, path = entry
+        try:
+            source = self.workspace.read(path)
+        except Refusal as refused:
+            cause = refused.findings[0]
+            return blank_role(client, Source(path, "")).drop(cause.place, cause.message, cause.help)
+        is_link = self.workspace.is_link(path)
+        if not is_link and (stamp := read_stamp(source.text)):
+            self._stamps[path] = stamp
+        if path in self._imported_digests and self._imported_digests[path] == digest(source.text):
+            self._imported.add(path)
+        if self._is_generated(path) and not parse_generated:
+            return blank_role(client, source)
+        context = Context(self.config.known, self.settings[client], is_link, path in self._in_plugins)
+        return CLIENTS[client].format.parse(source, context)
+
+    def _is_generated(self, path: str) -> bool:
+        if path in self._imported:
+            return True
+        stamp = self._stamps.get(path)
+        return stamp is not None and stamp.intact and any(spec.source.path == stamp.source for spec in self.specs)
+
+    def _add_specs_of_stamps(self) -> None:
+        known = {spec.source.path for spec in self.specs}
+        for path in sorted({stamp.source for stamp in self._stamps.values()} - known):
+            if path.endswith((".yaml", ".yml")) and ".." not in path and self.workspace.is_file(path):
+                self.add_spec(path)

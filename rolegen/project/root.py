@@ -5,43 +5,43 @@ from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import Client
-from rolegen.core import tree
+from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel import globs
 from rolegen.spec.load import find_spec, spec_in
 from rolegen.spec.model import SPEC_NAMES
 
 
 def _could_be_role(client: Client, path: str) -> bool:
-    return path.endswith(client.suffixes) and not path.rpartition("/")[2].upper().startswith("README")
+    return path.endswith(client.layout.suffixes) and not path.rpartition("/")[2].upper().startswith("README")
 
 
-def _holds_roles(folder: Path) -> bool:
+def _holds_roles(folder: Workspace) -> bool:
     """An agents folder that is empty, or holds only a README, does not make a project."""
     for client in CLIENTS.values():
-        if any(_could_be_role(client, path) for own in client.agents_dirs for path in tree.walk(folder, own)):
+        if any(_could_be_role(client, path) for own in client.layout.agents_dirs for path in folder.walk(own)):
             return True
     return False
 
 
-def nearest_project(start: Path) -> Path | None:
+def nearest_project(start: Workspace) -> Path | None:
     """The nearest folder at or above `start` that has a spec or a client's roles."""
-    in_repository = tree.repository_root(start) is not None
-    for folder in tree.ancestors(start):
+    in_repository = start.repository_root is not None
+    for folder in start.ancestors():
         # The roles in the home folder are the user's own, and no project's.
-        is_personal = not in_repository and folder != start and folder == Path.home()
+        is_personal = not in_repository and folder.root != start.root and folder.root == Path.home()
         if spec_in(folder) or (not is_personal and _holds_roles(folder)):
-            return folder
+            return folder.root
     return None
 
 
-def project_root(start: Path, prefer_spec: bool = False) -> Path:
+def project_root(start: Workspace, prefer_spec: bool = False) -> Workspace:
     """The nearest project; failing that the repository, or `start` itself.
 
     The guard keeps its records beside the spec, so `prefer_spec` passes over a nested folder that has only roles.
     """
     if prefer_spec and (spec := find_spec(start)):
-        return spec.parent
-    return nearest_project(start) or tree.repository_root(start) or start
+        return start.at(spec.parent)
+    return start.at(nearest_project(start) or start.repository_root or start.root)
 
 
 def _marker_pattern() -> re.Pattern[str]:
@@ -49,11 +49,14 @@ def _marker_pattern() -> re.Pattern[str]:
     markers = [re.escape(name) for name in SPEC_NAMES]
     for client in CLIENTS.values():
         # A link to a folder is listed as a file.
-        links = (client.agents_dir, None if client.shares_folder else client.agents_dir.partition("/")[0])
-        files = (*links, *client.root_markers, client.plugin_manifest)
+        links = (
+            client.layout.agents_dir,
+            None if client.layout.shares_folder else client.layout.agents_dir.partition("/")[0],
+        )
+        files = (*links, *client.layout.root_markers, client.layout.plugin_manifest)
         markers += [re.escape(file) for file in files if file]
-        endings = "|".join(map(re.escape, client.suffixes))
-        markers += [f"{re.escape(own)}/(?!(?i:README)).*(?:{endings})" for own in client.agents_dirs]
+        endings = "|".join(map(re.escape, client.layout.suffixes))
+        markers += [f"{re.escape(own)}/(?!(?i:README)).*(?:{endings})" for own in client.layout.agents_dirs]
     return re.compile(f"(?:^|(?<=/))(?:{'|'.join(markers)})$")
 
 
@@ -68,7 +71,7 @@ def nested_roots(listing: list[str]) -> list[str]:
     return sorted(roots)
 
 
-def nested_specs(top: Path, exclude: tuple[str, ...]) -> list[Path]:
+def nested_specs(top: Workspace, exclude: tuple[str, ...]) -> list[Path]:
     """The specs below `top`, but for those that git or `lint.exclude` hides."""
-    found = (path for path in tree.visible_files(top) if "/" in path and path.rpartition("/")[2] in SPEC_NAMES)
-    return [top / path for path in found if not globs.covers(exclude, path) and (top / path).is_file()]
+    found = (path for path in top.visible_files() if "/" in path and path.rpartition("/")[2] in SPEC_NAMES)
+    return [top.root / path for path in found if not globs.covers(exclude, path) and top.is_file(path)]

@@ -3,40 +3,42 @@
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
-from rolegen.core.files import refuse, working_in
-from rolegen.core.findings import Finding, refusal
+from rolegen.core.files import working_in
+from rolegen.core.findings import Finding, Refusal, refusal
+from rolegen.core.workspace import Workspace
 from rolegen.spec.load import find_spec, read_spec, spec_in
 from rolegen.spec.model import Spec
 
 
-def load_spec(path: Path, home: Path | None = None) -> Spec:
+def load_spec(workspace: Workspace, path: Path | str) -> Spec:
     """Faults are left in the spec's `problems`."""
-    return check_extras(read_spec(path, home))
+    return check_extras(read_spec(workspace, path))
 
 
 def check_extras(spec: Spec) -> Spec:
     for role in spec.roles:
         for name in role.extras:
-            for key, message, hint, rule in CLIENTS[name].conflicts(role, spec.lint.known):
+            for key, message, hint, rule in CLIENTS[name].format.conflicts(role, spec.lint.known):
                 spec.problems.append(Finding(role.place(name, key), message, hint, rule, role=role.name))
     spec.problems.sort(key=lambda problem: problem.place[:3])
     return spec
 
 
-def valid_spec(start: Path, named: Path | None = None) -> Spec:
+def valid_spec(start: Workspace, named: Path | None = None) -> Spec:
     """The spec that is named, by its file or its folder, or else the one that `start` belongs to."""
     if named is None:
         found = find_spec(start)
-    elif named.is_dir():
-        found = spec_in(named)
+    elif start.is_folder(str(named)):
+        name = spec_in(start.at(named))
+        found = named / name if name else None
     else:
         found = named
     if found is None:
         where = f"in {named}" if named else "here or above"
         hint = "run `rolegen init` to start one, or `rolegen import` to make one from your role files"
         raise refusal(f"found no rolegen.yaml {where}", hint)
-    with working_in(found.parent.resolve()):
-        spec = load_spec(found, start)
+    with working_in(start.resolve(str(found.parent))):
+        spec = load_spec(start, found)
     if spec.problems:
-        raise refuse(spec.root, (problem._replace(rule="") for problem in spec.problems))
+        raise Refusal((problem._replace(rule="") for problem in spec.problems), spec.root)
     return spec

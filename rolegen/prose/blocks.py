@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
+from rolegen.core.cache import cached
 from rolegen.prose import markdown
 from rolegen.prose.patterns import words
 
@@ -40,7 +40,7 @@ class Block:
         return " ".join(self.lines)
 
 
-@lru_cache(maxsize=512)
+@cached
 def blocks(text: str) -> list[Block]:
     lines = text.split("\n")
     found: list[Block] = []

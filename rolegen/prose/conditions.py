@@ -7,8 +7,8 @@ and neither is a negative ("not for …").
 """
 
 import re
-from functools import lru_cache
 
+from rolegen.core.cache import cached
 from rolegen.prose.language import language
 from rolegen.prose.patterns import Lazy, composed
 
@@ -143,7 +143,7 @@ def _has_moment(sentence: str) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)
+@cached
 def states_condition(description: str) -> bool | None:
     """None where the language is not one that can be judged."""
     text = " ".join(composed(description[:4000]).lower().replace("**", "").split())

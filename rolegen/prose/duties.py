@@ -1,8 +1,8 @@
 """What kind of role a name, a description and a prompt add up to."""
 
 import re
-from functools import lru_cache
 
+from rolegen.core.cache import cached
 from rolegen.prose.patterns import Bilingual, Lazy
 
 _REVIEWING_NAME = Bilingual(
@@ -46,7 +46,7 @@ _EXACT_FORM = Lazy(
 )
 
 
-@lru_cache(maxsize=4096)
+@cached
 def reviews(name: str, description: str) -> bool:
     name = name.lower()
     if _OTHER_NAME.search(name):
@@ -56,7 +56,7 @@ def reviews(name: str, description: str) -> bool:
     )
 
 
-@lru_cache(maxsize=4096)
+@cached
 def verifies(name: str, description: str, prompt: str) -> bool:
     """Whether this is a gate's verifier: the pass whose word closes a task, not just any reviewer."""
     name, description = name.lower(), description.lower()
@@ -77,6 +77,6 @@ def waits_for_request(description: str) -> bool:
     return bool(_ON_REQUEST.search(description.lower()))
 
 
-@lru_cache(maxsize=4096)
+@cached
 def gives_verdict_form(prompt: str) -> bool:
     return any(_EXACT_FORM.search(line[:1000]) for line in prompt.split("\n"))

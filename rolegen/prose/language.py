@@ -1,8 +1,8 @@
 """Tell which language a text is in, far enough to know whether it can be judged."""
 
 import re
-from functools import lru_cache
 
+from rolegen.core.cache import cached
 from rolegen.prose.patterns import Lazy, composed, words
 
 _KANA = Lazy("[\u3040-\u30ff]")
@@ -21,7 +21,7 @@ _FOREIGN = words(
 )
 
 
-@lru_cache(maxsize=4096)
+@cached
 def language(text: str) -> str | None:
     """`en`, `ru`, `zh` or `ja`; None for any other."""
     text = composed(text[:2000]).lower()

@@ -1,8 +1,8 @@
 """Word lists that tell a change of meaning from a change of wording, in English and Russian."""
 
 import re
-from functools import cache
 
+from rolegen.core.cache import cached
 from rolegen.prose.patterns import words
 
 NOT, MUST, SHOULD, MAY, UPPER, LOWER = "<not>", "<must>", "<should>", "<may>", "<upper>", "<lower>"
@@ -113,7 +113,7 @@ def stem(word: str) -> str:
     return short[:-1] if len(short) > 3 and short[-1] == short[-2] else short
 
 
-@cache
+@cached
 def _groups(listed: str) -> dict[str, set[int]]:
     groups: dict[str, set[int]] = {}
     for number, group in enumerate(re.split(r"[|\n]", listed)):

@@ -2,9 +2,9 @@
 
 import re
 from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import NamedTuple
 
+from rolegen.core.cache import cached
 from rolegen.prose import lexicon
 from rolegen.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
 from rolegen.prose.patterns import Lazy, composed
@@ -50,7 +50,7 @@ class Meaning(NamedTuple):
     size: int
 
 
-@lru_cache(maxsize=65536)
+@cached
 def _word(surface: str) -> Term | None:
     word = surface.lower().replace("ё", "е").removesuffix("'s").removesuffix("’s")
     if word in lexicon.MARKS:
@@ -110,7 +110,7 @@ def _amount(term: Term, following: str) -> tuple[Term, bool]:
     return Term(key, "number", surface, term.aside, term.span), takes_next
 
 
-@lru_cache(maxsize=65536)
+@cached
 def meaning(text: str) -> Meaning:
     text = composed(text[:1000])
     if "](" in text:

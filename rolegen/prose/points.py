@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from rolegen.core.cache import cached
 from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.meaning import Meaning, meaning
 from rolegen.prose.sentences import is_command
@@ -42,7 +43,7 @@ class Point:
         return said.size >= 3 or (said.size == 2 and any(term.kind != "word" for term in said.terms))
 
 
-@lru_cache(maxsize=512)
+@cached
 def points(text: str) -> list[Point]:
     found: list[Point] = []
     parents: list[Block] = []

@@ -1,7 +1,8 @@
 """Everything that the rules want to know about one prompt, worked out once however many files share it."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from rolegen.core.cache import cached
 from rolegen.prose import orders
 from rolegen.prose.orders import Order
 from rolegen.prose.scope import Scope, stated_scope
@@ -29,7 +30,7 @@ class Reading:
         return [path for sentence in self._said for path in sentence.paths]
 
 
-@lru_cache(maxsize=8192)
+@cached
 def reading(prompt: str) -> Reading:
     return Reading(prompt)
 
@@ -39,7 +40,7 @@ def _is_upkeep(order: Order) -> bool:
     return order.sentence.shape.startswith(("update", "edit", "append", "log", "обнови", "допиши"))
 
 
-@lru_cache(maxsize=8192)
+@cached
 def scope(prompt: str, description: str) -> Scope:
     """A role that builds nothing and is told where its output goes has been given its zone."""
     in_prompt = stated_scope(prompt)

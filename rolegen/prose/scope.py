@@ -1,9 +1,9 @@
 """What a prompt says about where its role may write."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
+from rolegen.core.cache import cached
 from rolegen.prose.patterns import Bilingual, Lazy
 from rolegen.prose.sentences import PATH, Sentence, sentences
 
@@ -92,7 +92,7 @@ class Scope(NamedTuple):
     is_limit: bool = False
 
 
-@lru_cache(maxsize=8192)
+@cached
 def stated_scope(text: str) -> Scope:
     nothing = None
     for sentence in sentences(text):

@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
+from rolegen.core.cache import cached
 from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.patterns import composed, words
 
@@ -104,7 +104,7 @@ def _split(paragraph: str) -> list[str]:
     return _BREAK.split(paragraph) if _MAY_BREAK.search(paragraph) else [paragraph]
 
 
-@lru_cache(maxsize=512)
+@cached
 def sentences(text: str) -> list[Sentence]:
     result: list[Sentence] = []
     lead: Sentence | None = None

@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from functools import lru_cache
 from typing import NamedTuple
 
+from rolegen.core.cache import cached
 from rolegen.prose.blocks import Block, blocks
 from rolegen.prose.patterns import Bilingual
 
@@ -98,7 +98,7 @@ class _Outline(NamedTuple):
     contexts: list[tuple[Block, str, str]]
 
 
-@lru_cache(maxsize=64)
+@cached
 def _outline(text: str) -> _Outline:
     """Each block, with the line that leads into its list or fence, and the headings that it stands under."""
     contexts = []

@@ -1,15 +1,13 @@
 """Plan the way out: the role files stay as plain files, and rolegen's markers, hooks and machinery go."""
 
-import os
 from dataclasses import replace
 from typing import Any
 
 from rolegen.clients import CLIENTS, header
 from rolegen.clients.hooks import ENTRY_POINT
-from rolegen.core import tree
 from rolegen.core.files import Change, real_path
-from rolegen.core.findings import Refusal, refusal
-from rolegen.core.source import Source, try_source
+from rolegen.core.findings import refusal
+from rolegen.core.source import Source
 from rolegen.core.yamltree import YamlError
 from rolegen.project import conflicts, imported, marker
 from rolegen.project.block import block_span, unsealed
@@ -24,24 +22,23 @@ from rolegen.spec.model import Spec
 
 
 def plan_eject(spec: Spec) -> Plan:
-    plan = Plan(spec.root, spec.source.path)
+    plan = Plan(spec.workspace, spec.source.path)
     for client in CLIENTS.values():
         for path in present_files(spec, client):
             _unmark(plan, plan.locate(path))
     for path in dict.fromkeys(plan.locate(path) for path in (*spec.delegation, *USUAL_FILES)):
         _unmark_block(plan, path)
     plan_guard(plan, replace(spec, enforce=False), list(CLIENTS.values()))
-    if plan.errors:
-        raise Refusal(plan.errors)
+    plan.check()
     for path in (schema.FILE, imported.FILE):
-        if (spec.root / path).is_file():
-            plan.changes.append(Change(real_path(spec.root, path), (spec.root / path).read_bytes(), None))
+        if spec.workspace.is_file(path):
+            plan.changes.append(Change(real_path(spec.workspace, path), spec.workspace.try_bytes(path), None))
     return plan
 
 
 def lost_zones(spec: Spec) -> dict[str, list[str]]:
     """For each role whose zone the guard held, the clients on which it is now only advice."""
-    if not tree.walk(spec.root, FOLDER):
+    if not spec.workspace.walk(FOLDER):
         return {}
     unguarded, lost = replace(spec, enforce=False), {}
     for role in spec.roles:
@@ -56,7 +53,7 @@ def _rewrite(plan: Plan, source: Source, text: str) -> None:
 
 
 def _readable(plan: Plan, path: str) -> Source | None:
-    source = None if path in plan.owners or os.path.islink(plan.root / path) else try_source(plan.root, path)
+    source = None if path in plan.owners or plan.workspace.is_link(path) else plan.workspace.try_read(path)
     plan.owners[path] = None
     if source and "rolegen" in source.text and conflicts.sides(source.text):
         raise refusal("this file holds a merge conflict", "run `rolegen render` first", source.place())

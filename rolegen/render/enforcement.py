@@ -11,12 +11,12 @@ def enforcement(spec: Spec, role: Role, client: str) -> str:
     if role.main:
         return "advice"
     facts = CLIENTS[client]
-    has_shell = facts.grants_shell(role)
-    if not role.writes and facts.holds_none(role) and not has_shell:
+    has_shell = facts.guard.grants_shell(role)
+    if not role.writes and facts.guard.enforces_read_only(role) and not has_shell:
         return "prevented"
     if not spec.enforce:
         return "advice"
-    if not facts.names_role_in_hooks:
+    if not facts.guard.names_role_in_hooks:
         return "detected"
     return "edits prevented" if has_shell else "prevented"
 
@@ -25,9 +25,13 @@ def advice_only(spec: Spec, role: Role) -> list[str]:
     return [client for client in role.targets if enforcement(spec, role, client) == "advice"]
 
 
+def unsupported_settings(spec: Spec, client: str) -> list[str]:
+    """Return a sentence for each setting of the spec that has no effect on the client."""
+    if spec.gate.on_stop and CLIENTS[client].guard.hooks.on_stop is None:
+        return ["It cannot keep the main agent from stopping, so `on_stop` does nothing there."]
+    return []
+
+
 def caveats(spec: Spec, client: str) -> list[str]:
-    """The promises of this spec that the guard cannot keep on the client."""
-    facts = CLIENTS[client]
-    if spec.gate.on_stop and facts.hooks.on_stop is None:
-        return [*facts.caveats, "It cannot hold back the main agent's stop, so `on_stop` does nothing there."]
-    return list(facts.caveats)
+    """Return a sentence for each thing that the guard cannot enforce on the client."""
+    return [*CLIENTS[client].guard.caveats, *unsupported_settings(spec, client)]

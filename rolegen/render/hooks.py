@@ -1,7 +1,6 @@
 """Put the guard's entries into a client's hook file and take them out again, touching nothing else."""
 
 import json
-import os
 from typing import Any
 
 from rolegen.clients.config import array, parse_json, table
@@ -9,7 +8,7 @@ from rolegen.clients.hooks import ENTRY_POINT, Hooks
 from rolegen.core import jsonedit
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import refusal
-from rolegen.core.source import Source, read_source, try_source
+from rolegen.core.source import Source
 from rolegen.project import conflicts
 from rolegen.render.plan import Plan
 
@@ -111,12 +110,12 @@ def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
 
 def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     if not is_wanted:
-        present = try_source(plan.root, hooks.file)
+        present = plan.workspace.try_read(hooks.file)
         if present is None or ENTRY_POINT not in present.text:
             return
-    path = real_path(plan.root, hooks.file)
-    exists = os.path.lexists(plan.root / path)
-    source = read_source(plan.root, path) if exists else Source(path, "")
+    path = real_path(plan.workspace, hooks.file)
+    exists = plan.workspace.has_entry(path)
+    source = plan.workspace.read(path) if exists else Source(path, "")
     merged = _merged(source)
     data = parse_json(merged)
     if is_wanted and merged is source and is_wired(data, hooks):

@@ -1,13 +1,14 @@
 """What a render would change, and what stands in its way. Nothing here writes."""
 
 import json
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Place, Refusal, refusal
+from rolegen.core.releases import is_newer, newer_release
 from rolegen.core.source import MAX_BYTES
+from rolegen.core.workspace import Workspace
 from rolegen.project import conflicts, marker
 
 
@@ -20,7 +21,7 @@ class Plan:
     `upgrades` are the paths that change only because another release of rolegen wrote them.
     """
 
-    root: Path
+    workspace: Workspace
     source: str
     changes: list[Change] = field(default_factory=list)
     blocked: list[Finding] = field(default_factory=list)
@@ -29,29 +30,29 @@ class Plan:
     owners: dict[str, str | None] = field(default_factory=dict)
     adopted: dict[str, str] = field(default_factory=dict)
     upgrades: set[str] = field(default_factory=set)
+    newer: dict[str, str] = field(default_factory=dict)
+    """The files that would change although a newer release wrote them, each with that release."""
     unchanged: int = 0
     _folders: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def root(self) -> Path:
+        return self.workspace.root
 
     def locate(self, path: str) -> str:
         """`path` with the links in its folders followed. A file that is itself a link is not followed."""
         folder, _, name = path.rpartition("/")
         if folder not in self._folders:
-            self._folders[folder] = real_path(self.root, folder)
+            self._folders[folder] = real_path(self.workspace, folder)
         return name if self._folders[folder] == "." else f"{self._folders[folder]}/{name}"
 
     def existing(self, path: str) -> bytes | None:
-        full = os.path.join(self.root, path)
-        if not os.path.lexists(full):
-            return None
-        try:
-            if os.path.islink(full) and not os.path.exists(full):
-                return b""
-            if not os.path.isfile(full) or os.path.getsize(full) > MAX_BYTES:
-                raise refusal("this is not a file that rolegen could replace", "move it away", Place(path))
-            with open(full, "rb", buffering=0) as stream:
-                return stream.read()
-        except OSError as error:
-            raise refusal(f"cannot read it: {error.strerror}", "check its permissions", Place(path)) from None
+        """Return what is at `path` now: None if nothing is, and no bytes for a broken link."""
+        if not self.workspace.exists(path):
+            return b"" if self.workspace.is_link(path) else None
+        if not self.workspace.is_file(path) or self.workspace.size(path) > MAX_BYTES:
+            raise refusal("this is not a file that rolegen could replace", "move it away", Place(path))
+        return self.workspace.read_bytes(path, MAX_BYTES)
 
     def fail(self, refused: Refusal) -> None:
         self.errors += [finding for finding in refused.findings if finding not in self.errors]
@@ -67,10 +68,13 @@ class Plan:
         old, stamped = self.existing(real), marker.stamp(text, self.source)
         if old is not None:
             current = marker.text_of(old)
-            is_link = os.path.islink(os.path.join(self.root, real))
-            if not is_link and (current == stamped or (may_be_formatted and self._is_formatted(current, text))):
+            is_link = self.workspace.is_link(real)
+            stamp = marker.read_stamp(current)
+            if not is_link and stamp and self._is_up_to_date(stamp, text, may_be_formatted):
                 self.unchanged += 1
                 return
+            if stamp and is_newer(stamp.release):
+                self.newer[real] = stamp.release
             objection = "is a link" if is_link else self._objection(current, text)
             if objection and self.adopted.get(real) != marker.digest(current):
                 hint = "take it into the spec with `rolegen import --update`, or pass --force to overwrite it"
@@ -79,13 +83,21 @@ class Plan:
                 stamped = stamped.replace("\n", "\r\n")
         self.changes.append(Change(real, old, stamped.encode()))
 
-    def _is_formatted(self, current: str, text: str) -> bool:
-        """Whether `current` is `text` after a formatter."""
-        stamp = marker.read_stamp(current)
-        if stamp is None or stamp.is_early or not stamp.intact or stamp.source != self.source:
+    def check(self) -> None:
+        """Raise `Refusal` if the plan cannot be carried out, even with --force."""
+        for path, release in self.newer.items():
+            raise newer_release(Place(path), release)
+        if self.errors:
+            raise Refusal(self.errors)
+
+    def _is_up_to_date(self, stamp: marker.Stamp, text: str, may_be_formatted: bool) -> bool:
+        """Return whether a file holds `text`. It does not matter which release wrote it."""
+        if stamp.is_early or not stamp.intact or stamp.source != self.source:
             return False
-        if stamp.of:
-            return stamp.of == marker.digest(text)
+        if not may_be_formatted and stamp.text != text:
+            return False
+        if stamp.rendered_digest:
+            return stamp.rendered_digest == marker.digest(text)
         try:
             return bool(json.loads(stamp.text) == json.loads(text))
         except ValueError:
@@ -103,12 +115,12 @@ class Plan:
 
     def owns(self, stamp: marker.Stamp) -> bool:
         """A source that is gone was renamed, as far as anyone can tell."""
-        return stamp.source == self.source or not os.path.exists(self.root / stamp.source)
+        return stamp.source == self.source or not self.workspace.exists(stamp.source)
 
     def retire(self, path: str) -> None:
         """Remove a file that this source once produced or imported, unless someone has edited it since."""
         real = self.locate(path)
-        if real in self.owners or not os.path.isfile(self.root / real):
+        if real in self.owners or not self.workspace.is_file(real):
             return
         old = self.existing(real)
         text = marker.text_of(old or b"")
@@ -116,11 +128,13 @@ class Plan:
         stamp = marker.read_stamp(sides[0] if sides else text)
         if real in self.adopted:
             is_intact = self.adopted[real] == marker.digest(text)
-        elif stamp and stamp.source == self.source and not (self.root / real).is_symlink():
+        elif stamp and stamp.source == self.source and not self.workspace.is_link(real):
             is_intact = stamp.intact or bool(sides)
         else:
             return
         self.owners[real] = None
+        if stamp and is_newer(stamp.release):
+            self.newer[real] = stamp.release
         if is_intact:
             self.changes.append(Change(real, old, None))
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 from rolegen.clients import CLIENTS
 from rolegen.core.files import relative, working_in
 from rolegen.core.findings import Refusal, refusal
+from rolegen.core.workspace import Workspace
 from rolegen.project.root import nested_specs
 from rolegen.project.specs import valid_spec
 from rolegen.render.delegation import plan_delegation
@@ -17,13 +18,13 @@ from rolegen.spec.load import find_spec
 from rolegen.spec.model import Spec
 
 
-def specs_to_render(start: Path, is_check: bool, targets: Sequence[str]) -> list[Spec]:
+def specs_to_render(start: Workspace, is_check: bool, targets: Sequence[str]) -> list[Spec]:
     """A check covers the nested specs too. So does a render, in a folder that has no roles of its own."""
     if find_spec(start):
         own = valid_spec(start)
         if own.lists_roles and not is_check:
             return [own]
-        specs, nested = [own], nested_specs(own.root, own.lint.exclude)
+        specs, nested = [own], nested_specs(own.workspace, own.lint.exclude)
     else:
         specs, nested = [], nested_specs(start, ())
     specs += [valid_spec(start, path) for path in nested]
@@ -36,14 +37,13 @@ def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
     if spec.problems:
         raise Refusal(spec.problems)
     clients = [client for client in CLIENTS.values() if not targets or client.name in targets]
-    plan = Plan(spec.root, spec.source.path)
+    plan = Plan(spec.workspace, spec.source.path)
     plan_roles(plan, spec, clients)
     if spec.only is None and not spec.standalone:
         plan_delegation(plan, spec, clients)
     if not spec.standalone:
         plan_guard(plan, spec, clients)
-    if plan.errors:
-        raise Refusal(plan.errors)
+    plan.check()
     mark_upgrades(plan, spec)
     return plan
 

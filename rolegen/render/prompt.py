@@ -7,7 +7,8 @@ from rolegen.spec.model import Role, Spec
 _MAX_LISTED = 6
 
 
-def full_prompt(spec: Spec, role: Role, verdict_files: list[str]) -> str:
+def full_prompt(spec: Spec, role: Role, verdict_files: list[str], wording: str = "") -> str:
+    """Return the whole prompt. `wording` is a folder of templates to use in place of the current ones."""
     allowed = [glob for glob in role.zone if glob[0] != "!"]
     listed = verdict_files if role.writes and len(verdict_files) <= _MAX_LISTED else []
     foreign = [
@@ -17,7 +18,7 @@ def full_prompt(spec: Spec, role: Role, verdict_files: list[str]) -> str:
         and (role.kind != "verifier" or not allowed or any(overlap(file, glob) for glob in allowed))
     ]
     sections = fill(
-        f"{spec.lang}/sections.md.j2",
+        f"{wording}{spec.lang}/sections.md.j2",
         role=role,
         covers=spec.gate.covers,
         allowed=allowed,

@@ -1,10 +1,8 @@
 """The spec's JSON Schema, and the copy of it that editors find with no network."""
 
-import os
-from pathlib import Path
-
 from rolegen.core.files import Change, real_path
 from rolegen.core.jsontext import formatted
+from rolegen.core.workspace import Workspace
 from rolegen.spec import definition
 from rolegen.spec.shapes import Schema
 
@@ -29,7 +27,7 @@ def schema_text(single_role: bool = False) -> str:
     return formatted({"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **body})
 
 
-def schema_changes(root: Path) -> list[Change]:
-    if os.path.lexists(root / FILE):
+def schema_changes(workspace: Workspace) -> list[Change]:
+    if workspace.has_entry(FILE):
         return []
-    return [Change(real_path(root, FILE), None, schema_text().encode())]
+    return [Change(real_path(workspace, FILE), None, schema_text().encode())]

@@ -1,13 +1,11 @@
 """The spec that `init` writes, with zones that fit the project."""
 
-import os
 import re
-from pathlib import Path
 
 from rolegen.clients import CLIENTS
-from rolegen.core import tree
 from rolegen.core.files import Change
 from rolegen.core.findings import refusal
+from rolegen.core.workspace import Workspace
 from rolegen.render import schema
 from rolegen.render.guard import refuse_home
 from rolegen.render.templates import fill
@@ -21,28 +19,28 @@ _NOT_PRODUCT = ("docs", "doc", "build", "dist", "target", "vendor", "third_party
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml", "README.md")
 
 
-def product_zone(root: Path) -> list[str]:
+def product_zone(workspace: Workspace) -> list[str]:
     """The top-level folders and files that hold code; in an empty project, where code usually goes."""
-    code = [path for path in tree.visible_files(root) if _CODE.search(path) and not path.startswith(".")]
+    code = [path for path in workspace.visible_files() if _CODE.search(path) and not path.startswith(".")]
     folders = {path.partition("/")[0] for path in code if "/" in path} - set(_NOT_PRODUCT)
-    folders |= {name for name in _USUAL if (root / name).is_dir()}
+    folders |= {name for name in _USUAL if workspace.is_folder(name)}
     zone = [f"{name}/**" for name in sorted(folders)]
     zone += sorted({f"*.{path.rpartition('.')[2]}" for path in code if "/" not in path})
     zone = [glob for glob in zone if not glob_fault(glob) and glob[0] != "!"] or ["src/**", "tests/**"]
-    return zone + [name for name in _MANIFESTS if (root / name).is_file()]
+    return zone + [name for name in _MANIFESTS if workspace.is_file(name)]
 
 
-def targets_for(root: Path) -> list[str]:
+def targets_for(workspace: Workspace) -> list[str]:
     """The default clients, and any other that the project shows signs of."""
-    return [name for name, client in CLIENTS.items() if name in DEFAULT_TARGETS or client.is_used_in(root)]
+    return [name for name, client in CLIENTS.items() if name in DEFAULT_TARGETS or client.is_used_in(workspace)]
 
 
-def preset_text(root: Path, preset: str, lang: str) -> str:
-    docs = "doc" if (root / "doc").is_dir() and not (root / "docs").is_dir() else "docs"
-    targets = targets_for(root)
-    delegation = sorted({CLIENTS[name].delegation_file(root) for name in targets})
+def preset_text(workspace: Workspace, preset: str, lang: str) -> str:
+    docs = "doc" if workspace.is_folder("doc") and not workspace.is_folder("docs") else "docs"
+    targets = targets_for(workspace)
+    delegation = sorted({CLIENTS[name].main_agent.delegation_file(workspace) for name in targets})
     values = {
-        "product": product_zone(root),
+        "product": product_zone(workspace),
         "docs": docs,
         "lang": lang,
         "delegation": delegation,
@@ -51,10 +49,10 @@ def preset_text(root: Path, preset: str, lang: str) -> str:
     return fill(f"{lang}/presets/{preset}.yaml.j2", **values)
 
 
-def starter_files(root: Path, preset: str, lang: str) -> list[Change]:
+def starter_files(workspace: Workspace, preset: str, lang: str) -> list[Change]:
     for name in SPEC_NAMES:
-        if os.path.lexists(root / name):
+        if workspace.has_entry(name):
             raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")
-    refuse_home(root)
-    text = preset_text(root, preset, lang)
-    return [Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode()), *schema.schema_changes(root)]
+    refuse_home(workspace)
+    text = preset_text(workspace, preset, lang)
+    return [Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode()), *schema.schema_changes(workspace)]

@@ -1,14 +1,18 @@
 """The Jinja templates that ship with the package."""
 
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rolegen.core.cache import cached
 from rolegen.core.yamltext import one_line
 from rolegen.prose.markdown import code_span
 
 if TYPE_CHECKING:
     import jinja2
+
+
+# For earlier releases: the folder with the text that 0.1.0 added to prompts and to guideline files.
+EARLIER_WORDING = "0.1.0/"
 
 
 def templates_dir() -> Path:
@@ -18,7 +22,7 @@ def templates_dir() -> Path:
     return bundled if bundled.is_dir() else package.parent / "templates"
 
 
-@cache
+@cached
 def _environment() -> "jinja2.Environment":
     import jinja2
 

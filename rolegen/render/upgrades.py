@@ -1,6 +1,6 @@
-"""Tell the changes that a new release of rolegen brings from those that the spec calls for.
+"""For earlier releases: find the planned changes that come from a new release of rolegen, not from the spec.
 
-What an earlier release rendered goes on working, so replacing it is no sign of a stale render.
+What an earlier release rendered still works, so lint reports these changes as a note, not as an error.
 """
 
 import json
@@ -9,44 +9,61 @@ from typing import Any
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile
 from rolegen.clients.hooks import ENTRY_POINT
-from rolegen.core.files import Change
 from rolegen.core.source import Source
 from rolegen.project import marker
 from rolegen.project.layout import role_path
 from rolegen.render.plan import Plan
+from rolegen.render.roles import rendered
+from rolegen.render.templates import EARLIER_WORDING
 from rolegen.runtime.kernel import zones
-from rolegen.spec.model import Spec
+from rolegen.spec.model import Role, Spec
 
 
 def mark_upgrades(plan: Plan, spec: Spec) -> None:
-    guard = plan.locate(ENTRY_POINT).rpartition("/")[0]
-    clients = {role_path(CLIENTS[name], role): name for role in spec.roles for name in role.targets if not role.main}
-    clients = {plan.locate(path): name for path, name in clients.items()} if plan.changes else {}
-    for change in plan.changes:
-        if change.old is None:
+    """Add to `plan.upgrades` each file that an earlier release rendered from this same spec."""
+    if not plan.changes:
+        return
+    guard_folder = plan.locate(ENTRY_POINT).rpartition("/")[0]
+    scripts = {plan.locate(hooks.file) for name in spec.targets if (hooks := CLIENTS[name].guard.hooks).script}
+    roles = {plan.locate(role_path(CLIENTS[name], role)): (role, name) for role in spec.roles for name in role.targets}
+    for path, old_bytes, new_bytes in plan.changes:
+        if old_bytes is None:
             continue
-        is_guard = spec.enforce and change.path.startswith(f"{guard}/")
-        if is_guard or _is_same(change, clients.get(change.path), spec):
-            plan.upgrades.add(change.path)
+        old, new = (marker.read_stamp(marker.text_of(data or b"")) for data in (old_bytes, new_bytes))
+        if spec.enforce and (path.startswith(f"{guard_folder}/") or path in scripts):
+            is_upgrade = True  # the spec has no effect on the guard's code
+        elif old is None or new is None or old.release or not old.intact:
+            is_upgrade = False
+        elif path in roles:
+            is_upgrade = _is_same_role(old, spec, *roles[path])
+        elif path.endswith(zones.FILE):
+            is_upgrade = (
+                old.is_early and not spec.gate.covers and _is_subset(json.loads(old.text), json.loads(new.text))
+            )
+        else:
+            is_upgrade = old.text == new.text
+        if is_upgrade:
+            plan.upgrades.add(path)
 
 
-def _is_same(change: Change, client: str | None, spec: Spec) -> bool:
-    old, new = (marker.read_stamp(marker.text_of(data or b"")) for data in (change.old, change.new))
-    if old is None or new is None or not (old.is_early and old.intact):
+def _is_same_role(old: marker.Stamp, spec: Spec, role: Role, client: str) -> bool:
+    """Return whether the file is what this role renders to with the earlier wording."""
+    ((path, text),) = rendered(spec, role, [CLIENTS[client]], spec.verdict_files, EARLIER_WORDING)
+    if old.rendered_digest == marker.digest(text):
+        return True
+    if role.main or not old.is_early:
         return False
-    if change.path.endswith(zones.FILE):
-        return not spec.gate.covers and _is_part_of(json.loads(old.text), json.loads(new.text))
-    if client is None:
-        return old.text == new.text
-    before, after = (CLIENTS[client].parse(Source(change.path, stamp.text), Context()) for stamp in (old, new))
-    return _essence(before) == _essence(after)
+    before, after = (CLIENTS[client].format.parse(Source(path, each), Context()) for each in (old.text, text))
+    return _effect(before) == _effect(after)
 
 
-def _is_part_of(old: dict[str, Any], new: dict[str, Any]) -> bool:
+def _effect(file: RoleFile) -> tuple[object, ...]:
+    """Return what a role file does, without the keys that the first release wrote differently."""
+    values = {key: value for key, value in file.values.items() if key not in CLIENTS[file.client].format.release_keys}
+    return values, file.prompt.text, file.can_edit, file.has_shell
+
+
+def _is_subset(old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """Return whether the new `zones.json` only adds keys to the old one."""
     roles = {name: {key: role.get(key) for key in old["roles"].get(name, ())} for name, role in new["roles"].items()}
     return all(value == (roles if key == "roles" else new.get(key)) for key, value in old.items())
-
-
-def _essence(file: RoleFile) -> tuple[object, ...]:
-    values = {key: value for key, value in file.values.items() if key not in CLIENTS[file.client].release_keys}
-    return values, file.prompt.text, file.can_edit, file.has_shell

@@ -22,12 +22,12 @@ _COMMAND_IN_PROMPT = re.compile(r"(?:(?<!\S)!`|```!)[^`]*")
 def standalone(spec: Spec, role: Role) -> dict[str, Any]:
     """Rules that lie in its repository are copied into the prompt. Others are the using project's."""
     keys = {key: value for key, value in role.node.plain().items() if key in ROLE.keys and key not in _LEFT_BEHIND}
-    prompt, files = role.prompt.text, Referenced(spec.root)
+    prompt, files = role.prompt.text, Referenced(spec.workspace)
     for rule in role.rules:
         reference = "#".join(filter(None, (rule.file, rule.heading)))
         if fault := path_fault(rule.file):
             raise refusal(*fault, rule.place)
-        if (spec.root / rule.file).exists():
+        if spec.workspace.exists(rule.file):
             prompt += f"\n\n## {rule.heading or 'Rules'}\n\n{files.section(rule.file, rule.heading, rule.place)}"
         else:
             keys.setdefault("rules", []).append(reference)
@@ -38,7 +38,7 @@ def commands(role: Role) -> set[str]:
     """All in the role that could start a program or lift a check, each as a line to show."""
     found = {f"{role.name}: prompt: {command}" for command in _COMMAND_IN_PROMPT.findall(role.prompt.text)}
     for name, own in role.extras.items():
-        harmless = (*CLIENTS[name].inert_keys, *CLIENTS[name].intent_keys)
+        harmless = (*CLIENTS[name].format.inert_keys, *CLIENTS[name].format.intent_keys)
         found |= {
             f"{role.name}: {name}.{key}: {json.dumps(value)}" for key, value in own.items() if key not in harmless
         }
@@ -62,7 +62,7 @@ def _is_wider(old: Role, new: Role) -> bool:
 
 
 def _tools(role: Role) -> set[str]:
-    return {tool for name in role.targets for tool in CLIENTS[name].tools_of(role)} | (
+    return {tool for name in role.targets for tool in CLIENTS[name].format.tools_of(role)} | (
         {"a shell"} if role.shell else set()
     )
 

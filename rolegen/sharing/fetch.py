@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rolegen.core.findings import Refusal, clip, refusal
+from rolegen.core.workspace import Workspace
 from rolegen.project.specs import load_spec
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import Spec
@@ -47,11 +48,12 @@ def fetched(root: Path, url: str, ref: str | None) -> Iterator[tuple[str, Spec]]
         (files / ".git").mkdir(parents=True)  # the bound for every path in its spec
         unpack = (f"--git-dir={store}", f"--work-tree={files}", "read-tree", "--reset", "-u", "--no-recurse-submodules")
         _git(files, f"git cannot unpack {url}", "tell its owner", *unpack, commit)
-        path = spec_in(files)
-        if path is None or not path.resolve().is_relative_to(files):
+        workspace = Workspace(files)
+        name = spec_in(workspace)
+        if name is None or not workspace.resolve(name).is_relative_to(files):
             raise refusal(f"{url} has no rolegen.yaml at its root", "its owner can make one with `rolegen import`")
         try:
-            spec = load_spec(path)
+            spec = load_spec(workspace, name)
             if spec.problems:
                 raise Refusal(spec.problems)
             yield commit, spec

@@ -1,12 +1,13 @@
 """Plan bringing in shared roles, or moving their pins. The result is tried as a spec before anything is written."""
 
 import re
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Place, Refusal, clip, refusal, suggest
-from rolegen.core.source import Source, try_source
+from rolegen.core.releases import is_newer, newer_release
+from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 from rolegen.importer import document
 from rolegen.project import marker
 from rolegen.project.specs import check_extras
@@ -67,9 +68,9 @@ def new_origin(source: Source, url: str, ref: str | None, roles: list[str]) -> O
     return Origin(next(name for name in names if name not in known), url, ref, tuple(roles))
 
 
-def _copy(root: Path, origin: Origin) -> tuple[str, Source]:
+def _copy(workspace: Workspace, origin: Origin) -> tuple[str, Source]:
     """The commit, and the text of the copy. An origin with a commit stays on it."""
-    with fetched(root, origin.url, origin.commit or origin.ref) as (commit, spec):
+    with fetched(workspace.root, origin.url, origin.commit or origin.ref) as (commit, spec):
         wanted = [role for role in spec.roles if not origin.roles or role.name in origin.roles]
         roles = {role.name: copies.standalone(spec, role) for role in wanted}
     for name in origin.roles:
@@ -84,24 +85,26 @@ def _copy(root: Path, origin: Origin) -> tuple[str, Source]:
     return commit, Source(shared.copy_path(origin.name), marker.stamp(text, "rolegen.yaml"))
 
 
-def _commands(root: Path, copy: Source | None) -> set[str]:
-    roles: list[Role] = parse_spec(root, copy).roles if copy else []
+def _commands(workspace: Workspace, copy: Source | None) -> set[str]:
+    roles: list[Role] = parse_spec(workspace, copy).roles if copy else []
     return {line for role in roles for line in copies.commands(role)}
 
 
-def plan_sharing(root: Path, source: Source, wanted: list[Origin], allow_commands: bool) -> Sharing:
+def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], allow_commands: bool) -> Sharing:
     """`source` is the spec's file, empty if there is none yet."""
     changes, news, new_copies = [], [], []
     values: dict[tuple[str, ...], Any] = {}
     known = origins(source)
     for origin in wanted:
-        commit, copy = _copy(root, origin)
-        old = try_source(root, copy.path)
+        commit, copy = _copy(workspace, origin)
+        old = workspace.try_read(copy.path)
         stamp = marker.read_stamp(old.text) if old else None
+        if stamp and is_newer(stamp.release):
+            raise newer_release(Place(copy.path), stamp.release)
         if old and not (stamp and stamp.intact):
             hint = "put your changes in a role that `extends` the shared one, then delete this file"
             raise refusal("this copy was edited, and would be overwritten", hint, Place(copy.path))
-        risky = sorted(_commands(root, copy) - _commands(root, old))
+        risky = sorted(_commands(workspace, copy) - _commands(workspace, old))
         if risky and not allow_commands:
             hint = "if you trust it, pass --allow-commands; nothing was changed"
             raise Refusal(
@@ -114,19 +117,21 @@ def plan_sharing(root: Path, source: Source, wanted: list[Origin], allow_command
         news.append(f"{origin.name}: {f'{was[:12]} → ' if was and was != commit else 'at '}{commit[:12]}")
         news += [f"allowed {line}" for line in risky]
         new_copies.append(copy)
-        if not stamp or stamp.of != marker.digest(copy.text.partition("\n")[2]):
-            changes.append(Change(real_path(root, copy.path), old.encode(old.raw) if old else None, copy.text.encode()))
+        if not stamp or stamp.rendered_digest != marker.digest(copy.text.partition("\n")[2]):
+            changes.append(
+                Change(real_path(workspace, copy.path), old.encode(old.raw) if old else None, copy.text.encode())
+            )
         if origin._replace(commit=commit) != known.get(origin.name):
             entry = {"url": origin.url, "ref": origin.ref, "commit": commit, "roles": list(origin.roles) or None}
             values |= {("shared", origin.name, key): value for key, value in entry.items()}
     text = document.with_values(source.text or _NEW_SPEC, values) if values else source.text
-    after = check_extras(parse_spec(root, Source(source.path, text), unsaved=new_copies))
+    after = check_extras(parse_spec(workspace.with_unsaved(new_copies), Source(source.path, text)))
     if after.problems:
         raise Refusal([_advised(problem) for problem in after.problems])
     if values:
-        before = source.encode(source.raw) if (root / source.path).exists() else None
-        changes.append(Change(real_path(root, source.path), before, source.saved_as(text)))
-    return Sharing(changes, [*news, *copies.news(parse_spec(root, source).roles, after.roles)])
+        before = source.encode(source.raw) if workspace.exists(source.path) else None
+        changes.append(Change(real_path(workspace, source.path), before, source.saved_as(text)))
+    return Sharing(changes, [*news, *copies.news(parse_spec(workspace, source).roles, after.roles)])
 
 
 def _advised(problem: Finding) -> Finding:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, clip, suggest
 from rolegen.core.overlap import overlap
 from rolegen.core.yamltree import Node
@@ -97,7 +98,7 @@ def _shared_verdicts(roles: list[Role]) -> list[Finding]:
                     other.place("write"),
                     f"the verdict files of `{other.name}` and `{role.name}` overlap",
                     "a verdict has one owner: give each verifier a folder or a prefix of its own",
-                    "overlapping-zones",
+                    rule_ids.OVERLAPPING_ZONES,
                     role=other.name,
                     related=(Related(role.place("write"), f"`{role.name}` owns `{file}`"),),
                 )

@@ -1,12 +1,11 @@
 """Find a spec and read it in three steps: `parse`, `resolve`, `build`. Every fault on the way is collected."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
-from rolegen.core import tree
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal, refusal
-from rolegen.core.source import MAX_BYTES, Source, read_source
+from rolegen.core.source import MAX_BYTES, Source
+from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import Node
 from rolegen.spec import build, definition, inherit, parse, resolve, settings, syntax
 from rolegen.spec.model import SPEC_NAMES, Spec, VerifySettings
@@ -14,39 +13,42 @@ from rolegen.spec.references import Referenced
 from rolegen.spec.shapes import validate
 
 
-def spec_in(folder: Path) -> Path | None:
-    found = [folder / name for name in SPEC_NAMES if (folder / name).is_file()]
+def spec_in(workspace: Workspace) -> str | None:
+    """Return the name of the spec at the workspace's root, if it has one."""
+    found = [name for name in SPEC_NAMES if workspace.is_file(name)]
     if len(found) > 1:
-        raise refusal(f"{folder} has both {' and '.join(SPEC_NAMES)}", "merge them into one")
+        raise refusal(f"{workspace.root} has both {' and '.join(SPEC_NAMES)}", "merge them into one")
     return found[0] if found else None
 
 
-def find_spec(start: Path) -> Path | None:
-    return next(filter(None, map(spec_in, tree.ancestors(start))), None)
+def find_spec(start: Workspace) -> Path | None:
+    """Return the nearest spec at or above `start`."""
+    return next((folder.root / name for folder in start.ancestors() if (name := spec_in(folder))), None)
 
 
-def read_spec(path: Path, home: Path | None = None) -> Spec:
-    """Read a spec, or a file that holds one role. Faults are left in `problems`.
+def read_spec(workspace: Workspace, path: Path | str) -> Spec:
+    """Read a spec, or a file that holds one role. Faults are left in its `problems`.
 
-    `home` is the root for a lone role in a project with no spec. Default: the role's own folder.
+    A role file that belongs to no spec gets the workspace's root as its project, if it is inside it.
     """
-    path = path.parent.resolve() / path.name
-    return parse_spec(path.parent, read_source(path.parent, path.name, MAX_BYTES), home)
+    file = Path(path)
+    folder = workspace.at(workspace.resolve(str(file.parent)))
+    return parse_spec(folder, folder.read(file.name, MAX_BYTES), workspace.root)
 
 
-def parse_spec(folder: Path, source: Source, home: Path | None = None, unsaved: Iterable[Source] = ()) -> Spec:
-    """`unsaved` stand in for the files of the same paths, so that a change can be tried before it is written."""
-    spec, path = Spec(folder, source), folder / source.path
+def parse_spec(folder: Workspace, source: Source, default_root: Path | None = None) -> Spec:
+    """Build a spec from text, whose paths start at `folder`."""
+    spec, path = Spec(folder, source), folder.root / source.path
     top = syntax.read_tree(source, spec.problems)
     if top is None:
         return spec
     if _holds_one_role(path, top):
-        return _single_role(path, top, home or folder)
+        return _single_role(folder, path, top, default_root or folder.root)
     spec.lists_roles = bool(top.get("roles") or top.get("include") or top.get("shared"))
     if top.value is None:
         return spec
     parsed = parse.spec_file(top, spec.problems)
-    roles = resolve.all_roles(parsed, Referenced(folder, unsaved), spec.problems)
+    roles = resolve.all_roles(parsed, Referenced(folder), spec.problems)
     build.fill(spec, parsed.keys, roles)
     return spec
 
@@ -69,18 +71,18 @@ def _holds_one_role(path: Path, top: Node) -> bool:
     return bool(top.get("name") or top.get("description"))
 
 
-def _single_role(path: Path, top: Node, home: Path) -> Spec:
+def _single_role(folder: Workspace, path: Path, top: Node, default_root: Path) -> Spec:
     """The role as part of the project's spec if that includes it; else alone, with the project's settings."""
-    found = find_spec(path.parent)
-    project = read_spec(found) if found else None
+    found = find_spec(folder.at(path.parent))
+    project = read_spec(folder, found) if found else None
     if project:
         root = project.root
-    elif path.is_relative_to(home):
-        root = home
+    elif path.is_relative_to(default_root):
+        root = default_root
     else:
         root = path.parent
     top.source.path = relative(path, root)
-    spec = Spec(root, top.source, standalone=True)
+    spec = Spec(folder.at(root), top.source, standalone=True)
     if project:
         for included in project.roles:
             if included.source.path == top.source.path:
@@ -89,6 +91,6 @@ def _single_role(path: Path, top: Node, home: Path) -> Spec:
         spec.targets, spec.lang, spec.output = project.targets, project.lang, project.output
     if parsed := parse.role_file(top, spec.problems):
         (whole,) = inherit.completed([parsed], [], None, spec.problems)
-        role = resolve.one_role(whole, {}, Referenced(root), spec.problems)
+        role = resolve.one_role(whole, {}, Referenced(spec.workspace), spec.problems)
         build.fill(spec, {}, [role])
     return spec

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rolegen.core.findings import Finding, Place, Severity
 from rolegen.core.source import Excerpt, Source
+from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import Node
 from rolegen.spec.targets import DEFAULT_TARGETS
 
@@ -138,7 +139,7 @@ class Spec:
     A spec that has neither `roles` nor `include` may be truncated, so it must not retire any file.
     """
 
-    root: Path
+    workspace: Workspace
     source: Source
     roles: list[Role] = field(default_factory=list)
     targets: tuple[str, ...] = DEFAULT_TARGETS
@@ -154,6 +155,10 @@ class Spec:
     only: str | None = None
     standalone: bool = False
     lists_roles: bool = True
+
+    @property
+    def root(self) -> Path:
+        return self.workspace.root
 
     @property
     def verdict_files(self) -> list[str]:

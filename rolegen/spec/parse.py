@@ -4,13 +4,14 @@ from collections import defaultdict
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, clip
 from rolegen.core.yamltree import Node
 from rolegen.spec import definition, values
 from rolegen.spec.shapes import Shape, validate
 
 # What makes render refuse these keys is a finding to the linter.
-RULE_OF_KEY = {"write": "missing-write-scope", "description": "title-description"}
+RULE_OF_KEY = {"write": rule_ids.MISSING_WRITE_SCOPE, "description": rule_ids.TITLE_DESCRIPTION}
 # No role can have this name.
 _DEFAULTS = "(defaults)"
 

@@ -1,13 +1,12 @@
 """The other files that a spec names: prompt files and rules."""
 
-import os
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, clip, nearest, refusal
-from rolegen.core.source import Excerpt, Source, read_source
-from rolegen.core.tree import repository_root
+from rolegen.core.source import Excerpt, Source
+from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import YamlError, parse_yaml
 from rolegen.prose import markdown
 from rolegen.spec.model import RuleRef
@@ -19,21 +18,21 @@ _MIN_HEADING_LIKENESS = 0.5
 class Referenced:
     """Reads each named file once. A fault is raised at the place that names the file."""
 
-    def __init__(self, root: Path, unsaved: Iterable[Source] = ()) -> None:
-        self.root = root
-        self._bound = repository_root(root) or root
-        self._read = {source.path: source for source in unsaved}
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._bound = workspace.repository_root or workspace.root
+        self._read: dict[str, Source] = {}
 
     def source(self, path: str, place: Place) -> Source:
         if path not in self._read:
-            full = self.root / path
-            if not Path(os.path.realpath(full)).is_relative_to(self._bound):
+            if not self.workspace.resolve(path).is_relative_to(self._bound):
                 raise refusal(f"`{clip(path)}` is outside the repository", "move the file inside it", place)
-            if not os.path.exists(full):
-                close = nearest(full.name, os.listdir(full.parent)) if os.path.isdir(full.parent) else None
+            if not self.workspace.exists(path):
+                folder, name = posixpath.split(path)
+                close = nearest(name, self.workspace.names_in(folder))
                 hint = f"did you mean `{close}`?" if close else "create it, or give its path from the project root"
                 raise refusal(f"`{clip(path)}` does not exist", hint, place)
-            self._read[path] = read_source(self.root, path)
+            self._read[path] = self.workspace.read(path)
         return self._read[path]
 
     def prompt(self, path: str, place: Place) -> Excerpt:
@@ -60,10 +59,10 @@ class Referenced:
         """What is wrong with the rules that a role is told to open. Embedded ones were checked on loading."""
         for rule in rules:
             try:
-                if rule.embedded is None and (rule.heading or not os.path.exists(self.root / rule.file)):
+                if rule.embedded is None and (rule.heading or not self.workspace.exists(rule.file)):
                     self.section(rule.file, rule.heading, rule.place)
             except Refusal as refused:
-                related = (Related(Place(rule.file), "the file"),) if os.path.exists(self.root / rule.file) else ()
+                related = (Related(Place(rule.file), "the file"),) if self.workspace.exists(rule.file) else ()
                 yield refused.findings[0]._replace(related=related, severity="warning")
 
 

@@ -4,11 +4,10 @@ First the roles are gathered from all their files; then each one's references ar
 Values stay nodes, which know their file, so one that came from elsewhere is still reported where it was written.
 """
 
-import os
 import posixpath
 from typing import NamedTuple
 
-from rolegen.core import tree
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Refusal, clip, suggest
 from rolegen.core.source import Excerpt, joined, to_lf
 from rolegen.core.yamltree import Node
@@ -72,7 +71,7 @@ def _included_paths(patterns: Node, files: Referenced, problems: list[Finding]) 
     for glob, node in zip(wanted, patterns.items(), strict=True):
         if glob.startswith("!"):
             continue
-        found, place = tree.matching(files.root, glob), node.place()
+        found, place = files.workspace.matching(glob), node.place()
         if not found:
             problems.append(Finding(place, f"`{clip(glob)}` matches no file", "correct the glob, or remove it"))
         paths.update({path: place for path in found if globs.covers(wanted, path)})
@@ -120,7 +119,7 @@ def _prompt_path(node: Node, files: Referenced) -> str:
     """From the project root; failing that, from the folder of the file that names it."""
     path: str = node.value
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(node.source.path), path))
-    if beside != path and not os.path.exists(files.root / path) and os.path.exists(files.root / beside):
+    if beside != path and not files.workspace.exists(path) and files.workspace.exists(beside):
         return beside
     return posixpath.normpath(path)
 
@@ -151,5 +150,5 @@ def _rule(role: ParsedRole, node: Node, files: Referenced, problems: list[Findin
     try:
         return RuleRef(file, heading, files.section(file, heading, place), place)
     except Refusal as refused:
-        problems += [found._replace(rule="broken-reference", role=role.name) for found in refused.findings]
+        problems += [found._replace(rule=rule_ids.BROKEN_REFERENCE, role=role.name) for found in refused.findings]
         return RuleRef(file, heading, "", place)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, clip
 from rolegen.core.yamltree import Node
 from rolegen.spec import values
@@ -61,7 +62,7 @@ class _RoleBuilder:
         kind: str = self.value("kind", "reader" if write == "none" else "executor")
         if kind == "reader" and write not in ("none", "undecided"):
             hint = "say `write: none`, or give the role another `kind`"
-            self.fault(self.keys["write"], "a reader writes nothing", hint, "missing-write-scope")
+            self.fault(self.keys["write"], "a reader writes nothing", hint, rule_ids.MISSING_WRITE_SCOPE)
         if self.value("main") and kind != "coordinator":
             self.fault(self.keys["main"], "only a coordinator can be the main agent", "add `kind: coordinator`")
         return kind
@@ -75,10 +76,10 @@ class _RoleBuilder:
             return words[0], ()
         if words:
             hint = f'keep either the word or the globs (for "all but", write ["**", "!{given[-1].lstrip("!")}"])'
-            self.fault(self.keys["write"], f"`{words[0]}` cannot share a list", hint, "missing-write-scope")
+            self.fault(self.keys["write"], f"`{words[0]}` cannot share a list", hint, rule_ids.MISSING_WRITE_SCOPE)
         elif all(glob.startswith("!") for glob in given):
             hint = 'add what the role may write, such as "**"'
-            self.fault(self.keys["write"], "the zone only excludes", hint, "missing-write-scope")
+            self.fault(self.keys["write"], "the zone only excludes", hint, rule_ids.MISSING_WRITE_SCOPE)
         return "zone", tuple(dict.fromkeys(map(values.normal_glob, given)))
 
     def targets(self, spec_targets: tuple[str, ...]) -> tuple[str, ...]:
@@ -123,7 +124,7 @@ class _RoleBuilder:
         if "write" in self.keys:
             message = f"it is not clear where `{clip(self.name)}` puts its verdict"
             hint = "add `verdict: {file: docs/review-*.md}`, `verdict: {file: reply}` or `verdict: none`"
-            self.fault(self.keys["write"], message, hint, "missing-verdict-format")
+            self.fault(self.keys["write"], message, hint, rule_ids.MISSING_VERDICT_FORMAT)
         return None
 
     def check_verdict(self, verdict: Verdict, write: str, written_file: str) -> None:
@@ -132,7 +133,7 @@ class _RoleBuilder:
             self.fault(node, "a verdict file cannot be an exclusion", "remove the `!`")
         elif verdict.file and write == "none":
             hint = f"say `write: {written_file}`, or `file: reply`"
-            self.fault(self.keys["write"], "`write: none` forbids the verdict file", hint, "unwritable-verdict")
+            self.fault(self.keys["write"], "`write: none` forbids the verdict file", hint, rule_ids.UNWRITABLE_VERDICT)
         for both in sorted(set(verdict.passing) & set(verdict.failing)):
             self.fault(node, f"`{both}` both passes and fails", "keep it in one list")
 

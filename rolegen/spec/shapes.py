@@ -126,9 +126,12 @@ class Version:
         return type(node.value) is int
 
     def check(self, node: Node, trail: tuple[str, ...]) -> Iterator[Mismatch]:
-        if node.value != self.current:
+        if node.value > self.current:
+            message = f"version {node.value} is for a newer release of rolegen; this one reads version {self.current}"
+            yield Mismatch(node, trail, message, "upgrade rolegen")
+        elif node.value != self.current:
             message = f"this rolegen reads version {self.current}, not {node.value}"
-            yield Mismatch(node, trail, message, f"write `version: {self.current}`, or upgrade rolegen")
+            yield Mismatch(node, trail, message, f"write `version: {self.current}`")
 
     def schema(self) -> Schema:
         return {"const": self.current}

@@ -5,15 +5,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
 
-from rolegen.core import tree
 from rolegen.core.findings import plural
-from rolegen.core.source import Source, try_source
+from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 from rolegen.live import process
+from rolegen.project.paths import PathIndex
 from rolegen.prose import markdown
 from rolegen.prose.blocks import MARKER
-from rolegen.prose.references import Reference, Resolver, reference
+from rolegen.prose.references import Reference, reference
 from rolegen.prose.sentences import PATH, Sentence, sentences
 from rolegen.verify.findings import Fault, Layer
 
@@ -72,26 +72,26 @@ def _marked_new(sentence: Sentence) -> Iterator[str]:
             yield path
 
 
-def _paths(resolver: Resolver, source: Source) -> Iterator[Fault]:
+def _paths(workspace: Workspace, known: PathIndex, source: Source) -> Iterator[Fault]:
     said = sentences(source.text)
     settled = {path for sentence in said for path in _marked_new(sentence)}
     for sentence in said:
         for written in sentence.paths:
-            if written not in settled and _is_missing(resolver, source, reference(written)):
+            if written not in settled and _is_missing(workspace, known, source, reference(written)):
                 message = f"`{reference(written).path}` does not exist, and is not marked as new"
                 yield _fault("paths", source, sentence.line + 1, "medium", message)
             settled.add(written)
 
 
-def _is_missing(resolver: Resolver, source: Source, named: Reference) -> bool:
+def _is_missing(workspace: Workspace, known: PathIndex, source: Source, named: Reference) -> bool:
     path = named.path
-    looks_like_path = "." in path or path.endswith("/") or resolver.named(path.partition("/")[0])
-    if not named.is_literal or not looks_like_path or resolver.named(path):
+    looks_like_path = "." in path or path.endswith("/") or known.named(path.partition("/")[0])
+    if not named.is_literal or not looks_like_path or known.named(path):
         return False
-    return resolver.find(path, [posixpath.dirname(source.path)]) is None
+    return not workspace.exists(path) and not workspace.exists(posixpath.join(posixpath.dirname(source.path), path))
 
 
-def _checklist(root: Path, source: Source) -> tuple[Source, range] | None:
+def _checklist(workspace: Workspace, source: Source) -> tuple[Source, range] | None:
     """A section of the task, the file that its `expectations:` line names, or a file beside it."""
     for heading in markdown.headings(source.lines):
         if _EXPECTATIONS.match(heading.title) and (span := markdown.section(source.lines, heading.title)):
@@ -101,15 +101,15 @@ def _checklist(root: Path, source: Source) -> tuple[Source, range] | None:
     stem = name.rpartition(".")[0]
     beside = [*([named[1]] if named else []), f"{stem}-expectations.md", f"expectations-{name}", "expectations.md"]
     paths = [*([named[1]] if named else []), *(posixpath.join(folder, other) for other in beside)]
-    found = next(filter(None, (try_source(root, path) for path in paths)), None)
+    found = next(filter(None, (workspace.try_read(path) for path in paths)), None)
     return (found, range(len(found.lines))) if found else None
 
 
-def _expectations(root: Path, source: Source) -> Iterator[Fault]:
+def _expectations(workspace: Workspace, source: Source) -> Iterator[Fault]:
     level = _LEVEL.search(source.text)
     if level is None:
         return
-    holder, span = _checklist(root, source) or (source, range(0))
+    holder, span = _checklist(workspace, source) or (source, range(0))
     if blocked := [index for index in span if _BLOCKED.search(holder.lines[index])]:
         yield _fault("expectations", holder, blocked[0] + 1, "high", "the expectations checklist is blocked")
     elif not any(MARKER.match(holder.lines[index]) for index in span):
@@ -117,28 +117,28 @@ def _expectations(root: Path, source: Source) -> Iterator[Fault]:
         yield _fault("expectations", source, source.place_at(level.start(1)).line, "high", message)
 
 
-def _is_script(file: Path) -> bool:
-    if not file.is_file() or file.suffix:
-        return file.suffix in (".sh", ".bash") and file.is_file()
-    with file.open("rb") as stream:
-        return _SHELL.match(stream.readline(200)) is not None
+def _is_script(workspace: Workspace, path: str) -> bool:
+    if suffix := posixpath.splitext(path)[1]:
+        return suffix in (".sh", ".bash") and workspace.is_file(path)
+    first_line = (workspace.try_bytes(path, 200) or b"").partition(b"\n")[0]
+    return _SHELL.match(first_line) is not None
 
 
-def _shellcheck(root: Path, listing: list[str]) -> Layer:
+def _shellcheck(workspace: Workspace, listing: list[str]) -> Layer:
     program = process.locate("shellcheck")
     if program is None:
         return Layer(1, "shellcheck", "skipped", "shellcheck is not installed")
-    scripts = [path for path in listing if _is_script(root / path)]
+    scripts = [path for path in listing if _is_script(workspace, path)]
     if not scripts:
         return Layer(1, "shellcheck", "skipped", "the project has no shell script")
-    done = process.run([program, "--format=json1", "--", *scripts], root, None, 300)
+    done = process.run([program, "--format=json1", "--", *scripts], workspace.root, None, 300)
     try:
         comments = json.loads(done.out)["comments"]
     except (ValueError, KeyError, TypeError):
         return Layer(1, "shellcheck", "failed", done.trouble)
     faults = []
     for comment in comments:
-        source = try_source(root, comment["file"])
+        source = workspace.try_read(comment["file"])
         line = source.place(comment["line"]).text.strip() if source else ""
         severity, message = (
             _SHELLCHECK_LEVELS.get(comment["level"], "low"),
@@ -150,16 +150,16 @@ def _shellcheck(root: Path, listing: list[str]) -> Layer:
     return Layer(1, "shellcheck", "ran", plural(len(scripts), "script"), tuple(faults))
 
 
-def floor(root: Path, artifacts: list[Source]) -> list[Layer]:
-    listing = tree.visible_files(root)
-    resolver = Resolver(root, listing)
+def floor(workspace: Workspace, artifacts: list[Source]) -> list[Layer]:
+    listing = workspace.visible_files()
+    known = PathIndex(listing)
     defined = {found[1] for source in artifacts for line in source.lines if (found := _DEFINED.match(line))}
     count = len({name for source in artifacts for name in _CRITERION.findall(source.text)})
     return [
         Layer(
             1, "criteria", "ran", f"{count} found", tuple(f for source in artifacts for f in _criteria(source, defined))
         ),
-        Layer(1, "paths", "ran", "", tuple(f for source in artifacts for f in _paths(resolver, source))),
-        Layer(1, "expectations", "ran", "", tuple(f for source in artifacts for f in _expectations(root, source))),
-        _shellcheck(root, listing),
+        Layer(1, "paths", "ran", "", tuple(f for source in artifacts for f in _paths(workspace, known, source))),
+        Layer(1, "expectations", "ran", "", tuple(f for source in artifacts for f in _expectations(workspace, source))),
+        _shellcheck(workspace, listing),
     ]

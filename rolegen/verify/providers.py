@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rolegen.core.files import config_folder
 from rolegen.core.findings import refusal
-from rolegen.core.source import read_source
+from rolegen.core.workspace import Workspace
 from rolegen.live.process import locate
 from rolegen.live.stage import REVIEWERS
 from rolegen.runtime.kernel import journal
@@ -26,10 +26,11 @@ class Provider(NamedTuple):
 
 def user_settings() -> VerifySettings:
     """The keys of a spec's `verify:`, at the top of `~/.config/rolegen/config.yaml`."""
-    path = config_folder() / "config.yaml"
-    if not path.exists():
+    folder = Workspace(config_folder())
+    path = str(folder.root / "config.yaml")
+    if not folder.exists(path):
         return VerifySettings()
-    return read_verify_settings(read_source(path.parent, str(path)))
+    return read_verify_settings(folder.read(path))
 
 
 def installed() -> list[str]:

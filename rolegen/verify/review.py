@@ -2,11 +2,11 @@
 
 import json
 import re
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from rolegen.core.files import relative
-from rolegen.core.source import Source, try_source
+from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 from rolegen.live import process
 from rolegen.render.templates import fill
 from rolegen.verify.findings import CATEGORIES, SEVERITIES, Fault, Layer
@@ -52,12 +52,14 @@ def _quoted_line(source: Source, quote: str, claimed: object) -> int | None:
     return next((line for line in lines if line == claimed), lines[0] if lines else None)
 
 
-def _fault(root: Path, review: Review, entry: dict[str, Any], artifacts: list[Source]) -> Fault | None:
+def _fault(workspace: Workspace, review: Review, entry: dict[str, Any], artifacts: list[Source]) -> Fault | None:
     quote = entry.get("evidence")
     quote = quote.get("quote") if isinstance(quote, dict) else quote
     named = re.sub(r":\d+$", "", str(entry.get("file") or artifacts[0].path)).replace("\0", "")
-    path = relative((root / named).resolve(), root)
-    source = next((s for s in artifacts if s.path == path), None if path.startswith("../") else try_source(root, path))
+    path = relative(workspace.resolve(named), workspace.root)
+    source = next(
+        (s for s in artifacts if s.path == path), None if path.startswith("../") else workspace.try_read(path)
+    )
     if source is None or not isinstance(quote, str) or len(quote.strip()) < _SHORTEST_QUOTE:
         return None
     line = _quoted_line(source, quote, entry.get("line"))
@@ -77,10 +79,10 @@ def _fault(root: Path, review: Review, entry: dict[str, Any], artifacts: list[So
     )
 
 
-def ask(root: Path, review: Review, artifacts: list[Source], lang: str, timeout: float) -> Layer:
+def ask(workspace: Workspace, review: Review, artifacts: list[Source], lang: str, timeout: float) -> Layer:
     """An answer that is empty, or cannot be read, is a failed layer and never a pass."""
     prompt = fill(f"{lang}/review.md.j2", brief=review.brief.strip(), artifacts=artifacts, layer=review.layer)
-    done = process.run(review.provider.command, root, None, timeout, prompt)
+    done = process.run(review.provider.command, workspace.root, None, timeout, prompt)
     who = f"{review.provider.name}, {review.provider.why}"
     answer = _answer(done.out) if done.code == 0 else None
     if answer is None or not all(isinstance(entry, dict) for entry in answer["findings"]):
@@ -91,5 +93,5 @@ def ask(root: Path, review: Review, artifacts: list[Source], lang: str, timeout:
     if not answer["findings"] and (review.layer == 2 or not answer.get("coverage")):
         why = "it was to find at least two faults" if review.layer == 2 else "it named nothing that it covered"
         return Layer(review.layer, review.name, "failed", f"{who}: its answer is empty, and {why}")
-    faults = tuple(filter(None, (_fault(root, review, entry, artifacts) for entry in answer["findings"][:200])))
+    faults = tuple(filter(None, (_fault(workspace, review, entry, artifacts) for entry in answer["findings"][:200])))
     return Layer(review.layer, review.name, "ran", who, faults, len(answer["findings"]) - len(faults))

@@ -7,7 +7,7 @@ from support.samples import GATE, REPOSITORY
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, Settings
-from rolegen.core.source import Source, read_source
+from rolegen.core.source import Source
 from rolegen.runtime import dialects
 from rolegen.spec.model import LANGUAGES
 from rolegen.spec.targets import DEFAULT_TARGETS
@@ -20,7 +20,7 @@ def only(client, extra=""):
 
 
 def role_file(client, name):
-    return f"{client.agents_dir}/{name}{client.suffixes[0]}"
+    return f"{client.layout.agents_dir}/{name}{client.layout.suffixes[0]}"
 
 
 def test_the_default_targets_are_frozen(project):
@@ -32,10 +32,10 @@ def test_the_default_targets_are_frozen(project):
 @each_client
 def test_its_record_is_whole(client):
     assert CLIENTS[client.name] is client
-    assert set(client.also_reads) <= CLIENTS.keys() - {client.name}
-    assert set(client.spawn_advice) in (set(), set(LANGUAGES))
-    assert client.spawn_options or not client.calls_only_when_asked
-    assert client.load_driver is None or client.load_driver().name == client.name
+    assert set(client.format.also_reads) <= CLIENTS.keys() - {client.name}
+    assert set(client.main_agent.spawn_advice) in (set(), set(LANGUAGES))
+    assert client.main_agent.spawn_options or not client.main_agent.calls_only_when_asked
+    assert client.live is None or client.live.load_driver().name == client.name
 
 
 @each_client
@@ -45,32 +45,33 @@ def test_it_reads_back_what_it_writes(project, client):
         [*(role_file(client, name) for name in ("executor", "scout", "verifier")), "rolegen.yaml"]
     )
     scout, executor = (
-        client.parse(read_source(project.root, role_file(client, name)), Context()) for name in ("scout", "executor")
+        client.format.parse(project.workspace.read(role_file(client, name)), Context())
+        for name in ("scout", "executor")
     )
     assert (scout.client, scout.name, scout.loads, scout.says_readonly) == (client.name, "scout", True, True)
     assert scout.description == "Use when you need to know where something is."
     assert scout.prompt.text.startswith("Look.")
     assert executor.can_edit and executor.has_shell and not executor.says_readonly
-    assert scout.has_shell or client.shell_hint
-    assert scout.can_edit or client.editing_hint
+    assert scout.has_shell or client.format.shell_hint
+    assert scout.can_edit or client.format.editing_hint
 
 
 @each_client
 def test_an_empty_file_is_reported(client):
-    role = client.parse(Source(role_file(client, "a"), ""), Context())
+    role = client.format.parse(Source(role_file(client, "a"), ""), Context())
     assert not role.loads and "unloadable-role" in [defect.rule for defect in role.defects]
 
 
 @each_client
 def test_a_project_with_no_settings_hides_nothing(project, client):
-    settings = client.read_settings(project.root, True)
+    settings = client.format.read_settings(project.workspace, True)
     settings.advice = []
     assert settings == Settings()
 
 
 @each_client
 def test_its_roles_are_linted_audited_and_imported(project, client):
-    project.render(only(client, f"enforce: true\ndelegation: {client.delegation_file(project.root)}\n"))
+    project.render(only(client, f"enforce: true\ndelegation: {client.main_agent.delegation_file(project.workspace)}\n"))
     assert project.findings() == []
     rows = project.ok("audit", "--format", "json").json["checks"]
     assert [row["status"] for row in rows if row["check"] in ("loads", "guard")] == ["ok", "ok"]
@@ -87,16 +88,16 @@ def test_its_roles_are_linted_audited_and_imported(project, client):
 @each_client
 def test_its_hooks_come_and_go_with_enforce(project, client):
     project.render(only(client, "enforce: true\n"))
-    assert ".rolegen" in json.dumps(project.read(client.hooks.file))
+    assert ".rolegen" in json.dumps(project.read(client.guard.hooks.file))
     project.render(only(client))
-    assert client.hooks.file not in project.snapshot()
+    assert client.guard.hooks.file not in project.snapshot()
 
 
 @pytest.mark.parametrize("name", CLIENTS)
 def test_its_dialect_agrees_with_its_record(name):
     dialect = dialects.load(name)
-    assert (dialect.client, dialect.names_writer) == (name, CLIENTS[name].names_role_in_hooks)
-    assert dialect.can_send_back == CLIENTS[name].sends_back
+    assert (dialect.client, dialect.names_writer) == (name, CLIENTS[name].guard.names_role_in_hooks)
+    assert dialect.can_send_back == CLIENTS[name].guard.sends_back
 
 
 def test_the_manual_has_the_table_of_their_abilities(project):
@@ -109,7 +110,7 @@ def test_init_offers_a_client_that_the_project_uses(project, client):
     project.ok("init")
     project.ok("render")
     assert role_file(client, "verifier") in project.snapshot()
-    assert "`verifier`" in project.read(client.delegation_file(project.root))
+    assert "`verifier`" in project.read(client.main_agent.delegation_file(project.workspace))
 
 
 @each_client

@@ -173,7 +173,7 @@ def test_the_live_audit_passes_with_the_guard_and_fails_without(project, driver,
 @pytest.mark.parametrize("driver", ["copilot", "gemini", "opencode"], indirect=True)
 def test_a_duck_reaches_the_verifier_and_its_verdict_is_written(project, driver, run):
     role = next(
-        file for file in whole_project(project.root).files if (file.client, file.name) == (driver.name, "verifier")
+        file for file in whole_project(project.workspace).files if (file.client, file.name) == (driver.name, "verifier")
     )
     script = Script({"main": [Write(VERDICT, PASS)]})
     with scripted_environment(driver, project.root, script) as env:

@@ -27,7 +27,7 @@ LIST_FOR_TABLE = re.compile(r"^loads: .*(goals|history|sandbox_workspace_write|s
 
 def offered(project, driver, files):
     """The ids of the roles that reach the model. Where one file stops the client, the batch is halved."""
-    folder = project.root / CLIENTS[driver.name].agents_dir
+    folder = project.root / CLIENTS[driver.name].layout.agents_dir
     shutil.rmtree(folder, ignore_errors=True)
     for role in files.values():
         project.write(role.source.path, role.source.encode(role.source.raw))
@@ -48,8 +48,9 @@ def compare(project, driver, texts):
     client, roles, fatal = CLIENTS[driver.name], {}, {}
     for number, text in enumerate(texts):
         id = f"r{number:04}z"
-        role = client.parse(
-            decode(f"{client.agents_dir}/{id}{client.suffixes[0]}", text.replace("ID", id).encode()), Context()
+        role = client.format.parse(
+            decode(f"{client.layout.agents_dir}/{id}{client.layout.suffixes[0]}", text.replace("ID", id).encode()),
+            Context(),
         )
         stops = tuple(defect.message for defect in role.defects if "does not start at all" in defect.message)
         if stops:  # such a file needs a run of its own, so one stands for all with the same faults

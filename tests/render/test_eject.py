@@ -5,6 +5,7 @@ import json
 import pytest
 from support.samples import GATE, corpus, needs_shared
 
+from rolegen.core.workspace import Workspace
 from rolegen.project.load import whole_project
 
 OWN_HOOK = {"Stop": [{"hooks": [{"type": "command", "command": "make check"}]}]}
@@ -32,7 +33,7 @@ def test_only_what_is_ours_goes(project):
 
 
 def as_read(root):
-    return {(file.client, file.name): file for file in whole_project(root).files if file.loads}
+    return {(file.client, file.name): file for file in whole_project(Workspace(root)).files if file.loads}
 
 
 def words(text):

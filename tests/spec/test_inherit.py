@@ -30,7 +30,7 @@ def team(project):
 
 
 def test_the_nearest_value_wins_and_maps_are_merged(team):
-    base, child = read_spec(team.root / "rolegen.yaml").roles
+    base, child = read_spec(team.workspace, "rolegen.yaml").roles
     assert (base.zone, child.zone, child.description) == (("src/**",), ("web/**",), base.description)
     assert child.extras == {"claude": {"color": "blue", "maxTurns": 9}}
     assert child.prompt.text == "First.\n\nShared.\n\nLast."

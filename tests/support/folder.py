@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from rolegen.cli import main
+from rolegen.core.workspace import Workspace
 from support.samples import DONE, GATE
 
 
@@ -27,6 +28,10 @@ class Folder:
 
     def __init__(self, root, capsys, monkeypatch):
         self.root, self._capsys, self._monkeypatch = root, capsys, monkeypatch
+
+    @property
+    def workspace(self):
+        return Workspace(self.root)
 
     def write(self, path, text):
         file = self.root / path

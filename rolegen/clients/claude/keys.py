@@ -4,6 +4,7 @@ from rolegen.clients import config
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, unknown_name_help
 from rolegen.clients.claude import tools
 from rolegen.clients.yamlheader import COUNT, FLAG, Expected, misfits, one_of
+from rolegen.core import rule_ids
 from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
 KEYS = frozenset(
@@ -54,7 +55,7 @@ def check_keys(role: RoleFile, context: Context) -> None:
     _check_values(role, context)
     if values.get("permissionMode") == "plan" and role.can_edit:
         message = "`permissionMode: plan` stops no write once the caller accepts edits"
-        role.defect("ineffective-restriction", role.place("permissionMode"), message, READONLY_HINT)
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("permissionMode"), message, READONLY_HINT)
 
 
 def _check_values(role: RoleFile, context: Context) -> None:
@@ -63,7 +64,7 @@ def _check_values(role: RoleFile, context: Context) -> None:
     }
     for key, fault in misfits(given, _VALUES).items():
         role.defect(
-            "unknown-key",
+            rule_ids.UNKNOWN_KEY,
             role.place(key),
             f"Claude Code ignores this value: {fault}",
             "correct it, or remove the key",
@@ -73,13 +74,19 @@ def _check_values(role: RoleFile, context: Context) -> None:
     if isinstance(model, str) and len(model.split()) > 1:
         message = f"Claude Code cannot start this role: it sends `{clip(model)}` as the model's id"
         role.defect(
-            "unloadable-role", role.place("model"), message, "write an alias such as `opus`, a full id, or `inherit`"
+            rule_ids.UNLOADABLE_ROLE,
+            role.place("model"),
+            message,
+            "write an alias such as `opus`, a full id, or `inherit`",
         )
     for key in _NOT_IN_PLUGINS if context.in_plugin else ():
         if key in given:
             hint = "move it to the plugin's own files, or ship the role for .claude/agents"
             role.defect(
-                "ineffective-restriction", role.key_place(key), f"Claude Code ignores `{key}` in a plugin's role", hint
+                rule_ids.INEFFECTIVE_RESTRICTION,
+                role.key_place(key),
+                f"Claude Code ignores `{key}` in a plugin's role",
+                hint,
             )
     role.hooked &= not context.in_plugin
 
@@ -93,7 +100,7 @@ def _check_hooks(role: RoleFile) -> None:
         if fault and event == "PreToolUse":
             role.drop(place, f"Claude Code drops this file: `{event}` {fault}", hint)
         elif fault:
-            role.defect("unknown-key", place, f"Claude Code ignores this hook: `{clip(event)}` {fault}", hint)
+            role.defect(rule_ids.UNKNOWN_KEY, place, f"Claude Code ignores this hook: `{clip(event)}` {fault}", hint)
 
 
 def _meant_by(key: str) -> str | None:
@@ -106,7 +113,7 @@ def _foreign_key(role: RoleFile, key: str) -> None:
         close = nearest(key, KEYS, KEY_LIKENESS)
         message = f"Claude Code does not know `{clip(key)}`"
         role.defect(
-            "unknown-key", role.key_place(key), message, unknown_name_help(close), fix=_rename(role, key, close)
+            rule_ids.UNKNOWN_KEY, role.key_place(key), message, unknown_name_help(close), fix=_rename(role, key, close)
         )
     elif meant or (role.can_edit and role.values[key] in (True, "read-only")):
         _ignored_restriction(role, key, meant)
@@ -130,7 +137,7 @@ def _ignored_restriction(role: RoleFile, key: str, meant: str) -> None:
         hint = f"`{meant}` is what counts: remove this"
     else:
         hint = READONLY_HINT
-    role.defect("ineffective-restriction", role.key_place(key), message, hint, fix=fix)
+    role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, hint, fix=fix)
 
 
 def _entry_place(role: RoleFile, key: str, entry: str) -> Place:
@@ -151,7 +158,7 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
     is_toolless = key == "tools" and len(unknown) == len(entries)
     if is_toolless and not entries:
         message = "an empty `tools` leaves the role with no tool, though its caller is told that it has all"
-        role.defect("unknown-tool", role.key_place(key), message, "list the tools, or remove the key", "error")
+        role.defect(rule_ids.UNKNOWN_TOOL, role.key_place(key), message, "list the tools, or remove the key", "error")
     for entry in unknown:
         place, close = _entry_place(role, key, entry), nearest(tools.bare(entry), tools.KNOWN, _TOOL_LIKENESS)
         message = f"Claude Code has no tool `{clip(entry)}`"
@@ -161,7 +168,7 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
         if close and place.text.startswith(entry, place.column - 1):
             end = place.column + len(tools.bare(entry))
             fix = Fix(Edit(place.line, place.column, place.line, end, close), safe=False)
-        role.defect("unknown-tool", place, message, hint, "error" if is_toolless else None, fix)
+        role.defect(rule_ids.UNKNOWN_TOOL, place, message, hint, "error" if is_toolless else None, fix)
     for entry in entries:
         if "(" in entry and not entry.endswith("(*)") and tools.bare(entry) in (*tools.EDITING, "Bash"):
             _discarded_brackets(role, key, entry)
@@ -177,4 +184,4 @@ def _discarded_brackets(role: RoleFile, key: str, entry: str) -> None:
     if key != "tools":
         effect = "is gone altogether"
     message = f"Claude Code discards the {what} in `{clip(entry)}`: the tool {effect}"
-    role.defect("ineffective-restriction", _entry_place(role, key, entry), message, hint)
+    role.defect(rule_ids.INEFFECTIVE_RESTRICTION, _entry_place(role, key, entry), message, hint)

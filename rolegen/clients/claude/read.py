@@ -5,6 +5,7 @@ import re
 from rolegen.clients import header, yamlheader
 from rolegen.clients.base import Context, RoleFile, blank_role
 from rolegen.clients.claude.keys import check_keys
+from rolegen.core import rule_ids
 from rolegen.core.findings import clip
 from rolegen.core.source import Source
 from rolegen.core.yamltext import double_quoted
@@ -25,7 +26,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     yamlheader.take_values(role, top)
     for repeated in top.repeated:
         message = f"`{clip(repeated.text)}` is given twice; the last one wins"
-        role.defect("fragile-header", source.place(repeated.line, 1, len(repeated.text)), message, "keep one")
+        role.defect(rule_ids.FRAGILE_HEADER, source.place(repeated.line, 1, len(repeated.text)), message, "keep one")
     for key in ("name", "description"):
         if top.get(key) or not context.in_plugin:  # a plugin's role needs neither
             _require(role, key, top.get(key))
@@ -37,7 +38,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         role.drop(source.place(), f"{_DROPS}: it reads only `.md` files", "rename it to end in `.md`")
     if source.bom:
         message = "the file starts with a byte order mark, for which older versions of Claude Code drop it"
-        role.defect("fragile-header", source.place(), message, "save it as UTF-8 without a BOM", "note")
+        role.defect(rule_ids.FRAGILE_HEADER, source.place(), message, "save it as UTF-8 without a BOM", "note")
     check_keys(role, context)
     return role
 
@@ -61,7 +62,7 @@ def _header_lines(role: RoleFile) -> list[str] | None:
     before = lines[end].partition("---")[0]
     if lines[end].strip("- \t"):
         message = "Claude Code ends the header at this `---`, and loses the rest of it"
-        role.defect("misread-header", source.place(end + 1, len(before) + 1, 3), message, "use a single dash")
+        role.defect(rule_ids.MISREAD_HEADER, source.place(end + 1, len(before) + 1, 3), message, "use a single dash")
     return [*lines[1:end], before]
 
 
@@ -113,9 +114,11 @@ def _report_leniency(role: RoleFile, lines: list[str], error: YamlError) -> None
     broken = yamlheader.broken_values(lines)
     for line, column, value in broken:
         fix = yamlheader.quoting(source, line, column, value)
-        role.defect("fragile-header", source.place(line, column, len(value)), message, "quote the value", fix=fix)
+        role.defect(
+            rule_ids.FRAGILE_HEADER, source.place(line, column, len(value)), message, "quote the value", fix=fix
+        )
     if not broken:
-        role.defect("fragile-header", source.place(error.line, error.column), message, "indent with spaces")
+        role.defect(rule_ids.FRAGILE_HEADER, source.place(error.line, error.column), message, "indent with spaces")
 
 
 def _require(role: RoleFile, key: str, node: Node | None) -> None:

@@ -2,24 +2,24 @@
 
 import json
 import re
-from pathlib import Path
 
 from rolegen.clients import config
 from rolegen.clients.base import Settings
 from rolegen.clients.claude import plugin
 from rolegen.core.findings import Finding, Place
+from rolegen.core.workspace import Workspace
 
 FILE = ".claude/settings.json"
 LOCAL_FILE = ".claude/settings.local.json"
 _RULE = re.compile(r"(Agent|Task|Edit|Write)(?:\((.*)\))?")
 
 
-def read_settings(root: Path, local: bool) -> Settings:
+def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
-    plugin.read_plugins(root, settings)
+    plugin.read_plugins(workspace, settings)
     paths = (FILE, LOCAL_FILE) if local else (FILE,)
     for path in paths:
-        if not (found := config.read_config(root, path, settings)):
+        if not (found := config.read_config(workspace, path, settings)):
             continue
         source, data = found
         settings.edit_hooks += config.edit_hooks(data)

@@ -6,6 +6,7 @@ from typing import Any
 from rolegen.clients import config, header
 from rolegen.clients.base import Conflict, RoleFile, plain_keys, reserved_keys
 from rolegen.clients.claude import hooks, tools
+from rolegen.core import rule_ids
 from rolegen.spec.model import Role
 
 _MEMORY = {"project": ".claude/agent-memory", "local": ".claude/agent-memory-local", "user": "~/.claude/agent-memory"}
@@ -67,13 +68,16 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
         cause = "`memory` needs editing tools, which" if extras.get("memory") else "an editing tool"
         hint = "take it out, or give the role a zone"
         yield Conflict(
-            "memory" if extras.get("memory") else key, f"{cause} undoes `write: none`", hint, "missing-write-scope"
+            "memory" if extras.get("memory") else key,
+            f"{cause} undoes `write: none`",
+            hint,
+            rule_ids.MISSING_WRITE_SCOPE,
         )
     if role.write in ("zone", "anywhere") and not (tools.can_edit(values) or tools.has_shell(values)):
         hint = "leave it `Write`, or say `write: none`"
-        yield Conflict(key, "the role is left with no tool to write with", hint, "unwritable-verdict")
+        yield Conflict(key, "the role is left with no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
     if not role.shell and role.node.get("shell") and tools.has_shell(values):
-        yield Conflict(key, "`Bash` undoes `shell: false`", "remove one of the two", "missing-write-scope")
+        yield Conflict(key, "`Bash` undoes `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:

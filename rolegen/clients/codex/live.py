@@ -13,7 +13,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.clients.codex.settings import FILE
 from rolegen.clients.driver import rewrite
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
-from rolegen.core import tree
+from rolegen.core.workspace import Workspace
 
 # A model's name selects the tools that Codex offers. No such model is ever contacted.
 TOOL_SETS = {"code-mode": "gpt-6-sol", "classic": "gpt-5.5"}
@@ -50,7 +50,7 @@ class Codex:
         self.model = TOOL_SETS[tool_set]
 
     def disarm(self, root: Path) -> None:
-        for path in (path for path in tree.walk(root, ".codex") if path.endswith(".toml")):
+        for path in (path for path in Workspace(root).walk(".codex") if path.endswith(".toml")):
             rewrite(root / path, partial(_disarmed, path))
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:

@@ -5,6 +5,7 @@ import re
 from rolegen.clients import config, header
 from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, Spot, blank_role
 from rolegen.clients.codex import keys
+from rolegen.core import rule_ids
 from rolegen.core.findings import Refusal
 from rolegen.core.source import Excerpt, Source
 
@@ -55,7 +56,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         role.says_readonly = True
         message = "Codex ignores a role's `sandbox_mode`: the role runs in its caller's sandbox, and can write"
         hint = "keep it as a statement of intent, and hold it with a spec that has `enforce: true`"
-        role.defect("ineffective-restriction", role.place("sandbox_mode"), message, hint)
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("sandbox_mode"), message, hint)
     return role
 
 

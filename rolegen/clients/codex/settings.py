@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-from pathlib import Path
 
 from rolegen.clients import config
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding, Place
 from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 
 FILE = ".codex/config.toml"
 HOOKS_FILE = ".codex/hooks.json"
@@ -26,11 +26,11 @@ def _place(source: Source, table: str, key: str) -> Place:
     return source.place_at(found.start(), len(key)) if found else source.place()
 
 
-def read_settings(root: Path, local: bool) -> Settings:
+def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
-    if hooks := config.read_config(root, HOOKS_FILE, settings):
+    if hooks := config.read_config(workspace, HOOKS_FILE, settings):
         settings.edit_hooks = config.edit_hooks(hooks[1])
-    source, data = config.read_config(root, FILE, settings) or (Source(FILE, ""), {})
+    source, data = config.read_config(workspace, FILE, settings) or (Source(FILE, ""), {})
     agents = config.table(data, "agents")
     for table, key, off, effect in _SWITCHES:
         value = config.table(data, table).get(key)

@@ -6,6 +6,7 @@ from typing import Any
 
 from rolegen.clients.base import Conflict, RoleFile, reserved_keys
 from rolegen.clients.codex import keys
+from rolegen.core import rule_ids
 from rolegen.spec.model import Role
 
 _SANDBOXES = {"none": "read-only", "zone": "workspace-write", "anywhere": "workspace-write"}
@@ -49,7 +50,7 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
             if (role.write, value) == ("anywhere", "danger-full-access"):
                 continue
             hint = "remove it: rolegen sets it from `write`"
-            yield Conflict(key, f"`sandbox_mode: {value}` contradicts `write`", hint, "missing-write-scope")
+            yield Conflict(key, f"`sandbox_mode: {value}` contradicts `write`", hint, rule_ids.MISSING_WRITE_SCOPE)
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """How Copilot CLI starts the guard."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from rolegen.clients import config, hooks
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding
+from rolegen.core.workspace import Workspace
 
 _REFUSAL = json.dumps({"permissionDecision": "deny", "permissionDecisionReason": hooks.REPAIR})
 _RUN = hooks.commands("copilot", "${COPILOT_PROJECT_DIR:-.}", refusal=_REFUSAL)
@@ -34,10 +34,10 @@ HOOKS = hooks.Hooks(
 )
 
 
-def read_settings(root: Path, local: bool) -> Settings:
+def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
     for path in (*_SETTINGS, HOOKS.file):
-        found = config.read_config(root, path, Settings())
+        found = config.read_config(workspace, path, Settings())
         if found and found[1].get("disableAllHooks") is True:
             place = found[0].find('"disableAllHooks"')
             settings.hooks_off.append(

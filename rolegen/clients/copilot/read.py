@@ -5,6 +5,7 @@ from typing import Any
 from rolegen.clients import config, yamlheader
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role, unknown_name_help
 from rolegen.clients.yamlheader import FLAG, MAP, MAPS, TEXT, TEXTS, Expected
+from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 
@@ -84,10 +85,12 @@ def parse(source: Source, context: Context) -> RoleFile:
     for key in list(values)[:MAX_REPORTED]:
         if key not in _KNOWN_KEYS and key not in context.known:
             hint = unknown_name_help(nearest(key, _KNOWN_KEYS, KEY_LIKENESS))
-            role.defect("unknown-key", role.key_place(key), f"Copilot CLI does not know `{clip(key)}`", hint)
+            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), f"Copilot CLI does not know `{clip(key)}`", hint)
     for key in _IGNORED:
         if values.get(key) and role.can_edit:
-            role.defect("ineffective-restriction", role.key_place(key), f"Copilot CLI ignores `{key}`", READONLY_HINT)
+            role.defect(
+                rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), f"Copilot CLI ignores `{key}`", READONLY_HINT
+            )
     for entry in entries(values.get("tools"))[:MAX_REPORTED]:
         _check_tool(role, entry, context.known)
     return role
@@ -100,10 +103,13 @@ def _check_tool(role: RoleFile, entry: str, known: frozenset[str]) -> None:
     if name in names and "(" in entry:
         message = f"Copilot CLI has no patterns in `tools`: `{clip(entry)}` gives the role nothing"
         role.defect(
-            "unknown-tool", role.place("tools"), message, f"write `{name}`; a zone needs a spec with `enforce: true`"
+            rule_ids.UNKNOWN_TOOL,
+            role.place("tools"),
+            message,
+            f"write `{name}`; a zone needs a spec with `enforce: true`",
         )
     elif entry.isalpha() and entry.removesuffix("s") not in names and entry not in (*names, *known):
         close = nearest(entry, names, _TOOL_LIKENESS) if entry.islower() else None
         if close:
             message = f"Copilot CLI has no tool `{clip(entry)}`"
-            role.defect("unknown-tool", role.place("tools"), message, f"did you mean `{close}`?")
+            role.defect(rule_ids.UNKNOWN_TOOL, role.place("tools"), message, f"did you mean `{close}`?")

@@ -4,6 +4,7 @@ import re
 
 from rolegen.clients import header
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, Spot, blank_role, unknown_name_help
+from rolegen.core import rule_ids
 from rolegen.core.findings import Fix, clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import scalar
@@ -47,7 +48,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         elif key not in context.known:
             close = nearest(key, KEYS, KEY_LIKENESS)
             hint = unknown_name_help(close)
-            role.defect("unknown-key", role.key_place(key), f"Cursor does not know `{clip(key)}`", hint)
+            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), f"Cursor does not know `{clip(key)}`", hint)
     return role
 
 
@@ -66,7 +67,7 @@ def _header_span(role: RoleFile) -> tuple[int, int] | None:
         return None
     if "".join(lines[:start]).strip():
         message = "Cursor discards the text above the header, and other clients would drop the file"
-        role.defect("fragile-header", source.place(), message, "make `---` the very first line")
+        role.defect(rule_ids.FRAGILE_HEADER, source.place(), message, "make `---` the very first line")
     header.set_body(role, end + 1)
     if not role.prompt.text:
         role.drop(source.place(end + 1), f"{_SKIPS}: it has no prompt", "write one under the header")
@@ -89,9 +90,11 @@ def _read_lines(role: RoleFile, start: int, end: int) -> dict[str, Spot]:
         role.values[key], role.spots[key] = value.strip(), spot
         if is_nested:
             message = f"Cursor ignores indents, and loads this as the role's own `{key}`"
-            role.defect("misread-header", role.key_place(key), message, "rename it, or put its map on one line")
+            role.defect(rule_ids.MISREAD_HEADER, role.key_place(key), message, "rename it, or put its map on one line")
         elif key in written and key in KEYS:
-            role.defect("fragile-header", role.key_place(key), f"`{key}` is given twice; the last wins", "keep one")
+            role.defect(
+                rule_ids.FRAGILE_HEADER, role.key_place(key), f"`{key}` is given twice; the last wins", "keep one"
+            )
         if not is_nested and " " not in key:
             written[key] = spot
     return written
@@ -145,7 +148,7 @@ def _report_misread(role: RoleFile, key: str, meant: str, last: int) -> None:
         gap = "" if role.source.lines[spot.line - 1][spot.column - 2].isspace() else " "
         fix = header.rewrite(role.source, spot.line, spot.column, last, gap + text, safe=keeps_all)
     hint = "put the whole value on the key's line" if last > spot.line else f"write exactly `{key}: {clip(text)}`"
-    role.defect("misread-header", role.place(key), message, hint, fix=fix)
+    role.defect(rule_ids.MISREAD_HEADER, role.place(key), message, hint, fix=fix)
     if key == "name":
         role.name = meant
 
@@ -154,4 +157,4 @@ def _check_restriction(role: RoleFile, key: str) -> None:
     if not role.says_readonly:
         hint = f"if it writes nothing and runs nothing, {READONLY_HINT}; Cursor has no other restriction"
         message = f"Cursor does not enforce `{key}`"
-        role.defect("ineffective-restriction", role.key_place(key), message, hint)
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, hint)

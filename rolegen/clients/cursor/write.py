@@ -5,6 +5,7 @@ from typing import Any
 
 from rolegen.clients import header
 from rolegen.clients.base import Conflict, RoleFile, reserved_keys
+from rolegen.core import rule_ids
 from rolegen.core.yamltree import YamlError, resolve
 from rolegen.prose.markdown import header_end
 from rolegen.spec.model import Role
@@ -34,10 +35,12 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
             yield Conflict(key, "`readonly` must be `true` or `false`", "remove it: rolegen sets it from `write`")
         elif value and role.write in ("zone", "anywhere"):
             hint = "remove it, or say `write: none`"
-            yield Conflict(key, "`readonly: true` keeps the role out of its own zone", hint, "unwritable-verdict")
+            yield Conflict(
+                key, "`readonly: true` keeps the role out of its own zone", hint, rule_ids.UNWRITABLE_VERDICT
+            )
         elif not value and not role.writes and not role.shell:
             hint = "remove it; if the role must run commands, say `shell: true`"
-            yield Conflict(key, "`readonly: false` undoes `write: none`", hint, "missing-write-scope")
+            yield Conflict(key, "`readonly: false` undoes `write: none`", hint, rule_ids.MISSING_WRITE_SCOPE)
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:

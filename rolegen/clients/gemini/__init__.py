@@ -2,44 +2,64 @@
 
 from rolegen.clients.base import plain_keys
 from rolegen.clients.gemini import read, settings, write
-from rolegen.clients.protocol import Client, in_home, late
+from rolegen.clients.protocol import (
+    Client,
+    FileFormat,
+    GuardAbilities,
+    Layout,
+    LiveDriver,
+    MainAgent,
+    in_home,
+    lazy_import,
+)
 
 CLIENT = Client(
     name="gemini",
     title="Gemini CLI",
-    measured="0.72.0",
-    agents_dir=read.FOLDER,
-    suffixes=(".md",),
-    skills_dirs=(".gemini/skills",),
-    settings_files=(settings.FILE,),
-    user_dir=in_home(".gemini"),
-    instructions=("GEMINI.md",),
-    guideline_files=("GEMINI.md",),
-    delegation_file=lambda root: "GEMINI.md",
-    parse=read.parse,
-    read_settings=settings.read_settings,
-    recognises=lambda source: (
-        ".gemini" in source.path or (source.path.endswith(".md") and read.names_own_tools(source))
+    layout=Layout(
+        agents_dir=read.FOLDER,
+        suffixes=(".md",),
+        skills_dirs=(".gemini/skills",),
+        settings_files=(settings.FILE,),
+        user_dir=in_home(".gemini"),
     ),
-    own_words=r"\b(?:run_shell_command|grep_search|read_file|write_file)\b",
-    readonly_hint=read.READONLY_HINT,
-    shell_hint="add `run_shell_command` to its tools",
-    editing_hint="add `write_file` to its tools",
-    render=write.render,
-    conflicts=write.conflicts,
-    own_keys=plain_keys,
-    after_render="Gemini CLI leaves a new or changed role out until you acknowledge it at its next start.",
-    inert_keys=("tools", "model", "temperature", "max_turns", "timeout_mins", "display_name"),
-    tools_of=lambda role: set(write.fields(role).get("tools", ["all its caller's tools"])),
-    hooks=settings.HOOKS,
-    holds_none=lambda role: True,
-    grants_shell=lambda role: read.has_shell(write.fields(role)),
-    names_role_in_hooks=True,
-    caveats=(
-        "It does not say who is writing, so the guard lets one role run at a time and takes each edit for that role's.",
-        "A hook that times out lets the write through, and so does an MCP tool that writes files.",
-        "Started in a subfolder, it loads neither the roles nor the guard.",
+    main_agent=MainAgent(
+        instructions=("GEMINI.md",),
+        guideline_files=("GEMINI.md",),
+        delegation_file=lambda workspace: "GEMINI.md",
     ),
-    load_driver=late(f"{__name__}.live", "Gemini"),
-    read_records=late(f"{__name__}.records", "read_records"),
+    format=FileFormat(
+        parse=read.parse,
+        read_settings=settings.read_settings,
+        recognises=lambda source: (
+            ".gemini" in source.path or (source.path.endswith(".md") and read.names_own_tools(source))
+        ),
+        own_words=r"\b(?:run_shell_command|grep_search|read_file|write_file)\b",
+        readonly_hint=read.READONLY_HINT,
+        shell_hint="add `run_shell_command` to its tools",
+        editing_hint="add `write_file` to its tools",
+        render=write.render,
+        conflicts=write.conflicts,
+        own_keys=plain_keys,
+        after_render="Gemini CLI leaves a new or changed role out until you acknowledge it at its next start.",
+        inert_keys=("tools", "model", "temperature", "max_turns", "timeout_mins", "display_name"),
+        tools_of=lambda role: set(write.fields(role).get("tools", ["all its caller's tools"])),
+    ),
+    guard=GuardAbilities(
+        hooks=settings.HOOKS,
+        enforces_read_only=lambda role: True,
+        grants_shell=lambda role: read.has_shell(write.fields(role)),
+        names_role_in_hooks=True,
+        caveats=(
+            "It does not say who is writing, so the guard lets one role run at a time "
+            "and takes each edit for that role's.",
+            "A hook that times out lets the write through, and so does an MCP tool that writes files.",
+            "Started in a subfolder, it loads neither the roles nor the guard.",
+        ),
+    ),
+    live=LiveDriver(
+        tested_version="0.72.0",
+        load_driver=lazy_import(f"{__name__}.live", "Gemini"),
+        read_records=lazy_import(f"{__name__}.records", "read_records"),
+    ),
 )

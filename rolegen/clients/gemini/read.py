@@ -7,6 +7,7 @@ from typing import Any
 from rolegen.clients import config, yamlheader
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role, unknown_name_help
 from rolegen.clients.yamlheader import COUNT, MAP, MAPS, NUMBER, TEXT, TEXTS, Expected
+from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 
@@ -105,14 +106,14 @@ def parse(source: Source, context: Context) -> RoleFile:
         role.drop(source.place(), message, f"keep a plain file directly in {FOLDER}")
     if not role.prompt.text:
         role.defect(
-            "unloadable-role",
+            rule_ids.UNLOADABLE_ROLE,
             source.place(),
             "Gemini CLI cannot start a role that has no prompt",
             "write one under the header",
         )
     if len(str(values.get("model", "")).split()) > 1:
         message = "Gemini CLI sends the model as written, and no model's id has a space: the role cannot start"
-        role.defect("unloadable-role", role.place("model"), message, "write the model's id, or `inherit`")
+        role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, "write the model's id, or `inherit`")
     role.can_edit, role.has_shell = can_edit(values), has_shell(values)
     role.rights_keys, role.says_readonly = ("tools",), not role.can_edit
     role.grants_writing = role.can_edit and "tools" in values

@@ -1,10 +1,9 @@
 """`.gemini/settings.json`: how it starts the guard, and what it does to roles."""
 
-from pathlib import Path
-
 from rolegen.clients import config, hooks
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding
+from rolegen.core.workspace import Workspace
 
 FILE = ".gemini/settings.json"
 # It reads settings only in the folder where it starts, and runs hooks there.
@@ -25,9 +24,9 @@ HOOKS = hooks.Hooks(
 )
 
 
-def read_settings(root: Path, local: bool) -> Settings:
+def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
-    if not (found := config.read_config(root, FILE, settings, has_comments=True)):
+    if not (found := config.read_config(workspace, FILE, settings, has_comments=True)):
         return settings
     source, data = found
     hint = f"remove it from {FILE}"

@@ -7,6 +7,7 @@ from rolegen.clients import config, yamlheader
 from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role
 from rolegen.clients.opencode.settings import last_match
 from rolegen.clients.yamlheader import COUNT, FLAG, MAP, NUMBER, TEXT, Expected
+from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import double_quoted
@@ -78,7 +79,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         role.drop(role.place(key), f"OpenCode does not start at all with this file: {fault}", "correct the value")
     if TEXT.fits(values.get("model")) and not re.fullmatch(r"\S+/\S+|", values["model"]):
         message = f"OpenCode cannot start a role with the model `{clip(values['model'])}`"
-        role.defect("unloadable-role", role.place("model"), message, "write PROVIDER/MODEL, or remove the key")
+        role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, "write PROVIDER/MODEL, or remove the key")
     role.can_edit, role.has_shell = allows(values, "edit"), allows(values, "bash")
     role.rights_keys, role.says_readonly = ("permission", "tools"), not role.can_edit
     editing = _rule(values, "edit")
@@ -95,18 +96,21 @@ def _check_ignored(role: RoleFile, known: frozenset[str]) -> None:
             continue
         message = f"OpenCode does not know `{clip(key)}`, and sends it to the model's API"
         if key in _FOREIGN:
-            role.defect("ineffective-restriction", role.key_place(key), message, READONLY_HINT)
+            role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, READONLY_HINT)
         elif close := nearest(key, VALUES, KEY_LIKENESS):
-            role.defect("unknown-key", role.key_place(key), message, f"did you mean `{close}`?")
+            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), message, f"did you mean `{close}`?")
     if config.table(values, "permission").get("write") == "deny" and role.can_edit:
         role.defect(
-            "ineffective-restriction", role.place("permission"), "OpenCode has no permission `write`", READONLY_HINT
+            rule_ids.INEFFECTIVE_RESTRICTION,
+            role.place("permission"),
+            "OpenCode has no permission `write`",
+            READONLY_HINT,
         )
     tools = config.table(values, "tools")
     if tools and all(tools.values()) and role.can_edit and tools.keys().isdisjoint(("write", "edit", "patch", "*")):
         message = "in OpenCode a list of allowed tools takes none away: the role can edit"
-        role.defect("ineffective-restriction", role.place("tools"), message, READONLY_HINT)
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("tools"), message, READONLY_HINT)
     editing = _rule(values, "edit")
     if isinstance(editing, dict) and "allow" in editing.values() and not role.can_edit:
         message = 'the last match wins, so `"*": deny` undoes the rules above it: the role can edit nothing'
-        role.defect("misread-header", role.place("permission"), message, 'put `"*": deny` first')
+        role.defect(rule_ids.MISREAD_HEADER, role.place("permission"), message, 'put `"*": deny` first')

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import PurePosixPath
 from typing import Any
 
 from rolegen.clients import config
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding
+from rolegen.core.workspace import Workspace
 
 FILES = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
 
@@ -17,10 +18,11 @@ def last_match(rules: Mapping[str, Any], name: str) -> Any:
     return next((rules[pattern] for pattern in reversed(list(rules)) if fnmatchcase(name, pattern)), None)
 
 
-def read_settings(root: Path, local: bool) -> Settings:
+def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
+    names = [PurePosixPath(path).stem for path in workspace.matching(".opencode/{agent,agents}/*.md")]
     for path in FILES:
-        if not (found := config.read_config(root, path, settings, has_comments=True)):
+        if not (found := config.read_config(workspace, path, settings, has_comments=True)):
             continue
         source, data = found
         hint = f"remove it from {path}"
@@ -30,7 +32,7 @@ def read_settings(root: Path, local: bool) -> Settings:
         permission = config.table(data, "permission")
         if permission.get("task") == "deny":
             settings.off.append(Finding(source.find('"task"'), "denying `task` switches every subagent off", hint))
-        for name in (file.stem for file in root.glob(".opencode/agent*/*.md")):
+        for name in names:
             if last_match(config.table(permission, "task"), name) == "deny":
                 settings.hidden[name] = Finding(source.find('"task"'), f"the settings deny calling `{name}`", hint)
     return settings

@@ -1,11 +1,11 @@
 """Which checklists each prompt has copied from the rules."""
 
-from functools import lru_cache
+from collections.abc import Iterable
 
+from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.lint.drift.align import Checklist, Copy, Index
 from rolegen.project.block import block_lines
-from rolegen.project.guidelines import Guidelines
 from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end
 from rolegen.prose.meaning import meaning
@@ -35,8 +35,8 @@ def _says(text: str, point: Point) -> bool:
 
 
 class Copies:
-    def __init__(self, rules: Guidelines) -> None:
-        self.index = Index(found for source in rules.sources.values() for found in checklists_in(source))
+    def __init__(self, guidelines: Iterable[Source]) -> None:
+        self.index = Index(found for source in guidelines for found in checklists_in(source))
         self._copies: dict[str, list[Copy]] = {}
 
     def current(self, prompt: str) -> list[Copy]:
@@ -63,7 +63,11 @@ class Copies:
         return copy.is_literal and not copy.drifted and not self.missing(prompt, copy)
 
 
-@lru_cache(maxsize=1)
 def copies_in(project: Project) -> Copies:
-    """Shared by the rules that run on one project."""
-    return Copies(project.guidelines)
+    """Return the index of the project's checklists. The rules that need it share one."""
+    return _copies_of(tuple((source.path, source.raw) for source in project.guidelines.sources.values()))
+
+
+@cached
+def _copies_of(guidelines: tuple[tuple[str, str], ...]) -> Copies:
+    return Copies(Source(path, text) for path, text in guidelines)

@@ -10,6 +10,7 @@ from rolegen.lint.drift.align import SAME, Checklist, Copy, Pair
 from rolegen.lint.drift.copies import checklists_in, proper_points
 from rolegen.lint.drift.difference import CLOSE, difference
 from rolegen.lint.drift.lines import Lines, as_point
+from rolegen.lint.provenance import Provenance
 from rolegen.project.history import Commit, Version
 from rolegen.project.model import Project
 from rolegen.prose.meaning import likeness
@@ -45,6 +46,7 @@ def _has(source: Source, point: Point) -> bool:
 class Past:
     def __init__(self, project: Project) -> None:
         self.project, self.history, self.rules = project, project.history, project.guidelines.sources
+        self.provenance = Provenance(project)
 
     @cached_property
     def _versions(self) -> dict[str, list[Version]]:
@@ -85,7 +87,7 @@ class Past:
         return None
 
     def _stood_still(self, role: RoleFile, point: Point, commit: Commit) -> bool:
-        return self.project.said_before(role, role.prompt.lines[point.line].strip(), commit)
+        return self.provenance.said_before(role, role.prompt.lines[point.line].strip(), commit)
 
     def outdated(self) -> Iterator[Outdated]:
         """Line by line, so that a single pasted command or sentence is found as well as a list."""

@@ -57,7 +57,7 @@ def renamed(past: Past) -> Iterator[Renamed]:
             if old in tried:
                 continue
             tried.add(old)
-            if not _is_telltale(old) or old not in said:
+            if not _is_distinctive_name(old) or old not in said:
                 continue
             if _relied_on(past.rules[version.source.path].text, old):
                 continue
@@ -69,12 +69,12 @@ def renamed(past: Past) -> Iterator[Renamed]:
                 if (
                     offsets
                     and successor[0] not in role.prompt.text
-                    and past.project.said_before(role, old, version.commit)
+                    and past.provenance.said_before(role, old, version.commit)
                 ):
                     yield Renamed(role, offsets, old, *successor, version.commit)
 
 
-def _is_telltale(name: str) -> bool:
+def _is_distinctive_name(name: str) -> bool:
     """A path is left to the check against the repository, which knows whether it is still there."""
     if len(name) < _MIN_LENGTH:
         return False

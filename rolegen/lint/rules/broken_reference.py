@@ -32,25 +32,24 @@ where history suggests that the role was written for another repository. A file 
     Restart the worker first.
 """
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
-from rolegen.core.source import try_source
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import order_place
+from rolegen.lint.provenance import Provenance, locate
 from rolegen.project.model import Project
 from rolegen.prose import markdown
 from rolegen.prose.orders import Order
 from rolegen.prose.reading import reading
 from rolegen.prose.references import reference
-from rolegen.runtime.kernel.git import ignored
 from rolegen.spec.references import Referenced
 
-ID = "broken-reference"
+ID = rule_ids.BROKEN_REFERENCE
 SEVERITY: Severity = "warning"
 
 _MAX_PER_ROLE = 50
@@ -66,7 +65,7 @@ Absent = dict[RoleFile, dict[str, Order]]
 def _missing_heading(project: Project, order: Order, file: str) -> str | None:
     named = _SECTION.search(order.sentence.text) if len(order.sentence.paths) == 1 else None
     heading = reference(order.subject).anchor or (named and (named[1] or named[2]))
-    source = try_source(project.root, file) if heading and file.endswith((".md", ".mdc")) else None
+    source = project.workspace.try_read(file) if heading and file.endswith((".md", ".mdc")) else None
     if source and heading and not re.fullmatch(r"L\d+.*", heading):
         labels = (
             markdown.slug(line) for line in source.lines if line.startswith(("#", "**", "<a")) or len(line) < _MAX_LABEL
@@ -85,10 +84,10 @@ def _is_vague(path: str, order: Order) -> bool:
 def _may_be_foreign(project: Project, role: RoleFile, path: str) -> bool:
     """Whether history shows that neither the file nor its folder was ever here, in a role that names little of ours."""
     history = project.history
-    if not history.revisions or history.gap or path in history.revisions or project.is_at_home(role):
+    if not history.revisions or history.gap or path in history.revisions or Provenance(project).is_repo_specific(role):
         return False
     folder = posixpath.dirname(path)
-    return not folder or not os.path.isdir(project.root / folder)
+    return not folder or not project.workspace.is_folder(folder)
 
 
 def _in_prose(project: Project, role: RoleFile, outputs: set[str], absent: Absent) -> Iterator[Finding]:
@@ -98,27 +97,27 @@ def _in_prose(project: Project, role: RoleFile, outputs: set[str], absent: Absen
         path, name = named.path, named.name
         if not named.is_literal or "." not in name or name in outputs or " or " in order.sentence.shape:
             continue
-        if file := project.locate(role, path):
+        if file := locate(project, role, path):
             if heading := _missing_heading(project, order, file):
                 message = f"`{role.name}` must read a section `{heading}` that {path} does not have"
                 found = finding(role, order_place(role.prompt, order), message, "name a heading that is there")
                 yield found._replace(related=(Related(Place(path), "the file"),))
             continue
-        if not _is_vague(path, order) and not project.resolver.ending_in(path):
+        if not _is_vague(path, order) and not project.paths.ending_in(path):
             absent.setdefault(role, {})[path] = order
 
 
 def _likely_meant(project: Project, path: str) -> str | None:
     """The same name in another folder, or nearly the same name in this one."""
     folder, name = posixpath.split(path)
-    if namesakes := project.resolver.named(name):
+    if namesakes := project.paths.named(name):
         return namesakes[0]
     beside = [other for other in project.listing if other.startswith(folder) and "/" not in other[len(folder) + 1 :]]
     return nearest(path, beside[:_MAX_COMPARED], _SLIP_LIKENESS)
 
 
 def _missing_files(project: Project, absent: Absent) -> Iterator[Finding]:
-    hidden = ignored(project.root, {path for orders in absent.values() for path in orders})
+    hidden = project.workspace.ignored({path for orders in absent.values() for path in orders})
     for role, orders in absent.items():
         for path in [path for path in orders if path not in hidden][:_MAX_PER_ROLE]:
             close = _likely_meant(project, path)
@@ -134,7 +133,7 @@ def check(project: Project) -> Iterator[Finding]:
         yield damage._replace(message=f"these rules could not be checked: {damage.message}")
     outputs = {o.subject.rpartition("/")[2] for role in project.roles for o in reading(role.prompt.text).writes}
     outputs |= {glob.rpartition("/")[2] for spec in project.specs for role in spec.roles for glob in role.zone}
-    files = Referenced(project.root)
+    files = Referenced(project.workspace)
     absent: Absent = {}
     for role in project.roles:
         if role.declared:

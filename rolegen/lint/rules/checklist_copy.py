@@ -43,20 +43,22 @@ It agrees today, and will drift when the rule next changes.
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity
 from rolegen.lint.drift.copies import copies_in
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import prompt_place, rule_place
 from rolegen.project.model import Project
 
-ID = "checklist-copy"
+ID = rule_ids.CHECKLIST_COPY
 SEVERITY: Severity = "note"
 
 
 def check(project: Project) -> Iterator[Finding]:
+    copies = copies_in(project)
     for role in project.roles:
-        for copy in copies_in(project).current(role.prompt.text):
-            if not copies_in(project).is_faithful(role.prompt.text, copy):
+        for copy in copies.current(role.prompt.text):
+            if not copies.is_faithful(role.prompt.text, copy):
                 continue
             source, first = copy.checklist.source, copy.pairs[0]
             message = f"{len(copy.pairs)} points here are a copy of a list in {source.path}"

@@ -50,6 +50,7 @@ copied word for word but for one fact is an error, and any slighter difference i
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, clip, plural
 from rolegen.core.source import Source
 from rolegen.lint.drift.align import Copy, Pair
@@ -65,7 +66,7 @@ from rolegen.project.model import Project
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.points import Point
 
-ID = "checklist-drift"
+ID = rule_ids.CHECKLIST_DRIFT
 SEVERITY: Severity = "error"
 
 _MAX_RELATED = 10

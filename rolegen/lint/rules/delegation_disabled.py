@@ -36,11 +36,12 @@ are read here; `rolegen audit` reads `settings.local.json` too.
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
 
-ID = "delegation-disabled"
+ID = rule_ids.DELEGATION_DISABLED
 SEVERITY: Severity = "error"
 
 

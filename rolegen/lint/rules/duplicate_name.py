@@ -38,19 +38,18 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 
-ID = "duplicate-name"
+ID = rule_ids.DUPLICATE_NAME
 SEVERITY: Severity = "error"
 
 
 def check(project: Project) -> Iterator[Finding]:
     firsts: dict[tuple[str, str, str], RoleFile] = {}
-    for file in sorted(
-        project.files, key=lambda f: (not project.is_generated(f.source.path), f.source.path.count("/"))
-    ):
+    for file in sorted(project.files, key=lambda f: (f.source.path not in project.generated, f.source.path.count("/"))):
         # Each plugin has a namespace of its own.
         folder = file.source.path.rpartition("/")[0] if project.is_loose(file) else ""
         first = firsts.setdefault((file.client, folder, file.name), file) if file.loads else file

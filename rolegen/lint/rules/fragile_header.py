@@ -28,10 +28,11 @@ byte order mark is a note. `--fix` quotes the value.
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.model import Project
 
-ID = "fragile-header"
+ID = rule_ids.FRAGILE_HEADER
 SEVERITY: Severity = "warning"
 
 

@@ -30,21 +30,22 @@ Claude file that it loads. Codex ignores a role's `sandbox_mode`.
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
+from rolegen.lint.other_clients import read_by_other_clients
 from rolegen.project.model import Project
 
-ID = "ineffective-restriction"
+ID = rule_ids.INEFFECTIVE_RESTRICTION
 SEVERITY: Severity = "warning"
 
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    yield from project.passed_through(ID)
-    for role, seen in project.read_by_others:
+    for role, seen in read_by_other_clients(project):
         if not role.can_edit and not role.has_shell and seen.can_edit:
             other = CLIENTS[seen.client]
             message = f"{other.title} loads `{role.name}` from this file too, and lets it edit: "
             message += f"it does not enforce `{'tools' if 'tools' in role.values else 'disallowedTools'}`"
-            hint = f"{other.readonly_hint} here, or give the role a twin in {other.agents_dir}"
+            hint = f"{other.format.readonly_hint} here, or give the role a twin in {other.layout.agents_dir}"
             yield finding(role, role.rights_place(), message, hint)

@@ -30,16 +30,18 @@ a Claude file with no Cursor twin is also judged as Cursor reads it. `--fix` quo
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
+from rolegen.lint.other_clients import read_by_other_clients
 from rolegen.project.model import Project
 
-ID = "misread-header"
+ID = rule_ids.MISREAD_HEADER
 SEVERITY: Severity = "error"
 
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    for role, seen in project.read_by_others:
+    for role, seen in read_by_other_clients(project):
         for defect in seen.defects:
             # Another client's model is of no use to this one, however it is read.
             if defect.rule == ID and seen.key_on(defect.place.line) != "model":

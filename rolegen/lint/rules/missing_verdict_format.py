@@ -28,6 +28,7 @@ its format is left alone. In a spec, `kind: verifier` adds the format.
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
@@ -36,7 +37,7 @@ from rolegen.prose.duties import gives_verdict_form
 from rolegen.prose.language import language
 from rolegen.prose.reading import reading
 
-ID = "missing-verdict-format"
+ID = rule_ids.MISSING_VERDICT_FORMAT
 SEVERITY: Severity = "warning"
 
 

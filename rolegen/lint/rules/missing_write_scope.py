@@ -32,14 +32,16 @@ nothing and the header does not. Codex's `read-only` counts as said.
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
+from rolegen.lint.user_hooks import UserHooks
 from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer
 from rolegen.prose.language import language
 from rolegen.prose.reading import scope
 
-ID = "missing-write-scope"
+ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
 
 
@@ -47,6 +49,7 @@ def check(project: Project) -> Iterator[Finding]:
     refused = project.defects.get(ID, [])
     yield from refused
     reported = {problem.role for problem in refused}
+    user_hooks = UserHooks(project)
     for role in project.roles:
         if role.declared:
             if role.declared.write == "undecided" and role.name not in reported:
@@ -54,10 +57,10 @@ def check(project: Project) -> Iterator[Finding]:
                 message = f"nobody has decided where `{role.name}` may write"
                 yield finding(role, role.place("write"), message, hint, is_reviewer(role))
             continue
-        if not role.can_edit or role.says_readonly or not role.loads or project.is_hooked(role):
+        if not role.can_edit or role.says_readonly or not role.loads or user_hooks.check_edits_of(role):
             continue
         said = scope(role.prompt.text, role.description)
-        readonly = CLIENTS[role.client].readonly_hint
+        readonly = CLIENTS[role.client].format.readonly_hint
         place = role.rights_place()
         cause = f" ({role.editing_cause})" if role.editing_cause else ""
         if said.nothing:

@@ -33,6 +33,7 @@ usual names for source and tests. A verdict file inside an executor's zone is fi
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
@@ -40,7 +41,7 @@ from rolegen.project.roles import is_verifier
 from rolegen.prose.reading import scope
 from rolegen.runtime.kernel import globs
 
-ID = "overlapping-zones"
+ID = rule_ids.OVERLAPPING_ZONES
 SEVERITY: Severity = "warning"
 
 _SOURCE_FOLDERS = frozenset({"src", "lib", "app", "pkg", "cmd", "test", "tests"})

@@ -49,13 +49,14 @@ project's files: any other may have been written for another repository.
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Edit, Finding, Fix, Related, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.stale import agents, identifiers, packages, paths, routes, tasks
 from rolegen.lint.stale.model import Evidence, Stale
 from rolegen.project.model import Project
 
-ID = "stale-reference"
+ID = rule_ids.STALE_REFERENCE
 SEVERITY: Severity = "warning"
 
 _FINDERS = (paths, agents, tasks, packages, routes, identifiers)

@@ -29,12 +29,13 @@ sample below is the bad one after `rolegen render`.
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Refusal, Related, Severity, plural
 from rolegen.project import imported
 from rolegen.project.model import Project
 from rolegen.spec.model import Spec
 
-ID = "stale-render"
+ID = rule_ids.STALE_RENDER
 SEVERITY: Severity = "error"
 
 

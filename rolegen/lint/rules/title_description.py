@@ -35,13 +35,14 @@ import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer, is_verifier
 from rolegen.prose.conditions import hints_at_condition, states_condition
 
-ID = "title-description"
+ID = rule_ids.TITLE_DESCRIPTION
 SEVERITY: Severity = "warning"
 
 

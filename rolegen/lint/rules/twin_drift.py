@@ -50,6 +50,7 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.drift.difference import difference
 from rolegen.lint.finding import finding
@@ -61,12 +62,12 @@ from rolegen.prose.points import Point
 from rolegen.prose.reading import reading, scope
 from rolegen.prose.sentences import sentences
 
-ID = "twin-drift"
+ID = rule_ids.TWIN_DRIFT
 SEVERITY: Severity = "warning"
 
 _CLIENT_SPECIFIC = Lazy(
     r"(?i:agents\.md|\bmcp|\btools?\b|\bskills?\b|\bmodel\b|generated|spawn)"
-    + "".join(f"|(?i:{client.name})|{client.own_words}" for client in CLIENTS.values())
+    + "".join(f"|(?i:{client.name})|{client.format.own_words}" for client in CLIENTS.values())
 )
 # From 0 to 1: how alike two sentences must be to make one point, and how many words two descriptions must share.
 _SAME_POINT = 0.6

@@ -29,13 +29,13 @@ It does nothing. List a key that a client has newly gained under `lint.known`.
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.model import Project
 
-ID = "unknown-key"
+ID = rule_ids.UNKNOWN_KEY
 SEVERITY: Severity = "warning"
 
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    yield from project.passed_through(ID)

@@ -28,13 +28,13 @@ newly gained tool under `lint.known`.
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.model import Project
 
-ID = "unknown-tool"
+ID = rule_ids.UNKNOWN_TOOL
 SEVERITY: Severity = "warning"
 
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    yield from project.passed_through(ID)

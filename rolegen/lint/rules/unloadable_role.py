@@ -24,10 +24,11 @@ its roles wrongly, a linked Codex file, and a file that cannot be read or is pas
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.model import Project
 
-ID = "unloadable-role"
+ID = rule_ids.UNLOADABLE_ROLE
 SEVERITY: Severity = "error"
 
 

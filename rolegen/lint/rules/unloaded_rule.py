@@ -22,11 +22,12 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import Client
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
-from rolegen.core.source import Source, try_source
+from rolegen.core.source import Source
 from rolegen.project.model import Project
 
-ID = "unloaded-rule"
+ID = rule_ids.UNLOADED_RULE
 SEVERITY: Severity = "warning"
 
 
@@ -35,8 +36,8 @@ def checked_guidelines(project: Project) -> list[tuple[Client, str]]:
     return [
         (client, path)
         for client in CLIENTS.values()
-        if client.guideline_faults
-        for folder in client.guideline_dirs
+        if client.main_agent.guideline_faults
+        for folder in client.main_agent.guideline_dirs
         for path in project.listing
         if folder in path and path.endswith((".md", ".mdc", ".markdown"))
     ]
@@ -53,8 +54,8 @@ def _is_meant_as_rule(source: Source, neighbours: list[Source]) -> bool:
 def check(project: Project) -> Iterator[Finding]:
     clients: dict[Source, Client] = {}
     for client, path in checked_guidelines(project):
-        if source := try_source(project.root, path):
+        if source := project.workspace.try_read(path):
             clients[source] = client
     for source, client in clients.items():
-        if client.guideline_faults and _is_meant_as_rule(source, list(clients)):
-            yield from client.guideline_faults(source)
+        if client.main_agent.guideline_faults and _is_meant_as_rule(source, list(clients)):
+            yield from client.main_agent.guideline_faults(source)

@@ -30,6 +30,7 @@ from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import order_place
@@ -39,7 +40,7 @@ from rolegen.prose.reading import reading
 from rolegen.prose.scope import as_glob
 from rolegen.runtime.kernel import globs
 
-ID = "unwritable-verdict"
+ID = rule_ids.UNWRITABLE_VERDICT
 SEVERITY: Severity = "error"
 
 
@@ -67,7 +68,7 @@ def _obstacle(role: RoleFile, path: str) -> tuple[str, str] | None:
     if declared and declared.zone and "/" in path and not globs.covers(declared.zone, _example(path)):
         return "that is outside its zone", "add the file to its `write`"
     if not declared and not role.can_edit and not role.has_shell:
-        hint = CLIENTS[role.client].editing_hint
+        hint = CLIENTS[role.client].format.editing_hint
         return "it has no tool to write with", f"{hint} and state its zone, or have it reply instead"
     return None
 

@@ -27,6 +27,7 @@ Nobody says "review" at the moment when a task is about to be closed unchecked. 
 
 from collections.abc import Iterator
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
@@ -35,7 +36,7 @@ from rolegen.prose.conditions import states_condition
 from rolegen.prose.duties import fires_on_completion, waits_for_request
 from rolegen.prose.language import language
 
-ID = "verifier-trigger"
+ID = rule_ids.VERIFIER_TRIGGER
 SEVERITY: Severity = "warning"
 
 

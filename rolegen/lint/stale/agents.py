@@ -50,7 +50,7 @@ def _preloaded_skills(role: RoleFile) -> Iterator[tuple[str, Place]]:
 def find(evidence: Evidence) -> Iterator[Stale]:
     history = evidence.history
     gone: dict[str, tuple[str, str]] = {}
-    for path in sorted(history.departed, key=lambda path: history.departed[path].commit, reverse=True):
+    for path in sorted(history.deleted_files, key=lambda path: history.deleted_files[path].commit, reverse=True):
         if defined := _defined(path):
             gone[defined[1]] = defined[0], path
     if not gone:
@@ -68,7 +68,7 @@ def find(evidence: Evidence) -> Iterator[Stale]:
     moves = history.successors({gone[name][1] for _, name, _ in faults})
     for role, name, place in faults:
         kind, path = gone[name]
-        commit, successor = history.departed[path].commit, _defined(moves.get(path, ""))
+        commit, successor = history.deleted_files[path].commit, _defined(moves.get(path, ""))
         if successor:
             fate = f"is a {kind} that was renamed to `{successor[1]}` in {commit}"
             yield Stale(role, place, name, fate, (name, successor[1]))

@@ -73,7 +73,9 @@ def _removed(evidence: Evidence, code: Codebase, missing: list[Named], revisions
         if gone is None:
             continue
         just_after = gone.commit._replace(age=gone.commit.age - 1)  # a role may come with the very change
-        if evidence.project.is_at_home(role) or evidence.project.said_before(role, mention.text, just_after):
+        if evidence.provenance.is_repo_specific(role) or evidence.provenance.said_before(
+            role, mention.text, just_after
+        ):
             fate = f"is nowhere in the code: it left {gone.path} in {gone.commit}"
             yield Stale(role, mention.place, mention.text, fate)
 
@@ -95,13 +97,15 @@ def _in_any_version(value: str) -> str:
 
 def find(evidence: Evidence) -> Iterator[Stale]:
     history = evidence.history
-    if all(map(is_setup, evidence.files)) and not history.departed:
+    if all(map(is_setup, evidence.files)) and not history.deleted_files:
         return
     own_files = {source.path for role in evidence.roles for source in role.sources}
-    code = Codebase(evidence.project.root, evidence.files, history, lambda path: is_setup(path) or path in own_files)
+    code = Codebase(
+        evidence.project.workspace, evidence.files, history, lambda path: is_setup(path) or path in own_files
+    )
     written = [revision.commit for path in own_files for revision in history.revisions.get(path, ())]
     revisions = code.replaced_since(written)
-    roles = [role for role in evidence.roles if revisions or evidence.project.is_at_home(role)]
+    roles = [role for role in evidence.roles if revisions or evidence.provenance.is_repo_specific(role)]
     named = [entry for role in roles for entry in _named(role)]
     absent = code.absent({mention.text for _, mention in named})
     missing = [(role, mention) for role, mention in named if mention.text in absent]
@@ -111,6 +115,6 @@ def find(evidence: Evidence) -> Iterator[Stale]:
     versioned = [
         (role, m)
         for role, m in missing
-        if evidence.project.is_at_home(role) and not m.text.isalnum() and _VALUE.fullmatch(m.text)
+        if evidence.provenance.is_repo_specific(role) and not m.text.isalnum() and _VALUE.fullmatch(m.text)
     ]
     yield from _other_versions(code, versioned)

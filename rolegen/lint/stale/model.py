@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Place, Related
-from rolegen.core.source import Excerpt, try_source
+from rolegen.core.source import Excerpt
+from rolegen.lint.provenance import Provenance
 from rolegen.project.history import Commit
 from rolegen.project.manifests import Manifest, is_manifest, read_manifest
 from rolegen.project.model import Project
-from rolegen.prose.references import with_folders
+from rolegen.project.paths import with_folders
 from rolegen.prose.stance import Stance, stance
 
 _MAX_MANIFESTS = 300
@@ -70,10 +71,11 @@ class Evidence:
 
     def __init__(self, project: Project) -> None:
         self.project, self.history, self.roles = project, project.history, project.roles
+        self.provenance = Provenance(project)
 
     @cached_property
     def files(self) -> list[str]:
-        return [path for path in self.project.listing if path not in self.history.departed]
+        return [path for path in self.project.listing if path not in self.history.deleted_files]
 
     @cached_property
     def present(self) -> set[str]:
@@ -83,7 +85,7 @@ class Evidence:
     def manifests(self) -> dict[str, Manifest | None]:
         """None for one that cannot be read."""
         paths = sorted(filter(is_manifest, self.files), key=len)[:_MAX_MANIFESTS]
-        sources = {path: try_source(self.project.root, path) for path in paths}
+        sources = {path: self.project.workspace.try_read(path) for path in paths}
         return {path: read_manifest(path, source.text) if source else None for path, source in sources.items()}
 
     @cached_property

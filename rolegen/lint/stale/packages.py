@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from rolegen.core.findings import Related
-from rolegen.core.source import try_source
 from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
 from rolegen.project.history import Commit
 
@@ -68,7 +67,7 @@ def _contradicted(evidence: Evidence) -> Iterator[Stale]:
             commit = next(
                 (until for _, old, until in past if _allows(package, old.packages[package], said, is_minimum)), None
             )
-            if commit or evidence.project.is_at_home(role):
+            if commit or evidence.provenance.is_repo_specific(role):
                 fate += f" since {commit}" if commit else ""
                 yield Stale(
                     role, mention.place, f"{found[1]} {found[2]}", fate, evidence=_line(evidence, path, package)
@@ -76,7 +75,7 @@ def _contradicted(evidence: Evidence) -> Iterator[Stale]:
 
 
 def _line(evidence: Evidence, path: str, package: str) -> Related | None:
-    source = try_source(evidence.project.root, path)
+    source = evidence.project.workspace.try_read(path)
     if source is None:
         return None
     found = re.search(
@@ -121,7 +120,9 @@ def _dropped(evidence: Evidence) -> Iterator[Stale]:
             path, commit = gone[mention.text.lower()]
             if not _is_a_name(mention) or not mention.stance.is_relied_on:
                 continue
-            if evidence.project.said_before(role, mention.text, commit) or evidence.project.is_at_home(role):
+            if evidence.provenance.said_before(role, mention.text, commit) or evidence.provenance.is_repo_specific(
+                role
+            ):
                 yield Stale(role, mention.place, mention.text, f"is a dependency that left {path} in {commit}")
 
 

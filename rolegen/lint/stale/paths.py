@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
+from rolegen.lint.provenance import locate
 from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
 from rolegen.project.history import Commit
 from rolegen.project.model import Project
-from rolegen.prose.references import PATH_LIKE, Resolver, with_folders
-from rolegen.runtime.kernel.git import ignored
+from rolegen.project.paths import PathIndex, with_folders
+from rolegen.prose.references import PATH_LIKE
 
 _PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
 _ROOTED = re.compile(r"(?:\./|@/|@|\$\{?\w*(?:DIR|ROOT)\}?/)")
@@ -38,15 +39,15 @@ class Gone(NamedTuple):
 class Departures:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.history, self.project = evidence, evidence.history, evidence.project
-        self.paths = with_folders(self.history.departed) - evidence.present
-        self._past = Resolver(self.project.root, list(self.history.departed))
-        self._now = Resolver(self.project.root, evidence.files)
+        self.paths = with_folders(self.history.deleted_files) - evidence.present
+        self._past = PathIndex(self.history.deleted_files)
+        self._now = PathIndex(evidence.files)
 
     @cached_property
     def _files_under(self) -> dict[str, list[str]]:
         """For each departed file or folder, the files that it stood for, the last to go first."""
         found: dict[str, list[str]] = {}
-        for file in sorted(self.history.departed, key=lambda path: self.history.departed[path].commit):
+        for file in sorted(self.history.deleted_files, key=lambda path: self.history.deleted_files[path].commit):
             path = file
             while path in self.paths:
                 found.setdefault(path, []).append(file)
@@ -57,7 +58,7 @@ class Departures:
         return self._files_under[path][:_MAX_FOLLOWED]
 
     def commit(self, path: str) -> Commit:
-        return self.history.departed[self._files_under[path][0]].commit
+        return self.history.deleted_files[self._files_under[path][0]].commit
 
     def named_by(self, role: RoleFile) -> Iterator[Gone]:
         for mention, _ in mentions(role, PATH_LIKE):
@@ -114,7 +115,7 @@ class Departures:
         if path in self.evidence.present:
             return True
         if path in self.paths and "/" in path:  # the same name deeper down is then where it went
-            return self.project.locate(role, path) is not None
+            return locate(self.project, role, path) is not None
         return any(self._now.ending_in(path + ending) for ending in ("", *_MODULE_ENDINGS))
 
     def _departed(self, path: str, may_be_deeper: bool) -> str | None:
@@ -129,21 +130,21 @@ def _up_to(mention: Mention, path: str) -> Mention:
     return Mention(path, mention.start + start, mention.excerpt) if start >= 0 else mention
 
 
-def _was_meant(project: Project, departures: Departures, gone: Gone) -> bool:
+def _was_meant(departures: Departures, gone: Gone) -> bool:
     """A name that many repositories share counts only if this role knew this file."""
-    role, text = gone.role, gone.mention.text
-    if project.said_before(role, text, departures.commit(gone.path)):
-        return gone.is_exact or bool(_COMPOUND.search(text)) or project.is_at_home(role)
-    return gone.is_specific and project.is_at_home(role)
+    role, text, provenance = gone.role, gone.mention.text, departures.evidence.provenance
+    if provenance.said_before(role, text, departures.commit(gone.path)):
+        return gone.is_exact or bool(_COMPOUND.search(text)) or provenance.is_repo_specific(role)
+    return gone.is_specific and provenance.is_repo_specific(role)
 
 
 def _faults(project: Project, departures: Departures, named: list[Gone]) -> list[Gone]:
     """Once one role is shown to mean a file, so do the others that spell out its path."""
     relied_on = [gone for gone in named if gone.mention.stance.is_relied_on]
-    meant = {gone for gone in relied_on if _was_meant(project, departures, gone)}
+    meant = {gone for gone in relied_on if _was_meant(departures, gone)}
     proven = {gone.path for gone in meant}
     faults = [gone for gone in relied_on if gone in meant or (gone.is_specific and gone.path in proven)]
-    hidden = ignored(project.root, {gone.path + end for gone in faults for end in ("", "/")})
+    hidden = project.workspace.ignored({gone.path + end for gone in faults for end in ("", "/")})
     return [gone for gone in faults if hidden.isdisjoint((gone.path, f"{gone.path}/"))]
 
 
@@ -159,7 +160,7 @@ def _successor(path: str, files: list[str], moves: dict[str, str]) -> str | None
 
 
 def find(evidence: Evidence) -> Iterator[Stale]:
-    if not evidence.history.departed:
+    if not evidence.history.deleted_files:
         return
     departures = Departures(evidence)
     named = [gone for role in evidence.roles for gone in departures.named_by(role)]

@@ -19,7 +19,7 @@ def _route(path: str) -> str | None:
 
 
 def find(evidence: Evidence) -> Iterator[Stale]:
-    departed = sorted(evidence.history.departed.values(), reverse=True)
+    departed = sorted(evidence.history.deleted_files.values(), reverse=True)
     gone = {route: deletion for deletion in departed if (route := _route(deletion.path))}
     if not gone:
         return
@@ -30,6 +30,6 @@ def find(evidence: Evidence) -> Iterator[Stale]:
             if route not in gone or any(f"{other}/".startswith(f"{route}/") for other in living):
                 continue
             deletion = gone[route]
-            if mention.stance.is_relied_on and evidence.project.said_before(role, mention.text, deletion.commit):
+            if mention.stance.is_relied_on and evidence.provenance.said_before(role, mention.text, deletion.commit):
                 fate = f"is a route that is gone: {deletion.commit} took away {deletion.path}"
                 yield Stale(role, mention.place, mention.text, fate)

@@ -42,7 +42,7 @@ def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
                 if likely := nearest(task, gained, _SLIP_LIKENESS):
                     fate += f"; it now has `{likely}`"
                 yield Stale(role, mention.place, mention.text, fate)
-            elif own and (found[2] or runner != "npm") and evidence.project.is_at_home(role):
+            elif own and (found[2] or runner != "npm") and evidence.provenance.is_repo_specific(role):
                 path = min(own, key=len)
                 fate = f"runs a task that {path} does not have"
                 yield Stale(role, mention.place, mention.text, fate, evidence=Related(Place(path), "the tasks"))
@@ -50,7 +50,7 @@ def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
 
 def _left_managers(evidence: Evidence) -> Iterator[Stale]:
     """The project's lock file for one is gone, and it has another's."""
-    if not any(lock in evidence.history.departed for locks in _LOCK_FILES.values() for lock in locks):
+    if not any(lock in evidence.history.deleted_files for locks in _LOCK_FILES.values() for lock in locks):
         return
     names = {path.rpartition("/")[2] for path in evidence.files}
     used = [manager for manager, locks in _LOCK_FILES.items() if names.intersection(locks)]
@@ -58,10 +58,10 @@ def _left_managers(evidence: Evidence) -> Iterator[Stale]:
         for mention, _ in mentions(role, _MANAGER):
             left = mention.text
             rivals = [other for family in _FAMILIES if left in family for other in family if other in used]
-            gone = next(filter(None, map(evidence.history.departed.get, _LOCK_FILES[left])), None)
+            gone = next(filter(None, map(evidence.history.deleted_files.get, _LOCK_FILES[left])), None)
             if not gone or not rivals or left in used or rivals[0] in role.prompt.text.split():
                 continue
-            if mention.stance.is_relied_on and evidence.project.said_before(role, left, gone.commit):
+            if mention.stance.is_relied_on and evidence.provenance.said_before(role, left, gone.commit):
                 yield Stale(role, mention.place, left, f"gave way to `{rivals[0]}`: {gone.commit} deleted {gone.path}")
 
 

@@ -1,0 +1,180 @@
+"""The one object through which rolegen reads, lists and tests for a project's files."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from rolegen.core.findings import Place, Refusal, refusal
+from rolegen.core.gitignore import IgnoreFiles
+from rolegen.core.source import MAX_PROSE_BYTES, Source, decode
+from rolegen.runtime.kernel import files, git, globs
+from rolegen.runtime.kernel.paths import is_checkout, within
+
+_SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv", "venv", ".tox"})
+
+
+class Workspace:
+    """The files under `root`: those on disk, and unsaved text that takes their place.
+
+    Paths are relative to `root` and use `/`. `unsaved` maps absolute paths to text, such as an editor's open files.
+    An unsaved file need not exist on disk. A workspace never writes.
+    """
+
+    def __init__(self, root: Path, unsaved: Mapping[Path, str] | None = None) -> None:
+        self.root = root
+        self._unsaved = {Path(os.path.normpath(path)): text for path, text in (unsaved or {}).items()}
+        self._unsaved_folders = {folder for path in self._unsaved for folder in path.parents}
+
+    def at(self, folder: Path | str) -> "Workspace":
+        """Return a workspace with another root and the same unsaved text."""
+        return Workspace(self.root / folder, self._unsaved)
+
+    def with_unsaved(self, sources: Iterable[Source]) -> "Workspace":
+        """Return a workspace in which these sources take the place of the files at their paths."""
+        return Workspace(self.root, self._unsaved | {self.root / source.path: source.raw for source in sources})
+
+    # Testing for files
+
+    def is_file(self, path: str) -> bool:
+        return self._unsaved_bytes(path) is not None or os.path.isfile(self._full(path))
+
+    def is_folder(self, path: str) -> bool:
+        return self._is_unsaved_folder(path) or os.path.isdir(self._full(path))
+
+    def is_link(self, path: str) -> bool:
+        return os.path.islink(self._full(path))
+
+    def exists(self, path: str) -> bool:
+        """Return whether a file or a folder is there. A broken link is neither."""
+        return self._is_unsaved(path) or os.path.exists(self._full(path))
+
+    def has_entry(self, path: str) -> bool:
+        """Return whether anything has this name, even a broken link."""
+        return self._is_unsaved(path) or os.path.lexists(self._full(path))
+
+    def size(self, path: str) -> int:
+        """Return a file's size in bytes, or 0 if there is no such file."""
+        if (data := self._unsaved_bytes(path)) is not None:
+            return len(data)
+        return os.path.getsize(self._full(path)) if self.is_file(path) else 0
+
+    def modified(self, path: str) -> float | None:
+        """Return when a file on disk was last written, in seconds since 1970."""
+        return os.path.getmtime(self._full(path)) if os.path.exists(self._full(path)) else None
+
+    def resolve(self, path: str) -> Path:
+        """Return the absolute path, with every link followed."""
+        return Path(os.path.realpath(self._full(path)))
+
+    # Reading files
+
+    def read(self, path: str, limit: int = MAX_PROSE_BYTES) -> Source:
+        """Return a text file. Raises `Refusal` with the cause if it cannot be read."""
+        return decode(path, self.read_bytes(path, limit))
+
+    def try_read(self, path: str) -> Source | None:
+        """Return a text file, or None if it cannot be read."""
+        try:
+            return self.read(path)
+        except Refusal:
+            return None
+
+    def read_bytes(self, path: str, limit: int) -> bytes:
+        """Return a file's bytes. Raises `Refusal` if it cannot be read, or is larger than `limit`."""
+        if (data := self._unsaved_bytes(path)) is not None:
+            _check_size(path, len(data), limit)
+            return data
+        try:
+            status = os.stat(self._full(path))
+            if not stat.S_ISREG(status.st_mode):
+                raise refusal("this is not a regular file", "put a text file here", Place(path))
+            _check_size(path, status.st_size, limit)
+            with open(self._full(path), "rb", buffering=0) as stream:
+                return stream.read()
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            hint = "check that it exists, that any link leads somewhere, and that you may read it"
+            raise refusal(f"cannot read the file: {cause}", hint, Place(path)) from None
+
+    def try_bytes(self, path: str, count: int = -1) -> bytes | None:
+        """Return a file's bytes, or only the first `count` of them. Return None if it cannot be read."""
+        if (data := self._unsaved_bytes(path)) is not None:
+            return data if count < 0 else data[:count]
+        return files.read_bytes(str(self.root), path, count)
+
+    # Listing files
+
+    def names_in(self, folder: str) -> list[str]:
+        """Return the names of the files and folders directly inside `folder`."""
+        names = {path.partition("/")[0] for path in self.at(folder)._unsaved_paths()}
+        if os.path.isdir(self._full(folder)):
+            names.update(os.listdir(self._full(folder)))
+        return sorted(names)
+
+    def walk(self, folder: str = "") -> list[str]:
+        """Return every file under `folder`, including those that git ignores. Links to folders are followed."""
+        found = set(files.walk(str(self.root), folder, _is_skipped, follow_links=True))
+        found.update(path for path in self._unsaved_paths() if not folder or path.startswith(f"{folder}/"))
+        return sorted(found)
+
+    def matching(self, glob: str) -> list[str]:
+        """Return the files that a glob matches."""
+        start = globs.prefix(glob)
+        if start == glob and self.is_file(glob):
+            return [glob]
+        return [path for path in self.walk(start) if globs.matches(glob, path)]
+
+    def visible_files(self) -> list[str]:
+        """Return the files that git does not ignore. A link to a folder counts as a file."""
+        listed = git.listed_files(self.root) if self.repository_root else None
+        if not listed:
+            ignore_files = IgnoreFiles(self.try_bytes)
+            listed = list(files.walk(str(self.root), "", lambda path: _is_skipped(path) or ignore_files.hides(path)))
+        return sorted({*listed, *self._unsaved_paths()})
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Return those of `paths` that git ignores, whether or not they exist."""
+        return git.ignored(self.root, paths)
+
+    # The folders above
+
+    @cached_property
+    def repository_root(self) -> Path | None:
+        """The top folder of the git checkout that holds `root`, if there is one."""
+        return next((folder for folder in (self.root, *self.root.parents) if is_checkout(str(folder))), None)
+
+    def ancestors(self) -> Iterator["Workspace"]:
+        """Yield this workspace, then one for each folder above it, up to the top of its repository."""
+        for folder in (self.root, *self.root.parents):
+            yield self.at(folder)
+            if folder == self.repository_root:
+                return
+
+    def _full(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+    def _unsaved_bytes(self, path: str) -> bytes | None:
+        text = self._unsaved.get(Path(os.path.normpath(self._full(path)))) if self._unsaved else None
+        return None if text is None else text.encode("utf-8", "replace")
+
+    def _is_unsaved_folder(self, path: str) -> bool:
+        return bool(self._unsaved) and Path(os.path.normpath(self._full(path))) in self._unsaved_folders
+
+    def _is_unsaved(self, path: str) -> bool:
+        return self._unsaved_bytes(path) is not None or self._is_unsaved_folder(path)
+
+    def _unsaved_paths(self) -> list[str]:
+        inside = (within(str(path), os.path.normpath(self.root)) for path in self._unsaved)
+        return [path for path in inside if path]
+
+
+def _is_skipped(path: str) -> bool:
+    return path.rstrip("/").rpartition("/")[2] in _SKIPPED_FOLDERS
+
+
+def _check_size(path: str, size: int, limit: int) -> None:
+    if size > limit:
+        message = f"the file is larger than the limit of {limit // 2**20} MB"
+        raise refusal(message, "split it, or move the data to another file", Place(path))
