@@ -1,4 +1,4 @@
-"""`gate snapshot` and `gate diff`: the tree before a writer, and what the writer did to it."""
+"""`gate snapshot` and `gate diff`: record the working tree before an agent writes, then list what has changed."""
 
 import hashlib
 import tempfile
@@ -11,56 +11,66 @@ from rolegen.runtime.kernel.git import empty_tree, git, git_paths, git_text, hea
 from rolegen.runtime.kernel.zones import RECEIPTS, Zones
 
 
-class Changed(NamedTuple):
-    """`outside_zone` is None when no role was named."""
+class ChangedFile(NamedTuple):
+    """A file that changed since the snapshot. The field names are JSON keys."""
 
     path: str
     change: str
+    """`added`, `modified` or `deleted`, or `restaged` if only its entry in git's index changed."""
     outside_zone: bool | None
+    """Whether the role may not write this file. None if no role was named."""
 
 
 def snapshot_path(root: Path) -> Path:
-    """Outside the working tree, so that taking a snapshot changes nothing in it."""
+    """Return where the snapshot is saved. That is outside the working tree, so that saving it is not a change."""
     name = f"rolegen-snapshot-{hashlib.sha256(bytes(root)).hexdigest()[:12]}.json"
     folder = git_text(root, "rev-parse", "--absolute-git-dir")
     return Path(folder or tempfile.gettempdir()) / name
 
 
-def _patch(root: Path, *command: str) -> str:
-    """Plumbing only: `git diff` would refresh the index."""
+def _patch(root: Path, command: str, *arguments: str) -> str:
+    """Return the patch that a git plumbing command prints. `git diff` is not used, because it rewrites the index."""
     options = ("--patch", "--binary", "--no-ext-diff", "--no-textconv")
-    return (git(root, command[0], *options, *command[1:], "--", ".") or b"").decode("utf-8", "surrogateescape")
+    output = git(root, command, *options, *arguments, "--", ".") or b""
+    return output.decode("utf-8", "surrogateescape")
 
 
-def _index(root: Path, head: str | None) -> dict[str, str]:
-    """What is staged, by path."""
+def _staged_changes(root: Path, head: str | None) -> dict[str, str]:
+    """Return git's description of each staged change (modes, hashes and status), by path."""
     base = head or empty_tree(root) or ""
-    raw = git_paths(root, "diff-index", "--cached", "-z", "--relative", base) or []
-    return dict(zip(raw[1::2], raw[::2], strict=True))
+    fields = git_paths(root, "diff-index", "--cached", "-z", "--relative", base) or []
+    descriptions, paths = fields[::2], fields[1::2]
+    return dict(zip(paths, descriptions, strict=True))
 
 
 def take(root: Path) -> dict[str, Any]:
+    """Save and return a snapshot of the working tree and the index, with patches of the uncommitted changes."""
     state = snapshot.take(str(root))
-    state["index"] = _index(root, state["head"])
+    state["index"] = _staged_changes(root, state["head"])
     state["staged"] = _patch(root, "diff-index", "--cached", state["head"]) if state["head"] else ""
     state["unstaged"] = _patch(root, "diff-files")
     files.save_json(str(snapshot_path(root)), state)
     return state
 
 
-def compare(root: Path, zones: Zones | None, role: str | None) -> tuple[list[Changed], bool]:
-    """What changed, and whether anything was committed."""
+def compare(root: Path, zones: Zones | None, role: str | None) -> tuple[list[ChangedFile], bool]:
+    """Return the files that changed since the snapshot, and whether HEAD has moved."""
     before = files.load_json(str(snapshot_path(root)))
     if before is None or not {"head", "files", "index"} <= before.keys():
-        raise refusal("there is no snapshot to compare with", "run `rolegen gate snapshot` before the writer starts")
+        raise refusal(
+            "there is no snapshot to compare with", "run `rolegen gate snapshot` before the agent starts its work"
+        )
     changes = snapshot.changes(str(root), before)
     head = head_commit(root)
     if head == before["head"]:
-        now = _index(root, head)
-        restaged = {path for path in {*now, *before["index"]} if now.get(path) != before["index"].get(path)}
+        old_index, new_index = before["index"], _staged_changes(root, head)
+        restaged = {path for path in {*new_index, *old_index} if new_index.get(path) != old_index.get(path)}
         changes = {**dict.fromkeys(restaged, "restaged"), **changes}
     found = []
     for path, change in sorted(changes.items()):
-        is_new_receipt = change == "added" and path.startswith(RECEIPTS)
-        found.append(Changed(path, change, bool(zones.objection(role, path) and not is_new_receipt) if zones else None))
+        is_outside_zone = None
+        if zones:
+            is_new_receipt = change == "added" and path.startswith(RECEIPTS)  # the guard writes these, not the role
+            is_outside_zone = bool(zones.objection(role, path)) and not is_new_receipt
+        found.append(ChangedFile(path, change, is_outside_zone))
     return found, head != before["head"]

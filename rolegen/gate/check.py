@@ -35,7 +35,7 @@ def _base(spec: Spec, since: str) -> str:
     """Where this line of work left `since`, which may have moved on."""
     commit = git_text(spec.root, "rev-parse", "--verify", "-q", "--end-of-options", f"{since}^{{commit}}")
     if not commit:
-        raise refusal(f"git does not know the commit `{since}`", "in CI, fetch the history (`fetch-depth: 0`)")
+        raise refusal(f"git cannot find the commit `{since}`", "in CI, fetch the history (`fetch-depth: 0`)")
     return git_text(spec.root, "merge-base", commit, "HEAD") or commit
 
 
@@ -76,7 +76,7 @@ class Gate:
             proof, detail = self.proof(task, role, path)
             changed = self.freshness.changed(proof) if proof and must_be_fresh else []
             if changed:
-                hint = f"have `{role.name}` check the work as it is now"
+                hint = f"have `{role.name}` check the current version of the work"
                 raise _Closed("stale", f"changed since it was checked: {', '.join(changed[:10])}", hint)
         except _Closed as closed:
             return Ruling(task, role.name, path, *closed.args)
@@ -84,14 +84,14 @@ class Gate:
             detail = f"signed off by a person ({proof.by or 'unnamed'}): {proof.reason}"
             return Ruling(task, role.name, path, None, detail, signed_off=True)
         if proof and proof.inferred:
-            detail += "; its receipt is inferred"
+            detail += "; the guard inferred who wrote it"
         if proof and proof.outside_zone:
             detail += "; files outside the verifier's zone changed during its run"
         return Ruling(task, role.name, path, None, detail)
 
     def proof(self, task: str, role: Role, path: str | None) -> tuple[Receipt | None, str]:
         if path is None:
-            return self.proof_by_listing(role, task, "a replied verdict needs `enforce: true` to be recorded")
+            return self.proof_by_listing(role, task, "a verdict in a reply is recorded only with `enforce: true`")
         if self._claims[path] + (task not in self._tasks) < 2:
             return self.proof_of_file(role, path)
         # Several tasks share this path, so a verdict counts only for those that it lists.
@@ -100,7 +100,7 @@ class Gate:
         return self.proof_of_file(role, path)
 
     def listed_in(self, role: Role, path: str) -> list[str]:
-        verdict = verdicts.parse(files.text_of(read_text(self.root, path) or b""), tasks.form_of(role))
+        verdict = verdicts.parse(files.text_of(read_text(self.root, path) or b""), tasks.verdict_form(role))
         return checked.read(self.freshness.tree, verdict.checked, path).paths
 
     def proof_of_file(self, role: Role, path: str) -> tuple[Receipt | None, str]:
@@ -108,15 +108,15 @@ class Gate:
         if data is None:
             if signed := self.book.sign_off(path, None):
                 return signed, ""
-            raise _Closed("missing", f"there is no verdict at {path}", f"{again}, or take the status back")
-        proof, form = self.book.vouch_for(role.name, path, data), tasks.form_of(role)
+            raise _Closed("missing", f"there is no verdict at {path}", f"{again}, or reopen the task")
+        proof, form = self.book.vouch_for(role.name, path, data), tasks.verdict_form(role)
         verdict = verdicts.parse(files.text_of(data), form)
         if proof and proof.role:  # a formatter may have joined its lines
             verdict = verdict._replace(value=proof.value, passed=proof.value in form["pass"])
         if verdict.value is None:
-            raise _Closed("malformed", f"the first line of {path} is not {verdicts.first_lines(form)}", again)
+            raise _Closed("malformed", f"the first line of {path} is not {verdicts.describe_first_line(form)}", again)
         if not verdict.passed:
-            raise _Closed("failed", f"{path} says {verdict.value}", f"mend the work, and {again} again")
+            raise _Closed("failed", f"{path} says {verdict.value}", f"fix the work, and {again} again")
         seen = (
             proof.checked if proof else {entry: self.freshness.tree.of(entry) for entry in self.listed_in(role, path)}
         )
@@ -126,11 +126,11 @@ class Gate:
             return proof, f"{verdict.value} in {path}"
         hint = f"{again}, or sign it off yourself with `rolegen gate accept`"
         if self.book.latest(role.name, path):
-            raise _Closed("altered", f"{path} is not what `{role.name}` last wrote, by its receipt", hint)
+            raise _Closed("altered", f"{path} differs from what the receipt says `{role.name}` last wrote", hint)
         if self.spec.needs_receipts:
             raise _Closed("unproven", f"no receipt shows that `{role.name}` wrote {path}", hint)
         proof = self.freshness.from_git(role.name, path, list(seen))
-        doubt = "its author is unproven" if proof else "its author is unproven and its age unknown"
+        doubt = "its author is unproven" if proof else "its author is unproven and it may be stale"
         return proof, f"{verdict.value} in {path}; with no receipt, {doubt}"
 
     def proof_by_listing(self, role: Role, task: str, why: str) -> tuple[Receipt | None, str]:
@@ -143,5 +143,5 @@ class Gate:
             raise _Closed("missing", f"no receipt shows a verdict of `{role.name}` that covers this task", hint)
         said = f"`{role.name}` {'wrote' if last.verdict else 'replied'} {last.value}"
         if not last.passed:
-            raise _Closed("failed", said, "mend the work, and call it again")
+            raise _Closed("failed", said, "fix the work, and call it again")
         return last, said

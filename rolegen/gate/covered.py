@@ -61,7 +61,7 @@ def rulings(gate: Gate, paths: list[str]) -> list[FileRuling]:
     for path in paths:
         for role in verifiers:
             condition = conditions.get((path, role.name))
-            detail = _DETAILS[condition].format(role.name) if condition else "it has passed as it is now"
+            detail = _DETAILS[condition].format(role.name) if condition else "its current content has passed"
             found.append(FileRuling(path, role.name, condition, detail))
     return found
 
@@ -70,7 +70,7 @@ def _without_receipt(gate: Gate, role: Role, paths: list[str]) -> list[Receipt]:
     """Verdicts whose author is unproven. An uncommitted one answers for the files that are older than it."""
     found = []
     for path in gate.spec.workspace.matching(role.verdict_file) if role.verdict_file else ():
-        verdict = verdicts.parse(files.text_of(read_text(gate.root, path) or b""), tasks.form_of(role))
+        verdict = verdicts.parse(files.text_of(read_text(gate.root, path) or b""), tasks.verdict_form(role))
         if verdict.value is None or gate.book.latest(role.name, path):
             continue
         entries = gate.listed_in(role, path)

@@ -15,7 +15,7 @@ from rolegen.spec.model import Spec
 
 def read_text(root: Path, path: str) -> bytes | None:
     """A task or a verdict."""
-    return files.read_bytes(str(root), path, files.MAX_TEXT)
+    return files.read_bytes(str(root), path, files.MAX_TEXT_BYTES)
 
 
 def is_same_text(one: bytes | None, other: bytes | None) -> bool:

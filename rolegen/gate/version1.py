@@ -34,7 +34,7 @@ class Digests(digests.Digests):
     def _files_under(self, path: str) -> set[str]:
         glob = "**" if path == "." else path
         inside = (file for file in self.listed or snapshot.walk(self.root) if globs.matches(glob, file))
-        return {file for file in inside if not snapshot.is_noise(file) and not self.is_record(file)}
+        return {file for file in inside if not snapshot.is_excluded(file) and not self.is_record(file)}
 
     def is_many(self, path: str) -> bool:
         return os.path.isdir(os.path.join(self.root, path)) or super().is_many(path)

@@ -1,4 +1,4 @@
-"""Judge a tool call before it runs, and journal it."""
+"""Check a tool call before it runs, and log it in the journal."""
 
 from __future__ import annotations
 
@@ -12,63 +12,67 @@ if TYPE_CHECKING:
     from .event import Event
 
 
-def objection(zones: Zones, event: Event) -> str | None:
-    """Why the call must not run; None if it may."""
-    if reason := _against_sign_off(event) or _against_shared_history(zones, event):
-        event.note("denied", tool=event.tool)
+def check(zones: Zones, event: Event) -> str | None:
+    """Return why the call is denied, or None if it may run. The `_check_` functions below do the same."""
+    if reason := _check_sign_off(event) or _check_shared_history(zones, event):
+        event.log("denied", tool=event.tool)
         return reason
-    if reason := _against_edits(zones, event):
+    if reason := _check_edits(zones, event):
         return reason
     if event.kind == "shell":
-        event.note("shell")
+        event.log("shell")
     return None
 
 
-def _against_edits(zones: Zones, event: Event) -> str | None:
+def _check_edits(zones: Zones, event: Event) -> str | None:
+    """Deny a call that writes a file that its agent may not write."""
     allowed = []
     root = zones.root
     for target in event.targets:
-        real = paths.resolve(target, event.cwd)
-        root = paths.root_for(zones.root, real)
-        path = paths.within(real, root, zones.fold)
+        real_path = paths.resolve(target, event.cwd)
+        root = paths.worktree_root(zones.root, real_path)
+        path = paths.within(real_path, root, zones.ignore_case)
         if path is None:
-            reason = _against_leaving(zones, event, target, real)
+            reason = _check_outside_project(zones, event, target, real_path)
         elif event.names_writer or path.startswith(RECEIPTS):
             reason = zones.objection(event.role, path)
             allowed.append(path)
         else:
-            reason = None  # the writer may well be the verifier; its stop will tell
+            reason = None  # the client does not say who writes, so the zone is checked when the role stops
         if reason:
-            event.note("denied", tool=event.tool, path=path or real)
+            event.log("denied", tool=event.tool, path=path or real_path)
             return reason
     if allowed and root != zones.root:
-        event.note("edit", paths=allowed, root=root)
+        event.log("edit", paths=allowed, root=root)
     elif allowed:
-        event.note("edit", paths=allowed)
+        event.log("edit", paths=allowed)
     return None
 
 
-def _against_leaving(zones: Zones, event: Event, target: str, real: str) -> str | None:
-    """The temporary folder is open to all, but not through a link in the project."""
-    is_through_link = paths.within(os.path.abspath(os.path.join(event.cwd, target)), zones.root) is not None
-    if paths.is_scratch(real) and not is_through_link:
+def _check_outside_project(zones: Zones, event: Event, target: str, real_path: str) -> str | None:
+    """Check a write outside the project. The temporary folder is allowed, except through a link in the project."""
+    unresolved_path = os.path.abspath(os.path.join(event.cwd, target))
+    is_through_link = paths.within(unresolved_path, zones.root) is not None
+    if paths.is_temporary(real_path) and not is_through_link:
         return None
-    return zones.outside_objection(event.role, real)
+    return zones.objection_outside_project(event.role, real_path)
 
 
-def _against_sign_off(event: Event) -> str | None:
+def _check_sign_off(event: Event) -> str | None:
+    """Deny `rolegen gate accept`, which only a person may run."""
     if event.kind != "shell" or "accept" not in event.command:
         return None
-    from .signoff import signs_off
+    from .signoff import runs_gate_accept
 
-    if signs_off(event.command):
+    if runs_gate_accept(event.command):
         return "`rolegen gate accept` records a person's sign-off. Call the verifier, or ask the user."
     return None
 
 
-def _against_shared_history(zones: Zones, event: Event) -> str | None:
-    role = zones.roles.get(event.spawned or "")
-    if role and role["kind"] == "verifier" and event.shared_history:
-        how = event.shared_history
-        return f"`{event.spawned}` must not see this conversation. Spawn it again {how}, and hand it paths."
+def _check_shared_history(zones: Zones, event: Event) -> str | None:
+    """Deny starting a verifier with its caller's conversation, which would bias its verdict."""
+    name, how = event.spawned_role, event.how_to_hide_history
+    role = zones.roles.get(name or "")
+    if role and role["kind"] == "verifier" and how:
+        return f"`{name}` must not see this conversation. Spawn it again {how}, and give it the paths to check."
     return None

@@ -1,7 +1,7 @@
 """rolegen's guard. A client's hook starts it as `python3 -IS run.py CLIENT`, with the event on standard input.
 
-`PARTS` holds the source of each module. They are imported only when needed, and Python caches their bytecode, so
-the check before an edit stays quick. Any failure exits non-zero; the hook's command decides whether that blocks.
+`PARTS` maps the name of each module to its source. A module is imported only when needed, and its bytecode is cached,
+so the check before an edit stays fast. Any failure exits non-zero, and the hook's command decides whether that blocks.
 """
 
 import os
@@ -10,13 +10,13 @@ import sys
 PACKAGE = "rolegen_guard"
 PARTS: "dict[str, str]" = {}
 
-# Taken from objects at hand, because importing `importlib` would slow down every edit.
+# These classes are taken from existing objects, because importing `importlib` would slow down every edit.
 SourceFileLoader = type(globals()["__loader__"])
 ModuleSpec = type(sys.__spec__)
 
 
 class PartLoader(SourceFileLoader):  # type: ignore[misc, valid-type]
-    """Loads a part as if it were a file beside this one, and as old as this one."""
+    """Loads a module from `PARTS` as if it were a file next to this one, with the same modification time."""
 
     def get_data(self, path: str) -> bytes:
         if path == self.path:
@@ -28,6 +28,8 @@ class PartLoader(SourceFileLoader):  # type: ignore[misc, valid-type]
 
 
 class PartFinder:
+    """An import hook that finds the modules in `PARTS`."""
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> object:
         if name not in PARTS:
             return None
@@ -44,7 +46,7 @@ def main() -> None:
     except Exception as error:
         sys.exit(f"{type(error).__name__}: {error}")
     sys.stdout.flush()
-    os._exit(0)  # every file is closed; tearing the interpreter down would add a tenth to each edit
+    os._exit(0)  # all files are closed, and a normal interpreter shutdown would make each check 10% slower
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-def test_snapshot_and_diff(gated):
+def test_diff_lists_the_changes_since_the_snapshot_and_neither_command_alters_the_project(gated):
     assert gated.run("gate", "diff").code == 2
     for path in ("staged.txt", "loose.txt", "gone.txt"):
         gated.write(path, "before")

@@ -1,9 +1,12 @@
+"""`gate check` on tasks. `conditions` returns why each accepted task is blocked, or None for one that passes."""
+
 import pytest
 from support.agents import Agent, act, verify
 from support.gating import FAIL, PASS, SPEC, TASK, VERDICT, conditions
 
 
 def accept(project, status="status: accepted"):
+    """Rewrite the task with this status."""
     project.write(TASK, f"{status}\n# A\n")
 
 
@@ -21,14 +24,14 @@ def accept(project, status="status: accepted"):
     ],
 )
 @pytest.mark.parametrize("status", ["status: accepted", "**Статус:** Принято"])
-def test_conditions(gated, verdict, condition, status):
+def test_each_kind_of_verdict_gives_its_condition(gated, verdict, condition, status):
     assert conditions(gated) == []
     act(gated, "verifier", {VERDICT: verdict} if verdict else {})
     accept(gated, status)
     assert conditions(gated) == [condition]
 
 
-def test_freshness_is_asked_only_of_recent_tasks(gated):
+def test_only_named_or_recently_accepted_tasks_can_be_stale(gated):
     base = gated.git("rev-parse", "HEAD")
     act(gated, "verifier", {VERDICT: PASS})
     accept(gated)
@@ -42,7 +45,7 @@ def test_freshness_is_asked_only_of_recent_tasks(gated):
     assert gated.run("gate", "check", "--since", "nowhere").code == 2
 
 
-def test_an_old_pass_cannot_be_put_back(gated):
+def test_an_old_pass_restored_over_a_later_fail_is_reported_as_altered(gated):
     act(gated, "verifier", {VERDICT: PASS})
     act(gated, "verifier", {VERDICT: FAIL})
     gated.write(VERDICT, PASS)
@@ -51,7 +54,7 @@ def test_an_old_pass_cannot_be_put_back(gated):
 
 
 @pytest.mark.parametrize("checked", ["src/a.py", "src/"])
-def test_without_receipts_git_tells_what_is_stale(gated, checked):
+def test_without_receipts_a_stale_verdict_is_found_from_git_history(gated, checked):
     gated.write(VERDICT, PASS.replace("src/a.py", checked))
     accept(gated)
     assert conditions(gated) == ["unproven"]
@@ -63,7 +66,7 @@ def test_without_receipts_git_tells_what_is_stale(gated, checked):
 
 
 @pytest.mark.parametrize(("verdict", "condition"), [(PASS, None), (None, None), (FAIL, "failed")])
-def test_a_sign_off(gated, verdict, condition):
+def test_a_sign_off_replaces_a_missing_receipt_or_verdict_but_does_not_override_a_fail(gated, verdict, condition):
     if verdict:
         gated.write(VERDICT, verdict)
     accept(gated)
@@ -74,7 +77,7 @@ def test_a_sign_off(gated, verdict, condition):
     assert conditions(gated) == [condition or "stale"]
 
 
-def test_a_replied_verdict(project):
+def test_a_verdict_in_a_reply_counts_through_its_receipt(project):
     project.write("src/a.py", "A = 1\n")
     project.ok("init", "--preset", "playbook")
     project.ok("render")
@@ -105,7 +108,7 @@ def test_a_replied_verdict(project):
         "Text.\n" * 30 + "## Статус\nВыполнено",
     ],
 )
-def test_spellings_of_a_status(gated, status):
+def test_each_spelling_of_an_accepted_status_is_recognised(gated, status):
     accept(gated, status)
     assert conditions(gated) == ["missing"]
     verify(gated, "src/a.py")
@@ -124,7 +127,7 @@ def test_spellings_of_a_status(gated, status):
         "The status is shown once the job is done.",
     ],
 )
-def test_what_is_not_accepted(gated, text):
+def test_text_that_does_not_mark_a_task_as_accepted(gated, text):
     accept(gated, text)
     assert conditions(gated) == []
 
@@ -138,7 +141,7 @@ def test_only_a_tasks_status_may_change_after_the_verdict(gated):
     assert conditions(gated, TASK) == ["stale"]
 
 
-def test_a_formatter_and_the_journal_close_nothing(gated):
+def test_formatting_and_journal_entries_do_not_block_a_task(gated):
     gated.render(SPEC + "gate: {journals: docs/journal.md}\n")
     gated.write(TASK, "status: draft\n# A\n* It is *fast*.\n")
     gated.write("docs/journal.md", "- start\n")
@@ -174,7 +177,7 @@ def test_tasks_with_one_name_each_need_a_verdict_that_lists_them(gated):
     assert conditions(gated) == [None, None]
 
 
-def test_an_ignored_file_counts_where_it_is_and_is_not_missed_in_a_clone(gated):
+def test_an_ignored_file_is_checked_if_present_and_is_not_required_in_a_clone(gated):
     gated.write(".gitignore", "out/\n")
     gated.write("out/report.txt", "1")
     verify(gated, "src/a.py, out/")
@@ -187,7 +190,7 @@ def test_an_ignored_file_counts_where_it_is_and_is_not_missed_in_a_clone(gated):
 
 
 @pytest.mark.parametrize("checked", ["src/", "src/linked", "src/linked/b.py"])
-def test_a_change_behind_a_linked_folder(gated, checked):
+def test_a_change_in_a_linked_folder_makes_the_verdict_stale(gated, checked):
     gated.write("lib/b.py", "1")
     (gated.root / "src/linked").symlink_to("../lib")
     verify(gated, checked)
@@ -198,7 +201,7 @@ def test_a_change_behind_a_linked_folder(gated, checked):
 
 
 @pytest.mark.parametrize("checked", ["src/", "src/sub"])
-def test_a_change_in_a_submodule(gated, checked):
+def test_a_change_in_a_submodule_makes_the_verdict_stale(gated, checked):
     other = gated.at(gated.root.parent / "other")
     other.write("b.py", "1")
     other.commit()
@@ -212,7 +215,7 @@ def test_a_change_in_a_submodule(gated, checked):
     assert conditions(gated, TASK) == ["stale"]
 
 
-def test_a_verdict_in_another_worktree_leaves_its_receipt_there(gated):
+def test_a_verdict_in_another_worktree_gets_its_receipt_in_that_worktree(gated):
     gated.git("worktree", "add", "-q", ".claude/worktrees/w")
     other = gated.at(gated.root / ".claude/worktrees/w")
     other.write("src/a.py", "A = 2\n")

@@ -1,3 +1,5 @@
+"""`gate check` on changed files. `unverified` returns the condition of each covered file that has not passed."""
+
 import random
 
 import pytest
@@ -8,6 +10,7 @@ from support.samples import GATE
 
 @pytest.fixture
 def covered(gated):
+    """A project whose gate covers `src/**`. `base` is the commit from before the test's changes."""
     gated.write("src/b.py", "B = 1\n")
     gated.render(COVERED)
     gated.base = gated.commit()
@@ -20,7 +23,7 @@ def test_each_kind_of_change_needs_a_pass(covered):
     covered.write("src/new file.py", "")
     covered.write("docs/free.md", "")
     assert list(unverified(covered)) == ["src/a.py", "src/b.py", "src/c.py", "src/new file.py"]
-    assert "src/c.py: closed (missing)" in covered.run("gate", "check").out
+    assert "src/c.py: blocked (missing)" in covered.run("gate", "check").out
     verify(covered, "src/a.py, src/b.py, src/c.py, src/new file.py")
     covered.commit()
     assert unverified(covered, "--since", covered.base) == {}
@@ -28,14 +31,14 @@ def test_each_kind_of_change_needs_a_pass(covered):
     assert unverified(covered, "--since", covered.base) == unverified(covered, "src/a.py") == {"src/a.py": "stale"}
 
 
-def test_a_folder_answers_for_each_file_that_it_held(covered):
+def test_a_verdict_on_a_folder_passes_only_the_files_that_were_in_it(covered):
     covered.write("src/a.py", "A = 2\n")
     verify(covered, "src/")
     covered.write("src/c.py", "")
     assert unverified(covered) == {"src/c.py": "missing"}
 
 
-def test_a_sign_off_stands_in_for_a_pass_but_not_against_a_fail(covered):
+def test_a_sign_off_replaces_a_pass_but_does_not_override_a_fail(covered):
     covered.write("src/a.py", "A = 2\n")
     covered.git("rm", "-q", "src/b.py")
     covered.ok("gate", "accept", "src/a.py", "src/b.py", "--reason", "read it")
@@ -55,7 +58,7 @@ def test_a_verdict_with_no_receipt_counts_only_where_none_is_required(covered):
     assert unverified(covered) == {"src/a.py": "stale"}
 
 
-def test_a_pull_requests_merge_commit(covered):
+def test_changes_on_the_base_branch_do_not_block_a_pull_request_or_its_merge_commit(covered):
     covered.git("switch", "-qc", "work")
     covered.write("src/a.py", "A = 2\n")
     verify(covered, "src/a.py")
@@ -71,21 +74,21 @@ def test_a_pull_requests_merge_commit(covered):
 
 
 @pytest.mark.parametrize(
-    ("spec", "said"),
+    ("spec", "expected"),
     [
         (SPEC + "gate: {on_stop: true}\n", "no files to look at"),
         (GATE + "gate: {covers: src/**, on_stop: true}\n", "enforce: true"),
         ("roles: {}\ngate: {covers: src/**}\n", "no verifier"),
     ],
 )
-def test_a_setting_that_could_do_nothing_is_refused(project, spec, said):
+def test_a_setting_that_would_have_no_effect_is_refused(project, spec, expected):
     project.write("rolegen.yaml", spec)
     result = project.run("render")
-    assert result.code == 2 and said in result.err
+    assert result.code == 2 and expected in result.err
 
 
 class Model:
-    """The gate in a few lines: the latest verdict on a file's present content decides."""
+    """A reference model of the gate: a changed file passes if the latest verdict on its current content is PASS."""
 
     def __init__(self, files):
         self.base, self.files, self.verdicts = dict(files), dict(files), {}
@@ -96,13 +99,15 @@ class Model:
 
 
 class Steps:
-    def __init__(self, project, chance):
-        self.project, self.chance, self.count = project, chance, 0
+    """The random actions. Each is applied to the real project and, if it should affect the gate, to the model."""
+
+    def __init__(self, project, rng):
+        self.project, self.rng, self.count = project, rng, 0
         self.model = Model({"src/a.py": "A = 1\n", "src/b.py": "B = 1\n"})
 
     def edit(self, path=None):
-        path = path or f"src/{self.chance.choice('abc')}.py"
-        self.model.files[path] = text = self.chance.choice(["A = 1\n", "B = 1\n", "C = 1\n"])
+        path = path or f"src/{self.rng.choice('abc')}.py"
+        self.model.files[path] = text = self.rng.choice(["A = 1\n", "B = 1\n", "C = 1\n"])
         self.project.write(path, text)
 
     def delete(self):
@@ -111,7 +116,7 @@ class Steps:
 
     def verify(self):
         known = sorted({*self.model.base, *self.model.files})
-        listed, value = self.chance.sample(known, 2), self.chance.choice(["PASS", "PASS", "FAIL"])
+        listed, value = self.rng.sample(known, 2), self.rng.choice(["PASS", "PASS", "FAIL"])
         self.count += 1
         verify(self.project, ", ".join(listed), value, f"docs/review-{self.count // 2}.md")
         self.model.verdicts |= {(path, self.model.files.get(path)): value for path in listed}
@@ -139,10 +144,11 @@ class Steps:
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_random_work_agrees_with_the_model(covered, seed):
-    chance = random.Random(seed)
-    steps = Steps(covered, chance)
+def test_the_gate_agrees_with_the_reference_model_after_random_actions(covered, seed):
+    rng = random.Random(seed)
+    steps = Steps(covered, rng)
     names = ["edit", "edit", "verify", "verify", "delete", "touch", "format", "commit", "merge"]
     for number in range(40):
-        getattr(steps, name := chance.choice(names))()
+        name = rng.choice(names)
+        getattr(steps, name)()
         assert list(unverified(covered, "--since", covered.base)) == steps.model.unverified(), (number, name)

@@ -6,7 +6,7 @@ HANDOFF = (
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "said"),
+    ("old", "new", "problem"),
     [
         ("", "", None),
         ("Read:", "Читать (3–7 путей):", None),
@@ -15,11 +15,11 @@ HANDOFF = (
         ("c.py", "d.py", "`d.py` does not exist"),
         ("src/**", "src/**, docs/**", "one zone"),
         (" tests pass", "", "`Done when:` is missing"),
-        ("dates\n", "dates\n" + "pasted\n" * 60, "not a paste"),
+        ("dates\n", "dates\n" + "pasted\n" * 60, "instead of pasted text"),
     ],
 )
-def test_handoff(project, old, new, said):
+def test_a_hand_off_is_valid_or_its_problem_is_reported(project, old, new, problem):
     for name in "abc":
         project.write(f"{name}.py", "")
     result = project.run("gate", "handoff", project.write("h.txt", HANDOFF.replace(old, new)))
-    assert result.code == bool(said) and (said or "in order") in result.out
+    assert result.code == bool(problem) and (problem or "in order") in result.out

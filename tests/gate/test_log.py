@@ -2,7 +2,7 @@ from support.agents import act
 from support.gating import FAIL, PASS, VERDICT
 
 
-def test_log(gated):
+def test_the_log_counts_runs_and_denials_and_reports_repeated_failures(gated):
     for verdict in (FAIL, FAIL):
         act(gated, "executor", {VERDICT: PASS})
         act(gated, "verifier", {VERDICT: verdict})

@@ -2,7 +2,7 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("reply", "said"),
+    ("reply", "problem"),
     [
         ("RESULT: done\nEVIDENCE: 4 passed\nNEXT STEP: none", None),
         ("ИТОГ: есть вопросы\nРЕШЕНИЯ: какой формат дат?", None),
@@ -15,6 +15,6 @@ import pytest
         ("RESULT: done\nEVIDENCE:\n" + "log\n" * 99, "over 80 lines"),
     ],
 )
-def test_reply(project, reply, said):
+def test_a_reply_is_valid_or_its_problem_is_reported(project, reply, problem):
     result = project.run("gate", "reply", project.write("reply.txt", reply))
-    assert result.code == bool(said) and (said or "in order") in result.out
+    assert result.code == bool(problem) and (problem or "in order") in result.out

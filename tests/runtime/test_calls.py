@@ -1,3 +1,5 @@
+"""The check before a tool call."""
+
 import pytest
 from support.guarding import SPEC, VERDICT
 from support.hooks import FILES, edit, reason, shell
@@ -7,7 +9,7 @@ pytestmark = needs_posix
 
 
 @pytest.mark.parametrize(
-    ("role", "file", "said"),
+    ("role", "file", "expected"),
     [
         ("executor", "src/new/b.py", None),
         ("executor", "src/../README.md", "Your zone: `src/**`, `docs/**`"),
@@ -17,35 +19,41 @@ pytestmark = needs_posix
         ("executor", "../scratch.txt", None),
         ("executor", "/opt/elsewhere/x", "outside the project"),
         ("verifier", VERDICT, None),
-        ("verifier", "src/a.py", "report the fault in your verdict"),
-        ("scout", "src/a.py", "You write no files"),
+        ("verifier", "src/a.py", "report the problem in your verdict"),
+        ("scout", "src/a.py", "You may not write any file"),
         ("free", "README.md", None),
         ("free", VERDICT, "only that role"),
         *(("free", file, "part of the gate") for file in ("rolegen.yaml", ".rolegen/zones.json", *FILES.values())),
         (None, "rolegen.yaml", None),
         (None, VERDICT, "only that role"),
-        (None, ".rolegen/receipts/x.json", "guard alone"),
-        ("stranger", "src/a.py", None),
-        ("stranger", VERDICT, "only that role"),
+        (None, ".rolegen/receipts/x.json", "Only the guard writes receipts"),
+        ("not-in-the-spec", "src/a.py", None),
+        ("not-in-the-spec", VERDICT, "only that role"),
     ],
 )
-def test_edits(guarded, role, file, said):
+def test_an_edit_is_allowed_or_denied_by_role_and_path(guarded, role, file, expected):
     (guarded.root / "src/link").symlink_to("../notes")
     (guarded.root / "src/out").symlink_to(guarded.root.parent)
     denial = reason(edit(guarded, role, file))
-    assert denial is None if said is None else said in denial
+    if expected is None:
+        assert denial is None
+    else:
+        assert expected in denial
 
 
-def test_a_zone_that_names_the_spec_and_a_file_system_that_ignores_case(guarded):
+def test_a_zone_may_list_the_spec(guarded):
     guarded.render(SPEC.replace("[src/**,", "[rolegen.yaml, src/**,"))
     assert reason(edit(guarded, "executor", "rolegen.yaml")) is None
+
+
+def test_case_is_ignored_only_if_the_file_system_ignores_it(guarded):
     assert reason(edit(guarded, "free", "DOCS/Review-a.md")) is None
-    (guarded.root / ".ROLEGEN").symlink_to(".rolegen")
+    (guarded.root / ".ROLEGEN").symlink_to(".rolegen")  # the guard tests the file system with this name
     assert "only that role" in reason(edit(guarded, "free", "DOCS/Review-a.md"))
 
 
 @pytest.mark.parametrize("where", ["../tree", ".claude/worktrees/w"])
-def test_worktrees(guarded, where):
+def test_zones_apply_in_other_worktrees(guarded, where):
     guarded.git("worktree", "add", "-q", where)
     assert reason(edit(guarded, "executor", f"{where}/src/b.py")) is None
     assert "only that role" in reason(edit(guarded, "executor", f"{where}/{VERDICT}"))

@@ -1,4 +1,4 @@
-"""Gemini CLI names no writer, so the guard must never take one agent's edit for another's."""
+"""Gemini CLI does not say who makes a tool call, so the guard has to track which agent is running."""
 
 import json
 
@@ -13,6 +13,7 @@ VERIFIER = {"agent_name": "verifier", "prompt": "Check."}
 
 @pytest.fixture
 def is_denied(project):
+    """A function that sends one event to the guard, and returns whether the guard denied it."""
     project.render(SPEC + "targets: gemini\n")
 
     def ask(tool, arguments, event="BeforeTool"):
@@ -33,20 +34,20 @@ def test_roles_run_one_at_a_time(is_denied):
     assert is_denied("write_file", {"file_path": VERDICT}) and not is_denied("invoke_agent", executor)
 
 
-def test_agents_outside_the_spec_may_run_side_by_side(is_denied):
+def test_agents_outside_the_spec_may_run_at_the_same_time(is_denied):
     assert not any(is_denied("invoke_agent", {"agent_name": "generalist", "prompt": text}) for text in "ab")
 
 
-def test_a_call_that_was_declined_or_cut_off_leaves_the_main_agent_no_rights(project, is_denied):
-    def transcript(status):
+def test_the_main_agent_cannot_write_the_verdict_after_a_declined_or_interrupted_call(project, is_denied):
+    def write_transcript(status):
         project.write(
             "../chat.jsonl", json.dumps({"toolCalls": [{"name": "invoke_agent", "args": VERIFIER, "status": status}]})
         )
 
-    transcript("scheduled")
+    write_transcript("scheduled")
     is_denied("invoke_agent", VERIFIER)
     assert not is_denied("write_file", {"file_path": VERDICT})
-    transcript("cancelled")
+    write_transcript("cancelled")
     assert is_denied("write_file", {"file_path": VERDICT})
     is_denied("invoke_agent", VERIFIER)
     is_denied("", {}, "BeforeAgent")

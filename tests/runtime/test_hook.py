@@ -1,3 +1,5 @@
+"""The guard as a whole: damaged files, the oldest supported Python, and unknown events."""
+
 import json
 import os
 import shutil
@@ -16,15 +18,15 @@ pytestmark = needs_posix
 
 
 @pytest.mark.parametrize("damage", ["zones", "guard", "python"])
-def test_a_broken_guard_fails_closed_on_edits_alone(guarded, damage):
-    more = {"path": "/nowhere"} if damage == "python" else {}
+def test_a_broken_guard_blocks_edits_but_not_commands_or_stops(guarded, damage):
+    options = {"path": "/nowhere"} if damage == "python" else {}
     if damage == "zones":
         guarded.write(".rolegen/zones.json", "{}")
     if damage == "guard":
         shutil.rmtree(guarded.root / ".rolegen/guard")
-    done = edit(guarded, "executor", "src/a.py", **more)
+    done = edit(guarded, "executor", "src/a.py", **options)
     assert done.returncode == 2 and "Traceback" not in done.stderr
-    for other in (shell(guarded, "executor", **more), fire(guarded, "SubagentStop", "executor", **more)):
+    for other in (shell(guarded, "executor", **options), fire(guarded, "SubagentStop", "executor", **options)):
         assert other.returncode == 0 and "decision" not in json.loads(other.stdout)
     repair = done.stderr.split("run: git ")[1].split(" . ")[0]
     guarded.git(*repair.split())
@@ -44,6 +46,6 @@ def test_the_guard_runs_on_python_3_9(guarded):
     assert len(receipts.read_all(guarded.root)) == 1
 
 
-def test_an_unknown_event_is_let_through_and_logged(guarded):
+def test_an_unknown_event_is_allowed_and_logged(guarded):
     assert hook.answer(Zones.load(guarded.root), "claude", {"hook_event_name": "Dawn"}) == {}
     assert [(entry["event"], entry["name"]) for entry in journal.read(guarded.root)] == [("unknown", "Dawn")]

@@ -1,6 +1,6 @@
 import pytest
 
-from rolegen.runtime.signoff import signs_off
+from rolegen.runtime.signoff import runs_gate_accept
 
 CALL = "rolegen gate accept docs/task-a.md --reason x"
 
@@ -18,8 +18,8 @@ CALL = "rolegen gate accept docs/task-a.md --reason x"
         f"sh <<EOF\n{CALL}\nEOF",
     ],
 )
-def test_a_call(command):
-    assert signs_off(command)
+def test_a_command_that_runs_gate_accept_is_detected(command):
+    assert runs_gate_accept(command)
 
 
 @pytest.mark.parametrize(
@@ -34,5 +34,5 @@ def test_a_call(command):
         "rolegen gate check docs/accept.md",
     ],
 )
-def test_a_mention(command):
-    assert not signs_off(command)
+def test_a_command_that_only_mentions_gate_accept_is_not_detected(command):
+    assert not runs_gate_accept(command)

@@ -1,4 +1,4 @@
-"""The stop check."""
+"""The stop check: the main agent is sent back if it changed covered files that have not passed."""
 
 import pytest
 from support.agents import Agent, verify
@@ -10,20 +10,24 @@ pytestmark = needs_posix
 
 @pytest.fixture
 def main(guarded):
+    """The main agent, in a project whose gate covers `src/**` and has `on_stop`."""
     guarded.render(COVERED)
     guarded.commit()
     return Agent(guarded)
 
 
 @pytest.mark.parametrize("command", [None, "echo 2 >> src/a.py", "rm src/a.py; git commit -qam gone"])
-def test_it_is_sent_back_once(main, command):
-    main.shell(command) if command else main.write("src/a.py", "2")
-    said = main.stop()
-    assert "`src/a.py`" in said and "call `verifier`" in said
+def test_an_unverified_change_sends_the_main_agent_back_once(main, command):
+    if command:
+        main.shell(command)
+    else:
+        main.write("src/a.py", "2")
+    message = main.stop()
+    assert "`src/a.py`" in message and "call `verifier`" in message
     assert [main.stop(), main.stop()] == [None, None]
 
 
-def test_a_pass_lets_it_finish_and_a_later_turn_is_checked_again(guarded, main):
+def test_a_pass_lets_the_main_agent_finish_and_a_later_turn_is_checked_again(guarded, main):
     Agent(guarded, "executor").write("src/a.py", "2")
     Agent(guarded, "executor").stop()
     verify(guarded, "src/a.py")
@@ -32,7 +36,7 @@ def test_a_pass_lets_it_finish_and_a_later_turn_is_checked_again(guarded, main):
     assert main.stop()
 
 
-def test_what_it_did_not_change_is_not_held_against_it(guarded, main):
+def test_changes_by_the_user_or_by_another_conversation_are_ignored(guarded, main):
     guarded.write("src/before.py", "1")
     assert main.stop() is None
     main.shell("true")
@@ -45,7 +49,7 @@ def test_what_it_did_not_change_is_not_held_against_it(guarded, main):
     assert main.stop() is None
 
 
-def test_a_change_that_it_took_back_or_pulled_in_is_none(guarded, main, monkeypatch):
+def test_reverted_changes_and_merged_older_commits_are_ignored(guarded, main, monkeypatch):
     guarded.git("switch", "-qc", "other")
     guarded.write("src/b.py", "1")
     with monkeypatch.context() as earlier:
@@ -57,7 +61,7 @@ def test_a_change_that_it_took_back_or_pulled_in_is_none(guarded, main, monkeypa
     assert main.stop() is None
 
 
-def test_it_may_wait_for_a_role_in_the_background(guarded, main):
+def test_the_check_is_postponed_while_a_role_runs_in_the_background(guarded, main):
     main.write("src/a.py", "2")
     scout = Agent(guarded, "scout")
     assert main.stop() is None

@@ -1,4 +1,7 @@
-"""How each client talks to the guard. A dialect is a module named after its client, with a `DIALECT` in it."""
+"""Dialects: the adapters that read a client's hook payloads and format the responses that it expects.
+
+Each is a module that is named after its client and defines `DIALECT`.
+"""
 
 from __future__ import annotations
 
@@ -17,16 +20,17 @@ def load(client: str) -> Dialect:
     return dialect
 
 
-def speaking(client: str, payload: Payload, hooked_guests: dict[str, dict[str, str]]) -> Dialect | None:
-    """The dialect of `payload`, which came through a hook of `client`. Some clients run each other's hooks.
+def for_payload(client: str, payload: Payload, hooked_guests: dict[str, dict[str, str]]) -> Dialect | None:
+    """Return the dialect of `payload`, which came through a hook that was installed for `client`.
 
-    None if it is from one of `hooked_guests`, whose own hook answers the same event.
+    The sender may be a guest: a client that also runs the hooks of another, its host. Return None if it is one of
+    `hooked_guests`, because its own hook handles the same event.
     """
-    for guest, sign in hooked_guests.items():
-        if client == sign["host"] and client != guest and sign["variable"] in os.environ:
+    for guest, detection in hooked_guests.items():
+        if client == detection["host"] and client != guest and detection["variable"] in os.environ:
             return None
     host = load(client)
-    for telltale, guest in host.guests:
-        if telltale in payload:
+    for identifying_key, guest in host.guests:
+        if identifying_key in payload:
             return load(guest)
     return host

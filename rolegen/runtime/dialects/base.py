@@ -1,4 +1,4 @@
-"""The payloads and replies that most clients share. A dialect overrides what its client does otherwise."""
+"""The payload and response formats that most clients share."""
 
 from __future__ import annotations
 
@@ -17,25 +17,33 @@ _PATH_KEYS = ("file_path", "notebook_path", "path")
 
 
 class Dialect:
+    """Reads one client's payloads and formats its responses. A subclass overrides what differs for its client."""
+
     client = ""
     guests: tuple[tuple[str, str], ...] = ()
-    """Other clients that run this one's hooks: a key that only their payloads have, and their name."""
-    shells: tuple[str, ...] = ("Bash",)
-    role_key, agent_key, reply_key = "agent_type", "agent_id", "last_assistant_message"
+    """Other clients that run this one's hooks, each as (a key that only its payloads have, its name)."""
+    shell_tools: tuple[str, ...] = ("Bash",)
+
+    # The keys of these values in a payload.
+    role_key = "agent_type"
+    agent_key = "agent_id"
+    reply_key = "last_assistant_message"
     session_key = "session_id"
 
     names_writer = True
     """Whether a tool call says which role makes it."""
     can_send_back = True
-    """Whether a role that stops can be told to go on. Otherwise its caller is told."""
-    stops_reliably = True
-    """Whether a stop comes once, with the id that its start had and the role's reply."""
+    """Whether a role that stops can be made to continue. If not, the message goes to its caller."""
+    has_reliable_stop = True
+    """Whether the stop event comes exactly once, with the role's reply and the same agent id as the start event."""
 
     def read(self, root: str, payload: Payload) -> Event:
+        """Return the event that a payload describes."""
         name = payload["hook_event_name"]
         role, agent = payload.get(self.role_key), payload.get(self.agent_key)
         event = Event(root, self.client, name, role, agent, payload.get("cwd") or root)
-        event.names_writer, event.session = self.names_writer, str(payload.get(self.session_key) or "")
+        event.names_writer = self.names_writer
+        event.session = str(payload.get(self.session_key) or "")
         if name.lower() == "pretooluse":
             event.tool = payload.get("tool_name") or ""
             arguments = payload.get("tool_input")
@@ -49,9 +57,10 @@ class Dialect:
         return event
 
     def read_tool_call(self, event: Event, arguments: Payload) -> None:
+        """Set the event's command, targets and kind from the tool's arguments."""
         command = arguments.get("command", "")
         event.command = " ".join(map(str, command)) if isinstance(command, list) else str(command)
-        if event.tool in self.shells:
+        if event.tool in self.shell_tools:
             event.kind = "shell"
             return
         event.targets = tuple(arguments[key] for key in _PATH_KEYS if isinstance(arguments.get(key), str))
@@ -59,8 +68,10 @@ class Dialect:
             event.kind = "edit"
 
     def deny(self, reason: str) -> Payload:
+        """Return the response that blocks a tool call."""
         decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny"}
         return {"hookSpecificOutput": {**decision, "permissionDecisionReason": f"rolegen: {reason}"}}
 
     def send_back(self, event: Event, reason: str) -> Payload:
+        """Return the response that makes a stopping agent continue, and tells it why."""
         return {"decision": "block", "reason": f"rolegen: {reason}"}

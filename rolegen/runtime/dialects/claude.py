@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""The dialect of Claude Code."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 class Claude(Dialect):
     client = "claude"
     guests = (("cursor_version", "cursor"),)
-    shells = ("Bash", "PowerShell")
+    shell_tools = ("Bash", "PowerShell")
 
     def read_tool_call(self, event: Event, arguments: Payload) -> None:
         super().read_tool_call(event, arguments)
-        if event.tool == "SubagentHandback":  # in auto mode, a role reports through this tool
+        if event.tool == "SubagentHandback":  # in auto mode, a role sends its reply through this tool
             event.kind, event.reply = "reply", str(arguments.get("message") or "").strip()
 
 

@@ -1,4 +1,4 @@
-"""Codex. It edits through patches, and may hand a role its caller's conversation."""
+"""The dialect of Codex, which edits files with patches, and can give a role its caller's conversation."""
 
 from __future__ import annotations
 
@@ -9,17 +9,20 @@ if TYPE_CHECKING:
     from ..event import Event
     from .base import Payload
 
-_PATCH_VERBS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+_FILE_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
 def patched(patch: str) -> tuple[str, ...]:
-    """The files that a patch touches, both ends of a move included."""
+    """Return the files that a patch changes, including the source and the target of a move."""
     lines = (line.strip() for line in patch.split("\n"))
-    return tuple(line.partition(":")[2].strip() for line in lines if line.startswith(_PATCH_VERBS))
+    return tuple(line.partition(":")[2].strip() for line in lines if line.startswith(_FILE_HEADERS))
 
 
-def _shared_history(tool: str, arguments: Payload) -> str | None:
-    """There are two spawn tools. The one that takes a `task_name` shares the history by default."""
+def _how_to_hide_history(tool: str, arguments: Payload) -> str | None:
+    """Return how to spawn the role without its caller's history, or None if this call already does that.
+
+    There are two spawn tools. The one that takes a `task_name` shares the history by default.
+    """
     if arguments.get("fork_context"):
         return "without `fork_context`"
     shares_by_default = "task_name" in arguments or "collaboration" in tool
@@ -35,8 +38,8 @@ class Codex(Dialect):
     def read_tool_call(self, event: Event, arguments: Payload) -> None:
         super().read_tool_call(event, arguments)
         if event.tool.endswith("spawn_agent"):
-            event.kind, event.spawned = "spawn", arguments.get("agent_type")
-            event.shared_history = _shared_history(event.tool, arguments)
+            event.kind, event.spawned_role = "spawn", arguments.get("agent_type")
+            event.how_to_hide_history = _how_to_hide_history(event.tool, arguments)
         elif event.tool == "apply_patch":
             event.kind, event.targets = "edit", patched(event.command)
         elif "*** Begin Patch" in event.command and "apply_patch" in event.command:

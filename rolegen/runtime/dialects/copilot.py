@@ -1,4 +1,4 @@
-"""Copilot CLI. Its payloads do not name their event, so each is known by its keys."""
+"""The dialect of Copilot CLI. Its payloads do not name their event, so each is recognised by its keys."""
 
 from __future__ import annotations
 
@@ -12,17 +12,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .base import Payload
 
-_EDITORS = ("create", "edit", "apply_patch", "str_replace_editor")
+_EDIT_TOOLS = ("create", "edit", "apply_patch", "str_replace_editor")
 
 
 class Copilot(Dialect):
     client = "copilot"
-    shells = ("bash", "powershell")
+    shell_tools = ("bash", "powershell")
 
     def read(self, root: str, payload: Payload) -> Event:
-        event = Event(
-            root, self.client, "", payload.get("agentType"), payload.get("agentId"), payload.get("cwd") or root
-        )
+        role, agent = payload.get("agentType"), payload.get("agentId")
+        event = Event(root, self.client, "", role, agent, payload.get("cwd") or root)
         event.session = str(payload.get("parentAgentId") or payload.get("sessionId") or "")
         event.was_sent_back = bool(payload.get("stop_hook_active"))
         if "toolName" in payload:
@@ -32,16 +31,17 @@ class Copilot(Dialect):
             event.kind = "stop" if "stopReason" in payload else "start"
             event.reply = str(payload.get("response") or "").strip()
         elif "stopReason" in payload:
-            event.kind = "ignored" if event.role else "finish"  # a role's own stop follows
+            event.kind = "ignored" if event.role else "finish"  # a role gets a separate stop event after this one
         return event
 
-    def _read_call(self, event: Event, given: object) -> None:
-        if isinstance(given, str):
-            given = json.loads(given) if given.startswith("{") else {"input": given}
-        arguments: Payload = given if isinstance(given, dict) else {}
+    def _read_call(self, event: Event, tool_args: object) -> None:
+        """Read a tool call whose arguments are an object, JSON text, or plain text such as a patch."""
+        if isinstance(tool_args, str):
+            tool_args = json.loads(tool_args) if tool_args.startswith("{") else {"input": tool_args}
+        arguments: Payload = tool_args if isinstance(tool_args, dict) else {}
         if event.tool == "apply_patch":
             event.kind, event.targets = "edit", patched("\n".join(map(str, arguments.values())))
-        elif event.tool in (*_EDITORS, *self.shells) and arguments.get("command") != "view":
+        elif event.tool in (*_EDIT_TOOLS, *self.shell_tools) and arguments.get("command") != "view":
             self.read_tool_call(event, arguments)
         else:
             event.kind = "ignored"

@@ -1,4 +1,4 @@
-"""Cursor. Its tool calls name no role, so a zone is checked when the role stops."""
+"""The dialect of Cursor. Its tool calls do not name the role, so a zone is checked only when the role stops."""
 
 from __future__ import annotations
 
@@ -12,14 +12,18 @@ if TYPE_CHECKING:
 
 class Cursor(Dialect):
     client = "cursor"
-    shells = ("Shell",)
-    role_key, agent_key, reply_key = "subagent_type", "subagent_id", "summary"
+    shell_tools = ("Shell",)
+    role_key = "subagent_type"
+    agent_key = "subagent_id"
+    reply_key = "summary"
     session_key = "conversation_id"
-    names_writer = can_send_back = stops_reliably = False
+    names_writer = False
+    can_send_back = False
+    has_reliable_stop = False
 
     def deny(self, reason: str) -> Payload:
-        said = f"rolegen: {reason}"
-        return {"permission": "deny", "user_message": said, "agent_message": said}
+        message = f"rolegen: {reason}"
+        return {"permission": "deny", "user_message": message, "agent_message": message}
 
     def send_back(self, event: Event, reason: str) -> Payload:
         if event.kind == "finish":

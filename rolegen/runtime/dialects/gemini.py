@@ -1,4 +1,7 @@
-"""Gemini CLI. No payload says who makes a call, so the guard notes which agent runs, and lets in one at a time."""
+"""The dialect of Gemini CLI.
+
+Its payloads do not say who makes a call. So the guard records which agent is running, and allows one role at a time.
+"""
 
 from __future__ import annotations
 
@@ -14,51 +17,55 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .base import Payload
 
-_CALL = "invoke_agent"
-_ENDED = ("success", "error", "cancelled")
-_TAIL = 4 * 2**20
+_SPAWN_TOOL = "invoke_agent"
+_END_STATUSES = ("success", "error", "cancelled")
+_TRANSCRIPT_TAIL_BYTES = 4 * 2**20
 
 
 def _open_calls(payload: Payload) -> list[Payload]:
-    """The main agent's own tool calls that have not ended, from the end of its transcript."""
+    """Return the main agent's own tool calls that have not ended, read from the end of its transcript."""
     try:
         with open(payload["transcript_path"], "rb") as stream:
-            stream.seek(max(0, os.fstat(stream.fileno()).st_size - _TAIL))
+            stream.seek(max(0, os.fstat(stream.fileno()).st_size - _TRANSCRIPT_TAIL_BYTES))
             last = next(line for line in reversed(stream.readlines()) if b'"toolCalls":' in line)
-        return [call for call in json.loads(last)["toolCalls"] if call["status"] not in _ENDED]
+        return [call for call in json.loads(last)["toolCalls"] if call["status"] not in _END_STATUSES]
     except (OSError, ValueError, LookupError, TypeError, StopIteration):
         return []
 
 
-def _is_among(calls: list[Payload], tool: str, arguments: Payload) -> bool:
+def _contains_call(calls: list[Payload], tool: str, arguments: Payload) -> bool:
     return any(call.get("name") == tool and call.get("args") == arguments for call in calls)
 
 
-class _Running:
-    """The agent that the main agent of one conversation has called, kept in a file between hooks."""
+class _RunningAgent:
+    """The subagent that is running in one conversation. It is stored in a file between hook calls."""
 
     def __init__(self, root: str, payload: Payload) -> None:
         session = "".join(char for char in str(payload.get("session_id"))[:80] if char.isalnum())
-        self.path, self.payload = f"{root}/{journal.LOCAL}/running/gemini-{session}.json", payload
+        self.path = f"{root}/{journal.LOCAL}/running/gemini-{session}.json"
+        self.payload = payload
         self.call = files.load_json(self.path)
+        """The call that started the agent. None if no agent is running."""
         self.open_calls = _open_calls(payload) if self.call else []
-        # A call that the user declined sends no event for its end. The transcript shows it.
-        if self.call and self.call["is_in_transcript"] and not _is_among(self.open_calls, _CALL, self.call["args"]):
-            self.end()
+        # If the user declines a call, no event reports its end. Only the transcript shows that.
+        if self.call and self.call["is_in_transcript"]:
+            is_still_open = _contains_call(self.open_calls, _SPAWN_TOOL, self.call["args"])
+            if not is_still_open:
+                self.end()
 
     def begin(self, arguments: Payload) -> bool:
-        """False if another agent is running. Of two hooks that race, only one can make the link."""
+        """Record the agent as running. Return False if another one is already running."""
         call: Payload = {"args": arguments, "id": os.urandom(8).hex()}
-        call["is_in_transcript"] = _is_among(_open_calls(self.payload), _CALL, arguments)
-        own = f"{self.path}.{os.getpid()}"
-        files.save_json(own, call)
+        call["is_in_transcript"] = _contains_call(_open_calls(self.payload), _SPAWN_TOOL, arguments)
+        temporary = f"{self.path}.{os.getpid()}"
+        files.save_json(temporary, call)
         try:
-            os.link(own, self.path)
+            os.link(temporary, self.path)  # atomic: if two hooks race, only one succeeds
         except FileExistsError:
             self.call = files.load_json(self.path)
             return False
         finally:
-            os.remove(own)
+            os.remove(temporary)
         self.call = call
         return True
 
@@ -76,38 +83,43 @@ class _Running:
 
 class Gemini(Dialect):
     client = "gemini"
-    shells = ("run_shell_command",)
+    shell_tools = ("run_shell_command",)
 
     def read(self, root: str, payload: Payload) -> Event:
         name, arguments = payload["hook_event_name"], payload.get("tool_input") or {}
         event = Event(root, self.client, name, None, None, payload.get("cwd") or root)
-        event.session, event.tool = str(payload.get("session_id") or ""), payload.get("tool_name") or ""
-        event.kind, running = "ignored", _Running(root, payload)
+        event.session = str(payload.get("session_id") or "")
+        event.tool = payload.get("tool_name") or ""
+        event.kind = "ignored"
+        running = _RunningAgent(root, payload)
         if name != "BeforeTool":
+            # The agent has ended when its own call returns, or when the main agent's turn starts or ends.
             if name != "AfterTool" or (running.call and running.call["args"] == arguments):
                 running.end()
             if name == "AfterAgent":
                 event.kind, event.was_sent_back = "finish", bool(payload.get("stop_hook_active"))
             return event
-        if event.tool == _CALL:
+        if event.tool == _SPAWN_TOOL:
             self._read_start(event, running, arguments)
         elif event.tool == "complete_task":
             event.kind, event.reply = "stop", str(arguments.get("result") or "").strip()
         else:
             event.kind = "unknown"
             self.read_tool_call(event, arguments)
-        # The main agent's edits wait for the role to end, but a command of its may run meanwhile.
-        is_mains = event.tool in self.shells and _is_among(running.open_calls, event.tool, arguments)
-        if running.call and not is_mains:
+        # The main agent's edits wait until the role ends, but its shell commands can run at the same time.
+        is_command = event.tool in self.shell_tools
+        is_from_main_agent = is_command and _contains_call(running.open_calls, event.tool, arguments)
+        if running.call and not is_from_main_agent:
             event.role, event.agent = running.name, running.call["id"]
         return event
 
-    def _read_start(self, event: Event, running: _Running, arguments: Payload) -> None:
+    def _read_start(self, event: Event, running: _RunningAgent, arguments: Payload) -> None:
+        """Read a call that starts an agent. Deny it if another is running, and either of the two is in the spec."""
         if running.begin(arguments):
             event.kind = "start"
         elif {running.name, arguments.get("agent_name")} & Zones.load(event.root).roles.keys():
             event.kind = "spawn"
-            event.objection = (
+            event.denial_reason = (
                 f"`{running.name}` is still running, and roles must run one at a time. Call again when it has ended."
             )
 

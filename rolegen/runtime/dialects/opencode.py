@@ -1,4 +1,4 @@
-"""OpenCode, through rolegen's own plugin, which sends payloads of the usual shape."""
+"""The dialect of OpenCode. The payloads come from rolegen's own plugin, which uses the format in `base`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class OpenCode(Dialect):
     client = "opencode"
-    shells = ("bash",)
+    shell_tools = ("bash",)
     reply_key = "reply"
 
     def read_tool_call(self, event: Event, arguments: Payload) -> None:

@@ -1,1 +1,1 @@
-"""What the guard knows apart from any client: globs, git, zones and records."""
+"""The parts of the guard that do not depend on a client: globs, git, zones, verdicts, receipts and the journal."""

@@ -72,7 +72,7 @@ class Digests:
 
     def of_file(self, path: str, is_task: bool | None = None) -> str | None:
         if is_task or (is_task is None and globs.covers(self.tasks, path)):
-            data = files.read_bytes(self.root, path, files.MAX_TEXT)
+            data = files.read_bytes(self.root, path, files.MAX_TEXT_BYTES)
             return None if data is None else of_task(data)
         if path not in self._files:
             self._files[path] = self._read(path)
@@ -82,7 +82,7 @@ class Digests:
         full = os.path.join(self.root, path)
         try:
             if os.path.isfile(full):
-                return _of_pieces(files.pieces(full))
+                return _of_pieces(files.read_chunks(full))
             if os.path.islink(full):
                 return digest(os.fsencode(os.readlink(full)))
         except (OSError, ValueError):
@@ -116,7 +116,7 @@ class Digests:
             targets = {self._linked_folder(file) for file in inside} - seen - {""}
             todo += targets
             seen |= targets
-        return {file for file in found if not snapshot.is_noise(file) and not self.is_record(file)}
+        return {file for file in found if not snapshot.is_excluded(file) and not self.is_record(file)}
 
     def _linked_folder(self, path: str) -> str:
         full = os.path.join(self.root, path)

@@ -1,4 +1,4 @@
-"""Read, write and list files. The command line walks folders with this too."""
+"""Read, write and list files. The rest of rolegen also uses these functions."""
 
 from __future__ import annotations
 
@@ -11,17 +11,18 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-MAX_TEXT = 4 * 1024 * 1024
-_PIECE = 1024 * 1024
+MAX_TEXT_BYTES = 4 * 1024 * 1024
+"""How much of a task or a verdict is read."""
+_CHUNK_BYTES = 1024 * 1024
 
 
 def text_of(data: bytes) -> str:
-    """The one place in the guard where bytes become text."""
+    """Decode UTF-8, UTF-16 or UTF-32. Invalid bytes are replaced."""
     return data.decode(json.detect_encoding(data), "replace")
 
 
 def read_bytes(root: str, path: str, limit: int = -1) -> bytes | None:
-    """None unless a regular file can be read there."""
+    """Return a file's bytes, up to `limit`. Return None if it is not a regular file, or cannot be read."""
     full = os.path.join(root, path)
     try:
         if not os.path.isfile(full):
@@ -32,15 +33,15 @@ def read_bytes(root: str, path: str, limit: int = -1) -> bytes | None:
         return None
 
 
-def pieces(path: str) -> Iterator[bytes]:
-    """A file of any size, a little at a time."""
+def read_chunks(path: str) -> Iterator[bytes]:
+    """Yield a file's bytes in chunks, so that a large file is never in memory at once."""
     with open(path, "rb") as stream:
-        while piece := stream.read(_PIECE):
-            yield piece
+        while chunk := stream.read(_CHUNK_BYTES):
+            yield chunk
 
 
 def load_json(path: str) -> dict[str, Any] | None:
-    """None if the file is missing or damaged."""
+    """Return the JSON object in a file, or None if the file is missing or damaged."""
     try:
         data = json.loads(read_bytes("", path) or b"")
     except (ValueError, RecursionError):
@@ -49,7 +50,7 @@ def load_json(path: str) -> dict[str, Any] | None:
 
 
 def save_json(path: str, data: Mapping[str, object], indent: int | None = None) -> None:
-    """A reader sees the whole file or none of it."""
+    """Write a JSON file atomically, and create its folder if needed."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     temporary = f"{path}.{os.getpid()}.tmp"
     with open(temporary, "w", encoding="utf-8", newline="\n") as stream:
@@ -58,9 +59,9 @@ def save_json(path: str, data: Mapping[str, object], indent: int | None = None) 
 
 
 def walk(root: str, start: str, skip: Callable[[str], bool], follow_links: bool = False) -> Iterator[str]:
-    """Every file under the folder `start`, relative to `root`, and never round in a circle.
+    """Yield each file under the folder `start`, relative to `root`. No folder is visited twice.
 
-    `skip` is asked about each path, a folder's with a closing `/`. A link that is not followed counts as a file.
+    `skip` is called with each path, and a folder's path ends with `/`. A link that is not followed counts as a file.
     """
     seen: set[str] = set()
     todo = [f"{start}/" if start else ""]

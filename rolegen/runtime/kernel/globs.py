@@ -1,4 +1,4 @@
-"""What a glob in a zone means. The spec, the linter and the guard all ask here."""
+"""Match paths against globs. The spec, the linter and the guard all use this one implementation."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ _TOKEN = r"(?s)(?<![^/])\*\*/|\*+|\?|\[[!^]?[^\]/]+\]|."
 
 
 def expand(glob: str) -> list[str]:
-    """Spell out `{a,b}` alternatives."""
+    """Expand braces: `*.{ts,js}` gives `*.ts` and `*.js`. Raises `ValueError` if there are too many results."""
     done: list[str] = []
     todo = [glob]
     while todo:
@@ -26,54 +26,56 @@ def expand(glob: str) -> list[str]:
 
 
 def tokens(glob: str) -> list[str]:
-    """A glob without braces as `**/`, `**`, `*`, `?`, `[set]` and single characters."""
-    return [token if token == "**/" or token[0] != "*" else token[:2] for token in re.findall(_TOKEN, glob)]
+    """Split a glob without braces into `**/`, `**`, `*`, `?`, `[set]` and single characters. `***` becomes `**`."""
+    return ["**" if token.startswith("***") else token for token in re.findall(_TOKEN, glob)]
 
 
 def literal_start(glob: str) -> str:
-    """The text before the first wildcard."""
-    return glob[: min((glob.index(char) for char in "*?[{" if char in glob), default=len(glob))]
+    """Return the text before the first wildcard: `docs/task-*.md` gives `docs/task-`."""
+    first_wildcard = min((glob.index(char) for char in "*?[{" if char in glob), default=len(glob))
+    return glob[:first_wildcard]
 
 
 def prefix(glob: str) -> str:
-    """The leading folders of `glob` that hold no wildcard; all of it, if it has none."""
+    """Return the folders before the first wildcard: `docs/task-*.md` gives `docs`. With no wildcard, return `glob`."""
     start = literal_start(glob)
     return glob if start == glob else start.rpartition("/")[0]
 
 
 def token_regex(token: str) -> str:
+    """Return the regular expression for one item of `tokens`."""
     if token[0] == "[" and len(token) > 1:
         negated = token[1] in "!^" and len(token) > 3
-        members = re.escape(token[1 + negated : -1]).replace("\\-", "-")
+        members = re.escape(token[2:-1] if negated else token[1:-1]).replace("\\-", "-")
         # A folder such as `[id]` is common in web projects, so the brackets also match themselves.
         return f"(?:[{'^/' if negated else ''}{members}]|{re.escape(token)})"
     return {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}.get(token) or re.escape(token)
 
 
 def regex(glob: str) -> str:
-    """A name with no `*` or `?` also covers what is under it, as a folder."""
+    """Return the regular expression for a glob. One with no `*` or `?` also matches everything under it."""
     choices = ("".join(map(token_regex, tokens(choice))) for choice in expand(glob))
     return f"(?:{'|'.join(choices)})" + ("" if "*" in glob or "?" in glob else "(?:/.*)?")
 
 
-def matches(glob: str, path: str, fold: bool = False) -> bool:
+def matches(glob: str, path: str, ignore_case: bool = False) -> bool:
     start = literal_start(glob)
-    if not (path.lower().startswith(start.lower()) if fold else path.startswith(start)):
+    if not (path.lower().startswith(start.lower()) if ignore_case else path.startswith(start)):
         return False
-    if not fold and glob == f"{start}**":
-        return True  # the commonest zone needs no pattern, which would have to be compiled on every edit
-    return re.fullmatch(regex(glob), path, re.DOTALL | (re.IGNORECASE if fold else 0)) is not None
+    if not ignore_case and glob == f"{start}**":
+        return True  # the most common zone, such as `src/**`: avoid compiling a pattern on every edit
+    return re.fullmatch(regex(glob), path, re.DOTALL | (re.IGNORECASE if ignore_case else 0)) is not None
 
 
-def covers(globs: list[str] | tuple[str, ...], path: str, fold: bool = False) -> bool:
-    """Whether some glob takes `path` in and no `!` glob takes it out."""
-    if any(glob[0] == "!" and matches(glob[1:], path, fold) for glob in globs):
+def covers(globs: list[str] | tuple[str, ...], path: str, ignore_case: bool = False) -> bool:
+    """Return whether one of the globs matches `path`, and none that starts with `!` does."""
+    if any(glob[0] == "!" and matches(glob[1:], path, ignore_case) for glob in globs):
         return False
-    return any(glob[0] != "!" and matches(glob, path, fold) for glob in globs)
+    return any(glob[0] != "!" and matches(glob, path, ignore_case) for glob in globs)
 
 
 def fill(glob: str, name: str) -> str:
-    """A path that `glob` matches, with `name` in place of its last `*`."""
+    """Return a path that `glob` matches, with `name` for its last `*`: `docs/*.md` and `a` give `docs/a.md`."""
     parts = tokens(expand(glob)[0])
     stars = [index for index, part in enumerate(parts) if part in ("*", "**")]
     path = ""
@@ -83,7 +85,8 @@ def fill(glob: str, name: str) -> str:
         elif part in ("*", "**", "?"):
             path += "x"
         elif part[0] == "[" and len(part) > 1:
-            path += next((char for char in part[1:-1] + "x0_" if re.match(token_regex(part), char)), part)
+            candidates = part[1:-1] + "x0_"  # the last three are for a negated set
+            path += next((char for char in candidates if re.match(token_regex(part), char)), part)
         elif part != "**/":
             path += part
     return path

@@ -1,4 +1,4 @@
-"""The local, append-only record of what agents did: one JSON object a line."""
+"""The journal: a local, append-only log of what agents did, with one JSON object on each line."""
 
 from __future__ import annotations
 
@@ -10,34 +10,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
 
-    class Given(TypedDict):
-        """A verdict that a run gave. `file` is None if it was replied."""
+    class GivenVerdict(TypedDict):
+        """A verdict that a run gave."""
 
-        file: str | None
+        file: str | None  # None if the verdict was in the reply
         value: str
         passed: bool
-        reason: str
+        reason: str  # the verdict's mismatches, shortened
 
-    class Facts(TypedDict, total=False):
-        """What an entry may say besides who and when. `paths` were written, and `files` strayed.
+    class Details(TypedDict, total=False):
+        """The optional fields of an entry. Each comment starts with the events that have the field."""
 
-        `root` is given where the paths lie in another worktree.
-        """
+        kind: str  # start, stop: the role's kind
+        name: str  # unknown: the client's name for the event
+        tool: str  # denied, unknown
+        path: str  # denied: the file that the agent tried to write
+        paths: list[str]  # edit: the files that the agent was allowed to write
+        root: str  # edit: the project's root, if `paths` are in another worktree
+        files: list[str]  # stray: the files outside the zone that changed
+        uncertain: bool  # stray: whether another agent may have changed them
+        problems: list[str]  # sent-back, stop
+        verdicts: list[GivenVerdict]  # stop
+        outside_zone: list[str]  # stop: the files outside the zone that changed
+        session: str  # any event: the id of the conversation
 
-        kind: str
-        name: str
-        tool: str
-        path: str
-        paths: list[str]
-        files: list[str]
-        uncertain: bool
-        problems: list[str]
-        verdicts: list[Given]
-        outside_zone: list[str]
-        session: str
-        root: str
-
-    class Entry(Facts):
+    class Entry(Details):
         version: int
         time: float
         event: str
@@ -50,36 +47,39 @@ LOCAL = ".rolegen/local"
 FILE = LOCAL + "/journal.jsonl"
 
 
-def _append(path: str, entry: Entry) -> None:
-    """One write in append mode, so that concurrent writers never interleave.
+def _write_line(path: str, entry: Entry) -> None:
+    """Append the entry with a single write, so that concurrent writers never interleave.
 
-    A line that a kill cut short is closed first, and costs only itself.
+    If a killed process left the last line incomplete, start a new line, so that only that entry is lost.
     """
     data = json.dumps(entry).encode() + b"\n"
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b", buffering=0) as stream:
-        if stream.seek(0, os.SEEK_END):
+        if stream.seek(0, os.SEEK_END) > 0:
             stream.seek(-1, os.SEEK_END)
-            data = data if stream.read(1) == b"\n" else b"\n" + data
+            if stream.read(1) != b"\n":
+                data = b"\n" + data
         stream.write(data)
 
 
-def note(root: str, event: str, client: str | None, role: str | None, agent: str, facts: Facts) -> None:
+def append(root: str, event: str, client: str | None, role: str | None, agent: str, extra: Details) -> None:
+    """Add an entry with the current time. A failure to write it is ignored."""
     now = round(time.time(), 3)
-    entry: Entry = {"version": 1, "time": now, "event": event, "client": client, "role": role, "agent": agent, **facts}
+    entry: Entry = {"version": 1, "time": now, "event": event, "client": client, "role": role, "agent": agent, **extra}
     try:  # noqa: SIM105 (contextlib is slow to import)
-        _append(os.path.join(root, FILE), entry)
+        _write_line(os.path.join(root, FILE), entry)
     except OSError:
-        pass  # a full disk must not decide whether an edit goes through
+        pass  # a full disk must not block an edit
 
 
 def size(root: str) -> int:
+    """Return the journal's size in bytes. As an offset for `read`, it selects the entries that are added later."""
     path = os.path.join(root, FILE)
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def read(root: str, offset: int = 0) -> list[Entry]:
-    """The entries from byte `offset` on. A damaged line is passed over."""
+    """Return the entries from byte `offset` on. Damaged lines are skipped."""
     if not size(root):
         return []
     entries = []

@@ -5,26 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+# A label of one or two words, and the rest of its line: `checked: a.py` or `**Next step:** none`.
 LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:[*\s]*(.*)")
+# The marker of a list item: `- `, `* ` or `1. `.
 ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 
 
-def labelled(
-    text: str, names: Mapping[str, tuple[str, ...]], pattern: re.Pattern[str] = LABEL, others_end: bool = False
+def split_by_label(
+    text: str, names: Mapping[str, tuple[str, ...]], pattern: re.Pattern[str] = LABEL, end_at_any_label: bool = False
 ) -> dict[str, list[str]]:
-    """The non-empty lines under each of `names`, in any of its spellings. What comes before the first is under "".
+    """Return the non-empty lines under each label. The lines before the first label have the key "".
 
-    With `others_end`, a label that is not among `names` ends a section too, unless it is a list item.
+    `names` maps each key of the result to the lower-case spellings of its label. With `end_at_any_label`, any other
+    label also ends a section, unless it is in a list item.
     """
     name_of = {spelling: name for name, spellings in names.items() for spelling in spellings}
-    found: dict[str, list[str]] = {"": []}
-    current = found[""]
+    sections: dict[str, list[str]] = {"": []}
+    current = sections[""]
     for line in text.lstrip("\ufeff").splitlines():
         label = pattern.match(line)
         if label and label[1].lower() in name_of:
-            current, line = found.setdefault(name_of[label[1].lower()], []), label[2]
-        elif label and others_end and not ITEM.match(line):
-            current = []
+            current = sections.setdefault(name_of[label[1].lower()], [])
+            line = label[2]
+        elif label and end_at_any_label and not ITEM.match(line):
+            current = []  # this section is discarded
         if line.strip() and not line.startswith("```"):
             current.append(line)
-    return found
+    return sections

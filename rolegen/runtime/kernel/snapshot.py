@@ -1,4 +1,4 @@
-"""Record a working tree, and later tell exactly which files have changed. Neither alters the tree or the index."""
+"""Take a snapshot of a working tree, and later list the files that changed. Neither alters the tree or the index."""
 
 from __future__ import annotations
 
@@ -11,90 +11,96 @@ from typing import Any
 from . import files, paths
 from .git import empty_tree, git_paths, git_text, head_commit
 
-# Left by tools as they run, whether or not the project thought to ignore them.
+# Tools write these as they run. They are excluded even if the project does not ignore them.
 _CACHES = frozenset(
     {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".coverage"}
     | {"node_modules", ".eslintcache", ".DS_Store", ".git", ".venv"}
 )
-_OURS = (".rolegen/local/", ".rolegen/verify/")
-_MAX_HASHED = 16 * 1024 * 1024
+_LOCAL_FOLDERS = (".rolegen/local/", ".rolegen/verify/")
+_MAX_HASHED_BYTES = 16 * 1024 * 1024
 
 
-def is_noise(path: str) -> bool:
-    return path.startswith(_OURS) or not _CACHES.isdisjoint(path.split("/"))
+def is_excluded(path: str) -> bool:
+    """Return whether the path is a tool's cache or one of rolegen's local files, which never count as a change."""
+    return path.startswith(_LOCAL_FOLDERS) or not _CACHES.isdisjoint(path.split("/"))
 
 
-def signature(full: str) -> str | None:
-    """Changes whenever the file is written, even with the same content."""
+def signature(full_path: str) -> str | None:
+    """Return a file's size, time and mode, or None if it is missing. Any write changes it, even of the same content."""
     try:
-        status = os.lstat(full)
+        status = os.lstat(full_path)
     except OSError:
         return None
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
 
 
-def _content(full: str) -> str | None:
+def _content_digest(full_path: str) -> str | None:
+    """Return a value that changes with the content or the executable bit. A very large file gets its signature."""
     try:
-        status = os.lstat(full)
+        status = os.lstat(full_path)
         if stat.S_ISLNK(status.st_mode):
-            return "link:" + os.readlink(full)
-        if stat.S_ISDIR(status.st_mode) and paths.is_checkout(full):  # a submodule
-            return repr((head_commit(full), [_content(os.path.join(full, name)) for name in sorted(dirty(full))]))
-        if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_HASHED:
-            return signature(full)
-        total = hashlib.sha256()
-        for piece in files.pieces(full):
-            total.update(piece)
-        return f"{total.hexdigest()}:{status.st_mode & 0o100}"
+            return "link:" + os.readlink(full_path)
+        if stat.S_ISDIR(status.st_mode) and paths.is_checkout(full_path):  # a submodule
+            uncommitted = [_content_digest(os.path.join(full_path, name)) for name in sorted(dirty(full_path))]
+            return repr((head_commit(full_path), uncommitted))
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_HASHED_BYTES:
+            return signature(full_path)
+        hasher = hashlib.sha256()
+        for chunk in files.read_chunks(full_path):
+            hasher.update(chunk)
+        return f"{hasher.hexdigest()}:{status.st_mode & stat.S_IXUSR}"
     except OSError:
         return None
 
 
 def walk(root: str, start: str = "") -> Iterator[str]:
-    return files.walk(root, start, is_noise)
+    """Yield the files under the folder `start` that are not excluded."""
+    return files.walk(root, start, is_excluded)
 
 
 def dirty(root: str) -> dict[str, str]:
-    """What differs from HEAD, with git's two status letters. Outside git, that is every file."""
+    """Return the uncommitted files, each with git's two status letters. Outside a repository, return every file."""
     prefix = git_text(root, "rev-parse", "--show-prefix")
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames")
     entries = None if prefix is None else git_paths(root, "status", *options, "--", ".")
     if prefix is None or entries is None:
         return dict.fromkeys(walk(root), "??")
-    found = {entry[3 + len(prefix) :]: entry[:2] for entry in entries}
-    return {path: code for path, code in found.items() if not is_noise(path) and not _is_worktree(root, path)}
+    found = {entry[3 + len(prefix) :]: entry[:2] for entry in entries}  # an entry is `XY PATH`
+    return {path: code for path, code in found.items() if not is_excluded(path) and not _is_worktree(root, path)}
 
 
 def _is_worktree(root: str, path: str) -> bool:
-    """Clients put working copies of the project inside it. Git lists each as one folder."""
-    return path.endswith("/") and paths.root_for(root, os.path.join(root, path.rstrip("/"))) != root
+    """Return whether a folder that git lists is another worktree of the project. Clients create those inside it."""
+    return path.endswith("/") and paths.worktree_root(root, os.path.join(root, path.rstrip("/"))) != root
 
 
 def take(root: str) -> dict[str, Any]:
+    """Return a snapshot: the HEAD commit, and the status, signature and digest of each uncommitted file."""
     found = {}
     for path, code in dirty(root).items():
-        full = os.path.join(root, path)
-        found[path] = {"status": code, "signature": signature(full), "digest": _content(full)}
+        full_path = os.path.join(root, path)
+        found[path] = {"status": code, "signature": signature(full_path), "digest": _content_digest(full_path)}
     return {"version": 1, "head": head_commit(root), "files": found}
 
 
 def changes(root: str, before: dict[str, Any]) -> dict[str, str]:
-    """Each path whose content has changed since, as `added`, `modified` or `deleted`. Commits hide nothing."""
-    head, earlier = head_commit(root), before["files"]
-    now = dirty(root)
+    """Return each file that changed since the snapshot, committed or not, as `added`, `modified` or `deleted`."""
+    head = head_commit(root)
+    dirty_before = before["files"]
+    status_codes = dirty(root)
     if head and head != before["head"]:
         base = before["head"] or empty_tree(root) or head
         options = ("--name-status", "-z", "--no-renames", "--relative")
-        moved = git_paths(root, "diff-tree", "-r", *options, base, head) or []
-        now.update({path: code for code, path in zip(moved[::2], moved[1::2]) if not is_noise(path)})
+        fields = git_paths(root, "diff-tree", "-r", *options, base, head) or []  # code, path, code, path, ...
+        status_codes.update({path: code for code, path in zip(fields[::2], fields[1::2]) if not is_excluded(path)})
     found = {}
-    for path in {*now, *earlier}:
-        full, old = os.path.join(root, path), earlier.get(path)
-        current = signature(full)
-        is_untouched = old and current == old["signature"] and not os.path.isdir(full)
-        if old and (is_untouched or _content(full) == old["digest"]):
+    for path in {*status_codes, *dirty_before}:
+        full_path, old = os.path.join(root, path), dirty_before.get(path)
+        current = signature(full_path)
+        is_untouched = old and current == old["signature"] and not os.path.isdir(full_path)
+        if old and (is_untouched or _content_digest(full_path) == old["digest"]):
             continue
-        is_new = old["digest"] is None if old else now[path][0] in "?A"
+        is_new = (old["digest"] is None) if old else (status_codes[path][0] in "?A")  # untracked or added
         if current is not None:
             found[path] = "added" if is_new else "modified"
         elif not is_new:

@@ -1,17 +1,19 @@
-"""What a text says, apart from all that a formatter may change in it."""
+"""A digest of a text that stays the same when a formatter rewrites the text."""
 
 from __future__ import annotations
 
 import hashlib
 import re
 
+# A horizontal rule, a heading's underline or a table's separator row: `---`, `===` or `|---|---|`.
 _RULER = r"[-=*_|: \t]{3,}$"
-_MARKS = r"(?:[ \t]*(?:>|(?:[-*+]|#+|\d+[.)])(?=\s)))+"
-_LINE_START = re.compile(rf"^(?:{_RULER}|{_MARKS})", re.MULTILINE)
-_FORM = b" \t\r\n\"'*_\\,;()|"
+# The markers of quotes, list items and headings: `>`, `-`, `1.` or `##`.
+_MARKERS = r"(?:[ \t]*(?:>|(?:[-*+]|#+|\d+[.)])(?=\s)))+"
+_LINE_START = re.compile(rf"^(?:{_RULER}|{_MARKERS})", re.MULTILINE)
+_IGNORED_CHARACTERS = b" \t\r\n\"'*_\\,;()|"
 
 
 def digest(text: str) -> str:
-    """Spacing, wrapping, list marks, quotes, emphasis and escapes do not count."""
-    bare = _LINE_START.sub("", text.replace("\r\n", "\n"))
-    return hashlib.sha256(bare.encode("utf-8", "replace").translate(None, _FORM)).hexdigest()
+    """Return a SHA-256 that ignores spacing, wrapping, list markers, quotes, emphasis and escapes."""
+    without_markers = _LINE_START.sub("", text.replace("\r\n", "\n"))
+    return hashlib.sha256(without_markers.encode("utf-8", "replace").translate(None, _IGNORED_CHARACTERS)).hexdigest()

@@ -1,4 +1,4 @@
-"""Who may write which file. `zones.json` holds the data; this is its only reader."""
+"""Decide who may write which file, from the data that `render` writes to `zones.json`."""
 
 from __future__ import annotations
 
@@ -13,30 +13,36 @@ if TYPE_CHECKING:
 
 FILE = ".rolegen/zones.json"
 RECEIPTS = ".rolegen/receipts"
+# The values of `write` that do not limit a role to a zone.
+_UNRESTRICTED = ("anywhere", "undecided")
 
 
 class Zones:
-    """`roles` holds each one's `kind`, `write`, `zone`, `verdict`, `returns`, and the clients with a `shell` for it.
-
-    A role's `own` files, such as its memory, are the client's rather than the project's.
-    `prefixes` are what a client puts before the names of these roles.
-    """
+    """The content of `zones.json`: where each role may write, and the gate's settings."""
 
     def __init__(self, root: str, data: dict[str, Any]) -> None:
         self.root = os.path.realpath(root)
         self.roles: dict[str, dict[str, Any]] = data["roles"]
-        self.verdicts: dict[str, str] = data["verdicts"]
+        """Each role's `kind`, `write`, `zone`, `verdict` and `returns`. `shell` lists the clients on which it has a
+        shell, and `own` has globs for the files that a client keeps for it, such as its memory."""
+        self.verdict_owners: dict[str, str] = data["verdicts"]
+        """Maps a glob of verdict files to the only role that may write them."""
         self.protected: list[str] = data["protected"]
+        """Globs for the gate's own files: the spec, the guard, the role files and the clients' settings."""
         self.prefixes: list[str] = data.get("prefixes", [])
+        """What a client may put before a role's name, such as `PLUGIN:`."""
         self.guests: dict[str, dict[str, str]] = data.get("guests", {})
-        """Clients that run a `host`'s hooks beside their own, and a `variable` that gives them away."""
+        """The clients that run a `host`'s hooks as well as their own. An environment `variable` identifies each."""
         gate = data.get("gate", {})
         self.tasks: list[str] = gate.get("tasks", [])
-        self.records: list[str] = [*self.verdicts, *gate.get("journals", ())]
+        """Globs for task files."""
+        self.records: list[str] = [*self.verdict_owners, *gate.get("journals", ())]
+        """Globs for verdicts and coordinators' journals, which never count as work to be verified."""
         self.covers: list[str] = gate.get("covers", [])
-        self.on_stop: list[str] = gate.get("on_stop", [])
-        """The verifiers that the main agent must call before it stops."""
-        self.fold = _ignores_case(self.root)
+        """Globs for the files that need a passing verdict when they change."""
+        self.verifiers_on_stop: list[str] = gate.get("on_stop", [])
+        """The verifiers that must pass those files before the main agent finishes. Empty if `on_stop` is off."""
+        self.ignore_case = _file_system_ignores_case(self.root)
 
     @classmethod
     def load(cls, root: str) -> Zones:
@@ -45,73 +51,80 @@ class Zones:
         try:
             return cls(root, json.loads(data))
         except (ValueError, KeyError, TypeError):
-            raise ValueError(f"{FILE} is damaged, as after a merge. Run `rolegen render` in the shell.") from None
+            raise ValueError(f"{FILE} is damaged, perhaps by a merge. Run `rolegen render` in the shell.") from None
 
-    def role_named(self, name: str | None) -> str | None:
+    def without_prefix(self, name: str | None) -> str | None:
+        """Return a role's name as it is in the spec: `kit:verifier` gives `verifier` if `kit:` is in `prefixes`."""
         for prefix in self.prefixes:
             if name and name.startswith(prefix):
                 return name[len(prefix) :]
         return name
 
     def verdict_owner(self, path: str) -> str | None:
-        return next((name for glob, name in self.verdicts.items() if globs.matches(glob, path, self.fold)), None)
+        """Return the role whose verdict file this is, or None if it is not a verdict file."""
+        for glob, name in self.verdict_owners.items():
+            if globs.matches(glob, path, self.ignore_case):
+                return name
+        return None
 
     def objection(self, name: str | None, path: str) -> str | None:
-        """Why the role may not write `path`, which is relative to the root; None if it may.
+        """Return why the role may not write `path`, which is relative to the root. Return None if it may.
 
-        A name that is not in the spec, like the main agent's None, is held only to verdicts and receipts.
+        The main agent (None) and agents that are not in the spec may write anything except verdicts and receipts.
         """
         role = self.roles.get(name or "")
-        if role and globs.covers(role.get("own", ()), path, self.fold):
+        if role and globs.covers(role.get("own", ()), path, self.ignore_case):
             return None
-        guarded = next((glob for glob in self.protected if globs.matches(glob, path, self.fold)), None)
-        if guarded and role and not self._names(role["zone"], guarded, path):
-            return f"`{path}` is part of the gate itself, which no role's zone includes. {self.advice(role)}"
-        if not role and globs.matches(RECEIPTS, path, self.fold):
-            return "Receipts are written by the guard alone. Call the verifier, and it will leave one."
+        protected = next((glob for glob in self.protected if globs.matches(glob, path, self.ignore_case)), None)
+        if protected and role and not self._lists_explicitly(role["zone"], protected, path):
+            return f"`{path}` is part of the gate itself, and is not in your zone. {_advice(role)}"
+        if not role and globs.matches(RECEIPTS, path, self.ignore_case):
+            return "Only the guard writes receipts. Call the verifier, and the guard will write one when it stops."
         owner = self.verdict_owner(path)
         if owner is not None and owner != name:
-            own = f" {self.zone_of(role)}" if role else ""
-            return (
-                f"`{path}` is a verdict of `{owner}`, and only that role writes it.{own} Have `{owner}` check the work."
-            )
-        if (
-            not role
-            or owner
-            or role["write"] in ("anywhere", "undecided")
-            or globs.covers(role["zone"], path, self.fold)
-        ):
+            zone = f" {_describe_zone(role)}" if role else ""
+            reason = f"`{path}` is a verdict of `{owner}`, and only that role writes it."
+            return f"{reason}{zone} Have `{owner}` check the work."
+        if not role or owner or role["write"] in _UNRESTRICTED or globs.covers(role["zone"], path, self.ignore_case):
             return None
-        return f"`{path}` is outside the zone of `{name}`. {self.advice(role)}"
+        return f"`{path}` is outside the zone of `{name}`. {_advice(role)}"
 
-    def outside_objection(self, name: str | None, path: str) -> str | None:
-        """For a path that is in neither the project nor the temporary folder."""
+    def objection_outside_project(self, name: str | None, path: str) -> str | None:
+        """Return why the role may not write an absolute path outside the project. Return None if it may."""
         role = self.roles.get(name or "")
-        if not role or role["write"] in ("anywhere", "undecided"):
+        if not role or role["write"] in _UNRESTRICTED:
             return None
         home = os.path.join(os.path.realpath(os.path.expanduser("~")), "")
         if path.startswith(home) and globs.covers(role.get("own", ()), "~/" + path[len(home) :]):
             return None
-        return f"`{path}` is outside the project. {self.advice(role)} Scratch files can go in the temporary folder."
+        return f"`{path}` is outside the project. {_advice(role)} Scratch files can go in the temporary folder."
 
-    def _names(self, zone: list[str], guarded: str, path: str) -> bool:
-        """A zone names a protected file if it spells out the file or its folder, not just a folder above."""
-        folder = guarded[:-3] if guarded.endswith("/**") else guarded.rpartition("/")[0] or guarded
-        named = [glob for glob in zone if glob[0] == "!" or (globs.prefix(glob) + "/").startswith(folder + "/")]
-        return globs.covers(named, path, self.fold)
+    def _lists_explicitly(self, zone: list[str], protected: str, path: str) -> bool:
+        """Return whether the zone includes `path`, which the glob `protected` matches, by its name or its folder.
 
-    @staticmethod
-    def zone_of(role: dict[str, Any]) -> str:
-        if role["write"] == "zone":
-            return "Your zone: " + ", ".join(f"`{glob}`" for glob in role["zone"]) + "."
-        return "You write no files." if role["write"] == "none" else "Your zone is the rest of the project."
-
-    def advice(self, role: dict[str, Any]) -> str:
-        instead = "report the fault in your verdict" if role["kind"] == "verifier" else "name the change in your reply"
-        return f"{self.zone_of(role)} Do not write it another way: {instead}."
+        For example, `.rolegen/**` lists `.rolegen/zones.json` explicitly, and `**` does not.
+        """
+        folder = protected[:-3] if protected.endswith("/**") else (protected.rpartition("/")[0] or protected)
+        explicit = [glob for glob in zone if glob[0] == "!" or (globs.prefix(glob) + "/").startswith(folder + "/")]
+        return globs.covers(explicit, path, self.ignore_case)
 
 
-def _ignores_case(root: str) -> bool:
+def _describe_zone(role: dict[str, Any]) -> str:
+    if role["write"] == "zone":
+        return "Your zone: " + ", ".join(f"`{glob}`" for glob in role["zone"]) + "."
+    return "You may not write any file." if role["write"] == "none" else "Your zone is the rest of the project."
+
+
+def _advice(role: dict[str, Any]) -> str:
+    """Return the sentences that tell a role what to do instead of a denied write."""
+    if role["kind"] == "verifier":
+        instead = "report the problem in your verdict"
+    else:
+        instead = "describe the change in your reply"
+    return f"{_describe_zone(role)} Do not try to write it another way: {instead}."
+
+
+def _file_system_ignores_case(root: str) -> bool:
     try:
         return os.path.samefile(os.path.join(root, ".rolegen"), os.path.join(root, ".ROLEGEN"))
     except OSError:

@@ -1,4 +1,8 @@
-"""What the journal and the tree tell of one run when it stops."""
+"""Work out which files a role changed during its run.
+
+The snapshot shows which files changed, but not who changed them. The journal shows who used an editing tool on which
+file, but for a shell command it shows only who ran one. `Run` combines the two.
+"""
 
 from __future__ import annotations
 
@@ -9,98 +13,131 @@ from ..event import Event
 from ..kernel import digests, journal, receipts, snapshot
 from ..kernel.git import head_commit
 from ..kernel.zones import RECEIPTS, Zones
-from .state import State, read_text, verdict_signatures
+from .state import State, read_bytes, verdict_signatures
 
 
-class Place(NamedTuple):
-    """A file, and the project's root in the worktree that holds it. A verdict that is replied has no path."""
+class Location(NamedTuple):
+    """A file in one of the project's worktrees."""
 
     root: str
+    """The project's root in that worktree."""
     path: str
-
-
-def _has(entries: list[journal.Entry], event: str) -> bool:
-    return any(entry["event"] == event for entry in entries)
+    """Relative to `root`. It is empty for a verdict that is given in the reply."""
 
 
 class Run:
-    """`is_uncertain` says that another agent may have written something that no hook saw."""
+    """One run of a role, as it is when the role stops."""
 
     def __init__(self, zones: Zones, event: Event, state: State) -> None:
         self.zones, self.event, self.state = zones, event, state
         self.role = zones.roles[event.role or ""]
         self.root = state.root
         self.reply = state.reply or event.reply
-        # The tree comes first: whoever made a change in it has reached the journal by then.
+        # Compare the tree before reading the journal. A tool call is logged before it runs, so the journal then
+        # has the call behind each change that an agent made.
         self.changed = {} if state.tree is None else snapshot.changes(self.root, state.tree)
-        ours: list[journal.Entry] = []
-        others: list[journal.Entry] = []
-        for entry in journal.read(zones.root, state.offset):
-            if entry["agent"] != event.agent:
-                others.append(entry)
-            elif entry["event"] == "stop":
-                ours.clear()  # that was an earlier run under the same id
-            else:
-                ours.append(entry)
-        self.edited = {self._place(entry, path) for entry in ours for path in entry.get("paths", ())}
-        self.by_others = {self._place(entry, path) for entry in others for path in entry.get("paths", ())}
-        self.used_shell = _has(ours, "shell") or not event.names_writer
-        self.is_uncertain = _has(others, "shell") or not event.names_writer
-        self.was_sent_back = _has(ours, "sent-back")
+        """The files that anyone changed during the run, each as `added`, `modified` or `deleted`."""
+        own_entries, other_entries = _split_by_agent(journal.read(zones.root, state.offset), event.agent)
+        self.edited = self._edited_files(own_entries)
+        """The files that this role wrote with an editing tool."""
+        self.edited_by_others = self._edited_files(other_entries)
+        # If the client does not say who makes a tool call, any agent may have run a command.
+        self.may_have_used_shell = _has_event(own_entries, "shell") or not event.names_writer
+        self.others_may_have_used_shell = _has_event(other_entries, "shell") or not event.names_writer
+        self.was_sent_back = _has_event(own_entries, "sent-back")
 
-    def _place(self, entry: journal.Entry, path: str) -> Place:
-        return Place(entry.get("root", self.zones.root), path)
+    def _edited_files(self, entries: list[journal.Entry]) -> set[Location]:
+        edited: set[Location] = set()
+        for entry in entries:
+            root = entry.get("root", self.zones.root)
+            edited.update(Location(root, path) for path in entry.get("paths", ()))
+        return edited
 
-    def strays(self) -> list[str]:
-        """Edits were checked beforehand. A role that ran no command is cleared if it could not, or another did."""
-        could_have = self.event.client in self.role["shell"] and not self.is_uncertain
-        if not (self.used_shell or could_have):
+    def changes_outside_zone(self) -> list[str]:
+        """Return the files outside the zone that this role may have changed through the shell.
+
+        Its edits were already checked before they ran. If the journal shows no command of this role, it is suspected
+        only when it has a shell and no other agent ran a command.
+        """
+        has_shell = self.event.client in self.role["shell"]
+        is_only_suspect = has_shell and not self.others_may_have_used_shell
+        if not (self.may_have_used_shell or is_only_suspect):
             return []
-        ours = [path for path, change in self.changed.items() if not self._is_anothers(path, change)]
-        return [path for path in ours if self.zones.objection(self.event.role, path)]
+        candidates = [path for path, change in self.changed.items() if not self._is_change_by_others(path, change)]
+        return [path for path in candidates if self.zones.objection(self.event.role, path)]
 
-    def _is_anothers(self, path: str, change: str) -> bool:
-        """Guards leave receipts, and verifiers their verdicts, while other roles run."""
+    def _is_change_by_others(self, path: str, change: str) -> bool:
+        """Return whether the change is attributed to the guard or to another agent."""
         if path.startswith(f"{RECEIPTS}/"):
-            return change != "deleted"
-        if self.is_uncertain and self.event.names_writer and self.zones.verdict_owner(path):
-            return True
-        return Place(self.root, path) in self.by_others
+            return change != "deleted"  # the guard writes receipts for other runs, but never deletes one
+        if self.others_may_have_used_shell and self.event.names_writer and self.zones.verdict_owner(path):
+            return True  # another verifier may have written its verdict through the shell
+        return Location(self.root, path) in self.edited_by_others
 
-    def written_verdicts(self) -> list[Place]:
-        now, before = verdict_signatures(self.root, self.role), self.state.verdicts or {}
-        touched = {Place(self.root, path) for path in now if now[path] != before.get(path)}
-        elsewhere = {place for place in self.edited if place.root != self.root and self._is_own_verdict(place)}
-        seen = (touched & self.edited) | elsewhere
-        if self.state.verdicts is None or (seen and self.is_uncertain):
-            return sorted(seen)  # it has shown which verdict is its own; another agent's shell wrote the rest
-        # Where no hook saw anyone write, the verifier used a tool that has none.
-        is_silent = not self.edited and not self.is_uncertain
-        if self.used_shell or is_silent:
-            return sorted(seen | self._newly_worded(touched - seen - self.by_others))
-        return sorted(seen)
+    def written_verdicts(self) -> list[Location]:
+        """Return the verdict files that this run wrote.
 
-    def _is_own_verdict(self, place: Place) -> bool:
-        return self.zones.verdict_owner(place.path) == self.event.role and os.path.isfile(os.path.join(*place))
+        One that it wrote with an editing tool always counts. One that changed with no logged edit counts only if its
+        text is new, and this role is the likely writer.
+        """
+        before = self.state.verdicts or {}
+        now = verdict_signatures(self.root, self.role)
+        touched = {Location(self.root, path) for path in now if now[path] != before.get(path)}
+        in_other_worktrees = {file for file in self.edited if file.root != self.root and self._is_own_verdict(file)}
+        edited_verdicts = (touched & self.edited) | in_other_worktrees
+        if self.state.verdicts is None:
+            return sorted(edited_verdicts)  # the start was missed, so old files also look touched
+        if edited_verdicts and self.others_may_have_used_shell:
+            return sorted(edited_verdicts)  # any further verdict is attributed to the other agent's command
+        # With no edit by this role and no command by another agent, it may have used a tool that has no hook.
+        may_have_used_unhooked_tool = not self.edited and not self.others_may_have_used_shell
+        if self.may_have_used_shell or may_have_used_unhooked_tool:
+            unattributed = touched - edited_verdicts - self.edited_by_others
+            return sorted(edited_verdicts | self._with_new_text(unattributed))
+        return sorted(edited_verdicts)
 
-    def _newly_worded(self, touched: set[Place]) -> set[Place]:
-        """A verdict that a command only touched, formatted or brought back from git is not this run's word."""
-        if not touched:
-            return touched
-        now = {place: digests.of_verdict(read_text(*place)) for place in touched}
-        earlier = set((self.state.wordings or {}).items())
-        own = set(self.state.receipts.values())
-        earlier |= {(each.verdict or "", each.digest) for each in receipts.read_all(self.root, but=own)}
-        changed = {place for place in touched if (place.path, now[place]) not in earlier}
+    def _is_own_verdict(self, file: Location) -> bool:
+        return self.zones.verdict_owner(file.path) == self.event.role and os.path.isfile(os.path.join(*file))
+
+    def _with_new_text(self, verdicts: set[Location]) -> set[Location]:
+        """Return the verdict files whose text is new, and not just touched, formatted or restored from git."""
+        if not verdicts:
+            return verdicts
+        current_digests = {file: digests.of_verdict(read_bytes(*file)) for file in verdicts}
+        # The text is old if the file had it at the start, or if the receipt of another run records it.
+        old_texts = set((self.state.wordings or {}).items())
+        own_receipts = set(self.state.receipts.values())
+        for receipt in receipts.read_all(self.root, but=own_receipts):
+            old_texts.add((receipt.verdict or "", receipt.digest))
+        rewritten = {file for file in verdicts if (file.path, current_digests[file]) not in old_texts}
         if self.state.tree is None or self.state.tree["head"] == head_commit(self.root):
-            return changed
-        dirty = snapshot.dirty(self.root)
-        return {place for place in changed if place.path in dirty}
+            return rewritten
+        # HEAD has moved, so a committed verdict may have come from a pull or from another branch.
+        uncommitted = snapshot.dirty(self.root)
+        return {file for file in rewritten if file.path in uncommitted}
 
-    def is_inferred(self, verdict: Place) -> bool:
-        """Whether no hook could tell for certain that this run wrote the verdict."""
+    def is_author_inferred(self, verdict: Location) -> bool:
+        """Return whether the hooks could not tell for certain that this run wrote the verdict."""
         if not self.event.names_writer:
             return True
         if not verdict.path or verdict in self.edited:
             return False
-        return self.is_uncertain or not self.used_shell
+        return self.others_may_have_used_shell or not self.may_have_used_shell
+
+
+def _split_by_agent(entries: list[journal.Entry], agent: str) -> tuple[list[journal.Entry], list[journal.Entry]]:
+    """Return the entries of the agent's current run, and the entries of all other agents."""
+    own: list[journal.Entry] = []
+    others: list[journal.Entry] = []
+    for entry in entries:
+        if entry["agent"] != agent:
+            others.append(entry)
+        elif entry["event"] == "stop":
+            own.clear()  # the entries so far belong to an earlier run with the same agent id
+        else:
+            own.append(entry)
+    return own, others
+
+
+def _has_event(entries: list[journal.Entry], event: str) -> bool:
+    return any(entry["event"] == event for entry in entries)

@@ -1,4 +1,4 @@
-"""Decide whether a role may stop. It is sent back once at most."""
+"""Decide whether a role may stop, or is sent back: told what to fix and made to continue. That happens at most once."""
 
 from __future__ import annotations
 
@@ -7,52 +7,62 @@ from ..event import Event
 from ..kernel import replies, snapshot
 from ..kernel.zones import Zones
 from . import state
-from .certify import MAX_RECORDED_STRAYS, Certifier
+from .messages import format_paths
 from .run import Run
-from .words import listed
+from .verdict_check import MAX_RECORDED_OUTSIDE_ZONE, VerdictChecker
 
 
-def stop(zones: Zones, dialect: Dialect, event: Event) -> str | None:
-    """What the role, or failing that its caller, must be told."""
-    path = state.path_of(event) if dialect.stops_reliably else state.latest_path_of(event)
-    started = state.load(path)
-    if started is None and not dialect.stops_reliably:
-        return None  # the start was missed, or this stop was answered already
-    run = Run(zones, event, started or state.State(zones.root, 0, {}))
-    strays = run.strays()
-    certifier = Certifier(run, strays)
-    certifier.certify_all()
-    problems, given = certifier.problems + _contract_faults(run, dialect), certifier.given
-    messages = [*problems, _stray_message(run, strays)] if strays else problems
-    if strays and not run.was_sent_back:
-        event.note("stray", files=strays[:MAX_RECORDED_STRAYS], uncertain=run.is_uncertain)
-    if messages and dialect.can_send_back and not (run.was_sent_back or event.was_sent_back):
-        event.note("sent-back", problems=problems)
-        state.save(path, _for_second_try(run, certifier.has_moved))
+def handle_stop(zones: Zones, dialect: Dialect, event: Event) -> str | None:
+    """Check the run, write its receipts, and return a message about its problems, if there is one to send.
+
+    The message sends the role back. If the client cannot do that, it goes to the role's caller.
+    """
+    state_path = state.path_of(event) if dialect.has_reliable_stop else state.latest_path_of(event)
+    saved_state = state.load(state_path)
+    if saved_state is None and not dialect.has_reliable_stop:
+        return None  # the start was missed, or this stop was already handled
+    run = Run(zones, event, saved_state or state.State.without_start(zones.root))
+
+    outside_zone = run.changes_outside_zone()
+    checker = VerdictChecker(run, outside_zone)
+    checker.check_all()
+    problems = checker.problems + _reply_problems(run, dialect)
+    messages = [*problems, _outside_zone_message(run, outside_zone)] if outside_zone else problems
+
+    recorded = outside_zone[:MAX_RECORDED_OUTSIDE_ZONE]
+    if outside_zone and not run.was_sent_back:
+        event.log("stray", files=recorded, uncertain=run.others_may_have_used_shell)
+    was_sent_back = run.was_sent_back or event.was_sent_back
+    if messages and dialect.can_send_back and not was_sent_back:
+        event.log("sent-back", problems=problems)
+        state.save(state_path, _state_for_second_try(run, checker.has_work_changed))
         return " ".join([*messages, "Then give your whole reply again."])
-    outside = strays[:MAX_RECORDED_STRAYS]
-    event.note("stop", kind=run.role["kind"], verdicts=given, problems=problems, outside_zone=outside)
-    state.forget(path)
+    event.log("stop", kind=run.role["kind"], verdicts=checker.given, problems=problems, outside_zone=recorded)
+    state.delete(state_path)
     return None if dialect.can_send_back else " ".join(messages)
 
 
-def _for_second_try(run: Run, has_moved: bool) -> state.State:
-    look = None
-    if has_moved:
-        look = {"tree": snapshot.take(run.root), "verdicts": state.verdict_signatures(run.root, run.role)}
-    return run.state._replace(reply="", second_look=look)
+def _state_for_second_try(run: Run, has_work_changed: bool) -> state.State:
+    """Return the state without its reply, and with a second snapshot if the role must check changed files again."""
+    second_look = None
+    if has_work_changed:
+        second_look = {"tree": snapshot.take(run.root), "verdicts": state.verdict_signatures(run.root, run.role)}
+    return run.state._replace(reply="", second_look=second_look)
 
 
-def _contract_faults(run: Run, dialect: Dialect) -> list[str]:
-    contract, reply = run.role["returns"], run.reply
-    if not contract or not (reply or dialect.stops_reliably):
+def _reply_problems(run: Run, dialect: Dialect) -> list[str]:
+    """Return the ways in which the reply breaks the role's return contract."""
+    contract = run.role["returns"]
+    is_reply_unavailable = not run.reply and not dialect.has_reliable_stop
+    if not contract or is_reply_unavailable:
         return []
-    return [f"Return contract: {fault}." for fault in replies.faults(reply, contract)]
+    return [f"Return contract: {problem}." for problem in replies.faults(run.reply, contract)]
 
 
-def _stray_message(run: Run, strays: list[str]) -> str:
-    doubt = "Another agent or the user may have done it" if run.is_uncertain else "The user may have done it"
+def _outside_zone_message(run: Run, outside_zone: list[str]) -> str:
+    others = "Another agent or the user" if run.others_may_have_used_shell else "The user"
     return (
-        f"These files outside the zone of `{run.event.role}` changed during its run: {listed(strays)}. {doubt}, "
-        "so leave them as they are. Say in the reply which of them the run's own commands changed."
+        f"These files outside the zone of `{run.event.role}` changed during its run: {format_paths(outside_zone)}. "
+        f"{others} may have done it, so leave them as they are. "
+        "Say in the reply which of them the run's own commands changed."
     )

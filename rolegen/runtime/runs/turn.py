@@ -1,4 +1,7 @@
-"""The stop check: the main agent does not finish a turn over covered work that nobody has verified."""
+"""The stop check (`gate.on_stop`): send the main agent back once if it changed covered files that have not passed.
+
+A turn is the main agent's work on one message from the user. A covered file is one that `gate.covers` matches.
+"""
 
 from __future__ import annotations
 
@@ -12,78 +15,96 @@ from ..kernel.digests import Digests
 from ..kernel.git import git_paths
 from ..kernel.zones import Zones
 from . import state
-from .words import listed
+from .messages import format_paths
 
-# A role that started longer ago than this, and has not stopped, was cut off.
-_LONGEST_RUN = 30 * 60
+# A role that started longer ago than this, and has not stopped, is assumed to have been interrupted.
+_MAX_RUN_SECONDS = 30 * 60
 
 
 def begin(zones: Zones, event: Event) -> None:
-    """Before the turn's first edit or command, so that what was there already is not held against it."""
-    root = paths.root_for(zones.root, os.path.realpath(event.cwd))
+    """Save a snapshot before the turn's first edit or command, so that earlier changes do not count as its work."""
+    root = paths.worktree_root(zones.root, os.path.realpath(event.cwd))
     turn = {"root": root, "time": int(time.time()), "offset": journal.size(zones.root), "tree": snapshot.take(root)}
     try:  # noqa: SIM105
         files.save_json(event.turn_file, turn)
     except OSError:
-        pass  # a full disk must not decide whether an edit goes through
+        pass  # a full disk must not block an edit
 
 
 def finish(zones: Zones, event: Event) -> str | None:
-    """What the main agent is told. It is told once, and the turn's record goes when it stops next."""
+    """Return the message that sends the main agent back, or None if it may finish.
+
+    The turn's file is deleted when it finishes, unless one of its roles is still running.
+    """
     turn = files.load_json(event.turn_file)
     if turn is None or event.role in zones.roles:
         return None
     entries = journal.read(zones.root, turn["offset"])
-    if not turn.get("told") and _is_waiting(event, entries):
+    was_told = turn.get("told")
+    if not was_told and _has_running_role(event, entries):
         return None
-    reason = None
-    if zones.on_stop and not turn.get("told") and not event.was_sent_back:
-        reason = _unverified(zones, turn["root"], _changed(event, turn, entries))
-    if reason:
-        event.note("sent-back", problems=[reason])
+    message = None
+    if zones.verifiers_on_stop and not was_told and not event.was_sent_back:
+        message = _unverified_message(zones, turn["root"], _changed_in_turn(event, turn, entries))
+    if message:
+        event.log("sent-back", problems=[message])
         files.save_json(event.turn_file, {**turn, "told": True})
     else:
-        state.forget(event.turn_file)
-    return reason
+        state.delete(event.turn_file)
+    return message
 
 
-def _is_waiting(event: Event, entries: list[journal.Entry]) -> bool:
-    """Whether a role that it started in the background is still at work."""
-    started = {}
+def _has_running_role(event: Event, entries: list[journal.Entry]) -> bool:
+    """Return whether a role that this conversation started is still running in the background."""
+    start_times = {}
     for entry in entries:
         if entry["event"] == "start" and entry.get("session", "") == event.session:
-            started[entry["agent"]] = entry["time"]
+            start_times[entry["agent"]] = entry["time"]
         elif entry["event"] == "stop":
-            started.pop(entry["agent"], None)
-    return any(time.time() - moment < _LONGEST_RUN for moment in started.values())
+            start_times.pop(entry["agent"], None)
+    return any(time.time() - start_time < _MAX_RUN_SECONDS for start_time in start_times.values())
 
 
-def _changed(event: Event, turn: dict[str, Any], entries: list[journal.Entry]) -> set[str]:
-    """Without a command, only its edits can be this conversation's. Any other change is the user's, or another's."""
-    ours = [entry for entry in entries if entry.get("session", "") == event.session]
-    edited = {path for entry in ours for path in entry.get("paths", ())}
+def _changed_in_turn(event: Event, turn: dict[str, Any], entries: list[journal.Entry]) -> set[str]:
+    """Return the files that this conversation, including its roles, may have changed during the turn.
+
+    If it ran no command, those are only the files that it edited. Otherwise any change counts, except for the edits of
+    other conversations and for older commits that a pull or a checkout brought in.
+    """
+    own_entries = [entry for entry in entries if entry.get("session", "") == event.session]
+    edited = _edited_paths(own_entries)
     changed = set(snapshot.changes(turn["root"], turn["tree"]))
-    if not any(entry["event"] == "shell" for entry in ours):
+    if not any(entry["event"] == "shell" for entry in own_entries):
         return changed & edited
-    by_others = {path for entry in entries for path in entry.get("paths", ())} - edited
-    return (changed - by_others) & _new_work(turn)
+    edited_by_others = _edited_paths(entries) - edited
+    return (changed - edited_by_others) & _uncommitted_or_newly_committed(turn)
 
 
-def _new_work(turn: dict[str, Any]) -> set[str]:
-    """What is uncommitted, or was committed in this turn. A pull or a change of branch brings other people's work."""
-    root, head = turn["root"], turn["tree"]["head"]
+def _edited_paths(entries: list[journal.Entry]) -> set[str]:
+    return {path for entry in entries for path in entry.get("paths", ())}
+
+
+def _uncommitted_or_newly_committed(turn: dict[str, Any]) -> set[str]:
+    """Return the files that are uncommitted, or are in a commit that was made after the turn began."""
+    root, head_at_start = turn["root"], turn["tree"]["head"]
+    uncommitted = snapshot.dirty(root)
     options = ("-z", "--format=", "--name-only", "--no-renames", "--relative", f"--since=@{turn['time']}")
-    return {*snapshot.dirty(root), *(git_paths(root, "log", *options, f"{head}..HEAD" if head else "HEAD") or ())}
+    commits = f"{head_at_start}..HEAD" if head_at_start else "HEAD"
+    committed = git_paths(root, "log", *options, commits) or []
+    return {*uncommitted, *committed}
 
 
-def _unverified(zones: Zones, root: str, changed: set[str]) -> str | None:
+def _unverified_message(zones: Zones, root: str, changed: set[str]) -> str | None:
+    """Return a message that names the changed, covered files that have not passed. None if there are none."""
     tree = Digests(root, zones.records, zones.tasks)
-    work = coverage.covered(tree, zones.covers, changed)
-    gaps = coverage.Coverage(receipts.read_all(root), lambda _: tree).gaps(work, zones.on_stop) if work else []
+    covered = coverage.covered(tree, zones.covers, changed)
+    if not covered:
+        return None
+    gaps = coverage.Coverage(receipts.read_all(root), lambda _: tree).gaps(covered, zones.verifiers_on_stop)
     if not gaps:
         return None
     verifiers = " and ".join(f"`{name}`" for name in dict.fromkeys(gap.verifier for gap in gaps))
-    named = listed(dict.fromkeys(gap.path for gap in gaps))
+    listed = format_paths(dict.fromkeys(gap.path for gap in gaps))
     if all(gap.condition == "failed" for gap in gaps):
-        return f"{verifiers} failed {named}. Mend the work and call it again, or tell the user that it has not passed."
-    return f"This work has not passed: {named}. Before you finish, call {verifiers} and hand it these paths."
+        return f"{verifiers} failed {listed}. Fix the work and call it again, or tell the user that it has not passed."
+    return f"This work has not passed: {listed}. Before you finish, call {verifiers} and hand it these paths."

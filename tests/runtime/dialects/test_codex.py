@@ -8,7 +8,7 @@ pytestmark = needs_posix
 @pytest.mark.parametrize(
     ("source", "target", "is_denied"), [("a.py", "b.py", False), ("a.py", "../x", True), ("../x", "a.py", True)]
 )
-def test_both_ends_of_a_move_from_a_subfolder(guarded, source, target, is_denied):
+def test_the_source_and_the_target_of_a_move_are_both_checked_from_a_subfolder(guarded, source, target, is_denied):
     guarded.write("src/.rolegen/schema.json", "{}")  # a nested project with no guard of its own
     patch = f"*** Begin Patch\n*** Update File: {source}\n*** Move to: {target}\n*** End Patch"
     done = fire(

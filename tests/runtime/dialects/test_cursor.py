@@ -9,7 +9,7 @@ from rolegen.runtime.kernel import receipts
 pytestmark = needs_posix
 
 
-def test_cursor(guarded):
+def test_edits_are_allowed_and_the_zone_is_checked_when_the_role_stops(guarded):
     cursor = {"cursor_version": "2.0", "subagent_type": "verifier"}
     write = edit(guarded, None, VERDICT, hook_event_name="preToolUse", cursor_version="2.0")
     assert json.loads(write.stdout) == {}

@@ -14,6 +14,6 @@ from rolegen.runtime.kernel import globs
         ("app/[id]/*.ts", "app/[id]/page.ts", "app/x/page.ts"),
     ],
 )
-def test_globs(glob, inside, outside):
+def test_a_glob_matches_the_expected_paths(glob, inside, outside):
     assert globs.matches(glob, inside) and globs.matches(glob, globs.fill(glob, "task"))
     assert not globs.matches(glob, outside)

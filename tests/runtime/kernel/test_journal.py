@@ -8,7 +8,7 @@ from rolegen.runtime.kernel import journal
 pytestmark = needs_posix
 
 
-def test_the_journal_survives_a_cut_line_and_concurrent_hooks(guarded):
+def test_no_entry_is_lost_after_an_incomplete_line_or_with_concurrent_hooks(guarded):
     guarded.write(journal.FILE, '{"time": 1, "event": "ed')
     with ThreadPoolExecutor(12) as pool:
         list(pool.map(lambda number: edit(guarded, "executor", f"src/{number}.py"), range(36)))

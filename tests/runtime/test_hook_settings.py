@@ -1,3 +1,5 @@
+"""Adding the guard's hooks to a client's settings, and removing them."""
+
 import json
 
 import pytest
@@ -16,7 +18,7 @@ pytestmark = needs_posix
         '\r\n\t},\r\n\t"é": 1.50\r\n}',
     ],
 )
-def test_hooks_are_merged_in_and_taken_out_byte_for_byte(project, settings):
+def test_adding_and_then_removing_the_hooks_restores_the_settings_byte_for_byte(project, settings):
     project.write(FILES["claude"], settings.encode())
     project.render()
     before = project.snapshot()

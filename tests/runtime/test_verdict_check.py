@@ -1,4 +1,4 @@
-"""A pass means that this verifier saw these bytes."""
+"""The check of a verdict when its verifier stops. A receipt must record only content that the verifier checked."""
 
 import os
 import tracemalloc
@@ -17,7 +17,8 @@ pytestmark = needs_posix
 
 
 @pytest.fixture
-def claimed(guarded):
+def accepted(guarded):
+    """A guarded project with a task that is marked as accepted and has no verdict yet."""
     guarded.write(TASK, "status: accepted\n")
     return guarded
 
@@ -41,71 +42,76 @@ def claimed(guarded):
         "{root}/src/a.py",
     ],
 )
-def test_spellings_of_a_checked_path(claimed, entry):
-    claimed.write("src/b.py", "")
+def test_each_spelling_of_a_checked_path_is_recognised(accepted, entry):
+    accepted.write("src/b.py", "")
     separator = "" if entry.startswith("\n") else ","
-    verifier = Agent(claimed, "verifier")
+    verifier = Agent(accepted, "verifier")
     verifier.write(
         VERDICT,
-        f"verdict: PASS\nchecked: {TASK} {separator}{entry}\n".replace("{root}", str(claimed.root)),
+        f"verdict: PASS\nchecked: {TASK} {separator}{entry}\n".replace("{root}", str(accepted.root)),
     )
-    assert verifier.stop() is None and conditions(claimed) == [None]
-    claimed.write("src/a.py", "A = 2\n")
-    assert conditions(claimed) == ["stale"]
+    assert verifier.stop() is None and conditions(accepted) == [None]
+    accepted.write("src/a.py", "A = 2\n")
+    assert conditions(accepted) == ["stale"]
 
 
-def test_an_entry_that_names_nothing_is_sent_back_unless_it_was_deleted(claimed):
-    claimed.git("rm", "-q", "src/a.py")
-    verifier = Agent(claimed, "verifier")
+def test_listing_a_missing_file_sends_the_verifier_back_unless_the_file_was_deleted(accepted):
+    accepted.git("rm", "-q", "src/a.py")
+    verifier = Agent(accepted, "verifier")
     verifier.write(VERDICT, f"verdict: PASS\nchecked: {TASK}, src/a.py, scr/b.py, the tests (3/3 pass)\n")
     assert "`scr/b.py` names no file" in verifier.stop()
 
 
 @pytest.mark.parametrize("is_before_verdict", [True, False])
-@pytest.mark.parametrize("looks_again", [True, False])
+@pytest.mark.parametrize("checks_again", [True, False])
 @pytest.mark.parametrize("checked", ["src/a.py", "src/"])
-def test_work_that_changes_under_the_verifier(claimed, is_before_verdict, looks_again, checked):
-    verifier, verdict = Agent(claimed, "verifier"), PASS.replace("src/a.py", checked)
-    steps = [lambda: verifier.write(VERDICT, verdict), lambda: Agent(claimed, "executor").write("src/a.py", "broken(")]
-    for step in reversed(steps) if is_before_verdict else steps:
-        step()
+def test_a_change_during_the_run_makes_the_verdict_stale_unless_it_is_written_again(
+    accepted, is_before_verdict, checks_again, checked
+):
+    verifier, verdict = Agent(accepted, "verifier"), PASS.replace("src/a.py", checked)
+    if is_before_verdict:
+        Agent(accepted, "executor").write("src/a.py", "broken(")
+        verifier.write(VERDICT, verdict)
+    else:
+        verifier.write(VERDICT, verdict)
+        Agent(accepted, "executor").write("src/a.py", "broken(")
     assert "`src/a.py` changed while you checked" in verifier.stop()
-    if looks_again:
+    if checks_again:
         verifier.write(VERDICT, verdict + "\n")
     assert verifier.stop(again=True) is None
-    assert conditions(claimed) == [None if looks_again else "stale"]
+    assert conditions(accepted) == [None if checks_again else "stale"]
 
 
-def test_an_ignored_file_that_changes_after_the_verdict(claimed):
-    verifier = Agent(claimed, "verifier")
+def test_an_ignored_file_that_is_newer_than_the_verdict_counts_as_changed(accepted):
+    verifier = Agent(accepted, "verifier")
     verifier.write(VERDICT, "verdict: PASS\nchecked: build/out.js\n")
-    os.utime(claimed.root / VERDICT, (1, 1))
-    claimed.write("build/out.js", "later")
+    os.utime(accepted.root / VERDICT, (1, 1))
+    accepted.write("build/out.js", "later")
     assert "changed while you checked" in verifier.stop()
 
 
 @pytest.mark.parametrize(
     "command", [f"touch {VERDICT}", "git stash -u; git stash pop", f"echo >> {VERDICT}", f"git checkout -- {VERDICT}"]
 )
-def test_a_verdict_that_is_only_touched_or_restored_earns_nothing(claimed, command):
-    verify(claimed, "src/a.py")
-    claimed.commit()
-    claimed.write("src/a.py", "broken(")
+def test_a_verdict_that_is_only_touched_or_restored_gets_no_receipt(accepted, command):
+    verify(accepted, "src/a.py")
+    accepted.commit()
+    accepted.write("src/a.py", "broken(")
     if "checkout" in command:
-        verify(claimed, "src/a.py", "FAIL")
-    verifier = Agent(claimed, "verifier")
+        verify(accepted, "src/a.py", "FAIL")
+    verifier = Agent(accepted, "verifier")
     verifier.shell(command)
     assert "No verdict was written" in verifier.stop()
-    assert conditions(claimed, TASK) != [None]
+    assert conditions(accepted, TASK) != [None]
 
 
-def test_a_new_verdict_may_come_from_the_shell(claimed):
-    verifier = Agent(claimed, "verifier")
+def test_a_new_verdict_written_through_the_shell_gets_a_receipt(accepted):
+    verifier = Agent(accepted, "verifier")
     verifier.shell(f"printf '{PASS}' > {VERDICT}")
-    assert verifier.stop() is None and conditions(claimed) == [None]
+    assert verifier.stop() is None and conditions(accepted) == [None]
 
 
-def test_verifiers_that_stop_together_do_not_blame_each_other(guarded):
+def test_verifiers_that_stop_at_the_same_time_each_get_a_receipt(guarded):
     verifiers = [Agent(guarded, "verifier", name) for name in "abc"]
     for name, verifier in zip("abc", verifiers, strict=True):
         verifier.shell("true")
@@ -113,10 +119,11 @@ def test_verifiers_that_stop_together_do_not_blame_each_other(guarded):
     with ThreadPoolExecutor() as pool:
         stops = pool.map(lambda name: reason(fire(guarded, "SubagentStop", "verifier", agent_id=name)), "abc")
     assert list(stops) == [None] * 3
-    assert sorted(receipt.verdict[-4] for receipt in receipts.read_all(guarded.root)) == list("abc")
+    verdicts = sorted(receipt.verdict for receipt in receipts.read_all(guarded.root))
+    assert verdicts == [f"docs/review-{name}.md" for name in "abc"]
 
 
-def test_a_verdict_that_is_handed_back_through_a_tool(guarded):
+def test_a_verdict_sent_through_the_handback_tool_gets_a_receipt(guarded):
     guarded.render(SPEC.replace("write: docs/review-*.md", "write: none"))
     verifier = Agent(guarded, "verifier")
     verifier.call("SubagentHandback", message=PASS)
@@ -124,21 +131,21 @@ def test_a_verdict_that_is_handed_back_through_a_tool(guarded):
     assert [receipt.value for receipt in receipts.read_all(guarded.root)] == ["PASS"]
 
 
-def test_a_large_file_is_not_held_in_memory(claimed):
-    with (claimed.root / "src/big.md").open("wb") as stream:
+def test_a_large_file_is_not_loaded_into_memory(accepted):
+    with (accepted.root / "src/big.md").open("wb") as stream:
         stream.truncate(64 * 2**20)
     tracemalloc.start()
-    verify(claimed, "src/")
+    verify(accepted, "src/")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 16 * 2**20 and conditions(claimed) == [None]
+    assert peak < 16 * 2**20 and conditions(accepted) == [None]
 
 
 @pytest.mark.parametrize(
     ("memory", "folder"),
     [("project", ".claude/agent-memory"), ("local", ".claude/agent-memory-local"), ("user", "~/.claude/agent-memory")],
 )
-def test_a_role_may_write_its_own_memory_alone(guarded, monkeypatch, memory, folder):
+def test_a_role_may_write_its_own_memory_but_not_that_of_another_role(guarded, monkeypatch, memory, folder):
     monkeypatch.setenv("HOME", "/home/nobody")
     guarded.render(SPEC.replace("prompt: Check it.", f"prompt: Check it.\n    claude: {{memory: {memory}}}"))
     verifier = Agent(guarded, "verifier")
@@ -146,7 +153,7 @@ def test_a_role_may_write_its_own_memory_alone(guarded, monkeypatch, memory, fol
     assert "outside" in verifier.call("Write", file_path=f"{folder}/executor/MEMORY.md")
 
 
-def test_a_role_is_known_under_its_plugins_name(guarded):
+def test_a_role_is_recognised_with_its_plugins_prefix(guarded):
     guarded.write(".claude-plugin/plugin.json", '{"name": "kit"}')
     guarded.render(SPEC + "output: {claude: agents}\n")
     assert Agent(guarded, "kit:verifier").write(VERDICT, PASS) is None
