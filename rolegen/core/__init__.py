@@ -1,1 +1,1 @@
-"""Text, YAML, Markdown and file handling that knows nothing of roles."""
+"""Text, YAML, JSON and file handling. Nothing here is specific to roles or clients."""

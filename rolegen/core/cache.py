@@ -1,4 +1,4 @@
-"""Remember the results of pure functions, in an object that the caller owns and can drop."""
+"""Cache the results of pure functions, in an object that the caller owns and can drop."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
@@ -38,7 +38,7 @@ def cached(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], R
     """Keep a function's results in the active cache. With no active cache, nothing is kept."""
 
     @wraps(function)
-    def remembering(*arguments: *Arguments) -> Result:
+    def wrapper(*arguments: *Arguments) -> Result:
         cache = _ACTIVE.get()
         if cache is None:
             return function(*arguments)
@@ -47,4 +47,4 @@ def cached(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], R
             results[arguments] = function(*arguments)
         return results[arguments]
 
-    return remembering
+    return wrapper

@@ -1,4 +1,4 @@
-"""Change a set of files all together or not at all."""
+"""Write a set of file changes so that all or none of them are made, and convert paths between folders."""
 
 import contextlib
 import difflib
@@ -14,53 +14,62 @@ from rolegen.core.workspace import Workspace
 
 
 class Change(NamedTuple):
-    """`old` is None for a new file and `new` is None for a removal."""
+    """The creation, update or removal of one file."""
 
     path: str
     old: bytes | None
+    """The content before the change, or None if the file is new."""
     new: bytes | None
+    """The content after the change, or None if the file is removed."""
 
     @property
     def verb(self) -> str:
+        """`create`, `update` or `remove`."""
         if self.old is None:
             return "create"
         return "remove" if self.new is None else "update"
 
     def diff(self) -> str:
-        old, new = (text_of(data or b"") for data in (self.old, self.new))
-        before = "/dev/null" if self.old is None else f"a/{self.path}"
-        after = "/dev/null" if self.new is None else f"b/{self.path}"
-        sides = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
-        return "\n".join(difflib.unified_diff(next(sides), next(sides), before, after, lineterm=""))
+        """Return the change as a unified diff."""
+        old_name = "/dev/null" if self.old is None else f"a/{self.path}"
+        new_name = "/dev/null" if self.new is None else f"b/{self.path}"
+        return "\n".join(difflib.unified_diff(_lines(self.old), _lines(self.new), old_name, new_name, lineterm=""))
+
+
+def _lines(data: bytes | None) -> list[str]:
+    text = text_of(data or b"")
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 def config_folder() -> Path:
+    """Return the folder of the user's own rolegen files, which is usually `~/.config/rolegen`."""
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "rolegen"
 
 
 def relative(path: Path | str, start: Path | str) -> str:
+    """Return `path` relative to the folder `start`, with `/` as the separator."""
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
-    except ValueError:  # another drive
+    except ValueError:  # On Windows, there is no relative path to another drive.
         return str(path).replace(os.sep, "/")
 
 
 def rebased(finding: Finding, root: Path, start: Path) -> Finding:
-    """`finding` with its paths, which are relative to `root`, made relative to `start`."""
+    """Return `finding` with its paths relative to `start` instead of `root`."""
     if root == start:
         return finding
 
-    def move(place: Place) -> Place:
+    def rebase(place: Place) -> Place:
         return place._replace(path=relative(root / place.path, start)) if place.path else place
 
-    related = tuple(Related(move(place), message) for place, message in finding.related)
-    others = tuple(rebased(other, root, start) for other in finding.duplicates)
-    return finding._replace(place=move(finding.place), related=related, duplicates=others)
+    related = tuple(Related(rebase(place), message) for place, message in finding.related)
+    duplicates = tuple(rebased(other, root, start) for other in finding.duplicates)
+    return finding._replace(place=rebase(finding.place), related=related, duplicates=duplicates)
 
 
 @contextlib.contextmanager
 def working_in(root: Path) -> Iterator[None]:
-    """A refusal raised inside has paths relative to `root`, unless it says otherwise."""
+    """Set `root` on any `Refusal` that is raised inside the `with` block and does not have a root yet."""
     try:
         yield
     except Refusal as refused:
@@ -69,7 +78,7 @@ def working_in(root: Path) -> Iterator[None]:
 
 
 def real_path(workspace: Workspace, path: str) -> str:
-    """Where `path` leads once links are followed, relative to `root`. Refuses to leave `root`."""
+    """Return `path` with every link followed, relative to the workspace. Raises `Refusal` if it is outside."""
     real = workspace.resolve(path)
     if not real.is_relative_to(workspace.root):
         hint = "rolegen writes only inside the project: replace the link, or leave this target out"
@@ -78,62 +87,68 @@ def real_path(workspace: Workspace, path: str) -> str:
 
 
 def apply(root: Path, changes: Sequence[Change]) -> None:
-    """Stage every new content beside its target, then rename. A failure puts back what was there."""
-    made: list[Path] = []
-    staged: dict[str, str] = {}
-    done: list[Change] = []
-    current = ""
+    """Make all the changes under `root`. If one fails, undo those already made and raise `Refusal`.
+
+    All new content is first written to temporary files beside the targets, which are then renamed.
+    """
+    created_folders: list[Path] = []
+    temporary_files: dict[str, str] = {}  # By the target's path.
+    applied: list[Change] = []
+    current_path = ""  # For the error message.
     try:
         for folder in sorted({os.path.dirname(change.path) for change in changes if change.new is not None}):
-            current = folder
+            current_path = folder
             missing = [path for path in (root / folder, *(root / folder).parents) if not path.exists()]
-            made += reversed(missing)
+            created_folders += reversed(missing)
             (root / folder).mkdir(parents=True, exist_ok=True)
         for number, change in enumerate(changes):
             if change.new is not None:
-                current = change.path
-                staged[current] = os.path.join(root, os.path.dirname(current), f".{os.getpid()}-{number}.tmp")
-                _stage(staged[current], change.new, None if change.old is None else root / current)
+                current_path = change.path
+                temporary = os.path.join(root, os.path.dirname(change.path), f".{os.getpid()}-{number}.tmp")
+                temporary_files[change.path] = temporary
+                _write_temporary(temporary, change.new, None if change.old is None else root / change.path)
         for change in changes:
-            current = change.path
+            current_path = change.path
             if change.new is None:
-                os.unlink(os.path.join(root, current))
+                os.unlink(os.path.join(root, change.path))
             else:
-                os.replace(staged[current], os.path.join(root, current))
-            done.append(change)
+                os.replace(temporary_files[change.path], os.path.join(root, change.path))
+            applied.append(change)
     except BaseException as error:
-        _undo(root, done, list(staged.values()), made)
+        _undo(root, applied, list(temporary_files.values()), created_folders)
         if isinstance(error, OSError):
-            hint = "nothing was changed; check the free space, the permissions and what stands at this path"
-            raise refusal(f"cannot write: {error.strerror or error}", hint, Place(current)) from None
+            hint = "nothing was changed; check the free space, the permissions and what is already at this path"
+            raise refusal(f"cannot write: {error.strerror or error}", hint, Place(current_path)) from None
         raise
-    _prune(root, {os.path.dirname(change.path) for change in changes if change.new is None})
+    _remove_empty_folders(root, {os.path.dirname(change.path) for change in changes if change.new is None})
 
 
-def _stage(temporary: str, data: bytes, replaced: Path | None) -> None:
+def _write_temporary(temporary: str, data: bytes, replaced: Path | None) -> None:
+    """Create a temporary file, with the permissions of the file that it will replace."""
     with open(temporary, "xb") as stream:
         stream.write(data)
     if replaced is not None and replaced.exists():
         shutil.copymode(replaced, temporary)
 
 
-def _undo(root: Path, done: list[Change], staged: list[str], made: list[Path]) -> None:
-    for change in reversed(done):
+def _undo(root: Path, applied: list[Change], temporary_files: list[str], created_folders: list[Path]) -> None:
+    """Restore the state before `apply`. Errors are ignored, so that as much as possible is restored."""
+    for change in reversed(applied):
         with contextlib.suppress(OSError):
             if change.old is None:
                 (root / change.path).unlink()
             else:
                 (root / change.path).write_bytes(change.old)
-    for temporary in staged:
+    for temporary in temporary_files:
         with contextlib.suppress(OSError):
             os.unlink(temporary)
-    for folder in reversed(made):
+    for folder in reversed(created_folders):
         with contextlib.suppress(OSError):
             folder.rmdir()
 
 
-def _prune(root: Path, folders: set[str]) -> None:
-    """Remove the folders that a removal left empty, below the top level."""
+def _remove_empty_folders(root: Path, folders: set[str]) -> None:
+    """Remove these folders and their parents if they are empty. Top-level folders and `agents` folders are kept."""
     for folder in sorted(folders, reverse=True):
         with contextlib.suppress(OSError):
             while "/" in folder and not folder.endswith("agents"):

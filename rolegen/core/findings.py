@@ -1,4 +1,4 @@
-"""The one shape that every complaint has, from a spec error to a lint finding."""
+"""`Finding`, the record for every problem that rolegen reports, and helpers for writing its messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,25 +7,37 @@ from typing import Literal, NamedTuple
 
 Severity = Literal["note", "warning", "error"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
+"""From the least to the most severe."""
+
+_MAX_COMPARED_CHARS = 80
+_MAX_SUGGESTED_NAMES = 24
 
 
 class Place(NamedTuple):
-    """A position in a file. `marks` are the half-open ranges of `text` to underline."""
+    """A position in a file. Lines and columns count from 1."""
 
     path: str
+    """It is empty if the problem is not in a file."""
     line: int = 1
     column: int = 1
     text: str = ""
+    """The text of that line, which is shown under the message."""
     marks: tuple[tuple[int, int], ...] = ()
+    """The half-open ranges of `text` to underline, counted from 0."""
 
 
 class Related(NamedTuple):
+    """Another place that helps to explain a finding, such as the guideline that a prompt copies."""
+
     place: Place
     message: str
 
 
 class Edit(NamedTuple):
-    """Replace from (line, column) up to (end_line, end_column), all counted from 1."""
+    """A replacement of the text from (line, column) up to, but not including, (end_line, end_column).
+
+    Lines and columns count from 1.
+    """
 
     line: int
     column: int
@@ -35,35 +47,41 @@ class Edit(NamedTuple):
 
 
 class Fix(NamedTuple):
-    """`more` are further edits in the same file."""
+    """An automatic correction in the finding's file."""
 
     edit: Edit
     safe: bool
+    """Whether `--fix` applies it without `--unsafe-fixes`."""
     more: tuple[Edit, ...] = ()
+    """Further edits in the same file."""
 
 
 class Finding(NamedTuple):
-    """A fault. `rule` is empty where no lint rule covers it; `severity` overrides the rule's own.
-
-    `subject` is the name at fault, where several rules could find it. The one that reports it `duplicates` the others.
-    """
+    """One problem, such as an error in a spec or the result of a lint rule."""
 
     place: Place
     message: str
+    """What is wrong."""
     help: str
+    """What to do about it."""
     rule: str = ""
+    """The id of the lint rule. It is empty if no rule covers the problem."""
     severity: Severity | None = None
+    """If set, it overrides the rule's default severity."""
     role: str | None = None
+    """The name of the role that has the problem."""
     related: tuple[Related, ...] = ()
     fix: Fix | None = None
     subject: str = ""
+    """The name or path that is wrong. Findings with the same file, role and subject are reported as one."""
     duplicates: "tuple[Finding, ...]" = ()
+    """The other findings with the same subject, which are not reported because this one is."""
 
 
 class Refusal(Exception):
-    """The command cannot do its job. The command line prints the findings and exits 2.
+    """An expected error that stops a command. The command line prints its findings and exits with 2.
 
-    Their paths are relative to `root`; without one, they are shown as they are.
+    The findings' paths are relative to `root`. If `root` is None, they are printed unchanged.
     """
 
     def __init__(self, findings: Iterable[Finding], root: Path | None = None) -> None:
@@ -73,28 +91,37 @@ class Refusal(Exception):
 
 
 def refusal(message: str, help: str, place: Place | None = None) -> Refusal:
+    """Return a `Refusal` with one finding, for the caller to raise."""
     return Refusal([Finding(place or Place(""), message, help)])
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    """The known name that `word` is most likely a slip for."""
-    folded = {name.lower(): name for name in known}
-    close = get_close_matches(word.lower()[:80], folded, n=1, cutoff=cutoff)
-    return folded[close[0]] if close else None
+    """Return the name in `known` that `word` is most likely a typo of, ignoring case.
+
+    Return None if no name has a similarity of at least `cutoff`, which is from 0 to 1.
+    """
+    by_lower_case = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower()[:_MAX_COMPARED_CHARS], by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[close[0]] if close else None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
+    """Return the help text for an unknown name: the nearest valid name, or else a list of the valid names."""
     names = list(known)
+    if not names:
+        return "remove it"
     if close := nearest(word, names):
         return f"did you mean `{close}`?"
-    return "use one of: " + ", ".join(names[:24]) if names else "remove it"
+    return "use one of: " + ", ".join(names[:_MAX_SUGGESTED_NAMES])
 
 
 def clip(text: str, width: int = 60) -> str:
-    """`text` on one line, short enough to quote in a message."""
-    line = " ".join(text[: width * 4].split())
+    """Return `text` on one line and shortened to `width` characters, for quoting in a message."""
+    start = text[: width * 4]  # This avoids splitting a very long text, and allows for runs of whitespace.
+    line = " ".join(start.split())
     return line if len(line) <= width else line[: width - 1].rstrip() + "…"
 
 
 def plural(count: int, noun: str) -> str:
+    """Return text such as "1 role" or "2 roles"."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

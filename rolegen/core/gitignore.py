@@ -16,7 +16,7 @@ class IgnoreFiles:
         self._read = read
         self._patterns: dict[str, GitIgnoreSpec | None] = {}
 
-    def hides(self, path: str) -> bool:
+    def ignores(self, path: str) -> bool:
         """Return whether `path` is ignored. The nearest `.gitignore` with a matching pattern decides."""
         folder = path.rstrip("/")
         while folder:
@@ -24,12 +24,14 @@ class IgnoreFiles:
             if folder not in self._patterns:
                 self._patterns[folder] = self._patterns_in(folder)
             if patterns := self._patterns[folder]:
-                is_hidden = patterns.check_file(path[len(folder) :].lstrip("/")).include
-                if is_hidden is not None:
-                    return is_hidden
+                path_in_folder = path[len(folder) :].lstrip("/")
+                is_ignored = patterns.check_file(path_in_folder).include  # None if no pattern matches.
+                if is_ignored is not None:
+                    return is_ignored
         return False
 
     def _patterns_in(self, folder: str) -> "GitIgnoreSpec | None":
+        """Return the patterns in a folder's `.gitignore`, or None if the file is missing or invalid."""
         data = self._read(f"{folder}/.gitignore".lstrip("/"))
         if data is None:
             return None

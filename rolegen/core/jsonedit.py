@@ -1,4 +1,7 @@
-"""Add to and remove from a JSON document in place, keeping every byte around the change."""
+"""Insert and remove values in the text of a JSON document, without reformatting the rest of it.
+
+The text must be valid JSON. A container is an object or an array.
+"""
 
 import json
 import re
@@ -8,76 +11,93 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _DECODER = json.JSONDecoder()
 
 Trail = tuple[str | int, ...]
+"""The keys and indexes that lead from the top of a document to a value, such as `("hooks", "Stop", 0)`."""
 
 
 class _Child(NamedTuple):
-    """A member or an item. `start` is where its key begins, or its value if it has none."""
+    """A member of an object or an item of an array, with its offsets in the text."""
 
     key: str | int
+    """A member's name, or an item's index."""
     start: int
+    """The start of a member's name. For an item it is the same as `value_start`."""
     value_start: int
     end: int
+    """The offset just after the value."""
 
 
-def _skip(text: str, offset: int) -> int:
+def insert(text: str, trail: Trail, value: Any, key: str | None = None) -> str:
+    """Return `text` with `value` appended to the container at `trail`. Give a `key` if the container is an object.
+
+    The new value uses the same indentation and line endings as the existing ones.
+    """
+    opening = _value_start(text, trail)
+    children, closing = _children(text, opening)
+    label = "" if key is None else f"{json.dumps(key)}: "
+    is_on_one_line = bool(children) and "\n" not in text[opening : children[0].start]
+    if is_on_one_line:
+        end = children[-1].end
+        return f"{text[:end]}, {label}{json.dumps(value)}{text[end:]}"
+
+    newline = "\r\n" if "\r\n" in text else "\n"
+    first_indent = re.search(r"\n([ \t]+)\S", text)
+    indent_step = first_indent[1] if first_indent else "  "
+    outer_indent = _indent_at(text, opening)
+    indent = _indent_at(text, children[0].start) if children else outer_indent + indent_step
+    entry = newline + indent + label + json.dumps(value, indent=indent_step).replace("\n", newline + indent)
+    if children:
+        end = children[-1].end
+        return f"{text[:end]},{entry}{text[end:]}"
+    return f"{text[: opening + 1]}{entry}{newline}{outer_indent}{text[closing:]}"
+
+
+def remove(text: str, trail: Trail) -> str:
+    """Return `text` without the member or item at `trail`, and without its comma."""
+    opening = _value_start(text, trail[:-1])
+    children, closing = _children(text, opening)
+    index = max(number for number, child in enumerate(children) if child.key == trail[-1])
+    if len(children) == 1:
+        return text[: opening + 1] + text[closing:]
+    if index > 0:
+        return text[: children[index - 1].end] + text[children[index].end :]
+    return text[: children[0].start] + text[children[1].start :]
+
+
+def _skip_space(text: str, offset: int) -> int:
+    """Return the first offset from `offset` on that is not whitespace."""
     found = _SPACE.match(text, offset)
     return found.end() if found else offset
 
 
 def _children(text: str, opening: int) -> tuple[list[_Child], int]:
-    """The children of the container that opens at `opening`, and where it closes."""
+    """Return the children of the container whose bracket is at `opening`, and the offset of its closing bracket."""
     children: list[_Child] = []
-    offset = _skip(text, opening + 1)
+    offset = _skip_space(text, opening + 1)
     while text[offset] not in "]}":
         start, key = offset, len(children)
         if text[opening] == "{":
-            key, offset = _DECODER.raw_decode(text, offset)
-            offset = _skip(text, _skip(text, offset) + 1)
-        end = _DECODER.raw_decode(text, offset)[1]
+            key, key_end = _DECODER.raw_decode(text, offset)
+            colon = _skip_space(text, key_end)
+            offset = _skip_space(text, colon + 1)
+        _, end = _DECODER.raw_decode(text, offset)
         children.append(_Child(key, start, offset, end))
-        offset = _skip(text, end)
+        offset = _skip_space(text, end)
         if text[offset] == ",":
-            offset = _skip(text, offset + 1)
+            offset = _skip_space(text, offset + 1)
     return children, offset
 
 
-def _opening(text: str, trail: Trail) -> int:
-    offset = _skip(text, 0)
+def _value_start(text: str, trail: Trail) -> int:
+    """Return the offset of the value at `trail`. If a key is repeated, the last one is used, as in `json.loads`."""
+    offset = _skip_space(text, 0)
     for key in trail:
-        offset = [child for child in _children(text, offset)[0] if child.key == key][-1].value_start
+        children, _ = _children(text, offset)
+        matching = [child for child in children if child.key == key]
+        offset = matching[-1].value_start
     return offset
 
 
 def _indent_at(text: str, offset: int) -> str:
+    """Return the indent of the line that contains `offset`."""
     line = text[text.rfind("\n", 0, offset) + 1 : offset]
     return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def insert(text: str, trail: Trail, value: Any, key: str | None = None) -> str:
-    """Append `value` to the container at `trail`, laid out like its neighbours."""
-    opening = _opening(text, trail)
-    children, closing = _children(text, opening)
-    newline = "\r\n" if "\r\n" in text else "\n"
-    first_indent = re.search(r"\n([ \t]+)\S", text)
-    unit = first_indent[1] if first_indent else "  "
-    label = "" if key is None else f"{json.dumps(key)}: "
-    if children and "\n" not in text[opening : children[0].start]:
-        return f"{text[: children[-1].end]}, {label}{json.dumps(value)}{text[children[-1].end :]}"
-    outer = _indent_at(text, opening)
-    indent = _indent_at(text, children[0].start) if children else outer + unit
-    entry = newline + indent + label + json.dumps(value, indent=unit).replace("\n", newline + indent)
-    if children:
-        return f"{text[: children[-1].end]},{entry}{text[children[-1].end :]}"
-    return f"{text[: opening + 1]}{entry}{newline}{outer}{text[closing:]}"
-
-
-def remove(text: str, trail: Trail) -> str:
-    """Take out the member or item at `trail`, with its comma."""
-    opening = _opening(text, trail[:-1])
-    children, closing = _children(text, opening)
-    index = max(number for number, child in enumerate(children) if child.key == trail[-1])
-    if len(children) == 1:
-        return text[: opening + 1] + text[closing:]
-    if index:
-        return text[: children[index - 1].end] + text[children[index].end :]
-    return text[: children[0].start] + text[children[1].start :]

@@ -1,31 +1,43 @@
-"""Write JSON as formatters do, so that they find nothing to change, and branches merge line by line."""
+"""Write JSON in the layout that code formatters use, so that they do not change it and git can merge it by line."""
 
 import json
 from typing import Any
 
-_WIDTH = 80
+_LINE_WIDTH = 80
 _INDENT = "  "
 
 
 def formatted(value: Any) -> str:
-    return _text(value, "", 0) + "\n"
+    """Return `value` as a JSON document, with one member or item on each line.
+
+    A list of simple values stays on one line if it fits.
+    """
+    return _format(value, indent="", used_width=0) + "\n"
 
 
-def _text(value: Any, indent: str, beside: int) -> str:
-    """`beside` is the width of all else on the value's line."""
-    inner = indent + _INDENT
-    if not value or not isinstance(value, dict | list | tuple):
+def _format(value: Any, indent: str, used_width: int) -> str:
+    """Return one value as JSON. `used_width` is the width of the indent, the key and the comma on its line."""
+    if not _has_children(value):
         return json.dumps(value, ensure_ascii=False)
-    is_map = isinstance(value, dict)
-    children = list(value.values() if isinstance(value, dict) else value)
-    if not is_map and not any(child and isinstance(child, dict | list | tuple) for child in children):
-        line = json.dumps(value, ensure_ascii=False)
-        if beside + len(line) <= _WIDTH:
-            return line
-    labels = [f"{json.dumps(key, ensure_ascii=False)}: " if is_map else "" for key in value]
+    if isinstance(value, dict):
+        opening, closing = "{", "}"
+        entries = [(f"{json.dumps(key, ensure_ascii=False)}: ", child) for key, child in value.items()]
+    else:
+        if not any(map(_has_children, value)):
+            one_line = json.dumps(value, ensure_ascii=False)
+            if used_width + len(one_line) <= _LINE_WIDTH:
+                return one_line
+        opening, closing = "[", "]"
+        entries = [("", child) for child in value]
+
+    child_indent = indent + _INDENT
     lines = []
-    for number, (label, child) in enumerate(zip(labels, children, strict=True), 1):
-        comma = "," if number < len(children) else ""
-        lines.append(f"{inner}{label}{_text(child, inner, len(inner + label + comma))}{comma}")
-    opening, closing = "{}" if is_map else "[]"
+    for number, (label, child) in enumerate(entries, 1):
+        comma = "," if number < len(entries) else ""
+        child_text = _format(child, child_indent, used_width=len(child_indent + label + comma))
+        lines.append(f"{child_indent}{label}{child_text}{comma}")
     return "\n".join([opening, *lines, indent + closing])
+
+
+def _has_children(value: Any) -> bool:
+    return isinstance(value, dict | list | tuple) and bool(value)

@@ -1,48 +1,56 @@
-"""Whether two globs can name the same file."""
+"""Decide whether two globs can match the same path.
+
+Each glob is treated as a state machine, in which a state is an index into the glob's tokens. The globs overlap if both
+machines can reach their last state by consuming the same characters.
+"""
 
 import re
 
 from rolegen.core.cache import cached
 from rolegen.runtime.kernel import globs
 
-_RUNS = ("*", "**", "**/")
-
 
 def overlap(first: str, second: str) -> bool:
-    starts = sorted((globs.literal_start(first), globs.literal_start(second)), key=len)
-    if not starts[1].startswith(starts[0]):
+    """Return whether some path matches both globs, as `a-b.md` matches both `a-*.md` and `*-b.md`."""
+    shorter, longer = sorted((globs.literal_start(first), globs.literal_start(second)), key=len)
+    if not longer.startswith(shorter):
         return False
-    return any(_meet(a, b) for a in _spellings(first) for b in _spellings(second))
+    return any(_have_common_match(a, b) for a in _alternatives(first) for b in _alternatives(second))
 
 
 @cached
-def _spellings(glob: str) -> list[list[str]]:
+def _alternatives(glob: str) -> list[list[str]]:
+    """Return the tokens of each `{a,b}` alternative. A name that may be a folder also gives `name/**`."""
     choices = globs.expand(glob)
-    if "*" not in glob and "?" not in glob and "." not in glob.rpartition("/")[2]:
+    may_be_folder = "*" not in glob and "?" not in glob and "." not in glob.rpartition("/")[2]
+    if may_be_folder:
         choices += [f"{choice}/**" for choice in choices]
     return [globs.tokens(choice) for choice in choices]
 
 
-def _steps(parts: list[str], index: int) -> list[tuple[str, int]]:
-    """What the glob can consume at `index`, and where that leaves it. A negative index is inside `**/`."""
-    if index < 0:
-        return [("**", index), ("/", -index)]
-    if index == len(parts):
+def _transitions(tokens: list[str], state: int) -> list[tuple[str, int]]:
+    """Return the moves from `state`: a token that the next character must match, and the state after it.
+
+    An empty token consumes no character. The state `-n` is inside a `**/`, and goes to the state `n` after a slash.
+    """
+    if state < 0:
+        return [("**", state), ("/", -state)]
+    if state == len(tokens):
         return []
-    part = parts[index]
-    if part == "**/":
-        return [("", index + 1), ("", -index - 1)]
-    if part in _RUNS:
-        return [("", index + 1), (part, index)]
-    return [(part, index + 1)]
+    token, next_state = tokens[state], state + 1
+    if token == "**/":
+        return [("", next_state), ("", -next_state)]
+    if token in ("*", "**"):
+        return [("", next_state), (token, state)]
+    return [(token, next_state)]
 
 
 def _is_literal(token: str) -> bool:
     return len(token) == 1 and token not in "*?"
 
 
-def _agree(a: str, b: str) -> bool:
-    """Whether one character can match both tokens. Two wildcards are taken to agree."""
+def _match_same_char(a: str, b: str) -> bool:
+    """Return whether one character can match both tokens. This is assumed if both are wildcards or `[sets]`."""
     if _is_literal(a):
         return re.fullmatch(globs.token_regex(b), a) is not None
     if _is_literal(b):
@@ -50,15 +58,22 @@ def _agree(a: str, b: str) -> bool:
     return True
 
 
-def _meet(first: list[str], second: list[str]) -> bool:
-    seen, todo = {(0, 0)}, [(0, 0)]
-    while todo:
-        i, j = todo.pop()
-        if (i, j) == (len(first), len(second)):
+def _have_common_match(first: list[str], second: list[str]) -> bool:
+    """Return whether some path matches both lists of tokens, by searching the pairs of their states."""
+    seen = {(0, 0)}
+    pending = [(0, 0)]
+    while pending:
+        first_state, second_state = pending.pop()
+        if first_state == len(first) and second_state == len(second):
             return True
-        left, right = _steps(first, i), _steps(second, j)
-        moves = {(to, j) for part, to in left if not part} | {(i, to) for part, to in right if not part}
-        moves |= {(x, y) for a, x in left for b, y in right if a and b and _agree(a, b)}
-        todo += moves - seen
-        seen |= moves
+        first_moves, second_moves = _transitions(first, first_state), _transitions(second, second_state)
+        # Either one glob moves without consuming a character, or both consume the same character.
+        reached = {(state, second_state) for token, state in first_moves if not token}
+        reached |= {(first_state, state) for token, state in second_moves if not token}
+        for first_token, first_next in first_moves:
+            for second_token, second_next in second_moves:
+                if first_token and second_token and _match_same_char(first_token, second_token):
+                    reached.add((first_next, second_next))
+        pending += reached - seen
+        seen |= reached
     return False

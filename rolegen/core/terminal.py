@@ -1,4 +1,7 @@
-"""Findings as text for a person. Whatever came from a file is shown, never obeyed."""
+"""Format findings and tables for a terminal.
+
+Text from files is escaped, so that it cannot send commands to the terminal or to a CI runner.
+"""
 
 import re
 import unicodedata
@@ -7,8 +10,11 @@ from collections.abc import Callable
 from rolegen.core.findings import Finding, Place
 
 Paint = Callable[[str, str], str]
+"""A function that takes text and the name of a style, and returns the text to print: `plain` or `coloured`."""
 
+# Control characters, Unicode line separators, text direction controls and surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# The ANSI code for each style.
 _STYLES = {
     **dict.fromkeys(("error", "fail"), "1;31"),
     **dict.fromkeys(("warning", "unknown"), "1;33"),
@@ -17,73 +23,86 @@ _STYLES = {
     "dim": "2",
     "bold": "1",
 }
-# A snippet shows this much of a line. A mark past the middle is scrolled to, with some text before it.
-_WIDTH = 140
-_SCROLL_PAST = _WIDTH // 2
-_LEAD_IN = _WIDTH // 3
+# At most this many characters of a source line are shown.
+_SNIPPET_WIDTH = 140
+# If a longer line is underlined after this column, the part that is shown starts shortly before the underline.
+_SCROLL_AFTER_COLUMN = _SNIPPET_WIDTH // 2
+_CHARS_BEFORE_MARK = _SNIPPET_WIDTH // 3
 
 
 def visible(text: str) -> str:
-    """`text` on one line, with control characters spelled out and no command for a CI runner."""
-    spelled = _UNSAFE.sub(lambda char: " " if char[0] == "\t" else ascii(char[0])[1:-1], text)
-    return spelled.replace("##[", "## [")
+    """Return `text` on one line and safe to print.
+
+    Control characters are escaped, and a tab becomes a space. A space is put into `##[`, which starts a CI command.
+    """
+    return _UNSAFE.sub(_escape, text).replace("##[", "## [")
+
+
+def _escape(found: re.Match[str]) -> str:
+    char = found[0]
+    return " " if char == "\t" else ascii(char).strip("'")
 
 
 def plain(text: str, style: str) -> str:
+    """Return `text` unchanged. This is the `Paint` for output without colour."""
     return text
 
 
 def coloured(text: str, style: str) -> str:
+    """Return `text` with the ANSI codes for a style around it."""
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
 
 
-def cells(text: str) -> int:
-    """How many terminal columns `text` takes."""
+def display_width(text: str) -> int:
+    """Return the number of terminal columns that `text` occupies. A Chinese character, for example, occupies two."""
     if text.isascii():
         return len(text)
-    return sum(map(_cells_of_char, text))
+    return sum(map(_char_width, text))
 
 
-def _cells_of_char(char: str) -> int:
+def _char_width(char: str) -> int:
     if unicodedata.combining(char):
         return 0
     return 2 if unicodedata.east_asian_width(char) in ("W", "F") else 1
 
 
 def location(place: Place) -> str:
+    """Return `path:line:column`."""
     name = visible(place.path)
-    if name.lstrip().startswith("::"):  # a CI runner would take the line for a command
+    if name.lstrip().startswith("::"):  # A CI runner would treat the line as a command.
         name = "./" + name
     return f"{name}:{place.line}:{place.column}"
 
 
 def _snippet(place: Place, style: str, paint: Paint) -> list[str]:
+    """Return the numbered source line and, if a part of it is marked, a line of `^` under that part."""
     if not place.text.strip():
         return []
     marks = sorted(place.marks)
     focus = marks[0][0] if marks else place.column - 1
     start = 0
-    if len(place.text) > _WIDTH and focus > _SCROLL_PAST:
-        start = focus - _LEAD_IN
-    text = place.text[start : start + _WIDTH]
+    if len(place.text) > _SNIPPET_WIDTH and focus > _SCROLL_AFTER_COLUMN:
+        start = focus - _CHARS_BEFORE_MARK
+    text = place.text[start : start + _SNIPPET_WIDTH]
     shown = "…" if start else ""
-    under = " " * len(shown)
+    underline = " " * len(shown)
     position = 0
-    for low, high in marks:
-        low, high = max(low - start, position), min(high - start, len(text))
-        if low < high:
-            before, marked = visible(text[position:low]), visible(text[low:high])
+    for mark_start, mark_end in marks:
+        mark_start, mark_end = max(mark_start - start, position), min(mark_end - start, len(text))
+        if mark_start < mark_end:
+            before, marked = visible(text[position:mark_start]), visible(text[mark_start:mark_end])
             shown += before + paint(marked, style)
-            under += " " * cells(before) + "^" * cells(marked)
-            position = high
-    shown += visible(text[position:]) + ("…" if len(place.text) > start + _WIDTH else "")
+            underline += " " * display_width(before) + "^" * display_width(marked)
+            position = mark_end
+    shown += visible(text[position:]) + ("…" if len(place.text) > start + _SNIPPET_WIDTH else "")
     lines = [paint(f"{place.line:>5} |", "dim") + f" {shown}"]
-    if under.strip():
-        lines.append(paint("      |", "dim") + " " + paint(under, style))
+    if underline.strip():
+        lines.append(paint("      |", "dim") + " " + paint(underline, style))
     return lines
 
 
 def describe(finding: Finding, paint: Paint = plain) -> str:
+    """Return a finding as text: its location and message, its source line, the related places and the help."""
     severity = finding.severity or "error"
     label = paint(f"{severity}[{finding.rule}]" if finding.rule else severity, severity)
     where = paint(location(finding.place), "bold") + ": " if finding.place.path else ""
@@ -96,14 +115,14 @@ def describe(finding: Finding, paint: Paint = plain) -> str:
 
 
 def table(rows: list[list[str]], paint: Paint = plain) -> str:
-    """Aligned columns under a heading row. A cell that names a style is painted in it."""
+    """Return rows as aligned columns. The first row is the heading, and a cell such as `ok` or `fail` is coloured."""
     shown = [[visible(cell) for cell in row] for row in rows]
-    widths = [max(map(cells, column)) for column in zip(*shown, strict=True)]
+    widths = [max(map(display_width, column)) for column in zip(*shown, strict=True)]
     lines = []
     for number, row in enumerate(shown):
         padded = []
         for cell, width in zip(row, widths, strict=True):
-            padded.append(_painted_cell(cell, paint, is_heading=number == 0) + " " * (width - cells(cell)))
+            padded.append(_painted_cell(cell, paint, is_heading=number == 0) + " " * (width - display_width(cell)))
         lines.append("  ".join(padded).rstrip())
     return "\n".join(lines)
 

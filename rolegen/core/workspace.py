@@ -95,7 +95,7 @@ class Workspace:
                 return stream.read()
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
-            hint = "check that it exists, that any link leads somewhere, and that you may read it"
+            hint = "check that it exists, that it is not a broken link, and that you may read it"
             raise refusal(f"cannot read the file: {cause}", hint, Place(path)) from None
 
     def try_bytes(self, path: str, count: int = -1) -> bytes | None:
@@ -131,7 +131,7 @@ class Workspace:
         listed = git.listed_files(self.root) if self.repository_root else None
         if not listed:
             ignore_files = IgnoreFiles(self.try_bytes)
-            listed = list(files.walk(str(self.root), "", lambda path: _is_skipped(path) or ignore_files.hides(path)))
+            listed = list(files.walk(str(self.root), "", lambda path: _is_skipped(path) or ignore_files.ignores(path)))
         return sorted({*listed, *self._unsaved_paths()})
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
@@ -142,7 +142,7 @@ class Workspace:
 
     @cached_property
     def repository_root(self) -> Path | None:
-        """The top folder of the git checkout that holds `root`, if there is one."""
+        """The top folder of the git checkout that contains `root`, if there is one."""
         return next((folder for folder in (self.root, *self.root.parents) if is_checkout(str(folder))), None)
 
     def ancestors(self) -> Iterator["Workspace"]:

@@ -1,33 +1,39 @@
-"""Write a value as one line of YAML that versions 1.1 and 1.2 read alike."""
+"""Write a value as one line of YAML that has the same meaning in YAML 1.1 and 1.2."""
 
 import io
 import re
 from typing import Any
 
+# Text that needs quotes because YAML would read a part of it as syntax: "*.md", "- a", "a: b", "a #b", "".
 _SYNTAX = re.compile(r"""^(?:[-?:](?: |$)|[ ,\[\]{}#&*!|>'"%@`])|: | #|[: ]$|^$""")
+# Characters that can be written only as escapes.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_MAYBE_TYPED = re.compile(r"[-+.~=<0-9]|(?:y|n|yes|no|on|off|true|false|null)$", re.IGNORECASE)
+# A quick test for text that may not be read as a string. It avoids importing ruamel.yaml for ordinary words.
+_MAYBE_NON_STRING = re.compile(r"[-+.~=<0-9]|(?:y|n|yes|no|on|off|true|false|null)$", re.IGNORECASE)
 
 
-def _is_typed(text: str) -> bool:
-    """Whether either YAML version reads the bare `text` as a number, a date, a boolean or null."""
-    if not _MAYBE_TYPED.match(text):
+def _is_read_as_non_string(text: str) -> bool:
+    """Return whether either YAML version reads the unquoted `text` as a number, a date, a boolean or null."""
+    if not _MAYBE_NON_STRING.match(text):
         return False
     from ruamel.yaml.resolver import implicit_resolvers
 
-    return text not in ("y", "Y", "n", "N") and any(rule[2].match(text) for rule in implicit_resolvers)
+    if text in ("y", "Y", "n", "N"):
+        return False  # YAML 1.1 lists these as booleans, but common parsers read them as strings.
+    return any(pattern.match(text) for _versions, _tag, pattern, _first_chars in implicit_resolvers)
 
 
 def double_quoted(text: str) -> str:
+    """Return `text` as a YAML string in double quotes."""
     escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     return '"' + _UNPRINTABLE.sub(lambda char: f"\\u{ord(char[0]):04x}", escaped) + '"'
 
 
 def scalar(text: str) -> str:
-    """Bare where YAML allows it, else in the quotes that need fewer escapes."""
+    """Return `text` as a YAML string: unquoted if possible, and otherwise in the quotes that need fewer escapes."""
     if _UNPRINTABLE.search(text):
         return double_quoted(text)
-    if not _SYNTAX.search(text) and not _is_typed(text):
+    if not _SYNTAX.search(text) and not _is_read_as_non_string(text):
         return text
     if text.count("'") < text.count('"') + text.count("\\"):
         return "'" + text.replace("'", "''") + "'"
@@ -35,6 +41,7 @@ def scalar(text: str) -> str:
 
 
 def one_line(value: Any) -> str:
+    """Return any value as one line of YAML. Lists and maps are written as `[a, b]` and `{a: b}`."""
     if isinstance(value, str):
         return scalar(value)
     if isinstance(value, bool):
@@ -42,21 +49,23 @@ def one_line(value: Any) -> str:
     from ruamel.yaml import YAML
 
     writer, stream = YAML(), io.StringIO()
-    writer.default_flow_style, writer.width = True, 2**30
+    writer.default_flow_style = True
+    writer.width = 2**30  # Never wrap.
     if isinstance(value, dict | list):
         writer.dump(_quote_strings(value), stream)
         return stream.getvalue().strip()
-    writer.dump([value], stream)  # alone, a scalar would be followed by an end-of-document mark
+    writer.dump([value], stream)  # Outside a list, a scalar would be followed by an end-of-document marker.
     return stream.getvalue().strip().removeprefix("[").removesuffix("]")
 
 
 def _quote_strings(value: Any) -> Any:
+    """Return a copy of `value` in which each string that is not a simple word or path is marked for double quotes."""
     from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
     if isinstance(value, dict):
         return {_quote_strings(key): _quote_strings(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_quote_strings(item) for item in value]
-    if isinstance(value, str) and (_is_typed(value) or not re.fullmatch(r"\w+(?:[-./]\w+)*", value)):
+    if isinstance(value, str) and (_is_read_as_non_string(value) or not re.fullmatch(r"\w+(?:[-./]\w+)*", value)):
         return DoubleQuotedScalarString(value)
     return value

@@ -1,7 +1,18 @@
+import pytest
+
 from rolegen.core.overlap import overlap
 
 
-def test_overlap():
-    assert overlap("d/review-*.md", "d/*-second.md") and overlap("**/v.md", "a/b/*.md") and overlap("d", "d/*.md")
-    assert not overlap("d/review-*.md", "d/second-*.md") and not overlap("d/*.md", "d/x/*.md")
-    assert not overlap("**/v.md", "a/xv.md")
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("d/review-*.md", "d/*-second.md", True),
+        ("**/v.md", "a/b/*.md", True),
+        ("d", "d/*.md", True),
+        ("d/review-*.md", "d/second-*.md", False),
+        ("d/*.md", "d/x/*.md", False),
+        ("**/v.md", "a/xv.md", False),
+    ],
+)
+def test_globs_overlap_if_some_path_matches_both(first, second, expected):
+    assert overlap(first, second) is expected

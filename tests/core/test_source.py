@@ -5,7 +5,7 @@ import pytest
 from rolegen.core.findings import Refusal
 from rolegen.core.source import MAX_LINE, decode, text_of
 
-SAVED = [
+BOMS_AND_ENCODINGS = [
     (b"", "utf-8"),
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
@@ -18,7 +18,7 @@ SAVED = [
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(("bom", "encoding"), SAVED)
+@pytest.mark.parametrize(("bom", "encoding"), BOMS_AND_ENCODINGS)
 def test_a_file_is_read_and_written_back_as_it_was_saved(bom, encoding, newline):
     raw = f"name: Проверка 🦆{newline}end{newline}"
     data = bom + raw.encode(encoding)
@@ -36,14 +36,14 @@ def test_a_file_is_read_and_written_back_as_it_was_saved(bom, encoding, newline)
         (codecs.BOM_UTF16_LE + b"a\0\n\0b", 2, "the file is not UTF-16-LE text (byte 0x62)"),
     ],
 )
-def test_damaged_bytes_are_refused_at_their_line_or_read_leniently(data, line, message):
+def test_decode_reports_the_line_of_invalid_bytes_and_text_of_replaces_them(data, line, message):
     with pytest.raises(Refusal) as refused:
         decode("a.md", data)
     assert [(found.place.line, found.message) for found in refused.value.findings] == [(line, message)]
     assert text_of(data).startswith("a\n") and "\ufffd" in text_of(data)
 
 
-def test_a_line_past_the_limit_is_refused():
+def test_decode_rejects_a_line_that_is_too_long():
     with pytest.raises(Refusal) as refused:
         decode("a.md", b"a\n" + b"x" * (MAX_LINE + 1))
     assert refused.value.findings[0].place.line == 2

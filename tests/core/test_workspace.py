@@ -37,7 +37,7 @@ def test_unsaved_text_takes_the_place_of_the_file(project):
     assert project.snapshot() == before
 
 
-def test_a_project_can_be_wholly_unsaved(tmp_path):
+def test_a_project_can_consist_of_unsaved_files_only(tmp_path):
     root = tmp_path / "not-there"
     unsaved = {"AGENTS.md": GUIDELINE, SCOUT: role(body=GUIDELINE.replace("300", "900"))}
     assert lint(root, unsaved) == [("checklist-drift", SCOUT)]
@@ -75,7 +75,7 @@ def direct_reads(project, monkeypatch):
     """Collect each access to the project's files that does not come through a workspace."""
     found, watching = [], [True]
 
-    def note(path):
+    def record_access(path):
         if not watching or not str(path).startswith(str(project.root)):
             return
         callers = [frame.f_code.co_filename for frame in iter_frames(inspect.currentframe())]
@@ -83,13 +83,17 @@ def direct_reads(project, monkeypatch):
             found.append(os.path.relpath(path, project.root))
 
     def watch(function):
-        return lambda path, *args, **options: (note(path), function(path, *args, **options))[1]
+        def wrapper(path, *args, **options):
+            record_access(path)
+            return function(path, *args, **options)
+
+        return wrapper
 
     for name in ("stat", "lstat", "listdir", "scandir"):
         monkeypatch.setattr(os, name, watch(getattr(os, name)))
-    sys.addaudithook(lambda event, arguments: note(arguments[0]) if event == "open" else None)
+    sys.addaudithook(lambda event, arguments: record_access(arguments[0]) if event == "open" else None)
     yield found
-    watching.clear()  # an audit hook cannot be removed
+    watching.clear()  # An audit hook cannot be removed, so it is switched off.
 
 
 def iter_frames(frame):
@@ -98,7 +102,7 @@ def iter_frames(frame):
         frame = frame.f_back
 
 
-def busy_project(project):
+def project_with_history(project):
     """Return a project in which the rules have files, settings and history to read."""
     project.write("AGENTS.md", GUIDELINE)
     project.write("src/old.py", "def parse_dates(): ...\n")
@@ -114,7 +118,7 @@ def busy_project(project):
 
 
 def test_no_rule_opens_a_file(project, direct_reads):
-    workspace = busy_project(project)
+    workspace = project_with_history(project)
     direct_reads.clear()
     rules = {found.rule for found in engine.lint(workspace, []).findings}
     assert direct_reads == []
@@ -126,7 +130,7 @@ def test_a_rule_that_opens_a_file_would_be_caught(project, direct_reads, monkeyp
         (loaded.root / "AGENTS.md").read_text()
         yield from ()
 
-    workspace = busy_project(project)
+    workspace = project_with_history(project)
     monkeypatch.setattr(RULES["unknown-key"], "check", check)
     direct_reads.clear()
     engine.lint(workspace, [])
@@ -157,7 +161,7 @@ def test_results_are_kept_only_in_the_active_cache():
     assert calls == [1, 1]
 
 
-def test_no_function_has_a_cache_of_its_own():
+def test_no_function_uses_a_functools_cache():
     def decorators(path: Path):
         functions = (node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.FunctionDef))
         return [ast.unparse(each).partition("(")[0] for function in functions for each in function.decorator_list]
