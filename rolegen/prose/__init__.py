@@ -1,1 +1,1 @@
-"""What descriptions, prompts and rules say, read with patterns and word lists alone."""
+"""Analysis of the text in descriptions, prompts and guidelines. It uses only regular expressions and word lists."""

@@ -1,4 +1,7 @@
-"""The one parser of Markdown blocks. Sentences and checklists are both made from what it finds."""
+"""Split a Markdown text into blocks: headings, list items, table rows, paragraphs and lines of code.
+
+The modules `sentences`, `points` and `stance` all start from these blocks.
+"""
 
 import re
 from dataclasses import dataclass
@@ -8,60 +11,69 @@ from rolegen.core.cache import cached
 from rolegen.prose import markdown
 from rolegen.prose.patterns import words
 
+# The start of a list item: "- ", "1. ", "(2) ", "a) ", "> - [x] " or "✅ ". The group is the indent.
 MARKER = re.compile(r"(\s*)(?:>\s*)*(?:(?:[-*+•–—▪◦]|\(?\d{1,3}[.)]|[a-zа-я]\))\s+(?:\[[ xX]\]\s*)?|[☐☑✓✔✅❌□]\s*)")
+# The fence languages whose lines are shell commands.
 SHELL_FENCES = words("sh bash shell zsh console shell-session powershell pwsh fish")
+# The fence languages whose content is parsed as Markdown, so that a list in such a fence is found as a list.
 _PROSE_FENCES = ("", "text", "md", "markdown")
-_RULER = re.compile(r"[\s|:-]+$")
+# The line under a table's first row: "|---|:-:|".
+_TABLE_SEPARATOR = re.compile(r"[\s|:-]+$")
 _MAX_WRAPPED_LINES = 20
 
 Kind = Literal["heading", "item", "table-head", "row", "text", "comment", "fence", "code"]
+"""A `fence` is the line that opens or closes a fenced block, and `code` is one line inside it."""
 
 
 @dataclass(slots=True, eq=False)
 class Block:
-    """`lines` start at index `line`; they are stripped, and an item's has no marker.
-
-    A `fence` is the line that opens or closes one.
-    `language` is None outside a fence. In a fence with no language, or with that of prose, lists are still lists.
-    """
+    """One line of Markdown, or a paragraph or list item that is wrapped over several lines."""
 
     kind: Kind
     line: int
+    """The index of the first line."""
     lines: list[str]
+    """The lines, without the whitespace around them and without a list marker."""
     indent: int
+    """The width of the first line's indent. Tab stops are 4 columns apart."""
     language: str | None
+    """The language of the enclosing fence: "" if the fence has no language, and None outside a fence."""
 
     @property
     def last(self) -> int:
+        """The index of the last line."""
         return self.line + len(self.lines) - 1
 
     @property
     def text(self) -> str:
+        """The lines, joined with spaces."""
         return " ".join(self.lines)
 
 
 @cached
 def blocks(text: str) -> list[Block]:
+    """Return the blocks of `text` in order. Blank lines and the separator lines of tables are omitted."""
     lines = text.split("\n")
     found: list[Block] = []
     language: str | None = None
-    for index, line, part in markdown.scan(lines):
+    for index, line, line_kind in markdown.scan(lines):
         stripped = line.strip()
         if not stripped:
             continue
         indent = len(line[: line.index(stripped[0])].expandtabs(4))
         kind: Kind
-        if part in ("open", "close"):
+        if line_kind in ("open", "close"):
             kind = "fence"
-            language = stripped.lstrip("`~").strip().lower() if part == "open" else None
+            language = stripped.lstrip("`~").strip().lower() if line_kind == "open" else None
         elif language is not None and language not in _PROSE_FENCES:
             kind = "code"
         elif marker := MARKER.match(line):
-            kind, stripped = "item", line[marker.end() :].rstrip()
+            kind = "item"
+            stripped = line[marker.end() :].rstrip()
         elif stripped[0] == "|":
-            if _RULER.match(stripped):
+            if _TABLE_SEPARATOR.match(stripped):
                 continue
-            kind = "table-head" if _is_above_ruler(lines, index) else "row"
+            kind = "table-head" if _is_above_separator(lines, index) else "row"
         elif stripped[0] == "#":
             kind = "heading"
         elif stripped.startswith("<!--"):
@@ -75,13 +87,17 @@ def blocks(text: str) -> list[Block]:
     return found
 
 
-def _is_above_ruler(lines: list[str], index: int) -> bool:
+def _is_above_separator(lines: list[str], index: int) -> bool:
     below = lines[index + 1] if index + 1 < len(lines) else ""
-    return "|" in below and _RULER.match(below) is not None
+    return "|" in below and _TABLE_SEPARATOR.match(below) is not None
 
 
 def _continues(block: Block, index: int, line: str) -> bool:
-    """A wrapped item goes on in an indented line, or in one that plainly carries on its sentence."""
+    """Return whether `line`, which is at `index`, is a wrapped line of `block`.
+
+    A paragraph outside a fence continues on the next line. A list item continues if the next line is indented. It also
+    continues if the item does not end with a full stop and the next line does not start with a capital letter.
+    """
     if block.last != index - 1 or len(block.lines) >= _MAX_WRAPPED_LINES:
         return False
     if block.kind == "text":

@@ -1,40 +1,55 @@
-"""What kind of role a name, a description and a prompt add up to."""
+"""Guess whether a role is a reviewer or a verifier, and check what it says about its trigger and its verdict."""
 
 import re
 
 from rolegen.core.cache import cached
 from rolegen.prose.patterns import Bilingual, Lazy
 
-_REVIEWING_NAME = Bilingual(
+# `verifies` looks for a verb of checking only in this many characters at the start of the prompt.
+_PROMPT_INTRO_CHARS = 300
+_MAX_LINE_CHARS = 1000
+
+# "code-reviewer", "security-auditor", "qa", but not "preview".
+_REVIEWER_NAME = Bilingual(
     r"(?<!p)review|verif|audit|validat|critic|judge|inspect|checker|gatekeeper|(?:^|[-_~])(?:qa|gate)$",
     r"провер|ревью|валидат|аудит|приемщ|приёмщ",
 )
-_VERIFYING_NAME = Bilingual(
+# "verifier", "task-verification", "quality-gate".
+_VERIFIER_NAME = Bilingual(
     r"verifier|(?:^|[-_~])verif(?:y|ication)$|gatekeeper|(?:^|[-_~])gate$", r"проверяющ|верификат"
 )
-_OTHER_NAME = Lazy(r"fix|implement|writer|builder|develop|engineer|coder|orchestr|coordinat|respon|resolv|generat")
-_REVIEWS = Bilingual(r"\b(?:review|verif|audit|validat|check|judg|confirm)", r"провер|ревью|валидир")
+# The name of a role that builds or coordinates: "review-fixer", "qa-engineer", "orchestrator".
+_OTHER_JOB_NAME = Lazy(r"fix|implement|writer|builder|develop|engineer|coder|orchestr|coordinat|respon|resolv|generat")
+# A verb of checking: "review", "validate", "confirm".
+_CHECKING_VERB = Bilingual(r"\b(?:review|verif|audit|validat|check|judg|confirm)", r"провер|ревью|валидир")
+# "claimed done", "marks a task complete", "completion claims".
 _CLAIMED_DONE = Bilingual(
     r"""\b(?:claim|mark|declar|report|consider|call|say)\w*~(?:\S+~){0,4}?(?:done|complete|finished)
     | \bcompletion~claims?\b""",
     r"(?:заявл|объявл|отмеч)\w*~(?:\S+~){0,2}?(?:заверш|готов|сделан|выполн) | заверш\w+~работ",
 )
-_FINISHED = Bilingual(
+# A word which suggests that the role is called when some work ends: "done", "after", "before", "proactively".
+_COMPLETION_WORD = Bilingual(
     r"""\b(?:done|complet|finish|after|once|before|ready|prior~to|following|end~of|proactiv|automatic|final
         |implemented|written|changed|opened|submitted|lands?\b|(?:spawned|called|invoked|used)~by|phase
         |stage)""",
     r"после|перед|заверш|готов|сделан|законч|как~только|прежде|проактивн|этап|до~",
 )
-_ON_REQUEST = Bilingual(
+# A word which suggests that the role is called on request: "asks", "needed", "on demand".
+_REQUEST_WORD = Bilingual(
     r"\b(?:asks?|asked|says?|request\w*|mentions?|wants?|needs?|needed|types?|on~demand|review\w*)\b",
     r"прос[ия]|запрос|говорит|скажет|нужн|требуется|ревью",
 )
 _VERDICT = Bilingual(r"\bverdict", r"вердикт")
-_READ_BY_PROGRAM = Bilingual(r"first~line\b.{0,40}\bverdict:", r"перв\w+~строк.{0,40}(?:verdict|вердикт):")
+# "The first line is verdict: …", which suggests that a program reads the verdict.
+_VERDICT_ON_FIRST_LINE = Bilingual(r"first~line\b.{0,40}\bverdict:", r"перв\w+~строк.{0,40}(?:verdict|вердикт):")
+# Common verdict values, in capitals.
 _VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:ED)?|ACCEPT(?:ED)?|LGTM|NO.GO|(?:UN
         |NOT.)?VERIFIED
     |REQUEST.CHANGES|CHANGES.REQU\w+|NEEDS.\w+|(?:IN)?COMPLETE|ПРИНЯТО|ОТКЛОНЕНО|ОДОБРЕНО)"""
-_EXACT_FORM = Lazy(
+# A line that gives the form of a verdict: "PASS", "status: good | bad", "`ship` or `wait`", '"verdict":', or
+# "the report format is in docs/report.md". Unlike the patterns above, this one expects text in its original case.
+_VERDICT_FORMAT = Lazy(
     rf"""\b{_VALUES}\b | \b[A-ZА-Я_]{{2,}}[`"*]*~?(?:\||/|or|или)~?[`"*]*[A-ZА-Я_]{{2,}}\b.*(?i:verdict|first|вердикт)
     | (?i:(?:verdict|status|result|decision|outcome|вердикт|статус
         |итог)["'`*]*~?[:=]["'`*~<\[{{]*[\w~-]{{2,24}}["'`*]*~?(?:\||/|or~|или~))
@@ -48,35 +63,47 @@ _EXACT_FORM = Lazy(
 
 @cached
 def reviews(name: str, description: str) -> bool:
+    """Return whether the role reviews work, judging by its name or by the first word of its description."""
     name = name.lower()
-    if _OTHER_NAME.search(name):
+    if _OTHER_JOB_NAME.search(name):
         return False
-    return bool(
-        _REVIEWING_NAME.search(name) or re.match(r"(?:reviews|verifies|audits|validates) ", description.lower())
-    )
+    if _REVIEWER_NAME.search(name):
+        return True
+    return re.match(r"(?:reviews|verifies|audits|validates) ", description.lower()) is not None
 
 
 @cached
 def verifies(name: str, description: str, prompt: str) -> bool:
-    """Whether this is a gate's verifier: the pass whose word closes a task, not just any reviewer."""
+    """Return whether the role is a verifier: a reviewer whose verdict decides whether a task is done.
+
+    Any of these makes it one:
+
+    - its name says so;
+    - it is called when work is claimed to be done, and it checks something or gives a verdict;
+    - it has a reviewer's name, and must put its verdict on the first line, where a program can read it.
+    """
     name, description = name.lower(), description.lower()
-    if _VERIFYING_NAME.search(name):
+    if _VERIFIER_NAME.search(name):
         return True
-    if _OTHER_NAME.search(name):
+    if _OTHER_JOB_NAME.search(name):
         return False
-    if not _CLAIMED_DONE.search(description):  # a reviewer is one too if a program is to read its verdict
-        return bool(_REVIEWING_NAME.search(name) and _READ_BY_PROGRAM.search(prompt.lower()))
-    return bool(_REVIEWS.search(f"{name} {description} {prompt[:300].lower()}") or _VERDICT.search(prompt.lower()))
+    if _CLAIMED_DONE.search(description):
+        summary = f"{name} {description} {prompt[:_PROMPT_INTRO_CHARS].lower()}"
+        return bool(_CHECKING_VERB.search(summary) or _VERDICT.search(prompt.lower()))
+    return bool(_REVIEWER_NAME.search(name) and _VERDICT_ON_FIRST_LINE.search(prompt.lower()))
 
 
 def fires_on_completion(description: str) -> bool:
-    return bool(_FINISHED.search(description.lower()))
+    """Return whether the description suggests calling the role when work ends, as in "after each task"."""
+    return bool(_COMPLETION_WORD.search(description.lower()))
 
 
 def waits_for_request(description: str) -> bool:
-    return bool(_ON_REQUEST.search(description.lower()))
+    """Return whether the description suggests calling the role on request, as in "when the user asks"."""
+    return bool(_REQUEST_WORD.search(description.lower()))
 
 
 @cached
 def gives_verdict_form(prompt: str) -> bool:
-    return any(_EXACT_FORM.search(line[:1000]) for line in prompt.split("\n"))
+    """Return whether the prompt gives the exact words or format of the verdict, as in "Reply PASS or FAIL"."""
+    return any(_VERDICT_FORMAT.search(line[:_MAX_LINE_CHARS]) for line in prompt.split("\n"))

@@ -1,13 +1,15 @@
-"""Word lists that tell a change of meaning from a change of wording, in English and Russian."""
+"""English and Russian word lists, used to distinguish a change of meaning from a change of wording."""
 
 import re
 
 from rolegen.core.cache import cached
 from rolegen.prose.patterns import words
 
+# A mark is a token that replaces all words with one logical function: NOT replaces "never", "no" and "нельзя".
+# UPPER and LOWER replace the words for an upper or a lower bound, such as "at most" and "at least".
 NOT, MUST, SHOULD, MAY, UPPER, LOWER = "<not>", "<must>", "<should>", "<may>", "<upper>", "<lower>"
 
-# Articles, auxiliaries, prepositions and verbs too light to carry a rule.
+# Stop words, which are ignored: articles, auxiliaries, prepositions and very general verbs.
 FILLER = words(
     """a an the this that these those it its they their them you your we our is are be been being was were am do
     does did has have had having will would get gets got to of in on at by for from with within into inside as
@@ -18,7 +20,7 @@ FILLER = words(
     каждое каждую каждой каждого любой любая любые всегда есть быть был была было будет является ты вы мы свой
     своя свои имеет имеют иметь содержит содержат остается остаются чем что через"""
 )
-_MARKS = {
+_WORDS_BY_MARK = {
     NOT: """not no never none nothing nobody neither nor without cannot avoid avoids forbidden prohibited banned
         disallowed не нет ни без никогда нельзя запрещено запрещены запрещается избегай отсутствуют""",
     MUST: """must shall required mandatory need needs
@@ -26,19 +28,23 @@ _MARKS = {
     SHOULD: "should ought recommended preferably ideally следует желательно рекомендуется стоит",
     MAY: "may can might could optional optionally allowed permitted можно может могут можешь допускается разрешено",
 }
-MARKS = {word: mark for mark, listed in _MARKS.items() for word in listed.split()}
-# These bound a number, and mean something else where there is none.
-_BOUNDS = {
+# The mark for each word of negation, obligation or permission.
+MARKS = {word: mark for mark, listed in _WORDS_BY_MARK.items() for word in listed.split()}
+_WORDS_BY_BOUND = {
     UPPER: """most max maximum under below less fewer shorter smaller lower faster up within < <= ≤
         менее меньше ниже короче максимум до быстрее""",
     LOWER: """least min minimum over above more greater longer larger higher exceed exceeds exceeding slower > >= ≥
         более больше выше длиннее минимум свыше превышает превышать дольше""",
 }
-BOUNDS = {word: bound for bound, listed in _BOUNDS.items() for word in listed.split()}
+# The mark for each word that makes a number a limit. It applies only near a number: "under 5 ms", but not "under src".
+BOUNDS = {word: bound for bound, listed in _WORDS_BY_BOUND.items() for word in listed.split()}
+# Words that narrow the cases to which a statement applies.
 LIMITERS = words("only unless except some most только кроме некоторые")
+# Words that start a reason, an example or a cross-reference.
 ASIDES = words("because since e.g i.e see потому например см")
 
-_NUMBERS = (
+# The words for 0 to 19, and for 20 to 100 in steps of ten. "|" separates one value from the next.
+_SMALL_NUMBERS = (
     "zero ноль|one single один одна одно одного одной|two twice два две двух|three три трех|four четыре четырех|"
     "five пять пяти|six шесть шести|seven семь семи|eight восемь восьми|nine девять девяти|ten десять десяти|"
     "eleven|twelve двенадцать|thirteen|fourteen|fifteen пятнадцать|sixteen|seventeen|eighteen|nineteen"
@@ -47,10 +53,11 @@ _TENS = (
     "twenty двадцать двадцати|thirty тридцать тридцати|forty сорок сорока|fifty пятьдесят пятидесяти|"
     "sixty шестьдесят|seventy семьдесят|eighty восемьдесят|ninety девяносто|hundred сто ста"
 )
-NUMBERS = {word: value for value, listed in enumerate(_NUMBERS.split("|")) for word in listed.split()}
-NUMBERS |= {word: 10 * tens for tens, listed in enumerate(_TENS.split("|"), 2) for word in listed.split()}
+# The value of each number word.
+NUMBERS = {word: value for value, listed in enumerate(_SMALL_NUMBERS.split("|")) for word in listed.split()}
+NUMBERS |= {word: 10 * tens for tens, listed in enumerate(_TENS.split("|"), start=2) for word in listed.split()}
 
-_UNITS = {
+_WORDS_BY_UNIT = {
     ("%", 1): "% percent pct процент процента процентов",
     ("ms", 1): "ms msec millisecond milliseconds мс миллисекунд",
     ("ms", 1000): "s sec secs second seconds сек секунд секунды секунда",
@@ -63,8 +70,10 @@ _UNITS = {
     ("bytes", 10**6): "mb mib megabyte megabytes мб мегабайт",
     ("bytes", 10**9): "gb gib gigabyte gigabytes гб гигабайт",
 }
-UNITS = {word: unit for unit, listed in _UNITS.items() for word in listed.split()}
+# The base unit and the multiplier for each unit word: "seconds" is ("ms", 1000).
+UNITS = {word: unit for unit, listed in _WORDS_BY_UNIT.items() for word in listed.split()}
 
+# Groups of words, separated by "|" or a line break. A word can be in several groups.
 _SYNONYMS = """
 earlier previous prior former|или либо
 check verify confirm validate inspect examine review assert test|run ran execute invoke launch call perform trigger
@@ -98,42 +107,56 @@ wrap enclose|split divide|проверять проверить проверь �
 исправлять исправь чинить|добавлять добавь создавать создай пиши напиши|перед до|когда если|занимает длится
 использовать применять используй|хранятся лежат находятся хранить держать|новый добавленный|обновлен обновить актуален
 """
+# Pairs of words, in the same format.
 _OPPOSITES = """
 before after|up down|first last|enable disable|include exclude|add remove|pass fail|public private|read write
 open close|start stop|sync async|min max|allow deny|accept reject|перед после|первый последний
 """
+_NEGATING_PREFIXES = ("un", "in", "ir", "im", "non", "dis", "не")
+
+# An inflectional ending after at least three letters: "-ed", "-ing", "-ations"; "-ами", "-ого", "-ы".
 _EN_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ations?|ing|ed|es|(?<!s)s|ly|e|y)$")
 _RU_ENDING = re.compile(r"(?<=\w{3})(?:[ая]ми|[ое](?:го|му)|[аяыи][хм]|[ое][вм]|[аеиоуыэюяйь]+)$")
+_RU_STEM_LETTERS = 5
+# A stem that is no longer than this is too short to be shortened further, or to be matched as a prefix.
+_SHORT_STEM_LETTERS = 3
 
 
 def stem(word: str) -> str:
+    """Return a rough stem of a lower-case word: "tests", "tested" and "testing" all give "test"."""
     if not word.isascii():
-        return _RU_ENDING.sub("", word)[:5]
-    short = _EN_ENDING.sub("", _EN_ENDING.sub("", _EN_ENDING.sub("", word)))
-    return short[:-1] if len(short) > 3 and short[-1] == short[-2] else short
-
-
-@cached
-def _groups(listed: str) -> dict[str, set[int]]:
-    groups: dict[str, set[int]] = {}
-    for number, group in enumerate(re.split(r"[|\n]", listed)):
-        for word in group.split():
-            groups.setdefault(stem(word), set()).add(number)
-    return groups
-
-
-def _share_group(listed: str, first: str, second: str) -> bool:
-    groups = _groups(listed)
-    return not groups.get(first, set()).isdisjoint(groups.get(second, ()))
+        return _RU_ENDING.sub("", word)[:_RU_STEM_LETTERS]
+    # A word can have up to three endings, as "supposedly" has.
+    result = _EN_ENDING.sub("", _EN_ENDING.sub("", _EN_ENDING.sub("", word)))
+    ends_in_double_letter = len(result) > _SHORT_STEM_LETTERS and result[-1] == result[-2]
+    return result[:-1] if ends_in_double_letter else result
 
 
 def are_synonyms(first: str, second: str) -> bool:
-    """For stems. One that merely extends the other is the same word in another form."""
+    """Return whether two stems are listed as synonyms, or one starts with the other ("config" and "configur")."""
     short, long = sorted((first, second), key=len)
-    return (len(short) > 3 and long.startswith(short)) or _share_group(_SYNONYMS, first, second)
+    is_same_word = len(short) > _SHORT_STEM_LETTERS and long.startswith(short)
+    return is_same_word or _share_group(_SYNONYMS, first, second)
 
 
 def are_opposites(first: str, second: str) -> bool:
+    """Return whether two stems are listed as opposites, or differ by a negating prefix ("valid" and "invalid")."""
     short, long = sorted((first, second), key=len)
-    is_negated = long.endswith(short) and long.removesuffix(short) in ("un", "in", "ir", "im", "non", "dis", "не")
+    is_negated = long.endswith(short) and long.removesuffix(short) in _NEGATING_PREFIXES
     return is_negated or (first != second and _share_group(_OPPOSITES, first, second))
+
+
+def _share_group(word_list: str, first: str, second: str) -> bool:
+    """Return whether one group of `word_list` contains both stems."""
+    groups = _groups_by_stem(word_list)
+    return not groups.get(first, set()).isdisjoint(groups.get(second, ()))
+
+
+@cached
+def _groups_by_stem(word_list: str) -> dict[str, set[int]]:
+    """Return, for each stem in `word_list`, the indexes of the groups that contain it."""
+    groups: dict[str, set[int]] = {}
+    for index, group in enumerate(re.split(r"[|\n]", word_list)):
+        for word in group.split():
+            groups.setdefault(stem(word), set()).add(index)
+    return groups

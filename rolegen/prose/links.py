@@ -1,4 +1,4 @@
-"""Keep a Markdown text's relative links true when the text moves to another folder."""
+"""Update the relative links of a Markdown text when the text moves to another folder."""
 
 import os
 import posixpath
@@ -8,34 +8,41 @@ from urllib.parse import unquote
 from rolegen.core.workspace import Workspace
 from rolegen.prose import markdown
 
+# A relative link: "[text](docs/a.md)" or "[label]: docs/a.md". Group 1 is the syntax before the path, and group 2 is
+# the path without its anchor. Inline code also matches, with no groups, so that a link inside it is skipped.
 _LINK = re.compile(r"`[^`]*`(?!\])|(\]\(|^ {0,3}\[[^\]]+\]: +)(?![A-Za-z][\w+.-]*:|[/#<])([^\s)#]+)")
 
 
 def rebase(text: str, workspace: Workspace, old: str, new: str) -> str:
-    """`old` and `new` are folders of the workspace. Only a link that leads somewhere from `old` is changed."""
+    """Return `text` with its links made relative to the folder `new` instead of the folder `old`.
+
+    A link is changed only if its target exists. Links in code are not changed.
+    """
     if old == new or ("](" not in text and "]: " not in text):
         return text
 
-    def moved(found: re.Match[str]) -> str:
-        target = _target(found, workspace, old)
+    def rewrite(link: re.Match[str]) -> str:
+        target = _existing_target(link, workspace, old)
         if target is None:
-            return found[0]
-        link = os.path.relpath(workspace.root / target, workspace.root / new).replace(os.sep, "/")
-        return found[1] + link + ("/" if found[2].endswith("/") else "")
+            return link[0]
+        path = os.path.relpath(workspace.root / target, workspace.root / new).replace(os.sep, "/")
+        trailing_slash = "/" if link[2].endswith("/") else ""
+        return link[1] + path + trailing_slash
 
     return "\n".join(
-        _LINK.sub(moved, line) if kind == "text" else line for _, line, kind in markdown.scan(text.split("\n"))
+        _LINK.sub(rewrite, line) if kind == "text" else line for _, line, kind in markdown.scan(text.split("\n"))
     )
 
 
 def has_relative_links(text: str, workspace: Workspace, folder: str) -> bool:
-    """Whether `text` has a link that leads somewhere from `folder`, and so would break if the text moved."""
+    """Return whether `text` has a relative link that works from `folder`, and so could break if the text moved."""
     lines = (line for _, line, kind in markdown.scan(text.split("\n")) if kind == "text")
-    return any(_target(found, workspace, folder) for line in lines for found in _LINK.finditer(line))
+    return any(_existing_target(link, workspace, folder) for line in lines for link in _LINK.finditer(line))
 
 
-def _target(found: re.Match[str], workspace: Workspace, folder: str) -> str | None:
-    if not found[1]:
-        return None  # a code span
-    target = posixpath.normpath(posixpath.join(folder, found[2]))
+def _existing_target(link: re.Match[str], workspace: Workspace, folder: str) -> str | None:
+    """Return the path in the workspace that a link in `folder` points to, or None if it does not exist."""
+    if not link[1]:
+        return None  # The match is inline code.
+    target = posixpath.normpath(posixpath.join(folder, link[2]))
     return target if workspace.exists(unquote(target)) else None

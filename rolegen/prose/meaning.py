@@ -1,4 +1,7 @@
-"""Reduce one point of a checklist to what it means."""
+"""Normalise a statement, such as a checklist item, so that two wordings of it can be compared.
+
+"Requests take at most 2 seconds" becomes the terms `request`, `tak`, `<upper>` and `2000ms`.
+"""
 
 import re
 from difflib import SequenceMatcher
@@ -9,179 +12,261 @@ from rolegen.prose import lexicon
 from rolegen.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
 from rolegen.prose.patterns import Lazy, composed
 
+_MAX_STATEMENT_CHARS = 1000
+_MAX_COMPARED_TERMS = 100
+# After this many tokens, a dash or a semicolon starts an explanation. An earlier one is part of the statement.
+_MIN_TOKENS_BEFORE_REASON = 5
+# A word such as "under" is a bound only if a number is at most this many tokens away.
+_MAX_BOUND_DISTANCE = 4
+# A negation reverses a bound only if it is among this many terms before the bound.
+_MAX_NEGATION_DISTANCE = 3
+
+# "[text](url)". The group is the text.
 _LINK = re.compile(r"\[([^\]\[]*)\]\([^)\s]*\)")
-_PIECE = re.compile(
+# Group 1 is the content of a code span. Group 2 is a sign (">=", "%", "(", "—"), a number ("1,000"), or a word, which
+# may be a flag or a path ("--fix", "src/**").
+_TOKEN = re.compile(
     r"""`([^`]+)`|([<>]=?|[≤≥%()—–;]|\d{1,3}(?:,\d{3})+
     |(?:--?|\.{0,2}/|\.)?[^\W_](?:[^\s`,;()\[\]|"“”«»<>%—–]*[^\W_])?(?:/\**)?)""",
     re.VERBOSE,
 )
-_IDEOGRAPH = Lazy("[\u3001-\u9fff\uff00-\uffef]")
+# One Chinese or Japanese character, or a full-width sign.
+_CJK_CHAR = Lazy("[\u3001-\u9fff\uff00-\uffef]")
+# A label at the start of a statement: "**Tests:** ", "Code style: ", "[blocker] ".
 _LABEL = re.compile(
     r"(?:[*_]{2}[^*`]{2,40}?(?:[:.][*_]{2}|[*_]{2}\s*[:—–-])|[^\s:`]+(?: [^\s:`]+){0,2}:|\[\w[\w -]*\])\s"
 )
+# An opening that does not change the meaning: "Check that ", "Убедись, что ".
 _LEAD_IN = re.compile(r"^(?:(?:[Cc]heck|[Vv]erify|[Cc]onfirm) (?:that|whether)|(?:[Пп]роверь|[Уу]бедись),? что) ")
+# A number and the letters attached to it: "90", "1.5s", "80-column".
 _AMOUNT = re.compile(r"(\d{1,15}(?:[.,]\d{1,9})?)-?([^\W\d]*)")
-_TECHNICAL = re.compile(r"^--?\w|^\.\w|\w[._=:]\w|/$|/.*[./*]|\d")
+# A word that looks like code even without backticks: "--fix", ".env", "user_id", "src/", "utf8".
+_LOOKS_LIKE_CODE = re.compile(r"^--?\w|^\.\w|\w[._=:]\w|/$|/.*[./*]|\d")
+# "don't", "isn't", "can't". The group is the verb, except for "can't" and "won't".
 _CONTRACTION = re.compile(r"\b(?:(do|does|did|is|are|must|should|has|have)n['’]t|(?:can|won)['’]t)\b", re.I)
-_NO_MODE = frozenset({NOT, MUST, SHOULD, MAY})
+_MARKS_OUTSIDE_TOPIC = frozenset({NOT, MUST, SHOULD, MAY})
+
+_Token = tuple[str, int, bool]
+"""A word as it was written, then its `Term.span` and its `Term.aside`."""
 
 
 class Term(NamedTuple):
-    """`kind` is `word`, `mark`, `number` or `code`. `span` numbers the code span that it stands in.
-
-    An `aside` is a label, a bracket or a reason: it may be dropped or reworded freely.
-    """
+    """One word of a statement, in normalised form."""
 
     key: str
+    """The form that is compared: a stem, a mark such as `<not>`, a number with its base unit, or a piece of code."""
     kind: str
+    """`word`, `mark`, `number` or `code`. `lexicon` defines the marks."""
     surface: str
+    """The word as it was written, for use in messages."""
     aside: bool = False
+    """Whether it is in a label, in parentheses or in a reason. A copy may drop or reword those parts."""
     span: int = 0
+    """For a `code` term in backticks, which code span of the statement contains it, from 1. Otherwise 0."""
 
 
 class Meaning(NamedTuple):
-    """`key` is equal for points that differ only in form; `outline` also for those that differ in a fact."""
+    """A statement in normalised form."""
 
     terms: tuple[Term, ...]
+    """Its terms in order. Stop words such as "the" are omitted."""
     key: tuple[str, ...]
+    """The keys of all terms but "must". Statements that differ only in formatting or grammar have the same `key`."""
     outline: tuple[str, ...]
+    """The keys of the `word` terms outside asides. It stays the same if a number, a mark or some code changes."""
     topic: frozenset[str]
+    """What it is about: all keys but negations and modal words such as "should", with "#" for any number."""
     core: frozenset[str]
+    """The same as `topic`, but without asides."""
     size: int
-
-
-@cached
-def _word(surface: str) -> Term | None:
-    word = surface.lower().replace("ё", "е").removesuffix("'s").removesuffix("’s")
-    if word in lexicon.MARKS:
-        return Term(lexicon.MARKS[word], "mark", surface)
-    if word in lexicon.NUMBERS:
-        return Term(str(lexicon.NUMBERS[word]), "number", surface)
-    if word[0].isdigit() and _AMOUNT.fullmatch(bare := re.sub(r",(?=\d{3}\b)", "", word)):
-        return Term(bare.replace(",", "."), "number", surface)
-    if _TECHNICAL.search(word) and word not in lexicon.ASIDES:
-        return Term(word.removeprefix("./").rstrip("/"), "code", surface)
-    return None if word in lexicon.FILLER else Term(lexicon.stem(word), "word", surface)
-
-
-def _compound(word: str) -> int | None:
-    """The value of a number such as "twenty-five"."""
-    tens, _, ones = word.lower().partition("-")
-    return (
-        lexicon.NUMBERS[tens] + lexicon.NUMBERS[ones] if ones in lexicon.NUMBERS and tens in lexicon.NUMBERS else None
-    )
-
-
-def _pieces(text: str) -> list[tuple[str, int, bool]]:
-    """Each word with the number of its code span, and whether it stands in an aside."""
-    label = _LABEL.match(text)
-    label_end = label.end() if label and text.count(" ", label.end()) > 1 else 0
-    pieces: list[tuple[str, int, bool]] = []
-    depth, spans, in_reason = 0, 0, False
-    for found in _PIECE.finditer(text):
-        word = found[2]
-        if word in ("(", ")"):
-            depth = max(0, depth + (1 if word == "(" else -1))
-        elif word in ("—", "–", ";"):
-            in_reason = in_reason or len(pieces) > 4
-        else:
-            in_reason = in_reason or word in lexicon.ASIDES
-            aside = bool(depth) or in_reason or found.start() < label_end
-            if word is None:
-                spans += 1
-                pieces += [(part, spans, aside) for part in found[1].split()]
-            elif (number := _compound(word)) is not None:
-                pieces.append((str(number), 0, aside))
-            elif "-" in word[1:] and not _TECHNICAL.search(word):
-                pieces += [(part, 0, aside) for part in word.split("-") if part]
-            else:
-                pieces.append((word, 0, aside or "\u3040" <= word[0] <= "\u9fff"))
-    return pieces
-
-
-def _amount(term: Term, following: str) -> tuple[Term, bool]:
-    """A number with its unit, in that unit's smallest measure; and whether `following` was the unit."""
-    found = _AMOUNT.fullmatch(term.key)
-    value, suffix = (found[1], found[2]) if found else (term.key, "")
-    unit, scale = lexicon.UNITS.get(suffix or following.lower(), (suffix, 1))
-    key = f"{float(value) * scale:g}{unit}" if scale > 1 or unit == "ms" else value + unit
-    takes_next = not suffix and following.lower() in lexicon.UNITS
-    surface = f"{term.surface}{'' if following == '%' else ' '}{following}" if takes_next else term.surface
-    return Term(key, "number", surface, term.aside, term.span), takes_next
+    """The number of words, including stop words."""
 
 
 @cached
 def meaning(text: str) -> Meaning:
-    text = composed(text[:1000])
-    if "](" in text:
-        text = _LINK.sub(r"\1", text)
-    if "t" in text and ("'" in text or "’" in text):
-        text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
-    if not text.isascii() and max(text) > "\u3000":  # with no spaces between words, each character is one
-        text = _IDEOGRAPH.compiled.sub(r" \g<0> ", text)
-    pieces = _pieces(_LEAD_IN.sub("", text))
-    read = [_word(piece[0]) for piece in pieces]
-    numbers = [index for index, term in enumerate(read) if term and term.kind == "number"]
-    terms: list[Term] = []
-    skip = False
-    for index, ((surface, span, aside), term) in enumerate(zip(pieces, read, strict=True)):
-        if skip:
-            skip = False
-            continue
-        if numbers and not span and surface.lower() in lexicon.BOUNDS and any(abs(index - n) < 5 for n in numbers):
-            _add_bound(terms, Term(lexicon.BOUNDS[surface.lower()], "mark", surface, aside))
-        elif span and (term is None or term.kind != "number"):
-            terms.append(Term(term.key if term and term.kind != "mark" else surface, "code", surface, aside, span))
-        elif term:
-            term = term._replace(aside=True) if aside else term
-            if term.kind == "number":
-                term, skip = _amount(term, pieces[index + 1][0] if index + 1 < len(pieces) else "")
-            terms.append(term)
-    main = [term for term in terms if not term.aside] or terms
+    """Return the normalised form of one statement."""
+    tokens = _tokenize(_simplify(text))
+    terms = _terms(tokens)
+    main_terms = [term for term in terms if not term.aside] or terms
     return Meaning(
-        tuple(terms),
-        tuple(term.key for term in terms if term.key != MUST),
-        tuple(term.key for term in main if term.kind == "word"),
-        _topic(terms),
-        _topic(main),
-        len(pieces),
+        terms=tuple(terms),
+        key=tuple(term.key for term in terms if term.key != MUST),
+        outline=tuple(term.key for term in main_terms if term.kind == "word"),
+        topic=_topic(terms),
+        core=_topic(main_terms),
+        size=len(tokens),
     )
 
 
-def _add_bound(terms: list[Term], bound: Term) -> None:
-    """The phrases "no more than", "at or below" and "at most" all come out as one upper bound."""
-    if terms and terms[-1].key == "or":
-        terms.pop()
-    for back in range(1, min(len(terms), 3) + 1):
-        if terms[-back].key == NOT and (back == 1 or terms[-back].surface.lower() not in ("no", "без")):
-            surface = terms.pop(-back).surface
-            bound = bound._replace(key=UPPER if bound.key == LOWER else LOWER, surface=f"{surface} {bound.surface}")
-            break
-    terms.append(bound)
-
-
-def _topic(terms: list[Term]) -> frozenset[str]:
-    return frozenset("#" if term.kind == "number" else term.key for term in terms if term.key not in _NO_MODE)
-
-
 def likeness(first: Meaning, second: Meaning) -> float:
-    """From 0 to 1: how far two points are about the same thing, whatever they say of it."""
+    """Return how similar the topics of two statements are, from 0 to 1.
+
+    Word order, negation and the values of numbers are ignored. The score is the Dice coefficient of the two sets of
+    keys, with or without asides, whichever is higher.
+    """
     pairs = ((first.topic, second.topic), (first.core, second.core))
     return max(2 * len(a & b) / (len(a) + len(b) or 1) for a, b in pairs)
 
 
 def fidelity(first: Meaning, second: Meaning) -> float:
-    """From 0 to 1: how far two points use the same words in the same order, whatever their facts."""
+    """Return how closely two statements use the same words in the same order, from 0 to 1.
+
+    A changed number, mark or piece of code does not lower the score.
+    """
     if first.key == second.key:
         return 1
-    sides = [[term for term in side.terms if term.kind != "mark"] for side in (first, second)]
     shared = first.topic & second.topic
-    ours, theirs = (
-        [
-            term.key if term.kind == "word" or term.key in shared else "#"
-            for term in side
-            if not term.aside or term.key in shared
-        ]
-        for side in sides
+    return SequenceMatcher(None, _wording(first, shared), _wording(second, shared), autojunk=False).ratio()
+
+
+def _wording(statement: Meaning, shared: frozenset[str]) -> list[str]:
+    """Return the keys that `fidelity` compares. `shared` is the part of the topic that both statements have."""
+    keys = []
+    for term in statement.terms:
+        if term.kind == "mark":
+            continue
+        if term.key in shared:
+            keys.append(term.key)
+        elif not term.aside:
+            keys.append(term.key if term.kind == "word" else "#")
+    return keys[:_MAX_COMPARED_TERMS]
+
+
+def _simplify(text: str) -> str:
+    """Return `text` with contractions expanded, and without link targets or an opening such as "Check that"."""
+    text = composed(text[:_MAX_STATEMENT_CHARS])
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
+    if "t" in text and ("'" in text or "’" in text):
+        text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
+    if not text.isascii() and max(text) > "\u3000":
+        # Chinese and Japanese have no spaces between words, so each character is treated as a word.
+        text = _CJK_CHAR.compiled.sub(r" \g<0> ", text)
+    return _LEAD_IN.sub("", text)
+
+
+def _tokenize(text: str) -> list[_Token]:
+    """Return the words of `text`. Code spans are split at spaces, and ordinary words at hyphens."""
+    label = _LABEL.match(text)
+    # It is a label only if at least three words follow it.
+    label_end = label.end() if label and text.count(" ", label.end()) > 1 else 0
+    tokens: list[_Token] = []
+    open_parentheses = 0
+    span = 0
+    in_reason = False
+    for found in _TOKEN.finditer(text):
+        code, word = found.groups()
+        if word == "(":
+            open_parentheses += 1
+        elif word == ")":
+            open_parentheses = max(0, open_parentheses - 1)
+        elif word in ("—", "–", ";"):
+            in_reason = in_reason or len(tokens) >= _MIN_TOKENS_BEFORE_REASON
+        else:
+            in_reason = in_reason or word in lexicon.ASIDES
+            aside = open_parentheses > 0 or in_reason or found.start() < label_end
+            if word is None:
+                span += 1
+                tokens += [(part, span, aside) for part in code.split()]
+            elif (number := _compound_number(word)) is not None:
+                tokens.append((str(number), 0, aside))
+            elif "-" in word[1:] and not _LOOKS_LIKE_CODE.search(word):
+                tokens += [(part, 0, aside) for part in word.split("-") if part]
+            else:
+                # One Chinese or Japanese character is not a whole word, so it is treated like an aside.
+                is_cjk = "\u3040" <= word[0] <= "\u9fff"
+                tokens.append((word, 0, aside or is_cjk))
+    return tokens
+
+
+def _compound_number(word: str) -> int | None:
+    """Return the value of a word such as "twenty-five", or None for any other word."""
+    tens, _, ones = word.lower().partition("-")
+    if ones in lexicon.NUMBERS and tens in lexicon.NUMBERS:
+        return lexicon.NUMBERS[tens] + lexicon.NUMBERS[ones]
+    return None
+
+
+def _terms(tokens: list[_Token]) -> list[Term]:
+    """Return the terms for a statement's tokens. A number and its unit become one term."""
+    words = [word for word, _, _ in tokens]
+    classified = [_classify(word) for word in words]
+    number_indexes = [index for index, term in enumerate(classified) if term and term.kind == "number"]
+    terms: list[Term] = []
+    is_used_as_unit = False
+    for index, (word, span, aside) in enumerate(tokens):
+        if is_used_as_unit:
+            is_used_as_unit = False
+            continue
+        term = classified[index]
+        may_be_bound = number_indexes and not span and word.lower() in lexicon.BOUNDS
+        if may_be_bound and any(abs(index - other) <= _MAX_BOUND_DISTANCE for other in number_indexes):
+            _add_bound(terms, Term(lexicon.BOUNDS[word.lower()], "mark", word, aside))
+        elif span and (term is None or term.kind != "number"):
+            # In backticks, a stop word or a word such as "not" is code and is kept as written.
+            key = term.key if term and term.kind != "mark" else word
+            terms.append(Term(key, "code", word, aside, span))
+        elif term:
+            if aside:
+                term = term._replace(aside=True)
+            if term.kind == "number":
+                next_word = words[index + 1] if index + 1 < len(words) else ""
+                term, is_used_as_unit = _with_unit(term, next_word)
+            terms.append(term)
+    return terms
+
+
+@cached
+def _classify(surface: str) -> Term | None:
+    """Return the term for one word without regard to its context, or None for a stop word."""
+    word = surface.lower().replace("ё", "е").removesuffix("'s").removesuffix("’s")
+    if word in lexicon.MARKS:
+        return Term(lexicon.MARKS[word], "mark", surface)
+    if word in lexicon.NUMBERS:
+        return Term(str(lexicon.NUMBERS[word]), "number", surface)
+    if word[0].isdigit():
+        without_thousands_commas = re.sub(r",(?=\d{3}\b)", "", word)
+        if _AMOUNT.fullmatch(without_thousands_commas):
+            return Term(without_thousands_commas.replace(",", "."), "number", surface)
+    if _LOOKS_LIKE_CODE.search(word) and word not in lexicon.ASIDES:
+        return Term(word.removeprefix("./").rstrip("/"), "code", surface)
+    return None if word in lexicon.FILLER else Term(lexicon.stem(word), "word", surface)
+
+
+def _with_unit(number: Term, next_word: str) -> tuple[Term, bool]:
+    """Return the number converted to its base unit ("2 s" gives "2000ms"), and whether `next_word` was its unit."""
+    found = _AMOUNT.fullmatch(number.key)
+    value, suffix = (found[1], found[2]) if found else (number.key, "")
+    unit, scale = lexicon.UNITS.get(suffix or next_word.lower(), (suffix, 1))
+    key = f"{float(value) * scale:g}{unit}" if scale > 1 or unit == "ms" else value + unit
+    next_word_is_unit = not suffix and next_word.lower() in lexicon.UNITS
+    surface = number.surface
+    if next_word_is_unit:
+        surface += next_word if next_word == "%" else f" {next_word}"
+    return Term(key, "number", surface, number.aside, number.span), next_word_is_unit
+
+
+def _add_bound(terms: list[Term], bound: Term) -> None:
+    """Append `bound` to `terms`, merged with an "or" or a negation before it.
+
+    "No more than", "at or below" and "at most" all become one upper bound.
+    """
+    if terms and terms[-1].key == "or":
+        terms.pop()
+    for distance in range(1, min(len(terms), _MAX_NEGATION_DISTANCE) + 1):
+        earlier = terms[-distance]
+        if earlier.key != NOT:
+            continue
+        if distance > 1 and earlier.surface.lower() in ("no", "без"):
+            continue  # In "no file over 500 lines", "no" negates the noun and not the bound.
+        del terms[-distance]
+        opposite = UPPER if bound.key == LOWER else LOWER
+        bound = bound._replace(key=opposite, surface=f"{earlier.surface} {bound.surface}")
+        break
+    terms.append(bound)
+
+
+def _topic(terms: list[Term]) -> frozenset[str]:
+    return frozenset(
+        "#" if term.kind == "number" else term.key for term in terms if term.key not in _MARKS_OUTSIDE_TOPIC
     )
-    return SequenceMatcher(None, ours[:100], theirs[:100], autojunk=False).ratio()

@@ -1,4 +1,8 @@
-"""What a prompt tells its role to do: write a file, run a command, read a file."""
+"""Find the instructions in a prompt that tell its role to write a file, run a command or read a file.
+
+The patterns are matched against `Sentence.shape`, which is in lower case and has `§` in place of each path and `¤` in
+place of each command.
+"""
 
 import re
 from typing import NamedTuple
@@ -6,11 +10,15 @@ from typing import NamedTuple
 from rolegen.prose.patterns import Bilingual
 from rolegen.prose.sentences import COMMAND, PATH, Sentence
 
-# An order starts a sentence or a clause. "The user will run …" and "never run …" are none.
+# What comes before an English imperative: the start of a sentence or clause, then words such as "first" or "you must".
+# "The user will run …" and "never run …" do not match.
 _EN = r"""(?:^|[:,—–]~|~-~|\b(?:and|then)~)
     (?:(?:first|then|next|finally|always|also|now|please|only|you|must|should|will|need~to|have~to),?~)*"""
-_RU = r"(?<!не~)\b"  # a Russian imperative is known by its ending, wherever it stands
+# A Russian imperative is recognised by its ending, so it can be anywhere in the sentence, except after "не".
+_RU = r"(?<!не~)\b"
 
+# "write the report to §", "create §", "output: §", "save your verdict to a file", "запиши отчет в §".
+# The match ends just before the path.
 _WRITES = Bilingual(
     rf"""{_EN}(?:(?:write|save|record|append|store|put|log|output)(?:~(?!from\b|in~the~format|like\b)\S+){{0,6}}?
             ~(?:to|into|in|at|under|as):?(?:~(?:the|a|file|new))*
@@ -23,6 +31,7 @@ _WRITES = Bilingual(
     | {_RU}(?:пиши|запиши|сохрани|создай)(?:те)?~(?:\S+~){{0,3}}?(?:в~)?файл""",
     cues="write save record append store put log create update edit",
 )
+# "run ¤", "run the tests", "execute these commands:", "запусти ¤".
 _RUNS = Bilingual(
     rf"""{_EN}(?:re-?)?(?:run|execute)(?:(?:~\S+){{0,4}}?~\(?¤
         |~(?:the~|all~|its~)*(?:\w+~)?(?:tests|test~suite|linters?|build)\b|(?:~\S+){{0,4}}:$|:$|:~¤)""",
@@ -30,6 +39,8 @@ _RUNS = Bilingual(
         (?:~\S+){{0,3}}:$)""",
     cues="run execute",
 )
+# "read §", "open these files:", "the checklist in §", "check it against §", "прочитай §".
+# The match ends just before the path.
 _READS = Bilingual(
     rf"""{_EN}(?:re-?)?(?:read|open|consult|load|follow|study|see|refer~to|apply|obey)(?:~(?!to\b|into\b|from\b|write)\S+){{0,6}}?~\(?(?=§)
     | {_EN}(?:read|open|consult|load)(?:~\S+){{0,5}}:$
@@ -41,77 +52,112 @@ _READS = Bilingual(
     | \b(?:правил\w*|чек-?лист\w*|требовани\w+)~(?:\S+~)?(?:из|в)~(?=§)""",
     cues="read open consult load follow study see refer apply obey in~§ from~§ of~§ at~§ against",
 )
+# A word that makes an instruction conditional, optional, negative or an example: "if", "optionally", "never",
+# "such as". A question also matches.
 _HEDGED = Bilingual(
     r"""\b(?:if|unless|whichever|optional\w*|when~(?:present|available|it~exists)|where~(?:present|available)|e\.g
         |example
         |such~as|like|similar|equivalent|etc|never|not|don't|no|for~any)\b | \?$""",
     r"\b(?:если|при~наличии|например|вроде|опционально|не|нельзя)\b",
 )
-_SOMEONE_ELSE = Bilingual(
+# A word which suggests that the instruction is not for the role itself: "user", "recommend", "template", "forbidden".
+_NOT_FOR_THE_ROLE = Bilingual(
     r"""\b(?:user|caller|developer|orchestrator|parent|conductor|human|they|suggest\w*|recommend\w*|ask|tell|delegate
         |examples?|template|output~format|forbidden|prohibited|anti-?patterns?)\b""",
     r"\b(?:пользовател|оркестратор|попроси|предлож|пример|шаблон|запрещ)",
 )
+# "implement …", "fix the …", "write the tests", "исправь …".
 _BUILDS = Bilingual(
     rf"""{_EN}(?:implement|(?:fix|refactor|build)~(?:the|any|all|each|it|them|what)|apply~(?:the~)?(?:fix|change
         |patch)\w*|write~(?:the~)?(?:code|tests))\b""",
     rf"{_RU}(?:реализуй|исправь|исправляй|почини|напиши~(?:код|тесты))",
     cues="implement fix refactor build apply write",
 )
+# Any number of paths in a row: "§, § and §".
+_PATH_LIST = re.compile(rf"(?:{PATH}(?:,? (?:and |и |then )?)?)*")
 
 
 class Order(NamedTuple):
-    """`subject` is the path or the command; empty where the sentence names none."""
+    """An unconditional instruction to the role."""
 
     sentence: Sentence
     subject: str
+    """The path or the command. It is empty if the sentence does not name one, as in "Run the tests"."""
 
 
-def _is_firm(sentence: Sentence, upto: int | None = None) -> bool:
-    """Whether the sentence binds the role itself, with no condition."""
-    around = [sentence.shape[:upto], sentence.lead.shape if sentence.lead else ""]
-    return not any(_HEDGED.search(text) or _SOMEONE_ELSE.search(text) for text in around) and not (
-        _SOMEONE_ELSE.search(sentence.heading)
-    )
-
-
-def _targets(sentence: Sentence, start: int) -> list[Order]:
-    """The paths that follow a verb directly, or that lead the items of the list under it."""
-    if start == len(sentence.shape):
-        return [Order(item, item.paths[0]) for item in sentence.items if item.shape.startswith(PATH)]
-    run = re.match(rf"(?:{PATH}(?:,? (?:and |и |then )?)?)*", sentence.shape[start:])
-    return [Order(sentence, path) for path in sentence.paths_between(start, start + (run.end() if run else 0))]
-
-
-def writes(said: list[Sentence]) -> list[Order]:
+def writes(prompt: list[Sentence]) -> list[Order]:
+    """Return the instructions to write a file, one for each path."""
     found = []
-    for sentence in said:
+    for sentence in prompt:
         shape = sentence.shape
         may_name_file = sentence.paths or sentence.items or "file" in shape or "файл" in shape or "disk" in shape
-        if may_name_file and (verb := _WRITES.search(shape)) and _is_firm(sentence, verb.end()):
-            named = _targets(sentence, verb.end())
-            found += named if named or shape.endswith(":") else [Order(sentence, "")]
+        verb = _WRITES.search(shape) if may_name_file else None
+        if not verb or not _is_unconditional(sentence, verb.end()):
+            continue
+        if with_paths := _orders_for_paths(sentence, verb.end()):
+            found += with_paths
+        elif not shape.endswith(":"):
+            found.append(Order(sentence, ""))
     return found
 
 
-def runs(said: list[Sentence]) -> list[Order]:
+def runs(prompt: list[Sentence]) -> list[Order]:
+    """Return the instructions to run a command. A sentence gives at most one, with its first command."""
     found = []
-    for sentence in said:
-        if (verb := _RUNS.search(sentence.shape)) and _is_firm(sentence, verb.end()):
-            listed = [item.commands[0] for item in sentence.items if item.shape.startswith(COMMAND)]
-            if listed or not verb[0].endswith(":"):
-                found.append(Order(sentence, next(iter(sentence.commands + listed), "")))
+    for sentence in prompt:
+        verb = _RUNS.search(sentence.shape)
+        if not verb or not _is_unconditional(sentence, verb.end()):
+            continue
+        listed_commands = [item.commands[0] for item in sentence.items if item.shape.startswith(COMMAND)]
+        if verb[0].endswith(":") and not listed_commands:
+            continue  # "Run these checks:" is followed by something other than commands.
+        commands = sentence.commands + listed_commands
+        found.append(Order(sentence, commands[0] if commands else ""))
     return found
 
 
-def reads(said: list[Sentence]) -> list[Order]:
+def reads(prompt: list[Sentence]) -> list[Order]:
+    """Return the instructions to read a file, one for each path.
+
+    Unlike in `writes` and `runs`, a condition after the path also excludes it: "Read a.md if it exists".
+    """
     found = []
-    for sentence in said:
-        if (sentence.paths or sentence.items) and (verb := _READS.search(sentence.shape)) and _is_firm(sentence):
-            found += [order for order in _targets(sentence, verb.end()) if not _HEDGED.search(order.sentence.shape)]
+    for sentence in prompt:
+        verb = _READS.search(sentence.shape) if sentence.paths or sentence.items else None
+        if verb and _is_unconditional(sentence):
+            with_paths = _orders_for_paths(sentence, verb.end())
+            found += [order for order in with_paths if not _HEDGED.search(order.sentence.shape)]
     return found
 
 
-def builds(said: list[Sentence]) -> bool:
-    """Whether the role is told to change the product, beyond any report that it leaves."""
-    return any((verb := _BUILDS.search(s.shape)) and _is_firm(s, verb.end()) for s in said)
+def builds(prompt: list[Sentence]) -> bool:
+    """Return whether the role is told to implement or fix something. Writing a report does not count."""
+    for sentence in prompt:
+        verb = _BUILDS.search(sentence.shape)
+        if verb and _is_unconditional(sentence, verb.end()):
+            return True
+    return False
+
+
+def _is_unconditional(sentence: Sentence, end: int | None = None) -> bool:
+    """Return whether the sentence applies to the role itself, with no condition.
+
+    This looks at its shape up to the offset `end`, at the line that introduces it, and at its heading.
+    """
+    introduction = sentence.lead.shape if sentence.lead else ""
+    for text in (sentence.shape[:end], introduction):
+        if _HEDGED.search(text) or _NOT_FOR_THE_ROLE.search(text):
+            return False
+    return not _NOT_FOR_THE_ROLE.search(sentence.heading)
+
+
+def _orders_for_paths(sentence: Sentence, start: int) -> list[Order]:
+    """Return an order for each path in the list of paths that begins at the offset `start` of the shape.
+
+    If the sentence ends there, as "Read these files:" does, use the list items under it that start with a path.
+    """
+    if start == len(sentence.shape):
+        return [Order(item, item.paths[0]) for item in sentence.items if item.shape.startswith(PATH)]
+    path_list = _PATH_LIST.match(sentence.shape, start)
+    end = path_list.end() if path_list else start
+    return [Order(sentence, path) for path in sentence.paths_between(start, end)]

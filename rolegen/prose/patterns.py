@@ -1,12 +1,17 @@
-"""Patterns that are compiled on first use, so that a project pays only for the languages that it is in."""
+"""Regular expressions that are compiled on first use, so that no time is spent on languages a project does not use."""
 
 import re
 import unicodedata
 from functools import cached_property
 
+CYRILLIC = re.compile("[а-яё]")
+
 
 class Lazy:
-    """A verbose pattern in which `~` stands for one space."""
+    """A regular expression that is compiled on first use.
+
+    It is compiled with `re.VERBOSE`, so whitespace in it is ignored. Write `~` to match one space.
+    """
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
@@ -20,28 +25,30 @@ class Lazy:
 
 
 class Bilingual:
-    """One idea in English and in Russian, for lower-cased text.
+    """An English and a Russian `Lazy` pattern for the same thing. Both expect lower-case text.
 
-    Every English match holds one of `cues`. Looking for those first spares most sentences a slow pattern.
+    `cues` is an optional list of substrings, separated by spaces. The slow English pattern is tried only on text that
+    contains one of them, so any text that the pattern can match must contain a cue.
     """
 
     def __init__(self, english: str, russian: str, cues: str = "") -> None:
-        self.english, self.russian, self.cues = Lazy(english), Lazy(russian), Lazy("|".join(cues.split()))
+        self.english = Lazy(english)
+        self.russian = Lazy(russian)
+        self.cues = Lazy("|".join(cues.split()))
 
     def search(self, text: str) -> re.Match[str] | None:
+        """Return the first English match. If there is no such match, return the first Russian one."""
         found = self.english.compiled.search(text) if self.cues.compiled.search(text) else None
         if found or text.isascii() or not CYRILLIC.search(text):
             return found
         return self.russian.search(text)
 
 
-CYRILLIC = re.compile("[а-яё]")
-
-
 def composed(text: str) -> str:
-    """With "й" and "é" as one character each, however the file spelled them."""
+    """Return `text` in Unicode normal form NFC, in which letters such as "й" and "é" are one character each."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def words(text: str) -> frozenset[str]:
+    """Return the set of the whitespace-separated words in `text`."""
     return frozenset(text.split())

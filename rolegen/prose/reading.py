@@ -1,4 +1,4 @@
-"""Everything that the rules want to know about one prompt, worked out once however many files share it."""
+"""The cached analysis of a prompt: its instructions, its paths and its zone."""
 
 from functools import cached_property
 
@@ -8,48 +8,63 @@ from rolegen.prose.orders import Order
 from rolegen.prose.scope import Scope, stated_scope
 from rolegen.prose.sentences import sentences
 
+_UPDATE_VERBS = ("update", "edit", "append", "log", "обнови", "допиши")
+
 
 class Reading:
+    """The instructions and the paths in one prompt. Each property is computed on first use."""
+
     def __init__(self, prompt: str) -> None:
-        self._said = sentences(prompt)
+        self._sentences = sentences(prompt)
 
     @cached_property
     def writes(self) -> list[Order]:
-        return orders.writes(self._said)
+        """The instructions to write a file."""
+        return orders.writes(self._sentences)
 
     @cached_property
     def runs(self) -> list[Order]:
-        return orders.runs(self._said)
+        """The instructions to run a command."""
+        return orders.runs(self._sentences)
 
     @cached_property
     def reads(self) -> list[Order]:
-        return orders.reads(self._said)
+        """The instructions to read a file."""
+        return orders.reads(self._sentences)
 
     @cached_property
     def paths(self) -> list[str]:
-        return [path for sentence in self._said for path in sentence.paths]
+        """Every path that is mentioned outside a fence, whether or not it is part of an instruction."""
+        return [path for sentence in self._sentences for path in sentence.paths]
 
 
 @cached
 def reading(prompt: str) -> Reading:
+    """Return the analysis of a prompt. Roles with the same prompt share one result."""
     return Reading(prompt)
-
-
-def _is_upkeep(order: Order) -> bool:
-    """Keeping one file up to date is a chore beside the work, not the place where the work goes."""
-    return order.sentence.shape.startswith(("update", "edit", "append", "log", "обнови", "допиши"))
 
 
 @cached
 def scope(prompt: str, description: str) -> Scope:
-    """A role that builds nothing and is told where its output goes has been given its zone."""
+    """Return where a role may write, according to its text. The first of these that exists is used:
+
+    1. a limit in the prompt;
+    2. a limit in the description;
+    3. the files that the role is told to write, unless it is also told to implement or fix something;
+    4. a statement that the role is read-only.
+    """
     in_prompt = stated_scope(prompt)
     if in_prompt.zone:
         return in_prompt
     in_description = stated_scope(description)
     if in_description.zone:
         return in_description
-    outputs = [order for order in reading(prompt).writes if order.subject and not _is_upkeep(order)]
+    outputs = [order for order in reading(prompt).writes if order.subject and not _updates_existing_file(order)]
     if outputs and not orders.builds(sentences(prompt)):
         return Scope(outputs[0].sentence, tuple(order.subject for order in outputs))
     return Scope(nothing=in_prompt.nothing or in_description.nothing)
+
+
+def _updates_existing_file(order: Order) -> bool:
+    """Return whether this is a side task such as "Update CHANGELOG.md", which does not say where the main work goes."""
+    return order.sentence.shape.startswith(_UPDATE_VERBS)

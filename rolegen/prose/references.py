@@ -1,31 +1,38 @@
-"""The one resolver of the paths that a text names."""
+"""Parse a path as it is written in prose, such as `docs/style.md#naming` or `src/app.py:12`."""
 
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
 
-# Anything that could be a path. What it is, the repository decides.
+# Anything that could be a path: "src/app.py", ".env", but also "and/or". Callers check it against the repository.
 PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+(?:/|\.(?=[\w./]))[\w.$@*<>{}/\[\]-]*")
+# A position after a path: ":12", ":L10-20", "::test_name".
 _POSITION = re.compile(r"::.*|:L?[\d-]+$")
-_PLACEHOLDER = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
+# A sign that a path is not one fixed file of the project: "*", "<name>", "$DIR", "taskN", "YYYY", "path/to", or a
+# start such as "/", "~" or "OUTPUT/".
+_NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
 
 
 class Reference(NamedTuple):
-    """`path` has no line numbers or test name. `anchor` is what followed a `#`."""
+    """A path that a text mentions."""
 
     path: str
+    """The path, without a leading `./`, line numbers or a test name."""
     anchor: str
+    """The text after `#`, with percent escapes decoded. It is empty if there is no `#`."""
 
     @property
     def name(self) -> str:
+        """The last part of the path."""
         return self.path.rstrip("/").rpartition("/")[2]
 
     @property
     def is_literal(self) -> bool:
-        """False for a pattern, a placeholder, and a path that is not the project's."""
-        return not _PLACEHOLDER.search(self.path)
+        """Whether it is one fixed path in the project, and not a glob, a placeholder or an absolute path."""
+        return not _NOT_LITERAL.search(self.path)
 
 
 def reference(written: str) -> Reference:
+    """Return the path and the anchor in text such as `./docs/style.md#naming`."""
     path, _, anchor = written.partition("#")
     return Reference(_POSITION.sub("", path).removeprefix("./"), unquote(anchor))
