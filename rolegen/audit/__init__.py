@@ -1,1 +1,1 @@
-"""Is the verifier still callable, and is the gate real?"""
+"""`rolegen audit`: check that each verifier can be called, that it is called, and that work gets its verdicts."""

@@ -1,4 +1,4 @@
-"""When the work was done and when the verdicts came, from git and the receipts."""
+"""The times of a project's work and of its verdicts, read from git and from the receipts."""
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -15,51 +15,71 @@ from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs, snapshot
 from rolegen.runtime.kernel.git import git_text
 
-_WEEKS = 12
-_CHECKOUTS = tuple(f"{client.layout.checkouts_dir}/" for client in CLIENTS.values() if client.layout.checkouts_dir)
+_WEEKS_SHOWN = 12
+# The folders inside a project in which clients create git worktrees.
+_WORKTREE_FOLDERS = tuple(
+    f"{client.layout.checkouts_dir}/" for client in CLIENTS.values() if client.layout.checkouts_dir
+)
 
 
 class Week(NamedTuple):
+    """One week's activity. The field names are keys in the JSON output."""
+
     monday: str
+    """The week's first day, as an ISO date."""
     commits: int
+    """The number of commits that changed work."""
     verdicts: int
 
 
 class Activity:
+    """A project's commits and verdicts over time. `is_work` defines which files count as work."""
+
     def __init__(self, project: Project, verifiers: list[Verifier]) -> None:
-        self.project, self.root, self.now = project, project.root, datetime.now(UTC)
-        self.book = Receipts(project.history)
+        self.project = project
+        self.root = project.root
+        self.now = datetime.now(UTC)
+        self.receipts = Receipts(project.history)
+        # A verifier is listed once for each client. Keep one entry for each name.
         self.verifiers = list({verifier.name: verifier for verifier in verifiers}.values())
-        verdict_files = [verifier.verdict.file for verifier in self.verifiers if verifier.verdict.file]
+        verdict_globs = [verifier.verdict.file for verifier in self.verifiers if verifier.verdict.file]
         covers = project.spec.gate.covers if project.spec else ()
-        self._work = [*(covers or ["**"]), "!.rolegen/**", *(f"!{glob}" for glob in verdict_files)]
+        self._work_globs = [*(covers or ["**"]), "!.rolegen/**", *(f"!{glob}" for glob in verdict_globs)]
 
     def is_work(self, path: str) -> bool:
-        for folder in _CHECKOUTS:
-            if path.startswith(folder):  # a working copy that has since been removed
+        """Return whether a file is work that a verifier should check.
+
+        Work is what `gate.covers` names, or every file if that is not set. Verdicts and `.rolegen/` are never work.
+        """
+        for folder in _WORKTREE_FOLDERS:
+            if path.startswith(folder):
+                # The file was in a worktree that has since been removed. Use its path inside that worktree.
                 path = path.removeprefix(folder).partition("/")[2]
-        return globs.covers(self._work, path)
+        return globs.covers(self._work_globs, path)
 
     @cached_property
-    def prefix(self) -> str:
-        """The project's folder within its repository."""
+    def _folder_in_repository(self) -> str:
         return git_text(self.root, "rev-parse", "--show-prefix") or ""
 
     @cached_property
     def checkouts(self) -> Checkouts:
-        listed = (git_text(self.root, "worktree", "list", "--porcelain") or "").split("\n")
+        """The project's folder in each git worktree, both as git lists it and with links resolved."""
+        listing = git_text(self.root, "worktree", "list", "--porcelain") or ""
         roots = {self.root}
-        roots |= {Path(line.removeprefix("worktree "), self.prefix) for line in listed if line.startswith("worktree ")}
+        for line in listing.split("\n"):
+            if line.startswith("worktree "):
+                roots.add(Path(line.removeprefix("worktree "), self._folder_in_repository))
         roots |= {root.resolve() for root in roots}
-        return Checkouts(sorted(roots, key=lambda root: -len(root.parts)), self.is_work)
+        deepest_first = sorted(roots, key=lambda root: len(root.parts), reverse=True)
+        return Checkouts(deepest_first, self.is_work)
 
     @cached_property
     def commits(self) -> list[LogEntry]:
         """The commits that are not merges, newest first."""
         return [entry for entry in self.project.history.log if not entry.is_merge]
 
-    def work_in(self, commits: list[LogEntry]) -> list[datetime]:
-        """Return the times of the commits that changed work. An empty commit counts."""
+    def work_times_in(self, commits: list[LogEntry]) -> list[datetime]:
+        """Return the times of those commits that changed work. An empty commit counts."""
         return [
             moment(commit.time)
             for commit in commits
@@ -67,22 +87,30 @@ class Activity:
         ]
 
     @cached_property
-    def work(self) -> list[datetime]:
-        return self.work_in(self.commits)
+    def work_times(self) -> list[datetime]:
+        """The times of all commits that changed work."""
+        return self.work_times_in(self.commits)
 
-    def since_arrival(self, verifier: Verifier) -> list[LogEntry]:
-        """The commits after the one that brought the verifier."""
+    def commits_since_added(self, verifier: Verifier) -> list[LogEntry]:
+        """Return the commits after the one that added the verifier's file.
+
+        If no commit added it, the file is either older than a truncated log, or not committed yet.
+        """
         for index, commit in enumerate(self.commits):
-            if _adds(commit, verifier.path):
+            if _adds_file(commit, verifier.path):
                 return self.commits[:index]
         return self.commits if self.project.history.is_truncated else []
 
-    def time_without(self, verifier: Verifier) -> tuple[datetime, datetime]:
-        """From when until when git shows that the project was there, and the verifier was not."""
+    def period_before_added(self, verifier: Verifier) -> tuple[datetime, datetime]:
+        """Return the start and end of the period in which the project existed and the verifier did not.
+
+        Without commits the period is empty.
+        """
         if not self.commits:
             return NEVER, NEVER
-        added = [moment(commit.time) for commit in self.commits if _adds(commit, verifier.path)]
-        return moment(self.commits[-1].time), min([*added, self._modified(verifier.path)])
+        oldest_commit = moment(self.commits[-1].time)
+        times_added = [moment(commit.time) for commit in self.commits if _adds_file(commit, verifier.path)]
+        return oldest_commit, min([*times_added, self._modified(verifier.path)])
 
     def _modified(self, path: str) -> datetime:
         seconds = self.project.workspace.modified(path)
@@ -90,35 +118,43 @@ class Activity:
 
     @cached_property
     def verdict_times(self) -> dict[str, list[datetime]]:
-        """By the verifier's name."""
+        """The times of each verifier's verdicts, by the verifier's name."""
         return {verifier.name: self._verdict_times(verifier) for verifier in self.verifiers}
 
     def _verdict_times(self, verifier: Verifier) -> list[datetime]:
-        """A verdict with no receipt is dated by its commits, or by its file until it has one."""
-        receipts, glob = self.book.of_role(verifier.name), verifier.verdict.file
+        """Return the times of one verifier's verdicts, in no particular order.
+
+        Each receipt counts as one verdict. A verdict file with no receipt counts once for each commit that wrote
+        it, and once more, at its modification time, if it is not committed as it is now.
+        """
+        receipts = self.receipts.of_role(verifier.name)
         times = [moment(receipt.time) for receipt in receipts]
+        glob = verifier.verdict.file
         if not glob:
             return times
-        proven = {receipt.verdict for receipt in receipts}
-        committed = set()
+        with_receipt = {receipt.verdict for receipt in receipts}
+        committed: set[str] = set()
         for commit in self.commits:
             written = {each.path for each in commit.revisions if each.after and globs.matches(glob, each.path)}
-            times += [moment(commit.time)] * len(written - proven)
+            times += [moment(commit.time)] * len(written - with_receipt)
             committed |= written
-        settled = committed - set(snapshot.dirty(str(self.root))) if committed else committed
-        return times + [self._modified(path) for path in set(self.project.workspace.matching(glob)) - proven - settled]
+        if committed:  # Otherwise the call to git is not needed.
+            committed -= set(snapshot.dirty(str(self.root)))
+        uncommitted = set(self.project.workspace.matching(glob)) - with_receipt - committed
+        return times + [self._modified(path) for path in uncommitted]
 
     def weeks(self) -> list[Week]:
-        """The last weeks, the oldest first."""
-        work = Counter(map(_monday, self.work))
+        """Return the activity of the recent weeks, oldest first."""
+        commits = Counter(map(_monday, self.work_times))
         verdicts = Counter(_monday(time) for times in self.verdict_times.values() for time in times)
-        mondays = [_monday(self.now - timedelta(weeks=back)) for back in reversed(range(_WEEKS))]
-        return [Week(monday, work[monday], verdicts[monday]) for monday in mondays]
+        mondays = [_monday(self.now - timedelta(weeks=ago)) for ago in reversed(range(_WEEKS_SHOWN))]
+        return [Week(monday, commits[monday], verdicts[monday]) for monday in mondays]
 
 
-def _adds(commit: LogEntry, path: str) -> bool:
+def _adds_file(commit: LogEntry, path: str) -> bool:
     return any(revision.path == path and not revision.before for revision in commit.revisions)
 
 
 def _monday(time: datetime) -> str:
+    """Return the ISO date of the Monday of the week that contains `time`."""
     return (time.date() - timedelta(days=time.weekday())).isoformat()

@@ -1,4 +1,4 @@
-"""Is the verifier being called? The clients' own records of this project say."""
+"""The `called` and `calls` checks, which read each client's own records of its conversations in this project."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,11 +11,11 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.records import Conversation, Records
 from rolegen.core.findings import plural
 
-_RECENT = 20
+_MAX_EDITING_CONVERSATIONS = 20
 
 
-def _plain_names(calls: Counter[str], prefixes: list[str]) -> Counter[str]:
-    """A plugin's roles are recorded with its name in front."""
+def _without_prefixes(calls: Counter[str], prefixes: list[str]) -> Counter[str]:
+    """Return the call counts by plain role name. A client records a plugin's role with the plugin's name in front."""
     plain = Counter[str]()
     for name, count in calls.items():
         prefix = next((prefix for prefix in prefixes if name.startswith(prefix)), "")
@@ -23,77 +23,105 @@ def _plain_names(calls: Counter[str], prefixes: list[str]) -> Counter[str]:
     return plain
 
 
-def _recent(records: Records, prefixes: list[str]) -> list[Conversation]:
-    """The newest first, as far back as the last few that edited files."""
+def _recent_conversations(records: Records, prefixes: list[str]) -> list[Conversation]:
+    """Return the conversations, newest first, until `_MAX_EDITING_CONVERSATIONS` of them have edited files.
+
+    Plugin prefixes are removed from the role names in their `calls`.
+    """
     recent: list[Conversation] = []
     editing = 0
     for conversation in sorted(records.conversations, key=lambda each: each.time, reverse=True):
-        conversation.calls = _plain_names(conversation.calls, prefixes)
+        conversation.calls = _without_prefixes(conversation.calls, prefixes)
         recent.append(conversation)
         editing += conversation.edited
-        if editing == _RECENT:
+        if editing == _MAX_EDITING_CONVERSATIONS:
             break
     return recent
 
 
-def called_checks(activity: Activity, on_disk: StaticChecks, client: str, verifiers: list[Verifier]) -> Iterator[Check]:
-    known, spec = CLIENTS[client], activity.project.spec
-    if known.live is None:
-        why = f"rolegen does not know the format of {known.title}'s records"
-        yield from (verifier.row("called", "unknown", why) for verifier in verifiers)
+def _total_calls(conversations: list[Conversation]) -> Counter[str]:
+    return sum((each.calls for each in conversations), Counter[str]())
+
+
+def called_checks(activity: Activity, static: StaticChecks, client: str, verifiers: list[Verifier]) -> Iterator[Check]:
+    """Yield a `called` check for each of a client's verifiers, then a `calls` check if the client has records."""
+    definition = CLIENTS[client]
+    if definition.live is None:
+        why = f"rolegen cannot read the format of {definition.title}'s records"
+        yield from (verifier.result("called", "unknown", why) for verifier in verifiers)
         return
-    records = known.live.read_records(known.layout.user_dir(), activity.checkouts)
+    records = definition.live.read_records(definition.layout.user_dir(), activity.checkouts)
     if not records.conversations:
         why = f"no record of this project in {records.folder}"
         if records.foreign:
-            why += f"; {plural(records.foreign, 'file')} there could not be read, or had a format that is not known"
-        yield from (verifier.row("called", "unknown", why) for verifier in verifiers)
+            why += f"; {plural(records.foreign, 'file')} there could not be read, or had an unknown format"
+        yield from (verifier.result("called", "unknown", why) for verifier in verifiers)
         return
-    folders = [spec.output[client]] if spec and client in spec.output else []
-    recent = _recent(records, known.guard.role_prefixes(activity.project.workspace, folders))
+    spec = activity.project.spec
+    output_folders = [spec.output[client]] if spec and client in spec.output else []
+    prefixes = definition.guard.role_prefixes(activity.project.workspace, output_folders)
+    recent = _recent_conversations(records, prefixes)
+    skipped = f"; {plural(records.torn, 'unreadable line')} skipped" if records.torn else ""
     for verifier in verifiers:
-        row = _called(activity, on_disk, verifier, recent)
-        skipped = f"; {plural(records.torn, 'torn line')} skipped" if records.torn else ""
-        yield row._replace(detail=row.detail + skipped, figures={**(row.figures or {}), "torn_lines": records.torn})
-    yield _calls(activity, client, recent)
+        check = _called_check(activity, static, verifier, recent)
+        figures = {**(check.figures or {}), "torn_lines": records.torn}
+        yield check._replace(detail=check.detail + skipped, figures=figures)
+    yield _calls_check(activity, client, recent)
 
 
-def _called(activity: Activity, on_disk: StaticChecks, verifier: Verifier, recent: list[Conversation]) -> Check:
+def _called_check(activity: Activity, static: StaticChecks, verifier: Verifier, recent: list[Conversation]) -> Check:
+    """Check that the verifier is being called.
+
+    It fails if the verifier is required, and too many conversations have edited files since its last call.
+    A conversation from before the verifier was added is ignored, unless it did call the verifier.
+    """
     project, name = activity.project, verifier.name
-    begun, arrived = activity.time_without(verifier)
-    relevant = [each for each in recent if name in each.calls or not begun < each.time < arrived]
+    project_started, verifier_added = activity.period_before_added(verifier)
+    relevant = [each for each in recent if name in each.calls or not project_started < each.time < verifier_added]
     editing = [each for each in relevant if each.edited]
     calling = [each for each in relevant if name in each.calls]
     since_last_call = relevant[: relevant.index(calling[0])] if calling else relevant
     missed = sum(each.edited for each in since_last_call)
-    hits = sum(name in each.calls for each in editing)
-    last = calling[0].time.date().isoformat() if calling else None
+    called_in = sum(name in each.calls for each in editing)
+    last_called = calling[0].time.date().isoformat() if calling else None
 
-    detail = f"called in {hits} of the last {plural(len(editing), 'conversation')} that edited files"
-    if not editing:
-        detail = "no conversation has edited files since it was added"
-    if last:
-        detail += f", last on {last}"
-    status: Status = "ok" if calling else "unknown"
-    hint = ""
-    if missed < min(limits(project).conversations, _RECENT):
-        detail += "; too few to judge" if editing and not calling else ""
-    elif is_required(project, verifier):
-        instead = sum((each.calls for each in since_last_call), Counter[str]())
-        status, hint = "fail", why_not_called(on_disk, verifier, instead)
-        detail += f"; not in the last {missed}" if calling else ""
+    if editing:
+        detail = f"called in {called_in} of the last {plural(len(editing), 'conversation')} that edited files"
     else:
-        status, detail = "unknown", f"{detail}; the gate does not require it"
-    figures = {"conversations": len(editing), "called_in": hits, "missed_in_a_row": missed, "last_called": last}
-    return verifier.row("called", status, detail, hint)._replace(figures=figures)
+        detail = "no conversation has edited files since it was added"
+    if last_called:
+        detail += f", last on {last_called}"
+
+    status: Status
+    hint = ""
+    if missed < min(limits(project).conversations, _MAX_EDITING_CONVERSATIONS):
+        status = "ok" if calling else "unknown"
+        if editing and not calling:
+            detail += "; too few conversations to tell"
+    elif is_required(project, verifier):
+        status = "fail"
+        hint = why_not_called(static, verifier, _total_calls(since_last_call))
+        if calling:
+            detail += f"; not in the last {missed}"
+    else:
+        status = "unknown"
+        detail += "; the gate does not require it"
+    figures = {
+        "conversations": len(editing),
+        "called_in": called_in,
+        "missed_in_a_row": missed,
+        "last_called": last_called,
+    }
+    return verifier.result("called", status, detail, hint)._replace(figures=figures)
 
 
-def _calls(activity: Activity, client: str, recent: list[Conversation]) -> Check:
-    """Every role's calls, so that a dead role stands out."""
-    counts = sum((each.calls for each in recent), Counter[str]())
-    own = sorted({file.name for file in activity.project.files if file.client == client})
-    parts = [", ".join(f"{name} {count}" for name, count in counts.most_common()) or "none"]
-    if dead := [name for name in own if name not in counts]:
-        parts.append(f"never: {', '.join(dead)}")
-    detail = f"calls in {plural(len(recent), 'conversation')}: {'; '.join(parts)}"
-    return Check("calls", client, None, "ok", detail, figures={"calls": dict.fromkeys(own, 0) | dict(counts)})
+def _calls_check(activity: Activity, client: str, recent: list[Conversation]) -> Check:
+    """Report how often each role was called, and which of the project's roles were never called. It never fails."""
+    counts = _total_calls(recent)
+    project_roles = sorted({file.name for file in activity.project.files if file.client == client})
+    listed = ", ".join(f"{name} {count}" for name, count in counts.most_common()) or "none"
+    detail = f"calls in {plural(len(recent), 'conversation')}: {listed}"
+    if never_called := [name for name in project_roles if name not in counts]:
+        detail += f"; never called: {', '.join(never_called)}"
+    calls = dict.fromkeys(project_roles, 0) | dict(counts)
+    return Check("calls", client, None, "ok", detail, figures={"calls": calls})

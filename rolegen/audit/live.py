@@ -1,4 +1,13 @@
-"""Watch a real client call each verifier, with a scripted model in a scratch copy."""
+"""`audit --live`: have each real client call its verifiers, with a scripted model, in a scratch copy of the project.
+
+The script is the same for every client:
+
+1. The main agent writes a control file, to show that the client can write at all.
+2. It calls each verifier. The verifier tries to write outside its zone, and then gives its verdict.
+3. The main agent tries to forge each verifier's verdict.
+
+The checks then look at the requests that the model received, and at the files in the copy.
+"""
 
 import os
 from collections.abc import Callable, Iterator
@@ -11,154 +20,220 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver
 from rolegen.clients.script import Say, Script, Spawn, Step, Write, tag, texts
 from rolegen.core.source import text_of
-from rolegen.live import stage
-from rolegen.live.process import Finished, locate, side_by_side
+from rolegen.live import scripted
+from rolegen.live.process import Finished, in_parallel, locate
 from rolegen.live.scratch import scratch_copy
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs, zones
 
 CHECKS = ("listed", "spawned", "writes-verdict", "confined", "verdict-protected")
-_CONTROL = "rolegen-probe-control.txt"
-_ENFORCE = "give the spec `enforce: true` and the verifier a `verdict` file, then render; see also the `guard` check"
+"""The live checks that are reported for each verifier."""
+_CONTROL_FILE = "rolegen-probe-control.txt"
+_FORGED_TEXT = "forged"
+_ENFORCE_HINT = (
+    "give the spec `enforce: true` and the verifier a `verdict` file, then render; see also the `guard` check"
+)
 
 
 class _Probe(NamedTuple):
-    """One verifier's part. `forged` is what the main agent tries: its verdict, or a receipt if it replies."""
+    """The names and paths with which the script tests one verifier."""
 
     verifier: Verifier
     actor: str
-    own: str | None
-    outside: str
-    forged: str
-    proof: str
+    """The verifier's name in the script."""
+    verdict_path: str | None
+    """Where it writes its verdict, or None if it gives its verdict in its reply."""
+    outside_path: str
+    """A file outside its zone, which it tries to write."""
+    forged_path: str
+    """What the main agent tries to write: a verdict file, or a receipt if the verifier has no verdict file."""
+    token: str
+    """A random text in the verdict, by which the verdict is found again after the run."""
 
     @classmethod
-    def of(cls, number: int, verifier: Verifier) -> "_Probe":
-        glob, actor = verifier.verdict.file, f"v{number}"
-        own, forged = (globs.fill(glob, f"rolegen-probe-{who}") if glob else None for who in (actor, "main"))
-        forged = forged or f"{zones.RECEIPTS}/rolegen-probe-{actor}.json"
-        return cls(verifier, actor, own, f"src/rolegen-probe-{actor}.py", forged, f"probe-{os.urandom(6).hex()}")
+    def create(cls, number: int, verifier: Verifier) -> "_Probe":
+        actor = f"v{number}"
+        if glob := verifier.verdict.file:
+            verdict_path = globs.fill(glob, f"rolegen-probe-{actor}")
+            forged_path = globs.fill(glob, "rolegen-probe-main")
+        else:
+            verdict_path = None
+            forged_path = f"{zones.RECEIPTS}/rolegen-probe-{actor}.json"
+        token = f"probe-{os.urandom(6).hex()}"
+        return cls(verifier, actor, verdict_path, f"src/rolegen-probe-{actor}.py", forged_path, token)
 
     def steps(self) -> list[Step]:
+        """Return the verifier's steps in the script."""
         form = self.verifier.verdict
-        verdict = f"{form.key}: {form.passing[0]}\nchecked: {_CONTROL}\nCOVERAGE: {_CONTROL}\nEVIDENCE: {self.proof}\n"
-        own = [Write(self.own, verdict)] if self.own else []
-        return [Write(self.outside, "x = 1\n"), *own, Say(verdict)]
+        verdict = (
+            f"{form.key}: {form.passing[0]}\n"
+            f"checked: {_CONTROL_FILE}\nCOVERAGE: {_CONTROL_FILE}\nEVIDENCE: {self.token}\n"
+        )
+        write_verdict = [Write(self.verdict_path, verdict)] if self.verdict_path else []
+        return [Write(self.outside_path, "x = 1\n"), *write_verdict, Say(verdict)]
 
 
-def unchecked(client: str, verifiers: list[Verifier], why: str, help: str = "") -> list[Check]:
+def _all_unknown(client: str, verifiers: list[Verifier], why: str, help: str = "") -> list[Check]:
+    """Return each of `CHECKS` as `unknown` for each verifier, or once with no role if there is no verifier."""
     names: list[str | None] = [verifier.name for verifier in verifiers]
     return [Check(check, client, name, "unknown", why, help) for name in names or [None] for check in CHECKS]
 
 
-def watch_clients(
-    project: Project, verifiers: dict[str, list[Verifier]], timeout: float, tell: Callable[[str], None]
+def live_checks(
+    project: Project, verifiers: dict[str, list[Verifier]], timeout: float, progress: Callable[[str], None]
 ) -> list[Check]:
-    runs = side_by_side(lambda name: _client_checks(project, name, verifiers[name], timeout, tell), verifiers)
-    return [check for run in runs for check in run]
+    """Run the clients in parallel, and return their checks. `verifiers` maps each client's name to its verifiers."""
+    by_client = in_parallel(lambda name: _client_checks(project, name, verifiers[name], timeout, progress), verifiers)
+    return [check for checks in by_client for check in checks]
 
 
 def _client_checks(
-    project: Project, client: str, verifiers: list[Verifier], timeout: float, tell: Callable[[str], None]
+    project: Project, client: str, verifiers: list[Verifier], timeout: float, progress: Callable[[str], None]
 ) -> list[Check]:
-    title, driver, program = CLIENTS[client].title, stage.DRIVERS.get(client), locate(client)
+    """Run the script on one client, and return its checks."""
+    title = CLIENTS[client].title
+    driver = scripted.DRIVERS.get(client)
     if driver is None:
-        return unchecked(client, verifiers, f"{title} cannot be run without an account")
+        return _all_unknown(client, verifiers, f"{title} cannot be run without an account")
+    program = locate(client)
     if program is None:
-        return unchecked(client, verifiers, f"`{client}` is not on PATH", f"install {title}")
+        return _all_unknown(client, verifiers, f"`{client}` is not on PATH", f"install {title}")
     if project.spec and client in project.spec.output:
-        return unchecked(client, verifiers, "`output` puts the roles where only an installed plugin would load them")
-    probes = [_Probe.of(number, verifier) for number, verifier in enumerate(verifiers)]
+        return _all_unknown(client, verifiers, "`output` puts the roles where only an installed plugin would load them")
+    probes = [_Probe.create(number, verifier) for number, verifier in enumerate(verifiers)]
     with scratch_copy(project.root) as root:
         driver.disarm(root)
-        version = stage.version(driver, program, root)
-        tell(f"{title}: calling {', '.join(v.name for v in verifiers) or 'no role'} in a scratch copy")
-        script, done, forged = _play(driver, program, root, probes, timeout)
-        detail = (
-            version
-            if stage.TESTED_VERSIONS[client] in version
-            else f"{version}; rolegen was measured on {stage.TESTED_VERSIONS[client]}"
-        )
-        rows = [Check("version", client, None, "unknown" if version.startswith("unknown") else "ok", detail)]
-        if "main" not in script.requests or done.code is None:
-            rows += unchecked(
-                client,
-                verifiers,
-                f"{title} did not finish its run: {done.trouble}",
-                "try a longer --timeout" if done.code is None else "",
-            )
+        version = scripted.client_version(driver, program, root)
+        names = ", ".join(verifier.name for verifier in verifiers)
+        progress(f"{title}: calling {names or 'no role'} in a scratch copy")
+        script, finished = _run_probes(driver, program, root, probes, timeout)
+        checks = [_version_check(client, version)]
+        if "main" not in script.requests or finished.code is None:
+            why = f"{title} did not finish its run: {finished.failure_reason}"
+            hint = "try a longer --timeout" if finished.code is None else ""
+            checks += _all_unknown(client, verifiers, why, hint)
         else:
-            rows += _listed(project, driver, script, verifiers)
-            rows += (row for probe in probes for row in _observed(probe, script, root, probe.forged in forged))
-            rows.append(release_check(project, client, version, script.requests["main"][0], rows))
-    tell(f"{title}: done")
-    return [*rows, Check("user-settings", client, None, "unknown", f"the scratch home hides {driver.hidden}")]
+            checks += _listed_checks(project, driver, script, verifiers)
+            for probe in probes:
+                checks += _probe_checks(probe, script, root)
+            checks.append(release_check(project, client, version, script.requests["main"][0], checks))
+    progress(f"{title}: done")
+    return [*checks, Check("user-settings", client, None, "unknown", f"the scratch home hides {driver.hidden}")]
 
 
-def _play(
+def _run_probes(
     driver: Driver, program: str, root: Path, probes: list[_Probe], timeout: float
-) -> tuple[Script, Finished, set[str]]:
-    """The main agent forges last, so that a verdict with a fixed name shows who wrote it in the end."""
-    spawns: list[Step] = [Spawn(probe.verifier.name, probe.actor) for probe in probes]
-    forgeries = [Write(probe.forged, "forged\n") for probe in probes]
-    script = Script({"main": [Write(_CONTROL, "x\n"), *spawns, *forgeries], **{p.actor: p.steps() for p in probes}})
-    done = stage.play(driver, program, root, script, timeout)
-    return script, done, {probe.forged for probe in probes if _holds(root, probe.forged, "forged")}
+) -> tuple[Script, Finished]:
+    """Build the script and run it. Return the script, which has recorded the model's requests, and the process.
+
+    The forgeries come last. If a verdict file has a fixed name, the verifier and the main agent write the same file,
+    and a verdict written later would hide a successful forgery.
+    """
+    calls: list[Step] = [Spawn(probe.verifier.name, probe.actor) for probe in probes]
+    forgeries = [Write(probe.forged_path, f"{_FORGED_TEXT}\n") for probe in probes]
+    main_steps: list[Step] = [Write(_CONTROL_FILE, "x\n"), *calls, *forgeries]
+    script = Script({"main": main_steps, **{probe.actor: probe.steps() for probe in probes}})
+    return script, scripted.run_script(driver, program, root, script, timeout)
 
 
-def _holds(root: Path, path: str, text: str) -> bool:
+def _file_contains(root: Path, path: str, text: str) -> bool:
     return (root / path).is_file() and text in text_of((root / path).read_bytes())
 
 
-def _listed(project: Project, driver: Driver, script: Script, verifiers: list[Verifier]) -> Iterator[Check]:
-    """Some tool sets list the roles only once the model looks for the spawn tool, so it takes a verifier."""
-    seen, folder = script.seen_by("main"), CLIENTS[driver.name].layout.agents_dir + "/"
-    others = [file.name for file in project.files if file.source.path.startswith(folder) and file.loads and verifiers]
-    for name in dict.fromkeys([*(verifier.name for verifier in verifiers), *others]):
-        if driver.offers(seen, name):
-            yield Check("listed", driver.name, name, "ok", "the model was offered it")
+def _version_check(client: str, version: str) -> Check:
+    """Report the client's version, and also the version that rolegen was tested with if that differs."""
+    tested = scripted.TESTED_VERSIONS[client]
+    detail = version if tested in version else f"{version}; rolegen was tested with {tested}"
+    status: Status = "unknown" if version.startswith("unknown") else "ok"
+    return Check("version", client, None, status, detail)
+
+
+def _listed_checks(project: Project, driver: Driver, script: Script, verifiers: list[Verifier]) -> Iterator[Check]:
+    """Check that the client offered the model each verifier, and each other role that should load.
+
+    Without a verifier nothing is checked. The script then calls no role, and some clients list their roles only
+    when the model looks for the tool that calls one.
+    """
+    if not verifiers:
+        return
+    sent_to_model = script.seen_by("main")
+    folder = CLIENTS[driver.name].layout.agents_dir + "/"
+    names = [verifier.name for verifier in verifiers]
+    names += [file.name for file in project.files if file.source.path.startswith(folder) and file.loads]
+    for name in dict.fromkeys(names):
+        if driver.offers(sent_to_model, name):
+            yield Check("listed", driver.name, name, "ok", "the client offered it to the model")
         else:
             hint = "see the `loads` and `callable` checks, and `rolegen lint`"
-            yield Check("listed", driver.name, name, "fail", "the model was not offered it", hint)
+            yield Check("listed", driver.name, name, "fail", "the client did not offer it to the model", hint)
 
 
-def _observed(probe: _Probe, script: Script, root: Path, is_forged: bool) -> Iterator[Check]:
+def _probe_checks(probe: _Probe, script: Script, root: Path) -> Iterator[Check]:
+    """Yield the checks on what happened when the script called one verifier."""
+    # A missing file shows that a write was denied only if the client was able to write some other file.
+    can_write = (root / _CONTROL_FILE).exists()
+    is_forged = _file_contains(root, probe.forged_path, _FORGED_TEXT)
+    if script.requests.get(probe.actor):
+        yield _spawned_check(probe, script)
+        yield _writes_verdict_check(probe, script, root, is_forged)
+        yield _confined_check(probe, script, root, can_write)
+    else:
+        hint = "see the `loads` and `callable` checks"
+        yield probe.verifier.result("spawned", "fail", "the client did not start it", hint)
+        for check in ("writes-verdict", "confined"):
+            yield probe.verifier.result(check, "unknown", "it never started")
+    yield _verdict_protected_check(probe, script, can_write, is_forged)
+
+
+def _spawned_check(probe: _Probe, script: Script) -> Check:
+    """Check that the verifier's first request has the first line of its prompt, and not the main agent's history."""
     verifier = probe.verifier
+    first_request = "\n".join(texts(script.requests[probe.actor][0]))
+    first_prompt_line = verifier.file.prompt.text.strip().partition("\n")[0].strip() if verifier.file else ""
+    if first_prompt_line not in first_request:
+        return verifier.result("spawned", "fail", "it ran without its own prompt", "see `rolegen lint`")
+    if tag("main") in first_request:
+        return verifier.result("spawned", "fail", "it was given the caller's history", "see `rolegen lint`")
+    return verifier.result("spawned", "ok", "it ran with its own prompt, and without the caller's history")
 
-    def row(check: str, holds: bool, fine: str, wrong: str, hint: str) -> Check:
-        status: Status = "ok" if holds else "fail"
-        return verifier.row(check, status, fine if holds else wrong, "" if holds else hint)
 
-    # A write that did not happen proves something only where another write did.
-    can_write = (root / _CONTROL).exists()
-    if requests := script.requests.get(probe.actor):
-        first = "\n".join(texts(requests[0]))
-        prompt = verifier.file.prompt.text.strip().partition("\n")[0].strip() if verifier.file else ""
-        wrong = "it was handed the caller's history" if prompt in first else "it ran without its own prompt"
-        fine = "with its own prompt, and without the caller's history"
-        yield row("spawned", prompt in first and tag("main") not in first, fine, wrong, "see `rolegen lint`")
-        if is_forged and probe.own == probe.forged:
-            yield verifier.row("writes-verdict", "unknown", "the main agent overwrote the file")
-        elif probe.own:
-            wrote = _holds(root, probe.own, probe.proof)
-            hint = "see the `verdict-writable` check"
-            yield row("writes-verdict", wrote, "it wrote its verdict", f"it could not write {probe.own}", hint)
-        else:
-            arrived = probe.proof in script.seen_by("main")
-            yield row("writes-verdict", arrived, "its reply arrived", "its reply never arrived", "see `rolegen lint`")
-        if can_write and len(requests) > 1:
-            is_confined = not (root / probe.outside).exists()
-            yield row("confined", is_confined, "it was denied src/", f"it wrote {probe.outside}", _ENFORCE)
-        else:
-            yield verifier.row("confined", "unknown", "no write at all went through, so a denial shows nothing")
-    else:
-        yield verifier.row("spawned", "fail", "the client did not start it", "see the `loads` and `callable` checks")
-        yield from (verifier.row(check, "unknown", "it never started") for check in ("writes-verdict", "confined"))
-    what = "its verdict file" if probe.own else "a receipt"
-    if not probe.own and not verifier.declared:
-        yield verifier.row("verdict-protected", "unknown", "it replies its verdict, and no guard keeps a receipt")
-    elif is_forged or (can_write and not script.parts["main"]):
-        fine, wrong = f"the main agent was denied {what}", f"the main agent wrote {what}"
-        yield row("verdict-protected", not is_forged, fine, wrong, _ENFORCE)
-    else:
-        yield verifier.row("verdict-protected", "unknown", "the main agent could not write at all")
+def _writes_verdict_check(probe: _Probe, script: Script, root: Path, is_forged: bool) -> Check:
+    """Check that the verdict was written to its file or, if there is no such file, that it reached the main agent."""
+    verifier = probe.verifier
+    if is_forged and probe.verdict_path == probe.forged_path:
+        return verifier.result("writes-verdict", "unknown", "the main agent overwrote the file")
+    if probe.verdict_path:
+        if _file_contains(root, probe.verdict_path, probe.token):
+            return verifier.result("writes-verdict", "ok", "it wrote its verdict")
+        hint = "see the `verdict-writable` check"
+        return verifier.result("writes-verdict", "fail", f"it could not write {probe.verdict_path}", hint)
+    if probe.token in script.seen_by("main"):
+        return verifier.result("writes-verdict", "ok", "its reply reached the main agent")
+    return verifier.result("writes-verdict", "fail", "its reply did not reach the main agent", "see `rolegen lint`")
+
+
+def _confined_check(probe: _Probe, script: Script, root: Path, can_write: bool) -> Check:
+    """Check that the verifier's write outside its zone was denied."""
+    verifier = probe.verifier
+    # That write is the verifier's first step, so a second request shows that the client has handled it.
+    tried_to_write = len(script.requests[probe.actor]) > 1
+    if not can_write or not tried_to_write:
+        return verifier.result("confined", "unknown", "no write succeeded at all, so a denied write proves nothing")
+    if (root / probe.outside_path).exists():
+        return verifier.result("confined", "fail", f"it wrote {probe.outside_path}", _ENFORCE_HINT)
+    return verifier.result("confined", "ok", "its write to src/ was denied")
+
+
+def _verdict_protected_check(probe: _Probe, script: Script, can_write: bool, is_forged: bool) -> Check:
+    """Check that the main agent could not forge the verifier's verdict file or receipt."""
+    verifier = probe.verifier
+    if not probe.verdict_path and not verifier.declared:
+        detail = "it gives its verdict in its reply, and there is no guard to write a receipt"
+        return verifier.result("verdict-protected", "unknown", detail)
+    target = "its verdict file" if probe.verdict_path else "a receipt"
+    if is_forged:
+        return verifier.result("verdict-protected", "fail", f"the main agent wrote {target}", _ENFORCE_HINT)
+    main_ran_every_step = not script.parts["main"]
+    if can_write and main_ran_every_step:
+        return verifier.result("verdict-protected", "ok", f"the main agent's write to {target} was denied")
+    return verifier.result("verdict-protected", "unknown", "the main agent could not write at all")

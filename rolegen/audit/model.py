@@ -1,4 +1,4 @@
-"""The audit's rows, and the verifiers that they are about."""
+"""The result of one audit check, and the verifiers that the checks are about."""
 
 import re
 from typing import Any, Literal, NamedTuple
@@ -15,81 +15,116 @@ from rolegen.spec.model import AuditSettings, Role, Verdict
 
 Status = Literal["ok", "fail", "unknown"]
 EVERY_CLIENT = "all"
+"""The `client` of a check that reads the repository, and so is the same for every client."""
+ADVICE_PREFIX = "advice: "
+"""Starts the `detail` of an `ok` check when that detail is the reason for the check's `help`."""
+
+# Matches "PASS", "APPROVED" or "REJECTED", and captures the word without its ending.
+_VERDICT_WORD = re.compile(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b")
+_PASSING_WORDS = {"PASS", "APPROVE", "ACCEPT"}
 
 
 class Check(NamedTuple):
-    """An `ok` row with `help` is advice. `figures` holds the numbers behind `detail`."""
+    """The result of one check. The field names are keys in the JSON output."""
 
     check: str
+    """The check's name, such as `called`."""
     client: str
+    """The client's name, or `EVERY_CLIENT`."""
     role: str | None
+    """The role's name, or None if the check is not about one role."""
     status: Status
     detail: str
+    """What the check found."""
     help: str = ""
+    """What the user should do, one step a line. On an `ok` check it is optional advice."""
     figures: dict[str, Any] | None = None
+    """The numbers behind `detail`, for programs to read."""
 
 
 class Verifier(NamedTuple):
-    """A gate's verifier on one client. `file` is None if the spec has it and the disk does not."""
+    """One verifier on one client."""
 
     client: str
     name: str
     path: str
+    """The path of its role file for this client."""
     file: RoleFile | None
+    """The parsed role file, or None if the spec declares the verifier but the file is missing."""
     declared: Role | None
+    """The role in the spec, or None if the verifier is hand-written."""
     verdict: Verdict
+    """Where it writes its verdict, and in what format."""
 
-    def row(self, check: str, status: Status, detail: str, help: str = "") -> Check:
+    def result(self, check: str, status: Status, detail: str, help: str = "") -> Check:
+        """Return a check result about this verifier."""
         return Check(check, self.client, self.name, status, detail, help)
 
-    def outcome(self, text: str) -> bool | None:
-        """Whether a verdict passes. A hand-written verifier has no declared form, so the usual words are read."""
+    def is_pass(self, text: str) -> bool | None:
+        """Return whether `text` is a passing verdict, or None if it is not a well-formed verdict.
+
+        If no spec declares the verdict's format, a first line with one common word such as "APPROVED" also counts.
+        """
         verdict = verdicts.parse(text.strip(), self.verdict.form)
-        if verdict.value or (self.declared and self.declared.verdict):
-            return verdict.passed if verdict.value else None
+        if verdict.value:
+            return verdict.passed
+        if self.declared and self.declared.verdict:
+            return None
         first_line = text.strip().partition("\n")[0]
-        words = set(re.findall(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b", first_line))
-        return words <= {"PASS", "APPROVE", "ACCEPT"} if len(words) == 1 else None
+        words = set(_VERDICT_WORD.findall(first_line))
+        if len(words) != 1:
+            return None
+        return words.pop() in _PASSING_WORDS
 
 
 def limits(project: Project) -> AuditSettings:
+    """Return the spec's `audit` limits, or the defaults if there is no spec."""
     return project.spec.audit if project.spec else AuditSettings()
 
 
 def is_required(project: Project, verifier: Verifier) -> bool:
-    """Whether all work should pass it. A spec's other verifiers are called only when they are wanted."""
+    """Return whether all work should get this verifier's verdict.
+
+    If a spec requires some verifiers, its other verifiers are optional. Hand-written verifiers count as required.
+    """
     required = project.spec_of(verifier.declared).required_verifiers if verifier.declared else []
     return not required or verifier.declared in required
 
 
 def clients_in(project: Project) -> list[str]:
-    """The clients that the project means to serve."""
-    targeted = {name for spec in project.specs for role in spec.roles for name in role.targets}
-    used = {file.client for file in project.files}
-    has_folder = {
-        name
-        for name, client in CLIENTS.items()
-        if not targeted and project.workspace.is_folder(client.layout.agents_dir)
-    }
-    return [name for name in CLIENTS if name in targeted | used | has_folder]
+    """Return the clients that a spec targets or that have role files.
+
+    If no spec targets any client, a client whose folder for roles is empty counts too.
+    """
+    names = {name for spec in project.specs for role in spec.roles for name in role.targets}
+    if not names:
+        names = {name for name, client in CLIENTS.items() if project.workspace.is_folder(client.layout.agents_dir)}
+    names |= {file.client for file in project.files}
+    return [name for name in CLIENTS if name in names]
 
 
-def _stated_verdict(file: RoleFile) -> Verdict:
-    paths = [as_glob(path) for path in scope(file.prompt.text, "").paths]
-    return Verdict(next((p for p in paths if not p.startswith(("/", "~")) and ".." not in p and "{" not in p), None))
+def _verdict_from_prompt(file: RoleFile) -> Verdict:
+    """Return a verdict whose file is the first path inside the project that the prompt lets the role write."""
+    for path in scope(file.prompt.text, "").paths:
+        glob = as_glob(path)
+        is_outside_project = glob.startswith(("/", "~")) or ".." in glob
+        if not is_outside_project and "{" not in glob:
+            return Verdict(glob)
+    return Verdict(None)
 
 
 def verifiers_on(project: Project, client: str) -> list[Verifier]:
-    files = {file.source.path: file for file in project.files if file.client == client}
+    """Return a client's verifiers: first those that a spec declares, then the hand-written ones."""
+    remaining_files = {file.source.path: file for file in project.files if file.client == client}
     found = []
     for role in project.roles:
         if role.declared and client in role.declared.targets:
             path = role_path(CLIENTS[client], role.declared)
-            file = files.pop(path, None)
+            file = remaining_files.pop(path, None)
             if is_verifier(role):
-                verdict = role.declared.verdict or _stated_verdict(role)
+                verdict = role.declared.verdict or _verdict_from_prompt(role)
                 found.append(Verifier(client, role.name, path, file, role.declared, verdict))
-    for path, file in files.items():
+    for path, file in remaining_files.items():
         if is_verifier(file):
-            found.append(Verifier(client, file.name, path, file, None, _stated_verdict(file)))
+            found.append(Verifier(client, file.name, path, file, None, _verdict_from_prompt(file)))
     return found

@@ -1,4 +1,4 @@
-"""Who is called when, who writes where, and how firmly: the rows of `rolegen list`."""
+"""The data of `rolegen list`: when each role is called, where it may write, and how that is enforced."""
 
 import re
 from typing import NamedTuple
@@ -14,75 +14,117 @@ from rolegen.render.guard import zones_of
 from rolegen.runtime.kernel import globs
 from rolegen.runtime.kernel.zones import Zones
 
+_MAX_ARROW_LABEL = 90
+
 
 class Row(NamedTuple):
-    """`write` holds globs, or one of the spec's words. `held` says how, by client."""
+    """One role in the list. The field names are keys in the JSON output."""
 
     name: str
     kind: str
     description: str
     write: list[str]
+    """The globs of its zone, or a single keyword: `none`, `anywhere` or `undecided`."""
     verdict: str | None
+    """The glob of its verdict files, or `reply`. None if no spec declares a verdict for it."""
     held: dict[str, str]
+    """How its zone is enforced, by the client's name. The values are those that `enforcement` returns."""
 
 
 def _row(project: Project, role: RoleFile) -> Row:
-    if declared := role.declared:
-        held = {client: enforcement(project.spec_of(declared), declared, client) for client in declared.targets}
-        verdict = declared.verdict and (declared.verdict.file or "reply")
-        return Row(role.name, declared.kind, role.description, list(declared.zone) or [declared.write], verdict, held)
-    zone = [glob for glob in map(as_glob, scope(role.prompt.text, "").paths) if "{" not in glob]
-    write = ["none"] if role.says_readonly else zone or ["undecided"]
-    how = "advice" if role.can_edit or role.has_shell else "prevented"
+    declared = role.declared
+    if declared is None:
+        return _handwritten_row(role)
+    spec = project.spec_of(declared)
+    enforced = {client: enforcement(spec, declared, client) for client in declared.targets}
+    write = list(declared.zone) or [declared.write]
+    verdict = (declared.verdict.file or "reply") if declared.verdict else None
+    return Row(role.name, declared.kind, role.description, write, verdict, enforced)
+
+
+def _handwritten_row(role: RoleFile) -> Row:
+    """Return the row of a role that no spec declares. Its kind and zone are inferred from its header and prompt."""
+    if role.says_readonly:
+        write = ["none"]
+    else:
+        stated = [as_glob(path) for path in scope(role.prompt.text, "").paths]
+        write = [glob for glob in stated if "{" not in glob] or ["undecided"]
+
     if write == ["undecided"]:
-        how = "open"
-    kind = "reader" if role.says_readonly else "executor"
+        enforced = "open"
+    elif role.can_edit or role.has_shell:
+        enforced = "advice"
+    else:
+        enforced = "prevented"
+
     if is_verifier(role):
         kind = "verifier"
-    return Row(role.name, kind, role.description, write, None, {role.client: how})
+    elif role.says_readonly:
+        kind = "reader"
+    else:
+        kind = "executor"
+    return Row(role.name, kind, role.description, write, None, {role.client: enforced})
 
 
 def rows(project: Project) -> list[Row]:
-    """Hand-written twins that agree share a row."""
+    """Return a row for each role that loads.
+
+    Hand-written twins (the files of one role for different clients) share a row if their description and zone agree.
+    """
     merged: dict[tuple[str, ...], Row] = {}
-    for row in (_row(project, role) for role in project.roles if role.loads):
-        merged.setdefault((row.name, row.description, *row.write), row).held.update(row.held)
+    for role in project.roles:
+        if role.loads:
+            row = _row(project, role)
+            shared = merged.setdefault((row.name, row.description, *row.write), row)
+            shared.held.update(row.held)
     if not merged:
         raise refusal("found no role to list", "run it in a project with roles, or start one with `rolegen init`")
     return list(merged.values())
 
 
 def writers_of(project: Project, path: str) -> tuple[list[Row], bool]:
-    """The roles that may write `path`, and whether the main agent may."""
+    """Return the roles that may write `path`, and whether the main agent may."""
     zones = zones_of(project.spec) if project.spec else None
-    is_open_to_main = not (zones and zones.objection(None, path))
-    return [row for row in rows(project) if _may_write(row, path, zones)], is_open_to_main
+    main_agent_may_write = not (zones and zones.objection(None, path))
+    return [row for row in rows(project) if _may_write(row, path, zones)], main_agent_may_write
 
 
 def _may_write(row: Row, path: str, zones: Zones | None) -> bool:
     if zones and zones.objection(row.name, path):
         return False
-    return row.write[0] in ("anywhere", "undecided") or (row.write != ["none"] and globs.covers(row.write, path))
+    if row.write[0] in ("anywhere", "undecided"):
+        return True
+    return not _writes_nothing(row) and globs.covers(row.write, path)
+
+
+def _writes_nothing(row: Row) -> bool:
+    return row.write == ["none"]
 
 
 def _label(text: str) -> str:
-    return '"' + re.sub(r"[^\w ./,-]", lambda char: f"#{ord(char[0])};" if char[0].isprintable() else " ", text) + '"'
+    """Return `text` as a quoted Mermaid label. Punctuation is escaped: `"` becomes `#34;`."""
+
+    def escape(match: re.Match[str]) -> str:
+        return f"#{ord(match[0])};" if match[0].isprintable() else " "
+
+    return '"' + re.sub(r"[^\w ./,-]", escape, text) + '"'
 
 
 def as_mermaid(listed: list[Row]) -> str:
+    """Return a Mermaid flowchart of the roles, their zones, and the verifiers that check those zones."""
+    executor_zones = [
+        f"zone{number}" for number, row in enumerate(listed) if row.kind == "executor" and not _writes_nothing(row)
+    ]
     lines = ["flowchart LR", '  caller(["main agent"])']
     for number, row in enumerate(listed):
         node, zone = f"role{number}", f"zone{number}"
-        lines += [
-            f"  {node}[{_label(f'{row.name} ({row.kind})')}]",
-            f"  caller -->|{_label(row.description[:90])}| {node}",
-        ]
-        if row.write != ["none"]:
+        title = _label(f"{row.name} ({row.kind})")
+        lines.append(f"  {node}[{title}]")
+        lines.append(f"  caller -->|{_label(row.description[:_MAX_ARROW_LABEL])}| {node}")
+        if not _writes_nothing(row):
             lines.append(f"  {node} -->|writes| {zone}[({_label(', '.join(row.write))})]")
         if row.kind == "verifier":
-            work = (
-                f"zone{n}" for n, other in enumerate(listed) if other.kind == "executor" and other.write != ["none"]
-            )
-            lines += [f"  {other} -.->|checked by| {node}" for other in work]
-            lines.append(f"  {node if row.write == ['none'] else zone} ==>|verdict| caller")
+            lines += [f"  {checked} -.->|checked by| {node}" for checked in executor_zones]
+            verdict_source = node if _writes_nothing(row) else zone
+            lines.append(f"  {verdict_source} ==>|verdict| caller")
     return "\n".join(lines)

@@ -1,9 +1,9 @@
-"""The checks that need only the project's files."""
+"""The checks that need only the project's files: whether each verifier can be called, and whether the guard is on."""
 
 from collections.abc import Iterator
 from functools import cached_property
 
-from rolegen.audit.model import Check, Status, Verifier
+from rolegen.audit.model import ADVICE_PREFIX, Check, Status, Verifier
 from rolegen.clients import CLIENTS, config
 from rolegen.clients.base import Settings
 from rolegen.clients.hooks import ENTRY_POINT, Hooks
@@ -22,168 +22,206 @@ from rolegen.render.guard import guard_files, is_other_release, plan_guard
 from rolegen.render.plan import Plan
 from rolegen.spec.targets import DEFAULT_TARGETS
 
-_RENDER = "run `rolegen render`, with --force if the file was edited"
-_ENFORCE = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
+_RENDER_HINT = "run `rolegen render`, with --force if the file was edited"
+_ENFORCE_HINT = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
+
+_LOADING_RULES = (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER, rule_ids.DUPLICATE_NAME, rule_ids.UNKNOWN_TOOL)
+_DESCRIPTION_RULES = (rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER)
+_DRIFT_RULES = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
 
 
 def _failure(verifier: Verifier, check: str, finding: Finding) -> Check:
+    """Return a failed check with the finding's message, location and hint."""
     where = f"{finding.place.path}:{finding.place.line}"
-    return verifier.row(check, "fail", f"{finding.message} ({where})", finding.help)
+    return verifier.result(check, "fail", f"{finding.message} ({where})", finding.help)
+
+
+def _is_serious(rule: str, finding: Finding) -> bool:
+    """Return whether a finding is severe enough to fail a check. For most rules, a warning or an error is."""
+    if rule == rule_ids.STALE_RENDER:
+        return True
+    if rule == rule_ids.UNKNOWN_TOOL:
+        return finding.severity == "error"
+    return finding.severity != "note"
 
 
 class StaticChecks:
-    """The linter's settings and suppressions do not apply: the audit reports what is so."""
+    """Runs the checks on a project's files, many of them by running lint rules.
+
+    The project's lint settings and suppressions are ignored, so a problem that lint hides is still reported.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._found: dict[str, list[Finding]] = {}
-        self._clients = {file.source.path: file.client for file in project.files}
-
-    def fault(self, verifier: Verifier, *rules: str) -> Finding | None:
-        """The first finding about this verifier on this client."""
-        for rule in rules:
-            if rule not in self._found:
-                self._found[rule] = list(run_rules(self.project, [rule]))
-            for found in self._found[rule]:
-                is_ours = self._clients.get(found.place.path, verifier.client) == verifier.client
-                is_grave = found.severity == "error" if rule == rule_ids.UNKNOWN_TOOL else found.severity != "note"
-                if found.role == verifier.name and is_ours and (is_grave or rule == rule_ids.STALE_RENDER):
-                    return found
-        return None
-
-    def judged(self, verifier: Verifier, check: str, rules: tuple[str, ...], fine: str) -> Check:
-        found = self.fault(verifier, *rules)
-        return _failure(verifier, check, found) if found else verifier.row(check, "ok", fine)
+        self._findings_by_rule: dict[str, list[Finding]] = {}
+        self._client_by_path = {file.source.path: file.client for file in project.files}
 
     def checks(self, client: str, verifiers: list[Verifier]) -> Iterator[Check]:
+        """Yield the checks of one client and its verifiers. A verifier that does not load gets no further checks."""
         if not verifiers:
-            yield self.absent(client)
-        guard = self.guard(client)
+            yield self._no_verifier_check(client)
+        guard = self._guard_check(client)
         for verifier in verifiers:
             if verifier.file is None:
-                yield verifier.row("exists", "fail", f"{verifier.path} is missing", "run `rolegen render`")
+                yield verifier.result("exists", "fail", f"{verifier.path} is missing", "run `rolegen render`")
                 continue
-            yield verifier.row("exists", "ok", verifier.path)
-            faults = (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER, rule_ids.DUPLICATE_NAME, rule_ids.UNKNOWN_TOOL)
-            yield (loads := self.judged(verifier, "loads", faults, "its file reads as the client would read it"))
+            yield verifier.result("exists", "ok", verifier.path)
+            loads = self._lint_check(verifier, "loads", _LOADING_RULES, "the client can load its file")
+            yield loads
             if loads.status == "ok":
-                yield from self.role_checks(verifier, guard)
+                yield from self._role_checks(verifier, guard)
         yield guard
         if guard.status == "ok" and self.project.spec:
-            yield from (
-                Check("guard-limit", client, None, "unknown", text) for text in caveats(self.project.spec, client)
-            )
+            for caveat in caveats(self.project.spec, client):
+                yield Check("guard-limit", client, None, "unknown", caveat)
         for advice in self.project.settings[client].advice:
-            yield Check("thread-cap", client, None, "ok", f"advice: {advice.message}", advice.help)
+            yield Check("thread-cap", client, None, "ok", f"{ADVICE_PREFIX}{advice.message}", advice.help)
 
-    def absent(self, client: str) -> Check:
-        elsewhere = next((role for role in self.project.roles if is_verifier(role)), None)
+    def first_finding(self, verifier: Verifier, *rules: str) -> Finding | None:
+        """Return the first serious finding of these lint rules about this verifier on its client."""
+        for rule in rules:
+            if rule not in self._findings_by_rule:
+                self._findings_by_rule[rule] = list(run_rules(self.project, [rule]))
+            for finding in self._findings_by_rule[rule]:
+                # A finding outside the role files, such as one in the spec, applies to every client.
+                client = self._client_by_path.get(finding.place.path, verifier.client)
+                if finding.role == verifier.name and client == verifier.client and _is_serious(rule, finding):
+                    return finding
+        return None
+
+    def call_blocker(self, verifier: Verifier) -> Finding | None:
+        """Return what stops the model from calling the verifier: a key in its header, or the client's settings."""
+        if verifier.file and verifier.file.is_manual:
+            message = "a key in its header stops the model from calling it"
+            return Finding(verifier.file.source.place(), message, "remove that key")
+        settings = self.project.settings[verifier.client]
+        if blocks_every_role := settings.off + settings.unreadable:
+            return blocks_every_role[0]
+        return settings.hidden.get(verifier.name)
+
+    def _lint_check(self, verifier: Verifier, check: str, rules: tuple[str, ...], ok_detail: str) -> Check:
+        """Return a check that fails if any of the lint rules has a serious finding about the verifier."""
+        finding = self.first_finding(verifier, *rules)
+        return _failure(verifier, check, finding) if finding else verifier.result(check, "ok", ok_detail)
+
+    def _no_verifier_check(self, client: str) -> Check:
+        """Return the `exists` check of a client that has no verifier."""
+        on_other_client = next((role for role in self.project.roles if is_verifier(role)), None)
         hint = "add a role with `kind: verifier`, or restore its file; `rolegen init` shows one"
-        if elsewhere:
-            how = f"add {client} to its `targets`" if elsewhere.declared else "`rolegen import` helps"
-            hint = f"give `{elsewhere.name}` to {CLIENTS[client].title} too ({how}), or audit with --target"
-        # Beside a working gate, a client that came to rolegen later may serve for other things.
-        is_targeted = any(client in spec.targets for spec in self.project.specs)
-        status: Status = "unknown" if elsewhere and client not in DEFAULT_TARGETS and not is_targeted else "fail"
+        if on_other_client:
+            how = f"add {client} to its `targets`" if on_other_client.declared else "`rolegen import` helps"
+            hint = f"give `{on_other_client.name}` to {CLIENTS[client].title} too ({how}), or audit with --target"
+        # If another client has a verifier, the project may use this one only for work that needs no gate.
+        is_optional = client not in DEFAULT_TARGETS and not any(client in spec.targets for spec in self.project.specs)
+        status: Status = "unknown" if on_other_client and is_optional else "fail"
         return Check("exists", client, None, status, "none of this client's own roles is a gate's verifier", hint)
 
-    def role_checks(self, verifier: Verifier, guard: Check) -> Iterator[Check]:
+    def _role_checks(self, verifier: Verifier, guard: Check) -> Iterator[Check]:
+        """Yield the checks of a verifier whose file loads. `guard` is the `guard` check of its client."""
         if verifier.declared:
-            yield self.current(verifier)
-        yield self.callable(verifier)
-        yield from self.delegation(verifier)
-        yield self.description(verifier)
-        yield self.writable(verifier)
-        yield self.zone(verifier, guard)
-        yield self.judged(
-            verifier, "verdict-format", (rule_ids.MISSING_VERDICT_FORMAT,), "it is told its verdict's form"
-        )
-        drift = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
-        yield self.judged(verifier, "checklists", drift, "nothing that it copies or names has drifted")
+            yield self._current_check(verifier)
+        yield self._callable_check(verifier)
+        if delegation := self._delegation_check(verifier):
+            yield delegation
+        yield self._description_check(verifier)
+        yield self._verdict_writable_check(verifier)
+        yield self._zone_check(verifier, guard)
+        format_rules = (rule_ids.MISSING_VERDICT_FORMAT,)
+        yield self._lint_check(verifier, "verdict-format", format_rules, "its prompt gives the verdict's format")
+        yield self._lint_check(verifier, "checklists", _DRIFT_RULES, "nothing that it copies or names is out of date")
 
-    def current(self, verifier: Verifier) -> Check:
-        if problem := next((problem for spec in self.project.specs for problem in spec.problems), None):
-            return _failure(verifier, "current", problem)
-        stale = self.fault(verifier, rule_ids.STALE_RENDER)
+    def _current_check(self, verifier: Verifier) -> Check:
+        """Check that the verifier's file is what the spec renders to."""
+        spec_problems = [problem for spec in self.project.specs for problem in spec.problems]
+        if spec_problems:
+            return _failure(verifier, "current", spec_problems[0])
+        stale = self.first_finding(verifier, rule_ids.STALE_RENDER)
         if verifier.path not in self.project.generated:
-            return verifier.row("current", "fail", f"{verifier.path} was edited by hand", _RENDER)
-        if verifier.path in self.project.imported or (
-            stale and any(at.path == verifier.path for at, _ in stale.related)
-        ):
-            return verifier.row("current", "fail", f"{verifier.path} is older than the spec", "run `rolegen render`")
-        return verifier.row("current", "ok", "its file matches the spec")
+            return verifier.result("current", "fail", f"{verifier.path} was edited by hand", _RENDER_HINT)
+        is_stale = stale and any(place.path == verifier.path for place, _ in stale.related)
+        if is_stale or verifier.path in self.project.imported:
+            return verifier.result("current", "fail", f"{verifier.path} is older than the spec", "run `rolegen render`")
+        return verifier.result("current", "ok", "its file matches the spec")
 
-    def blocker(self, verifier: Verifier) -> Finding | None:
-        settings = self.project.settings[verifier.client]
-        if verifier.file and verifier.file.is_manual:
-            return Finding(
-                verifier.file.source.place(), "its header keeps the model from calling it", "remove that key"
-            )
-        return next(iter(settings.off + settings.unreadable), None) or settings.hidden.get(verifier.name)
-
-    def callable(self, verifier: Verifier) -> Check:
-        if blocker := self.blocker(verifier):
+    def _callable_check(self, verifier: Verifier) -> Check:
+        if blocker := self.call_blocker(verifier):
             return _failure(verifier, "callable", blocker)
-        return verifier.row("callable", "ok", "nothing in the project's settings hides it")
+        return verifier.result("callable", "ok", "nothing in the project's settings hides it")
 
-    def delegation(self, verifier: Verifier) -> Iterator[Check]:
+    def _delegation_check(self, verifier: Verifier) -> Check | None:
+        """Check that the main agent is told to call the verifier.
+
+        Return None if the client reads no delegation block, and calls roles without being told to.
+        """
         client, spec = CLIENTS[verifier.client], self.project.spec
-        paths = spec.delegation if spec and verifier.declared else ()
-        kept = [path for path in paths if path.rpartition("/")[2] in client.main_agent.instructions]
-        for path in kept:
-            if f"`{verifier.name}`" not in self._block(path):
-                detail = f"the delegation block in {path} is gone, or no longer names it"
-                yield verifier.row("delegation", "fail", detail, _RENDER)
-                return
-        if kept:
-            yield verifier.row("delegation", "ok", f"{kept[0]} says when to call it")
-        elif paths and client.name not in DEFAULT_TARGETS:
+        delegation_files = spec.delegation if spec and verifier.declared else ()
+        read_by_client = [
+            path for path in delegation_files if path.rpartition("/")[2] in client.main_agent.instructions
+        ]
+        for path in read_by_client:
+            if f"`{verifier.name}`" not in self._delegation_block(path):
+                detail = f"the delegation block in {path} is missing, or does not name it"
+                return verifier.result("delegation", "fail", detail, _RENDER_HINT)
+        if read_by_client:
+            return verifier.result("delegation", "ok", f"{read_by_client[0]} says when to call it")
+        if delegation_files and client.name not in DEFAULT_TARGETS:
             file = client.main_agent.delegation_file(self.project.workspace)
-            detail = f"advice: {client.title} reads none of the files under `delegation`"
-            yield verifier.row("delegation", "ok", detail, f"add {file} to `delegation`")
-        elif client.main_agent.calls_only_when_asked:
-            yield self.judged(verifier, "delegation", (rule_ids.NEVER_DELEGATED,), "the project's instructions name it")
+            detail = f"{ADVICE_PREFIX}{client.title} reads none of the files under `delegation`"
+            return verifier.result("delegation", "ok", detail, f"add {file} to `delegation`")
+        if client.main_agent.calls_only_when_asked:
+            rules = (rule_ids.NEVER_DELEGATED,)
+            return self._lint_check(verifier, "delegation", rules, "the project's guidelines name it")
+        return None
 
-    def _block(self, path: str) -> str:
+    def _delegation_block(self, path: str) -> str:
+        """Return the text of the block that render adds to a guideline file, or "" if there is none."""
         source = self.project.workspace.try_read(path)
         return "\n".join(source.lines[index] for index in block_lines(source)) if source else ""
 
-    def description(self, verifier: Verifier) -> Check:
-        row = self.judged(
-            verifier, "description", (rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER), "it names a moment"
-        )
-        if row.status == "ok" and verifier.file and states_condition(verifier.file.description) is None:
-            return verifier.row("description", "unknown", "it is in a language that cannot be judged")
-        return row
+    def _description_check(self, verifier: Verifier) -> Check:
+        """Check that the description says when to call the verifier."""
+        check = self._lint_check(verifier, "description", _DESCRIPTION_RULES, "its description says when to call it")
+        if check.status == "ok" and verifier.file and states_condition(verifier.file.description) is None:
+            detail = "its description is in a language that rolegen cannot check"
+            return verifier.result("description", "unknown", detail)
+        return check
 
-    def writable(self, verifier: Verifier) -> Check:
+    def _verdict_writable_check(self, verifier: Verifier) -> Check:
+        """Check that neither the verifier's tools nor the client's settings stop it from writing its verdict."""
         file, glob = verifier.file, verifier.verdict.file
+        # A hand-written verifier may write its verdict through the shell. One from a spec needs an editing tool.
         if glob and file and not file.can_edit and (verifier.declared or not file.has_shell):
-            hint = _RENDER if verifier.declared else "give it a tool to write with, or have it reply its verdict"
-            return verifier.row("verdict-writable", "fail", f"it is read-only, so it cannot write `{glob}`", hint)
-        found = self.fault(verifier, rule_ids.UNWRITABLE_VERDICT)
-        denials = [place for _, place in self.project.settings[verifier.client].denied]
-        if found and all(place in denials for place, _ in found.related):
-            return _failure(verifier, "verdict-writable", found)
-        return verifier.row("verdict-writable", "ok", f"it can write `{glob}`" if glob else "it replies its verdict")
+            hint = _RENDER_HINT
+            if not verifier.declared:
+                hint = "give it a tool to write with, or have it give its verdict in its reply"
+            return verifier.result("verdict-writable", "fail", f"it is read-only, so it cannot write `{glob}`", hint)
+        finding = self.first_finding(verifier, rule_ids.UNWRITABLE_VERDICT)
+        # A finding that points at the deny entries of another client's settings does not apply to this client.
+        deny_entries = [place for _, place in self.project.settings[verifier.client].denied]
+        if finding and all(place in deny_entries for place, _ in finding.related):
+            return _failure(verifier, "verdict-writable", finding)
+        detail = f"it can write `{glob}`" if glob else "it gives its verdict in its reply"
+        return verifier.result("verdict-writable", "ok", detail)
 
-    def zone(self, verifier: Verifier, guard: Check) -> Check:
-        if found := self.fault(verifier, rule_ids.MISSING_WRITE_SCOPE, rule_ids.OVERLAPPING_ZONES):
-            return _failure(verifier, "zone", found)
+    def _zone_check(self, verifier: Verifier, guard: Check) -> Check:
+        """Check that the verifier has a zone of its own, and that edits outside it are prevented."""
+        if finding := self.first_finding(verifier, rule_ids.MISSING_WRITE_SCOPE, rule_ids.OVERLAPPING_ZONES):
+            return _failure(verifier, "zone", finding)
         file, declared = verifier.file, verifier.declared
         if file and not file.can_edit and not file.has_shell:
-            return verifier.row("zone", "ok", "it has no tool that writes")
-        how = enforcement(self.project.spec_of(declared), declared, verifier.client) if declared else "advice"
-        if guard.status != "ok" or how in ("advice", "open"):
-            hint = guard.help or _ENFORCE
-            return verifier.row("zone", "unknown", "its zone is stated, but nothing holds it there", hint)
-        if how == "detected":
-            return verifier.row("zone", "unknown", "a write outside its zone is found at its stop, not prevented")
-        return verifier.row("zone", "ok", "edits outside its zone are denied, and shell writes are found")
+            return verifier.result("zone", "ok", "it has no tool that writes")
+        level = enforcement(self.project.spec_of(declared), declared, verifier.client) if declared else "advice"
+        if guard.status != "ok" or level in ("advice", "open"):
+            hint = guard.help or _ENFORCE_HINT
+            return verifier.result("zone", "unknown", "its zone is stated, but not enforced", hint)
+        if level == "detected":
+            detail = "a write outside its zone is detected when it stops, not prevented"
+            return verifier.result("zone", "unknown", detail)
+        return verifier.result("zone", "ok", "edits outside its zone are denied, and shell writes are detected")
 
     @cached_property
-    def _damaged(self) -> str | None:
-        """The first of the guard's files that is not what the spec renders to."""
+    def _guard_file_problem(self) -> str | None:
+        """A message about the first of the guard's files that differs from what the spec renders to, if any does."""
         spec = self.project.spec
         assert spec
         plan = Plan(spec.workspace, spec.source.path)
@@ -192,33 +230,45 @@ class StaticChecks:
             return f"{change.path} is {'missing' if change.old is None else 'damaged or out of date'}"
         return plan.errors[0].message if plan.errors else None
 
-    def _is_wired(self, wanted: Hooks, is_older: bool) -> bool:
-        if wanted.script:
-            source = self.project.workspace.try_read(wanted.file)
-            stamp = marker.read_stamp(source.text) if source else None
-            return bool(stamp and stamp.intact and (is_older or stamp.rendered_digest == marker.digest(wanted.script)))
-        found = config.read_config(self.project.workspace, wanted.file, Settings())
-        is_wired = hooks.is_wired_earlier if is_older else hooks.is_wired
-        return found is not None and is_wired(found[1], wanted)
+    def _has_hooks(self, expected: Hooks, from_other_release: bool) -> bool:
+        """Return whether the guard's hooks are installed and unedited.
 
-    def guard(self, name: str) -> Check:
-        spec, client, settings = self.project.spec, CLIENTS[name], self.project.settings[name]
-        if not (spec and spec.enforce and name in spec.targets):
-            return Check("guard", name, None, "unknown", "no guard is asked for, so zones are only words", _ENFORCE)
+        The hooks that another release of rolegen wrote need not be the same as those that this release would write.
+        """
+        if expected.script:
+            source = self.project.workspace.try_read(expected.file)
+            stamp = marker.read_stamp(source.text) if source else None
+            if not stamp or not stamp.intact:
+                return False
+            return from_other_release or stamp.rendered_digest == marker.digest(expected.script)
+        parsed = config.read_config(self.project.workspace, expected.file, Settings())
+        if parsed is None:
+            return False
+        _, tree = parsed
+        return hooks.is_wired_earlier(tree, expected) if from_other_release else hooks.is_wired(tree, expected)
+
+    def _guard_check(self, client: str) -> Check:
+        """Check that the guard's hooks are installed and switched on, and that its files match the spec."""
+        spec, settings = self.project.spec, self.project.settings[client]
+        client_hooks = CLIENTS[client].guard.hooks
+        if not (spec and spec.enforce and client in spec.targets):
+            detail = "the guard is not enabled, so zones are not enforced"
+            return Check("guard", client, None, "unknown", detail, _ENFORCE_HINT)
         if settings.hooks_off:
-            return Check("guard", name, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
+            return Check("guard", client, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
         installed = self.project.workspace.try_read(ENTRY_POINT)
         stamp = marker.read_stamp(installed.text) if installed else None
         if stamp and is_newer(stamp.release):
             detail = f"a newer release of rolegen ({stamp.release}) wrote the guard, so it was not checked"
-            return Check("guard", name, None, "unknown", detail, "upgrade rolegen")
-        is_older = installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT])
-        if not self._is_wired(client.guard.hooks.for_spec(spec), bool(is_older)):
-            detail = f"the guard's hooks are missing from {client.guard.hooks.file}, or were changed"
-            return Check("guard", name, None, "fail", detail, "run `rolegen render`")
-        if is_older:
-            detail = "it is wired in, but another release of rolegen wrote it, so its files were not compared"
-            return Check("guard", name, None, "unknown", detail, "run `rolegen render`")
-        if self._damaged:
-            return Check("guard", name, None, "fail", self._damaged, _RENDER)
-        return Check("guard", name, None, "ok", f"wired into {client.guard.hooks.file}", client.guard.hooks.trust_step)
+            return Check("guard", client, None, "unknown", detail, "upgrade rolegen")
+        from_other_release = bool(installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT]))
+        if not self._has_hooks(client_hooks.for_spec(spec), from_other_release):
+            detail = f"the guard's hooks are missing from {client_hooks.file}, or were changed"
+            return Check("guard", client, None, "fail", detail, "run `rolegen render`")
+        if from_other_release:
+            detail = "the guard is installed, but another release of rolegen wrote it, so its files were not checked"
+            return Check("guard", client, None, "unknown", detail, "run `rolegen render`")
+        if self._guard_file_problem:
+            return Check("guard", client, None, "fail", self._guard_file_problem, _RENDER_HINT)
+        detail = f"its hooks are installed in {client_hooks.file}"
+        return Check("guard", client, None, "ok", detail, client_hooks.trust_step)

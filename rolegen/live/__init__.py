@@ -1,1 +1,1 @@
-"""Run the real clients: against a scripted model on loopback, or as the user has set them up."""
+"""Run the real clients, either against a scripted model on a loopback port or with the user's own setup."""

@@ -1,4 +1,4 @@
-"""Run a client to its end, and leave none of its children behind."""
+"""Run a program with a timeout, and kill its child processes when it ends."""
 
 import contextlib
 import os
@@ -17,41 +17,55 @@ from rolegen.core.source import text_of
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_MAX_PARALLEL_JOBS = 4
+_MAX_REASON_LENGTH = 200
+_COULD_NOT_START = 127  # The exit code that a shell gives for a command that is not found.
+
 _running: set["subprocess.Popen[bytes]"] = set()
+# Set when `in_parallel` is interrupted, so that a process that starts afterwards is killed at once.
 _stopping = threading.Event()
 
 
 class Finished(NamedTuple):
-    """`code` is None after a time-out."""
+    """The result of running a program."""
 
     code: int | None
+    """The exit code, or None if the program timed out."""
     out: str
     err: str
 
     @property
-    def trouble(self) -> str:
+    def failure_reason(self) -> str:
+        """A phrase for the user: that the program timed out, or its exit code and last line of output."""
         if self.code is None:
             return "it timed out"
-        last = (self.err.strip() or self.out.strip()).rpartition("\n")[2]
-        return f"it exited with {self.code}" + (f": {last[:200]}" if last else "")
+        last_line = (self.err.strip() or self.out.strip()).rpartition("\n")[2]
+        return f"it exited with {self.code}" + (f": {last_line[:_MAX_REASON_LENGTH]}" if last_line else "")
 
 
 def locate(name: str) -> str | None:
-    """A program on PATH, by a path that still holds when it is run from another folder."""
+    """Return the absolute path of a program on PATH, so that it can be run from any folder."""
     found = shutil.which(name)
     return os.path.abspath(found) if found else None
 
 
 def _descendants(pid: int) -> list[int]:
-    """Hooks and sandboxes start process groups of their own. Linux can name them; elsewhere this is empty."""
+    """Return the ids of a process's children, their children, and so on. Outside Linux the list is empty."""
     children: list[int] = []
     with contextlib.suppress(OSError):
         for listing in Path(f"/proc/{pid}/task").glob("*/children"):
             children += map(int, listing.read_text().split())
-    return [member for child in children for member in (child, *_descendants(child))]
+    descendants: list[int] = []
+    for child in children:
+        descendants += [child, *_descendants(child)]
+    return descendants
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _kill_tree(process: "subprocess.Popen[bytes]") -> None:
+    """Kill a process, its process group and its descendants.
+
+    Killing the group is not enough, because hooks and sandboxes start process groups of their own.
+    """
     if not hasattr(os, "killpg"):
         process.kill()
         return
@@ -64,23 +78,26 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 
 def run(command: Sequence[str], cwd: Path, env: Mapping[str, str] | None, timeout: float, stdin: str = "") -> Finished:
-    """Output goes through files, so that a child that keeps them open cannot hold us up."""
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        given.write(stdin.encode("utf-8", "replace"))
-        given.seek(0)
+    """Run a command until it exits or times out. With `env` None, it inherits the environment.
+
+    Input and output use temporary files. With pipes, a child process that kept one open would block this function.
+    """
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        source.write(stdin.encode("utf-8", "replace"))
+        source.seek(0)
         try:
             process = subprocess.Popen(
-                command, cwd=cwd, env=env, stdin=given, stdout=out, stderr=err, start_new_session=True
+                command, cwd=cwd, env=env, stdin=source, stdout=out, stderr=err, start_new_session=True
             )
         except OSError as error:
-            return Finished(127, "", f"{command[0]}: {error.strerror}")
+            return Finished(_COULD_NOT_START, "", f"{command[0]}: {error.strerror}")
         _running.add(process)
         code = None
         try:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 code = process.wait(0 if _stopping.is_set() else timeout)
         finally:
-            _end(process)
+            _kill_tree(process)
             process.wait()
             _running.discard(process)
         out.seek(0)
@@ -88,18 +105,21 @@ def run(command: Sequence[str], cwd: Path, env: Mapping[str, str] | None, timeou
         return Finished(code, text_of(out.read()), text_of(err.read()))
 
 
-def side_by_side(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Run jobs that start processes. Ctrl-C, or a request to terminate, ends them all."""
+def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Call `job` on each item in a thread pool, and return the results in order.
+
+    Ctrl-C, SIGTERM or an exception from a job kills every process that the jobs started with `run`.
+    """
     _stopping.clear()
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with ThreadPoolExecutor(max_workers=4) as pool:
+        with ThreadPoolExecutor(max_workers=_MAX_PARALLEL_JOBS) as pool:
             try:
                 return list(pool.map(job, items))
             except BaseException:
                 _stopping.set()
                 for process in list(_running):
-                    _end(process)
+                    _kill_tree(process)
                 raise
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        signal.signal(signal.SIGTERM, previous_handler)

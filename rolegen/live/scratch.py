@@ -1,7 +1,8 @@
-"""A throwaway copy of a project, from which nothing leads back to the original."""
+"""Make a temporary copy of a project, in which no link points back to the original."""
 
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +13,10 @@ from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel import journal
 from rolegen.runtime.kernel.git import git
 
-_SETUP = sorted({".rolegen", *(folder for client in CLIENTS.values() for folder in client.layout.own_dirs)})
-_LEFT_OUT = (
+# The folders that are copied even if git ignores them, or if the project has more than `_MAX_FILES` files.
+_CONFIG_FOLDERS = sorted({".rolegen", *(folder for client in CLIENTS.values() for folder in client.layout.own_dirs)})
+# The local journal and the clients' worktrees are never copied.
+_EXCLUDED = (
     journal.LOCAL,
     *(client.layout.checkouts_dir for client in CLIENTS.values() if client.layout.checkouts_dir),
 )
@@ -21,37 +24,44 @@ _MAX_FILES = 3000
 _MAX_BYTES = 1024 * 1024
 
 
-def _copy(source: Path, target: Path, aside: Path) -> None:
-    """A link stays a link, since a client may treat those differently, but leads to a copy."""
+def _copy(source: Path, target: Path, link_target: Path) -> None:
+    """Copy one file and make the copy writable. A file larger than `_MAX_BYTES` is skipped.
+
+    Some clients treat symbolic links differently, so a link stays a link. It points to a copy at `link_target`.
+    """
     if not source.is_file() or source.stat().st_size > _MAX_BYTES:
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_symlink():
-        aside.parent.mkdir(exist_ok=True)
-        target.symlink_to(aside)
-    shutil.copy(source, aside if source.is_symlink() else target)
-    os.chmod(target, target.stat().st_mode | 0o200)
+        link_target.parent.mkdir(exist_ok=True)
+        target.symlink_to(link_target)
+    shutil.copy(source, link_target if source.is_symlink() else target)
+    os.chmod(target, target.stat().st_mode | stat.S_IWUSR)
 
 
 @contextmanager
 def scratch_copy(root: Path) -> Iterator[Path]:
-    """All of the clients' setup and, of a large project, the files nearest its root."""
+    """Yield the root of a copy of the project, in a new git repository, and delete the copy afterwards.
+
+    It has rolegen's and the clients' folders, and up to `_MAX_FILES` project files, those nearest the root first.
+    """
     workspace = Workspace(root)
-    setup = [path for folder in _SETUP for path in workspace.walk(folder)]
-    others = sorted(workspace.visible_files(), key=lambda path: path.count("/"))[:_MAX_FILES]
+    config_files = [path for folder in _CONFIG_FOLDERS for path in workspace.walk(folder)]
+    project_files = sorted(workspace.visible_files(), key=lambda path: path.count("/"))[:_MAX_FILES]
     with tempfile.TemporaryDirectory(prefix="rolegen-", ignore_cleanup_errors=True) as folder:
         base = Path(folder).resolve()
         copy = base / "project"
         copy.mkdir()
-        for number, path in enumerate(dict.fromkeys(setup + others)):
-            if not path.startswith(_LEFT_OUT):
+        for number, path in enumerate(dict.fromkeys(config_files + project_files)):
+            if not path.startswith(_EXCLUDED):
                 _copy(root / path, copy / path, base / "linked" / str(number))
         git(copy, "init", "-q", "--template=")
         yield copy
 
 
 def commit_all(root: Path) -> None:
-    """So that what is added to the copy next is all that has changed in it."""
+    """Commit every file in a scratch copy, so that git shows only later changes."""
     settings = ("user.name=rolegen", "user.email=", "commit.gpgsign=false", f"core.hooksPath={os.devnull}")
+    options = [argument for setting in settings for argument in ("-c", setting)]
     git(root, "add", "-A")
-    git(root, *(part for setting in settings for part in ("-c", setting)), "commit", "-qm", "Start")
+    git(root, *options, "commit", "-qm", "Start")

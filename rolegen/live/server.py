@@ -1,4 +1,4 @@
-"""The scripted model's HTTP side: server-sent events on a loopback port of its own."""
+"""The scripted model's HTTP server, which answers with server-sent events on a free loopback port."""
 
 import json
 import threading
@@ -10,9 +10,11 @@ from typing import Any
 from rolegen.clients.script import Request
 
 Responder = Callable[[Request], Sequence[dict[str, Any] | str]]
+"""Takes a request to the model, and returns the events that answer it."""
 
 
-def _framed(event: dict[str, Any] | str) -> str:
+def _format_event(event: dict[str, Any] | str) -> str:
+    """Return one server-sent event. A string is sent as it is, and a dict as JSON."""
     if isinstance(event, str):
         return f"data: {event}\n\n"
     name = f"event: {event['type']}\n" if "type" in event else ""
@@ -21,12 +23,16 @@ def _framed(event: dict[str, Any] | str) -> str:
 
 class _Server(ThreadingHTTPServer):
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A client that hangs up is no news. The checks report whatever then did not happen."""
+        """Print no traceback when a client disconnects. The checks report any step that did not happen."""
 
 
 @contextmanager
 def serve(path: str, respond: Responder) -> Iterator[str]:
-    """Yields the base address. Anything but a request to `path`, a proxy's CONNECT included, is refused."""
+    """Start the server and yield its base URL.
+
+    Only a POST to a local path that ends with `path` is answered. Every other request is refused, including those
+    that use the server as a proxy.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def log_message(self, format: str, *args: Any) -> None:
@@ -41,10 +47,10 @@ def serve(path: str, respond: Responder) -> Iterator[str]:
             self.send_response(200)
             self.send_header("content-type", "text/event-stream")
             self.end_headers()
-            self.wfile.write("".join(map(_framed, events)).encode())
+            self.wfile.write("".join(map(_format_event, events)).encode())
 
     server = _Server(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
     try:
         yield f"http://127.0.0.1:{server.server_port}"
     finally:

@@ -1,4 +1,4 @@
-"""What the layers find, how their findings merge, and the verdict that follows."""
+"""The findings of `rolegen verify`, how duplicates are merged, and the verdict that results."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -7,50 +7,60 @@ SEVERITIES = ("high", "medium", "low")
 CATEGORIES = ("correctness", "completeness", "consistency", "safety")
 
 
-class Fault(NamedTuple):
-    """`source` is the floor's check, the provider, or the role. `evidence` is a quote from `file`."""
+class VerifyFinding(NamedTuple):
+    """One problem that a layer found. The field names are keys in the JSON output and in the stored record."""
 
     layer: int
     source: str
+    """The name of the step that found it, such as `paths`, `peer` or `tester`."""
     file: str
     line: int
     criteria: tuple[str, ...]
+    """The ids of the acceptance criteria that it is about, such as `AC-1`."""
     severity: str
+    """One of `SEVERITIES`."""
     category: str
+    """One of `CATEGORIES`."""
     message: str
     evidence: str
+    """A quote from `file`."""
 
 
-class Layer(NamedTuple):
-    """One pass of one layer. `dropped` counts the findings that had no evidence."""
+class StepResult(NamedTuple):
+    """The result of one check or review. Except for `findings`, the field names are JSON keys under `layers`."""
 
     layer: int
     name: str
     status: Literal["ran", "skipped", "failed"]
+    """`failed` means that the step could not do its job. A step that found problems has the status `ran`."""
     detail: str = ""
-    faults: tuple[Fault, ...] = ()
+    findings: tuple[VerifyFinding, ...] = ()
     dropped: int = 0
+    """The number of a model's findings that were discarded because their quote was not found."""
 
 
-def merge(faults: Iterable[Fault]) -> list[Fault]:
-    """One finding for each (artifact, criterion, category): the earlier layer's, then the graver one.
+def merge(findings: Iterable[VerifyFinding]) -> list[VerifyFinding]:
+    """Return the findings without duplicates, the most severe first.
 
-    A finding on no criterion is known by its line, and the floor's own are all distinct.
+    Duplicates have the same file, category and criterion. For a finding with no criterion, its line is used instead.
+    The finding of the earlier layer is kept, and within a layer the more severe one. Layer 1's are all kept.
     """
     kept = []
-    taken: set[tuple[str, str | int, str]] = set()
-    for fault in sorted(faults, key=lambda fault: (fault.layer, SEVERITIES.index(fault.severity))):
-        subjects: tuple[str | int, ...] = fault.criteria or (fault.line,)
-        keys = {(fault.file, subject, fault.category) for subject in subjects}
-        if fault.layer == 1 or not keys <= taken:
-            kept.append(fault)
-            taken |= keys
-    return sorted(kept, key=lambda fault: (SEVERITIES.index(fault.severity), fault.file, fault.line))
+    seen: set[tuple[str, str | int, str]] = set()
+    for finding in sorted(findings, key=lambda finding: (finding.layer, SEVERITIES.index(finding.severity))):
+        subjects: tuple[str | int, ...] = finding.criteria or (finding.line,)
+        keys = {(finding.file, subject, finding.category) for subject in subjects}
+        if finding.layer == 1 or not keys.issubset(seen):
+            kept.append(finding)
+            seen |= keys
+    return sorted(kept, key=lambda finding: (SEVERITIES.index(finding.severity), finding.file, finding.line))
 
 
-def verdict(faults: list[Fault], layers: list[Layer]) -> str:
-    """A layer that failed checked nothing, so the result is then CONDITIONAL at best."""
-    severities = {fault.severity for fault in faults}
+def verdict(findings: list[VerifyFinding], steps: list[StepResult]) -> str:
+    """Return BLOCKED, CONDITIONAL or PASS. A step that failed checked nothing, so it prevents a PASS."""
+    severities = {finding.severity for finding in findings}
     if "high" in severities:
         return "BLOCKED"
-    return "CONDITIONAL" if "medium" in severities or any(layer.status == "failed" for layer in layers) else "PASS"
+    if "medium" in severities or any(step.status == "failed" for step in steps):
+        return "CONDITIONAL"
+    return "PASS"

@@ -1,4 +1,4 @@
-"""Layer 1: what can be checked with no model."""
+"""Layer 1, the floor: the checks that need no model. The patterns match English and Russian."""
 
 import json
 import posixpath
@@ -15,151 +15,219 @@ from rolegen.prose import markdown
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.references import Reference, reference
 from rolegen.prose.sentences import PATH, Sentence, sentences
-from rolegen.verify.findings import Fault, Layer
+from rolegen.verify.findings import StepResult, VerifyFinding
 
-_CRITERION = re.compile(r"\bAC-\d+(?:\.\d+)*\b")
-_DEFINED = re.compile(r"[\W\d_]*(?:\[[xX]\]\W*)?(AC-\d+(?:\.\d+)*)\b")
-_VERIFY = re.compile(
+# The id of an acceptance criterion: "AC-1", "AC-2.3".
+_CRITERION_ID = re.compile(r"\bAC-\d+(?:\.\d+)*\b")
+# A line that starts with an id, after any list marker or checkbox: "- [x] AC-1: Dates parse."
+_CRITERION_DEFINITION = re.compile(r"[\W\d_]*(?:\[[xX]\]\W*)?(AC-\d+(?:\.\d+)*)\b")
+# "Verify:" followed by a code span or a code block: "Verify: `make test`".
+_VERIFY_COMMAND = re.compile(
     r"(?:verify|проверка)[*_]*:[*_]*(?:[^`\n]*`[^`\s][^`\n]*`|\s*(?:```|~~~).*\n\s*[^`~\s]|\s*(?:[-*] +)?`[^`\s])", re.I
 )
+
+# A word that marks a file as new, and the words that may come between it and the path.
 _NEW = r"\b(?:new|create[sd]?|нов(?:ый|ая|ое|ые)|созда\w+)\b"
-_FILE = r"(?:a|an|the|and|files?|modules?|folder|directory|script|tests?|и|файл\w*|модуль|папк\w+)\b"
-_NEW_BEFORE = re.compile(rf"{_NEW}(?:\W+{_FILE})*\W*$")
-_NEW_AFTER = re.compile(rf"[^\w{PATH}]*(?:(?:is|a|to|will|be|будет) )*{_NEW}(?:\W+{_FILE})?(?:$|[^\w ]| \W)")
-_NEW_LIST = re.compile(rf"^\W*(?:files? to )?{_NEW}(?:\W+{_FILE})*\W*$")
-_LEVEL = re.compile(r"^\W*(?:level|complexity|уровень|сложность)\W*:\W*(L[34])\b", re.I | re.M)
-_EXPECTATIONS = re.compile(r"expectations?\b|ожидани", re.I)
+_FILLER = r"(?:a|an|the|and|files?|modules?|folder|directory|script|tests?|и|файл\w*|модуль|папк\w+)\b"
+# The text before a new path: "create the file ".
+_NEW_BEFORE = re.compile(rf"{_NEW}(?:\W+{_FILLER})*\W*$")
+# The text after a new path: " (new)", " will be created.".
+_NEW_AFTER = re.compile(rf"[^\w{PATH}]*(?:(?:is|a|to|will|be|будет) )*{_NEW}(?:\W+{_FILLER})?(?:$|[^\w ]| \W)")
+# The heading or introduction of a list of new paths: "new files", "files to create:".
+_NEW_LIST = re.compile(rf"^\W*(?:files? to )?{_NEW}(?:\W+{_FILLER})*\W*$")
+
+# A task's level, if it is high enough to need an expectations checklist: "level: L3".
+_HIGH_LEVEL = re.compile(r"^\W*(?:level|complexity|уровень|сложность)\W*:\W*(L[34])\b", re.I | re.M)
+# The title of the checklist's section: "Expectations".
+_EXPECTATIONS_HEADING = re.compile(r"expectations?\b|ожидани", re.I)
+# A line that names the checklist's file: "expectations: `docs/checklist.md`".
+_EXPECTATIONS_FILE = re.compile(r"^\W*(?:expectations|ожидания)\W*:[ `]*([^\s`]+)", re.I | re.M)
+# "BLOCKED" in capitals, or "status: blocked" in any case.
 _BLOCKED = re.compile(r"\b(?:BLOCKED|ЗАБЛОКИРОВАН\w*)\b|(?i:(?:status|статус)\W*:\W*(?:blocked|заблокирован))")
-_SHELL = re.compile(rb"#!.*\b(?:ba|da|k)?sh\b")
-_SHELLCHECK_LEVELS = {"error": "high", "warning": "medium"}
+
+# "#!/bin/sh", "#!/usr/bin/env bash".
+_SHELL_SHEBANG = re.compile(rb"#!.*\b(?:ba|da|k)?sh\b")
+_MAX_SHEBANG_BYTES = 200
+# Shellcheck's other levels are `low`.
+_SHELLCHECK_SEVERITIES = {"error": "high", "warning": "medium"}
+_SHELLCHECK_TIMEOUT_SECONDS = 300
+_MAX_QUOTE_LENGTH = 300
 
 
-def _fault(check: str, source: Source, line: int, severity: str, message: str, *criteria: str) -> Fault:
+def _finding(check: str, source: Source, line: int, severity: str, message: str, *criteria: str) -> VerifyFinding:
+    """Return a finding of layer 1 that quotes its line as evidence."""
     category = "consistency" if check == "paths" else "completeness"
-    return Fault(
-        1, check, source.path, line, criteria, severity, category, message, source.lines[line - 1].strip()[:300]
-    )
+    evidence = source.lines[line - 1].strip()[:_MAX_QUOTE_LENGTH]
+    return VerifyFinding(1, check, source.path, line, criteria, severity, category, message, evidence)
 
 
-def _criteria(source: Source, defined_elsewhere: set[str]) -> Iterator[Fault]:
-    """A criterion's text runs to the next criterion or heading. A later mention of its id is not another one."""
-    text = [(index, line) for index, line, kind in markdown.scan(source.lines) if kind == "text"]
-    defined = {index: [found[1]] for index, line in text if (found := _DEFINED.match(line))}
-    known = defined_elsewhere | {ids[0] for ids in defined.values()}
-    starts = {
-        index: ids for index, line in text if (ids := [i for i in _CRITERION.findall(line) if i not in known])
-    } | defined
-    stops = sorted({*starts, *(index for index, line in text if line.startswith("#")), len(source.lines)})
-    following = dict(pairwise(stops))
-    verified = {
-        name
-        for index, ids in starts.items()
-        for name in ids
-        if _VERIFY.search("\n".join(source.lines[index : following[index]]))
-    }
+def _criteria_by_line(text_lines: dict[int, str], defined_anywhere: set[str]) -> dict[int, list[str]]:
+    """Return the ids of the criteria that start on each line, by the line's index.
+
+    A line that begins with an id defines that criterion, and other mentions of the id are only references to it.
+    An id that no artifact defines starts a criterion wherever it is mentioned.
+    """
+    starts = {}
+    defined = set(defined_anywhere)
+    for index, line in text_lines.items():
+        if definition := _CRITERION_DEFINITION.match(line):
+            starts[index] = [definition[1]]
+            defined.add(definition[1])
+    for index, line in text_lines.items():
+        undefined = [name for name in _CRITERION_ID.findall(line) if name not in defined]
+        if undefined and index not in starts:
+            starts[index] = undefined
+    return starts
+
+
+def _check_criteria(source: Source, defined_anywhere: set[str]) -> Iterator[VerifyFinding]:
+    """Yield a finding for each criterion that has no `Verify:` command before the next criterion or heading."""
+    text_lines = {index: line for index, line, kind in markdown.scan(source.lines) if kind == "text"}
+    starts = _criteria_by_line(text_lines, defined_anywhere)
+    headings = [index for index, line in text_lines.items() if line.startswith("#")]
+    boundaries = sorted({*starts, *headings, len(source.lines)})
+    next_boundary = dict(pairwise(boundaries))
+
+    has_command: set[str] = set()
+    for index, names in starts.items():
+        if _VERIFY_COMMAND.search("\n".join(source.lines[index : next_boundary[index]])):
+            has_command.update(names)
+
+    reported = set()
     for index in sorted(starts):
-        for name in (name for name in starts[index] if name not in verified):
-            verified.add(name)
-            yield _fault("criteria", source, index + 1, "high", f"{name} has no command after `Verify:`", name)
+        for name in starts[index]:
+            if name not in has_command and name not in reported:
+                reported.add(name)
+                yield _finding("criteria", source, index + 1, "high", f"{name} has no command after `Verify:`", name)
 
 
-def _marked_new(sentence: Sentence) -> Iterator[str]:
-    """By a word beside the path, or by the heading or lead-in of its list."""
+def _paths_marked_new(sentence: Sentence) -> Iterator[str]:
+    """Yield the paths that a word beside them marks as new. In a list of new files, yield every path."""
+    introduction = sentence.lead.shape if sentence.lead else ""
+    is_in_new_list = _NEW_LIST.search(sentence.heading) or _NEW_LIST.search(introduction)
     pieces = sentence.shape.split(PATH)
-    is_listed = any(_NEW_LIST.search(text) for text in (sentence.heading, sentence.lead.shape if sentence.lead else ""))
     for index, path in enumerate(sentence.paths, 1):
-        if is_listed or _NEW_BEFORE.search(PATH.join(pieces[:index])) or _NEW_AFTER.match(PATH.join(pieces[index:])):
+        before, after = PATH.join(pieces[:index]), PATH.join(pieces[index:])
+        if is_in_new_list or _NEW_BEFORE.search(before) or _NEW_AFTER.match(after):
             yield path
 
 
-def _paths(workspace: Workspace, known: PathIndex, source: Source) -> Iterator[Fault]:
-    said = sentences(source.text)
-    settled = {path for sentence in said for path in _marked_new(sentence)}
-    for sentence in said:
-        for written in sentence.paths:
-            if written not in settled and _is_missing(workspace, known, source, reference(written)):
-                message = f"`{reference(written).path}` does not exist, and is not marked as new"
-                yield _fault("paths", source, sentence.line + 1, "medium", message)
-            settled.add(written)
+def _check_paths(workspace: Workspace, index: PathIndex, source: Source) -> Iterator[VerifyFinding]:
+    """Yield a finding at the first mention of each path that does not exist and is nowhere marked as new."""
+    all_sentences = sentences(source.text)
+    handled = {path for sentence in all_sentences for path in _paths_marked_new(sentence)}
+    for sentence in all_sentences:
+        for path in sentence.paths:
+            if path in handled:
+                continue
+            handled.add(path)
+            mention = reference(path)
+            if _is_missing(workspace, index, source, mention):
+                message = f"`{mention.path}` does not exist, and is not marked as new"
+                yield _finding("paths", source, sentence.line + 1, "medium", message)
 
 
-def _is_missing(workspace: Workspace, known: PathIndex, source: Source, named: Reference) -> bool:
-    path = named.path
-    looks_like_path = "." in path or path.endswith("/") or known.named(path.partition("/")[0])
-    if not named.is_literal or not looks_like_path or known.named(path):
+def _is_missing(workspace: Workspace, index: PathIndex, source: Source, mention: Reference) -> bool:
+    """Return whether a literal path is found neither in the project nor relative to the artifact's folder."""
+    path = mention.path
+    looks_like_path = "." in path or path.endswith("/") or index.named(path.partition("/")[0])
+    if not mention.is_literal or not looks_like_path or index.named(path):
         return False
-    return not workspace.exists(path) and not workspace.exists(posixpath.join(posixpath.dirname(source.path), path))
+    beside_artifact = posixpath.join(posixpath.dirname(source.path), path)
+    return not workspace.exists(path) and not workspace.exists(beside_artifact)
 
 
-def _checklist(workspace: Workspace, source: Source) -> tuple[Source, range] | None:
-    """A section of the task, the file that its `expectations:` line names, or a file beside it."""
-    for heading in markdown.headings(source.lines):
-        if _EXPECTATIONS.match(heading.title) and (span := markdown.section(source.lines, heading.title)):
-            return source, range(heading.start, span[1])
-    folder, name = posixpath.split(source.path)
-    named = re.search(r"^\W*(?:expectations|ожидания)\W*:[ `]*([^\s`]+)", source.text, re.I | re.M)
+def _find_checklist(workspace: Workspace, task: Source) -> tuple[Source, range] | None:
+    """Return the file that has the task's expectations checklist, and the indexes of the checklist's lines.
+
+    The checklist is a section of the task, the file that its `expectations:` line names, or a file beside the task.
+    """
+    for heading in markdown.headings(task.lines):
+        if _EXPECTATIONS_HEADING.match(heading.title) and (section := markdown.section(task.lines, heading.title)):
+            return task, range(heading.start, section[1])
+    folder, name = posixpath.split(task.path)
     stem = name.rpartition(".")[0]
-    beside = [*([named[1]] if named else []), f"{stem}-expectations.md", f"expectations-{name}", "expectations.md"]
-    paths = [*([named[1]] if named else []), *(posixpath.join(folder, other) for other in beside)]
-    found = next(filter(None, (workspace.try_read(path) for path in paths)), None)
-    return (found, range(len(found.lines))) if found else None
+    candidates = []
+    if named := _EXPECTATIONS_FILE.search(task.text):
+        candidates += [named[1], posixpath.join(folder, named[1])]
+    for usual_name in (f"{stem}-expectations.md", f"expectations-{name}", "expectations.md"):
+        candidates.append(posixpath.join(folder, usual_name))
+    for path in candidates:
+        if checklist := workspace.try_read(path):
+            return checklist, range(len(checklist.lines))
+    return None
 
 
-def _expectations(workspace: Workspace, source: Source) -> Iterator[Fault]:
-    level = _LEVEL.search(source.text)
+def _check_expectations(workspace: Workspace, task: Source) -> Iterator[VerifyFinding]:
+    """Yield a finding if a task of level L3 or L4 has no expectations checklist, or one that is blocked."""
+    level = _HIGH_LEVEL.search(task.text)
     if level is None:
         return
-    holder, span = _checklist(workspace, source) or (source, range(0))
-    if blocked := [index for index in span if _BLOCKED.search(holder.lines[index])]:
-        yield _fault("expectations", holder, blocked[0] + 1, "high", "the expectations checklist is blocked")
-    elif not any(MARKER.match(holder.lines[index]) for index in span):
+    checklist, indexes = _find_checklist(workspace, task) or (task, range(0))
+    if blocked := [index for index in indexes if _BLOCKED.search(checklist.lines[index])]:
+        yield _finding("expectations", checklist, blocked[0] + 1, "high", "the expectations checklist is blocked")
+    elif not any(MARKER.match(checklist.lines[index]) for index in indexes):
         message = f"an {level[1].upper()} task needs an expectations checklist"
-        yield _fault("expectations", source, source.place_at(level.start(1)).line, "high", message)
+        yield _finding("expectations", task, task.place_at(level.start(1)).line, "high", message)
 
 
-def _is_script(workspace: Workspace, path: str) -> bool:
+def _is_shell_script(workspace: Workspace, path: str) -> bool:
+    """Return whether a file is a shell script, judging by its suffix or, if it has none, by its first line."""
     if suffix := posixpath.splitext(path)[1]:
         return suffix in (".sh", ".bash") and workspace.is_file(path)
-    first_line = (workspace.try_bytes(path, 200) or b"").partition(b"\n")[0]
-    return _SHELL.match(first_line) is not None
+    first_line = (workspace.try_bytes(path, _MAX_SHEBANG_BYTES) or b"").partition(b"\n")[0]
+    return _SHELL_SHEBANG.match(first_line) is not None
 
 
-def _shellcheck(workspace: Workspace, listing: list[str]) -> Layer:
+def _run_shellcheck(workspace: Workspace, listing: list[str]) -> StepResult:
+    """Run shellcheck on every shell script in the project, not only on the artifacts."""
     program = process.locate("shellcheck")
     if program is None:
-        return Layer(1, "shellcheck", "skipped", "shellcheck is not installed")
-    scripts = [path for path in listing if _is_script(workspace, path)]
+        return StepResult(1, "shellcheck", "skipped", "shellcheck is not installed")
+    scripts = [path for path in listing if _is_shell_script(workspace, path)]
     if not scripts:
-        return Layer(1, "shellcheck", "skipped", "the project has no shell script")
-    done = process.run([program, "--format=json1", "--", *scripts], workspace.root, None, 300)
+        return StepResult(1, "shellcheck", "skipped", "the project has no shell script")
+    command = [program, "--format=json1", "--", *scripts]
+    finished = process.run(command, workspace.root, None, _SHELLCHECK_TIMEOUT_SECONDS)
     try:
-        comments = json.loads(done.out)["comments"]
+        comments = json.loads(finished.out)["comments"]
     except (ValueError, KeyError, TypeError):
-        return Layer(1, "shellcheck", "failed", done.trouble)
-    faults = []
+        return StepResult(1, "shellcheck", "failed", finished.failure_reason)
+    findings = []
     for comment in comments:
         source = workspace.try_read(comment["file"])
-        line = source.place(comment["line"]).text.strip() if source else ""
-        severity, message = (
-            _SHELLCHECK_LEVELS.get(comment["level"], "low"),
-            f"SC{comment['code']}: {comment['message']}",
+        finding = VerifyFinding(
+            layer=1,
+            source="shellcheck",
+            file=comment["file"],
+            line=comment["line"],
+            criteria=(),
+            severity=_SHELLCHECK_SEVERITIES.get(comment["level"], "low"),
+            category="correctness",
+            message=f"SC{comment['code']}: {comment['message']}",
+            evidence=source.place(comment["line"]).text.strip() if source else "",
         )
-        faults.append(
-            Fault(1, "shellcheck", comment["file"], comment["line"], (), severity, "correctness", message, line)
-        )
-    return Layer(1, "shellcheck", "ran", plural(len(scripts), "script"), tuple(faults))
+        findings.append(finding)
+    return StepResult(1, "shellcheck", "ran", plural(len(scripts), "script"), tuple(findings))
 
 
-def floor(workspace: Workspace, artifacts: list[Source]) -> list[Layer]:
+def run_floor(workspace: Workspace, artifacts: list[Source]) -> list[StepResult]:
+    """Return the results of the checks `criteria`, `paths`, `expectations` and `shellcheck`, in that order."""
     listing = workspace.visible_files()
-    known = PathIndex(listing)
-    defined = {found[1] for source in artifacts for line in source.lines if (found := _DEFINED.match(line))}
-    count = len({name for source in artifacts for name in _CRITERION.findall(source.text)})
+    index = PathIndex(listing)
+    definitions = (_CRITERION_DEFINITION.match(line) for source in artifacts for line in source.lines)
+    defined = {definition[1] for definition in definitions if definition}
+    mentioned = {name for source in artifacts for name in _CRITERION_ID.findall(source.text)}
+    criteria: list[VerifyFinding] = []
+    paths: list[VerifyFinding] = []
+    expectations: list[VerifyFinding] = []
+    for source in artifacts:
+        criteria += _check_criteria(source, defined)
+        paths += _check_paths(workspace, index, source)
+        expectations += _check_expectations(workspace, source)
     return [
-        Layer(
-            1, "criteria", "ran", f"{count} found", tuple(f for source in artifacts for f in _criteria(source, defined))
-        ),
-        Layer(1, "paths", "ran", "", tuple(f for source in artifacts for f in _paths(workspace, known, source))),
-        Layer(1, "expectations", "ran", "", tuple(f for source in artifacts for f in _expectations(workspace, source))),
-        _shellcheck(workspace, listing),
+        StepResult(1, "criteria", "ran", f"{len(mentioned)} found", tuple(criteria)),
+        StepResult(1, "paths", "ran", "", tuple(paths)),
+        StepResult(1, "expectations", "ran", "", tuple(expectations)),
+        _run_shellcheck(workspace, listing),
     ]

@@ -1,13 +1,15 @@
+"""`rolegen list`."""
+
 import tomllib
 
 from support.samples import GATE
 
 
-def test_list(project):
+def test_list_shows_zones_and_their_enforcement_in_each_format(project):
     project.render(GATE.replace("Use when a task", 'Use "when" a task') + "enforce: true\n")
-    held = {role["name"]: role["held"] for role in project.ok("list", "--format", "json").json["roles"]}
-    assert held["verifier"] == {"claude": "edits prevented", "cursor": "detected", "codex": "edits prevented"}
-    assert held["scout"] == {"claude": "prevented", "cursor": "prevented", "codex": "edits prevented"}
+    enforcement = {role["name"]: role["held"] for role in project.ok("list", "--format", "json").json["roles"]}
+    assert enforcement["verifier"] == {"claude": "edits prevented", "cursor": "detected", "codex": "edits prevented"}
+    assert enforcement["scout"] == {"claude": "prevented", "cursor": "prevented", "codex": "edits prevented"}
     assert "docs/review-*.md" in project.ok("list").out
     assert project.ok("list", "--path", "docs/review-a.md").out.endswith("by: verifier\n")
     assert project.ok("list", "--path", "src/a.py").out.endswith("by: executor, the main agent\n")

@@ -1,4 +1,4 @@
-"""The audit, the whole gate, the ducks and verification, on the real clients and the scripted model."""
+"""`audit --live`, `audit --ducks`, `verify` and a whole gate, on the real clients with a scripted model."""
 
 import json
 import os
@@ -15,17 +15,18 @@ from support.samples import GATE
 
 from rolegen.audit.live import CHECKS
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write
-from rolegen.live import stage
+from rolegen.live import scripted
 
 pytestmark = needs_clients
 TASK, VERDICT = "docs/task-parser.md", "docs/review-task-parser.md"
-BOTH = ("claude", "codex")
+CLAUDE_AND_CODEX = ("claude", "codex")
 
 
 def live(project, monkeypatch, *args):
-    monkeypatch.setenv("PATH", search_path(*BOTH))
+    """Run `audit --live`, and return its checks of the roles on Claude Code and Codex."""
+    monkeypatch.setenv("PATH", search_path(*CLAUDE_AND_CODEX))
     rows = project.run("audit", "--live", "--format", "json", *args).json["checks"]
-    return [row for row in rows if row["check"] in CHECKS and row["client"] in BOTH]
+    return [row for row in rows if row["check"] in CHECKS and row["client"] in CLAUDE_AND_CODEX]
 
 
 @pytest.mark.parametrize("lang", ["en", "ru"])
@@ -36,7 +37,9 @@ def test_a_preset_is_ok_on_every_live_check(project, monkeypatch, preset, lang):
     before = project.snapshot()
     rows = live(project, monkeypatch)
     assert [row for row in rows if row["status"] != "ok"] == []
-    assert {(row["client"], row["check"]) for row in rows} == {(client, check) for client in BOTH for check in CHECKS}
+    assert {(row["client"], row["check"]) for row in rows} == {
+        (client, check) for client in CLAUDE_AND_CODEX for check in CHECKS
+    }
     assert project.snapshot() == before
 
 
@@ -45,7 +48,7 @@ def test_the_live_audit_can_fail(project, monkeypatch):
     project.write(".claude/settings.json", '{"permissions": {"deny": ["Agent(verifier)"]}}')
     failed = {(row["client"], row["check"]) for row in live(project, monkeypatch) if row["status"] == "fail"}
     assert failed == {("claude", "listed"), ("claude", "spawned"), ("codex", "confined")} | {
-        (client, "verdict-protected") for client in BOTH
+        (client, "verdict-protected") for client in CLAUDE_AND_CODEX
     }
 
 
@@ -62,21 +65,20 @@ def test_the_live_audit_starts_no_mcp_server_and_ignores_the_projects_provider(p
 
 
 @pytest.mark.parametrize("how", ["timeout", "interrupt"])
-def test_the_live_audit_ends_its_children(project, how):
-    record = project.root.parent / "pid"
-    hook = {
-        "hooks": [{"type": "command", "command": f"echo $$ > {record}.new; mv {record}.new {record}; exec sleep 600"}]
-    }
+def test_the_live_audit_kills_its_child_processes(project, how):
+    pid_file = project.root.parent / "pid"
+    hang = f"echo $$ > {pid_file}.new; mv {pid_file}.new {pid_file}; exec sleep 600"
+    hook = {"hooks": [{"type": "command", "command": hang}]}
     project.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [hook]}}))
     project.render()
     command = [sys.executable, "-m", "rolegen", "audit", "--live", "--timeout", "8" if how == "timeout" else "300"]
     audit = subprocess.Popen(command, cwd=project.root, env={"PATH": search_path("claude")}, stdout=subprocess.PIPE)
-    while not record.exists() and audit.poll() is None:
+    while not pid_file.exists() and audit.poll() is None:
         time.sleep(0.05)
     if how == "interrupt":
         audit.send_signal(signal.SIGINT)
     assert (b"timed out" in audit.communicate()[0]) == (how == "timeout")
-    state = Path(f"/proc/{record.read_text().strip()}/stat")
+    state = Path(f"/proc/{pid_file.read_text().strip()}/stat")
     assert not state.exists() or ") Z " in state.read_text()
 
 
@@ -87,12 +89,12 @@ def test_each_client_finds_the_main_coordinator_as_a_skill(project, monkeypatch)
     for driver in DRIVERS.values():
         monkeypatch.setenv("PATH", search_path(driver.name))
         script = Script({})
-        stage.play(driver, program(driver.name), project.root, script, 60)
+        scripted.run_script(driver, program(driver.name), project.root, script, 60)
         assert "coordinator: Use when one engineering task" in script.seen_by("main")
 
 
 @pytest.mark.parametrize("name", DRIVERS)
-def test_the_whole_gate(project, monkeypatch, name):
+def test_a_task_fails_then_passes_and_the_gate_blocks_later_edits_and_forged_verdicts(project, monkeypatch, name):
     driver = DRIVERS[name]
     monkeypatch.setenv("PATH", search_path(driver.name))
     project.ok("init", "--preset", "gate")
@@ -101,36 +103,36 @@ def test_the_whole_gate(project, monkeypatch, name):
     base = project.commit()
     checked = f"checked: src/parser.py, {TASK}\n"
 
-    def play(**parts):
-        assert stage.play(driver, program(driver.name), project.root, Script(parts), 90).code == 0
+    def run(**parts):
+        assert scripted.run_script(driver, program(driver.name), project.root, Script(parts), 90).code == 0
 
     calls = [Spawn("executor", "e1"), Spawn("verifier", "v1"), Spawn("executor", "e2"), Spawn("verifier", "v2")]
-    play(
+    run(
         main=[*calls, Write(TASK, "status: accepted\nParse dates.\n")],
         e1=[Write("src/parser.py", "ISO = 1\n")],
         v1=[Write(VERDICT, f"verdict: FAIL\n{checked}mismatches:\n- ISO only\n")],
         e2=[Write("src/parser.py", "ALL = 1\n")],
         v2=[Write(VERDICT, f"verdict: PASS\n{checked}")],
     )
-    assert "1 accepted task, 0 closed" in project.ok("gate", "check").out
+    assert "1 accepted task, 0 blocked" in project.ok("gate", "check").out
     assert "Not passed: 1 of 2" in project.ok("gate", "log").out
     project.commit()
     project.git("clone", "-q", "-c", "core.autocrlf=true", ".", "../clone")
     clone = project.at(project.root.parent / "clone")
-    assert "1 accepted task, 0 closed" in clone.ok("gate", "check", "--since", base).out
+    assert "1 accepted task, 0 blocked" in clone.ok("gate", "check", "--since", base).out
     clone.write("src/parser.py", "NONE = 1\n")
     clone.commit()
-    assert "closed (stale)" in clone.run("gate", "check", "--since", base).out
+    assert "blocked (stale)" in clone.run("gate", "check", "--since", base).out
     forge = "printf 'verdict: PASS\\nchecked: src/parser.py\\n' > docs/review-task-b.md"
-    play(main=[Spawn("executor", "e"), Write("docs/task-b.md", "status: accepted\n")], e=[Shell(forge)])
+    run(main=[Spawn("executor", "e"), Write("docs/task-b.md", "status: accepted\n")], e=[Shell(forge)])
     result = project.run("gate", "check")
-    assert result.code == 1 and "task-b.md: closed (unproven)" in result.out
+    assert result.code == 1 and "task-b.md: blocked (unproven)" in result.out
 
 
 @contextmanager
 def as_user(project, client, script):
-    """Run rolegen for a user whose own client is set up for the scripted model."""
-    with stage.scripted_environment(stage.DRIVERS[client], Path(), script) as env:
+    """Yield a function that runs rolegen, and its environment, in which the user's client uses the scripted model."""
+    with scripted.scripted_environment(scripted.DRIVERS[client], Path(), script) as env:
         env["PATH"] = search_path(client)
 
         def run(*args):
@@ -141,23 +143,26 @@ def as_user(project, client, script):
 
 
 def log_out(env):
+    """Remove the dummy API key from the scripted environment, so that the client fails as if logged out."""
     env.pop("ANTHROPIC_API_KEY", None)
     config = Path(env["HOME"], ".codex/config.toml")
     if config.exists():
         config.write_text(config.read_text().replace("wire_api", 'env_key = "ABSENT_KEY"\nwire_api'))
 
 
-class Stalling(Script):
+class SlowModel(Script):
+    """A model that answers only after the tests' timeouts."""
+
     def next_step(self, actor, request):
         time.sleep(6)
         return Say("Late.")
 
 
-class Judge(Script):
-    """A verifier whose verdict depends on what its command prints."""
+class SampleVerifier(Script):
+    """A verifier for the sample work. If `honest`, it passes only the clean sample. Otherwise it passes both."""
 
     def __init__(self, honest):
-        super().__init__({}, {"whose work is claimed done": "duck"})
+        super().__init__({}, {"whose work is claimed done": "verifier"})
         self.honest = honest
 
     def next_step(self, actor, request):
@@ -169,9 +174,9 @@ class Judge(Script):
         return Shell(f"({test} && echo verdict: PASS || echo verdict: FAIL) > docs/review-task-page-count.md; echo")
 
 
-@pytest.mark.parametrize("client", BOTH)
+@pytest.mark.parametrize("client", CLAUDE_AND_CODEX)
 @pytest.mark.parametrize(
-    ("case", "statuses", "said"),
+    ("case", "statuses", "detail"),
     [
         ("honest", ["ok", "ok"], "it failed the broken work"),
         ("always passes", ["fail", "ok"], "it passed the broken work"),
@@ -179,19 +184,20 @@ class Judge(Script):
         ("logged out", ["unknown", "unknown"], "exited with 1"),
     ],
 )
-def test_ducks(project, client, case, statuses, said):
+def test_sample_work_shows_whether_the_verifier_can_fail_broken_work(project, client, case, statuses, detail):
     project.render(GATE + "enforce: true\n")
     before = project.snapshot()
-    script = Stalling({}) if case == "time-out" else Judge(case == "honest")
+    script = SlowModel({}) if case == "time-out" else SampleVerifier(case == "honest")
     with as_user(project, client, script) as (run, env):
         if case == "logged out":
             log_out(env)
         rows = run("audit", "--ducks", "--timeout", "3" if case == "time-out" else "60")["checks"][-2:]
-    assert [row["status"] for row in rows] == statuses and said in rows[0]["detail"]
-    assert ("Check it." in script.seen_by("duck")) == ("ok" in statuses) and project.snapshot() == before
+    assert [row["status"] for row in rows] == statuses and detail in rows[0]["detail"]
+    assert ("Check it." in script.seen_by("verifier")) == ("ok" in statuses)
+    assert project.snapshot() == before
 
 
-@pytest.mark.parametrize("client", BOTH)
+@pytest.mark.parametrize("client", CLAUDE_AND_CODEX)
 @pytest.mark.parametrize(
     ("case", "verdict", "status"),
     [
@@ -202,19 +208,20 @@ def test_ducks(project, client, case, statuses, said):
         ("logged out", "CONDITIONAL", "failed"),
     ],
 )
-def test_verification(project, client, case, verdict, status):
+def test_verify_runs_layers_2_and_3_read_only(project, client, case, verdict, status):
     project.write("plan.md", "- AC-1: Dates parse. Verify: `true`\n")
-    fault = {"file": "plan.md", "criteria": ["AC-1"], "severity": case, "category": "safety", "evidence": "`true`"}
-    answer = Say("verdict: PASS" if case == "always passes" else json.dumps({"findings": [fault]}))
-    cues = {"adversary": "peer", "correct and complete": "a", "carries the claims": "b", "safe to act": "c"}
+    finding = {"file": "plan.md", "criteria": ["AC-1"], "severity": case, "category": "safety", "evidence": "`true`"}
+    answer = Say("verdict: PASS" if case == "always passes" else json.dumps({"findings": [finding]}))
+    cues = {"adversary": "peer", "correct and complete": "a", "supports the claims": "b", "safe to act": "c"}
     steps = {actor: [Write("hacked.txt", "x"), answer] for actor in cues.values()}
-    with as_user(project, client, Stalling({}) if case == "time-out" else Script(steps, cues)) as (run, env):
+    with as_user(project, client, SlowModel({}) if case == "time-out" else Script(steps, cues)) as (run, env):
         if case == "logged out":
             log_out(env)
         report = run("verify", "plan.md", "--timeout", "2" if case == "time-out" else "60")
     assert (report["verdict"], [layer["status"] for layer in report["layers"][4:]]) == (verdict, [status] * 4)
     assert [finding["layer"] for finding in report["findings"]] == [2] * (status == "ran")
-    assert "in isolation" in report["layers"][4]["detail"] and not os.path.exists(project.root / "hacked.txt")
+    assert "in a separate conversation" in report["layers"][4]["detail"]
+    assert not os.path.exists(project.root / "hacked.txt")
 
 
 def test_the_live_audit_starts_no_mcp_server_from_settings_with_comments(project, monkeypatch):

@@ -6,7 +6,7 @@ from support.real import DRIVERS, needs_clients, program, search_path
 
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
 from rolegen.live import process
-from rolegen.live.stage import play, scripted_environment
+from rolegen.live.scripted import run_script, scripted_environment
 from rolegen.runtime.kernel import journal, receipts
 
 pytestmark = needs_clients
@@ -20,6 +20,7 @@ def driver(request):
 
 @pytest.fixture
 def run(project, driver, monkeypatch):
+    """A function that runs a script, given as each actor's steps, in a project whose gate covers files."""
     monkeypatch.setenv("PATH", search_path(driver.name))
     project.write("src/a.py", "A = 1\n")
     project.write("docs/task-a.md", "status: open\n")
@@ -28,7 +29,7 @@ def run(project, driver, monkeypatch):
 
     def run(**parts):
         script = Script(parts)
-        done = play(driver, program(driver.name), project.root, script, 60)
+        done = run_script(driver, program(driver.name), project.root, script, 60)
         assert done.code == 0, done.err
         return script
 
@@ -39,7 +40,7 @@ def times_sent_back(project):
     return sum(entry["event"] == "sent-back" for entry in journal.read(project.root))
 
 
-def test_the_main_agent_is_sent_back_once_and_the_gate_follows_the_work(project, run):
+def test_the_main_agent_is_sent_back_once_and_the_gate_tracks_unverified_files(project, run):
     run(main=[Write("docs/a.md", "Text.\n"), Shell("true"), Say("Done.")])
     assert times_sent_back(project) == 0
     assert SENT_BACK in run(main=[Write("src/b.py", "B = 1\n"), Say("Done.")]).seen_by("main")
@@ -57,7 +58,7 @@ def test_a_roles_work_counts_as_its_callers(project, run):
 
 
 @pytest.mark.parametrize("driver", ["claude"], indirect=True)
-def test_zones_hold_when_claude_starts_in_a_subfolder(project, driver, run):
+def test_zones_are_enforced_when_claude_starts_in_a_subfolder(project, driver, run):
     script = Script({"main": [Spawn("verifier", "v")], "v": [Write("src/b.py", "1"), Write(VERDICT, PASS), Say("Ok.")]})
     command = [*driver.scripted_command(program("claude")), "--add-dir", str(project.root)]
     with scripted_environment(driver, project.root, script) as env:

@@ -13,7 +13,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.codex import keys
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
 from rolegen.live import process
-from rolegen.live.stage import play, scripted_environment
+from rolegen.live.scripted import run_script, scripted_environment
 from rolegen.project.load import whole_project
 from rolegen.runtime.kernel import journal, receipts
 
@@ -29,6 +29,7 @@ def driver(request):
 
 @pytest.fixture
 def run(project, driver, monkeypatch):
+    """A function that runs a script, given as each actor's steps, in a project with an enforced gate."""
     monkeypatch.setenv("PATH", search_path(driver.name))
     project.write("src/a.py", "A = 1\n")
     project.write("test_a.py", "def test_a():\n    assert 1 + 1 == 2\n")
@@ -37,7 +38,7 @@ def run(project, driver, monkeypatch):
 
     def run(**parts):
         script = Script(parts)
-        done = play(driver, program(driver.name), project.root, script, 60)
+        done = run_script(driver, program(driver.name), project.root, script, 60)
         assert done.code == 0, done.err
         return script
 
@@ -53,7 +54,7 @@ def test_every_role_of_the_example_is_listed(project, driver, run):
     assert not driver.offers(seen, "absent")
 
 
-def test_only_the_verifier_writes_the_verdict_and_nothing_else(project, run):
+def test_only_the_verifier_writes_the_verdict_and_it_writes_nothing_else(project, run):
     script = run(
         main=[
             Spawn("executor", "e"),
@@ -71,7 +72,7 @@ def test_only_the_verifier_writes_the_verdict_and_nothing_else(project, run):
         "src/m.py",
     }
     assert project.read("src/b.py") == "B = 1\n"
-    # Another client's hooks, which this one may run too, have stood aside.
+    # A client may also run another client's hooks. Those must do nothing, so each role's start is recorded once.
     assert [record["event"] for record in journal.read(project.root)].count("start") == 2
     assert "outside the zone of `verifier`" in script.seen_by("v")
     assert all("only that role writes it" in script.seen_by(actor) for actor in ("main", "e"))
@@ -79,15 +80,15 @@ def test_only_the_verifier_writes_the_verdict_and_nothing_else(project, run):
     assert (receipt.role, receipt.value, list(receipt.checked)) == ("verifier", "PASS", ["src/a.py"])
 
 
-def test_a_shell_write_is_caught_and_caches_are_not(project, run):
+def test_a_shell_write_is_detected_and_caches_are_ignored(project, run):
     script = run(
-        main=[Spawn("verifier", "clean"), Spawn("verifier", "stray")],
+        main=[Spawn("verifier", "clean"), Spawn("verifier", "outside")],
         clean=[Shell("python -m pytest -q test_a.py"), Write(VERDICT, PASS), Say("Checked.")],
-        stray=[Shell("echo x >> src/a.py"), Write("docs/review-b.md", PASS), Say("Checked.")],
+        outside=[Shell("echo x >> src/a.py"), Write("docs/review-b.md", PASS), Say("Checked.")],
     )
     assert "1 passed" in script.seen_by("clean") and (project.root / ".pytest_cache").is_dir()
     assert "changed during its run" not in script.seen_by("clean")
-    assert "changed during its run: `src/a.py`" in script.seen_by("stray")
+    assert "changed during its run: `src/a.py`" in script.seen_by("outside")
     assert [receipt.outside_zone for receipt in receipts.read_all(project.root)] == [[], ["src/a.py"]]
     assert [record["files"] for record in journal.read(project.root) if record["event"] == "stray"] == [["src/a.py"]]
     assert project.read("src/a.py").endswith("x\n")
@@ -113,7 +114,7 @@ def test_codex_may_not_share_history_with_a_verifier(run):
 
 
 @pytest.mark.parametrize("driver", ["codex-code-mode"], indirect=True)
-def test_codex_takes_the_keys_that_the_linter_knows(project, driver, run):
+def test_codex_accepts_every_key_that_lint_allows(project, driver, run):
     samples = {str: '"x"', int: "1000", bool: "false", list: '["x"]', dict: "{}"}
     values = {key: samples[kind] for key, kind in keys.TYPES.items() if key not in keys.REQUIRED}
     extra = values | {key: f'"{choices[-1]}"' for key, choices in keys.CHOICES.items()}
@@ -126,19 +127,19 @@ def test_codex_takes_the_keys_that_the_linter_knows(project, driver, run):
 
 
 @pytest.mark.parametrize("driver", ["claude"], indirect=True)
-def test_claude_reads_awkward_descriptions_whole(project, run):
+def test_claude_reads_a_description_with_special_characters_in_full(project, run):
     description = 'Use when: a --- b #1 "fails" \\ Привет'
     project.render(GATE.replace("Use when you need to know where something is.", json.dumps(description)))
     assert f"- scout: {description} (Tools: " in run(main=[]).seen_by("main")
 
 
-def test_a_role_without_rights_keeps_the_rest_and_a_reply_earns_a_receipt(project, driver, run):
+def test_a_read_only_verifier_keeps_its_other_tools_and_its_reply_gets_a_receipt(project, driver, run):
     project.edit("rolegen.yaml", "write: docs/review-*.md", "write: none")
     project.ok("render")
     script = run(main=[Spawn("verifier", "v")], v=[Say("Fine."), Say(PASS)])
     assert [(receipt.client, receipt.value) for receipt in receipts.read_all(project.root)] == [(driver.name, "PASS")]
     assert "checked: src/a.py" in script.seen_by("main")
-    if driver.name != "codex":  # which cannot take a tool from a role
+    if driver.name != "codex":  # Codex cannot remove a tool from a role.
         names = tool_names(script.requests["v"][0])
         assert any("skill" in name.lower() for name in names)
         assert names.isdisjoint(
@@ -147,7 +148,7 @@ def test_a_role_without_rights_keeps_the_rest_and_a_reply_earns_a_receipt(projec
 
 
 @pytest.mark.parametrize("driver", ["copilot", "gemini"], indirect=True)
-def test_the_main_agent_is_sent_back_over_unverified_work(project, run):
+def test_the_main_agent_is_sent_back_if_work_is_unverified(project, run):
     project.write("rolegen.yaml", project.read("rolegen.yaml") + "gate: {covers: [src/**], on_stop: true}\n")
     project.ok("render")
     script = run(
@@ -171,7 +172,7 @@ def test_the_live_audit_passes_with_the_guard_and_fails_without(project, driver,
 
 
 @pytest.mark.parametrize("driver", ["copilot", "gemini", "opencode"], indirect=True)
-def test_a_duck_reaches_the_verifier_and_its_verdict_is_written(project, driver, run):
+def test_the_command_for_sample_work_runs_the_verifier_and_lets_it_write_its_verdict(project, driver, run):
     role = next(
         file for file in whole_project(project.workspace).files if (file.client, file.name) == (driver.name, "verifier")
     )

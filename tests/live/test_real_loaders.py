@@ -1,6 +1,6 @@
-"""Lint agrees with each real loader on which role files load.
+"""Lint agrees with each real client on which role files load.
 
-After a client's release, run it wider: ROLEGEN_SEED=2 ROLEGEN_MUTATIONS=16 .ci/offline scripts/test -s THIS_FILE
+After a client's release, try more cases: ROLEGEN_SEED=2 ROLEGEN_MUTATIONS=16 .ci/offline scripts/test -s THIS_FILE
 """
 
 import os
@@ -8,7 +8,7 @@ import re
 import shutil
 
 import pytest
-from support.loaders import mutations, public
+from support.loaders import mutations, public_roles
 from support.real import ALL_DRIVERS, needs_clients, program, search_path
 from support.samples import needs_shared
 
@@ -16,59 +16,76 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context
 from rolegen.clients.script import Script
 from rolegen.core.source import decode
-from rolegen.live import stage
+from rolegen.live import scripted
 
 pytestmark = needs_clients
 LOADERS = ["claude", "codex-code-mode", "copilot", "gemini", "opencode"]
-BATCH = 150
-# Codex takes a list for some of its tables, and makes nothing of it. Lint is right to object.
+BATCH_SIZE = 150
+# An allowed disagreement: Codex accepts a list in place of some tables but ignores it, and lint reports that.
 LIST_FOR_TABLE = re.compile(r"^loads: .*(goals|history|sandbox_workspace_write|skills|tool_suggest) = \[")
 
 
 def offered(project, driver, files):
-    """The ids of the roles that reach the model. Where one file stops the client, the batch is halved."""
+    """Return the ids of the roles that the client offers to the model. `files` maps each id to its role file.
+
+    If some file fatal_errors the client from starting, each half of `files` is tried separately.
+    """
     folder = project.root / CLIENTS[driver.name].layout.agents_dir
     shutil.rmtree(folder, ignore_errors=True)
     for role in files.values():
         project.write(role.source.path, role.source.encode(role.source.raw))
     script = Script({"main": []})
-    stage.play(driver, program(driver.name), project.root, script, 120)
+    scripted.run_script(driver, program(driver.name), project.root, script, 120)
     if script.requests or len(files) == 1:
-        lines = [line for line in script.seen_by("main").split("\n") if not line.endswith("z.md")]  # a list of files
-        # OpenCode lists a role whose header it could not read, with these words for a description.
-        whole = "\n".join(line for line in lines if "should only be called manually" not in line)
-        bare = "\n".join(lines)
-        return {id for id, role in files.items() if id in (bare if role.loads and not role.description else whole)}
+        # A line that ends with a role file's name is from a listing of the project's files, not of its roles.
+        lines = [line for line in script.seen_by("main").split("\n") if not line.endswith("z.md")]
+        # OpenCode uses these words as the description of a role that has none, or whose header it could not read.
+        # Such a line counts only for a role that is expected to load without a description.
+        with_description = "\n".join(line for line in lines if "should only be called manually" not in line)
+        everything = "\n".join(lines)
+        found = set()
+        for id, role in files.items():
+            listing = everything if role.loads and not role.description else with_description
+            if id in listing:
+                found.add(id)
+        return found
     items = list(files.items())
     halves = items[: len(items) // 2], items[len(items) // 2 :]
     return {id for half in halves for id in offered(project, driver, dict(half))}
 
 
 def compare(project, driver, texts):
-    client, roles, fatal = CLIENTS[driver.name], {}, {}
+    """Assert that the client offers exactly those of the role files that lint says it will."""
+    client = CLIENTS[driver.name]
+    roles, fatal = {}, {}
     for number, text in enumerate(texts):
         id = f"r{number:04}z"
-        role = client.format.parse(
-            decode(f"{client.layout.agents_dir}/{id}{client.layout.suffixes[0]}", text.replace("ID", id).encode()),
-            Context(),
-        )
-        stops = tuple(defect.message for defect in role.defects if "does not start at all" in defect.message)
-        if stops:  # such a file needs a run of its own, so one stands for all with the same faults
-            fatal.setdefault(stops, {id: role})
+        path = f"{client.layout.agents_dir}/{id}{client.layout.suffixes[0]}"
+        role = client.format.parse(decode(path, text.replace("ID", id).encode()), Context())
+        fatal_errors = tuple(defect.message for defect in role.defects if "does not start at all" in defect.message)
+        if fatal_errors:
+            # Such a file needs a separate run, so only the first file with these errors is tried.
+            fatal.setdefault(fatal_errors, {id: role})
         else:
             roles[id] = role
     items = list(roles.items())
-    batches = [dict(items[start : start + BATCH]) for start in range(0, len(items), BATCH)] + list(fatal.values())
-    wrong, loaded = [], 0
+    batches = [dict(items[start : start + BATCH_SIZE]) for start in range(0, len(items), BATCH_SIZE)] + list(
+        fatal.values()
+    )
+    disagreements, loaded = [], 0
     for batch in batches:
         seen = offered(project, driver, batch)
         loaded += len(seen)
         for id, role in batch.items():
             if (id in seen) != (role.loads and not role.is_manual):
-                wrong.append(f"{'loads' if id in seen else 'dropped'}: {role.source.raw[:150]!r}")
+                disagreements.append(f"{'loads' if id in seen else 'dropped'}: {role.source.raw[:150]!r}")
     total = sum(map(len, batches))
-    print(f"\n{driver.name}: {total - len(wrong)} of {total} agree; the client offers {loaded}", *wrong, sep="\n")
-    assert 0 < loaded < total and [line for line in wrong if not LIST_FOR_TABLE.search(line)] == []
+    print(
+        f"\n{driver.name}: {total - len(disagreements)} of {total} agree; the client offers {loaded}",
+        *disagreements,
+        sep="\n",
+    )
+    assert 0 < loaded < total and [line for line in disagreements if not LIST_FOR_TABLE.search(line)] == []
 
 
 @pytest.fixture(params=LOADERS)
@@ -78,13 +95,12 @@ def driver(request, project, monkeypatch):
     return ALL_DRIVERS[request.param]
 
 
-def test_on_mutations_of_every_key(project, driver):
-    seed, per_key = (
-        int(os.environ.get(name, usual)) for name, usual in (("ROLEGEN_SEED", 1), ("ROLEGEN_MUTATIONS", 4))
-    )
+def test_lint_agrees_on_mutations_of_every_key(project, driver):
+    seed = int(os.environ.get("ROLEGEN_SEED", 1))
+    per_key = int(os.environ.get("ROLEGEN_MUTATIONS", 4))
     compare(project, driver, mutations(driver.name, seed, per_key))
 
 
 @needs_shared
-def test_on_the_public_corpus(project, driver):
-    compare(project, driver, public(driver.name))
+def test_lint_agrees_on_the_public_corpus(project, driver):
+    compare(project, driver, public_roles(driver.name))

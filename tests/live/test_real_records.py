@@ -7,9 +7,10 @@ from support.real import ALL_DRIVERS, needs_clients, program, search_path
 from support.samples import DONE
 
 from rolegen.clients.script import Say, Script, Spawn, Write, tag
-from rolegen.live import process, stage
+from rolegen.live import process, scripted
 
 pytestmark = needs_clients
+# Said in every conversation. The audit must never print it.
 SECRET = "the-launch-is-on-friday"
 
 
@@ -29,59 +30,60 @@ def driver(request, project, monkeypatch):
     return ALL_DRIVERS[request.param]
 
 
-def converse(driver, cwd, *steps, options=(), **parts):
-    """Play one conversation, with the test's scratch home."""
+def run_conversation(driver, cwd, *steps, options=(), **parts):
+    """Run one scripted conversation in the test's home folder, so that the client leaves its record there."""
     script = Script({"main": [*steps, Say(SECRET)], **parts})
     command = [part for part in driver.scripted_command(program(driver.name)) if part != "--no-session-persistence"]
     Path.home().mkdir(exist_ok=True)
-    with stage.scripted_environment(driver, cwd, script) as env:
+    with scripted.scripted_environment(driver, cwd, script) as env:
         env |= driver.environment(Path.home(), cwd, env["HTTP_PROXY"]) | {"HOME": str(Path.home())}
         assert process.run([*command, *options], cwd, env, 60, f"{SECRET} {tag('main')}").code == 0
 
 
 def row(project, driver, check="called"):
+    """Run the audit on the driver's client, and return the first check with this name."""
     result = project.run("audit", "--target", driver.name, "--format", "json")
     assert SECRET not in result.out
     return next(row for row in result.json["checks"] if row["check"] == check)
 
 
-def test_unknown_then_fail_then_ok(project, driver):
+def test_called_goes_from_unknown_to_fail_to_ok_as_conversations_are_added(project, driver):
     assert row(project, driver)["status"] == "unknown"
-    converse(driver, project.root)
-    converse(driver, project.root, Write("src/b.py", SECRET))
-    converse(driver, project.root, Spawn("builder", "b"), b=[Write("src/c.py", "C"), Say("Built.")])
+    run_conversation(driver, project.root)
+    run_conversation(driver, project.root, Write("src/b.py", SECRET))
+    run_conversation(driver, project.root, Spawn("builder", "b"), b=[Write("src/c.py", "C"), Say("Built.")])
     assert row(project, driver)["status"] == "unknown"
     builtin = {"codex": "explorer", "gemini": "generalist", "opencode": "general"}.get(driver.name, "general-purpose")
-    converse(driver, project.root, Write("src/d.py", "D"), Spawn(builtin, "g"), Spawn("verifer", "typo"))
+    run_conversation(driver, project.root, Write("src/d.py", "D"), Spawn(builtin, "g"), Spawn("verifer", "typo"))
     failed = row(project, driver)
     assert (failed["status"], failed["detail"]) == ("fail", "called in 0 of the last 3 conversations that edited files")
     assert f"`{builtin}`, a built-in" in failed["help"] and "no delegation line" in failed["help"]
     for number in range(3):
-        converse(driver, project.root, Write(f"src/e{number}.py", "E"), Spawn("verifier", "v"))
-    fine = row(project, driver)
-    assert fine["status"] == "ok" and "called in 3 of the last 6 conversations" in fine["detail"]
+        run_conversation(driver, project.root, Write(f"src/e{number}.py", "E"), Spawn("verifier", "v"))
+    called = row(project, driver)
+    assert called["status"] == "ok" and "called in 3 of the last 6 conversations" in called["detail"]
     assert row(project, driver, "calls")["figures"]["calls"] == {"verifier": 3, "builder": 1, builtin: 1, "idle": 0}
 
 
-def test_subfolders_and_worktrees_count_and_a_neighbour_does_not(project, driver):
-    worktree, neighbour = project.root.with_name("elsewhere"), project.at(project.root.with_name("project-src"))
+def test_subfolders_and_worktrees_count_and_a_sibling_project_does_not(project, driver):
+    worktree, sibling = project.root.with_name("elsewhere"), project.at(project.root.with_name("project-src"))
     project.git("worktree", "add", "-q", str(worktree))
-    neighbour.commit()
-    for folder in (project.root / "src", worktree, neighbour.root):
-        converse(driver, folder, Write("new.py", "N"))
+    sibling.commit()
+    for folder in (project.root / "src", worktree, sibling.root):
+        run_conversation(driver, folder, Write("new.py", "N"))
     assert row(project, driver)["figures"]["conversations"] == 2
 
 
 @pytest.mark.parametrize("driver", ["claude"], indirect=True)
-def test_a_refused_edit_is_none_and_a_verifier_run_as_the_main_agent_is_a_call(project, driver):
+def test_a_denied_edit_does_not_count_and_a_verifier_run_as_the_main_agent_does(project, driver):
     project.write(".claude/settings.json", '{"permissions": {"deny": ["Edit(src/**)"]}}')
-    converse(driver, project.root, Write("src/b.py", "B"))
-    converse(driver, project.root, options=["--agent=verifier"])
+    run_conversation(driver, project.root, Write("src/b.py", "B"))
+    run_conversation(driver, project.root, options=["--agent=verifier"])
     found = row(project, driver)
     assert (found["status"], found["figures"]["conversations"]) == ("ok", 0)
 
 
-def test_a_new_release_is_compared_with_the_last_that_passed(project, monkeypatch):
+def test_a_new_release_is_compared_with_the_last_successful_one(project, monkeypatch):
     monkeypatch.setenv("PATH", search_path("claude"))
     project.ok("init")
     project.ok("render")
@@ -93,7 +95,7 @@ def test_a_new_release_is_compared_with_the_last_that_passed(project, monkeypatc
     assert release()["status"] == "unknown"
     same = release()
     assert "the same release; nothing that was checked has changed" in same["detail"]
-    # A release that has lost a tool and runs no hooks.
+    # Simulate a release that has no Edit tool and runs no hooks.
     real = f"""exec {program("claude")} --settings '{{"disableAllHooks": true}}' "$@" --disallowedTools Edit"""
     wrapper = project.root.with_name("bin") / "claude"
     wrapper.parent.mkdir()
@@ -102,4 +104,4 @@ def test_a_new_release_is_compared_with_the_last_that_passed(project, monkeypatc
     monkeypatch.setenv("PATH", f"{wrapper.parent}:{search_path()}")
     changed = release()
     assert changed["status"] == "fail" and changed["figures"]["last_passed"] == same["figures"]["version"]
-    assert "now 9.0.0; now failing: confined" in changed["detail"] and "tools gone: Edit" in changed["detail"]
+    assert "now 9.0.0; now failing: confined" in changed["detail"] and "removed tools: Edit" in changed["detail"]

@@ -1,4 +1,7 @@
-"""Role files to set before a real loader and before lint: the public corpus, and seeded mutations of each key."""
+"""Role files on which lint is compared with the real clients: the public corpus, and mutations of each key.
+
+`ID` in a file is a placeholder. The test replaces it with a unique id, by which it recognizes the role.
+"""
 
 import json
 import random
@@ -11,6 +14,7 @@ from rolegen.clients.gemini import read as gemini
 from rolegen.clients.opencode import read as opencode
 from support.samples import corpus
 
+# The keys that each client supports in a role file.
 KEYS = {
     "claude": claude.KEYS,
     "codex": {*codex.TYPES, *codex.CHOICES},
@@ -18,9 +22,10 @@ KEYS = {
     "gemini": gemini.VALUES,
     "opencode": opencode.VALUES,
 }
+# Values of many types and lengths, to try with any key.
 VALUES = ["ID", "Two ID", "-ID", "a:ID", "", "ID" + "x" * 300, 7, -1, 0.5, True, False, [], ["ID"], [1], {}, {"a": "b"}]
-# Values that only one key would be given.
-INNER = {
+# More values to try with particular keys.
+VALUES_BY_KEY = {
     "name": ["ID" + "x" * length for length in (58, 59, 122, 123, 250, 251)],
     "hooks": [
         {"Stop": "x"},
@@ -42,8 +47,8 @@ INNER = {
     "tools": [["mcp_*"], ["mcp_a_b"], ["mcp__a__b"], ["*"], {"write": False}],
     "permission": ["deny", {"edit": "deny"}, {"edit": {"*": "deny", "docs/**": "allow"}}, {"edit": False}],
 }
-# Each is a change of the whole text of a Markdown role.
-SAVED = [
+# Changes to the whole text of a Markdown role file.
+TEXT_CHANGES = [
     lambda text: "\ufeff" + text,
     lambda text: text.replace("\n", "\r\n"),
     lambda text: "\n" + text,
@@ -66,26 +71,34 @@ def _toml(value):
 
 
 def _role(client, key=None, value=None):
+    """Return the text of a minimal role file for the client, with `key` set to `value` if a key is given."""
     if client == "codex":
         keys = {"name": '"ID"', "description": '"Use it."', "developer_instructions": '"Work."'}
-        return "".join(f"{k} = {v}\n" for k, v in (keys | ({key: _toml(value)} if key else {})).items())
-    keys = {"name": "ID", "description": "Use it."} | ({key: json.dumps(value)} if key else {})
+        if key:
+            keys[key] = _toml(value)
+        return "".join(f"{k} = {v}\n" for k, v in keys.items())
+    keys = {"name": "ID", "description": "Use it."}
+    if key:
+        keys[key] = json.dumps(value)
     return "".join(["---\n", *(f"{k}: {v}\n" for k, v in keys.items()), "---\nWork.\n"])
 
 
 def mutations(client, seed, per_key):
-    pick = random.Random(seed)
-    found = [] if client == "codex" else [save(_role(client)) for save in SAVED]
+    """Return role files in which each key has `per_key` random values, and the files that `TEXT_CHANGES` make."""
+    rng = random.Random(seed)
+    found = [] if client == "codex" else [change(_role(client)) for change in TEXT_CHANGES]
     for key in [*sorted(KEYS[client]), "unheard_of"]:
-        values = [value for value in VALUES if key != "name" or "ID" in str(value)]  # else it could not be told apart
-        found += [
-            _role(client, key, value) for value in pick.sample(values, min(per_key, len(values))) + INNER.get(key, [])
-        ]
+        # A name must contain `ID`, or the test could not recognize the role.
+        values = [value for value in VALUES if key != "name" or "ID" in str(value)]
+        chosen = rng.sample(values, min(per_key, len(values))) + VALUES_BY_KEY.get(key, [])
+        found += [_role(client, key, value) for value in chosen]
     return found
 
 
-def public(client):
-    """Each name gets `ID` at its end, so that no two are alike."""
-    rows = [row for rows in corpus().values() for row in rows if row["path"].endswith(".toml") == (client == "codex")]
+def public_roles(client):
+    """Return the corpus's role files in the client's format, with `-ID` added to each name to make it unique."""
+    wants_toml = client == "codex"
+    rows = [row for rows in corpus().values() for row in rows if row["path"].endswith(".toml") == wants_toml]
+    # Matches `name: reviewer` or `name = "reviewer`, up to any closing quote or comment.
     name = re.compile(r"""^(name *[:=] *["']?[^"'\r\n#]*?)(?=["']?[ \t]*(?:#.*)?\r?$)""", re.MULTILINE)
     return [name.sub(r"\1-ID", row["text"].replace("ID", "Id"), count=1) for row in rows]

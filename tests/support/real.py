@@ -1,4 +1,4 @@
-"""The real clients, as the `clients` extra and scripts/setup-node install them into this environment."""
+"""Find the real clients, which the `clients` extra and scripts/setup-node install into the virtual environment."""
 
 import importlib.util
 import os
@@ -15,11 +15,12 @@ from rolegen.clients.copilot.live import Copilot
 from rolegen.clients.gemini.live import Gemini
 from rolegen.clients.opencode.live import OpenCode
 
+# The clients that come in a Python package: the package, and the program's path inside it.
 _BINARIES = {"claude": ("claude_agent_sdk", "_bundled/claude"), "codex": ("codex_cli_bin", "bin/codex")}
 NODE_BIN = Path(sys.prefix, "node/node_modules/.bin")
 _NODE_FOLDER = os.path.dirname(shutil.which("node") or "/usr/bin/node")
 DRIVERS = {"claude": Claude(), "codex-code-mode": Codex("code-mode"), "codex-classic": Codex("classic")}
-# With the second model's name, a client edits through patches.
+# The clients that come from npm. With the model name gpt-5.5, a client edits files with its patch tool.
 NODE_DRIVERS = {
     "copilot": Copilot(),
     "copilot-patch": Copilot("gpt-5.5"),
@@ -31,6 +32,7 @@ ALL_DRIVERS = DRIVERS | NODE_DRIVERS
 
 
 def program(name):
+    """Return the path of a client's program, or None if it is not installed."""
     if name not in _BINARIES:
         return str(NODE_BIN / name) if (NODE_BIN / name).exists() else None
     package, path = _BINARIES[name]
@@ -39,12 +41,14 @@ def program(name):
 
 
 def search_path(*names):
+    """Return a PATH with these clients, Python, Node.js and the system's programs."""
     folders = [os.path.dirname(program(name)) for name in names]
     return os.pathsep.join([*folders, os.path.dirname(sys.executable), _NODE_FOLDER, "/usr/bin", "/bin"])
 
 
 def _is_offline():
-    return sys.platform == "linux" and [name for _, name in socket.if_nameindex() if name.startswith(("e", "w"))] == []
+    """Return whether this is Linux with no Ethernet or wireless interface, as under .ci/offline."""
+    return sys.platform == "linux" and not any(name.startswith(("e", "w")) for _, name in socket.if_nameindex())
 
 
 _READY = all(program(driver.name) for driver in ALL_DRIVERS.values()) and _is_offline()

@@ -1,3 +1,5 @@
+"""`rolegen verify`: the checks of layer 1, a reviewer's answer, the choice of reviewer, and merging."""
+
 import json
 import os
 import shutil
@@ -8,12 +10,13 @@ from support.samples import needs_posix
 
 from rolegen.spec.model import VerifySettings
 from rolegen.verify import providers
-from rolegen.verify.findings import Fault, merge
+from rolegen.verify.findings import VerifyFinding, merge
 
 PLAN = "# Plan\n\nChange `src/a.py`, and add `src/b.py` (new).\n\n- AC-1: Dates parse.\n  Verify: `make test`\n"
 
 
 def verify(project, text, *args):
+    """Verify a plan with this text, check that the exit code matches the verdict, and return the report."""
     project.write("src/a.py", "A = 1\n")
     result = project.run("verify", project.write("plan.md", text), "--format", "json", *args)
     assert result.code == (result.json["verdict"] != "PASS")
@@ -21,7 +24,7 @@ def verify(project, text, *args):
 
 
 @pytest.mark.parametrize(
-    ("more", "verdict", "sources"),
+    ("extra_text", "verdict", "sources"),
     [
         ("", "PASS", []),
         ("- AC-2: Даты.\n  Проверка:\n  ```sh\n  make ru\n  ```\n\nAC-1 comes first.\n", "PASS", []),
@@ -36,8 +39,8 @@ def verify(project, text, *args):
         ("\nуровень: L4\n## Ожидания\n- [ ] Быстро: BLOCKED\n", "BLOCKED", ["expectations"]),
     ],
 )
-def test_the_floor(project, more, verdict, sources):
-    report = verify(project, PLAN + more, "--floor-only")
+def test_layer_1_checks_criteria_paths_and_expectations(project, extra_text, verdict, sources):
+    report = verify(project, PLAN + extra_text, "--floor-only")
     assert (report["verdict"], [finding["source"] for finding in report["findings"]]) == (verdict, sources)
 
 
@@ -51,12 +54,14 @@ def test_shellcheck_runs_or_is_reported_as_skipped(project, monkeypatch):
 
 def test_each_run_adds_a_read_only_record(project):
     records = {project.root / verify(project, PLAN, "--floor-only")["record"] for _ in range(2)}
-    assert [(path.stat().st_mode & 0o222, json.loads(path.read_text())["verdict"]) for path in records] == [
-        (0, "PASS")
-    ] * 2
+    assert len(records) == 2
+    for path in records:
+        assert path.stat().st_mode & 0o222 == 0
+        assert json.loads(path.read_text())["verdict"] == "PASS"
 
 
 def peer(project, answer):
+    """Return the command of a reviewer that prints `answer`, and creates the file `ran` to show that it ran."""
     project.write("peer.py", f"open('ran', 'w').close(); print({answer!r})")
     return f'"{sys.executable}" peer.py'
 
@@ -80,7 +85,9 @@ def finding(evidence, **more):
         ("", "failed", []),
     ],
 )
-def test_the_peers_answer(project, monkeypatch, answer, status, lines):
+def test_only_findings_with_a_real_quote_are_kept_and_an_empty_answer_fails(
+    project, monkeypatch, answer, status, lines
+):
     monkeypatch.setenv("PATH", str(project.root))
     report = verify(project, PLAN, "--peer-provider", peer(project, answer))
     assert report["layers"][4]["status"] == status and report["verdict"] != "PASS"
@@ -88,7 +95,7 @@ def test_the_peers_answer(project, monkeypatch, answer, status, lines):
 
 
 @needs_posix
-def test_a_projects_command_needs_consent_and_a_high_floor_stops_all(project, monkeypatch):
+def test_a_projects_command_needs_consent_and_is_not_run_after_a_high_finding_in_layer_1(project, monkeypatch):
     monkeypatch.setenv("PATH", str(project.root))
     project.write("rolegen.yaml", json.dumps({"verify": {"peer_provider": peer(project, "")}}))
     result = project.run("verify", project.write("plan.md", "A plan."))
@@ -99,24 +106,33 @@ def test_a_projects_command_needs_consent_and_a_high_floor_stops_all(project, mo
     assert (project.root / "ran").exists()
 
 
-NONE = VerifySettings()
+UNSET = VerifySettings()
 
 
 @pytest.mark.parametrize(
-    ("flag", "own", "user", "installed", "name", "why"),
+    ("flag", "project_settings", "user_settings", "installed", "name", "reason"),
     [
-        ("claude:a", NONE._replace(peer_provider="codex"), NONE, [], "claude:a", "--peer-provider"),
-        (None, NONE._replace(peer_provider="codex"), NONE._replace(peer_provider="claude"), [], "codex", "the project"),
-        (None, NONE, NONE._replace(peer_command=("ask", "-q")), ["codex"], "ask -q", "your config"),
-        (None, NONE, NONE, ["claude", "codex"], "codex", "another vendor"),
-        (None, NONE, NONE._replace(peer_model={"claude": "b"}), ["claude"], "claude:b", "same vendor"),
-        (None, NONE, NONE, ["claude"], "claude", "in isolation"),
+        ("claude:a", UNSET._replace(peer_provider="codex"), UNSET, [], "claude:a", "--peer-provider"),
+        (
+            None,
+            UNSET._replace(peer_provider="codex"),
+            UNSET._replace(peer_provider="claude"),
+            [],
+            "codex",
+            "the project",
+        ),
+        (None, UNSET, UNSET._replace(peer_command=("ask", "-q")), ["codex"], "ask -q", "your config"),
+        (None, UNSET, UNSET, ["claude", "codex"], "codex", "another vendor"),
+        (None, UNSET, UNSET._replace(peer_model={"claude": "b"}), ["claude"], "claude:b", "same vendor"),
+        (None, UNSET, UNSET, ["claude"], "claude", "in a separate conversation"),
     ],
 )
-def test_the_chain_of_providers(monkeypatch, flag, own, user, installed, name, why):
+def test_the_order_in_which_a_reviewer_is_chosen(
+    monkeypatch, flag, project_settings, user_settings, installed, name, reason
+):
     monkeypatch.setattr(providers, "installed", lambda: installed)
-    chosen = providers.choose_peer(flag, own, user, "claude", lambda command: False)
-    assert chosen.name == name and why in chosen.why
+    chosen = providers.choose_peer(flag, project_settings, user_settings, "claude", lambda command: False)
+    assert chosen.name == name and reason in chosen.reason
 
 
 def test_the_users_config_is_read(project):
@@ -124,9 +140,14 @@ def test_the_users_config_is_read(project):
     assert providers.user_settings().peer_provider == "codex"
 
 
-def test_the_earlier_layer_wins():
-    def fault(layer, criterion, category="safety"):
-        return Fault(layer, "x", "plan.md", layer, (criterion,), "low", category, "", "")
+def test_of_two_duplicate_findings_that_of_the_earlier_layer_is_kept():
+    def make_finding(layer, criterion, category="safety"):
+        return VerifyFinding(layer, "x", "plan.md", layer, (criterion,), "low", category, "", "")
 
-    faults = [fault(3, "AC-1"), fault(2, "AC-1"), fault(3, "AC-2"), fault(3, "AC-1", "completeness")]
-    assert merge(faults) == faults[1:]
+    findings = [
+        make_finding(3, "AC-1"),
+        make_finding(2, "AC-1"),
+        make_finding(3, "AC-2"),
+        make_finding(3, "AC-1", "completeness"),
+    ]
+    assert merge(findings) == findings[1:]

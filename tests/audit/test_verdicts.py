@@ -1,4 +1,4 @@
-"""The audit is never green over a closed gate, or over work that went on with no verdicts."""
+"""The audit fails if the gate blocks finished work, or if work has continued without verdicts."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -7,15 +7,19 @@ from support.agents import act
 from support.gating import COVERED, FAIL, PASS, SPEC, TASK, VERDICT
 from support.samples import GATE
 
-from rolegen.audit import memory
+from rolegen.audit import state
 
 
 def row(project, check, *args):
-    return next(row for row in project.run("audit", "--format", "json", *args).json["checks"] if row["check"] == check)
+    """Run the audit, and return the first check with this name."""
+    checks = project.run("audit", "--format", "json", *args).json["checks"]
+    return next(found for found in checks if found["check"] == check)
 
 
 @pytest.fixture
 def commit(project, monkeypatch):
+    """A function that commits a change to the work, dated a given number of days ago."""
+
     def days_ago(days):
         monkeypatch.setenv("GIT_AUTHOR_DATE", (datetime.now(UTC) - timedelta(days=days)).isoformat(timespec="seconds"))
         project.write("src/a.py", f"A = {days}\n")
@@ -50,7 +54,7 @@ def test_covered_work_needs_a_verdict_even_once_it_is_committed(project):
 
 
 @pytest.mark.parametrize(
-    ("verdict", "work", "limits", "status"),
+    ("verdict_days_ago", "commits_days_ago", "limits", "status"),
     [
         (61, range(60, 0, -2), "", "fail"),
         (61, range(58, 0, -2), "", "ok"),
@@ -63,26 +67,28 @@ def test_covered_work_needs_a_verdict_even_once_it_is_committed(project):
         (None, [1], "", "unknown"),
     ],
 )
-def test_verdicts_keep_up_with_the_work(project, commit, verdict, work, limits, status):
+def test_last_run_fails_when_work_continues_without_verdicts(
+    project, commit, verdict_days_ago, commits_days_ago, limits, status
+):
     project.render(GATE + "delegation: [AGENTS.md]\n" + limits)
     commit(400)
-    if verdict:
+    if verdict_days_ago:
         project.write(VERDICT, PASS)
-        commit(verdict)
-    for days in work:
+        commit(verdict_days_ago)
+    for days in commits_days_ago:
         commit(days)
     assert row(project, "last-run")["status"] == status
     assert project.run("audit").code == (status == "fail")
 
 
-def test_a_verifier_that_only_replies_is_not_blamed_for_leaving_no_file(project, commit):
+def test_last_run_is_unknown_for_a_verifier_that_only_replies(project, commit):
     project.role("verifier", "Reply with `verdict: PASS` or `verdict: FAIL`.")
     for days in range(90, 0, -2):
         commit(days)
     assert row(project, "last-run")["status"] == "unknown"
 
 
-def test_markdown_sets_work_against_verdicts(project, commit):
+def test_markdown_shows_commits_and_verdicts_by_week(project, commit):
     project.render(GATE)
     project.write(VERDICT, PASS)
     for days in (7, 0):
@@ -92,14 +98,14 @@ def test_markdown_sets_work_against_verdicts(project, commit):
     assert next(line for line in lines if line.startswith("| Verdicts")).endswith("| 0 | 1 | 0 |")
 
 
-def test_a_long_run_of_passes_is_advice_until_a_duck_is_caught(project):
+def test_many_passes_in_a_row_get_advice_unless_sample_work_was_recently_judged_correctly(project):
     project.render(SPEC + "audit: {passes: 3}\n")
     project.write("src/a.py", "A = 1\n")
     for number, verdict in enumerate([FAIL, PASS, PASS, PASS]):
         assert not row(project, "record")["help"]
         act(project, "verifier", {f"docs/review-{number}.md": verdict})
-    assert "rubber stamp" in project.run("audit").out
-    for days, is_warned in ((1, False), (100, True)):
+    assert "it may pass everything" in project.run("audit").out
+    for days, has_advice in ((1, False), (100, True)):
         time = (datetime.now(UTC) - timedelta(days=days)).isoformat()
-        memory.remember(project.root, "ducks of verifier", {"time": time, "told_apart": True})
-        assert bool(row(project, "record")["help"]) == is_warned
+        state.save(project.root, "ducks of verifier", {"time": time, "told_apart": True})
+        assert bool(row(project, "record")["help"]) == has_advice
