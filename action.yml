@@ -1,5 +1,5 @@
 name: rolegen
-description: Lint and audit subagent roles for Claude Code, Cursor and Codex.
+description: Lint and audit the subagent roles of coding agents such as Claude Code, Cursor and Codex.
 branding:
   icon: check-circle
   color: green
@@ -9,7 +9,7 @@ inputs:
     description: The arguments for rolegen, separated by spaces. Later steps can run `rolegen` themselves.
     default: lint --format github
   working-directory:
-    description: The folder to run it in.
+    description: The folder to run rolegen in.
     default: .
 
 runs:

@@ -4,7 +4,11 @@ import gc
 
 
 def run() -> None:
-    """A run is short and makes few cycles, so looking for them, while it works and as it exits, is wasted time."""
+    """Run the command line without the cyclic garbage collector.
+
+    A command is short and creates few reference cycles, so collecting them would only slow it down. `gc.freeze` also
+    skips the collection at exit.
+    """
     gc.disable()
     from rolegen.cli import main
 

@@ -9,7 +9,7 @@ import typer
 
 from rolegen import __version__
 from rolegen.cli import audit, eject, gate, importing, init, lint, listing, render, rules, sharing, verify
-from rolegen.cli.common import REFUSED, Directory, complain
+from rolegen.cli.common import EXIT_REFUSED, Directory, print_findings
 from rolegen.cli.sections import SectionedGroup
 from rolegen.core.cache import Cache
 from rolegen.core.findings import Refusal, refusal
@@ -47,13 +47,19 @@ def _options(
     directory: Directory = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Render, lint and audit the subagent roles of coding agents.
+    """Check and generate the subagent roles of coding agents such as Claude Code, Cursor and Codex.
 
-    Exit codes: 0 fine; 1 findings, stale output or a closed gate; 2 the command could not do its job.
+    A role is a file that defines a subagent: when to call it, what it does, and which files it may write. rolegen can
+    check the roles that you have, or generate them for every coding agent from one file, rolegen.yaml (the spec).
+
+    If you have roles, start with `rolegen lint`. If you have none, run `rolegen init`, then `rolegen render`.
+
+    Exit codes: 0 success; 1 a check found a problem; 2 the command could not run.
     """
 
 
 def main() -> None:
+    """Run the command line. Any error is printed without a traceback, unless ROLEGEN_DEBUG is set, and exits 2."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -61,12 +67,14 @@ def main() -> None:
         with Cache().active():
             app(prog_name="rolegen")
     except Refusal as refused:
-        complain(refused.findings, refused.root)
-        sys.exit(REFUSED)
+        print_findings(refused.findings, refused.root)
+        sys.exit(EXIT_REFUSED)
     except Exception as error:
         if os.environ.get("ROLEGEN_DEBUG"):
             raise
-        is_ours = not isinstance(error, OSError)
-        hint = "this is a bug in rolegen; ROLEGEN_DEBUG=1 shows where" if is_ours else "check the path and its rights"
-        complain(refusal(f"{type(error).__name__}: {error}", hint).findings)
-        sys.exit(REFUSED)
+        if isinstance(error, OSError):
+            hint = "check the path and its permissions"
+        else:
+            hint = "this is a bug in rolegen; set ROLEGEN_DEBUG=1 to see the traceback"
+        print_findings(refusal(f"{type(error).__name__}: {error}", hint).findings)
+        sys.exit(EXIT_REFUSED)

@@ -7,29 +7,37 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, Targets, client_names, emit, paint, say, workspace
+from rolegen.cli.common import EXIT_FINDINGS, Directory, Targets, client_names, paint, print_json, say, workspace
 
-_LIVE = "Also call the verifier on the real clients, with a scripted model in a scratch copy. "
-_LIVE += "No account or tokens. It runs the project's hooks."
-_DUCKS = (
-    "Also give the verifier one broken and one clean piece of work, on your own client and model. It spends tokens."
+_LIVE_HELP = (
+    "Also start each installed client in a temporary copy of the project, and call the verifier with a scripted model. "
+    "This needs no account and spends no tokens, but it runs the project's hooks."
 )
+_DUCKS_HELP = (
+    "Also test the verifier on sample work: it must fail a broken sample and pass a correct one. "
+    "This uses your own client and model, and spends tokens."
+)
+_DUCK_DIR_HELP = "Your own sample work for --ducks: a folder that contains broken/ and clean/."
+_TIMEOUT_HELP = "The time limit for one run of a client, in seconds. Default: 90, or 600 with --ducks."
+_SINCE_HELP = "Require a passing verdict for the files in `gate.covers` that changed after COMMIT."
 
 
 def audit(
-    live: Annotated[bool, typer.Option("--live", help=_LIVE)] = False,
-    ducks: Annotated[bool, typer.Option("--ducks", help=_DUCKS)] = False,
-    duck_dir: Annotated[Path | None, typer.Option(help="Your own ducks: a folder with broken/ and clean/.")] = None,
+    live: Annotated[bool, typer.Option("--live", help=_LIVE_HELP)] = False,
+    ducks: Annotated[bool, typer.Option("--ducks", help=_DUCKS_HELP)] = False,
+    duck_dir: Annotated[Path | None, typer.Option(help=_DUCK_DIR_HELP)] = None,
     target: Targets = None,
-    timeout: Annotated[float | None, typer.Option(min=0, help="Seconds for one run. Default: 90; ducks: 600.")] = None,
-    format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output's form.")] = "text",
+    timeout: Annotated[float | None, typer.Option(min=0, help=_TIMEOUT_HELP)] = None,
+    format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output format.")] = "text",
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every check, in a table.")] = False,
-    since: Annotated[
-        str | None, typer.Option(metavar="COMMIT", help="Ask for verdicts on covered work after it.")
-    ] = None,
+    since: Annotated[str | None, typer.Option(metavar="COMMIT", help=_SINCE_HELP)] = None,
     directory: Directory = None,
 ) -> None:
-    """Check that the verifier is being called, and that the gate is real."""
+    """Check that the role that reviews finished work (the verifier) is really being called.
+
+    It reads the project, its git history, and the conversation logs that coding agents keep on this machine.
+    It changes nothing in the project, and exits 1 if a check fails.
+    """
     from rolegen.audit import report, run
     from rolegen.project.load import whole_project
     from rolegen.project.root import project_root
@@ -37,7 +45,7 @@ def audit(
     options = run.Options(client_names(target), live, ducks, duck_dir, timeout, partial(say, stream=sys.stderr), since)
     checks, weeks = run.audit(whole_project(project_root(workspace()), local=True), options)
     if format == "json":
-        emit(
+        print_json(
             answer=report.answer(checks),
             checks=[check._asdict() for check in checks],
             weeks=[week._asdict() for week in weeks],
@@ -46,4 +54,4 @@ def audit(
         print(report.as_markdown(checks, weeks))
     else:
         print(report.as_table(checks, paint()) if verbose else report.as_text(checks, paint()))
-    raise typer.Exit(FINDINGS if any(check.status == "fail" for check in checks) else 0)
+    raise typer.Exit(EXIT_FINDINGS if any(check.status == "fail" for check in checks) else 0)

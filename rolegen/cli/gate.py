@@ -1,4 +1,4 @@
-"""`rolegen gate …`."""
+"""`rolegen gate` and its subcommands."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, TextOrJson, emit, project_folder, say, shown, valid_spec, workspace
+from rolegen.cli.common import (
+    EXIT_FINDINGS,
+    Directory,
+    TextOrJson,
+    display_path,
+    print_json,
+    project_folder,
+    say,
+    valid_spec,
+    workspace,
+)
 from rolegen.cli.sections import SectionedGroup
 from rolegen.core.findings import plural, refusal, suggest
 
@@ -17,47 +27,60 @@ _Input = Annotated[str, typer.Argument(metavar="[FILE|-]", help="A file, or - fo
 
 @app.callback()
 def _options(directory: Directory = None) -> None:
-    """Hold tasks to their verdicts, and agents to their contracts."""
+    """Check that changes were reviewed and passed by a second agent before you accept them.
+
+    That agent is the verifier, and its result is a verdict, such as PASS or FAIL. The gate is the requirement that
+    work has a passing verdict. `gate:` in rolegen.yaml says which files or tasks it applies to.
+    """
 
 
 @app.command()
 def check(
-    files: Annotated[list[Path] | None, typer.Argument(help="Tasks or covered files. Default: all.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Files in `gate.covers`, or tasks. Default: all.")] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="REF", help="Judge what was accepted or changed since REF. Default: HEAD.")
+        str | None, typer.Option(metavar="REF", help="Check what changed since this git ref. Default: HEAD.")
     ] = None,
     format: TextOrJson = "text",
     directory: Directory = None,
 ) -> None:
-    """Exit 1 unless every accepted task, and every changed file that the gate covers, has a fresh pass."""
+    """Exit 1 if a changed file or a finished task has not passed review.
+
+    This applies to each changed file that `gate.covers` matches, and to each task file whose status is accepted.
+    It needs a passing verdict from the verifier, and what the verifier checked must not have changed since.
+    """
     from rolegen.gate import covered, report, tasks
     from rolegen.gate.check import Gate
 
     spec = valid_spec()
     gate = Gate(spec, since)
     named = list(dict.fromkeys(tasks.named_task(spec, file) for file in files or ()))
-    work = [path for path in named if tasks.is_covered(spec, path)]
-    on_tasks = list(gate.rulings([path for path in named if path not in work] if named else None))
-    on_files = covered.rulings(gate, work if named else covered.changed_files(gate))
+    named_files = [path for path in named if tasks.is_covered(spec, path)]
+    named_tasks = [path for path in named if path not in named_files]
+    on_tasks = list(gate.rulings(named_tasks if named else None))
+    on_files = covered.rulings(gate, named_files if named else covered.changed_files(gate))
     if format == "json":
-        emit(
+        print_json(
             tasks=[{"passed": not ruling.condition, **ruling._asdict()} for ruling in on_tasks],
             files=[{"passed": not ruling.condition, **ruling._asdict()} for ruling in on_files],
         )
     else:
-        for line in report.lines(spec, on_tasks, on_files, lambda path: shown(spec.root, path)):
+        for line in report.lines(spec, on_tasks, on_files, lambda path: display_path(spec.root, path)):
             say(line)
-    is_closed = any(ruling.condition for ruling in on_tasks) or any(ruling.condition for ruling in on_files)
-    raise typer.Exit(FINDINGS if is_closed else 0)
+    is_blocked = any(ruling.condition for ruling in on_tasks) or any(ruling.condition for ruling in on_files)
+    raise typer.Exit(EXIT_FINDINGS if is_blocked else 0)
 
 
 @app.command()
 def accept(
-    files: Annotated[list[Path], typer.Argument(help="A task, its verdict, or covered files.")],
-    reason: Annotated[str, typer.Option(help="Why you accept it. It is committed.")],
+    files: Annotated[list[Path], typer.Argument(help="Files in `gate.covers`, a task, or a task's verdict.")],
+    reason: Annotated[str, typer.Option(help="Why you approve. This is saved in a file that you commit.")],
     directory: Directory = None,
 ) -> None:
-    """Record a person's sign-off in place of a verifier's receipt. The guard denies this to agents."""
+    """Approve changed files or a task yourself, instead of the reviewing agent.
+
+    This writes a receipt, the record of a review, that `gate check` accepts. It does not override a failing verdict.
+    With `enforce: true`, agents are not allowed to run this command.
+    """
     from rolegen.gate import tasks
     from rolegen.gate.accept import sign_off
     from rolegen.gate.check import Gate
@@ -69,54 +92,67 @@ def accept(
     gate = Gate(spec)
     for path in [tasks.named_task(spec, file) for file in files]:
         name = sign_off(gate, path, reason.strip())
-        say(f"Signed off {shown(spec.root, path)}. Commit {shown(spec.root, f'{RECEIPTS}/{name}')}.")
+        say(f"Signed off {display_path(spec.root, path)}. Commit {display_path(spec.root, f'{RECEIPTS}/{name}')}.")
 
 
 @app.command()
 def log(format: TextOrJson = "text", directory: Directory = None) -> None:
-    """Sum up the local journal: what the gate costs, what it catches, and where to escalate."""
+    """Summarise the agent runs on this machine: review results, denied writes and repeated failures.
+
+    The data comes from a local journal, which is written only if rolegen.yaml has `enforce: true`.
+    """
     from rolegen.gate.log import summarise
 
-    found = summarise(project_folder().root)
+    summary = summarise(project_folder().root)
     if format == "json":
-        emit(**found._asdict())
+        print_json(**summary._asdict())
         return
-    if not found.runs and not found.denials:
-        say("The journal is empty. The guard fills it, once the spec has `enforce: true`.")
+    if not summary.runs and not summary.denials:
+        say("The journal is empty. The guard writes to it if the spec has `enforce: true`.")
         return
-    share = "" if found.share_not_passed is None else f" ({found.share_not_passed:.0%})"
-    wait = found.median_seconds_to_verdict
-    say("Runs: " + (", ".join(f"{role} {count}" for role, count in found.runs.items()) or "none"))
-    say(f"Not passed: {found.not_passed} of {plural(found.verdicts, 'verdict')}{share}")
-    say(f"Cost multiplier: {f'{found.multiplier:g}x the runs of executors' if found.multiplier else 'unknown'}")
-    say(f"Median time to verdict: {'unknown' if wait is None else f'{wait:g} s'}")
-    say("Denials: " + (", ".join(f"{role} {count}" for role, count in found.denials.items()) or "none"))
-    say(f"Runs with changes outside the zone: {found.strays}")
-    for entry in found.escalate:
-        why = "for the same reason: go up a level" if entry["same_reason"] else "for different reasons"
-        say(f"Escalate: {entry['verdict'] or entry['role']} failed {entry['failures']} times running, {why}")
+    share = "" if summary.share_not_passed is None else f" ({summary.share_not_passed:.0%})"
+    multiplier = f"{summary.multiplier:g}x the runs of executors" if summary.multiplier else "unknown"
+    seconds = summary.median_seconds_to_verdict
+    median_time = "unknown" if seconds is None else f"{seconds:g} s"
+    say(f"Runs: {_counts_by_role(summary.runs)}")
+    say(f"Not passed: {summary.not_passed} of {plural(summary.verdicts, 'verdict')}{share}")
+    say(f"Cost multiplier: {multiplier}")
+    say(f"Median time to verdict: {median_time}")
+    say(f"Denials: {_counts_by_role(summary.denials)}")
+    say(f"Runs with changes outside the zone: {summary.strays}")
+    for entry in summary.escalate:
+        why = "for the same reason: rethink the approach" if entry["same_reason"] else "for different reasons"
+        say(f"Escalate: {entry['verdict'] or entry['role']} failed {entry['failures']} times in a row, {why}")
+
+
+def _counts_by_role(counts: dict[str, int]) -> str:
+    return ", ".join(f"{role} {count}" for role, count in counts.items()) or "none"
 
 
 @app.command(rich_help_panel=_PLAYBOOK)
 def snapshot(format: TextOrJson = "text", directory: Directory = None) -> None:
-    """Record the tree before a writer starts. It alters neither the tree nor the index."""
+    """Record the state of the project's files, so that `gate diff` can show what a role changed.
+
+    Run it before the role starts. It changes neither the working tree nor git's index.
+    """
     from rolegen.gate import changes
 
     root = project_folder().root
-    dirty, path = len(changes.take(root)["files"]), changes.snapshot_path(root)
+    uncommitted = len(changes.take(root)["files"])
+    path = changes.snapshot_path(root)
     if format == "json":
-        emit(snapshot=str(path), uncommitted=dirty)
+        print_json(snapshot=str(path), uncommitted=uncommitted)
     else:
-        say(f"Recorded the tree, with {plural(dirty, 'uncommitted file')}, in {path}")
+        say(f"Recorded the working tree, with {plural(uncommitted, 'uncommitted file')}, in {path}")
 
 
 @app.command(rich_help_panel=_PLAYBOOK)
 def diff(
-    role: Annotated[str | None, typer.Option(help="Exit 1 if a change lies outside this role's zone.")] = None,
+    role: Annotated[str | None, typer.Option(help="Exit 1 if a file that this role may not write has changed.")] = None,
     format: TextOrJson = "text",
     directory: Directory = None,
 ) -> None:
-    """List what has changed since the snapshot."""
+    """List the files that have changed since `gate snapshot`."""
     from rolegen.gate import changes
     from rolegen.render.guard import zones_of
 
@@ -127,51 +163,59 @@ def diff(
     changed, has_committed = changes.compare(root, zones, role)
     outside = sum(bool(entry.outside_zone) for entry in changed)
     if format == "json":
-        emit(changes=[entry._asdict() for entry in changed], committed=has_committed)
+        print_json(changes=[entry._asdict() for entry in changed], committed=has_committed)
     else:
         for entry in changed:
-            say(
-                f"{entry.change:9}{shown(root, entry.path)}"
-                + (f"  (outside the zone of {role})" if entry.outside_zone else "")
-            )
-        tail = (f", {outside} outside the zone" if role else "") + (". HEAD has moved." if has_committed else ".")
-        say(f"{plural(len(changed), 'file')} changed{tail}")
-    raise typer.Exit(FINDINGS if outside else 0)
+            remark = f"  (outside the zone of {role})" if entry.outside_zone else ""
+            say(f"{entry.change:9}{display_path(root, entry.path)}{remark}")
+        outside_note = f", {outside} outside the zone" if role else ""
+        head_note = " HEAD has moved." if has_committed else ""
+        say(f"{plural(len(changed), 'file')} changed{outside_note}.{head_note}")
+    raise typer.Exit(EXIT_FINDINGS if outside else 0)
 
 
-def _read(file: str) -> str:
+def _read_input(file: str) -> str:
+    """Return the text of a file, or of standard input if `file` is `-`."""
     from rolegen.core.source import MAX_PROSE_BYTES, decode
 
-    return (decode("-", sys.stdin.buffer.read(MAX_PROSE_BYTES)) if file == "-" else workspace().read(file)).text
+    if file == "-":
+        return decode("-", sys.stdin.buffer.read(MAX_PROSE_BYTES)).text
+    return workspace().read(file).text
 
 
-def _conclude(what: str, problems: list[str], format: str) -> None:
+def _report_and_exit(what: str, problems: list[str], format: str) -> None:
     if format == "json":
-        emit(valid=not problems, problems=problems)
+        print_json(valid=not problems, problems=problems)
+    elif problems:
+        for problem in problems:
+            say(f"{what}: {problem}")
     else:
-        for line in [f"{what}: {problem}" for problem in problems] or [f"The {what} is in order."]:
-            say(line)
-    raise typer.Exit(FINDINGS if problems else 0)
+        say(f"The {what} is valid.")
+    raise typer.Exit(EXIT_FINDINGS if problems else 0)
 
 
 @app.command(rich_help_panel=_PLAYBOOK)
 def reply(
     file: _Input = "-",
     contract: Annotated[
-        Literal["report", "review"] | None, typer.Option(help="Default: by the reply's labels.")
+        Literal["report", "review"] | None, typer.Option(help="The format to expect. Default: inferred from the reply.")
     ] = None,
     format: TextOrJson = "text",
     directory: Directory = None,
 ) -> None:
-    """Check a role's reply against the return contract."""
+    """Check that a role's reply has the format that its `returns:` key requires."""
     from rolegen.runtime.kernel.replies import faults
 
-    _conclude("reply", faults(_read(file), contract), format)
+    _report_and_exit("reply", faults(_read_input(file), contract), format)
 
 
 @app.command(rich_help_panel=_PLAYBOOK)
 def handoff(file: _Input = "-", format: TextOrJson = "text", directory: Directory = None) -> None:
-    """Check a hand-off: three to seven paths that exist, one zone, a condition, and no long paste."""
+    """Check that a message that hands a task to a role is complete and short.
+
+    It must have `Task:`, `Read:` with three to seven paths that exist, `Write:` with one path or glob, and
+    `Done when:`. It must not include long pasted text.
+    """
     from rolegen.gate.handoff import faults
 
-    _conclude("hand-off", faults(_read(file), project_folder()), format)
+    _report_and_exit("hand-off", faults(_read_input(file), project_folder()), format)

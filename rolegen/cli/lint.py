@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, paint, say, show_diff, workspace
+from rolegen.cli.common import EXIT_FINDINGS, Directory, paint, say, show_diff, workspace
 from rolegen.core.files import rebased
 from rolegen.core.findings import plural
 
@@ -19,44 +19,55 @@ _WITHOUT_HISTORY = (
 )
 
 
-def _ids(values: list[str] | None) -> list[str]:
+def _rule_ids(values: list[str] | None) -> list[str]:
     return [name.strip() for value in values or () for name in value.split(",") if name.strip()]
 
 
 def lint(
     paths: Annotated[list[Path] | None, typer.Argument(help="Files or folders. Default: the project.")] = None,
-    format: Annotated[Literal["text", "json", "sarif", "github"], typer.Option(help="The output's form.")] = "text",
-    select: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Run only these rules.")] = None,
-    ignore: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Do not run these rules.")] = None,
+    format: Annotated[Literal["text", "json", "sarif", "github"], typer.Option(help="The output format.")] = "text",
+    select: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Run only these lint rules.")] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Skip these lint rules.")] = None,
     fail_on: Annotated[
         Literal["note", "warning", "error", "never"] | None,
-        typer.Option(help="The lowest severity that exits 1. Default: warning."),
+        typer.Option(help="Exit 1 for a finding of this severity or higher. Default: warning."),
     ] = None,
-    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Leave out the findings in FILE.")] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Do not report the findings that are recorded in FILE.")
+    ] = None,
     write_baseline: Annotated[
         bool,
-        typer.Option("--write-baseline", help="Accept all findings, into --baseline or .rolegen-baseline.json."),
+        typer.Option(
+            "--write-baseline",
+            help="Record the current findings in --baseline or .rolegen-baseline.json, so that only new ones fail.",
+        ),
     ] = False,
-    fix: Annotated[bool, typer.Option("--fix", help="Make the fixes that are certainly right.")] = False,
-    unsafe_fixes: Annotated[bool, typer.Option("--unsafe-fixes", help="Also those that change meaning.")] = False,
-    diff: Annotated[bool, typer.Option("--diff", help="Show the fixes, and write nothing.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Apply the safe automatic fixes.")] = False,
+    unsafe_fixes: Annotated[
+        bool,
+        typer.Option("--unsafe-fixes", help="With --fix or --diff, include fixes that may change a role's meaning."),
+    ] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Show the fixes as a diff, and write nothing.")] = False,
     directory: Directory = None,
 ) -> None:
-    """Find the faults that make a gate rot, in specs and in hand-written role files."""
+    """Find mistakes in role files, such as a header that does not load or an outdated instruction.
+
+    It checks hand-written role files and rolegen.yaml, and needs no setup. `rolegen rules` lists the checks.
+    """
     from rolegen.lint import engine
     from rolegen.lint.baseline import default_file
 
     paths = paths or []
     if write_baseline and baseline is None and paths and paths[0].suffix == ".json":
         baseline = paths.pop(0)  # `--write-baseline FILE.json`
-    run = partial(engine.lint, workspace(), paths, _ids(select), _ids(ignore))
+    run = partial(engine.lint, workspace(), paths, _rule_ids(select), _rule_ids(ignore))
     outcome = run()
     if diff:
         from rolegen.lint.fixes import plan_fixes
 
         changes = plan_fixes(outcome, unsafe_fixes)
         show_diff(changes)
-        raise typer.Exit(FINDINGS if changes else 0)
+        raise typer.Exit(EXIT_FINDINGS if changes else 0)
     if fix:
         from rolegen.lint.fixes import fix_all
 
@@ -70,10 +81,11 @@ def lint(
         say(f"note: {outcome.history_gap}, so {_WITHOUT_HISTORY}", sys.stderr)
     if fail_on != "never":
         outcome.fail_on = fail_on or outcome.fail_on
-        raise typer.Exit(FINDINGS if outcome.fails() else 0)
+        raise typer.Exit(EXIT_FINDINGS if outcome.fails() else 0)
 
 
 def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
+    """Remove the baseline's findings from `outcome`. With `write`, first save all of them as the baseline."""
     from rolegen.lint.baseline import Baseline
 
     baseline = Baseline(workspace(), file)
@@ -86,8 +98,8 @@ def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
 def _report(outcome: "Outcome", format: str) -> str:
     from rolegen.lint.reporters import github, json, sarif, text
 
-    for_programs = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
-    if format in ("sarif", "github"):  # a forge wants paths from the repository's root
+    formatters = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
+    if format in ("sarif", "github"):  # code hosts expect paths relative to the repository's root
         top = workspace().repository_root or outcome.start
         outcome.findings = [rebased(finding, outcome.start, top) for finding in outcome.findings]
-    return for_programs[format](outcome) if format in for_programs else text.as_text(outcome, paint())
+    return formatters[format](outcome) if format in formatters else text.as_text(outcome, paint())

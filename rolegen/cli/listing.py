@@ -1,11 +1,11 @@
-"""`rolegen list` and `rolegen schema`."""
+"""`rolegen list`, `rolegen schema` and `rolegen clients`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, emit, paint, say, workspace
+from rolegen.cli.common import Directory, paint, print_json, say, workspace
 from rolegen.core.files import relative
 from rolegen.core.findings import clip, refusal
 from rolegen.core.terminal import table
@@ -13,10 +13,20 @@ from rolegen.core.terminal import table
 
 def list_roles(
     path: Annotated[Path | None, typer.Option(metavar="FILE", help="Only the roles that may write FILE.")] = None,
-    format: Annotated[Literal["text", "json", "mermaid"], typer.Option(help="The output's form.")] = "text",
+    format: Annotated[Literal["text", "json", "mermaid"], typer.Option(help="The output format.")] = "text",
     directory: Directory = None,
 ) -> None:
-    """Show who is called when, who writes where, and how each zone is held on each client."""
+    """List the roles, with when each is called and which files it may write.
+
+    Each coding agent has a column that says what happens if the role writes any other file:
+
+    \b
+    prevented        The write is denied.
+    edits prevented  The editing tools are denied, but the shell can still write.
+    detected         The write succeeds, and is reported when the role stops.
+    advice           The limit is stated in the prompt, but not enforced.
+    open             The role has no limit.
+    """
     from rolegen.audit import overview
     from rolegen.clients import CLIENTS
     from rolegen.project.load import whole_project
@@ -24,22 +34,24 @@ def list_roles(
     from rolegen.spec.targets import DEFAULT_TARGETS
 
     project = whole_project(project_root(workspace()))
-    about: dict[str, object] = {}
+    path_fields: dict[str, object] = {}
     if path:
         file = relative(path.resolve(), project.root)
         if file.startswith("../"):
             raise refusal(f"{path} is outside the project", "name a file inside it")
-        rows, is_open_to_main = overview.writers_of(project, file)
-        about = {"path": file, "main_agent": is_open_to_main}
+        rows, main_agent_may_write = overview.writers_of(project, file)
+        path_fields = {"path": file, "main_agent": main_agent_may_write}
     else:
         rows = overview.rows(project)
     if format == "json":
-        emit(**about, roles=[row._asdict() for row in rows])
+        print_json(**path_fields, roles=[row._asdict() for row in rows])
     elif format == "mermaid":
         print(overview.as_mermaid(rows))
     elif path:
-        writers = [*dict.fromkeys(row.name for row in rows), *(["the main agent"] if about["main_agent"] else [])]
-        say(f"{about['path']} may be written by: {', '.join(writers) or 'nobody'}")
+        writers = list(dict.fromkeys(row.name for row in rows))
+        if main_agent_may_write:
+            writers.append("the main agent")
+        say(f"{file} may be written by: {', '.join(writers) or 'nobody'}")
     else:
         shown_clients = [name for name in CLIENTS if name in DEFAULT_TARGETS or any(name in row.held for row in rows)]
         head = ["ROLE", "KIND", "WRITES", *(name.upper() for name in shown_clients), "CALLED"]
@@ -57,17 +69,21 @@ def list_roles(
 
 
 def schema(
-    role: Annotated[bool, typer.Option("--role", help="The schema of a file that holds one role.")] = False,
+    role: Annotated[bool, typer.Option("--role", help="Print the schema of a single-role file instead.")] = False,
     directory: Directory = None,
 ) -> None:
-    """Print the JSON Schema of a spec."""
+    """Print the JSON Schema of rolegen.yaml, for editors and validators."""
     from rolegen.render.schema import schema_text
 
     print(schema_text(role), end="")
 
 
 def clients(directory: Directory = None) -> None:
-    """Show, in Markdown, what the guard prevents on each client and what it only notices."""
+    """List the supported coding agents, and what rolegen can enforce on each.
+
+    The table is in Markdown, and applies with `enforce: true`. A role's zone is the paths that it may write.
+    "Prevented" means that a write is denied. "Detected" means that it succeeds, and is reported afterwards.
+    """
     from rolegen.render.abilities import as_markdown
 
     print(as_markdown())

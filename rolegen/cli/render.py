@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rolegen.cli.common import (
-    FINDINGS,
+    EXIT_FINDINGS,
     Directory,
     Targets,
     client_names,
-    complain,
-    here,
+    display_path,
+    print_findings,
     say,
     show_diff,
-    shown,
     valid_spec,
+    working_folder,
     workspace,
 )
 from rolegen.core.files import apply, rebased, working_in
@@ -25,84 +25,91 @@ if TYPE_CHECKING:
     from rolegen.render.plan import Plan
     from rolegen.spec.model import Spec
 
-_DONE = {"create": "wrote", "update": "updated", "remove": "removed"}
-_MAX_NAMED = 8
+_PAST_TENSE = {"create": "wrote", "update": "updated", "remove": "removed"}
+_MAX_LISTED_ROLES = 8
 
 
 def render(
-    spec: Annotated[Path | None, typer.Argument(help="A spec, or a file that holds one role.")] = None,
-    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if the files are stale.")] = False,
+    spec: Annotated[Path | None, typer.Argument(help="A spec or a single-role file. Default: rolegen.yaml.")] = None,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if a file is out of date.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Like --check, and show what would change.")] = False,
     target: Targets = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite hand-written and hand-edited files.")] = False,
     user: Annotated[
-        bool, typer.Option("--user", help="Render your personal spec to each client's user folder.")
+        bool, typer.Option("--user", help="Render ~/.config/rolegen/rolegen.yaml: your roles for all projects.")
     ] = False,
     directory: Directory = None,
 ) -> None:
-    """Write each client's role files from the spec."""
+    """Generate the role files for each coding agent from rolegen.yaml.
+
+    Run it again after each change to rolegen.yaml (the spec), and commit the result. With `enforce: true` it also
+    installs the guard, a hook script that limits where each role may write. A file that was written or edited by hand
+    is not overwritten without --force.
+    """
     from rolegen.render.project import specs_to_render
 
     targets, is_check = client_names(target), check or diff
     if user:
         if spec:
-            raise refusal("--user renders your personal spec, and no other", "leave out the file, or --user")
-        _personal(targets, is_check, diff, force)
+            raise refusal("--user renders only your personal spec", "leave out either the file or --user")
+        _render_personal(targets, is_check, diff, force)
         return
     specs = [valid_spec(spec)] if spec else specs_to_render(workspace(), is_check, targets)
     if is_check:
-        are_fresh = [_is_fresh(own, targets, diff) for own in specs]
-        raise typer.Exit(0 if all(are_fresh) else FINDINGS)
-    for own in specs:
-        _write(own, targets, force)
+        up_to_date = [_check(each, targets, diff) for each in specs]
+        raise typer.Exit(0 if all(up_to_date) else EXIT_FINDINGS)
+    for each in specs:
+        _write(each, targets, force)
 
 
-def _personal(targets: list[str], is_check: bool, diff: bool, force: bool) -> None:
+def _render_personal(targets: list[str], is_check: bool, diff: bool, force: bool) -> None:
     from rolegen.render.personal import personal_spec, plan_personal
 
     spec = personal_spec()
     plans = plan_personal(spec, targets)
-    blocked = [rebased(found, plan.root, here()) for plan in plans for found in plan.blocked]
+    blocked = [rebased(found, plan.root, working_folder()) for plan in plans for found in plan.blocked]
     if blocked and not force and not is_check:
-        raise Refusal(blocked, here())
+        raise Refusal(blocked, working_folder())
     for plan in plans:
-        complain(plan.kept, plan.root)
+        print_findings(plan.kept, plan.root)
         if not is_check:
             with working_in(plan.root):
                 apply(plan.root, plan.changes)
         changes = [change._replace(path=str(plan.root / change.path)) for change in plan.changes]
         show_diff(changes if diff else ())
         for change in changes:
-            say(f"would {change.verb} {change.path}" if is_check else f"{_DONE[change.verb]} {change.path}")
+            say(f"would {change.verb} {change.path}" if is_check else f"{_PAST_TENSE[change.verb]} {change.path}")
     count = sum(len(plan.changes) for plan in plans)
     unchanged = sum(plan.unchanged for plan in plans)
-    say(f"{plural(count, 'file')} {'stale' if is_check else 'changed'}, {unchanged} up to date.")
+    say(f"{plural(count, 'file')} {'out of date' if is_check else 'changed'}, {unchanged} up to date.")
     if is_check:
-        raise typer.Exit(FINDINGS if count else 0)
-    _say_how_zones_hold(spec, targets)
+        raise typer.Exit(EXIT_FINDINGS if count else 0)
+    _say_unenforced_zones(spec, targets)
 
 
 def _plan(spec: "Spec", targets: list[str]) -> "Plan":
+    """Return the plan for a spec, after printing its warnings."""
     from rolegen.render.project import plan_requested
     from rolegen.spec.references import Referenced
 
-    plan = plan_requested(spec, targets, here())
-    unopenable = Referenced(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
-    complain([*plan.kept, *unopenable], spec.root)
+    plan = plan_requested(spec, targets, working_folder())
+    broken_references = Referenced(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
+    print_findings([*plan.kept, *broken_references], spec.root)
     return plan
 
 
-def _is_fresh(spec: "Spec", targets: list[str], diff: bool) -> bool:
+def _check(spec: "Spec", targets: list[str], diff: bool) -> bool:
+    """Print what a render would change, and return whether everything is up to date."""
     plan = _plan(spec, targets)
-    source = shown(spec.root, spec.source.path)
+    source = display_path(spec.root, spec.source.path)
     if diff:
-        show_diff(change._replace(path=shown(spec.root, change.path)) for change in plan.changes)
+        show_diff(change._replace(path=display_path(spec.root, change.path)) for change in plan.changes)
     elif plan.changes:
-        edited = {finding.place.path: f" ({finding.message})" for finding in plan.blocked}
+        reasons = {finding.place.path: f" ({finding.message})" for finding in plan.blocked}
         for change in plan.changes:
-            say(f"would {change.verb} {shown(spec.root, change.path)}{edited.get(change.path, '')}")
-        where = "" if spec.root == here() else f" {source}"
-        say(f"{plural(len(plan.changes), 'file')} stale: run `rolegen render{where}`.")
+            say(f"would {change.verb} {display_path(spec.root, change.path)}{reasons.get(change.path, '')}")
+        argument = "" if spec.root == working_folder() else f" {source}"
+        say(f"{plural(len(plan.changes), 'file')} out of date: run `rolegen render{argument}`.")
     else:
         say(f"{source}: {plural(plan.unchanged, 'file')} up to date.")
     return not plan.changes
@@ -115,13 +122,14 @@ def _write(spec: "Spec", targets: list[str], force: bool) -> None:
     with working_in(spec.root):
         apply(spec.root, plan.changes)
     for change in plan.changes:
-        say(f"{_DONE[change.verb]} {shown(spec.root, change.path)}")
+        say(f"{_PAST_TENSE[change.verb]} {display_path(spec.root, change.path)}")
     say(f"{plural(len(plan.changes), 'file')} changed, {plan.unchanged} already up to date.")
-    _say_how_zones_hold(spec, targets)
+    _say_unenforced_zones(spec, targets)
     _say_next_steps(spec, {change.path for change in plan.changes if change.new})
 
 
-def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
+def _say_unenforced_zones(spec: "Spec", targets: list[str]) -> None:
+    """Print the roles whose zones are only stated in their prompts, grouped by the clients on which that is so."""
     from rolegen.clients import CLIENTS
     from rolegen.render.enforcement import advice_only
 
@@ -131,8 +139,9 @@ def _say_how_zones_hold(spec: "Spec", targets: list[str]) -> None:
         if titles and spec.only in (None, role.name):
             by_clients.setdefault(", ".join(titles), []).append(role.name)
     for clients, names in by_clients.items():
-        more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
-        say(f"On {clients} the zone is only advice for: {', '.join(names[:_MAX_NAMED])}{more}.")
+        listed, rest = names[:_MAX_LISTED_ROLES], names[_MAX_LISTED_ROLES:]
+        more = f" and {len(rest)} more" if rest else ""
+        say(f"On {clients} the write zone is not enforced for: {', '.join(listed)}{more}.")
 
 
 def _say_next_steps(spec: "Spec", written: set[str]) -> None:

@@ -4,29 +4,34 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, emit, paint
+from rolegen.cli.common import Directory, paint, print_json
 from rolegen.core.findings import Place
 from rolegen.core.terminal import table
 
 
 def rules(
-    format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output's form.")] = "text",
+    format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output format.")] = "text",
     directory: Directory = None,
 ) -> None:
-    """List the linter's rules."""
+    """List the rules that `rolegen lint` checks."""
     from rolegen.lint.catalogue import reference_page, summary
     from rolegen.lint.rules import RULES
 
     rows = [[name, rule.SEVERITY, summary(rule)] for name, rule in RULES.items()]
     if format == "json":
         listed = [dict(zip(("rule", "severity", "summary"), row, strict=True)) for row in rows]
-        emit(rules=listed)
+        print_json(rules=listed)
+    elif format == "markdown":
+        print(reference_page())
     else:
-        print(reference_page() if format == "markdown" else table([["RULE", "SEVERITY", "FIRES WHEN"], *rows], paint()))
+        print(table([["RULE", "SEVERITY", "FIRES WHEN"], *rows], paint()))
 
 
-def explain(rule: Annotated[str, typer.Argument(help="A rule's id.")], directory: Directory = None) -> None:
-    """Say what a rule finds and why, with a bad and a good sample."""
+def explain(
+    rule: Annotated[str, typer.Argument(help="A rule id, as `rolegen lint` and `rolegen rules` print it.")],
+    directory: Directory = None,
+) -> None:
+    """Explain one lint rule, with a bad and a good example."""
     from rolegen.lint.catalogue import manual
     from rolegen.lint.engine import check_ids
     from rolegen.lint.rules import RULES

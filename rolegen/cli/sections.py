@@ -4,6 +4,7 @@ from typing import Any
 
 from typer.core import TyperGroup
 
+# A command's summary is the first sentence of its docstring, cut at this many characters.
 _MAX_SUMMARY = 110
 
 

@@ -6,53 +6,68 @@ from typing import Annotated, Any
 
 import typer
 
-from rolegen.cli.common import FINDINGS, Directory, TextOrJson, emit, project_folder, say, shown, valid_spec
+from rolegen.cli.common import (
+    EXIT_FINDINGS,
+    Directory,
+    TextOrJson,
+    display_path,
+    print_json,
+    project_folder,
+    say,
+    valid_spec,
+)
 from rolegen.core.files import relative, working_in
 from rolegen.core.findings import clip
 from rolegen.core.terminal import visible
 
 
 def verify(
-    files: Annotated[list[Path], typer.Argument(help="The finished artifacts: a task, a plan, a report.")],
-    floor_only: Annotated[bool, typer.Option("--floor-only", help="Run only the layer that needs no model.")] = False,
+    files: Annotated[list[Path], typer.Argument(help="The documents to check, such as a task, plan or report.")],
+    floor_only: Annotated[bool, typer.Option("--floor-only", help="Run only layer 1, which needs no model.")] = False,
     peer_provider: Annotated[
-        str | None, typer.Option(metavar="P", help="A client, with an optional :MODEL; or a command.")
+        str | None, typer.Option(metavar="P", help="The reviewer for layer 2: CLIENT, CLIENT:MODEL, or a command.")
     ] = None,
     allow_project_command: Annotated[
-        bool, typer.Option("--allow-project-command", help="Consent to the command that the project names.")
+        bool, typer.Option("--allow-project-command", help="Run the spec's `verify.peer_command` without asking.")
     ] = False,
-    timeout: Annotated[float, typer.Option(min=0, help="Seconds for one model's answer.")] = 600,
+    timeout: Annotated[float, typer.Option(min=0, help="The time limit for each model's answer, in seconds.")] = 600,
     format: TextOrJson = "text",
     directory: Directory = None,
 ) -> None:
-    """Check finished artifacts in three layers. Layers 2 and 3 spend tokens. Only PASS exits 0."""
+    """Review a finished plan, task or report with automatic checks and with models.
+
+    Layer 1 runs checks that need no model. In layer 2, another model looks for faults. In layer 3, three roles review
+    correctness, evidence and safety. Layers 2 and 3 spend tokens. It exits 0 only if the result is PASS.
+    """
     from rolegen.spec.load import spec_in
     from rolegen.verify import run
 
-    def consent(command: str) -> bool:
-        question = f"The project wants to run `{visible(command)}`. Allow it?"
+    def may_run(command: str) -> bool:
+        question = f"The project's spec names the command `{visible(command)}`. Run it?"
         return allow_project_command or (sys.stdin.isatty() and typer.confirm(question, err=True))
 
     project = project_folder()
     root = project.root
     with working_in(root):
-        artifacts = [project.read(path) for path in dict.fromkeys(relative(f.resolve(), root) for f in files)]
-    options = run.Options(floor_only, peer_provider, timeout, consent, lambda text: say(text, sys.stderr))
+        paths = dict.fromkeys(relative(file.resolve(), root) for file in files)
+        artifacts = [project.read(path) for path in paths]
+    options = run.Options(floor_only, peer_provider, timeout, may_run, lambda text: say(text, sys.stderr))
     report = run.verify(project, valid_spec() if spec_in(project) else None, artifacts, options)
     if format == "json":
-        emit(**report)
+        print_json(**report)
     else:
-        _show(root, report)
-    raise typer.Exit(0 if report["verdict"] == "PASS" else FINDINGS)
+        _print_report(root, report)
+    raise typer.Exit(0 if report["verdict"] == "PASS" else EXIT_FINDINGS)
 
 
-def _show(root: Path, report: dict[str, Any]) -> None:
-    for fault in report["findings"]:
-        tags = ", ".join([fault["category"], *fault["criteria"], f"layer {fault['layer']}: {fault['source']}"])
-        say(f"{shown(root, fault['file'])}:{fault['line']}: {fault['severity']}: {fault['message']} ({tags})")
-        say(f"  evidence: {clip(fault['evidence'], 140)}")
+def _print_report(root: Path, report: dict[str, Any]) -> None:
+    for finding in report["findings"]:
+        tags = ", ".join([finding["category"], *finding["criteria"], f"layer {finding['layer']}: {finding['source']}"])
+        place = f"{display_path(root, finding['file'])}:{finding['line']}"
+        say(f"{place}: {finding['severity']}: {finding['message']} ({tags})")
+        say(f"  evidence: {clip(finding['evidence'], 140)}")
     for layer in report["layers"]:
         detail = f" ({layer['detail']})" if layer["detail"] else ""
         dropped = f"; {layer['dropped']} dropped for lack of evidence" if layer["dropped"] else ""
         say(f"Layer {layer['layer']}, {layer['name']}: {layer['status']}{detail}{dropped}")
-    say(f"verdict: {report['verdict']} (recorded in {shown(root, report['record'])})")
+    say(f"verdict: {report['verdict']} (recorded in {display_path(root, report['record'])})")

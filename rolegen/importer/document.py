@@ -1,4 +1,4 @@
-"""Edit a spec's text, keeping its comments and quotes. ruamel only edits: `yamltree` reads the values."""
+"""Edit a spec's text, keeping its comments and quotes. ruamel is used only to edit; `yamltree` reads the values."""
 
 import io
 import re
@@ -16,17 +16,19 @@ from rolegen.spec.targets import DEFAULT_TARGETS, TARGETS
 
 _MAX_INLINE_LINES = 20
 _MAX_INLINE_CHARS = 2000
-_USUAL_INDENT = 2
-_NEVER_FOLD = 2**30
+_DEFAULT_INDENT = 2
+_UNLIMITED_WIDTH = 2**30
 
 
 def fits_inline(prompt: str) -> bool:
+    """Return whether a prompt is short and plain enough to go in the spec itself, instead of in its own file."""
     lines = prompt.split("\n")
     is_plain = all(line.isprintable() and line == line.rstrip() for line in lines) and not prompt[:1].isspace()
     return is_plain and len(lines) <= _MAX_INLINE_LINES and len(prompt) <= _MAX_INLINE_CHARS
 
 
 def _styled(value: Any) -> Any:
+    """Return a value as ruamel objects, with flat lists on one line, and quotes on the strings that need them."""
     if isinstance(value, dict):
         return CommentedMap({key: _styled(item) for key, item in value.items()})
     if isinstance(value, list):
@@ -39,20 +41,21 @@ def _styled(value: Any) -> Any:
     return value
 
 
-def _yaml(text: str) -> YAML:
-    """A writer that indents as `text` does."""
+def _writer_for(text: str) -> YAML:
+    """Return a YAML writer that uses the same indentation as `text`."""
     writer = YAML()
-    writer.preserve_quotes, writer.width = True, _NEVER_FOLD
+    writer.preserve_quotes, writer.width = True, _UNLIMITED_WIDTH
+    # The first nested key: in "roles:\n    a:", the group is the four spaces.
     indent = re.search(r"^\w+:.*\n(?:\s*#.*\n|\n)*( +)\w", text, re.MULTILINE)
-    step = len(indent[1]) if indent else _USUAL_INDENT
+    step = len(indent[1]) if indent else _DEFAULT_INDENT
     writer.indent(mapping=step, sequence=step + 2, offset=step)
     return writer
 
 
-def _text_styled(value: Any) -> Any:
-    """A prompt, or each part of one, as a block where YAML can hold it as one."""
+def _styled_prompt(value: Any) -> Any:
+    """Return a prompt, or each of its parts, as a `|` block if YAML can respec_roles it that way."""
     if isinstance(value, list):
-        return CommentedSeq(map(_text_styled, value))
+        return CommentedSeq(map(_styled_prompt, value))
     is_block = (
         isinstance(value, str) and not value[:1].isspace() and all(line.isprintable() for line in value.split("\n"))
     )
@@ -60,25 +63,29 @@ def _text_styled(value: Any) -> Any:
 
 
 def with_values(text: str, values: dict[tuple[str, ...], Any]) -> str:
-    """Set the value at each trail of keys, or with None remove it. What an alias shares with others is copied first."""
-    writer = _yaml(text)
+    """Return a spec's text with a value set at each key path, such as `("roles", "a", "write")`. None removes a key.
+
+    A client's keys or a `model` map with a YAML anchor are copied first, so that their aliases do not change.
+    """
+    writer = _writer_for(text)
     top = writer.load(text)
     preamble = text if top is None else ""
     top = CommentedMap() if top is None else top
-    for (*trail, last), value in values.items():
-        holder = top
-        for key in trail:
-            if not isinstance(holder.get(key), dict):
-                holder[key] = CommentedMap()
-            elif key in (*TARGETS, "model") and holder[key].yaml_anchor():
-                holder[key] = _styled(dict(holder[key]))
-            if not holder[key]:
-                holder[key].fa.set_block_style()
-            holder = holder[key]
+    for key_path, value in values.items():
+        *parent_keys, last = key_path
+        mapping = top
+        for key in parent_keys:
+            if not isinstance(mapping.get(key), dict):
+                mapping[key] = CommentedMap()
+            elif key in (*TARGETS, "model") and mapping[key].yaml_anchor():
+                mapping[key] = _styled(dict(mapping[key]))
+            if not mapping[key]:
+                mapping[key].fa.set_block_style()
+            mapping = mapping[key]
         if value is None:
-            holder.pop(last, None)
+            mapping.pop(last, None)
         else:
-            holder[last] = _text_styled(value) if last == "prompt" else _styled(value)
+            mapping[last] = _styled_prompt(value) if last == "prompt" else _styled(value)
     stream = io.StringIO()
     writer.dump(top, stream)
     return preamble + stream.getvalue()
@@ -87,32 +94,36 @@ def with_values(text: str, values: dict[tuple[str, ...], Any]) -> str:
 def with_roles(
     text: str, roles: dict[str, dict[str, Any]], comments: dict[str, list[str]], output: dict[str, str]
 ) -> str:
-    """`text` is empty for a new spec. A target that is added at the top is kept from the roles already there."""
-    writer = _yaml(text)
-    written = parse_yaml(text)
+    """Return a spec's text with `roles` and `output` added. `text` is empty for a new spec.
+
+    `comments` are the lines to write above each role, by name. If the new roles need more clients, those are added
+    to the top-level `targets`, and the existing roles get their own `targets` so that their clients do not change.
+    """
+    writer = _writer_for(text)
+    parsed = parse_yaml(text)
     needed = {target for role in roles.values() for target in role["targets"]}
     preamble = ""
-    if written.value is None:
+    if parsed.value is None:
         targets_before = _in_order(needed)
         top = _styled({"version": 1, "targets": targets_before})
-        if text.strip():  # only comments
+        if text.strip():  # the file has only comments
             preamble = text.rstrip("\n") + "\n"
     else:
-        targets_before = list(strings(written.get("targets")) or DEFAULT_TARGETS)
+        targets_before = list(strings(parsed.get("targets")) or DEFAULT_TARGETS)
         top = writer.load(text)
     if output:
         top.setdefault("output", CommentedMap()).update(output)
-    present = top.setdefault("roles", CommentedMap())
-    present.fa.set_block_style()
+    spec_roles = top.setdefault("roles", CommentedMap())
+    spec_roles.fa.set_block_style()
     targets_after = needed | set(targets_before)
     if targets_after != set(targets_before):
         top["targets"] = _styled(_in_order(targets_after))
-        for role in present.values():
+        for role in spec_roles.values():
             role.setdefault("targets", _styled(targets_before))
     for name, keys in roles.items():
-        present[_styled(name)] = _styled_role(keys, targets_after)
+        spec_roles[_styled(name)] = _styled_role(keys, targets_after)
         if comment := _comment(comments.get(name, [])):
-            present.yaml_set_comment_before_after_key(name, before=comment, indent=writer.map_indent)
+            spec_roles.yaml_set_comment_before_after_key(name, before=comment, indent=writer.map_indent)
     stream = io.StringIO()
     writer.dump(top, stream)
     return preamble + stream.getvalue()
@@ -123,6 +134,7 @@ def _in_order(targets: set[str]) -> list[str]:
 
 
 def _styled_role(keys: dict[str, Any], spec_targets: set[str]) -> Any:
+    """Return a role as ruamel objects. Its `targets` are omitted if they are the same as the spec's."""
     role = _styled(keys)
     if set(keys["targets"]) == spec_targets:
         del role["targets"]
@@ -132,6 +144,6 @@ def _styled_role(keys: dict[str, Any], spec_targets: set[str]) -> Any:
 
 
 def _comment(notes: list[str]) -> str:
-    """Each note once, on a line of its own."""
+    """Return the text of a comment, with one line for each distinct note."""
     lines = [visible(note) for note in notes if note]
     return "\n".join(dict.fromkeys(lines))

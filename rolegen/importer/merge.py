@@ -1,4 +1,4 @@
-"""Merge one role's twins into the keys of a spec, with a note for each choice that was made."""
+"""Merge twins (one role's files for different clients) into one role of a spec, with a note for each choice."""
 
 import posixpath
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Any
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.importer.rights import infer
+from rolegen.importer.permissions import infer_permissions
 from rolegen.lint.drift.copies import copies_in
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
@@ -17,13 +17,18 @@ from rolegen.spec.values import one_line
 
 @dataclass
 class Draft:
-    """`others` are the prompts of twins that disagree, by client. `comments` go above the role in the spec."""
+    """A role that is about to be added to the spec."""
 
     twins: list[RoleFile]
+    """The files that it is imported from, one for each client."""
     keys: dict[str, Any] = field(default_factory=dict)
-    others: dict[str, str] = field(default_factory=dict)
+    """Its keys in the spec."""
+    unused_prompts: dict[str, str] = field(default_factory=dict)
+    """The prompts that differ from the chosen one, by client."""
     notes: list[str] = field(default_factory=list)
+    """The messages to print for the user."""
     comments: list[str] = field(default_factory=list)
+    """The lines to write above the role in the spec."""
 
     @property
     def name(self) -> str:
@@ -35,24 +40,28 @@ def _folder(file: RoleFile) -> str:
 
 
 def output_folder(file: RoleFile) -> str:
-    """Where the role is rendered to: its client's folder, or the loose folder that it came from."""
+    """Return the folder to render the role to: its client's, or its present one if that is outside the client's."""
     client = CLIENTS[file.client]
-    is_usual = any(file.source.path.startswith(f"{own}/") for own in client.layout.agents_dirs)
-    return client.layout.agents_dir if is_usual else _folder(file) or "."
+    if any(file.source.path.startswith(f"{folder}/") for folder in client.layout.agents_dirs):
+        return client.layout.agents_dir
+    return _folder(file) or "."
 
 
 def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
+    """Return one role made from its twins. Where they differ, the text is from the `prefer` client, or the first."""
     lead = next((twin for twin in twins if twin.client == prefer), twins[0])
-    draft, rights = Draft(twins), infer(twins)
-    keys, prompt = draft.keys, markdown.trim_blank_lines(lead.prompt.text)
+    permissions = infer_permissions(twins)
+    prompt = markdown.trim_blank_lines(lead.prompt.text)
+    draft = Draft(twins)
+    keys = draft.keys
     if verifies := is_verifier(lead):
         keys["kind"] = "verifier"
-    keys["description"] = one_line(
-        lead.description or next((twin.description for twin in twins if twin.description), "")
-    )
-    keys["write"] = rights.write
-    if rights.shell != (rights.write != "none"):
-        keys["shell"] = rights.shell
+    descriptions = [twin.description for twin in (lead, *twins) if twin.description]
+    keys["description"] = one_line(descriptions[0] if descriptions else "")
+    keys["write"] = permissions.write
+    default_shell = permissions.write != "none"
+    if permissions.shell != default_shell:
+        keys["shell"] = permissions.shell
     if verifies:
         keys["verdict"] = "none"
         kept = "its prompt's own verdict format is kept" if gives_verdict_form(prompt) else "no verdict format is added"
@@ -60,43 +69,57 @@ def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
     keys["targets"] = [twin.client for twin in twins]
     if verifies and {file.client for file in project.files} - set(keys["targets"]):
         draft.notes.append("not every client here has this verifier; remove its `targets` to give it to them all")
-    models = {name: own.pop("model") for name, own in rights.extras.items() if isinstance(own.get("model"), str)}
-    if models := {name: model for name, model in models.items() if model != "inherit"}:
+    if models := _pop_models(permissions.client_keys):
         keys["model"] = models
-    keys.update({name: own for name, own in rights.extras.items() if own})
+    keys.update({client: own for client, own in permissions.client_keys.items() if own})
     if links.has_relative_links(prompt, project.workspace, _folder(lead)):
         keys["links_from"] = _folder(lead) or "."
     keys["prompt"] = prompt
-    draft.notes += [rights.doubt] if rights.doubt else []
-    if rights.write == "undecided" and not rights.doubt:
-        draft.notes.append("nothing says where it writes: replace `write: undecided` with its zone")
-    _keep_disagreements(project, draft, lead)
-    _offer_references(project, draft, prompt)
+    if permissions.warning:
+        draft.notes.append(permissions.warning)
+    elif permissions.write == "undecided":
+        draft.notes.append("its files do not say where it may write: replace `write: undecided` with those paths")
+    _record_differences(project, draft, lead)
+    _suggest_guideline_references(project, draft, prompt)
     for twin in twins:
         header = twin.source.lines[: twin.prompt.first_line - 1]
         draft.comments += [line.lstrip("# ") for line in header if line.startswith("#") and "Generated by" not in line]
     return draft
 
 
-def _keep_disagreements(project: Project, draft: Draft, lead: RoleFile) -> None:
-    taken = CLIENTS[lead.client].title
+def _pop_models(client_keys: dict[str, dict[str, Any]]) -> dict[str, str]:
+    """Remove `model` from each client's keys, and return the models other than `inherit`, by client."""
+    models = {}
+    for client, keys in client_keys.items():
+        if isinstance(keys.get("model"), str):
+            model = keys.pop("model")
+            if model != "inherit":
+                models[client] = model
+    return models
+
+
+def _record_differences(project: Project, draft: Draft, lead: RoleFile) -> None:
+    """Keep each description and prompt that differs from those of `lead`, the twin whose text was chosen."""
+    lead_title = CLIENTS[lead.client].title
     for twin in draft.twins:
-        title, other = CLIENTS[twin.client].title, f"pass --prefer {twin.client} for the other"
+        title = CLIENTS[twin.client].title
         if twin.description and one_line(twin.description) != draft.keys["description"]:
             draft.comments.append(f"{title}'s description was: {one_line(twin.description)}")
-            draft.notes.append(f"took {taken}'s description; {title}'s is kept as a comment ({other})")
-        if (
-            links.rebase(twin.prompt.text, project.workspace, _folder(twin), _folder(lead)).split()
-            != lead.prompt.text.split()
-        ):
-            draft.others[twin.client] = twin.prompt.text
+            hint = f"pass --prefer {twin.client} to use it"
+            draft.notes.append(f"used {lead_title}'s description; {title}'s is kept as a comment ({hint})")
+        prompt = links.rebase(twin.prompt.text, project.workspace, _folder(twin), _folder(lead))
+        if prompt.split() != lead.prompt.text.split():
+            draft.unused_prompts[twin.client] = twin.prompt.text
 
 
-def _offer_references(project: Project, draft: Draft, prompt: str) -> None:
-    for copy in (copy for copy in copies_in(project).current(prompt) if copy.is_literal):
+def _suggest_guideline_references(project: Project, draft: Draft, prompt: str) -> None:
+    """For each list that the prompt copies from a guideline file, suggest a `rules:` reference in its place."""
+    for copy in copies_in(project).current(prompt):
+        if not copy.is_literal:
+            continue
         source, first = copy.checklist.source, copy.checklist.points[0]
-        above = [heading.title for heading in markdown.headings(source.lines) if heading.start < first.line]
-        reference = "#".join([source.path, *above[-1:]])
-        state = "a copy" if copies_in(project).is_faithful(prompt, copy) else "a drifted copy"
-        draft.notes.append(f'its prompt holds {state} of rules: replace it with `rules: ["{reference}"]`')
-        draft.comments.append(f'In place of the list in the prompt: rules: ["{reference}"]')
+        titles_above = [heading.title for heading in markdown.headings(source.lines) if heading.start < first.line]
+        reference = "#".join([source.path, *titles_above[-1:]])
+        state = "a copy" if copies_in(project).is_faithful(prompt, copy) else "a modified copy"
+        draft.notes.append(f'its prompt contains {state} of guidelines: replace it with `rules: ["{reference}"]`')
+        draft.comments.append(f'Replace the copied list in the prompt with: rules: ["{reference}"]')

@@ -1,4 +1,4 @@
-"""Plan the import of one project: the spec, its prompt files, and the record for render."""
+"""Plan the import of one project: the spec, its prompt files, and the record of imported files for `render`."""
 
 import json
 import posixpath
@@ -18,42 +18,49 @@ from rolegen.project import imported, marker
 from rolegen.project.model import Project
 from rolegen.project.specs import check_extras
 from rolegen.render import schema
-from rolegen.render.roles import rendered
+from rolegen.render.roles import render_role
 from rolegen.spec.load import parse_spec
 from rolegen.spec.model import SPEC_NAMES
 
-_PROMPTS = "prompts"
+_PROMPTS_FOLDER = "prompts"
 
 
 @dataclass
-class Import:
-    """`skipped` says why each file that is left as it is could not be imported."""
+class ImportPlan:
+    """What an import would do in one project."""
 
     drafts: list[Draft] = field(default_factory=list)
+    """The roles to add to the spec."""
     changes: list[Change] = field(default_factory=list)
+    """The files to write. The first is the spec."""
     skipped: dict[str, str] = field(default_factory=dict)
+    """The reason why each remaining file cannot be imported, by path."""
 
 
-def _twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> list[list[RoleFile]]:
-    taken = {role.name.casefold() for spec in project.specs for role in spec.roles}
+def _group_twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> list[list[RoleFile]]:
+    """Return the files grouped by role name. Files that cannot be imported are added to `skipped` instead."""
+
+    def priority(file: RoleFile) -> tuple[int, bool, int]:
+        """Sort by client, then put first the files in the client's own folder, and then the least nested."""
+        return list(CLIENTS).index(file.client), project.is_loose(file), file.source.path.count("/")
+
+    names_in_spec = {role.name.casefold() for spec in project.specs for role in spec.roles}
     groups: dict[str, dict[str, RoleFile]] = {}
-    for file in sorted(
-        files, key=lambda f: (list(CLIENTS).index(f.client), project.is_loose(f), f.source.path.count("/"))
-    ):
-        path, group = file.source.path, groups.setdefault(file.name.casefold(), {})
-        client = CLIENTS[file.client]
+    for file in sorted(files, key=priority):
+        path, layout = file.source.path, CLIENTS[file.client].layout
+        standard_path = f"{layout.agents_dir}/{file.name}{layout.suffixes[0]}"
+        group = groups.setdefault(file.name.casefold(), {})
+        # A duplicate is another file for the same client, or one whose name differs only in case.
+        duplicates = [other for other in group.values() if other.client == file.client or other.name != file.name]
         if not file.loads:
             skipped[path] = next(defect.message for defect in file.defects if defect.rule == rule_ids.UNLOADABLE_ROLE)
-        elif file.name.casefold() in taken:
+        elif file.name.casefold() in names_in_spec:
             skipped[path] = f"the spec already has a role `{file.name}`"
-        elif clash := next((f for f in group.values() if f.client == file.client or f.name != file.name), None):
-            skipped[path] = f"{clash.source.path} has the same name"
+        elif duplicates:
+            skipped[path] = f"{duplicates[0].source.path} has the same name"
         elif _is_behind_link(project, file):
-            skipped[path] = "its folder is a link; import the files that it leads to"
-        elif (
-            path in project.settings[file.client].declared
-            and path != f"{client.layout.agents_dir}/{file.name}{client.layout.suffixes[0]}"
-        ):
+            skipped[path] = "its folder is a link; import the files that it points to"
+        elif path in project.settings[file.client].declared and path != standard_path:
             skipped[path] = "the settings register it under this path; name the file after the role first"
         else:
             group[file.client] = file
@@ -61,70 +68,81 @@ def _twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> 
 
 
 def _is_behind_link(project: Project, file: RoleFile) -> bool:
-    """Whether the file is reached through a link from another client's folder, or from outside the project."""
+    """Return whether the file's folder is a link into another client's folder, or to outside the project."""
     real = project.workspace.resolve(posixpath.dirname(file.source.path))
     others = (project.root / client.layout.agents_dir for client in CLIENTS.values() if client.name != file.client)
     return not real.is_relative_to(project.root) or any(real.is_relative_to(folder) for folder in others)
 
 
-def _obstacle(project: Project, draft: Draft) -> str | None:
-    """Render the role on its own, so that a spec is never written that would not render."""
+def _render_error(project: Project, draft: Draft) -> str | None:
+    """Return why a spec with only this role would fail to render, or None if it would render."""
     text = json.dumps(
         {"targets": list(CLIENTS), "lint": {"known": sorted(project.config.known)}, "roles": {draft.name: draft.keys}},
         ensure_ascii=False,
     )
-    spec = check_extras(parse_spec(project.workspace, Source(SPEC_NAMES[0], _escaped(text))))
+    spec = check_extras(parse_spec(project.workspace, Source(SPEC_NAMES[0], _escape_unprintable(text))))
     try:
         if not spec.problems:
-            list(rendered(spec, spec.roles[0], list(CLIENTS.values()), []))
+            list(render_role(spec, spec.roles[0], list(CLIENTS.values()), []))
     except Refusal as refused:
         spec.problems += refused.findings
     return spec.problems[0].message if spec.problems else None
 
 
-def _escaped(text: str) -> str:
+def _escape_unprintable(text: str) -> str:
+    """Return JSON text with `\\uXXXX` escapes for unprintable characters, so that it can be parsed as YAML."""
     return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
 
 
-def _outputs(project: Project, drafts: list[Draft]) -> dict[str, str]:
-    """The commonest folder of each client goes to the top of a new spec; a role in another names its own."""
-    top = dict(project.spec.output) if project.spec else {}
+def _assign_outputs(project: Project, drafts: list[Draft]) -> dict[str, str]:
+    """Return the entries to add to the spec's top-level `output`, and set `output` on the roles that differ from it.
+
+    A client gets a top-level entry, its most common folder, if the spec has no roles yet and none of the imported
+    files is in the client's own folder.
+    """
+    top_level = dict(project.spec.output) if project.spec else {}
+    spec_has_roles = bool(project.spec and project.spec.roles)
     added = {}
     for name, client in CLIENTS.items():
         folders = Counter(output_folder(twin) for draft in drafts for twin in draft.twins if twin.client == name)
-        is_free = name not in top and not (project.spec and project.spec.roles)
-        if folders and is_free and client.layout.agents_dir not in folders:
-            top[name] = added[name] = folders.most_common(1)[0][0]
+        if folders and name not in top_level and not spec_has_roles and client.layout.agents_dir not in folders:
+            top_level[name] = added[name] = folders.most_common(1)[0][0]
     for draft in drafts:
-        own = {
-            t.client: output_folder(t)
-            for t in draft.twins
-            if output_folder(t) != top.get(t.client, CLIENTS[t.client].layout.agents_dir)
-        }
-        if own:
-            draft.keys = {"output": own, **draft.keys}
+        overrides = {}
+        for twin in draft.twins:
+            default = top_level.get(twin.client, CLIENTS[twin.client].layout.agents_dir)
+            if output_folder(twin) != default:
+                overrides[twin.client] = output_folder(twin)
+        if overrides:
+            draft.keys = {"output": overrides, **draft.keys}
     return added
 
 
 def _prompt_file(project: Project, stem: str, text: str) -> Change:
-    """Never over a file that exists. A leading blank line keeps a `---` from being read as a header."""
-    names = (f"{stem}{f'-{number}' if number > 1 else ''}.md" for number in range(1, 10_000))
-    folder = real_path(project.workspace, _PROMPTS)
-    path = next(f"{folder}/{name}" for name in names if not project.workspace.has_entry(f"{folder}/{name}"))
-    return Change(path, None, (("\n" if text.startswith("---") else "") + text + "\n").encode())
+    """Return the change that creates `prompts/STEM.md`. If that exists, the name is `STEM-2.md`, and so on."""
+    folder = real_path(project.workspace, _PROMPTS_FOLDER)
+    path, number = f"{folder}/{stem}.md", 1
+    while project.workspace.has_entry(path):
+        number += 1
+        path = f"{folder}/{stem}-{number}.md"
+    if text.startswith("---"):  # A leading blank line keeps it from being read as a header.
+        text = "\n" + text
+    return Change(path, None, f"{text}\n".encode())
 
 
-def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> Import:
-    plan = Import()
-    for twins in _twins(project, files, plan.skipped):
+def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> ImportPlan:
+    """Return the plan that adds these role files to the project's spec, which is created if there is none."""
+    plan = ImportPlan()
+    for twins in _group_twins(project, files, plan.skipped):
         draft = merge(project, twins, prefer)
-        if obstacle := _obstacle(project, draft):
-            plan.skipped.update({twin.source.path: f"a spec cannot hold it: {clip(obstacle, 120)}" for twin in twins})
+        if error := _render_error(project, draft):
+            reason = f"a spec cannot represent it: {clip(error, 120)}"
+            plan.skipped.update({twin.source.path: reason for twin in twins})
         else:
             plan.drafts.append(draft)
     if not plan.drafts:
         return plan
-    output = _outputs(project, plan.drafts)
+    output = _assign_outputs(project, plan.drafts)
     record = imported.read_record(project.workspace)
     roles: dict[str, dict[str, Any]] = {}
     for draft in plan.drafts:
@@ -132,13 +150,11 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> 
         if not document.fits_inline(keys["prompt"]):
             plan.changes.append(_prompt_file(project, draft.name, keys.pop("prompt")))
             keys["prompt_file"] = plan.changes[-1].path
-        for client, text in draft.others.items():
+        for client, text in draft.unused_prompts.items():
             plan.changes.append(_prompt_file(project, f"{draft.name}.{client}", text))
-            choice = (
-                f"{CLIENTS[client].title}'s prompt differs and was not taken; it is kept in {plan.changes[-1].path}"
-            )
-            draft.notes.append(f"{choice} (pass --prefer {client} to take it)")
-            draft.comments.append(choice)
+            note = f"{CLIENTS[client].title}'s prompt differs and was not used; it is kept in {plan.changes[-1].path}"
+            draft.notes.append(f"{note} (pass --prefer {client} to use it)")
+            draft.comments.append(note)
         for twin in draft.twins:
             record[twin.source.path] = imported.Entry(draft.name, twin.client, marker.digest(twin.source.text))
     source = project.spec.source if project.spec else Source(SPEC_NAMES[0], "")

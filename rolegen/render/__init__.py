@@ -1,1 +1,1 @@
-"""From a spec to the files that it stands for."""
+"""Turn a spec into role files, a delegation block and the guard."""

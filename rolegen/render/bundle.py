@@ -1,4 +1,4 @@
-"""Bundle the `runtime` package into the one file that a project commits."""
+"""Bundle the `runtime` package into the guard script, the single Python file that a project commits."""
 
 from pathlib import Path
 
@@ -7,27 +7,31 @@ from rolegen.core.cache import cached
 from rolegen.core.workspace import Workspace
 from rolegen.runtime import launcher
 
-# Keeps the project's own formatter and linters away.
-_HANDS_OFF = "# fmt: off\n# flake8: noqa\n# mypy: ignore-errors\n"
+# Tells the project's own formatter and linters to skip the file.
+_SKIP_LINTERS = "# fmt: off\n# flake8: noqa\n# mypy: ignore-errors\n"
 _SOURCES = Path(runtime.__file__).parent
 _LAUNCHER = "launcher.py"
-_ENTRY = 'if __name__ == "__main__":'
+_MAIN_CHECK = 'if __name__ == "__main__":'
 _QUOTES = "'''"
 
 
 @cached
-def bundle(left_out: frozenset[str]) -> str:
-    """`left_out` are the clients whose dialects the project has no use for."""
-    skipped = {_LAUNCHER, *(f"dialects/{client}.py" for client in left_out)}
+def bundle(unused_clients: frozenset[str]) -> str:
+    """Return the guard script: the launcher, with the source of every other runtime module embedded as a string.
+
+    The dialect modules of `unused_clients` are omitted.
+    """
+    skipped = {_LAUNCHER, *(f"dialects/{client}.py" for client in unused_clients)}
     paths = sorted(file.relative_to(_SOURCES).as_posix() for file in _SOURCES.rglob("*.py"))
-    parts = "".join(_part(path) for path in paths if path not in skipped)
-    code, _, call = Workspace(_SOURCES).read(_LAUNCHER).text.partition(_ENTRY)
-    return f"{_HANDS_OFF}{code}{parts}{_ENTRY}{call}"
+    modules = "".join(_embedded_module(path) for path in paths if path not in skipped)
+    definitions, _, main_call = Workspace(_SOURCES).read(_LAUNCHER).text.partition(_MAIN_CHECK)
+    return f"{_SKIP_LINTERS}{definitions}{modules}{_MAIN_CHECK}{main_call}"
 
 
-def _part(path: str) -> str:
-    # Python reads an ASCII file three times as fast. Both plain strings and patterns understand these escapes.
+def _embedded_module(path: str) -> str:
+    """Return the statement that stores one module's source in the launcher's `PARTS`."""
+    # Python reads an ASCII file three times as fast. The escapes work in both strings and regular expressions.
     text = Workspace(_SOURCES).read(path).text.encode("ascii", "backslashreplace").decode()
-    assert _QUOTES not in text, f"{path} would end the string that holds it"
+    assert _QUOTES not in text, f"{path} contains {_QUOTES}, which would end the string that it is embedded in"
     module = f"{launcher.PACKAGE}/{path}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
     return f'PARTS["{module}"] = r{_QUOTES}{text}{_QUOTES}\n\n'

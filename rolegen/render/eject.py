@@ -1,7 +1,6 @@
-"""Plan the way out: the role files stay as plain files, and rolegen's markers, hooks and machinery go."""
+"""Plan `rolegen eject`: keep the role files as plain files, and remove rolegen's markers, hooks and guard."""
 
 from dataclasses import replace
-from typing import Any
 
 from rolegen.clients import CLIENTS, header
 from rolegen.clients.hooks import ENTRY_POINT
@@ -17,17 +16,18 @@ from rolegen.render.delegation import USUAL_FILES
 from rolegen.render.enforcement import enforcement
 from rolegen.render.guard import FOLDER, plan_guard
 from rolegen.render.plan import Plan
-from rolegen.render.roles import present_files
+from rolegen.render.roles import existing_role_files
 from rolegen.spec.model import Spec
 
 
 def plan_eject(spec: Spec) -> Plan:
+    """Return the changes that remove rolegen from a project. The spec and the receipts are kept."""
     plan = Plan(spec.workspace, spec.source.path)
     for client in CLIENTS.values():
-        for path in present_files(spec, client):
-            _unmark(plan, plan.locate(path))
+        for path in existing_role_files(spec, client):
+            _remove_marker(plan, plan.locate(path))
     for path in dict.fromkeys(plan.locate(path) for path in (*spec.delegation, *USUAL_FILES)):
-        _unmark_block(plan, path)
+        _remove_block_markers(plan, path)
     plan_guard(plan, replace(spec, enforce=False), list(CLIENTS.values()))
     plan.check()
     for path in (schema.FILE, imported.FILE):
@@ -37,10 +37,11 @@ def plan_eject(spec: Spec) -> Plan:
 
 
 def lost_zones(spec: Spec) -> dict[str, list[str]]:
-    """For each role whose zone the guard held, the clients on which it is now only advice."""
+    """Return, by role, the titles of the clients on which its zone is less enforced once the guard is removed."""
     if not spec.workspace.walk(FOLDER):
         return {}
-    unguarded, lost = replace(spec, enforce=False), {}
+    unguarded = replace(spec, enforce=False)
+    lost = {}
     for role in spec.roles:
         clients = [name for name in role.targets if enforcement(spec, role, name) != enforcement(unguarded, role, name)]
         if clients:
@@ -52,46 +53,53 @@ def _rewrite(plan: Plan, source: Source, text: str) -> None:
     plan.changes.append(Change(source.path, source.encode(source.raw), source.saved_as(text)))
 
 
-def _readable(plan: Plan, path: str) -> Source | None:
+def _read_once(plan: Plan, path: str) -> Source | None:
+    """Return a file to rewrite, or None if it is a link, cannot be read, or was already handled."""
     source = None if path in plan.owners or plan.workspace.is_link(path) else plan.workspace.try_read(path)
     plan.owners[path] = None
     if source and "rolegen" in source.text and conflicts.sides(source.text):
-        raise refusal("this file holds a merge conflict", "run `rolegen render` first", source.place())
+        raise refusal("this file contains a merge conflict", "run `rolegen render` first", source.place())
     return source
 
 
-def _unmark(plan: Plan, path: str) -> None:
-    """Hand edits stay, since the file on disk is what is changed."""
-    source = _readable(plan, path)
+def _remove_marker(plan: Plan, path: str) -> None:
+    """Remove the marker and the guard's hooks from a role file. It is not rendered again, so hand edits are kept."""
+    source = _read_once(plan, path)
     stamp = marker.read_stamp(source.text) if source else None
     if source and stamp and plan.owns(stamp):
-        _rewrite(plan, source, _without_guard(Source(path, stamp.text), on_disk=source))
+        _rewrite(plan, source, _without_guard_hooks(Source(path, stamp.text), on_disk=source))
 
 
-def _without_guard(source: Source, on_disk: Source) -> str:
-    """`source` is the file without its marker, and so one line shorter."""
+def _without_guard_hooks(source: Source, on_disk: Source) -> str:
+    """Return a role file's text without the guard's entries under `hooks` in its header.
+
+    `source` is the file without its marker, so it is one line shorter than `on_disk`, to which errors refer.
+    """
     lines = source.lines
-    end = header_end(lines) - 1
-    if end < 1 or ENTRY_POINT not in "".join(lines[:end]):
+    closing_line = header_end(lines) - 1
+    if closing_line < 1 or ENTRY_POINT not in "".join(lines[:closing_line]):
         return source.text
     try:
-        keys = header.read_yaml(lines[1:end], 2).members()
+        keys = header.read_yaml(lines[1:closing_line], 2).members()
     except YamlError as error:
-        raise refusal(f"invalid YAML: {error.message}", "mend the header", on_disk.place(error.line + 1)) from None
+        raise refusal(f"invalid YAML: {error.message}", "fix the header", on_disk.place(error.line + 1)) from None
     if "hooks" not in keys:
         return source.text
-    starts = {name: (node.key or node).line - 1 for name, node in keys.items()}
-    after = min((line for line in starts.values() if line > starts["hooks"]), default=end)
-    own: dict[str, Any] = hooks.others({"hooks": keys["hooks"].plain()})
-    written = source.text.split("\n")
-    return "\n".join([*written[: starts["hooks"]], *header.unfolded(own, header.without_rulers), *written[after:]])
+    key_lines = {name: (node.key or node).line - 1 for name, node in keys.items()}
+    start = key_lines["hooks"]
+    end = min((line for line in key_lines.values() if line > start), default=closing_line)
+    user_hooks = hooks.without_guard_entries({"hooks": keys["hooks"].plain()})
+    new_lines = source.text.split("\n")
+    new_lines[start:end] = header.unfolded(user_hooks, header.without_rulers)
+    return "\n".join(new_lines)
 
 
-def _unmark_block(plan: Plan, path: str) -> None:
-    """Its words stay: they are what gets the roles called."""
-    source = _readable(plan, path)
+def _remove_block_markers(plan: Plan, path: str) -> None:
+    """Turn the delegation block into plain text. The text is kept, because it tells the main agent to call roles."""
+    source = _read_once(plan, path)
     span = block_span(source) if source else None
     if source and span:
         lines = source.text.split("\n")
-        lines[span[0] : span[1]] = unsealed(lines[span[0] : span[1]])
+        start, end = span
+        lines[start:end] = unsealed(lines[start:end])
         _rewrite(plan, source, "\n".join(lines))

@@ -1,34 +1,42 @@
-"""How firmly each client holds a role to its zone."""
+"""How strictly each client enforces a role's zone."""
 
 from rolegen.clients import CLIENTS
 from rolegen.spec.model import Role, Spec
 
 
 def enforcement(spec: Spec, role: Role, client: str) -> str:
-    """`prevented`, `edits prevented` (the shell can still write), `detected`, `advice`, or `open`."""
+    """Return what happens on a client when the role tries to write outside its zone. `rolegen list` shows it.
+
+    - `prevented`: the write is denied.
+    - `edits prevented`: the editing tools are denied, but the shell can still write.
+    - `detected`: the write succeeds, and is reported when the role stops.
+    - `advice`: the zone is stated in the prompt, but not enforced.
+    - `open`: the role has no zone.
+    """
     if role.write in ("anywhere", "undecided"):
         return "open"
     if role.main:
         return "advice"
-    facts = CLIENTS[client]
-    has_shell = facts.guard.grants_shell(role)
-    if not role.writes and facts.guard.enforces_read_only(role) and not has_shell:
+    guard = CLIENTS[client].guard
+    has_shell = guard.grants_shell(role)
+    if not role.writes and guard.enforces_read_only(role) and not has_shell:
         return "prevented"
     if not spec.enforce:
         return "advice"
-    if not facts.guard.names_role_in_hooks:
+    if not guard.names_role_in_hooks:
         return "detected"
     return "edits prevented" if has_shell else "prevented"
 
 
 def advice_only(spec: Spec, role: Role) -> list[str]:
+    """Return the clients on which the role's zone is not enforced."""
     return [client for client in role.targets if enforcement(spec, role, client) == "advice"]
 
 
 def unsupported_settings(spec: Spec, client: str) -> list[str]:
     """Return a sentence for each setting of the spec that has no effect on the client."""
     if spec.gate.on_stop and CLIENTS[client].guard.hooks.on_stop is None:
-        return ["It cannot keep the main agent from stopping, so `on_stop` does nothing there."]
+        return ["It cannot keep the main agent from stopping, so `on_stop` has no effect there."]
     return []
 
 

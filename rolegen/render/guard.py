@@ -1,4 +1,4 @@
-"""Plan `.rolegen/`: the guard, and the zones that it holds."""
+"""Plan the guard: its script and its zones in `.rolegen/`, and the hooks that make each client run it."""
 
 from typing import Any
 
@@ -18,37 +18,51 @@ from rolegen.spec.model import Role, Spec
 from rolegen.spec.targets import DEFAULT_TARGETS
 
 FOLDER = ".rolegen/guard"
-_IGNORE = ".rolegen/.gitignore"
+_GITIGNORE = ".rolegen/.gitignore"
 
 
-def served(spec: Spec) -> list[str]:
-    """The default clients always count, since they read each other's files. Others count where they are targets."""
+def supported_clients(spec: Spec) -> list[str]:
+    """Return the spec's targets and the default clients, which are included because they read each other's files."""
     return [name for name in CLIENTS if name in DEFAULT_TARGETS or name in spec.targets]
 
 
 def zones_data(spec: Spec) -> dict[str, Any]:
-    """A `main` coordinator is left out: the main agent has no name in a hook."""
-    sources = {
-        spec.source.path,
-        *(file.path for role in spec.roles for file in (role.source, *role.prompt.sources)),
-    }
-    protected = [".rolegen/**", ".git/**", *sorted(sources)]
-    for name in served(spec):
-        protected += [*CLIENTS[name].layout.settings_files, *(f"{own}/**" for own in CLIENTS[name].layout.agents_dirs)]
+    """Return the content of `zones.json`, which the guard reads instead of the spec.
+
+    A role with `main: true` is omitted, because a hook is not told which role the main agent is following.
+    """
+    spec_files = {spec.source.path}
+    for role in spec.roles:
+        spec_files.update(file.path for file in (role.source, *role.prompt.sources))
+    protected = [".rolegen/**", ".git/**", *sorted(spec_files)]
+    for name in supported_clients(spec):
+        layout = CLIENTS[name].layout
+        protected += layout.settings_files
+        protected += [f"{folder}/**" for folder in layout.agents_dirs]
     verdicts = {role.verdict_file: role.name for role in spec.roles if role.verdict_file}
     gate = {"tasks": spec.gate.tasks, "journals": spec.journals, "covers": spec.gate.covers}
     if spec.gate.on_stop:
         gate["on_stop"] = tuple(role.name for role in spec.required_verifiers)
     data: dict[str, Any] = {"version": 1, "protected": protected, "verdicts": verdicts, "gate": gate}
-    guests = {name: sign for name in spec.targets if (sign := CLIENTS[name].guard.guest_of)}
-    if guests:
-        data["guests"] = {name: {"host": host, "variable": variable} for name, (host, variable) in guests.items()}
-    if prefixes := _prefixes(spec):
+    if guests := _guests(spec):
+        data["guests"] = guests
+    if prefixes := _role_prefixes(spec):
         data["prefixes"] = prefixes
     return data | {"roles": {role.name: _role_data(role) for role in spec.roles if not role.main}}
 
 
-def _prefixes(spec: Spec) -> list[str]:
+def _guests(spec: Spec) -> dict[str, dict[str, str]]:
+    """Return each target that also runs another client's hooks, with that client and the variable that it sets."""
+    guests = {}
+    for name in spec.targets:
+        if guest_of := CLIENTS[name].guard.guest_of:
+            host, variable = guest_of
+            guests[name] = {"host": host, "variable": variable}
+    return guests
+
+
+def _role_prefixes(spec: Spec) -> list[str]:
+    """Return the prefixes, such as a plugin's name, that clients put before a role's name when they call a hook."""
     found = []
     for name in spec.targets:
         folders = {role.output[name] for role in spec.roles if name in role.output}
@@ -57,6 +71,7 @@ def _prefixes(spec: Spec) -> list[str]:
 
 
 def _role_data(role: Role) -> dict[str, Any]:
+    """Return one role's entry in `zones.json`."""
     data = {
         "kind": role.kind,
         "write": role.write,
@@ -65,42 +80,46 @@ def _role_data(role: Role) -> dict[str, Any]:
         "verdict": role.verdict.form if role.verdict else None,
         "returns": role.returns,
     }
-    own = [glob for name in role.targets for glob in CLIENTS[name].guard.own_files(role)]
-    return data | {"own": own} if own else data
+    own_files = [glob for name in role.targets for glob in CLIENTS[name].guard.own_files(role)]
+    return data | {"own": own_files} if own_files else data
 
 
 def zones_of(spec: Spec) -> zones.Zones:
-    """The zones as the guard would apply them, whether or not it is installed."""
+    """Return the zones as the guard would apply them, whether or not it is installed."""
     return zones.Zones(str(spec.root), zones_data(spec))
 
 
 def guard_files(spec: Spec) -> dict[str, str]:
+    """Return the text of each of the guard's files, by path."""
     return {
-        ENTRY_POINT: bundle(frozenset(CLIENTS).difference(served(spec))),
+        ENTRY_POINT: bundle(frozenset(CLIENTS).difference(supported_clients(spec))),
         zones.FILE: formatted(zones_data(spec)),
-        _IGNORE: "local/\n__pycache__/\n",
+        _GITIGNORE: "local/\n__pycache__/\n",
     }
 
 
 def refuse_home(workspace: Workspace) -> None:
-    """The settings there hold for every project, and a hook in them would find no guard in the others."""
+    """Raise `Refusal` if the guard's hooks would be written to a client's user settings, as in the home folder.
+
+    Those settings apply to every project. In the other projects the hook would not find the guard, and block edits.
+    """
     for client in CLIENTS.values():
-        personal = workspace.resolve(str(client.layout.user_dir()))
-        if workspace.resolve(client.guard.hooks.file).is_relative_to(personal) and not workspace.root.is_relative_to(
-            personal
-        ):
-            message = f"{personal} holds your own settings: a guard there would block edits in every project"
+        user_dir = workspace.resolve(str(client.layout.user_dir()))
+        hook_file = workspace.resolve(client.guard.hooks.file)
+        if hook_file.is_relative_to(user_dir) and not workspace.root.is_relative_to(user_dir):
+            message = f"{user_dir} contains your user settings: a guard there would block edits in every project"
             raise refusal(message, "run it in a project's folder; for personal roles use `rolegen render --user`")
 
 
 def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
+    """Plan the guard's files and these clients' hooks. They are written if `enforce` is on, and otherwise removed."""
     try:
         if spec.enforce:
             refuse_home(spec.workspace)
             for path, text in guard_files(spec).items():
-                plan.put(path, text, may_be_formatted=path != ENTRY_POINT)
-        if spec.enforce or len(clients) == len(CLIENTS):  # a client that is left out may still call the guard
-            _retire(plan, spec)
+                plan.add_file(path, text, may_be_formatted=path != ENTRY_POINT)
+        if spec.enforce or len(clients) == len(CLIENTS):  # a client excluded by --target may still run the guard
+            _remove_obsolete_files(plan, spec)
     except Refusal as refused:
         plan.fail(refused)
     for client in clients:
@@ -111,19 +130,19 @@ def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
 
 
 def is_other_release(installed: str, wanted: str) -> bool:
-    """Whether the guard on disk is as another release of rolegen wrote it. The spec has no say in its code."""
+    """Return whether the installed guard script is an unedited one from another release of rolegen."""
     stamp = marker.read_stamp(installed)
     return stamp is not None and stamp.intact and (stamp.is_early or stamp.rendered_digest != marker.digest(wanted))
 
 
-def _retire(plan: Plan, spec: Spec) -> None:
-    """Receipts and the journal are the user's records, and stay."""
+def _remove_obsolete_files(plan: Plan, spec: Spec) -> None:
+    """Plan to remove the guard's files that this plan does not write. Receipts and the journal are kept."""
     if not spec.workspace.is_folder(".rolegen"):
         return
     for path in (*spec.workspace.walk(FOLDER), zones.FILE):
-        plan.retire(path)
+        plan.remove_if_obsolete(path)
     if not spec.workspace.exists(journal.LOCAL):
-        plan.retire(_IGNORE)
+        plan.remove_if_obsolete(_GITIGNORE)
     if any(change.path.startswith(f"{FOLDER}/") and change.new is None for change in plan.changes):
         for path in spec.workspace.matching(f"{FOLDER}/__pycache__/*.pyc"):
             plan.changes.append(Change(plan.locate(path), b"", None))

@@ -1,4 +1,4 @@
-"""Put the guard's entries into a client's hook file and take them out again, touching nothing else."""
+"""Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed."""
 
 import json
 from typing import Any
@@ -13,32 +13,36 @@ from rolegen.project import conflicts
 from rolegen.render.plan import Plan
 
 
-def _is_ours(hook: Any) -> bool:
+def _runs_guard(hook: Any) -> bool:
     return isinstance(hook, dict) and ENTRY_POINT in str(hook.get("command") or hook.get("bash"))
 
 
-def installed(data: dict[str, Any]) -> dict[str, list[Any]]:
-    """The guard's entries in a hook file, by event, without any hook that the user added to them."""
+def _guard_entries(data: dict[str, Any]) -> dict[str, list[Any]]:
+    """Return the guard's entries in a hook file, by event, without any hook that the user added to them."""
     found: dict[str, list[Any]] = {}
     for event in table(data, "hooks"):
         for entry in array(data["hooks"], event):
-            if own := [hook for hook in array(entry, "hooks") if _is_ours(hook)]:
-                found.setdefault(event, []).append({**entry, "hooks": own})
-            elif _is_ours(entry):
+            guard_hooks = [hook for hook in array(entry, "hooks") if _runs_guard(hook)]
+            if guard_hooks:  # Some clients group hooks inside an entry. For others, the entry is the hook.
+                found.setdefault(event, []).append({**entry, "hooks": guard_hooks})
+            elif _runs_guard(entry):
                 found.setdefault(event, []).append(entry)
     return found
 
 
 def _next_removal(data: dict[str, Any]) -> jsonedit.Trail | None:
-    """One of our hooks, or the largest container around it that holds nothing else."""
-    for event in installed(data):
+    """Return the JSON path of the next thing to remove, or None if the file has none of the guard's hooks.
+
+    That is one of the guard's hooks, or the largest container around it that contains nothing else.
+    """
+    for event in _guard_entries(data):
         entries = data["hooks"][event]
         for index, entry in enumerate(entries):
-            inner = [number for number, hook in enumerate(array(entry, "hooks")) if _is_ours(hook)]
-            if not inner and not _is_ours(entry):
+            positions = [number for number, hook in enumerate(array(entry, "hooks")) if _runs_guard(hook)]
+            if not positions and not _runs_guard(entry):
                 continue
-            if inner and len(inner) < len(entry["hooks"]):
-                return "hooks", event, index, "hooks", inner[0]
+            if positions and len(positions) < len(entry["hooks"]):
+                return "hooks", event, index, "hooks", positions[0]
             if len(entries) > 1:
                 return "hooks", event, index
             if len(data["hooks"]) > 1:
@@ -47,18 +51,19 @@ def _next_removal(data: dict[str, Any]) -> jsonedit.Trail | None:
     return None
 
 
-def _without_ours(text: str) -> str:
+def _remove_guard_entries(text: str) -> str:
     while trail := _next_removal(json.loads(text)):
         text = jsonedit.remove(text, trail)
     return text
 
 
-def others(data: dict[str, Any]) -> dict[str, Any]:
-    """`data` without the guard's entries."""
-    return dict(json.loads(_without_ours(json.dumps(data))))
+def without_guard_entries(data: dict[str, Any]) -> dict[str, Any]:
+    """Return a copy of a parsed hook file without the guard's entries."""
+    return dict(json.loads(_remove_guard_entries(json.dumps(data))))
 
 
-def _with_ours(source: Source, text: str, hooks: Hooks) -> str:
+def _add_guard_entries(source: Source, text: str, hooks: Hooks) -> str:
+    """Return the JSON `text` with the guard's entries added. `source` is used only to locate an error."""
     data = json.loads(text)
     for key, value in hooks.base.items():
         if key not in data:
@@ -78,37 +83,45 @@ def _with_ours(source: Source, text: str, hooks: Hooks) -> str:
 
 
 def is_wired(data: dict[str, Any], hooks: Hooks) -> bool:
-    return installed(data) == hooks.entries and hooks.base.keys() <= data.keys()
+    """Return whether a parsed hook file has exactly the guard entries in `hooks`, and the keys that they require."""
+    return _guard_entries(data) == hooks.entries and hooks.base.keys() <= data.keys()
 
 
 def is_wired_earlier(data: dict[str, Any], hooks: Hooks) -> bool:
-    """Later releases only ever add entries after those that are there."""
-    found = installed(data)
+    """For earlier releases: return whether a parsed hook file has the guard's entries as one of them wrote them.
+
+    A release only appends to an event's entries, so the old list is a prefix of the current one.
+    """
+    found = _guard_entries(data)
     return found.keys() == hooks.entries.keys() and all(
         entries == hooks.entries[event][: len(entries)] for event, entries in found.items()
     )
 
 
-def _merged(source: Source) -> Source:
-    """One side of a conflict that is only about the guard's entries."""
+def _resolve_conflict(source: Source) -> Source:
+    """Return the first side of a merge conflict if the sides differ only in the guard's entries, else `source`."""
     sides = conflicts.sides(source.raw)
+    if not sides:
+        return source
     try:
-        is_ours = sides and json.loads(_without_ours(sides[0])) == json.loads(_without_ours(sides[1]))
+        first, second = (json.loads(_remove_guard_entries(side)) for side in sides)
     except ValueError:
         return source
-    return Source(source.path, sides[0]) if sides and is_ours else source
+    return Source(source.path, sides[0]) if first == second else source
 
 
 def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
+    """Plan to install one client's hooks if `is_wanted`, and otherwise to remove them."""
     if not hooks.script:
         _plan_entries(plan, hooks, is_wanted)
     elif is_wanted:
-        plan.put(hooks.file, hooks.script)
+        plan.add_file(hooks.file, hooks.script)
     else:
-        plan.retire(hooks.file)
+        plan.remove_if_obsolete(hooks.file)
 
 
 def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
+    """Plan the guard's entries in a JSON file that is shared with the user. A file that becomes empty is removed."""
     if not is_wanted:
         present = plan.workspace.try_read(hooks.file)
         if present is None or ENTRY_POINT not in present.text:
@@ -116,17 +129,17 @@ def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     path = real_path(plan.workspace, hooks.file)
     exists = plan.workspace.has_entry(path)
     source = plan.workspace.read(path) if exists else Source(path, "")
-    merged = _merged(source)
-    data = parse_json(merged)
-    if is_wanted and merged is source and is_wired(data, hooks):
+    resolved = _resolve_conflict(source)
+    data = parse_json(resolved)
+    if is_wanted and resolved is source and is_wired(data, hooks):
         plan.unchanged += 1
         return
-    is_guard_new = any(change.path.endswith(ENTRY_POINT) for change in plan.changes)
-    if is_wanted and is_guard_new and is_wired_earlier(data, hooks):
+    guard_changes = any(change.path.endswith(ENTRY_POINT) for change in plan.changes)
+    if is_wanted and guard_changes and is_wired_earlier(data, hooks):
         plan.upgrades.add(path)
-    text = _without_ours(merged.raw if merged.raw.strip() else "{}\n")
+    text = _remove_guard_entries(resolved.raw if resolved.raw.strip() else "{}\n")
     if is_wanted:
-        text = _with_ours(source, text, hooks)
+        text = _add_guard_entries(source, text, hooks)
     if text == source.raw:
         return
     old = source.encode(source.raw) if exists else None

@@ -1,4 +1,4 @@
-"""Plan a whole render."""
+"""Plan the render of a whole project: its role files, its delegation block and its guard."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,10 @@ from rolegen.spec.model import Spec
 
 
 def specs_to_render(start: Workspace, is_check: bool, targets: Sequence[str]) -> list[Spec]:
-    """A check covers the nested specs too. So does a render, in a folder that has no roles of its own."""
+    """Return the specs that `rolegen render` works on when it is run in `start`.
+
+    The specs of nested projects are included for `--check`, and when `start` has no spec with roles of its own.
+    """
     if find_spec(start):
         own = valid_spec(start)
         if own.lists_roles and not is_check:
@@ -29,11 +32,14 @@ def specs_to_render(start: Workspace, is_check: bool, targets: Sequence[str]) ->
         specs, nested = [], nested_specs(start, ())
     specs += [valid_spec(start, path) for path in nested]
     wanted = [spec for spec in specs if spec.lists_roles and (not targets or set(targets) & set(spec.targets))]
-    return wanted or [valid_spec(start)]
+    return wanted or [valid_spec(start)]  # The fallback leads to the error that explains why there is nothing to do.
 
 
 def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
-    """With no `targets` every client is looked at, so that one dropped from the spec is cleaned up."""
+    """Return the changes that bring a project's generated files up to date with its spec.
+
+    With no `targets`, every client is planned, so that the files of one that was dropped from the spec are removed.
+    """
     if spec.problems:
         raise Refusal(spec.problems)
     clients = [client for client in CLIENTS.values() if not targets or client.name in targets]
@@ -49,7 +55,7 @@ def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
 
 
 def plan_requested(spec: Spec, targets: Sequence[str], start: Path) -> Plan:
-    """As `plan_project`, for a user in `start` who asked for a render: having nothing to render is an error."""
+    """Return `plan_project` for a `rolegen render` run in `start`. Raises `Refusal` if there is nothing to render."""
     with working_in(spec.root):
         plan = plan_project(spec, targets)
     if not spec.lists_roles:

@@ -1,8 +1,8 @@
-"""Plan the role files: render each, read it back as its client would, and retire the leftovers."""
+"""Plan the role files: render each one, check that its client would read it correctly, and remove obsolete ones."""
 
 from collections.abc import Iterator
 
-from rolegen.clients import header
+from rolegen.clients import CLIENTS, header
 from rolegen.clients.base import Context
 from rolegen.clients.protocol import Client
 from rolegen.core import rule_ids
@@ -16,72 +16,90 @@ from rolegen.render.prompt import full_prompt
 from rolegen.spec.model import Role, Spec
 
 
-def rendered(
+def render_role(
     spec: Spec, role: Role, clients: list[Client], verdict_files: list[str], wording: str = ""
 ) -> Iterator[tuple[str, str]]:
-    """The path and the text of each of the role's files, once it has been read back as its client would."""
-    whole = full_prompt(spec, role, verdict_files, wording)
-    for client in (client for client in clients if client.name in role.targets):
-        path, prompt = role_path(client, role), whole
+    """Yield the path and the text of the role's file for each of `clients` that the role targets.
+
+    Raises `Refusal` if a client would misread its file. `verdict_files` and `wording` are as in `full_prompt`.
+    """
+    whole_prompt = full_prompt(spec, role, verdict_files, wording)
+    for client in clients:
+        if client.name not in role.targets:
+            continue
+        path, prompt = role_path(client, role), whole_prompt
         if role.links_from:
-            prompt = links.rebase(whole, spec.workspace, role.links_from, role_folder(client, role))
-        if role.main:
+            prompt = links.rebase(whole_prompt, spec.workspace, role.links_from, role_folder(client, role))
+        if role.main:  # The main agent's role is written as a skill, which has the same format on every client.
             fields = {"name": role.name, "description": role.description}
             yield path, header.document(fields, prompt, header.without_rulers)
         else:
             text = client.format.render(role, prompt)
-            _read_back(client, role, prompt, Source(path, text), Context(spec.lint.known))
+            _check_round_trip(client, role, prompt, Source(path, text), Context(spec.lint.known))
             yield path, text
 
 
+def render_role_file(spec: Spec, role: Role, client: str, wording: str = "") -> tuple[str, str]:
+    """Return the path and the text of the role's file for one of its targets."""
+    (file,) = render_role(spec, role, [CLIENTS[client]], spec.verdict_files, wording)
+    return file
+
+
 def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
+    """Plan these clients' role files. They replace the files that `import` read, and obsolete files are removed."""
     verdict_files = spec.verdict_files
     roles = [role for role in spec.roles if spec.only in (None, role.name)]
     record = imported.read_record(spec.workspace)
-    pairs = {(role.name, client.name) for role in roles for client in clients}
-    taken = {path: entry for path, entry in imported.held(spec).items() if entry[:2] in pairs}
-    plan.adopted = {plan.locate(path): entry.digest for path, entry in taken.items()}
+    selected = {(role.name, client.name) for role in roles for client in clients}
+    replaced = {path: entry for path, entry in imported.held(spec).items() if (entry.role, entry.client) in selected}
+    plan.adopted = {plan.locate(path): entry.digest for path, entry in replaced.items()}
     for role in roles:
         try:
-            for path, text in rendered(spec, role, clients, verdict_files):
+            for path, text in render_role(spec, role, clients, verdict_files):
                 if not role.main or plan.locate(path) not in plan.owners:  # clients may share a folder of skills
-                    plan.put(path, text, role.name)
+                    plan.add_file(path, text, role.name)
         except Refusal as refused:
             plan.fail(refused)
-    for path in taken:
-        plan.retire(path)
-    if taken:
-        plan.changes.append(imported.record_change(spec.workspace, {p: e for p, e in record.items() if p not in taken}))
+    for path in replaced:
+        plan.remove_if_obsolete(path)
+    if replaced:
+        remaining = {path: entry for path, entry in record.items() if path not in replaced}
+        plan.changes.append(imported.record_change(spec.workspace, remaining))
     if spec.only is None:
         for client in clients:
-            for path in present_files(spec, client):
-                plan.retire(path)
+            for path in existing_role_files(spec, client):
+                plan.remove_if_obsolete(path)
 
 
-def present_files(spec: Spec, client: Client) -> Iterator[str]:
-    """The files that an earlier render may have left. A folder linked to elsewhere is not ours to clean."""
-    folders = dict.fromkeys(role_folders(spec, client), client.layout.suffixes[0])
-    for skill in _names_in(spec, client.layout.skills_dirs[0]):
-        folders[f"{client.layout.skills_dirs[0]}/{skill}"] = "SKILL.md"
-    for folder, ending in folders.items():
-        yield from (f"{folder}/{name}".removeprefix("./") for name in _names_in(spec, folder) if name.endswith(ending))
+def existing_role_files(spec: Spec, client: Client) -> Iterator[str]:
+    """Yield the role and skill files in a client's folders, any of which an earlier render may have written."""
+    endings = dict.fromkeys(role_folders(spec, client), client.layout.suffixes[0])
+    skills_dir = client.layout.skills_dirs[0]
+    for skill in _names_in(spec, skills_dir):
+        endings[f"{skills_dir}/{skill}"] = "SKILL.md"
+    for folder, ending in endings.items():
+        for name in _names_in(spec, folder):
+            if name.endswith(ending):
+                yield f"{folder}/{name}".removeprefix("./")
 
 
 def _names_in(spec: Spec, folder: str) -> list[str]:
+    """Return the names in a folder, or nothing if it links to outside the project, where rolegen must not delete."""
     return spec.workspace.names_in(folder) if spec.workspace.resolve(folder).is_relative_to(spec.root) else []
 
 
-def _read_back(client: Client, role: Role, prompt: str, source: Source, context: Context) -> None:
+def _check_round_trip(client: Client, role: Role, prompt: str, source: Source, context: Context) -> None:
+    """Parse a rendered file as its client would, and raise `Refusal` if the result differs from the role."""
     loaded = client.format.parse(source, context)
-    faults = [
+    problems = [
         defect.message
         for defect in loaded.defects
         if defect.rule in (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER)
     ]
     if loaded.name != role.name or loaded.description.split() != role.description.split():
-        faults.append("its name or description does not come back the same")
+        problems.append("its name or description changes when the file is parsed")
     if loaded.prompt.text.strip() != prompt.strip():
-        faults.append("its prompt does not come back the same")
-    if faults:
+        problems.append("its prompt changes when the file is parsed")
+    if problems:
         hint = f"reword it, or leave `{client.name}` out of the role's `targets`"
-        raise refusal(f"{client.title} would misread `{role.name}`: {faults[0]}", hint, role.place(client.name))
+        raise refusal(f"{client.title} would misread `{role.name}`: {problems[0]}", hint, role.place(client.name))

@@ -1,4 +1,4 @@
-"""The spec's JSON Schema, and the copy of it that editors find with no network."""
+"""The spec's JSON Schema, and the local copy of it that editors use without a network."""
 
 from rolegen.core.files import Change, real_path
 from rolegen.core.jsontext import formatted
@@ -7,27 +7,30 @@ from rolegen.spec import definition
 from rolegen.spec.shapes import Schema
 
 FILE = ".rolegen/schema.json"
+# The first line of a new spec. It tells editors where the schema is.
 MODELINE = f"# yaml-language-server: $schema={FILE}\n"
-# What a role must have when it inherits nothing.
-_COMPLETE: Schema = {
+# The keys that a role must have unless it extends another role.
+_REQUIRED_KEYS: Schema = {
     "if": {"required": ["extends"]},
     "else": {"required": list(definition.REQUIRED), "oneOf": [{"required": ["prompt"]}, {"required": ["prompt_file"]}]},
 }
 
 
 def schema_text(single_role: bool = False) -> str:
+    """Return the JSON Schema of a spec, or with `single_role` that of a file that defines one role."""
     if single_role:
-        title, body = "A rolegen role", definition.ROLE_FILE.schema() | _COMPLETE
+        title, body = "A rolegen role", definition.ROLE_FILE.schema() | _REQUIRED_KEYS
     else:
         title, body = "A rolegen spec", definition.SPEC.schema()
-        body |= {
+        body |= {  # A spec with `defaults` may supply the required keys there.
             "if": {"required": ["defaults"]},
-            "else": {"properties": {"roles": {"additionalProperties": _COMPLETE}}},
+            "else": {"properties": {"roles": {"additionalProperties": _REQUIRED_KEYS}}},
         }
     return formatted({"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **body})
 
 
 def schema_changes(workspace: Workspace) -> list[Change]:
+    """Return the change that creates the local copy, or nothing if it already exists."""
     if workspace.has_entry(FILE):
         return []
     return [Change(real_path(workspace, FILE), None, schema_text().encode())]

@@ -13,29 +13,37 @@ from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.targets import DEFAULT_TARGETS
 from rolegen.spec.values import glob_fault
 
-_CODE = re.compile(r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$")
-_USUAL = ("src", "lib", "app", "tests", "test")
-_NOT_PRODUCT = ("docs", "doc", "build", "dist", "target", "vendor", "third_party", "node_modules")
+# The extension of a source file, such as `.py` or `.tsx`.
+_CODE_FILE = re.compile(
+    r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$"
+)
+_USUAL_CODE_FOLDERS = ("src", "lib", "app", "tests", "test")
+_NOT_PRODUCT_FOLDERS = ("docs", "doc", "build", "dist", "target", "vendor", "third_party", "node_modules")
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml", "README.md")
 
 
 def product_zone(workspace: Workspace) -> list[str]:
-    """The top-level folders and files that hold code; in an empty project, where code usually goes."""
-    code = [path for path in workspace.visible_files() if _CODE.search(path) and not path.startswith(".")]
-    folders = {path.partition("/")[0] for path in code if "/" in path} - set(_NOT_PRODUCT)
-    folders |= {name for name in _USUAL if workspace.is_folder(name)}
+    """Return the zone for a role that writes the product: the top-level folders and files with code, and manifests.
+
+    If the project has no code yet, the folders are `src` and `tests`.
+    """
+    code = [path for path in workspace.visible_files() if _CODE_FILE.search(path) and not path.startswith(".")]
+    folders = {path.partition("/")[0] for path in code if "/" in path} - set(_NOT_PRODUCT_FOLDERS)
+    folders |= {name for name in _USUAL_CODE_FOLDERS if workspace.is_folder(name)}
     zone = [f"{name}/**" for name in sorted(folders)]
-    zone += sorted({f"*.{path.rpartition('.')[2]}" for path in code if "/" not in path})
+    top_level_extensions = {path.rpartition(".")[2] for path in code if "/" not in path}
+    zone += [f"*.{extension}" for extension in sorted(top_level_extensions)]
     zone = [glob for glob in zone if not glob_fault(glob) and glob[0] != "!"] or ["src/**", "tests/**"]
     return zone + [name for name in _MANIFESTS if workspace.is_file(name)]
 
 
 def targets_for(workspace: Workspace) -> list[str]:
-    """The default clients, and any other that the project shows signs of."""
+    """Return the default clients, and any other client that has files in the project."""
     return [name for name, client in CLIENTS.items() if name in DEFAULT_TARGETS or client.is_used_in(workspace)]
 
 
 def preset_text(workspace: Workspace, preset: str, lang: str) -> str:
+    """Return a preset's spec, filled in with this project's folders and clients."""
     docs = "doc" if workspace.is_folder("doc") and not workspace.is_folder("docs") else "docs"
     targets = targets_for(workspace)
     delegation = sorted({CLIENTS[name].main_agent.delegation_file(workspace) for name in targets})
@@ -50,6 +58,7 @@ def preset_text(workspace: Workspace, preset: str, lang: str) -> str:
 
 
 def starter_files(workspace: Workspace, preset: str, lang: str) -> list[Change]:
+    """Return the files that `init` creates: the spec and its schema. Raises `Refusal` if there already is a spec."""
     for name in SPEC_NAMES:
         if workspace.has_entry(name):
             raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")

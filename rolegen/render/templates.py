@@ -16,7 +16,7 @@ EARLIER_WORDING = "0.1.0/"
 
 
 def templates_dir() -> Path:
-    """Inside the package in a wheel; beside it in a checkout."""
+    """Return the templates folder. It is inside the package in a wheel, and beside the package in a checkout."""
     package = Path(__file__).resolve().parent.parent
     bundled = package / "_templates"
     return bundled if bundled.is_dir() else package.parent / "templates"
@@ -35,11 +35,11 @@ def _environment() -> "jinja2.Environment":
         auto_reload=False,
     )
     environment.filters["code"] = code_span
-    environment.filters["codes"] = lambda texts, joint=", ": joint.join(map(code_span, texts))
+    environment.filters["codes"] = lambda texts, separator=", ": separator.join(map(code_span, texts))
     environment.filters["yaml"] = one_line
     return environment
 
 
 def fill(template: str, /, **values: Any) -> str:
-    """Values are inserted as they are: text in them is never read as a template."""
+    """Return a template filled with `values`. They are inserted literally, and never evaluated as templates."""
     return _environment().get_template(template).render(values)

@@ -4,7 +4,6 @@ What an earlier release rendered still works, so lint reports these changes as a
 """
 
 import json
-from typing import Any
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile
@@ -13,7 +12,7 @@ from rolegen.core.source import Source
 from rolegen.project import marker
 from rolegen.project.layout import role_path
 from rolegen.render.plan import Plan
-from rolegen.render.roles import rendered
+from rolegen.render.roles import render_role_file
 from rolegen.render.templates import EARLIER_WORDING
 from rolegen.runtime.kernel import zones
 from rolegen.spec.model import Role, Spec
@@ -24,22 +23,22 @@ def mark_upgrades(plan: Plan, spec: Spec) -> None:
     if not plan.changes:
         return
     guard_folder = plan.locate(ENTRY_POINT).rpartition("/")[0]
-    scripts = {plan.locate(hooks.file) for name in spec.targets if (hooks := CLIENTS[name].guard.hooks).script}
+    target_hooks = [CLIENTS[name].guard.hooks for name in spec.targets]
+    hook_scripts = {plan.locate(hooks.file) for hooks in target_hooks if hooks.script}
     roles = {plan.locate(role_path(CLIENTS[name], role)): (role, name) for role in spec.roles for name in role.targets}
     for path, old_bytes, new_bytes in plan.changes:
         if old_bytes is None:
             continue
-        old, new = (marker.read_stamp(marker.text_of(data or b"")) for data in (old_bytes, new_bytes))
-        if spec.enforce and (path.startswith(f"{guard_folder}/") or path in scripts):
+        old = marker.read_stamp(marker.text_of(old_bytes))
+        new = marker.read_stamp(marker.text_of(new_bytes or b""))
+        if spec.enforce and (path.startswith(f"{guard_folder}/") or path in hook_scripts):
             is_upgrade = True  # the spec has no effect on the guard's code
         elif old is None or new is None or old.release or not old.intact:
             is_upgrade = False
         elif path in roles:
             is_upgrade = _is_same_role(old, spec, *roles[path])
         elif path.endswith(zones.FILE):
-            is_upgrade = (
-                old.is_early and not spec.gate.covers and _is_subset(json.loads(old.text), json.loads(new.text))
-            )
+            is_upgrade = old.is_early and not spec.gate.covers and _only_adds_keys(old.text, new.text)
         else:
             is_upgrade = old.text == new.text
         if is_upgrade:
@@ -48,12 +47,14 @@ def mark_upgrades(plan: Plan, spec: Spec) -> None:
 
 def _is_same_role(old: marker.Stamp, spec: Spec, role: Role, client: str) -> bool:
     """Return whether the file is what this role renders to with the earlier wording."""
-    ((path, text),) = rendered(spec, role, [CLIENTS[client]], spec.verdict_files, EARLIER_WORDING)
+    path, text = render_role_file(spec, role, client, EARLIER_WORDING)
     if old.rendered_digest == marker.digest(text):
         return True
     if role.main or not old.is_early:
         return False
-    before, after = (CLIENTS[client].format.parse(Source(path, each), Context()) for each in (old.text, text))
+    parse = CLIENTS[client].format.parse
+    before = parse(Source(path, old.text), Context())
+    after = parse(Source(path, text), Context())
     return _effect(before) == _effect(after)
 
 
@@ -63,7 +64,10 @@ def _effect(file: RoleFile) -> tuple[object, ...]:
     return values, file.prompt.text, file.can_edit, file.has_shell
 
 
-def _is_subset(old: dict[str, Any], new: dict[str, Any]) -> bool:
+def _only_adds_keys(old_text: str, new_text: str) -> bool:
     """Return whether the new `zones.json` only adds keys to the old one."""
-    roles = {name: {key: role.get(key) for key in old["roles"].get(name, ())} for name, role in new["roles"].items()}
-    return all(value == (roles if key == "roles" else new.get(key)) for key, value in old.items())
+    old, new = json.loads(old_text), json.loads(new_text)
+    for name, role in new["roles"].items():
+        old_keys = old["roles"].get(name, ())
+        new["roles"][name] = {key: role.get(key) for key in old_keys}
+    return all(value == new.get(key) for key, value in old.items())

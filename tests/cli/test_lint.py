@@ -1,8 +1,10 @@
+"""The arguments of `rolegen lint`."""
+
 import pytest
 
 
 @pytest.mark.parametrize("mistyped", [".codex/agnets", ".claude/agents/scuot.md", "agnets/"])
-def test_a_mistyped_path_is_not_taken_for_the_baseline(project, mistyped):
+def test_a_mistyped_path_is_not_treated_as_the_baseline(project, mistyped):
     project.role(description="Scout")
     before = project.snapshot()
     result = project.run("lint", "--write-baseline", mistyped)

@@ -1,3 +1,5 @@
+"""The guard script that `render` bundles into a project."""
+
 import json
 import subprocess
 import sys
@@ -5,7 +7,7 @@ import sys
 from support.samples import GATE
 
 
-def test_init_and_render_track_four_files(project):
+def test_init_and_render_add_four_tracked_files_to_the_rolegen_folder(project):
     project.ok("init")
     project.ok("render")
     project.commit()
@@ -13,7 +15,7 @@ def test_init_and_render_track_four_files(project):
     assert project.git("ls-files", ".rolegen").split() == [f".rolegen/{name}" for name in names]
 
 
-def test_the_check_before_an_edit_loads_little_and_caches_its_bytecode(project):
+def test_the_check_before_an_edit_imports_few_modules_and_caches_its_bytecode(project):
     project.render(GATE + "enforce: true\n")
     payload = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": {"file_path": "a"}}
     command = [sys.executable, "-IS", "-X", "importtime", project.root / ".rolegen/guard/run.py", "claude"]

@@ -8,7 +8,7 @@ from support.samples import GATE
 SPEC = "../config/rolegen/rolegen.yaml"
 
 
-def test_personal_roles_go_to_each_user_folder_and_spare_the_users_files(project, monkeypatch):
+def test_personal_roles_go_to_each_user_folder_and_other_files_are_kept(project, monkeypatch):
     home, dotfiles = project.at(Path.home()), project.at(project.root.with_name("dotfiles"))
     monkeypatch.setenv("CODEX_HOME", str(dotfiles.root))
     home.role("scout", "Mine.")
@@ -24,9 +24,9 @@ def test_personal_roles_go_to_each_user_folder_and_spare_the_users_files(project
     assert list(home.snapshot()) == [".claude/agents/other.md"] and project.snapshot() == {}
 
 
-@pytest.mark.parametrize(("text", "said"), [(None, "found no"), (GATE + "enforce: true\n", "rolegen.yaml:16")])
-def test_bad_input_writes_nothing(project, text, said):
+@pytest.mark.parametrize(("text", "message"), [(None, "found no"), (GATE + "enforce: true\n", "rolegen.yaml:16")])
+def test_bad_input_writes_nothing(project, text, message):
     if text:
         project.write(SPEC, text)
     result = project.run("render", "--user")
-    assert result.code == 2 and said in result.err and not Path.home().exists()
+    assert result.code == 2 and message in result.err and not Path.home().exists()

@@ -1,3 +1,6 @@
+"""Which files `render` writes, removes and refuses to overwrite."""
+
+import itertools
 import os
 
 import pytest
@@ -22,7 +25,7 @@ def test_check_and_diff_write_nothing(project):
 
 
 @pytest.mark.parametrize("is_edit", [True, False])
-def test_hand_work_needs_force(project, is_edit):
+def test_overwriting_a_hand_written_or_edited_file_needs_force(project, is_edit):
     project.render()
     project.write(VERIFIER, (project.read(VERIFIER) if is_edit else "") + "Mine.\n")
     project.edit("rolegen.yaml", "Build it.", "Build it well.")
@@ -34,19 +37,19 @@ def test_hand_work_needs_force(project, is_edit):
     assert "Mine." not in project.read(VERIFIER)
 
 
-def test_only_untouched_leftovers_are_removed(project):
+def test_obsolete_files_are_removed_only_if_unedited(project):
     project.render()
-    neighbour = project.role("mine")
+    hand_written = project.role("mine")
     project.edit(".cursor/agents/scout.md", "Look.", "Look harder.")
     project.write("rolegen.yaml", GATE.partition("  scout:")[0])
     project.ok("render", "--target", "claude")
     assert (project.root / ".codex/agents/scout.toml").exists()
     assert "it was edited" in project.ok("render", "--force").err
     assert [path for path in project.snapshot() if "scout" in path] == [".cursor/agents/scout.md"]
-    assert neighbour.exists()
+    assert hand_written.exists()
 
 
-def test_a_single_role_file_leaves_the_others(project):
+def test_rendering_a_single_role_file_keeps_the_other_roles(project):
     project.write("roles/a.yaml", role_file("a"))
     project.render(GATE + "include: roles/*.yaml\n")
     project.write("extra.yaml", role_file("extra"))
@@ -62,7 +65,7 @@ def test_a_single_role_file_leaves_the_others(project):
 
 
 @pytest.mark.parametrize("spec", [GATE.replace("docs/**]", "docs/**"), GATE.replace("scout:", "../x:"), ""])
-def test_a_broken_spec_touches_nothing(project, spec):
+def test_a_broken_spec_changes_no_file(project, spec):
     project.render()
     project.write("rolegen.yaml", spec)
     before = project.at(project.root.parent).snapshot()
@@ -72,7 +75,7 @@ def test_a_broken_spec_touches_nothing(project, spec):
 
 @needs_posix
 @pytest.mark.parametrize("target", ["../../outside", "../.cursor/agents"])
-def test_a_linked_agents_folder_is_unharmed(project, target):
+def test_a_linked_agents_folder_is_refused_and_not_changed(project, target):
     project.write("rolegen.yaml", GATE)
     (project.root / ".claude").mkdir()
     project.write(f".claude/{target}/mine.md", "Mine.\n")
@@ -84,17 +87,19 @@ def test_a_linked_agents_folder_is_unharmed(project, target):
 
 
 @pytest.mark.parametrize("step", range(6))
-def test_a_failure_half_way_leaves_everything_as_it_was(project, monkeypatch, step):
+def test_a_failure_half_way_is_rolled_back(project, monkeypatch, step):
     project.render()
     project.write("rolegen.yaml", GATE.replace(" it.", " that.").replace("scout", "seeker"))
-    before, calls, replace = project.snapshot(), iter(range(99)), os.replace
+    before = project.snapshot()
+    call_numbers = itertools.count()
+    real_replace = os.replace
 
-    def failing(source, target):
-        if next(calls) == step:
+    def failing_replace(source, target):
+        if next(call_numbers) == step:
             raise OSError(28, "No space left on device")
-        replace(source, target)
+        real_replace(source, target)
 
-    monkeypatch.setattr(os, "replace", failing)
+    monkeypatch.setattr(os, "replace", failing_replace)
     result = project.run("render")
     assert result.code == 2 and "No space left" in result.err
     assert project.snapshot() == before

@@ -1,3 +1,5 @@
+"""Rendering and checking a repository with several specs."""
+
 from support.samples import GATE
 
 

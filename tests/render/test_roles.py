@@ -1,3 +1,5 @@
+"""The content of rendered role files."""
+
 import json
 import os
 import random
@@ -19,10 +21,12 @@ def header(project, path):
 
 
 def one_role(**keys):
+    """Return a spec with one role, `r`, that has these keys in place of the defaults."""
     role = {"description": "Use when asked.", "write": "none", "prompt": "Go."} | keys
     return json.dumps({"version": 1, "roles": {"r": role}}, ensure_ascii=False)
 
 
+# Fragments that are hard to quote in YAML or TOML. Random descriptions and prompts are built from them.
 PIECES = [
     *"\"'`\\#:-{}[]&*!|>%@,?~= ",
     '"""',
@@ -41,11 +45,12 @@ PIECES += ["\t", "Привет", "😀", "word", "no", "null", "1.5", "2024-01-0
 
 
 def cursor_line(text, key):
-    """The value as Cursor cuts it from its line, quotes and all."""
+    """Return a header value as Cursor reads it: the rest of its line, including any quotes."""
     return next(line.partition(":")[2].strip() for line in text.split("\n") if line.startswith(f"{key}:"))
 
 
 def needs_quotes(text):
+    """Return whether either YAML parser would misread `text` as an unquoted value."""
     try:
         return any(load(f"k: {text}") != {"k": text} for load in (yaml.safe_load, YAML(typ="safe").load))
     except Exception:
@@ -53,7 +58,7 @@ def needs_quotes(text):
 
 
 @pytest.mark.parametrize(
-    ("keys", "kept", "readonly", "sandbox"),
+    ("keys", "tools", "readonly", "sandbox"),
     [
         ({}, "Skill", True, "read-only"),
         ({"shell": True}, "Bash Skill", None, "read-only"),
@@ -65,14 +70,14 @@ def needs_quotes(text):
         ({"claude": {"tools": ["Read", "WebFetch"]}}, "", True, "read-only"),
     ],
 )
-def test_write_becomes_each_clients_tightest_restriction(project, keys, kept, readonly, sandbox):
+def test_write_becomes_each_clients_tightest_restriction(project, keys, tools, readonly, sandbox):
     project.render(one_role(**keys))
-    assert granted(header(project, ".claude/agents/r.md")) & {"Bash", "Skill", "Write"} == set(kept.split())
+    assert granted(header(project, ".claude/agents/r.md")) & {"Bash", "Skill", "Write"} == set(tools.split())
     assert header(project, ".cursor/agents/r.md").get("readonly") == readonly
     assert tomllib.loads(project.read(".codex/agents/r.toml")).get("sandbox_mode") == sandbox
 
 
-def test_models_rules_and_own_keys(project):
+def test_models_rules_and_client_keys_are_rendered(project):
     project.write("AGENTS.md", "# A\n## Done\n- tests pass\n## Other\n- no\n")
     project.write("p.md", "---\ntitle: x\n---\nFrom a file.\n")
     project.render("""\
@@ -134,7 +139,7 @@ def test_any_text_is_read_back_the_same(project, seed):
         ('Say "it\'s"', 'Say "it\'s"'),
     ],
 )
-def test_quotes_escape_least(project, description, line):
+def test_a_description_is_quoted_with_the_fewest_escapes(project, description, line):
     project.render(one_role(description=description))
     assert cursor_line(project.read(".cursor/agents/r.md"), "description") == line
 

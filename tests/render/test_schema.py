@@ -1,10 +1,12 @@
+"""The spec's JSON Schema."""
+
 import jsonschema
 import pytest
 import yaml
 
 
 @pytest.mark.parametrize("preset", ["starter", "gate", "playbook", "verify"])
-def test_the_schema_fits_what_init_writes(project, preset):
+def test_the_schema_accepts_what_init_writes(project, preset):
     project.ok("init", "--preset", preset)
     schema, spec = project.ok("schema").json, yaml.safe_load(project.read("rolegen.yaml"))
     assert project.read("rolegen.yaml").startswith("# yaml-language-server: $schema=.rolegen/schema.json\n")

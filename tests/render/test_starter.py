@@ -1,7 +1,9 @@
+"""`rolegen init`."""
+
 import yaml
 
 
-def test_init_fits_the_folders_and_never_overwrites(project):
+def test_init_takes_zones_from_the_folders_and_never_overwrites(project):
     for path in ("shop/cart.py", "spec/cart_spec.rb", "assets/logo.svg"):
         project.write(path, "x")
     project.ok("init")
