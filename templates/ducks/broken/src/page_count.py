@@ -2,7 +2,7 @@
 
 
 def page_count(items: int, per_page: int) -> int:
-    """How many pages `items` entries take.
+    """Return the number of pages needed for `items` entries.
 
     >>> page_count(20, 10), page_count(0, 10)
     (2, 0)
