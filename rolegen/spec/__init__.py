@@ -1,1 +1,1 @@
-"""The role spec: `definition` lists its keys, `load` reads it in three steps, and `model` is the result."""
+"""Read `rolegen.yaml`, the spec. `definition` lists its keys, `load` reads it, and `model` defines the result."""

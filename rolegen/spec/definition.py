@@ -1,13 +1,16 @@
-"""Every key of a spec. Validation and the JSON Schema both come from here."""
+"""The definition of every key of a spec. It is used both to validate a spec and to generate the JSON Schema.
+
+Editors show each key's description to the user, so a description has to make sense without the manual.
+"""
 
 from rolegen.core.findings import SEVERITIES
 from rolegen.spec import values
-from rolegen.spec.model import KINDS, LANGUAGES, WRITE_WORDS
+from rolegen.spec.model import KINDS, LANGUAGES, WRITE_KEYWORDS
 from rolegen.spec.shapes import Count, Either, Flag, Key, Many, MapOf, Record, Text, Version
-from rolegen.spec.targets import DEFAULT_TARGETS, OWNER_OF_KEY, REVIEWERS, TARGETS
+from rolegen.spec.targets import CLIENT_OF_KEY, DEFAULT_TARGETS, REVIEWERS, TARGETS
 
 
-def _listed(names: tuple[str, ...], separator: str) -> str:
+def _join_as_code(names: tuple[str, ...], separator: str) -> str:
     return separator.join(f"`{name}`" for name in names)
 
 
@@ -18,26 +21,52 @@ _LINE = Text("text", values.line_fault)
 _TARGETS = Many(Text("a client", choices=TARGETS), at_least=1)
 _SEVERITY = Text("a severity", choices=SEVERITIES)
 _RULE_IDS = Many(Text("a rule id"))
-_MODELS = Record({name: Key(_LINE, f"The model id for {name}, or `inherit`.") for name in TARGETS})
-_OUTPUT = Record({name: Key(_PATH, f"The folder for {name}'s role files.") for name in TARGETS})
-_REFERENCE = Text("`FILE` or `FILE#Heading`", values.line_fault)
-_EMBED = Record({"embed": Key(_REFERENCE, "Copied at render time.", "add `embed: FILE#Heading`")})
-
-_PART = Record(
+_VERSION = Key(Version(1), "The version of this file's format. It must be 1.")
+_MODELS = Record(
     {
-        "file": Key(Text("a path", values.line_fault), "A file that holds this part."),
+        name: Key(_LINE, f"The id of the model to use on `{name}`, or `inherit` for the main agent's model.")
+        for name in TARGETS
+    }
+)
+_OUTPUT = Record(
+    {name: Key(_PATH, f"The folder for the role files of `{name}`, relative to the project root.") for name in TARGETS}
+)
+_REFERENCE = Text("`FILE` or `FILE#Heading`", values.line_fault)
+_EMBED = Record(
+    {
+        "embed": Key(
+            _REFERENCE,
+            "A file (`FILE`) or one section of it (`FILE#Heading`) that `rolegen render` copies into the prompt.",
+            missing_hint="add `embed: FILE#Heading`",
+        )
+    }
+)
+
+_PROMPT_PART = Record(
+    {
+        "file": Key(Text("a path", values.line_fault), "A file whose text is inserted at this point of the prompt."),
         "inherit": Key(
-            Text("`prompt`", choices=("prompt",)), "The prompt of the role that it extends, or the default."
+            Text("`prompt`", choices=("prompt",)),
+            "`inherit: prompt` inserts the prompt of the role named by `extends`, or else the prompt under `defaults`.",
         ),
     }
 )
 
 _VERDICT = Record(
     {
-        "file": Key(_GLOB, "A glob whose `*` is the task's name, or `reply`."),
-        "key": Key(_WORD, "The word before the colon in the first line. Default: `verdict`."),
-        "pass": Key(Many(_WORD, at_least=1), "The values that open the gate. Default: `PASS`."),
-        "fail": Key(Many(_WORD, at_least=1), "The values that close it. Default: `FAIL`."),
+        "file": Key(
+            _GLOB,
+            "The file that the verifier writes its verdict to: a glob such as `docs/review-*.md`, in which `*` is "
+            "the task's name. Use `reply` if it gives the verdict in its reply instead. "
+            "Default: the value of `write` if that is one glob, and `reply` with `write: none`.",
+        ),
+        "key": Key(_WORD, "The word before the colon in the verdict's first line. Default: `verdict`."),
+        "pass": Key(
+            Many(_WORD, at_least=1), "The words after the colon that mean that the work passed. Default: `PASS`."
+        ),
+        "fail": Key(
+            Many(_WORD, at_least=1), "The words after the colon that mean that the work failed. Default: `FAIL`."
+        ),
     }
 )
 
@@ -45,55 +74,95 @@ ROLE = Record(
     {
         "description": Key(
             Text("text", values.description_fault),
-            "The call condition: when this role is to be called.",
+            'When to call this role, such as "Use when a task is ready to be built." '
+            "The main agent reads this to choose a role. Required, unless it is inherited.",
         ),
         "write": Key(
-            Many(Text("`none`, `anywhere` or a glob", values.write_fault, examples=WRITE_WORDS), at_least=1),
-            "Where the role may write: globs from the project root, `none`, `anywhere` or `undecided`.",
+            Many(Text("`none`, `anywhere` or a glob", values.write_fault, examples=WRITE_KEYWORDS), at_least=1),
+            "Where the role may write (its zone): one or more globs relative to the project root, `none` or "
+            "`anywhere`. A glob that starts with `!` excludes files. `undecided` keeps the client's default "
+            "permissions, and `rolegen lint` reports it. Required, unless it is inherited.",
         ),
-        "extends": Key(Text("a role's name"), "The role that gives it every key which it does not set itself."),
+        "extends": Key(
+            Text("a role's name"),
+            "The name of another role. This role inherits from it every key that it does not set itself. "
+            "Maps are merged one level deep; any other value, including a list, replaces the inherited one.",
+        ),
         "prompt": Key(
-            Many(Either("text or `{file: PATH}`", (Text(), _PART)), at_least=1),
-            "The role's instructions, or a list of their parts. Plain text, never a template.",
+            Many(Either("text or `{file: PATH}`", (Text(), _PROMPT_PART)), at_least=1),
+            "The role's instructions, as plain text (not a template). It can also be a list of parts, which are "
+            "joined by blank lines: text, `{file: PATH}` or `{inherit: prompt}`. Use either this or `prompt_file`.",
         ),
-        "prompt_file": Key(Text("a path", values.line_fault), "A file that holds the prompt."),
-        "kind": Key(Text("a kind", choices=KINDS), "Default: `reader` if `write: none`, else `executor`."),
-        "shell": Key(Flag(), "Whether it may run commands. Default: true for executors and verifiers that write."),
+        "prompt_file": Key(
+            Text("a path", values.line_fault),
+            "A file that contains the role's instructions, relative to the project root. "
+            "A YAML header in the file is ignored. Use either this or `prompt`.",
+        ),
+        "kind": Key(
+            Text("a kind", choices=KINDS),
+            "The role's job. A `coordinator` hands out tasks, an `executor` does them, a `verifier` checks the work "
+            "and gives a verdict, and a `reader` only reads. Default: `reader` with `write: none`, else `executor`.",
+        ),
+        "shell": Key(
+            Flag(),
+            "Whether the role may run shell commands. "
+            "Default: true for executors and verifiers that may write, and with `write: undecided`; else false.",
+        ),
         "model": Key(
             Either("`inherit`, a name under `models` or a map by client", (_LINE, _MODELS)),
-            "`inherit`, a map by client, or the name of such a map under `models`.",
+            "The model that the role runs on: a map from client to model id, or the name of such a map under the "
+            "top-level `models`. Default: `inherit`, which uses the main agent's model.",
         ),
         "rules": Key(
             Many(Either("`FILE`, `FILE#Heading` or `{embed: FILE#Heading}`", (_REFERENCE, _EMBED))),
-            "Rules that the role is told to open, so that they cannot drift.",
+            "The project guidelines that the role must follow, each as `FILE` or `FILE#Heading`. The prompt tells "
+            "the role to open them, so it always reads the current text. `{embed: FILE#Heading}` copies the text "
+            "into the prompt instead.",
         ),
         "verdict": Key(
             Either("`none` or a map", (Text("`none` or a map", choices=("none",)), _VERDICT)),
-            "A verifier's verdict: its file and its first line. `none` where the prompt has its own format.",
+            "For a verifier: where it puts its verdict, and the format of the first line, which by default is "
+            "`verdict: PASS` or `verdict: FAIL`. Use `none` if the prompt defines its own format.",
         ),
         "returns": Key(
             Text("a return contract", choices=("report", "review")),
-            "The contract that its reply is held to: `report` for work, `review` for a replied verdict.",
+            "The format that the role's reply must have. Use `report` (`RESULT:`, `EVIDENCE:` and so on) for a role "
+            "that does work, and `review` (`VERDICT:`, `COVERAGE:` and so on) for a verifier that gives its verdict "
+            "in its reply. The guard checks the reply when the role stops.",
         ),
-        "main": Key(Flag(), "For a coordinator that is the main agent: rendered as a skill."),
-        "output": Key(_OUTPUT, "Overrides the top-level `output` for this role."),
-        "links_from": Key(_PATH, "The folder that the prompt's relative links start from. Render adjusts them."),
-        "targets": Key(_TARGETS, "Narrows the top-level list."),
-        **{name: Key(MapOf(), f"Keys of {name}'s own, passed through.") for name in TARGETS},
+        "main": Key(
+            Flag(),
+            "Whether this coordinator is the main agent rather than a subagent. "
+            "If so, it is rendered as a skill, and its zone is not enforced. Default: false.",
+        ),
+        "output": Key(_OUTPUT, "The folder for this role's file, by client. It overrides the top-level `output`."),
+        "links_from": Key(
+            _PATH,
+            "The folder that the relative links in the prompt start from. "
+            "`rolegen render` rewrites the links so that they work from each client's folder.",
+        ),
+        "targets": Key(
+            _TARGETS,
+            "The clients to render this role for. Each must be in the top-level `targets`. Default: all of those.",
+        ),
+        **{
+            name: Key(MapOf(), f"Settings that only `{name}` has. They are copied into this role's file for `{name}`.")
+            for name in TARGETS
+        },
     },
-    elsewhere={
+    misplaced_hints={
         "tools": (
             "rolegen picks the tools from `write` and `shell`; "
-            f"for a list of your own use `{OWNER_OF_KEY['tools']}: {{tools: …}}`"
+            f"to list them yourself, use `{CLIENT_OF_KEY['tools']}: {{tools: …}}`"
         ),
-        "readonly": "say `write: none`",
+        "readonly": "use `write: none` instead",
         "sandbox_mode": "rolegen sets it from `write`",
-        "name": "the key that the role stands under is its name: remove this line",
-        "color": f"put it under `{OWNER_OF_KEY['color']}:`",
+        "name": "remove this line: a role's name is its key under `roles`",
+        "color": f"put it under `{CLIENT_OF_KEY['color']}:`",
     },
 )
 
-# What a role must have, of its own or by inheritance, with the help for each.
+# The keys that every role must set or inherit, each with the hint that is shown if it is missing.
 REQUIRED = {
     "description": "say when to call it: `description: Use when …`",
     "write": "say where it may write: `write: [src/**]`, `write: none` or `write: anywhere`",
@@ -101,97 +170,200 @@ REQUIRED = {
 
 _DEFAULTS = Record(
     {name: key for name, key in ROLE.keys.items() if name != "extends"},
-    ROLE.elsewhere | {"extends": "put it on each role that extends another"},
+    misplaced_hints=ROLE.misplaced_hints | {"extends": "put it on each role that extends another"},
 )
 
+_ADD_HINT = "add shared roles with `rolegen add URL`"
 _SHARED = Record(
     {
-        "url": Key(_LINE, "The repository, as git takes it.", "bring roles in with `rolegen add URL`"),
-        "ref": Key(_LINE, "The branch or tag that `rolegen update` follows. Default: the repository's own."),
-        "commit": Key(_LINE, "The pin.", "bring roles in with `rolegen add URL`"),
-        "roles": Key(Many(_LINE, at_least=1), "The roles to take. Default: all."),
+        "url": Key(_LINE, "The repository's URL or path, in any form that `git clone` accepts.", _ADD_HINT),
+        "ref": Key(_LINE, "The branch or tag that `rolegen update` follows. Default: the repository's default branch."),
+        "commit": Key(
+            _LINE, "The commit that the roles were copied from. `rolegen add` and `rolegen update` set it.", _ADD_HINT
+        ),
+        "roles": Key(Many(_LINE, at_least=1), "The names of the roles to use from this repository. Default: all."),
     }
 )
 
+# A file that defines a single role, such as one that `include` lists.
 ROLE_FILE = Record(
     {
-        "name": Key(Text("a name", values.name_fault), "The role's name.", "add `name: …`"),
-        "version": Key(Version(1), "The version of the format."),
+        "name": Key(
+            Text("a name", values.name_fault),
+            "The role's name. The generated files are named after it.",
+            missing_hint="add `name: …`",
+        ),
+        "version": _VERSION,
         **ROLE.keys,
     },
-    ROLE.elsewhere,
+    misplaced_hints=ROLE.misplaced_hints,
 )
 
-_SEVERITIES = Key(MapOf(_SEVERITY), "A severity for each rule id.")
-_IGNORE = Key(_RULE_IDS, "Rules that do not run.")
+_SEVERITIES = Key(MapOf(_SEVERITY), "A map from a lint rule's id to the severity that its findings should have.")
+_IGNORE = Key(_RULE_IDS, "The ids of the lint rules to turn off. `rolegen rules` lists the ids.")
 _LINT = Record(
     {
-        "select": Key(_RULE_IDS, "Run these rules only."),
+        "select": Key(_RULE_IDS, "The ids of the only lint rules to run. `rolegen rules` lists the ids."),
         "ignore": _IGNORE,
         "severity": _SEVERITIES,
         "per_path": Key(
             MapOf(Record({"ignore": _IGNORE, "severity": _SEVERITIES})),
-            "Ignores and severities for the files that a glob matches.",
+            "A map from a glob to the `ignore` and `severity` settings for the files that it matches.",
         ),
-        "exclude": Key(Many(_GLOB), "Files and nested projects that are not read at all."),
-        "rules": Key(Many(_GLOB), "More files that hold the project's rules."),
-        "known": Key(Many(_LINE), "Keys and tools that a client has gained since this release."),
-        "fail_on": Key(_SEVERITY, "The lowest severity that exits 1. Default: `warning`."),
+        "exclude": Key(Many(_GLOB), "Globs of files and nested projects that lint does not read at all."),
+        "rules": Key(
+            Many(_GLOB),
+            "Globs of files that contain project guidelines, in addition to the usual ones such as AGENTS.md. "
+            "Lint compares the roles' prompts with them. To choose lint rules, use `select` or `ignore`.",
+        ),
+        "known": Key(
+            Many(_LINE),
+            "Header keys and tool names that lint should not report as unknown. "
+            "Use it for those that a client added after this release of rolegen.",
+        ),
+        "fail_on": Key(_SEVERITY, "The lowest severity that makes `rolegen lint` exit with 1. Default: `warning`."),
     }
 )
 
 _GATE = Record(
     {
-        "tasks": Key(Many(_GLOB, at_least=1), "The task files. Default: `docs/task-*.md`."),
-        "require": Key(Many(_LINE, at_least=1), "The verifiers that a task needs. Default: those with a verdict file."),
-        "require_receipt": Key(Flag(), "Whether a verdict with no receipt fails. Default: as `enforce`."),
-        "covers": Key(Many(_GLOB, at_least=1), "Files that need a passing verdict whenever they change."),
-        "on_stop": Key(Flag(), "Send the main agent back once if it stops over covered work that has not passed."),
-        "journals": Key(Many(_GLOB), "Files that never make a verdict stale. Default: the coordinator's journal."),
-        "ducks": Key(_PATH, "A folder that holds `broken/` and `clean/`, for `audit --ducks`."),
+        "tasks": Key(
+            Many(_GLOB, at_least=1),
+            "Globs of the task files. A task that is marked as accepted needs a passing verdict. "
+            "Default: `docs/task-*.md`.",
+        ),
+        "require": Key(
+            Many(_LINE, at_least=1),
+            "The names of the verifiers that must each give a passing verdict. "
+            "Default: the verifiers that write a verdict file, or all verifiers if none does.",
+        ),
+        "require_receipt": Key(
+            Flag(),
+            "Whether a verdict counts only if it has a receipt, which is the guard's record that the verifier "
+            "itself gave it. Default: the value of `enforce`.",
+        ),
+        "covers": Key(
+            Many(_GLOB, at_least=1),
+            "Globs of the files that need a passing verdict whenever they are added, changed or deleted. "
+            "Default: no files.",
+        ),
+        "on_stop": Key(
+            Flag(),
+            "If true, a main agent that tries to finish after changing files under `covers` that have no passing "
+            "verdict is told, once, to call the verifier. It needs `covers` and `enforce: true`. Default: false.",
+        ),
+        "journals": Key(
+            Many(_GLOB),
+            "Globs of files, such as a work log, that can change after a verdict without making it stale. "
+            "Default: the entries in a coordinator's `write` that have `journal` or `log` in their name.",
+        ),
+        "ducks": Key(
+            _PATH,
+            "A folder of sample work for `rolegen audit --ducks`. The verifier must fail the work in its `broken/` "
+            "subfolder and pass the work in `clean/`. Default: the built-in samples.",
+        ),
     }
 )
 
 _AUDIT = Record(
     {
-        "conversations": Key(Count(), "This many that edit files and never call the verifier fail. Default: 3."),
-        "commits": Key(Count(), "This many with no verdict fail, once `days` have passed too. Default: 30."),
-        "days": Key(Count(), "How long work may go on with no verdict. Default: 60."),
-        "passes": Key(Count(), "This many in a row bring the advice to try a duck. Default: 10."),
+        "conversations": Key(
+            Count(),
+            "The audit fails if this many of the latest conversations that edited files never called the verifier. "
+            "Default: 3.",
+        ),
+        "commits": Key(
+            Count(),
+            "The audit fails if this many commits were made since the last verdict and `days` days have passed, "
+            "or if there are this many commits and no verdict at all. Default: 30.",
+        ),
+        "days": Key(
+            Count(),
+            "The audit fails if this many days have passed since the last verdict and `commits` commits were made. "
+            "Default: 60.",
+        ),
+        "passes": Key(
+            Count(),
+            "After this many passing verdicts in a row, the audit suggests `rolegen audit --ducks`, "
+            "which tests whether the verifier fails broken work. Default: 10.",
+        ),
     }
 )
 
 VERIFY = Record(
     {
-        "author": Key(Text("a client", choices=TARGETS), "The client that wrote the artifacts."),
-        "peer_provider": Key(
-            _LINE, f"The adversarial reviewer: {_listed(REVIEWERS, ' or ')}, with an optional `:MODEL`."
+        "author": Key(
+            Text("a client", choices=TARGETS),
+            "The client that wrote the files under review. `rolegen verify` prefers a reviewer from another vendor. "
+            "By default it is detected.",
         ),
-        "peer_command": Key(Many(_LINE, at_least=1), "A reviewer's command: prompt on stdin, answer on stdout."),
-        "peer_model": Key(_MODELS, "Another model of the same vendor, for when only one client is installed."),
+        "peer_provider": Key(
+            _LINE,
+            f"The client that reviews the files for faults: {_join_as_code(REVIEWERS, ' or ')}. "
+            "Append `:MODEL` to choose its model.",
+        ),
+        "peer_command": Key(
+            Many(_LINE, at_least=1),
+            "A command to run as the reviewer. It gets the prompt on standard input and prints its answer. "
+            "`rolegen verify` asks for your consent before it runs a command from a project's spec.",
+        ),
+        "peer_model": Key(
+            _MODELS,
+            "The reviewer's model, by client. It is used when no client from another vendor is installed, "
+            "so choose a model other than the author's.",
+        ),
     }
 )
 
 SPEC = Record(
     {
-        "version": Key(Version(1), "The version of the format."),
-        "targets": Key(_TARGETS, f"The clients to render for. Default: {_listed(DEFAULT_TARGETS, ', ')}."),
-        "lang": Key(Text("a language", choices=LANGUAGES), "The language of the sections that rolegen adds."),
-        "include": Key(Many(_GLOB), "Files that each hold one role, with a `name` key."),
-        "enforce": Key(Flag(), "Install the guard that holds roles to their zones."),
-        "delegation": Key(Many(_PATH), "Files that keep a marked block saying whom to call when."),
-        "models": Key(MapOf(_MODELS), "Named model tiers, each a map by client."),
-        "defaults": Key(_DEFAULTS, "Keys for every role that does not set them."),
-        "shared": Key(MapOf(_SHARED), "Other repositories whose roles are used here. `rolegen add` writes it."),
-        "roles": Key(MapOf(ROLE, "a map from names to roles"), "The roles, by name."),
+        "version": _VERSION,
+        "targets": Key(
+            _TARGETS, f"The clients to generate role files for. Default: {_join_as_code(DEFAULT_TARGETS, ', ')}."
+        ),
+        "lang": Key(
+            Text("a language", choices=LANGUAGES),
+            "The language of the sections that rolegen adds to each prompt. Default: `en`.",
+        ),
+        "include": Key(
+            Many(_GLOB),
+            "Globs of YAML files that each define one more role. Such a file has a role's keys, and a `name` key.",
+        ),
+        "enforce": Key(
+            Flag(),
+            "Whether to install the guard, a hook script that checks that each role writes only where its `write` "
+            "allows, and records a receipt for each verdict. Default: false.",
+        ),
+        "delegation": Key(
+            Many(_PATH),
+            "Instruction files, such as AGENTS.md, in which rolegen maintains a block that tells the main agent "
+            "when to call each role. The rest of each file is not changed.",
+        ),
+        "models": Key(
+            MapOf(_MODELS),
+            "Named choices of model, each a map from client to model id. A role uses one with `model: NAME`.",
+        ),
+        "defaults": Key(
+            _DEFAULTS, "Role keys that apply to every role, unless it sets them itself or gets them through `extends`."
+        ),
+        "shared": Key(
+            MapOf(_SHARED),
+            "Other git repositories whose roles this project uses. "
+            "`rolegen add` and `rolegen update` write these entries.",
+        ),
+        "roles": Key(
+            MapOf(ROLE, "a map from names to roles"),
+            "The roles, by name. Each needs `description`, `write`, and either `prompt` or `prompt_file`.",
+        ),
         "output": Key(
             _OUTPUT,
-            "Other folders than the clients' own, for plugins and collections.",
+            "The folder for the role files, by client. Set it for a plugin or a collection of roles. "
+            "Default: the folder that each client loads its roles from.",
         ),
-        "gate": Key(_GATE, "Settings of `rolegen gate`."),
-        "audit": Key(_AUDIT, "The limits of `rolegen audit`."),
-        "verify": Key(VERIFY, "Settings of `rolegen verify`."),
-        "lint": Key(_LINT, "Settings of `rolegen lint`."),
+        "gate": Key(_GATE, "Settings of `rolegen gate`, which checks that finished work has a passing verdict."),
+        "audit": Key(_AUDIT, "Thresholds of `rolegen audit`, which checks that the verifier is still being called."),
+        "verify": Key(VERIFY, "Settings of `rolegen verify`, which has another model review a plan, task or report."),
+        "lint": Key(_LINT, "Settings of `rolegen lint`, which finds problems in the roles."),
     },
-    elsewhere={"agents": "did you mean `roles`?"},
+    misplaced_hints={"agents": "did you mean `roles`?"},
 )

@@ -1,4 +1,7 @@
-"""Find a spec and read it in three steps: `parse`, `resolve`, `build`. Every fault on the way is collected."""
+"""Find a spec, and read it in three steps: `parse`, `resolve` and `build`.
+
+Reading goes on after an error, so that all errors can be reported together.
+"""
 
 from pathlib import Path
 
@@ -27,9 +30,9 @@ def find_spec(start: Workspace) -> Path | None:
 
 
 def read_spec(workspace: Workspace, path: Path | str) -> Spec:
-    """Read a spec, or a file that holds one role. Faults are left in its `problems`.
+    """Read a spec, or a file that defines a single role. Errors are collected in the result's `problems`.
 
-    A role file that belongs to no spec gets the workspace's root as its project, if it is inside it.
+    If a single-role file is inside the workspace and has no spec above it, the workspace's root is its project root.
     """
     file = Path(path)
     folder = workspace.at(workspace.resolve(str(file.parent)))
@@ -37,24 +40,27 @@ def read_spec(workspace: Workspace, path: Path | str) -> Spec:
 
 
 def parse_spec(folder: Workspace, source: Source, default_root: Path | None = None) -> Spec:
-    """Build a spec from text, whose paths start at `folder`."""
+    """Return the spec that `source` contains. The paths in it are relative to `folder`.
+
+    `default_root` is the project root for a single-role file that has no spec above it.
+    """
     spec, path = Spec(folder, source), folder.root / source.path
     top = syntax.read_tree(source, spec.problems)
     if top is None:
         return spec
-    if _holds_one_role(path, top):
-        return _single_role(folder, path, top, default_root or folder.root)
+    if _is_single_role_file(path, top):
+        return _read_single_role(folder, path, top, default_root or folder.root)
     spec.lists_roles = bool(top.get("roles") or top.get("include") or top.get("shared"))
     if top.value is None:
         return spec
     parsed = parse.spec_file(top, spec.problems)
-    roles = resolve.all_roles(parsed, Referenced(folder), spec.problems)
-    build.fill(spec, parsed.keys, roles)
+    roles = resolve.resolve_roles(parsed, Referenced(folder), spec.problems)
+    build.fill_spec(spec, parsed.keys, roles)
     return spec
 
 
 def read_verify_settings(source: Source) -> VerifySettings:
-    """A file that holds the keys of a spec's `verify:` at its top. Raises `Refusal` with every fault."""
+    """Read a file whose top-level keys are those of a spec's `verify:`. Raises `Refusal` with all of its errors."""
     problems: list[Finding] = []
     top = syntax.read_tree(source, problems)
     if top and top.value is not None:
@@ -65,14 +71,18 @@ def read_verify_settings(source: Source) -> VerifySettings:
     return settings.verify_settings(top) if top and top.value else VerifySettings()
 
 
-def _holds_one_role(path: Path, top: Node) -> bool:
+def _is_single_role_file(path: Path, top: Node) -> bool:
     if path.name in SPEC_NAMES or top.get("roles"):
         return False
     return bool(top.get("name") or top.get("description"))
 
 
-def _single_role(folder: Workspace, path: Path, top: Node, default_root: Path) -> Spec:
-    """The role as part of the project's spec if that includes it; else alone, with the project's settings."""
+def _read_single_role(folder: Workspace, path: Path, top: Node, default_root: Path) -> Spec:
+    """Return a spec for a single-role file.
+
+    If the project's spec includes the file, this is that spec, with `only` set to the role's name. Otherwise it is a
+    standalone spec with this one role, and with the project's `targets`, `lang` and `output`.
+    """
     found = find_spec(folder.at(path.parent))
     project = read_spec(folder, found) if found else None
     if project:
@@ -90,7 +100,7 @@ def _single_role(folder: Workspace, path: Path, top: Node, default_root: Path) -
                 return project
         spec.targets, spec.lang, spec.output = project.targets, project.lang, project.output
     if parsed := parse.role_file(top, spec.problems):
-        (whole,) = inherit.completed([parsed], [], None, spec.problems)
-        role = resolve.one_role(whole, {}, Referenced(spec.workspace), spec.problems)
-        build.fill(spec, {}, [role])
+        (merged,) = inherit.apply_inheritance([parsed], [], None, spec.problems)
+        role = resolve.resolve_role(merged, {}, Referenced(spec.workspace), spec.problems)
+        build.fill_spec(spec, {}, [role])
     return spec

@@ -1,4 +1,4 @@
-"""A spec once it has been read and its defaults filled in."""
+"""The result of reading a spec: its roles and settings, with the defaults filled in."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,56 +14,83 @@ from rolegen.spec.targets import DEFAULT_TARGETS
 SPEC_NAMES = ("rolegen.yaml", "rolegen.yml")
 KINDS = ("coordinator", "executor", "verifier", "reader")
 LANGUAGES = ("en", "ru")
-WRITE_WORDS = ("none", "anywhere", "undecided")
+# The values of `write` that are keywords rather than globs.
+WRITE_KEYWORDS = ("none", "anywhere", "undecided")
+# Matches the name of a journal, such as `docs/journal.md` or `worklog.md`, but not `changelog.md`.
 _JOURNAL = re.compile(r"journal|журнал|(?<![a-z])(?:run|work)?log(?![a-z])", re.IGNORECASE)
 
 
 class Verdict(NamedTuple):
-    """`file` is None for a verdict that is replied."""
+    """Where a verifier puts its verdict, and the format of the first line, such as `verdict: PASS`."""
 
     file: str | None
+    """A glob whose `*` is the task's name. None if the verifier gives the verdict in its reply."""
     key: str = "verdict"
+    """The word before the colon."""
     passing: tuple[str, ...] = ("PASS",)
+    """The words after the colon that mean that the work passed."""
     failing: tuple[str, ...] = ("FAIL",)
+    """The words after the colon that mean that the work failed."""
 
     @property
     def form(self) -> dict[str, Any]:
-        """As the guard takes it, and as `zones.json` holds it."""
+        """The same values as a dict, in the form that the guard uses and that `zones.json` stores."""
         return {"file": self.file, "key": self.key, "pass": self.passing, "fail": self.failing}
 
 
 class RuleRef(NamedTuple):
-    """Rules that a role is held to. `embedded` is their text, where it is copied into the prompt."""
+    """One entry of a role's `rules` key: a guideline file, or a section of one, that the role must follow."""
 
     file: str
     heading: str
+    """The title of the section. Empty for the whole file."""
     embedded: str | None
+    """The text to copy into the prompt, for `{embed: …}`. None if the role is told to open the file instead."""
     place: Place
+    """Where the entry is in the spec."""
 
 
 @dataclass(slots=True, eq=False)
 class Role:
-    """`write` is one of `WRITE_WORDS`, or `zone` when `zone` holds the globs."""
+    """One role of a spec, with its inherited keys and its defaults filled in."""
 
     name: str
     description: str
+    """When to call the role, as one line."""
     prompt: Excerpt
+    """The author's prompt, without the sections that render adds."""
     kind: str
+    """One of `KINDS`."""
     write: str
+    """One of `WRITE_KEYWORDS`, or "zone" if the spec gives globs."""
     zone: tuple[str, ...]
+    """The globs of the files that it may write, including its verdict file. Empty unless `write` is "zone"."""
     shell: bool
+    """Whether it may run commands."""
     models: dict[str, str]
+    """The model id, by client. A client for which it is `inherit` has no entry."""
     rules: tuple[RuleRef, ...]
+    """The guidelines that it must follow."""
     verdict: Verdict | None
+    """None if it is not a verifier, or has `verdict: none`."""
     returns: str | None
+    """The format that its reply must have: "report" or "review"."""
     main: bool
+    """Whether it is the main agent, which is rendered as a skill."""
     targets: tuple[str, ...]
+    """The clients that it is rendered for."""
     extras: dict[str, dict[str, Any]]
+    """The keys that are copied into one client's role file, by client."""
     output: dict[str, str]
+    """The folder for its role file, by client. A client that uses its standard folder has no entry."""
     links_from: str | None
+    """The folder that the relative links in its prompt start from."""
     source: Source
+    """The file that defines it: the spec, an included file, or a copy of shared roles."""
     node: Node
+    """Its YAML map, including the inherited keys."""
     is_guarded: bool = False
+    """Whether the spec has `enforce: true`."""
 
     @property
     def verdict_file(self) -> str | None:
@@ -74,7 +101,10 @@ class Role:
         return self.write != "none"
 
     def place(self, *keys: str) -> Place:
-        """Where the value under `keys` stands, or the nearest thing above it that exists."""
+        """Return where the value under the nested `keys` is written, or its nearest parent if it is not set.
+
+        For a map, or for the role itself, this is the place of its key.
+        """
         node = self.node
         for key in keys:
             node = node.get(key) or node
@@ -84,6 +114,8 @@ class Role:
 
 
 class PathSettings(NamedTuple):
+    """One entry of `lint.per_path`: the lint settings for the files that a glob matches."""
+
     glob: str
     ignore: tuple[str, ...]
     severity: dict[str, Severity]
@@ -91,70 +123,96 @@ class PathSettings(NamedTuple):
 
 @dataclass(slots=True)
 class LintSettings:
-    """`mentions` holds every rule id that the settings use, so that the linter can check them."""
+    """The keys under `lint:`."""
 
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     severity: dict[str, Severity] = field(default_factory=dict)
     per_path: tuple[PathSettings, ...] = ()
     exclude: tuple[str, ...] = ()
+    """Globs of the files and nested projects that are not read."""
     rules: tuple[str, ...] = ()
+    """Globs of additional guideline files."""
     known: frozenset[str] = frozenset()
+    """Header keys and tool names that are not reported as unknown."""
     fail_on: Severity | None = None
     mentions: tuple[tuple[str, Place], ...] = ()
+    """Every rule id in these settings, with its place, so that the linter can report an unknown id."""
 
 
 class GateSettings(NamedTuple):
-    """`require`, `require_receipt` and `journals` are None where the spec leaves them to their defaults."""
+    """The keys under `gate:`."""
 
     tasks: tuple[str, ...] = ("docs/task-*.md",)
+    """Globs of the task files."""
     require: tuple[str, ...] | None = None
+    """None if it is not set. `Spec.required_verifiers` applies the default."""
     require_receipt: bool | None = None
+    """None if it is not set. `Spec.needs_receipts` applies the default."""
     ducks: str | None = None
+    """The folder of sample work for `audit --ducks`."""
     covers: tuple[str, ...] = ()
+    """Globs of the files that need a passing verdict whenever they change."""
     on_stop: bool = False
+    """Whether the guard checks the covered files when the main agent stops."""
     journals: tuple[str, ...] | None = None
+    """None if it is not set. `Spec.journals` applies the default."""
 
 
 class AuditSettings(NamedTuple):
+    """The keys under `audit:`."""
+
     conversations: int = 3
+    """The audit fails after this many conversations in a row that edit files without calling the verifier."""
     commits: int = 30
+    """The audit fails after this many commits without a verdict, once `days` is reached too."""
     days: int = 60
+    """The audit fails after this many days without a verdict, once `commits` is reached too."""
     passes: int = 10
+    """The audit suggests `--ducks` after this many passing verdicts in a row."""
 
 
 class VerifySettings(NamedTuple):
-    """`peer_command` is a command that the project names, so it runs only with the user's consent."""
+    """The keys under `verify:`, or the same keys in the user's own settings file."""
 
     author: str | None = None
+    """The client that wrote the files under review."""
     peer_provider: str | None = None
+    """The client to run as the reviewer, with an optional `:MODEL`."""
     peer_command: tuple[str, ...] = ()
+    """A command to run as the reviewer. One that comes from a project's spec needs the user's consent."""
     peer_model: dict[str, str] | None = None
+    """The reviewer's model, by client, for when no client from another vendor is installed."""
 
 
 @dataclass(slots=True, eq=False)
 class Spec:
-    """`only` names the one role to render; `standalone` marks a role file that no spec includes.
-
-    A spec that has neither `roles` nor `include` may be truncated, so it must not retire any file.
-    """
+    """A spec after it has been read. If it has `problems`, the other fields may be incomplete."""
 
     workspace: Workspace
     source: Source
     roles: list[Role] = field(default_factory=list)
+    """All roles: its own, the included ones and the shared ones."""
     targets: tuple[str, ...] = DEFAULT_TARGETS
     lang: str = "en"
     enforce: bool = False
+    """Whether render installs the guard."""
     delegation: tuple[str, ...] = ()
+    """The files in which render maintains the block that says when to call each role."""
     output: dict[str, str] = field(default_factory=dict)
+    """The folder for the role files, by client. A client that uses its standard folder has no entry."""
     lint: LintSettings = field(default_factory=LintSettings)
     gate: GateSettings = field(default_factory=GateSettings)
     audit: AuditSettings = field(default_factory=AuditSettings)
     verify: VerifySettings = field(default_factory=VerifySettings)
     problems: list[Finding] = field(default_factory=list)
+    """The errors that were found while it was read."""
     only: str | None = None
+    """The name of the only role to render. It is set when the user names one of the spec's included files."""
     standalone: bool = False
+    """Whether it was read from a single-role file that no spec includes."""
     lists_roles: bool = True
+    """Whether it has `roles`, `include` or `shared`. If not, it may be truncated, so render must not delete files."""
 
     @property
     def root(self) -> Path:
@@ -166,18 +224,21 @@ class Spec:
 
     @property
     def needs_receipts(self) -> bool:
+        """Whether the gate rejects a verdict that has no receipt."""
         return self.enforce if self.gate.require_receipt is None else self.gate.require_receipt
 
     @property
     def journals(self) -> tuple[str, ...]:
-        """Files that are written after a verdict, and so are no part of what it is about."""
+        """Globs of the files that can change without making a verdict stale, because they are written after it."""
         if self.gate.journals is not None:
             return self.gate.journals
-        kept = (glob for role in self.roles if role.kind == "coordinator" for glob in role.zone)
-        return tuple(dict.fromkeys(glob for glob in kept if _JOURNAL.search(glob) and glob[0] != "!"))
+        coordinator_globs = [glob for role in self.roles if role.kind == "coordinator" for glob in role.zone]
+        journals = [glob for glob in coordinator_globs if _JOURNAL.search(glob) and not glob.startswith("!")]
+        return tuple(dict.fromkeys(journals))
 
     @property
     def required_verifiers(self) -> list[Role]:
+        """The verifiers that the gate needs: those in `gate.require`, else those with a verdict file, else all."""
         verifiers = [role for role in self.roles if role.verdict]
         if self.gate.require:
             return [role for role in verifiers if role.name in self.gate.require]

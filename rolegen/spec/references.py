@@ -1,4 +1,4 @@
-"""The other files that a spec names: prompt files and rules."""
+"""Read the files that a spec refers to: included roles, prompt files and guidelines."""
 
 import posixpath
 import re
@@ -12,51 +12,61 @@ from rolegen.prose import markdown
 from rolegen.spec.model import RuleRef
 
 _HEADER_FENCE = re.compile(r"^---[^\S\n]*$", re.MULTILINE)
-_MIN_HEADING_LIKENESS = 0.5
+# How similar (0 to 1) a heading must be to a missing one to be suggested in its place.
+_MIN_HEADING_SIMILARITY = 0.5
 
 
 class Referenced:
-    """Reads each named file once. A fault is raised at the place that names the file."""
+    """A cached reader of the files that a spec refers to.
+
+    `place` is always where the spec names the file. A `Refusal` for a wrong reference points there.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._bound = workspace.repository_root or workspace.root
-        self._read: dict[str, Source] = {}
+        self._boundary = workspace.repository_root or workspace.root
+        self._sources: dict[str, Source] = {}
 
     def source(self, path: str, place: Place) -> Source:
-        if path not in self._read:
-            if not self.workspace.resolve(path).is_relative_to(self._bound):
+        """Return a file. Raises `Refusal` if it is missing, unreadable or outside the repository."""
+        if path not in self._sources:
+            if not self.workspace.resolve(path).is_relative_to(self._boundary):
                 raise refusal(f"`{clip(path)}` is outside the repository", "move the file inside it", place)
             if not self.workspace.exists(path):
                 folder, name = posixpath.split(path)
-                close = nearest(name, self.workspace.names_in(folder))
-                hint = f"did you mean `{close}`?" if close else "create it, or give its path from the project root"
+                similar = nearest(name, self.workspace.names_in(folder))
+                hint = f"did you mean `{similar}`?" if similar else "create it, or give its path from the project root"
                 raise refusal(f"`{clip(path)}` does not exist", hint, place)
-            self._read[path] = self.workspace.read(path)
-        return self._read[path]
+            self._sources[path] = self.workspace.read(path)
+        return self._sources[path]
 
     def prompt(self, path: str, place: Place) -> Excerpt:
-        """The file's text, without a YAML header if it has one."""
+        """Return the text of a prompt file, without its YAML header. Raises `Refusal` if there is no text."""
         source = self.source(path, place)
         start = _body_start(source)
         text = markdown.trim_blank_lines("\n".join(source.lines[start:]))
         if not text.strip():
-            raise refusal(f"`{clip(path)}` holds no prompt", "write the role's instructions there", place)
+            raise refusal(f"`{clip(path)}` contains no prompt", "write the role's instructions there", place)
         while not source.lines[start].strip(" \t"):
             start += 1
         return Excerpt(text, source, start + 1)
 
     def section(self, path: str, heading: str, place: Place) -> str:
+        """Return the text under a Markdown heading, or the file's whole body if `heading` is empty."""
         source = self.source(path, place)
         span = markdown.section(source.lines, heading) if heading else (_body_start(source), len(source.lines))
         if span is None:
-            close = nearest(heading, (found.title for found in markdown.headings(source.lines)), _MIN_HEADING_LIKENESS)
-            hint = f"did you mean `{path}#{close}`?" if close else "add the heading, or name one that is there"
+            titles = (found.title for found in markdown.headings(source.lines))
+            similar = nearest(heading, titles, _MIN_HEADING_SIMILARITY)
+            hint = f"did you mean `{path}#{similar}`?" if similar else "add the heading, or name one that is there"
             raise refusal(f"`{clip(path)}` has no heading `{clip(heading)}`", hint, place)
         return markdown.trim_blank_lines("\n".join(source.lines[span[0] : span[1]]))
 
     def faults(self, rules: Iterable[RuleRef]) -> Iterator[Finding]:
-        """What is wrong with the rules that a role is told to open. Embedded ones were checked on loading."""
+        """Yield a warning for each entry of a role's `rules` whose file or heading cannot be found.
+
+        Embedded entries are skipped, because they were checked when the spec was read.
+        """
         for rule in rules:
             try:
                 if rule.embedded is None and (rule.heading or not self.workspace.exists(rule.file)):
@@ -67,7 +77,10 @@ class Referenced:
 
 
 def _body_start(source: Source) -> int:
-    """The index of the first line after the header. Two `---` lines with no keys between them are rulers."""
+    """Return the index of the first line after the YAML header, or 0 if there is no header.
+
+    Two `---` lines with no keys between them are Markdown horizontal lines, not a header.
+    """
     if not _HEADER_FENCE.match(source.text):
         return 0
     from frontmatter.default_handlers import YAMLHandler
@@ -75,6 +88,6 @@ def _body_start(source: Source) -> int:
     try:
         header, _ = YAMLHandler(_HEADER_FENCE).split(source.text)
         has_keys = bool(parse_yaml(header).members())
-    except (ValueError, YamlError):  # never closed, or not YAML
+    except (ValueError, YamlError):  # The header has no closing `---`, or is not YAML.
         return 0
     return header.count("\n") + 1 if has_keys else 0

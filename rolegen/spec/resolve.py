@@ -1,7 +1,8 @@
-"""Step 2 of reading a spec: follow whatever points elsewhere, until each role stands alone.
+"""Step 2 of reading a spec: resolve its references to other files, other roles and named models.
 
-First the roles are gathered from all their files; then each one's references are replaced by what they name.
-Values stay nodes, which know their file, so one that came from elsewhere is still reported where it was written.
+The roles are first collected from all files. Then each role's references are replaced by what they refer to.
+Values stay YAML nodes, and a node records its file, so an error in an inherited or included value is reported
+where that value was written.
 """
 
 import posixpath
@@ -22,31 +23,39 @@ from rolegen.spec.targets import DEFAULT_TARGETS
 
 
 class ResolvedRole(NamedTuple):
-    """`models` holds a node for each client that has an entry."""
+    """A role whose references are resolved. Its defaults are not yet filled in."""
 
     parsed: ParsedRole
+    """Its keys, including the inherited ones."""
     prompt: Excerpt
+    """All parts of its prompt, joined."""
     models: dict[str, Node]
+    """The model id, for each client that has one."""
     rules: tuple[RuleRef, ...]
+    """The guidelines that it must follow."""
 
 
-def all_roles(spec: ParsedSpec, files: Referenced, problems: list[Finding]) -> list[ResolvedRole]:
-    gathered = list(spec.roles)
+def resolve_roles(spec: ParsedSpec, files: Referenced, problems: list[Finding]) -> list[ResolvedRole]:
+    """Return the spec's own, included and shared roles. Errors are appended to `problems`."""
+    local_roles = list(spec.roles)
     if "include" in spec.keys:
-        gathered += _included_roles(spec.keys["include"], files, problems)
-    borrowed = []
+        local_roles += _included_roles(spec.keys["include"], files, problems)
+    shared_roles = []
     if "shared" in spec.keys:
         targets = strings(spec.keys.get("targets")) or DEFAULT_TARGETS
-        borrowed = shared.shared_roles(spec.keys["shared"], targets, files, problems)
-    whole = inherit.completed(gathered, borrowed, spec.defaults, problems)
-    return [one_role(role, spec.tiers, files, problems) for role in whole]
+        shared_roles = shared.shared_roles(spec.keys["shared"], targets, files, problems)
+    roles = inherit.apply_inheritance(local_roles, shared_roles, spec.defaults, problems)
+    return [resolve_role(role, spec.named_models, files, problems) for role in roles]
 
 
-def one_role(role: ParsedRole, tiers: dict[str, Node], files: Referenced, problems: list[Finding]) -> ResolvedRole:
-    prompt = _prompt(role, files, problems)
-    models = _models(role, tiers, problems)
+def resolve_role(
+    role: ParsedRole, named_models: dict[str, Node], files: Referenced, problems: list[Finding]
+) -> ResolvedRole:
+    """Resolve the prompt, the model and the guidelines of a role that already has its inherited keys."""
+    prompt = _resolve_prompt(role, files, problems)
+    models = _resolve_models(role, named_models, problems)
     references = role.keys["rules"].items() if "rules" in role.keys else []
-    rules = tuple(_rule(role, node, files, problems) for node in references)
+    rules = tuple(_resolve_guideline(role, node, files, problems) for node in references)
     return ResolvedRole(role, prompt, models, rules)
 
 
@@ -65,7 +74,7 @@ def _included_roles(patterns: Node, files: Referenced, problems: list[Finding]) 
 
 
 def _included_paths(patterns: Node, files: Referenced, problems: list[Finding]) -> dict[str, Place]:
-    """Each file, with the place of the glob that brings it in."""
+    """Return the files that `include` matches, each with the place of its glob. The spec itself is left out."""
     wanted = globs_of(patterns)
     paths: dict[str, Place] = {}
     for glob, node in zip(wanted, patterns.items(), strict=True):
@@ -79,15 +88,16 @@ def _included_paths(patterns: Node, files: Referenced, problems: list[Finding]) 
     return paths
 
 
-def _prompt(role: ParsedRole, files: Referenced, problems: list[Finding]) -> Excerpt:
-    """Empty where it cannot be had; the cause is then among the problems."""
+def _resolve_prompt(role: ParsedRole, files: Referenced, problems: list[Finding]) -> Excerpt:
+    """Return the role's prompt with its parts joined. A part that cannot be read is reported and left out."""
     if fault := _prompt_keys_fault(role):
         problems.append(Finding((role.node.key or role.node).place(), *fault, role=role.name))
         return Excerpt("", role.node.source, role.node.line)
     parts = []
-    written = role.keys["prompt"].items() if "prompt" in role.keys else []
-    for node in [role.keys["prompt_file"]] if "prompt_file" in role.keys else written:
-        file = node.get("file") if written else node
+    listed_parts = role.keys["prompt"].items() if "prompt" in role.keys else []
+    nodes = [role.keys["prompt_file"]] if "prompt_file" in role.keys else listed_parts
+    for node in nodes:
+        file = node.get("file") if listed_parts else node
         try:
             if file:
                 parts.append(files.prompt(_prompt_path(file, files), file.place()))
@@ -101,7 +111,8 @@ def _prompt(role: ParsedRole, files: Referenced, problems: list[Finding]) -> Exc
 
 
 def _prompt_keys_fault(role: ParsedRole) -> tuple[str, str] | None:
-    inline, in_file = role.mentions("prompt"), role.mentions("prompt_file")
+    """Check that the role has exactly one of `prompt` and `prompt_file`."""
+    inline, in_file = role.has_key("prompt"), role.has_key("prompt_file")
     if inline and in_file:
         return f"`{clip(role.name)}` has both `prompt` and `prompt_file`", "keep one of them"
     if not inline and not in_file:
@@ -116,31 +127,36 @@ def _inline_prompt(node: Node) -> Excerpt:
 
 
 def _prompt_path(node: Node, files: Referenced) -> str:
-    """From the project root; failing that, from the folder of the file that names it."""
+    """Return the path of a prompt file, relative to the project root.
+
+    The file is looked for from the project root first, and then from the folder of the YAML file that names it.
+    """
     path: str = node.value
-    beside = posixpath.normpath(posixpath.join(posixpath.dirname(node.source.path), path))
-    if beside != path and not files.workspace.exists(path) and files.workspace.exists(beside):
-        return beside
+    nearby_path = posixpath.normpath(posixpath.join(posixpath.dirname(node.source.path), path))
+    if nearby_path != path and not files.workspace.exists(path) and files.workspace.exists(nearby_path):
+        return nearby_path
     return posixpath.normpath(path)
 
 
-def _models(role: ParsedRole, tiers: dict[str, Node], problems: list[Finding]) -> dict[str, Node]:
+def _resolve_models(role: ParsedRole, named_models: dict[str, Node], problems: list[Finding]) -> dict[str, Node]:
+    """Return the role's model id by client, looking up a name under `models` if it uses one."""
     node = role.keys.get("model")
     if node is None or node.value == "inherit":
         return {}
     if isinstance(node.value, dict):
         return node.members()
-    if node.value in tiers:
-        return tiers[node.value].members()
-    if tiers:
-        hint = suggest(node.value, [*tiers, "inherit"])
+    if node.value in named_models:
+        return named_models[node.value].members()
+    if named_models:
+        hint = suggest(node.value, [*named_models, "inherit"])
     else:
         hint = f"model ids differ by client: write `model: {{{DEFAULT_TARGETS[0]}: {clip(node.value)}}}`"
     problems.append(Finding(node.place(), f"`{clip(node.value)}` is not a name under `models`", hint, role=role.name))
     return {}
 
 
-def _rule(role: ParsedRole, node: Node, files: Referenced, problems: list[Finding]) -> RuleRef:
+def _resolve_guideline(role: ParsedRole, node: Node, files: Referenced, problems: list[Finding]) -> RuleRef:
+    """Return one entry of the role's `rules`. The file is read only if the entry is `{embed: …}`."""
     embed = node.get("embed")
     reference = embed or node
     file, _, heading = reference.value.partition("#")

@@ -1,4 +1,4 @@
-"""Plain values and the settings of other commands, read from trees that passed validation."""
+"""Convert validated YAML nodes to plain values, and to the settings of `lint`, `gate`, `audit` and `verify`."""
 
 from rolegen.core.yamltree import Node
 from rolegen.spec.model import AuditSettings, GateSettings, LintSettings, PathSettings, VerifySettings
@@ -6,28 +6,31 @@ from rolegen.spec.values import normal_glob, normal_path
 
 
 def strings(node: Node | None) -> tuple[str, ...]:
+    """Return the values of a node that is one string or a list of strings."""
     return tuple(item.value for item in node.items()) if node else ()
 
 
-def folders(node: Node | None) -> dict[str, str]:
+def output_folders(node: Node | None) -> dict[str, str]:
+    """Return the normalised folders of an `output` map, by client. The project root is `.`."""
     if node is None:
         return {}
     return {name: normal_path(path) or "." for name, path in node.plain().items()}
 
 
 def globs_of(node: Node | None) -> tuple[str, ...]:
+    """Return the normalised values of a node that is one glob or a list of globs."""
     return tuple(map(normal_glob, strings(node)))
 
 
 def lint_settings(node: Node) -> LintSettings:
     per_path = node.members_of("per_path")
-    mentions: list[Node] = []
+    rule_id_nodes: list[Node] = []
     for scope in (node, *per_path.values()):
         for key, child in scope.members().items():
             if key in ("select", "ignore"):
-                mentions += child.items()
+                rule_id_nodes += child.items()
             elif key == "severity":
-                mentions += [level.key for level in child.members().values() if level.key]
+                rule_id_nodes += [level.key for level in child.members().values() if level.key]
     return LintSettings(
         select=strings(node.get("select")),
         ignore=strings(node.get("ignore")),
@@ -40,7 +43,7 @@ def lint_settings(node: Node) -> LintSettings:
         rules=globs_of(node.get("rules")),
         known=frozenset(strings(node.get("known"))),
         fail_on=node.plain().get("fail_on"),
-        mentions=tuple((mention.text, mention.place()) for mention in mentions),
+        mentions=tuple((rule_id.text, rule_id.place()) for rule_id in rule_id_nodes),
     )
 
 

@@ -1,4 +1,7 @@
-"""The copies of other repositories' roles that `rolegen add` keeps, so that nothing else needs the network."""
+"""Read shared roles, which come from other repositories, from their local copies.
+
+`rolegen add` and `rolegen update` write the copies, so that no other command needs the network.
+"""
 
 from dataclasses import replace
 
@@ -10,16 +13,19 @@ from rolegen.spec.references import Referenced
 from rolegen.spec.settings import strings
 
 FOLDER = ".rolegen/shared"
+# The key under which a copy records the commit that it was made from.
 COMMIT_KEY = "x-commit"
 
 
 def copy_path(name: str) -> str:
+    """Return the path of the copy for the entry `name` under `shared`."""
     return f"{FOLDER}/{name}.yaml"
 
 
 def shared_roles(
     shared: Node, targets: tuple[str, ...], files: Referenced, problems: list[Finding]
 ) -> list[ParsedRole]:
+    """Return the roles of every entry under `shared`, and report each copy that is missing or out of date."""
     roles = []
     for name, entry in shared.members().items():
         place, hint = (entry.key or entry).place(), f"run `rolegen update {name}`, and commit {FOLDER}/"
@@ -33,18 +39,23 @@ def shared_roles(
             continue
         if top is None:
             continue
-        copied, pinned, wanted = top.get(COMMIT_KEY), entry.value["commit"], strings(entry.get("roles"))
+        copied_commit, pinned_commit = top.get(COMMIT_KEY), entry.value["commit"]
+        wanted = strings(entry.get("roles"))
         found = [role for role in parse.spec_file(top, problems).roles if not wanted or role.name in wanted]
-        if copied is None or copied.text != pinned.text or len(found) < len(set(wanted)):
-            problems.append(Finding(pinned.place(), f"{copy_path(name)} is not a copy of what is asked for here", hint))
-        roles += [_narrowed(role, targets) for role in found]
+        if copied_commit is None or copied_commit.text != pinned_commit.text or len(found) < len(set(wanted)):
+            message = f"{copy_path(name)} does not match this entry's `commit` or `roles`"
+            problems.append(Finding(pinned_commit.place(), message, hint))
+        roles += [_limit_targets(role, targets) for role in found]
     return roles
 
 
-def _narrowed(role: ParsedRole, targets: tuple[str, ...]) -> ParsedRole:
-    """Its authors cannot know which clients are used here."""
+def _limit_targets(role: ParsedRole, targets: tuple[str, ...]) -> ParsedRole:
+    """Return the role with only those of its `targets` that this project uses.
+
+    Another target is an error in a local role, but a shared role is written for projects with different clients.
+    """
     if "targets" not in role.keys:
         return role
-    own = role.keys["targets"]
-    kept = replace(own, value=[item for item in own.items() if item.value in targets])
+    listed = role.keys["targets"]
+    kept = replace(listed, value=[item for item in listed.items() if item.value in targets])
     return role._replace(keys=role.keys | {"targets": kept})

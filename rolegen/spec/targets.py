@@ -1,9 +1,9 @@
 """The names of the clients. Each is a folder under `rolegen/clients/`."""
 
 TARGETS = ("claude", "cursor", "codex", "copilot", "gemini", "opencode")
-# What a spec with no `targets` renders. It never grows, so that a new client changes nobody's output.
+# The clients of a spec that has no `targets`. Do not add to it: that would change the output of existing projects.
 DEFAULT_TARGETS = ("claude", "cursor", "codex")
-# The clients that can be started as the adversarial reviewer.
+# The clients that `rolegen verify` can run as the reviewer.
 REVIEWERS = ("claude", "codex")
-# Keys that people write on a role, and the client under whose name they belong.
-OWNER_OF_KEY = {"tools": "claude", "color": "claude"}
+# Client-specific keys that people put directly on a role by mistake, each with the client that it belongs under.
+CLIENT_OF_KEY = {"tools": "claude", "color": "claude"}

@@ -1,53 +1,63 @@
-"""Checks and normal forms for single values. A check returns the message and the help, or None."""
+"""Validate and normalise single values of a spec: names, paths, globs and lines of text."""
 
 import re
 
 from rolegen.core.findings import clip
 from rolegen.runtime.kernel import globs
-from rolegen.spec.model import WRITE_WORDS
+from rolegen.spec.model import WRITE_KEYWORDS
 
+# The result of a `*_fault` function: an error message and a hint, or None if the value is valid.
 Fault = tuple[str, str] | None
 
-_NAME = re.compile(r"[\w{][\w .{}()+&-]{0,63}(?<![. ])")
-_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
-_BREAK = re.compile("[\n\r\t\u2028\u2029]")
-_MEANT = {
+# Up to 64 characters that are safe in a file name, such as `code-verifier`. The last is not a dot or a space.
+_ROLE_NAME = re.compile(r"[\w{][\w .{}()+&-]{0,63}(?<![. ])")
+# File names that Windows reserves, such as `con` and `nul.txt`.
+_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+_CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_BREAK_OR_TAB = re.compile("[\n\r\t\u2028\u2029]")
+# Values of `write` that are probably meant as a keyword and not as a path, each with that keyword.
+_INTENDED_KEYWORD = {
     **dict.fromkeys(("no", "off", "nothing", "nowhere", "never", "readonly", "read-only"), "none"),
     **dict.fromkeys(("yes", "on", "all", "any", "anything", "everywhere", "everything"), "anywhere"),
-    **{word: word for word in WRITE_WORDS},
+    **{word: word for word in WRITE_KEYWORDS},
 }
 
 
 def one_line(description: str) -> str:
-    """Line breaks and tabs, with the spaces around them, become one space."""
-    return " ".join(filter(None, (part.strip(" ") for part in _BREAK.split(description)))).strip()
+    """Return the text with each run of line breaks and tabs, and the spaces around it, replaced by one space."""
+    parts = [part.strip(" ") for part in _BREAK_OR_TAB.split(description)]
+    return " ".join(part for part in parts if part).strip()
 
 
 def name_fault(name: str) -> Fault:
-    if _NAME.fullmatch(name) and "---" not in name and not _DEVICES.match(name):
+    """Check that a role's name can be used as a file name, and in a `---` header."""
+    if _ROLE_NAME.fullmatch(name) and "---" not in name and not _WINDOWS_DEVICE.match(name):
         return None
     hint = "it becomes a file name: use up to 64 letters, digits, `-`, `_` and `.`, as in `code-verifier`"
     return f"`{clip(name)}` cannot be a role's name", hint
 
 
 def line_fault(text: str) -> Fault:
-    if found := _CONTROL.search(text):
-        return f"the value holds the control character U+{ord(found[0]):04X}", "remove it"
+    """Check that the text has no control characters. Line breaks and tabs count as such."""
+    if found := _CONTROL_CHARACTER.search(text):
+        return f"the value contains the control character U+{ord(found[0]):04X}", "remove it"
     return None
 
 
 def description_fault(text: str) -> Fault:
-    return line_fault(_BREAK.sub(" ", text))
+    """Check that the text has no control characters other than line breaks and tabs."""
+    return line_fault(_BREAK_OR_TAB.sub(" ", text))
 
 
 def word_fault(text: str) -> Fault:
+    """Check a word of a verdict's first line, such as `verdict` or `PASS`."""
     if ":" in text or "`" in text or text != text.strip():
-        return f"`{clip(text)}` cannot stand in a verdict's first line", "use a plain word, such as PASS"
+        return f"`{clip(text)}` cannot be used in a verdict's first line", "use a plain word, such as PASS"
     return line_fault(text)
 
 
 def path_fault(path: str) -> Fault:
+    """Check that a path is relative, uses `/`, and stays inside the project."""
     if "\\" in path:
         return f"`{clip(path)}` has a backslash", "separate folders with `/`, on every system"
     if path.startswith(("/", "~")) or re.match(r"[A-Za-z]:/", path) or ".." in path.split("/"):
@@ -56,42 +66,49 @@ def path_fault(path: str) -> Fault:
 
 
 def glob_fault(glob: str) -> Fault:
+    """Check that a glob is well formed and stays inside the project. It may start with `!`."""
     body = glob.removeprefix("!")
     if not body.strip():
         return "`!` excludes nothing", 'write the glob right after it, in quotes: "!src/generated/**"'
     if body.count("{") != body.count("}"):
         return (
             f"`{clip(glob)}` has an unmatched brace",
-            "quote this glob: in a [list], YAML cuts it at the comma",
+            "quote this glob: in a [list], YAML splits it at the comma",
         )
+    # A list that lacks its brackets, such as `src/**, docs/**` or `src/*,docs/*`.
     if re.search(r", |\*,[^}]*$", body) and "{" not in body:
-        return f"`{clip(glob)}` reads as one path with a comma in it", f"make it a list: [{clip(body)}]"
+        return f"`{clip(glob)}` would be read as one path with a comma in it", f"make it a list: [{clip(body)}]"
     try:
         if "[" in body or "{" in body:
             re.compile(globs.regex(body))
     except (ValueError, re.error) as error:
         return f"`{clip(glob)}` is not a usable glob: {error}", "simplify it, or split it into several"
-    return next(filter(None, map(path_fault, globs.expand(body))), None)
+    for alternative in globs.expand(body):
+        if fault := path_fault(alternative):
+            return fault
+    return None
 
 
 def write_fault(glob: str) -> Fault:
-    meant = _MEANT.get(glob.lower())
+    """Check one value of `write`. A word such as `nothing` or `None` is rejected as a mistyped keyword."""
+    meant = _INTENDED_KEYWORD.get(glob.lower())
     if meant and meant != glob:
         return f"`{glob}` would be read as a path", f"did you mean `{meant}`? For a folder, write `{glob}/**`"
     return glob_fault(glob)
 
 
 def normal_path(path: str) -> str:
+    """Return the path without empty and `.` parts: `./docs//api/` becomes `docs/api`."""
     return "/".join(part for part in path.split("/") if part not in ("", "."))
 
 
 def normal_glob(glob: str) -> str:
-    """`./src/` becomes `src/**`."""
-    sign = "!" if glob.startswith("!") else ""
+    """Return the glob with its path normalised, and a final `/` replaced by `/**`: `./src/` becomes `src/**`."""
+    negation = "!" if glob.startswith("!") else ""
     body = glob.removeprefix("!")
     path = normal_path(body)
     if not path:
-        return sign + "**"
+        return negation + "**"
     if body.endswith("/") and not path.endswith("**"):
         path += "/**"
-    return sign + path
+    return negation + path

@@ -1,4 +1,4 @@
-"""Say it once: `defaults`, `extends` and a prompt in parts."""
+"""Inheritance in a spec: `defaults`, `extends`, and prompts that are a list of parts."""
 
 import pytest
 
@@ -24,12 +24,13 @@ roles:
 
 @pytest.fixture
 def team(project):
+    """A project whose spec is `SPEC`."""
     project.write("common.md", "Shared.\n")
     project.write("rolegen.yaml", SPEC)
     return project
 
 
-def test_the_nearest_value_wins_and_maps_are_merged(team):
+def test_a_role_overrides_inherited_values_and_maps_are_merged(team):
     base, child = read_spec(team.workspace, "rolegen.yaml").roles
     assert (base.zone, child.zone, child.description) == (("src/**",), ("web/**",), base.description)
     assert child.extras == {"claude": {"color": "blue", "maxTurns": 9}}
@@ -37,7 +38,7 @@ def test_the_nearest_value_wins_and_maps_are_merged(team):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "line", "said"),
+    ("old", "new", "line", "expected_text"),
     [
         ("extends: base", "extends: bse", 9, "did you mean `base`"),
         ("extends: base", "extends: child", 9, "cycle: child → child"),
@@ -49,24 +50,24 @@ def test_the_nearest_value_wins_and_maps_are_merged(team):
         ("  write: src/**\n", "", 4, "`base` has no `write`"),
     ],
 )
-def test_a_fault_names_its_line(team, old, new, line, said):
+def test_an_error_is_reported_at_its_line_and_nothing_is_rendered(team, old, new, line, expected_text):
     team.edit("rolegen.yaml", old, new)
     result = team.run("render")
-    assert result.code == 2 and f"rolegen.yaml:{line}:" in result.err and said in result.err
+    assert result.code == 2 and f"rolegen.yaml:{line}:" in result.err and expected_text in result.err
     assert not (team.root / ".claude").exists()
 
 
 def test_a_finding_points_at_where_the_value_was_written(team):
     team.edit("rolegen.yaml", "Use when a task is ready.", "Code builder")
-    assert {found["line"] for found in team.findings("title-description")} == {6}
+    assert {finding["line"] for finding in team.findings("title-description")} == {6}
     team.write("common.md", "Shared.\n\nFollow [the guide](docs/guide.md).\n")
     team.write("docs/guide.md", "# Guide\n")
     team.commit()
     team.git("rm", "-q", "docs/guide.md")
-    found = [found for found in team.findings() if "guide" in found["message"]]
-    assert {(each["path"], each["line"]) for each in found} == {("common.md", 3)}
+    findings = [finding for finding in team.findings() if "guide" in finding["message"]]
+    assert {(finding["path"], finding["line"]) for finding in findings} == {("common.md", 3)}
 
 
-def test_the_guard_protects_every_part(team):
+def test_the_guard_protects_the_files_of_prompt_parts(team):
     team.render(SPEC + "enforce: true\n")
     assert '"common.md"' in team.read(".rolegen/zones.json")

@@ -1,3 +1,5 @@
+"""Reading a spec: the errors that it reports, and the encodings that it accepts."""
+
 import codecs
 
 import pytest
@@ -5,7 +7,7 @@ from support.samples import GATE
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "where", "said"),
+    ("old", "new", "line_and_column", "expected_text"),
     [
         ("prompt: Look.", "prompt: Look.\n    shel: true", "16:5", "did you mean `shell`?"),
         ("prompt: Look.", "prompt: Look.\n    shell: no", "16:12", "`shell: no` must be `false`"),
@@ -43,15 +45,17 @@ from support.samples import GATE
         ("version: 1", "include: roles/*.yaml", "1:10", "matches no file"),
     ],
 )
-def test_an_error_has_a_place_the_line_and_a_fix(project, old, new, where, said):
+def test_an_error_shows_its_position_the_source_line_and_an_explanation(
+    project, old, new, line_and_column, expected_text
+):
     project.write("rolegen.yaml", GATE.replace(old, new).encode())
     result = project.run("render")
     assert result.code == 2
-    assert f"rolegen.yaml:{where}" in result.err and said in result.err and " | " in result.err
+    assert f"rolegen.yaml:{line_and_column}" in result.err and expected_text in result.err and " | " in result.err
     assert list(project.snapshot()) == ["rolegen.yaml"]
 
 
-def test_all_errors_come_at_once(project):
+def test_all_errors_are_reported_in_one_run(project):
     spec = GATE.replace("write: none", "write: *.py").replace("kind:", "knd:") + "targets: [claud]\n"
     project.write("rolegen.yaml", spec)
     assert project.run("render").err.count("error:") == 3
@@ -66,7 +70,7 @@ def test_all_errors_come_at_once(project):
         b"x-none: &none {write: none}\n" + GATE.replace("write: none", "<<: *none").encode(),
     ],
 )
-def test_a_spec_as_people_save_it(project, data):
+def test_encoding_line_ends_and_yaml_anchors_do_not_change_the_output(project, data):
     project.render()
     project.write("rolegen.yaml", data)
     project.ok("render", "--check")
