@@ -1,1 +1,1 @@
-"""One project as every command sees it: its root, roles, guidelines and history."""
+"""Find and read a project: its root, role files, guidelines, manifests and git history."""

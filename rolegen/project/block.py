@@ -1,4 +1,8 @@
-"""The marked block that rolegen keeps in a file of the project's instructions."""
+"""The delegation block: the lines that rolegen maintains in a guideline file such as AGENTS.md.
+
+The block is between a `rolegen:begin` and a `rolegen:end` comment, and has one list item for each role.
+Digests in comments show whether someone has edited it.
+"""
 
 import re
 
@@ -8,18 +12,23 @@ from rolegen.core.source import Source
 from rolegen.project import marker
 from rolegen.prose import markdown
 
-BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16}))? ?-->\s*$")
-END = "<!-- rolegen:end -->"
-_ITEM = re.compile(r"^([-*] (?:.|\n(?=[ \t]))*?)\s+<!--\s([0-9a-f]{8})\s-->", re.MULTILINE)
+# The first line of the block. It captures the digest of the text other than the list items.
+_BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16}))? ?-->\s*$")
+_END = "<!-- rolegen:end -->"
+# A list item and the digest after it, as in `- Call the verifier. <!-- 1a2b3c4d -->`. The item may be wrapped.
+_ITEM_WITH_DIGEST = re.compile(r"^([-*] (?:.|\n(?=[ \t]))*?)\s+<!--\s([0-9a-f]{8})\s-->", re.MULTILINE)
 
 
 def block_span(source: Source) -> tuple[int, int] | None:
-    """The range of the block's lines, markers included."""
+    """Return the start and the exclusive end of the block's lines, markers included, or None if there is no block.
+
+    Markers in code fences are ignored. Raises `Refusal` unless there is one begin marker followed by one end marker.
+    """
     if "<!-- rolegen:" not in source.text:
         return None
     text = [(index, line) for index, line, kind in markdown.scan(source.lines) if kind == "text"]
-    begins = [index for index, line in text if BEGIN.match(line)]
-    ends = [index for index, line in text if line.rstrip() == END]
+    begins = [index for index, line in text if _BEGIN.match(line)]
+    ends = [index for index, line in text if line.rstrip() == _END]
     if not begins and not ends:
         return None
     if len(begins) != 1 or len(ends) != 1 or begins[0] > ends[0]:
@@ -29,7 +38,7 @@ def block_span(source: Source) -> tuple[int, int] | None:
 
 
 def block_lines(source: Source) -> range:
-    """The indexes of the block's lines; none if there is no block, or its markers do not pair up."""
+    """Return the indexes of the block's lines. The range is empty if there is no block, or its markers are broken."""
     try:
         span = block_span(source)
     except Refusal:
@@ -38,37 +47,45 @@ def block_lines(source: Source) -> range:
 
 
 def sealed(body: str, source: str) -> list[str]:
-    """The block's lines. Each role's item has its own digest and a blank line around it, so that branches merge."""
+    """Return the lines of a block for `body`, with its markers and digests. `source` is the spec's path.
+
+    Each role's item has its own digest and blank lines around it, so that branches that change different roles
+    merge without a conflict.
+    """
     lines = []
     for line in body.rstrip("\n").split("\n"):
         lines += [f"{line} <!-- {marker.words_digest(line)} -->", ""] if line.startswith("- ") else [line]
     text = "\n".join(lines).replace("\n\n\n", "\n\n")
-    frame = marker.words_digest(_ITEM.sub("", text))
-    begin = f"<!-- rolegen:begin from {marker.spelled(source)}; edit that. release:{__version__} sha256:{frame} -->"
-    return [begin, "", *text.split("\n"), "", END]
+    frame_digest = marker.words_digest(_ITEM_WITH_DIGEST.sub("", text))
+    spec_path = marker.spelled(source)
+    begin = f"<!-- rolegen:begin from {spec_path}; edit that. release:{__version__} sha256:{frame_digest} -->"
+    return [begin, "", *text.split("\n"), "", _END]
 
 
 def release_of(lines: list[str]) -> str:
-    """Return the release that wrote the block. It is empty for 0.1.0, which did not say."""
+    """Return the release that wrote the block. It is empty for 0.1.0, which did not record it."""
     found = re.search(r" release:([\d.]+) ", lines[0])
     return found[1] if found else ""
 
 
 def is_intact(lines: list[str]) -> bool:
-    """Whether nobody but a formatter has touched the block."""
-    begin, body = BEGIN.match(lines[0]), "\n".join(lines[1:-1]) + "\n"
+    """Return whether the block is as it was rendered, apart from what a formatter changes. An empty block is intact."""
+    begin, body = _BEGIN.match(lines[0]), "\n".join(lines[1:-1]) + "\n"
     recorded = begin[1] if begin else None
-    if not body.strip() or recorded == marker.digest(body):  # the latter is how it was sealed at first
+    if not body.strip():
         return True
-    items_hold = all(marker.words_digest(item) == seal for item, seal in _ITEM.findall(body))
-    return items_hold and recorded == marker.words_digest(_ITEM.sub("", body))
+    # For earlier releases: the begin marker has one exact digest of the whole body.
+    if recorded == marker.digest(body):
+        return True
+    items_are_intact = all(marker.words_digest(item) == digest for item, digest in _ITEM_WITH_DIGEST.findall(body))
+    return items_are_intact and recorded == marker.words_digest(_ITEM_WITH_DIGEST.sub("", body))
 
 
 def words(lines: list[str]) -> str:
-    """The same for two blocks that say the same, however they are sealed and formatted."""
+    """Return a digest of the block's wording, which ignores its markers, its item digests and its formatting."""
     return marker.words_digest(re.sub(r"<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])))
 
 
 def unsealed(lines: list[str]) -> list[str]:
-    """The block as plain text."""
+    """Return the block's lines without its markers and digests."""
     return re.sub(r"\s+<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])).strip("\n").split("\n")

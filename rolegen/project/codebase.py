@@ -1,4 +1,4 @@
-"""Search a project's code, as it is and as it was, for many words at once."""
+"""Search a project's current code and its earlier versions for many terms at once."""
 
 import os
 import re
@@ -10,65 +10,84 @@ from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
 from rolegen.project.history import MAX_COMMITS, Commit, History, Revision
 
-MAX_FILE_BYTES = 4 * 1024 * 1024
-MAX_PRESENT_BYTES = 400 * 1024 * 1024
-MAX_PAST_BYTES = 40 * 1024 * 1024
+# The most that is read: of one file, of all current files, and of earlier versions in one search.
+_MAX_FILE_BYTES = 4 * 1024 * 1024
+_MAX_CURRENT_BYTES = 400 * 1024 * 1024
+_MAX_HISTORY_BYTES = 40 * 1024 * 1024
 _BATCH_BYTES = 8 * 1024 * 1024
+# Matches the paths of documents, binary files, data, lock files and installed packages.
 _NOT_CODE = re.compile(
     r"""\.(?:md|mdc|mdx|markdown|rst|adoc|png|jpe?g|gif|webp|ico|svg|pdf|woff2?|[ot]tf|mp[34]|zip|gz|jar|xlsx?|docx?
     |map|min\.js|lock|log|csv|jsonl|snap|pyc|sqlite|db)$|-lock\.(?:json|yaml)$|(?:^|/)node_modules/""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SEPARATORS = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(128)) + b" " * 128
+# A table for `bytes.translate` that turns every byte except ASCII letters, digits and `_` into a space.
+_NON_WORD_TO_SPACE = (
+    bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(128)) + b" " * 128
+)
 
 
 def is_code(path: str) -> bool:
+    """Return whether the file may be source code or configuration, going by its path."""
     return not _NOT_CODE.search(path)
 
 
 class Terms:
-    """A set of names and other literal texts. A name is found only as a whole word."""
+    """A set of strings to search for.
+
+    An identifier such as `parse_date` matches only as a whole word. Any other term, such as `api/v2`, matches anywhere.
+    """
 
     def __init__(self, terms: Iterable[str]) -> None:
         encoded = {term.encode() for term in terms}
-        self.words = {term for term in encoded if term.translate(_SEPARATORS).split() == [term]}
+        self.words = {term for term in encoded if term.translate(_NON_WORD_TO_SPACE).split() == [term]}
         self.phrases = encoded - self.words
 
     def __bool__(self) -> bool:
         return bool(self.words or self.phrases)
 
     def found_in(self, data: bytes) -> set[bytes]:
-        found = self.words.intersection(data.translate(_SEPARATORS).split())
+        """Return the terms that occur in `data`, encoded as UTF-8."""
+        found = self.words.intersection(data.translate(_NON_WORD_TO_SPACE).split())
         return found | {phrase for phrase in self.phrases if phrase in data}
 
     def drop(self, found: set[bytes]) -> None:
+        """Stop searching for these terms."""
         self.words -= found
         self.phrases -= found
 
     def remaining(self) -> set[str]:
+        """Return the terms that have not been dropped."""
         return {term.decode() for term in self.words | self.phrases}
 
 
 class Codebase:
-    """`is_setup` tells the agents' own files, which are no evidence of what the code holds."""
+    """The code files of a project, in the working tree and in its history.
+
+    `is_setup` returns whether a path is agent configuration, such as a role file. Those files are not searched,
+    because a name that occurs in one may still be missing from the code.
+    """
 
     def __init__(
         self, workspace: Workspace, listing: list[str], history: History, is_setup: Callable[[str], bool]
     ) -> None:
         self.workspace, self.listing, self.history, self._is_setup = workspace, listing, history, is_setup
 
-    def counts(self, path: str) -> bool:
+    def _is_searched(self, path: str) -> bool:
         return is_code(path) and not self._is_setup(path)
 
     @cached_property
     def _files(self) -> list[str] | None:
-        """None if there is too much to read."""
-        sizes = {path: self.workspace.size(path) for path in filter(self.counts, self.listing)}
-        small = [path for path, size in sizes.items() if size <= MAX_FILE_BYTES]
-        return small if sum(sizes[path] for path in small) <= MAX_PRESENT_BYTES else None
+        """The current files to search, or None if they are too large in total."""
+        sizes = {path: self.workspace.size(path) for path in filter(self._is_searched, self.listing)}
+        small = [path for path, size in sizes.items() if size <= _MAX_FILE_BYTES]
+        return small if sum(sizes[path] for path in small) <= _MAX_CURRENT_BYTES else None
 
     def absent(self, wanted: Iterable[str]) -> set[str]:
-        """Those that no file of code holds, or is named after."""
+        """Return the terms that occur neither in the content nor in the path of any code file.
+
+        If the project is too large to search, no term is reported as absent.
+        """
         terms = Terms(wanted)
         if not terms or self._files is None:
             return set()
@@ -80,7 +99,7 @@ class Codebase:
         return terms.remaining()
 
     def first_matches(self, patterns: set[str]) -> dict[str, tuple[str, str]]:
-        """For each pattern, the first file that matches it, and the text that does."""
+        """Return the path and the matched text of the first match of each regular expression that has one."""
         found: dict[str, tuple[str, str]] = {}
         if not patterns:
             return found
@@ -91,33 +110,41 @@ class Codebase:
                     found[pattern] = path, text_of(match[0])
         return found
 
-    def replaced_since(self, moments: Iterable[Commit]) -> list[Revision]:
-        """For each moment and each file, the first change from then on, oldest first. `before` is what stood then."""
-        ages = sorted({moment.age for moment in moments})
+    def replaced_since(self, commits: Iterable[Commit]) -> list[Revision]:
+        """Return the first change to each code file at or after each of `commits`, oldest first.
+
+        The `before` of such a change is the file as it was at the time of that commit.
+        """
+        ages = sorted({commit.age for commit in commits})
         found = []
-        for path, own in self.history.revisions.items():
-            if not self.counts(path):
+        for path, changes in self.history.revisions.items():
+            if not self._is_searched(path):
                 continue
-            older_ages = [revision.commit.age for revision in own[1:]] + [MAX_COMMITS]
-            for revision, older in zip(own, older_ages, strict=True):
-                if revision.before and bisect_left(ages, revision.commit.age) < bisect_right(ages, older):
+            previous_ages = [revision.commit.age for revision in changes[1:]] + [MAX_COMMITS]
+            for revision, previous_age in zip(changes, previous_ages, strict=True):
+                # The bisections test whether one of `commits` is between the previous change and this one, inclusive.
+                if revision.before and bisect_left(ages, revision.commit.age) < bisect_right(ages, previous_age):
                     found.append(revision)
         return sorted(found, reverse=True)
 
     def earlier_contents(self, revisions: list[Revision]) -> Iterator[tuple[Revision, bytes]]:
-        """What each change replaced, in the order given, as far as the budget goes."""
+        """Yield each revision with the file's content before it, in the order given.
+
+        A revision is skipped if its blob is missing or too large, or would take the total over `_MAX_HISTORY_BYTES`.
+        """
         sizes = self.history.sizes({revision.before for revision in revisions})
         batch: list[Revision] = []
-        in_batch = in_all = 0
+        batch_bytes = total_bytes = 0
         for revision in revisions:
             size = sizes.get(revision.before)
-            if size is None or size > MAX_FILE_BYTES or in_all + size > MAX_PAST_BYTES:
+            if size is None or size > _MAX_FILE_BYTES or total_bytes + size > _MAX_HISTORY_BYTES:
                 continue
             batch.append(revision)
-            in_batch, in_all = in_batch + size, in_all + size
-            if in_batch > _BATCH_BYTES:
+            batch_bytes += size
+            total_bytes += size
+            if batch_bytes > _BATCH_BYTES:
                 yield from self._read(batch)
-                batch, in_batch = [], 0
+                batch, batch_bytes = [], 0
         yield from self._read(batch)
 
     def _read(self, revisions: list[Revision]) -> Iterator[tuple[Revision, bytes]]:
@@ -125,15 +152,23 @@ class Codebase:
         return ((revision, contents[revision.before]) for revision in revisions if revision.before in contents)
 
     def removals(self, last_seen: dict[str, Revision]) -> dict[str, Revision]:
-        """The change that took each term out of a file, given one whose `before` has it. All are bisected together."""
-        suspects = {}
+        """Return the change that removed each term from a file.
+
+        `last_seen` gives, for each term, a revision whose `before` contains it. That change and the later ones to the
+        same file are bisected. All terms are bisected together, so that each step reads from git in bulk.
+        """
+        candidates = {}  # For each term, the changes that may have removed it, newest first.
         for term, seen in last_seen.items():
-            own = self.history.revisions[seen.path]
-            suspects[term] = [revision for revision in own[: own.index(seen) + 1] if revision.before]
-        while middles := {term: own[(len(own) - 1) // 2] for term, own in suspects.items() if len(own) > 1}:
+            changes = self.history.revisions[seen.path]
+            candidates[term] = [revision for revision in changes[: changes.index(seen) + 1] if revision.before]
+        while any(len(changes) > 1 for changes in candidates.values()):
+            middles = {
+                term: changes[(len(changes) - 1) // 2] for term, changes in candidates.items() if len(changes) > 1
+            }
             contents = dict(self.earlier_contents(list(set(middles.values()))))
             for term, middle in middles.items():
-                own = suspects[term]
-                split = own.index(middle) + 1
-                suspects[term] = own[:split] if term.encode() in contents.get(middle, b"") else own[split:]
-        return {term: own[0] for term, own in suspects.items()}
+                changes = candidates[term]
+                split = changes.index(middle) + 1
+                was_still_there = term.encode() in contents.get(middle, b"")
+                candidates[term] = changes[:split] if was_still_there else changes[split:]
+        return {term: changes[0] for term, changes in candidates.items()}

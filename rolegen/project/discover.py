@@ -1,4 +1,4 @@
-"""From the paths on the command line to the projects that they belong to."""
+"""Find and load the projects that the paths on the command line belong to."""
 
 import os
 import re
@@ -11,19 +11,24 @@ from rolegen.core.findings import refusal
 from rolegen.core.workspace import Workspace
 from rolegen.project.layout import RolePath, role_paths
 from rolegen.project.load import Loader
-from rolegen.project.loose import loose_roles, plugin_paths
+from rolegen.project.loose import loose_roles, plugin_role_folders
 from rolegen.project.model import Project
 from rolegen.project.root import nearest_project, nested_roots
 from rolegen.runtime.kernel import globs
 from rolegen.spec.model import SPEC_NAMES
 
+# A top-level key that marks a YAML file as a spec or a single-role file.
 _SPEC_KEY = re.compile(r"^(?:roles|prompt|prompt_file):", re.MULTILINE)
 
 
 def absolute(path: Path, start: Workspace) -> Path:
-    """Return an absolute path. Links above a client's folder are followed, and a linked role keeps its own name."""
+    """Return `path` as an absolute path, with the links in its folders resolved.
+
+    A link is not resolved if it is the file itself, or is at or below a client's folder such as `.claude/agents`.
+    A linked role therefore keeps the path under which the client loads it.
+    """
     full = Path(os.path.normpath(start.root / path))
-    agents_dirs = {tuple(own.split("/")) for client in CLIENTS.values() for own in client.layout.agents_dirs}
+    agents_dirs = {tuple(folder.split("/")) for client in CLIENTS.values() for folder in client.layout.agents_dirs}
     for index in range(len(full.parts)):
         if full.parts[index : index + 2] in agents_dirs:
             return start.resolve(str(Path(*full.parts[:index]))).joinpath(*full.parts[index:])
@@ -31,41 +36,52 @@ def absolute(path: Path, start: Workspace) -> Path:
 
 
 def discover(paths: Sequence[Path], start: Workspace) -> list[Project]:
-    """Return the projects that hold these absolute paths. Each is loaded whole, for the rules that compare files."""
+    """Return the projects that contain these absolute paths, and the projects nested in them.
+
+    Each project is loaded whole, because some lint rules compare files with each other.
+    """
     for path in paths:
         if not start.has_entry(str(path)):
             raise refusal(f"{relative(path, start.root)} does not exist", "check the path")
     folders = {path if start.is_folder(str(path)) else path.parent for path in paths} or {start.root}
     projects: dict[Path, Project] = {}
-    for top in sorted({_top_of(folder, start) for folder in folders}):
+    for top in sorted({_root_for(folder, start) for folder in folders}):
         if top not in projects:
             for project in _projects_under(start.at(top), paths):
                 projects.setdefault(project.root, project)
     return list(projects.values())
 
 
-def _top_of(folder: Path, start: Workspace) -> Path:
-    """Return the project that holds `folder`. With none, use the working folder if `folder` is inside it."""
+def _root_for(folder: Path, start: Workspace) -> Path:
+    """Return the root of the project that contains `folder`.
+
+    If there is no such project, return the working folder if `folder` is inside it, and otherwise `folder`.
+    """
     if root := nearest_project(start.at(folder)):
         return root
     return start.root if folder.is_relative_to(start.root) else folder
 
 
-def _listings(listing: list[str]) -> dict[str, list[str]]:
-    """Each project's own files, by the project's prefix. A file belongs to the nearest project above it."""
+def _split_by_project(listing: list[str]) -> dict[str, list[str]]:
+    """Return the files of each project, relative to its root, by the project's path prefix such as `web/`.
+
+    A file belongs to the nearest project above it. The outermost project comes first, and its prefix is empty.
+    """
     listings: dict[str, list[str]] = {prefix: [] for prefix in nested_roots(listing)}
     nearest_first = sorted(listings, key=len, reverse=True)
-    owners: dict[str, str] = {}
+    prefix_of_folder: dict[str, str] = {}
     for path in listing:
         folder = path[: path.rfind("/") + 1]
-        if folder not in owners:
-            owners[folder] = next(prefix for prefix in nearest_first if folder.startswith(prefix))
-        listings[owners[folder]].append(path.removeprefix(owners[folder]))
+        if folder not in prefix_of_folder:
+            prefix_of_folder[folder] = next(prefix for prefix in nearest_first if folder.startswith(prefix))
+        prefix = prefix_of_folder[folder]
+        listings[prefix].append(path.removeprefix(prefix))
     return listings
 
 
 def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
-    listings = _listings(top.visible_files())
+    """Load the project at `top`, and each nested project that its `lint.exclude` does not exclude."""
+    listings = _split_by_project(top.visible_files())
     projects: list[Project] = []
     for prefix, listing in listings.items():
         if projects and globs.covers(projects[0].config.exclude, f"{prefix}{SPEC_NAMES[0]}"):
@@ -75,12 +91,13 @@ def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
             loader.listing = [path for path in listing if not globs.covers(loader.config.exclude, path)]
         nested = tuple(other.removeprefix(prefix) for other in listings if other != prefix and other.startswith(prefix))
         inside = [relative(path, root) for path in named if path.is_relative_to(root)]
-        projects.append(_load(loader, [path for path in inside if not f"{path}/".startswith(nested)], bool(nested)))
+        named_here = [path for path in inside if not f"{path}/".startswith(nested)]
+        projects.append(_load(loader, named_here, has_nested=bool(nested)))
     return projects
 
 
 def is_within(path: str, wanted: set[str]) -> bool:
-    """Whether `path`, or a folder above it, is among `wanted`."""
+    """Return whether `path`, or a folder above it, is in `wanted`."""
     while path and path not in wanted:
         path = path.rpartition("/")[0]
     return bool(path)
@@ -89,15 +106,15 @@ def is_within(path: str, wanted: set[str]) -> bool:
 def _load(loader: Loader, named: list[str], has_nested: bool) -> Project:
     """Load a project with the role files that git does not ignore, and those that were asked for by name."""
     workspace = loader.workspace
-    wanted = {*loader.listing, *named}  # a linked folder is listed as one entry
+    wanted = {*loader.listing, *named}  # A linked folder is listed as one entry, hence `is_within`.
     found = [entry for entry in role_paths(workspace, loader.spec) if is_within(entry.path, wanted)]
 
-    # The whole project is searched for loose roles only if it has no others.
-    is_bare = not (found or loader.specs or has_nested)
-    searched = plugin_paths(workspace) + [path for path in named if path != "." or is_bare]
+    # Search the whole project for roles outside the clients' folders only if it has no other roles.
+    has_no_roles = not (found or loader.specs or has_nested)
+    searched = plugin_role_folders(workspace) + [path for path in named if path != "." or has_no_roles]
     by_path: dict[str, RolePath] = {}
     for path in searched:
-        if _is_spec(workspace, path):
+        if _looks_like_spec(workspace, path):
             loader.add_spec(path)
         by_path |= {entry.path: entry for entry in loose_roles(loader, path)}
     for name, settings in loader.settings.items():
@@ -110,6 +127,6 @@ def _load(loader: Loader, named: list[str], has_nested: bool) -> Project:
     return loader.load(found, loose)
 
 
-def _is_spec(workspace: Workspace, path: str) -> bool:
+def _looks_like_spec(workspace: Workspace, path: str) -> bool:
     source = workspace.try_read(path) if path.endswith((".yaml", ".yml")) else None
     return source is not None and _SPEC_KEY.search(source.text) is not None

@@ -1,4 +1,7 @@
-"""What git knows of a project's past, read in a few bulk calls. Without git there is none, and `gap` says so."""
+"""Read a project's git history, in a few bulk calls to git.
+
+If there is no history, or git cannot read it, the results are empty and `History.gap` gives the reason.
+"""
 
 import os
 from collections.abc import Iterable
@@ -10,17 +13,20 @@ from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel.git import git, git_paths, git_text
 
 MAX_COMMITS = 5000
-MAX_VERSIONS = 40
-_MAX_MOVES = 8
-_SUBMODULE = "160000"
-_RAW = ("--raw", "-z", "--no-abbrev", "--relative")
+# How many versions of one file are read, and through how many renames one file is followed.
+_MAX_VERSIONS = 40
+_MAX_RENAMES = 8
+_SUBMODULE_MODE = "160000"
+_RAW_FORMAT = ("--raw", "-z", "--no-abbrev", "--relative")
 
 
 class Commit(NamedTuple):
-    """`age` counts back from 0 for HEAD. The working tree is a commit with no id, younger than all."""
+    """A commit, or the working tree. Newer commits sort first."""
 
     age: int
+    """Its position in the log: 0 for the newest commit, and -1 for the working tree."""
     id: str
+    """Its hash. Empty for the working tree."""
 
     def __str__(self) -> str:
         return f"commit {self.id[:7]}" if self.id else "the working tree"
@@ -30,12 +36,14 @@ WORKING_TREE = Commit(-1, "")
 
 
 class Revision(NamedTuple):
-    """One commit's change to one file. `before` and `after` are blobs, empty where the file did not exist."""
+    """One commit's change to one file."""
 
     commit: Commit
     path: str
     before: str
+    """The id of the file's blob before the change. Empty if the commit added the file."""
     after: str
+    """The id of the file's blob after the change. Empty if the commit deleted the file."""
     is_submodule: bool = False
 
 
@@ -47,12 +55,14 @@ class Version(NamedTuple):
 
 
 class LogEntry(NamedTuple):
-    """One commit of the log. `time` is the author's date in ISO 8601. A merge has no `revisions`."""
+    """One commit of the log, with its changes."""
 
     commit: Commit
     time: str
+    """The author date, in ISO 8601."""
     is_merge: bool
     revisions: list[Revision]
+    """Empty for a merge."""
 
 
 class History:
@@ -61,8 +71,9 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.root = workspace, workspace.root
         self._texts: dict[str, str] = {}
-        self._is_partial = False
+        self._is_partial_clone = False
         self.was_asked = False
+        """Whether `revisions` has been used. Lint reports `gap` only if so."""
 
     @property
     def gap(self) -> str | None:
@@ -73,7 +84,7 @@ class History:
             return "git could not read the history"
         if self.is_shallow:
             return "this is a shallow clone"
-        return "this clone lacks the contents of earlier files" if self._is_partial else None
+        return "this clone lacks the contents of earlier files" if self._is_partial_clone else None
 
     @cached_property
     def is_shallow(self) -> bool:
@@ -89,28 +100,29 @@ class History:
         if self.workspace.repository_root is None:
             return None
         options = ("--no-renames", "--root", "--format=%H %aI %P", f"--max-count={MAX_COMMITS}", "--ignore-missing")
-        within = () if self.workspace.repository_root == self.root else (".",)
-        return git_paths(self.root, "log", *_RAW, *options, "HEAD", "--", *within)
+        pathspec = () if self.workspace.repository_root == self.root else (".",)
+        return git_paths(self.root, "log", *_RAW_FORMAT, *options, "HEAD", "--", *pathspec)
 
     @cached_property
     def log(self) -> list[LogEntry]:
         """The latest commits that touch the project, newest first."""
+        # A commit is one field, `HASH DATE PARENTS`. Each of its changes is two: `:MODES BLOBS STATUS` and the path.
         entries: list[LogEntry] = []
         fields = iter(self._raw_log or ())
         for field in fields:
             if field.startswith((":", "\n:")):
                 old_mode, new_mode, before, after, _ = field.lstrip("\n:").split(" ")
-                is_submodule = _SUBMODULE in (old_mode, new_mode)
-                revision = Revision(entries[-1].commit, next(fields), _blob(before), _blob(after), is_submodule)
+                is_submodule = _SUBMODULE_MODE in (old_mode, new_mode)
+                revision = Revision(entries[-1].commit, next(fields), _blob_id(before), _blob_id(after), is_submodule)
                 entries[-1].revisions.append(revision)
             else:
-                name, time, *parents = field.split()
-                entries.append(LogEntry(Commit(len(entries), name), time, len(parents) > 1, []))
+                commit_id, time, *parents = field.split()
+                entries.append(LogEntry(Commit(len(entries), commit_id), time, len(parents) > 1, []))
         return entries
 
     @cached_property
     def revisions(self) -> dict[str, list[Revision]]:
-        """Each file's changes, newest first. A deletion that is not yet committed is one too."""
+        """Each file's changes, newest first, by path. A deletion that is not yet committed is included."""
         self.was_asked = True
         found: dict[str, list[Revision]] = {}
         for entry in self.log:
@@ -127,9 +139,10 @@ class History:
 
     @cached_property
     def deleted_files(self) -> dict[str, Revision]:
-        """The files that were deleted and have not come back, each with its deletion."""
-        deletions = (own[0] for own in self.revisions.values() if not own[0].after)
-        return {gone.path: gone for gone in deletions if not self.workspace.has_entry(gone.path)}
+        """The files that were deleted and still do not exist, each with the change that deleted it."""
+        latest_changes = (changes[0] for changes in self.revisions.values())
+        deletions = (change for change in latest_changes if not change.after)
+        return {deletion.path: deletion for deletion in deletions if not self.workspace.has_entry(deletion.path)}
 
     def commits_of(self, path: str, *options: str) -> list[str]:
         """Return the ids of the commits that changed one file, newest first. `options` go to `git log`."""
@@ -140,47 +153,54 @@ class History:
         return git(self.root, "cat-file", "blob", f"{revision}:./{path}")
 
     def blob_before(self, path: str, commit: Commit) -> str:
-        """The file as `commit` found it."""
+        """Return the id of the file's blob just before `commit`. It is empty if the file did not exist then."""
         return next((older.after for older in self.revisions.get(path, ()) if older.commit.age > commit.age), "")
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
-        """Of those that this clone has."""
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        answer = git(self.root, "cat-file", "--batch-check", "--buffer", stdin=asked) if asked else b""
-        self._is_partial |= answer is None
-        rows = (line.split() for line in text_of(answer or b"").splitlines())
+        """Return the size in bytes of each blob, by id. Blobs that this clone lacks are left out."""
+        request = "".join(f"{blob}\n" for blob in blobs).encode()
+        output = git(self.root, "cat-file", "--batch-check", "--buffer", stdin=request) if request else b""
+        self._is_partial_clone |= output is None
+        rows = (line.split() for line in text_of(output or b"").splitlines())
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        """Their contents, in one call. Ask for `sizes` first, and leave out what is too large."""
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        answer = (git(self.root, "cat-file", "--batch", "--buffer", stdin=asked) if asked else None) or b""
+        """Return the content of each blob, by id. There is no size limit here, so check `sizes` first."""
+        request = "".join(f"{blob}\n" for blob in blobs).encode()
+        output = (git(self.root, "cat-file", "--batch", "--buffer", stdin=request) if request else None) or b""
+        # For each blob, git prints the line `ID blob SIZE`, then the content and a newline.
         found, offset = {}, 0
-        while offset < len(answer):
-            end = answer.index(b"\n", offset)
-            head, offset = text_of(answer[offset:end]).split(), end + 1
-            if head[1] == "blob":
-                found[head[0]] = answer[offset : offset + int(head[2])]
-                offset += int(head[2]) + 1
+        while offset < len(output):
+            end = output.index(b"\n", offset)
+            header = text_of(output[offset:end]).split()
+            offset = end + 1
+            if header[1] == "blob":
+                blob, size = header[0], int(header[2])
+                found[blob] = output[offset : offset + size]
+                offset += size + 1
         return found
 
     def preload(self, blobs: Iterable[str]) -> None:
-        """Fetch documents in bulk, so that `text` need not ask git for each."""
+        """Read and cache many text blobs at once, so that `text` does not have to run git for each."""
         wanted = {blob for blob in blobs if blob and blob not in self._texts}
         small = [blob for blob, size in self.sizes(wanted).items() if size <= MAX_PROSE_BYTES]
         self._texts |= dict.fromkeys(wanted, "")
         self._texts |= {blob: text_of(data).replace("\r\n", "\n") for blob, data in self.read(small).items()}
 
     def text(self, blob: str) -> str:
+        """Return a blob as text with LF line ends. It is empty if the blob is missing or too large."""
         self.preload([blob])
         return self._texts.get(blob, "")
 
     def versions(self, paths: Iterable[str]) -> list[Version]:
-        """The committed versions of these documents, newest first. The latest lasts until the working tree."""
+        """Return the committed versions of these text files, newest first.
+
+        The `commit` of a file's latest version is `WORKING_TREE`, because no commit has replaced it.
+        """
         wanted: list[tuple[Commit, str, str]] = []
         for path in paths:
             until = WORKING_TREE
-            for revision in self.revisions.get(path, [])[:MAX_VERSIONS]:
+            for revision in self.revisions.get(path, [])[:_MAX_VERSIONS]:
                 if revision.after:
                     wanted.append((until, path, revision.after))
                 until = revision.commit
@@ -188,21 +208,28 @@ class History:
         return [Version(Source(path, self.text(blob)), until) for until, path, blob in sorted(wanted)]
 
     def successors(self, paths: Iterable[str]) -> dict[str, str]:
-        """Where each departed file is now, if git shows that it was renamed, once or several times."""
-        trails = {path: path for path in paths}
-        for _ in range(_MAX_MOVES):
-            moving = {start: self.deleted_files[now] for start, now in trails.items() if now in self.deleted_files}
-            if not moving:
+        """Return the current path of each of these deleted files that was in fact renamed, once or several times."""
+        latest_paths = {path: path for path in paths}
+        for _ in range(_MAX_RENAMES):
+            deletions = {
+                original: self.deleted_files[path]
+                for original, path in latest_paths.items()
+                if path in self.deleted_files
+            }
+            if not deletions:
                 break
-            renames = self._renames({gone.commit for gone in moving.values()})
-            for start, gone in moving.items():
-                trails[start] = renames.get((gone.commit.id, gone.path)) or self._same_content(gone)
-        return {start: now for start, now in trails.items() if now and self.workspace.has_entry(now)}
+            renames = self._renames({deletion.commit for deletion in deletions.values()})
+            for original, deletion in deletions.items():
+                renamed_to = renames.get((deletion.commit.id, deletion.path))
+                latest_paths[original] = renamed_to or self._guess_new_path(deletion)
+        return {original: path for original, path in latest_paths.items() if path and self.workspace.has_entry(path)}
 
     def _renames(self, commits: set[Commit]) -> dict[tuple[str, str], str]:
-        asked = "".join(f"{commit.id}\n" for commit in commits if commit.id).encode()
-        answer = git(self.root, "diff-tree", "--stdin", "-r", "-M", "--diff-filter=R", *_RAW, stdin=asked)
-        found, commit, fields = {}, "", iter(os.fsdecode(answer or b"").split("\0"))
+        """Return the new path of each file that these commits renamed, by commit id and old path."""
+        request = "".join(f"{commit.id}\n" for commit in commits if commit.id).encode()
+        output = git(self.root, "diff-tree", "--stdin", "-r", "-M", "--diff-filter=R", *_RAW_FORMAT, stdin=request)
+        fields = iter(os.fsdecode(output or b"").split("\0"))
+        found, commit = {}, ""
         for field in fields:
             if field.startswith(":"):
                 old, new = next(fields), next(fields)
@@ -211,28 +238,35 @@ class History:
                 commit = field
         return found
 
-    def _same_content(self, gone: Revision) -> str:
-        """For a move that git cannot compare: one that is not committed yet, or in a clone that lacks some blobs."""
-        if gone.commit == WORKING_TREE:
-            name = "/" + gone.path.rpartition("/")[2]
-            same = [path for path in self._new_files if f"/{path}".endswith(name)]
+    def _guess_new_path(self, deletion: Revision) -> str:
+        """Return where a deleted file was moved to when git reports no rename, or "" if that is not clear.
+
+        If the deletion is not committed, this is the only new file with the same name. Otherwise it is the only file
+        that the same commit added with the same blob id, which works even in a clone that lacks the blobs.
+        """
+        if deletion.commit == WORKING_TREE:
+            name = "/" + deletion.path.rpartition("/")[2]
+            candidates = [path for path in self._uncommitted_files if f"/{path}".endswith(name)]
         else:
-            same = self._additions.get((gone.commit, gone.before), [])
-        return same[0] if len(same) == 1 else ""
+            candidates = self._added_paths.get((deletion.commit, deletion.before), [])
+        return candidates[0] if len(candidates) == 1 else ""
 
     @cached_property
-    def _new_files(self) -> list[str]:
+    def _uncommitted_files(self) -> list[str]:
+        """The files that are in no commit of the log."""
         return [path for path in self.workspace.visible_files() if path not in self.revisions]
 
     @cached_property
-    def _additions(self) -> dict[tuple[Commit, str], list[str]]:
+    def _added_paths(self) -> dict[tuple[Commit, str], list[str]]:
+        """The paths of the files that were added, by commit and blob id."""
         found: dict[tuple[Commit, str], list[str]] = {}
-        for own in self.revisions.values():
-            for revision in own:
+        for changes in self.revisions.values():
+            for revision in changes:
                 if not revision.before:
                     found.setdefault((revision.commit, revision.after), []).append(revision.path)
         return found
 
 
-def _blob(name: str) -> str:
-    return name if name.strip("0") else ""
+def _blob_id(raw_id: str) -> str:
+    """Return the id, or "" for the all-zero id that git prints when the file does not exist."""
+    return raw_id if raw_id.strip("0") else ""

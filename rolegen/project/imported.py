@@ -1,4 +1,7 @@
-"""The record of the files that `import` read. Render may take one over for as long as it is unchanged."""
+"""The import record, which lists the hand-written files that `rolegen import` read into the spec.
+
+Render may overwrite such a file without `--force`, as long as the file has not changed since.
+"""
 
 import json
 from itertools import pairwise
@@ -15,47 +18,72 @@ from rolegen.project.marker import read_stamp
 from rolegen.spec.model import Role, Spec
 
 FILE = ".rolegen/imported.json"
+# The share of a file's word pairs that a role's prompt must contain to count as imported from that file.
+_MIN_SHARE = 0.5
+_MIN_SHARE_WITH_SAME_DESCRIPTION = 0.2
+# A prompt may have been shortened a lot, so the file counts as at most this many times as long as the prompt.
+_MAX_LENGTH_RATIO = 4
 
 
 class Entry(NamedTuple):
+    """One imported file."""
+
     role: str
+    """The name of the role that it was imported as."""
     client: str
     digest: str
+    """The `marker.digest` of its text when it was imported."""
 
 
 def read_record(workspace: Workspace) -> dict[str, Entry]:
-    """A damaged record grants nothing."""
+    """Return the entries by path. A missing or damaged record has none, so it allows no file to be overwritten."""
     found = read_config(workspace, FILE, Settings())
-    check_format(FILE, found[1].get("version") if found else None, 1)
-    files = table(found[1], "files") if found else {}
+    data = found[1] if found else {}
+    check_format(FILE, data.get("version"), 1)
     return {
         path: Entry(*(str(entry.get(key)) for key in Entry._fields))
-        for path, entry in files.items()
+        for path, entry in table(data, "files").items()
         if isinstance(entry, dict) and ".." not in path.split("/") and not Path(path).is_absolute()
     }
 
 
 def held(spec: Spec) -> dict[str, Entry]:
-    """The entries whose role is still the one that was imported. The spec may have been started over since."""
-    record, roles = read_record(spec.workspace), {role.name: role for role in spec.roles}
-    kept = set()
+    """Return the entries whose role in the spec is still the role that was imported, by path.
+
+    The spec may have been replaced since the import, and may have an unrelated role of the same name. A role counts
+    as the imported one if one of its files has been rendered already, or has a prompt similar to the role's.
+    """
+    record = read_record(spec.workspace)
+    roles = {role.name: role for role in spec.roles}
+    confirmed = set()
     for path, entry in record.items():
-        if entry.role in roles and entry.client in CLIENTS and entry.role not in kept:
-            source = spec.workspace.try_read(path)
-            file = CLIENTS[entry.client].format.parse(source, Context(spec.lint.known)) if source else None
-            if source and file and (read_stamp(source.text) or _descends(roles[entry.role], file)):
-                kept.add(entry.role)
-    return {path: entry for path, entry in record.items() if entry.role in kept}
+        if entry.role not in roles or entry.client not in CLIENTS or entry.role in confirmed:
+            continue
+        source = spec.workspace.try_read(path)
+        if source is None:
+            continue
+        file = CLIENTS[entry.client].format.parse(source, Context(spec.lint.known))
+        if read_stamp(source.text) or _has_similar_prompt(roles[entry.role], file):
+            confirmed.add(entry.role)
+    return {path: entry for path, entry in record.items() if entry.role in confirmed}
 
 
-def _descends(role: Role, file: RoleFile) -> bool:
-    """Whether enough of the file's prompt is in the role's. Less is enough under the same description."""
-    before, now = (set(pairwise(["", *prompt.text.split()])) for prompt in (file.prompt, role.prompt))
-    enough = 0.2 if role.description.split() == file.description.split() else 0.5
-    return len(before & now) >= enough * min(len(before), len(now) * 4)
+def _has_similar_prompt(role: Role, file: RoleFile) -> bool:
+    """Return whether the role's prompt contains enough of the file's prompt to have been imported from it."""
+    file_pairs, role_pairs = _word_pairs(file.prompt.text), _word_pairs(role.prompt.text)
+    has_same_description = role.description.split() == file.description.split()
+    min_share = _MIN_SHARE_WITH_SAME_DESCRIPTION if has_same_description else _MIN_SHARE
+    file_length = min(len(file_pairs), len(role_pairs) * _MAX_LENGTH_RATIO)
+    return len(file_pairs & role_pairs) >= min_share * file_length
+
+
+def _word_pairs(text: str) -> set[tuple[str, str]]:
+    """Return the pairs of adjacent words. An empty word is put first, so that a one-word text has a pair too."""
+    return set(pairwise(["", *text.split()]))
 
 
 def record_change(workspace: Workspace, entries: dict[str, Entry]) -> Change:
+    """Return the change that saves these entries as the record, or that deletes the record if there are none."""
     files = {path: entry._asdict() for path, entry in sorted(entries.items())}
     text = json.dumps({"version": 1, "files": files}, indent=2) + "\n"
     path = real_path(workspace, FILE)

@@ -1,4 +1,4 @@
-"""Where roles lie on disk for each client."""
+"""The paths of the role files for each client."""
 
 from typing import NamedTuple
 
@@ -9,43 +9,47 @@ from rolegen.spec.model import Role, Spec
 
 
 class RolePath(NamedTuple):
+    """The path of a role file, with the name of the client whose format it has."""
+
     client: str
     path: str
 
 
 def role_folder(client: Client, role: Role) -> str:
+    """Return the folder that the role is rendered to for this client. The main agent goes in a skill folder."""
     if role.main:
         return f"{client.layout.skills_dirs[0]}/{role.name}"
     return role.output.get(client.name, client.layout.agents_dir)
 
 
 def role_path(client: Client, role: Role) -> str:
+    """Return the path that the role is rendered to for this client."""
     name = "SKILL.md" if role.main else role.name + client.layout.suffixes[0]
     return f"{role_folder(client, role)}/{name}".removeprefix("./")
 
 
 def role_folders(spec: Spec | None, client: Client) -> list[str]:
-    """Every folder that holds, or once held, the client's subagents."""
+    """Return the client's standard folders for role files, and those that the spec sets with `output`."""
     outputs = [spec.output, *(role.output for role in spec.roles)] if spec else []
-    return list(
-        dict.fromkeys([*client.layout.agents_dirs, *(out[client.name] for out in outputs if client.name in out)])
-    )
+    custom = [output[client.name] for output in outputs if client.name in output]
+    return list(dict.fromkeys([*client.layout.agents_dirs, *custom]))
 
 
 def absent_files(spec: Spec) -> list[str]:
+    """Return the role files that the spec would render and that do not exist."""
     paths = (role_path(CLIENTS[name], role) for role in spec.roles for name in role.targets)
     return [path for path in paths if not spec.workspace.exists(path)]
 
 
 def _files_in(workspace: Workspace, folder: str) -> list[str]:
-    """Subfolders count, unless the folder is the whole project."""
+    """Return the files in a folder and its subfolders. For the project root, subfolders are left out."""
     if folder == ".":
         return [path for path in workspace.walk() if "/" not in path]
     return workspace.walk(folder)
 
 
 def role_paths(workspace: Workspace, spec: Spec | None) -> list[RolePath]:
-    """Every role file in the clients' folders, as the clients would find them."""
+    """Return every role file in the clients' folders, as the clients would find them."""
     found = []
     for client in CLIENTS.values():
         for folder in role_folders(spec, client):
@@ -54,9 +58,9 @@ def role_paths(workspace: Workspace, spec: Spec | None) -> list[RolePath]:
     return found
 
 
-_SETUP = tuple(sorted({f"{folder}/" for client in CLIENTS.values() for folder in client.layout.own_dirs}))
+_CLIENT_FOLDERS = tuple(sorted({f"{folder}/" for client in CLIENTS.values() for folder in client.layout.own_dirs}))
 
 
 def is_setup(path: str) -> bool:
-    """Whether it lies in one of the clients' own folders."""
-    return path.startswith(_SETUP)
+    """Return whether the path is in one of the clients' configuration folders, such as `.claude/`."""
+    return path.startswith(_CLIENT_FOLDERS)

@@ -48,7 +48,7 @@ class Loader:
         self._imported: set[str] = set()
 
     def add_spec(self, path: str) -> None:
-        """Add a spec, or a file that holds one role, unless the project already has it."""
+        """Add a spec, or a file that defines a single role, unless the project already has it."""
         if any(path == role.source.path for spec in self.specs for role in spec.roles):
             return
         spec = load_spec(self.workspace, path)
@@ -62,6 +62,7 @@ class Loader:
         files = tuple(self._read(entry, parse_generated) for entry in wanted)
         self._add_specs_of_stamps()
         for spec in self.specs:
+            # A problem with a rule id becomes a lint finding. Any other makes the spec unusable.
             if any(not problem.rule for problem in spec.problems):
                 raise Refusal(spec.problems, self.workspace.root)
         return Project(
@@ -77,6 +78,7 @@ class Loader:
         )
 
     def _registered(self, known: Collection[str]) -> list[RolePath]:
+        """Return the role files that a client's settings name, and that are not in `known`."""
         return [
             RolePath(name, path)
             for name, settings in self.settings.items()
@@ -85,6 +87,10 @@ class Loader:
         ]
 
     def _read(self, entry: RolePath, parse_generated: bool) -> RoleFile:
+        """Return the parsed role file, and record whether it has a marker or was imported.
+
+        An unedited generated file is parsed only with `parse_generated`, because lint checks its spec instead.
+        """
         client, path = entry
         try:
             source = self.workspace.read(path)
@@ -108,6 +114,7 @@ class Loader:
         return stamp is not None and stamp.intact and any(spec.source.path == stamp.source for spec in self.specs)
 
     def _add_specs_of_stamps(self) -> None:
+        """Add the specs that the markers of the generated files name."""
         known = {spec.source.path for spec in self.specs}
         for path in sorted({stamp.source for stamp in self._stamps.values()} - known):
             if path.endswith((".yaml", ".yml")) and ".." not in path and self.workspace.is_file(path):

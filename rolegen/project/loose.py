@@ -1,4 +1,4 @@
-"""Role files outside the clients' own folders, such as a plugin's or a collection's."""
+"""Find loose roles: role files outside the clients' own folders, such as a plugin's or a collection's."""
 
 import re
 
@@ -8,21 +8,26 @@ from rolegen.core.workspace import Workspace
 from rolegen.project.layout import RolePath
 from rolegen.project.load import Loader
 
-_FOLDER = "agents"
+_AGENTS_FOLDER = "agents"
+# Matches the paths of files that have a header like a role's, but are skills, commands, guidelines or templates.
 _NEVER_A_ROLE = re.compile(r"(?:^|/)(?:skills|commands|rules|ISSUE_TEMPLATE)/|SKILL\.md$")
 _MAX_HEADER_LINES = 80
 
 
-def plugin_paths(workspace: Workspace) -> list[str]:
-    """Where the roles lie, if the project is a plugin."""
+def plugin_role_folders(workspace: Workspace) -> list[str]:
+    """Return the folders in which a plugin has its roles. The list is empty if the project is not a plugin."""
     manifests = (client.layout.plugin_manifest for client in CLIENTS.values() if client.layout.plugin_manifest)
-    return [_FOLDER] if any(workspace.is_file(manifest) for manifest in manifests) else []
+    return [_AGENTS_FOLDER] if any(workspace.is_file(manifest) for manifest in manifests) else []
 
 
 def loose_roles(loader: Loader, path: str) -> list[RolePath]:
-    """In a folder named `agents` every Markdown file is a role; elsewhere, those that look like one."""
+    """Return the role files at `path`, which is a file or a folder.
+
+    If `path` is a folder named `agents`, every Markdown file in it is a role. Elsewhere a file has to look like one.
+    The prompt files of a spec are never roles.
+    """
     prompts = {source.path for spec in loader.specs for role in spec.roles for source in role.prompt.sources}
-    is_agents_folder = loader.workspace.is_folder(path) and (loader.workspace.root / path).name == _FOLDER
+    is_agents_folder = loader.workspace.is_folder(path) and (loader.workspace.root / path).name == _AGENTS_FOLDER
     found = []
     for file in _files_at(loader, path):
         if file in prompts or _NEVER_A_ROLE.search(file):
@@ -33,7 +38,10 @@ def loose_roles(loader: Loader, path: str) -> list[RolePath]:
 
 
 def _files_at(loader: Loader, path: str) -> list[str]:
-    """A folder that git ignores is read too, since it was asked for."""
+    """Return the file at `path`, or the files under it that git does not ignore.
+
+    If git ignores the whole folder, return all its files, because the user asked for that folder.
+    """
     if not loader.workspace.is_folder(path):
         return [path]
     prefix = "" if path == "." else f"{path}/"
@@ -41,23 +49,26 @@ def _files_at(loader: Loader, path: str) -> list[str]:
     return listed or loader.workspace.walk(prefix.rstrip("/"))
 
 
-def _client_of(workspace: Workspace, path: str, is_surely_role: bool) -> str | None:
-    """The client whose role this file is; None if it is no role."""
-    readers = [client for client in CLIENTS.values() if path.endswith(client.layout.suffixes[0])]
-    if not readers:
+def _client_of(workspace: Workspace, path: str, in_agents_folder: bool) -> str | None:
+    """Return the name of the client whose format the file has, or None if the file is not a role."""
+    candidates = [client for client in CLIENTS.values() if path.endswith(client.layout.suffixes[0])]
+    if not candidates:
         return None
     source = workspace.try_read(path) or Source(path, "")
-    recognising = next((client.name for client in readers if client.format.recognises(source)), None)
+    recognised_by = next((client.name for client in candidates if client.format.recognises(source)), None)
     if not path.endswith(".md"):
-        return recognising
-    if is_surely_role or _looks_like_role(workspace, source):
-        return recognising or readers[0].name
+        return recognised_by
+    if in_agents_folder or _looks_like_role(workspace, source):
+        return recognised_by or candidates[0].name
     return None
 
 
 def _looks_like_role(workspace: Workspace, source: Source) -> bool:
-    """A name and a description in the header; near a folder named `agents`, one of them is enough."""
-    above_key = rf"\A\s*---\s*\n(?:(?!---).*\n){{0,{_MAX_HEADER_LINES}}}?"
-    has_keys = [re.search(f"{above_key}{key}:", source.text) for key in ("name", "description")]
-    is_near_agents = _FOLDER in (workspace.root / source.path).parts[-4:-1]
+    """Return whether the file's header has both `name` and `description`.
+
+    One of the two is enough if one of the three folders above the file is named `agents`.
+    """
+    header_start = rf"\A\s*---\s*\n(?:(?!---).*\n){{0,{_MAX_HEADER_LINES}}}?"
+    has_keys = [re.search(f"{header_start}{key}:", source.text) for key in ("name", "description")]
+    is_near_agents = _AGENTS_FOLDER in (workspace.root / source.path).parts[-4:-1]
     return any(has_keys) if is_near_agents else all(has_keys)

@@ -1,4 +1,4 @@
-"""What a project's manifests declare: its tasks, its dependencies and their versions."""
+"""Read the tasks, dependencies and versions in a project's manifests, such as `package.json` or a Makefile."""
 
 import json
 import re
@@ -9,46 +9,60 @@ from typing import Any
 
 from rolegen.clients.config import array, table
 
+# A Python requirement. Captures `uvicorn` and `>=0.30` in `uvicorn[standard]>=0.30; python_version > "3.9"`.
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>=~!]=?[^;#]*)?)(?:$|[;#@])")
-_TARGETS = re.compile(r"^(\w[\w ./-]*?)\s*:(?!=)", re.MULTILINE)
-_RECIPE = re.compile(r"^(?:alias\s+|@)?([A-Za-z][\w-]*)[^:\n]*:", re.MULTILINE)
-_SPRING_BOOT = re.compile(r"""springframework\.boot["']\)?\s+version\s+["']([\d.]+)""")
-_JAVA = re.compile(r"""(?:JavaLanguageVersion\.of\(|sourceCompatibility\s*=\s*\D{0,22}|<java\.version>)(\d\d)""")
+# Captures `lint test` in `lint test: build`, but does not match the assignment `CC := gcc`.
+_MAKE_TARGETS = re.compile(r"^(\w[\w ./-]*?)\s*:(?!=)", re.MULTILINE)
+# An `include` line, or a target whose name is computed, such as `%.o: %.c` or `$(BIN): main.o`.
+_MAKE_UNLISTED_TARGETS = re.compile(r"^(?:-?include\b|[^\t#=\n]*[%$][^=\n]*:(?!=))", re.MULTILINE)
+# Captures `test` in `test *args:` and in `@test:`, and `t` in `alias t := test`.
+_JUST_RECIPE = re.compile(r"^(?:alias\s+|@)?([A-Za-z][\w-]*)[^:\n]*:", re.MULTILINE)
+_JUST_IMPORT = re.compile(r"^(?:import|mod)\b", re.MULTILINE)
+# Captures `3.3.4` in the Gradle line `id("org.springframework.boot") version "3.3.4"`.
+_SPRING_BOOT_VERSION = re.compile(r"""springframework\.boot["']\)?\s+version\s+["']([\d.]+)""")
+# Captures `21` in `JavaLanguageVersion.of(21)`, `sourceCompatibility = JavaVersion.VERSION_21` or `<java.version>21`.
+_JAVA_VERSION = re.compile(
+    r"""(?:JavaLanguageVersion\.of\(|sourceCompatibility\s*=\s*\D{0,22}|<java\.version>)(\d\d)"""
+)
 
 
 @dataclass(slots=True)
 class Manifest:
-    """`packages` gives the version that is asked for, as written; a language counts as a package.
-
-    `tasks` are run by `runner`. `is_open` says that there may be more than those listed.
-    """
+    """The tasks and packages that one manifest declares."""
 
     runner: str = ""
+    """The program that runs the tasks: "npm", "make" or "just". Empty for a kind of manifest that has no tasks."""
     tasks: set[str] = field(default_factory=set)
+    """The names of its scripts, targets or recipes."""
     is_open: bool = False
+    """Whether there may be tasks that are not in `tasks`, for example because it includes another file."""
     packages: dict[str, str] = field(default_factory=dict)
+    """Each version constraint as written, by lower-case package name. A runtime such as `node` counts as a package."""
 
 
-def _package_json(text: str) -> Manifest:
+def _read_package_json(text: str) -> Manifest:
     data = json.loads(text)
-    found = Manifest("npm", set(table(data, "scripts")))
+    manifest = Manifest("npm", set(table(data, "scripts")))
+    # If a package is in several tables, the version in the last one is kept.
     for key in ("engines", "peerDependencies", "optionalDependencies", "devDependencies", "dependencies"):
-        found.packages |= {name.lower(): str(version) for name, version in table(data, key).items()}
-    return found
+        manifest.packages |= {name.lower(): str(version) for name, version in table(data, key).items()}
+    return manifest
 
 
-def _requirements(lines: list[Any]) -> dict[str, str]:
+def _parse_requirements(lines: list[Any]) -> dict[str, str]:
+    """Return the version constraint of each Python requirement, by its normalised name. Other lines are skipped."""
     matches = (_REQUIREMENT.match(line) for line in lines if isinstance(line, str))
     return {found[1].lower().replace("_", "-"): found[2].strip() for found in matches if found}
 
 
-def _pyproject(text: str) -> Manifest:
+def _read_pyproject(text: str) -> Manifest:
+    """Read the standard dependency tables, Poetry's tables, and `requires-python`."""
     data = tomllib.loads(text)
     project, poetry = table(data, "project"), table(table(data, "tool"), "poetry")
     lines = list(array(project, "dependencies"))
     for groups in (table(project, "optional-dependencies"), table(data, "dependency-groups")):
         lines += [line for name in groups for line in array(groups, name)]
-    packages = _requirements(lines)
+    packages = _parse_requirements(lines)
     for group in (poetry, *table(poetry, "group").values()):
         packages |= {name.lower(): str(version) for name, version in table(group, "dependencies").items()}
     if "requires-python" in project:
@@ -56,50 +70,55 @@ def _pyproject(text: str) -> Manifest:
     return Manifest(packages=packages)
 
 
-def _makefile(text: str) -> Manifest:
-    tasks = {name for names in _TARGETS.findall(text) for name in names.split()}
-    return Manifest("make", tasks, is_open=bool(re.search(r"^(?:-?include\b|[^\t#=\n]*[%$][^=\n]*:(?!=))", text, re.M)))
+def _read_makefile(text: str) -> Manifest:
+    tasks = {name for names in _MAKE_TARGETS.findall(text) for name in names.split()}
+    return Manifest("make", tasks, is_open=bool(_MAKE_UNLISTED_TARGETS.search(text)))
 
 
-def _justfile(text: str) -> Manifest:
-    return Manifest("just", set(_RECIPE.findall(text)), is_open=bool(re.search(r"^(?:import|mod)\b", text, re.M)))
+def _read_justfile(text: str) -> Manifest:
+    return Manifest("just", set(_JUST_RECIPE.findall(text)), is_open=bool(_JUST_IMPORT.search(text)))
 
 
-def _go_mod(text: str) -> Manifest:
+def _read_go_mod(text: str) -> Manifest:
+    """Read the minimum version of Go. The required modules are not read."""
     version = re.search(r"^go ([\d.]+)", text, re.MULTILINE)
     return Manifest(packages={"go": f">={version[1]}"} if version else {})
 
 
-def _jvm(text: str) -> Manifest:
-    found = {"spring-boot": _SPRING_BOOT.search(text), "java": _JAVA.search(text)}
+def _read_gradle_or_maven(text: str) -> Manifest:
+    """Read the versions of Java and of Spring Boot's Gradle plugin. Other dependencies are not read."""
+    found = {"spring-boot": _SPRING_BOOT_VERSION.search(text), "java": _JAVA_VERSION.search(text)}
     return Manifest(packages={name: version[1] for name, version in found.items() if version})
 
 
+# The reader of each kind of manifest, by its lower-case file name.
 _READERS: dict[str, Callable[[str], Manifest]] = {
-    "package.json": _package_json,
-    "pyproject.toml": _pyproject,
-    "requirements.txt": lambda text: Manifest(packages=_requirements(text.splitlines())),
-    "go.mod": _go_mod,
+    "package.json": _read_package_json,
+    "pyproject.toml": _read_pyproject,
+    "requirements.txt": lambda text: Manifest(packages=_parse_requirements(text.splitlines())),
+    "go.mod": _read_go_mod,
     ".nvmrc": lambda text: Manifest(packages={"node": text.strip()}),
     ".python-version": lambda text: Manifest(packages={"python": text.strip()}),
-    **dict.fromkeys(("makefile", "gnumakefile"), _makefile),
-    **dict.fromkeys(("justfile", ".justfile"), _justfile),
-    **dict.fromkeys(("build.gradle", "build.gradle.kts", "pom.xml"), _jvm),
+    **dict.fromkeys(("makefile", "gnumakefile"), _read_makefile),
+    **dict.fromkeys(("justfile", ".justfile"), _read_justfile),
+    **dict.fromkeys(("build.gradle", "build.gradle.kts", "pom.xml"), _read_gradle_or_maven),
 }
 
 
-def _kind(path: str) -> str:
+def _reader_key(path: str) -> str:
+    """Return the key to look up in `_READERS`. Variants such as `requirements/dev.in` count as `requirements.txt`."""
     name = path.rpartition("/")[2].lower()
     return "requirements.txt" if "requirements" in path and name.endswith((".txt", ".in")) else name
 
 
 def is_manifest(path: str) -> bool:
-    return _kind(path) in _READERS and "node_modules/" not in path
+    """Return whether `read_manifest` can read the file. Manifests under `node_modules` do not count."""
+    return _reader_key(path) in _READERS and "node_modules/" not in path
 
 
 def read_manifest(path: str, text: str) -> Manifest | None:
-    """None if it does not parse."""
+    """Return what a manifest declares, or None if it cannot be parsed. `is_manifest(path)` must be true."""
     try:
-        return _READERS[_kind(path)](text)
+        return _READERS[_reader_key(path)](text)
     except (ValueError, RecursionError):
         return None

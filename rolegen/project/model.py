@@ -18,7 +18,7 @@ from rolegen.project.paths import PathIndex
 from rolegen.project.roles import as_file
 from rolegen.spec.model import LintSettings, Role, Spec
 
-_NEVER_ROLES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
+_DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +36,7 @@ class Project:
     stamps: Mapping[str, Stamp]
     """The marker of each file that has one, by path."""
     imported: frozenset[str]
-    """The files that `import` took into a spec, and that nobody has edited since."""
+    """The files that `import` read into a spec, and that nobody has edited since."""
     generated: frozenset[str]
     """The files that a spec rendered or imported, and that nobody has edited since. Lint checks the spec instead."""
     loose: frozenset[str]
@@ -48,6 +48,7 @@ class Project:
 
     @property
     def spec(self) -> Spec | None:
+        """The project's main spec. A single-role file that no spec includes does not count."""
         return next((spec for spec in self.specs if not spec.standalone), None)
 
     @property
@@ -57,8 +58,8 @@ class Project:
     @cached_property
     def handwritten_files(self) -> tuple[RoleFile, ...]:
         """The hand-written role files, whether they load or not."""
-        own = [file for file in self.files if file.source.path not in self.generated]
-        return tuple(file for file in own if file.has_header or not _is_document(file, self.files))
+        not_generated = [file for file in self.files if file.source.path not in self.generated]
+        return tuple(file for file in not_generated if file.has_header or not _is_document(file, self.files))
 
     @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
@@ -68,9 +69,11 @@ class Project:
         return (*declared, *readable)
 
     def spec_of(self, role: Role) -> Spec:
+        """Return the spec that defines the role."""
         return next(spec for spec in self.specs if len(self.specs) == 1 or role in spec.roles)
 
     def is_loose(self, role: RoleFile) -> bool:
+        """Return whether the role's file is outside the clients' own folders."""
         return role.source.path in self.loose
 
     @cached_property
@@ -95,8 +98,10 @@ class Project:
 def _is_document(file: RoleFile, files: tuple[RoleFile, ...]) -> bool:
     """Return whether a file with no header is a document: a README, or a file that a role refers to."""
     name = file.source.path.rpartition("/")[2]
-    if name.upper().startswith(_NEVER_ROLES) or name in NAMES:
+    if name.upper().startswith(_DOCUMENT_NAMES) or name in NAMES:
         return True
     folder = posixpath.dirname(file.source.path)
-    names = [name] if folder == CLIENTS[file.client].layout.agents_dir else [name, f"{folder}/"]
-    return any(name in other.source.text for other in files if other.has_header for name in names)
+    # A file in a subfolder also counts as referred to if a role names that subfolder.
+    references = [name] if folder == CLIENTS[file.client].layout.agents_dir else [name, f"{folder}/"]
+    role_texts = (other.source.text for other in files if other.has_header)
+    return any(reference in text for text in role_texts for reference in references)

@@ -1,4 +1,4 @@
-"""What kind of role a role is, whether it comes from a spec or from a client's file."""
+"""Functions that treat the roles of a spec and hand-written role files alike."""
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
@@ -7,6 +7,7 @@ from rolegen.spec.model import Role
 
 
 def as_file(role: Role) -> RoleFile:
+    """Return a spec's role as a `RoleFile`, so that lint rules can check it like a hand-written one."""
     file = RoleFile("", role.source, role.prompt, role.name, role.description, declared=role)
     file.can_edit, file.says_readonly = role.writes, not role.writes
     file.has_shell = all(CLIENTS[name].guard.grants_shell(role) for name in role.targets)
@@ -14,14 +15,17 @@ def as_file(role: Role) -> RoleFile:
 
 
 def clients_of(role: RoleFile) -> tuple[str, ...]:
+    """Return the names of the clients that the role is for."""
     return role.declared.targets if role.declared else (role.client,)
 
 
 def is_verifier(role: RoleFile) -> bool:
+    """Return whether the role is a verifier: by its `kind` if the spec sets one, and otherwise by its wording."""
     if role.declared and role.declared.node.get("kind"):
         return role.declared.kind == "verifier"
     return duties.verifies(role.name, role.description, role.prompt.text)
 
 
 def is_reviewer(role: RoleFile) -> bool:
+    """Return whether the role is a verifier, or its name or description says that it reviews work."""
     return is_verifier(role) or duties.reviews(role.name, role.description)

@@ -1,4 +1,4 @@
-"""Which project a folder belongs to. Every command asks here."""
+"""Find the root of the project that a folder belongs to. Every command uses this module to do so."""
 
 import re
 from pathlib import Path
@@ -15,54 +15,57 @@ def _could_be_role(client: Client, path: str) -> bool:
     return path.endswith(client.layout.suffixes) and not path.rpartition("/")[2].upper().startswith("README")
 
 
-def _holds_roles(folder: Workspace) -> bool:
-    """An agents folder that is empty, or holds only a README, does not make a project."""
+def _has_role_files(folder: Workspace) -> bool:
+    """Return whether any client's agents folder has a role file. A README does not count."""
     for client in CLIENTS.values():
-        if any(_could_be_role(client, path) for own in client.layout.agents_dirs for path in folder.walk(own)):
-            return True
+        for agents_dir in client.layout.agents_dirs:
+            if any(_could_be_role(client, path) for path in folder.walk(agents_dir)):
+                return True
     return False
 
 
 def nearest_project(start: Workspace) -> Path | None:
-    """The nearest folder at or above `start` that has a spec or a client's roles."""
+    """Return the nearest folder at or above `start` that has a spec or a client's roles."""
     in_repository = start.repository_root is not None
     for folder in start.ancestors():
-        # The roles in the home folder are the user's own, and no project's.
+        # The roles in the home folder are the user's personal roles, so they do not make it a project.
         is_personal = not in_repository and folder.root != start.root and folder.root == Path.home()
-        if spec_in(folder) or (not is_personal and _holds_roles(folder)):
+        if spec_in(folder) or (not is_personal and _has_role_files(folder)):
             return folder.root
     return None
 
 
 def project_root(start: Workspace, prefer_spec: bool = False) -> Workspace:
-    """The nearest project; failing that the repository, or `start` itself.
+    """Return the nearest project. If there is none, return the repository's top folder, or else `start`.
 
-    The guard keeps its records beside the spec, so `prefer_spec` passes over a nested folder that has only roles.
+    `prefer_spec` skips nested projects that have roles but no spec. Use it to find the guard's records, which are
+    stored beside the spec.
     """
     if prefer_spec and (spec := find_spec(start)):
         return start.at(spec.parent)
     return start.at(nearest_project(start) or start.repository_root or start.root)
 
 
-def _marker_pattern() -> re.Pattern[str]:
-    """Matches a path that shows its project's root, which is the text before the match."""
+def _root_marker_pattern() -> re.Pattern[str]:
+    """Return a pattern for the files that mark a project's root. The text before the match is that root.
+
+    For example, it matches `.claude/agents/x.md` in `web/.claude/agents/x.md`, so the root is `web/`.
+    """
     markers = [re.escape(name) for name in SPEC_NAMES]
     for client in CLIENTS.values():
-        # A link to a folder is listed as a file.
-        links = (
-            client.layout.agents_dir,
-            None if client.layout.shares_folder else client.layout.agents_dir.partition("/")[0],
-        )
-        files = (*links, *client.layout.root_markers, client.layout.plugin_manifest)
+        layout = client.layout
+        # A link to a folder is listed as a file, so the path of the agents folder or of its parent can be a marker.
+        parent_dir = None if layout.shares_folder else layout.agents_dir.partition("/")[0]
+        files = (layout.agents_dir, parent_dir, *layout.root_markers, layout.plugin_manifest)
         markers += [re.escape(file) for file in files if file]
-        endings = "|".join(map(re.escape, client.layout.suffixes))
-        markers += [f"{re.escape(own)}/(?!(?i:README)).*(?:{endings})" for own in client.layout.agents_dirs]
+        endings = "|".join(map(re.escape, layout.suffixes))
+        markers += [f"{re.escape(folder)}/(?!(?i:README)).*(?:{endings})" for folder in layout.agents_dirs]
     return re.compile(f"(?:^|(?<=/))(?:{'|'.join(markers)})$")
 
 
 def nested_roots(listing: list[str]) -> list[str]:
-    """The projects among the listed files, as prefixes: "" for the listed folder itself, else with a final slash."""
-    pattern = _marker_pattern()
+    """Return the sorted path prefixes of the projects in a file listing: "" for the folder itself, `web/` and so on."""
+    pattern = _root_marker_pattern()
     roots = {""}
     for path in listing:
         may_match = path.startswith(".") or "/." in path or path.endswith(SPEC_NAMES)
@@ -72,6 +75,6 @@ def nested_roots(listing: list[str]) -> list[str]:
 
 
 def nested_specs(top: Workspace, exclude: tuple[str, ...]) -> list[Path]:
-    """The specs below `top`, but for those that git or `lint.exclude` hides."""
+    """Return the specs in the subfolders of `top`, except those that git ignores or that `exclude` matches."""
     found = (path for path in top.visible_files() if "/" in path and path.rpartition("/")[2] in SPEC_NAMES)
     return [top.root / path for path in found if not globs.covers(exclude, path) and top.is_file(path)]

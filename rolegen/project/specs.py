@@ -1,4 +1,4 @@
-"""Read a spec, with the keys that it passes through checked by their clients."""
+"""Load a spec, and have each client check the client-specific keys of its roles, such as `claude: {tools: …}`."""
 
 from pathlib import Path
 
@@ -11,21 +11,25 @@ from rolegen.spec.model import Spec
 
 
 def load_spec(workspace: Workspace, path: Path | str) -> Spec:
-    """Faults are left in the spec's `problems`."""
+    """Return the spec at `path`. Its errors are collected in its `problems`."""
     return check_extras(read_spec(workspace, path))
 
 
 def check_extras(spec: Spec) -> Spec:
+    """Add the errors in the roles' client-specific keys to the spec's `problems`, sort those, and return the spec."""
     for role in spec.roles:
         for name in role.extras:
             for key, message, hint, rule in CLIENTS[name].format.conflicts(role, spec.lint.known):
                 spec.problems.append(Finding(role.place(name, key), message, hint, rule, role=role.name))
-    spec.problems.sort(key=lambda problem: problem.place[:3])
+    spec.problems.sort(key=lambda problem: (problem.place.path, problem.place.line, problem.place.column))
     return spec
 
 
 def valid_spec(start: Workspace, named: Path | None = None) -> Spec:
-    """The spec that is named, by its file or its folder, or else the one that `start` belongs to."""
+    """Return a spec that has no errors. Raises `Refusal` if it is missing or has any.
+
+    `named` is the spec's file or folder. Without it, the nearest spec at or above `start` is used.
+    """
     if named is None:
         found = find_spec(start)
     elif start.is_folder(str(named)):
@@ -34,7 +38,7 @@ def valid_spec(start: Workspace, named: Path | None = None) -> Spec:
     else:
         found = named
     if found is None:
-        where = f"in {named}" if named else "here or above"
+        where = f"in {named}" if named else "in this folder or any above it"
         hint = "run `rolegen init` to start one, or `rolegen import` to make one from your role files"
         raise refusal(f"found no rolegen.yaml {where}", hint)
     with working_in(start.resolve(str(found.parent))):

@@ -1,1 +1,1 @@
-"""Roles from other repositories: `add` and `update`."""
+"""Use roles from other repositories: the work behind `rolegen add` and `rolegen update`."""

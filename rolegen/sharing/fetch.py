@@ -1,4 +1,7 @@
-"""Read the spec of another repository. Nothing in it runs, and it can name no file outside itself."""
+"""Fetch another repository and read its spec.
+
+No code from that repository is run, and its spec cannot refer to files outside the repository.
+"""
 
 import os
 import subprocess
@@ -13,41 +16,62 @@ from rolegen.project.specs import load_spec
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import Spec
 
-_TIMEOUT = 300
-# The user's own git settings stay, for their credentials. No hook or filter may run on what is fetched.
-_SAFE = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "protocol.ext.allow=never")
-_ATTRIBUTES = "* -filter -text -ident -working-tree-encoding\n"
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_TIMEOUT_SECONDS = 300
+# The user's git settings still apply, because the clone may need their credentials. These options turn off hooks
+# and other programs that git could start.
+_SAFE_OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "protocol.ext.allow=never")
+# Overrides the repository's `.gitattributes`, so that no filter runs and no file is converted.
+_NO_FILTER_ATTRIBUTES = "* -filter -text -ident -working-tree-encoding\n"
+# These are removed from the environment, because they would point git at the user's own repository.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 def _git(folder: Path, failure: str, hint: str, *args: str) -> str:
-    env = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    """Run git in `folder` and return its output. If it fails, raise `Refusal` with `failure` and `hint`."""
+    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     try:
-        done = subprocess.run(
-            ["git", *_SAFE, *args], cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT
+        result = subprocess.run(
+            ["git", *_SAFE_OPTIONS, *args],
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise refusal(f"{failure}: {error}", hint) from None
-    if done.returncode:
-        said = os.fsdecode(done.stderr).strip().partition("\n")[0]
-        raise refusal(f"{failure}: {clip(said, 200)}" if said else failure, hint)
-    return os.fsdecode(done.stdout).strip()
+    if result.returncode:
+        first_line = os.fsdecode(result.stderr).strip().partition("\n")[0]
+        raise refusal(f"{failure}: {clip(first_line, 200)}" if first_line else failure, hint)
+    return os.fsdecode(result.stdout).strip()
 
 
 @contextmanager
-def fetched(root: Path, url: str, ref: str | None) -> Iterator[tuple[str, Spec]]:
-    """The commit that `ref` stands for, and the spec there. A relative `url` starts at `root`."""
+def fetch_spec(root: Path, url: str, ref: str | None) -> Iterator[tuple[str, Spec]]:
+    """Clone `url` into a temporary folder, and yield the id of the commit at `ref` and that commit's spec.
+
+    A relative `url` starts at `root`. The spec's files exist only inside the `with` block. A `Refusal` that is raised
+    in that block is reworded to say that the error is in the other repository.
+    """
     with tempfile.TemporaryDirectory(prefix="rolegen-shared-", ignore_cleanup_errors=True) as scratch:
-        store, files = Path(scratch, "git").resolve(), Path(scratch, "files").resolve()
-        clone = ("clone", "--quiet", "--bare", "--template=", "--", url, str(store))
+        git_dir, files = Path(scratch, "git").resolve(), Path(scratch, "files").resolve()
+        clone = ("clone", "--quiet", "--bare", "--template=", "--", url, str(git_dir))
         _git(root, f"git cannot fetch {url}", "check the address, and that `git clone` works on it", *clone)
-        find = ("--git-dir=.", "rev-parse", "--verify", "-q", "--end-of-options", f"{ref or 'HEAD'}^{{commit}}")
-        commit = _git(store, f"{url} has no `{ref or 'HEAD'}`", "give --ref a branch, a tag or a commit", *find)
-        (store / "info").mkdir(exist_ok=True)
-        (store / "info/attributes").write_text(_ATTRIBUTES)
-        (files / ".git").mkdir(parents=True)  # the bound for every path in its spec
-        unpack = (f"--git-dir={store}", f"--work-tree={files}", "read-tree", "--reset", "-u", "--no-recurse-submodules")
-        _git(files, f"git cannot unpack {url}", "tell its owner", *unpack, commit)
+        rev_parse = ("--git-dir=.", "rev-parse", "--verify", "-q", "--end-of-options", f"{ref or 'HEAD'}^{{commit}}")
+        commit = _git(git_dir, f"{url} has no `{ref or 'HEAD'}`", "give --ref a branch, a tag or a commit", *rev_parse)
+        (git_dir / "info").mkdir(exist_ok=True)
+        (git_dir / "info/attributes").write_text(_NO_FILTER_ATTRIBUTES)
+        # An empty `.git` makes this folder the top of a repository, and a spec cannot refer to files above that.
+        (files / ".git").mkdir(parents=True)
+        unpack = (
+            f"--git-dir={git_dir}",
+            f"--work-tree={files}",
+            "read-tree",
+            "--reset",
+            "-u",
+            "--no-recurse-submodules",
+        )
+        _git(files, f"git cannot unpack {url}", "report this to the repository's owner", *unpack, commit)
         workspace = Workspace(files)
         name = spec_in(workspace)
         if name is None or not workspace.resolve(name).is_relative_to(files):
@@ -58,8 +82,8 @@ def fetched(root: Path, url: str, ref: str | None) -> Iterator[tuple[str, Spec]]
                 raise Refusal(spec.problems)
             yield commit, spec
         except Refusal as refused:
-            moved = [
-                found._replace(message=f"in {url}: {found.message}", help=f"for its owner: {found.help}")
+            findings = [
+                found._replace(message=f"in {url}: {found.message}", help=f"for the repository's owner: {found.help}")
                 for found in refused.findings
             ]
-            raise Refusal(moved) from None
+            raise Refusal(findings) from None

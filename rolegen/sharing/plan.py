@@ -1,6 +1,10 @@
-"""Plan bringing in shared roles, or moving their pins. The result is tried as a spec before anything is written."""
+"""Plan the file changes for `rolegen add` and `rolegen update`.
+
+The spec and the copies that would result are validated before anything is written.
+"""
 
 import re
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 from rolegen.core.files import Change, real_path
@@ -12,7 +16,7 @@ from rolegen.importer import document
 from rolegen.project import marker
 from rolegen.project.specs import check_extras
 from rolegen.sharing import copies
-from rolegen.sharing.fetch import fetched
+from rolegen.sharing.fetch import fetch_spec
 from rolegen.spec import shared, syntax
 from rolegen.spec.definition import SPEC
 from rolegen.spec.load import parse_spec
@@ -22,29 +26,45 @@ from rolegen.spec.shapes import validate
 from rolegen.spec.targets import TARGETS
 
 _NEW_SPEC = "version: 1\nroles: {}\n"
+# Matches the start of `https://user:secret@host/roles.git`.
+_URL_WITH_PASSWORD = re.compile(r"\w+://[^/@]*:[^/@]*@")
+_MAX_NAME_LENGTH = 40
+_SHORT_COMMIT_LENGTH = 12
 
 
 class Origin(NamedTuple):
-    """One entry under `shared`. No `roles` means all of them."""
+    """One entry under `shared`: a repository that roles are copied from."""
 
     name: str
+    """The entry's key, which is also the file name of its copy."""
     url: str
     ref: str | None
+    """The branch or tag to follow. None for the repository's default branch."""
     roles: tuple[str, ...]
+    """The names of the roles to copy. Empty for all of them."""
     commit: str = ""
+    """The commit to copy from. Empty for the newest commit of `ref`."""
 
 
-class Sharing(NamedTuple):
+class SharingPlan(NamedTuple):
+    """What `add` or `update` would do."""
+
     changes: list[Change]
-    news: list[str]
+    summary: list[str]
+    """The lines to show the user: the commits, the allowed commands, and how the roles' permissions change."""
 
 
 def origins(source: Source) -> dict[str, Origin]:
-    """Read on their own, so that `update` can mend a spec whose copies are missing."""
+    """Return the entries under `shared` in a spec's file, by name.
+
+    The rest of the spec is validated but not resolved, so that `update` works even if the copies are missing.
+    """
     problems: list[Finding] = []
     top = syntax.read_tree(source, problems)
     if top and top.value is not None:
-        problems += [Finding(wrong.node.place(), wrong.message, wrong.help) for wrong in validate(SPEC, top)]
+        problems += [
+            Finding(mismatch.node.place(), mismatch.message, mismatch.help) for mismatch in validate(SPEC, top)
+        ]
     if top is None or problems:
         raise Refusal(problems)
     found = {}
@@ -55,48 +75,66 @@ def origins(source: Source) -> dict[str, Origin]:
 
 
 def new_origin(source: Source, url: str, ref: str | None, roles: list[str]) -> Origin:
-    """Adding a repository again takes more of its roles, at the pin that it has."""
-    if re.match(r"\w+://[^/@]*:[^/@]*@", url):
-        raise refusal("the address holds a password, which would be saved in the spec", "use git's credential helper")
+    """Return the entry that `rolegen add` should write for a repository.
+
+    If the spec already has this URL, `roles` are added to that entry, which keeps its commit unless `ref` is given.
+    """
+    if _URL_WITH_PASSWORD.match(url):
+        raise refusal("the URL contains a password, which would be saved in the spec", "use git's credential helper")
     known = origins(source)
-    if same := next((origin for origin in known.values() if origin.url == url), None):
-        wanted = tuple(dict.fromkeys([*same.roles, *roles])) if roles and same.roles else ()
-        return same._replace(roles=wanted, ref=ref or same.ref, commit="" if ref else same.commit)
-    stem = re.sub(r"[^a-z0-9]+", "-", re.split(r"[/:\\]", url.lower().rstrip("/").removesuffix(".git").rstrip("/"))[-1])
-    stem = stem.strip("-")[:40] or "roles"
-    names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, len(known) + 2))
-    return Origin(next(name for name in names if name not in known), url, ref, tuple(roles))
+    if existing := next((origin for origin in known.values() if origin.url == url), None):
+        # No names means all roles, so if either list is empty the result is too.
+        wanted = tuple(dict.fromkeys([*existing.roles, *roles])) if roles and existing.roles else ()
+        return existing._replace(roles=wanted, ref=ref or existing.ref, commit="" if ref else existing.commit)
+    return Origin(_unused_name(url, known), url, ref, tuple(roles))
 
 
-def _copy(workspace: Workspace, origin: Origin) -> tuple[str, Source]:
-    """The commit, and the text of the copy. An origin with a commit stays on it."""
-    with fetched(workspace.root, origin.url, origin.commit or origin.ref) as (commit, spec):
+def _unused_name(url: str, taken: Container[str]) -> str:
+    """Return a name for a new entry: `team-roles` for `git@host:Team_Roles.git`, or `team-roles-2` if that is taken."""
+    path = url.lower().rstrip("/").removesuffix(".git").rstrip("/")
+    repository = re.split(r"[/:\\]", path)[-1]
+    stem = re.sub(r"[^a-z0-9]+", "-", repository).strip("-")[:_MAX_NAME_LENGTH] or "roles"
+    name, number = stem, 1
+    while name in taken:
+        number += 1
+        name = f"{stem}-{number}"
+    return name
+
+
+def _fetch_copy(workspace: Workspace, origin: Origin) -> tuple[str, Source]:
+    """Fetch the origin's roles, and return the id of their commit and the file to save as their copy."""
+    with fetch_spec(workspace.root, origin.url, origin.commit or origin.ref) as (commit, spec):
         wanted = [role for role in spec.roles if not origin.roles or role.name in origin.roles]
-        roles = {role.name: copies.standalone(spec, role) for role in wanted}
+        roles = {role.name: copies.self_contained_keys(spec, role) for role in wanted}
     for name in origin.roles:
         if name not in roles:
             raise refusal(f"{origin.url} has no role `{clip(name)}`", suggest(name, [role.name for role in spec.roles]))
     if not roles:
         raise refusal(f"the spec of {origin.url} has no roles", "check the address and the ref")
-    values: dict[tuple[str, ...], Any] = {
-        ("roles", name, key): value for name in roles for key, value in roles[name].items()
-    }
-    text = document.with_values("", {(shared.COMMIT_KEY,): commit, ("targets",): list(TARGETS), **values})
+    values: dict[tuple[str, ...], Any] = {(shared.COMMIT_KEY,): commit, ("targets",): list(TARGETS)}
+    for name, keys in roles.items():
+        values |= {("roles", name, key): value for key, value in keys.items()}
+    text = document.with_values("", values)
     return commit, Source(shared.copy_path(origin.name), marker.stamp(text, "rolegen.yaml"))
 
 
-def _commands(workspace: Workspace, copy: Source | None) -> set[str]:
+def _risky_settings(workspace: Workspace, copy: Source | None) -> set[str]:
+    """Return a line for each setting in a copy that could start a program or disable a check."""
     roles: list[Role] = parse_spec(workspace, copy).roles if copy else []
-    return {line for role in roles for line in copies.commands(role)}
+    return {line for role in roles for line in copies.risky_settings(role)}
 
 
-def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], allow_commands: bool) -> Sharing:
-    """`source` is the spec's file, empty if there is none yet."""
-    changes, news, new_copies = [], [], []
+def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], allow_commands: bool) -> SharingPlan:
+    """Return the changes that copy the roles of the `wanted` origins, and record those origins in the spec.
+
+    `source` is the spec's file, which is empty if there is no spec yet. Raises `Refusal` if a copy was edited by hand,
+    if a role gains a risky setting and `allow_commands` is false, or if the resulting spec would have errors.
+    """
+    changes, summary, new_copies = [], [], []
     values: dict[tuple[str, ...], Any] = {}
     known = origins(source)
     for origin in wanted:
-        commit, copy = _copy(workspace, origin)
+        commit, copy = _fetch_copy(workspace, origin)
         old = workspace.try_read(copy.path)
         stamp = marker.read_stamp(old.text) if old else None
         if stamp and is_newer(stamp.release):
@@ -104,39 +142,44 @@ def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], all
         if old and not (stamp and stamp.intact):
             hint = "put your changes in a role that `extends` the shared one, then delete this file"
             raise refusal("this copy was edited, and would be overwritten", hint, Place(copy.path))
-        risky = sorted(_commands(workspace, copy) - _commands(workspace, old))
+        risky = sorted(_risky_settings(workspace, copy) - _risky_settings(workspace, old))
         if risky and not allow_commands:
             hint = "if you trust it, pass --allow-commands; nothing was changed"
-            raise Refusal(
-                [
-                    Finding(Place(""), f"a shared role would run a command or lift a check: {line}", hint)
-                    for line in risky
-                ]
-            )
-        was = known[origin.name].commit if origin.name in known else ""
-        news.append(f"{origin.name}: {f'{was[:12]} → ' if was and was != commit else 'at '}{commit[:12]}")
-        news += [f"allowed {line}" for line in risky]
+            message = "a shared role could run a command or disable a check"
+            raise Refusal([Finding(Place(""), f"{message}: {line}", hint) for line in risky])
+        old_commit = known[origin.name].commit if origin.name in known else ""
+        summary.append(f"{origin.name}: {_describe_commit(old_commit, commit)}")
+        summary += [f"allowed {line}" for line in risky]
         new_copies.append(copy)
-        if not stamp or stamp.rendered_digest != marker.digest(copy.text.partition("\n")[2]):
-            changes.append(
-                Change(real_path(workspace, copy.path), old.encode(old.raw) if old else None, copy.text.encode())
-            )
+        text_without_marker = copy.text.partition("\n")[2]
+        if not stamp or stamp.rendered_digest != marker.digest(text_without_marker):
+            old_bytes = old.encode(old.raw) if old else None
+            changes.append(Change(real_path(workspace, copy.path), old_bytes, copy.text.encode()))
         if origin._replace(commit=commit) != known.get(origin.name):
             entry = {"url": origin.url, "ref": origin.ref, "commit": commit, "roles": list(origin.roles) or None}
             values |= {("shared", origin.name, key): value for key, value in entry.items()}
     text = document.with_values(source.text or _NEW_SPEC, values) if values else source.text
     after = check_extras(parse_spec(workspace.with_unsaved(new_copies), Source(source.path, text)))
     if after.problems:
-        raise Refusal([_advised(problem) for problem in after.problems])
+        raise Refusal([_with_shared_role_hint(problem) for problem in after.problems])
     if values:
         before = source.encode(source.raw) if workspace.exists(source.path) else None
         changes.append(Change(real_path(workspace, source.path), before, source.saved_as(text)))
-    return Sharing(changes, [*news, *copies.news(parse_spec(workspace, source).roles, after.roles)])
+    summary += copies.describe_permission_changes(parse_spec(workspace, source).roles, after.roles)
+    return SharingPlan(changes, summary)
 
 
-def _advised(problem: Finding) -> Finding:
+def _describe_commit(old: str, new: str) -> str:
+    """Return `OLD → NEW` if the commit changes, and otherwise `at NEW`."""
+    if old and old != new:
+        return f"{old[:_SHORT_COMMIT_LENGTH]} → {new[:_SHORT_COMMIT_LENGTH]}"
+    return f"at {new[:_SHORT_COMMIT_LENGTH]}"
+
+
+def _with_shared_role_hint(problem: Finding) -> Finding:
+    """Return the problem, with another hint if it is in a copy of shared roles, which the user must not edit."""
     if not problem.place.path.startswith(f"{shared.FOLDER}/"):
         return problem
     return problem._replace(
-        help="leave that role out by naming the others with --role, or change your own; nothing was changed"
+        help="leave that role out by naming the others with --role, or change your own spec; nothing was changed"
     )

@@ -10,6 +10,7 @@ HOOK = "prompt: Look.\n    claude: {hooks: {Stop: [{hooks: [{type: command, comm
 
 @pytest.fixture
 def library(project):
+    """A git repository of roles, tagged `v1`, next to a project whose spec has no roles."""
     library = project.at(project.root.with_name("team-roles.git"))
     library.write("rolegen.yaml", GATE.replace("prompt: Check it.", "prompt_file: check.md\n    rules: rules.md"))
     library.write("check.md", "Check it.\n")
@@ -22,6 +23,7 @@ def library(project):
 
 
 def publish(library, old, new):
+    """Replace text in the library's spec, and commit the change."""
     library.edit("rolegen.yaml", old, new)
     library.commit()
 
@@ -39,20 +41,20 @@ def test_added_roles_need_no_network_and_can_be_extended(project, library):
     assert not (project.root / ".claude/agents/scout.md").exists()
 
 
-def test_update_moves_the_pin_and_names_wider_rights(project, library):
+def test_update_records_the_new_commit_and_reports_changed_permissions(project, library):
     project.ok("add", "../team-roles.git")
     assert "Already up to date" in project.ok("update").out
     publish(library, "write: none", "write: notes/**")
     publish(library, "[src/**, docs/**]", "src/app/**")
     before = project.snapshot()
     assert "WIDER" in project.ok("update", "--dry-run").out and project.snapshot() == before
-    said = project.ok("update").out
-    assert "scout: WIDER ZONE: none → notes/**" in said and "executor: narrower zone" in said
-    assert "scout: NEW TOOLS: Bash, Edit" in said and library.git("rev-parse", "HEAD") in project.read("rolegen.yaml")
+    output = project.ok("update").out
+    assert "scout: WIDER ZONE: none → notes/**" in output and "executor: narrower zone" in output
+    assert "scout: NEW TOOLS: Bash, Edit" in output and library.git("rev-parse", "HEAD") in project.read("rolegen.yaml")
     assert "executor: WIDER ZONE" in project.ok("update", "--ref", "v1").out
 
 
-def test_a_missing_copy_is_an_error_that_update_mends(project, library):
+def test_a_missing_copy_is_an_error_that_update_fixes(project, library):
     project.ok("add", library.root)
     shutil.rmtree(project.root / ".rolegen")
     assert "rolegen update team-roles" in project.run("render").err
@@ -91,17 +93,17 @@ def test_no_filter_runs_on_what_is_fetched(project, library):
 
 
 @pytest.mark.parametrize(
-    ("args", "said"),
+    ("args", "expected_text"),
     [
         (["add", "../nowhere"], "cannot fetch"),
         (["add", "../team-roles.git", "--ref", "v9"], "has no `v9`"),
         (["add", "../team-roles.git", "--role", "scot"], "did you mean `scout`"),
         (["add", "../team-roles.git"], "two roles are named"),
-        (["add", "file://me:secret@/roles"], "holds a password"),
+        (["add", "file://me:secret@/roles"], "contains a password"),
         (["update"], "no shared roles"),
     ],
 )
-def test_bad_input_changes_nothing(project, library, args, said):
+def test_bad_input_changes_nothing(project, library, args, expected_text):
     project.write("rolegen.yaml", GATE)
     before, result = project.snapshot(), project.run(*args)
-    assert result.code == 2 and said in result.err and project.snapshot() == before
+    assert result.code == 2 and expected_text in result.err and project.snapshot() == before
