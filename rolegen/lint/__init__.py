@@ -1,1 +1,1 @@
-"""The linter: find role files, judge them, report."""
+"""The linter: it runs the rules on a project's roles and reports the findings."""

@@ -1,4 +1,7 @@
-"""Findings that a project has accepted for now. They are known by content, so lines may move."""
+"""The baseline file: existing findings that a project has accepted, and that lint leaves out.
+
+An entry identifies a finding by the text of its lines, not by their numbers, so it still matches if the lines move.
+"""
 
 import hashlib
 import json
@@ -18,73 +21,88 @@ from rolegen.lint.engine import Outcome
 from rolegen.project.root import project_root
 
 _VERSION = 1
-_NAME = ".rolegen-baseline.json"
+_DEFAULT_NAME = ".rolegen-baseline.json"
 
 
 def default_file(start: Workspace, to_write: bool = False) -> Path | None:
-    """The nearest baseline at or above `start`, relative to it. Where there is none, one is written at the root."""
-    folder = next((folder for folder in start.ancestors() if folder.is_file(_NAME)), None)
+    """Return the path, relative to `start`, of the nearest baseline in `start` or a folder above it.
+
+    If there is no baseline, return None, or with `to_write` the path of a new one at the project's root.
+    """
+    folder = next((folder for folder in start.ancestors() if folder.is_file(_DEFAULT_NAME)), None)
     if folder is None and to_write:
         folder = project_root(start)
-    return Path(relative(folder.root / _NAME, start.root)) if folder else None
+    return Path(relative(folder.root / _DEFAULT_NAME, start.root)) if folder else None
 
 
 class Entry(NamedTuple):
-    """One accepted finding. `path` is relative to the baseline's own folder."""
+    """One accepted finding. The field names are the keys in the baseline file."""
 
     path: str
+    """The finding's file, relative to the baseline's folder."""
     rule: str
     fingerprint: str
+    """A hash of the role's name and of the lines that the finding points at."""
 
 
 class Baseline:
-    """The baseline at `file`, a path as the user gave it in the folder `start`."""
+    """A baseline file. `file` is its path as the user gave it: absolute, or relative to `start`."""
 
     def __init__(self, start: Workspace, file: Path) -> None:
         self._start, self._file = start, file
         self._folder = start.resolve(str(file.parent))
 
     def _entry(self, finding: Finding) -> Entry:
-        """The message is no part of it, so that a later release may reword one."""
+        """Return the entry that accepts a finding. It leaves out the message, so that messages can be reworded."""
         places = (finding.place, *(place for place, _ in finding.related))
-        content = json.dumps([finding.role, *(place.text.split() for place in places if place.text)])
+        words_by_line = [place.text.split() for place in places if place.text]
+        content = json.dumps([finding.role, *words_by_line])
         path = relative(self._start.root / finding.place.path, self._folder)
         return Entry(path, finding.rule, hashlib.sha256(content.encode()).hexdigest()[:16])
 
     def read(self) -> list[Entry]:
+        """Return the stored entries. Raises `Refusal` if the file is not a baseline that this release can read."""
         source = self._start.read(str(self._file), MAX_BYTES)
         data = parse_json(source)
         check_format(source.path, data.get("version"), _VERSION)
         stored = array(data, "baseline")
-        is_whole = "baseline" in data and all(isinstance(entry, dict) for entry in stored)
-        if data.get("version") != _VERSION or not is_whole:
+        is_well_formed = "baseline" in data and all(isinstance(entry, dict) for entry in stored)
+        if data.get("version") != _VERSION or not is_well_formed:
             raise refusal(
                 f"this is not a version {_VERSION} baseline", "write one with --write-baseline", source.place()
             )
         return [Entry(*(str(entry.get(name)) for name in Entry._fields)) for entry in stored]
 
     def write(self, findings: list[Finding], kept: Iterable[Entry] = ()) -> None:
+        """Replace the baseline with entries for `findings`, plus the entries in `kept`.
+
+        Raises `Refusal` rather than overwrite another kind of file, or the baseline of a newer release.
+        """
         old = None
         if self._start.exists(str(self._file)):
             source = self._start.read(str(self._file), MAX_BYTES)
             if source.text.strip() and '"baseline"' not in source.text:
                 raise refusal(f"{self._file} exists and is not a baseline", "name another file, or delete this one")
-            if stated := re.search(r'"version": (\d{1,9})', source.text):
-                check_format(source.path, int(stated[1]), _VERSION)
+            if version := re.search(r'"version": (\d{1,9})', source.text):
+                check_format(source.path, int(version[1]), _VERSION)
             old = source.encode(source.raw)
         entries = [entry._asdict() for entry in sorted([*kept, *map(self._entry, findings)])]
         text = json.dumps({"version": _VERSION, "baseline": entries}, indent=2) + "\n"
         apply(self._folder, [Change(self._file.name, old, text.encode())])
 
     def subtract_from(self, outcome: Outcome) -> None:
-        """Each entry accepts one finding."""
-        accepted = Counter(self.read())
-        fresh = []
+        """Remove the accepted findings from `outcome`, and record their number in it.
+
+        Each entry accepts one finding. An entry for one of a finding's duplicates accepts that finding too.
+        """
+        unused = Counter(self.read())
+        remaining = []
         for finding in outcome.findings:
-            entries = (self._entry(rival) for rival in (finding, *finding.duplicates))
-            if entry := next((entry for entry in entries if accepted[entry]), None):
-                accepted[entry] -= 1
+            for entry in map(self._entry, (finding, *finding.duplicates)):
+                if unused[entry]:
+                    unused[entry] -= 1
+                    break
             else:
-                fresh.append(finding)
-        outcome.baselined = len(outcome.findings) - len(fresh)
-        outcome.findings = fresh
+                remaining.append(finding)
+        outcome.baselined = len(outcome.findings) - len(remaining)
+        outcome.findings = remaining

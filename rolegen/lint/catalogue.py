@@ -1,4 +1,4 @@
-"""A rule's docstring is its documentation. `explain`, `rules`, SARIF and the docs page all read it here."""
+"""The rules' documentation, built from their docstrings, for `explain`, `rules`, SARIF and docs/rules.md."""
 
 import inspect
 
@@ -6,15 +6,18 @@ from rolegen.lint.rules import RULES, Rule
 
 
 def summary(rule: Rule) -> str:
+    """Return the first line of the rule's docstring."""
     return (rule.__doc__ or "").partition("\n")[0]
 
 
 def manual(rule: Rule) -> str:
+    """Return the rule's full documentation as a Markdown section."""
     text = inspect.cleandoc(rule.__doc__ or "")
     return f"## {rule.ID}\n\nSeverity: {rule.SEVERITY}. {text}\n"
 
 
 def reference_page() -> str:
+    """Return the text of docs/rules.md: a table of the rules, then the manual of each."""
     rows = [f"| [`{name}`](#{name}) | {rule.SEVERITY} | {summary(rule)} |" for name, rule in RULES.items()]
     head = [
         "# Rules",

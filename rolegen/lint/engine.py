@@ -19,28 +19,35 @@ from rolegen.spec.model import LintSettings
 
 @dataclass(slots=True)
 class Outcome:
-    """The findings' paths are relative to `start`, the folder that lint was run in."""
+    """The result of running lint once."""
 
     start: Path
+    """The folder that lint was run in. The findings' paths are relative to it."""
     findings: list[Finding] = field(default_factory=list)
     roles: int = 0
+    """How many roles were checked."""
     fail_on: Severity = "warning"
+    """The lowest severity that makes lint fail."""
     baselined: int = 0
+    """How many findings were left out because the baseline accepts them."""
     history_gap: str | None = None
+    """Why git history was missing or incomplete, if a rule needed it."""
 
     def fails(self) -> bool:
+        """Return whether any finding is at least as severe as `fail_on`."""
         level = SEVERITIES.index(self.fail_on)
         return any(SEVERITIES.index(finding.severity or "error") >= level for finding in self.findings)
 
 
 def check_ids(mentions: Sequence[tuple[str, Place]]) -> None:
+    """Raise `Refusal` for unknown rule ids. Each mention is an id and the place where the user wrote it."""
     unknown = [(rule, place) for rule, place in mentions if rule not in RULES]
     if unknown:
         raise Refusal(Finding(place, f"there is no rule `{rule}`", suggest(rule, RULES)) for rule, place in unknown)
 
 
 def run_rules(project: Project, ids: Sequence[str]) -> Iterator[Finding]:
-    """The findings of some rules as they stand, before any of the user's settings."""
+    """Yield the findings of these rules, without applying the user's settings or suppression comments."""
     for name in ids:
         rule = RULES[name]
         for found in rule.check(project):
@@ -48,14 +55,14 @@ def run_rules(project: Project, ids: Sequence[str]) -> Iterator[Finding]:
 
 
 def _chosen_rules(config: LintSettings, select: Sequence[str], ignore: Sequence[str]) -> list[str]:
-    """`--select` overrides both of the spec's lists."""
+    """Return the ids of the rules to run. `--select` overrides the spec's `lint.select` and `lint.ignore`."""
     if not select:
         select = [rule for rule in config.select or RULES if rule not in config.ignore]
     return [rule for rule in dict.fromkeys(select) if rule not in ignore]
 
 
-def _configured(finding: Finding, config: LintSettings) -> Finding | None:
-    """The finding with the severity that the settings give it; None if they ignore it."""
+def _apply_settings(finding: Finding, config: LintSettings) -> Finding | None:
+    """Return the finding with the severity that the settings give it, or None if they ignore it for its path."""
     severity = config.severity.get(finding.rule, finding.severity)
     for scope in config.per_path:
         if globs.matches(scope.glob, finding.place.path):
@@ -66,66 +73,80 @@ def _configured(finding: Finding, config: LintSettings) -> Finding | None:
 
 
 def lint_project(project: Project, select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Iterator[Finding]:
+    """Yield one project's findings, with the user's settings and suppression comments applied."""
     config = project.config
     with working_in(project.root):
         check_ids(config.mentions)
     suppressions = Suppressions(project)
     for found in _deduplicate(run_rules(project, _chosen_rules(config, select, ignore))):
-        rivals = (found, *found.duplicates)
-        if all(_configured(rival, config) and not suppressions.covers(rival) for rival in rivals):
-            yield _configured(found, config) or found
+        # Ignoring any one of the rules that reported the problem hides it.
+        reports = (found, *found.duplicates)
+        if all(_apply_settings(report, config) and not suppressions.covers(report) for report in reports):
+            yield _apply_settings(found, config) or found
 
 
 def _deduplicate(findings: Iterable[Finding]) -> list[Finding]:
-    """Where several rules find fault with one name in one role, the one that knows most about it speaks."""
+    """Return the findings, preferring stale-reference when several rules report one name in one role.
+
+    Its message says the most. The other findings become its `duplicates`.
+    """
     merged: list[Finding] = []
-    rivals: dict[tuple[str, str | None, str], list[Finding]] = {}
+    by_subject: dict[tuple[str, str | None, str], list[Finding]] = {}
     for found in findings:
         if found.subject:
-            rivals.setdefault((found.place.path, found.role, found.subject), []).append(found)
+            by_subject.setdefault((found.place.path, found.role, found.subject), []).append(found)
         else:
             merged.append(found)
-    for group in rivals.values():
-        speaker = next((found for found in group if found.rule == stale_reference.ID), None)
-        if speaker:
-            merged.append(speaker._replace(duplicates=tuple(found for found in group if found is not speaker)))
+    for group in by_subject.values():
+        preferred = next((found for found in group if found.rule == stale_reference.ID), None)
+        if preferred:
+            merged.append(preferred._replace(duplicates=tuple(found for found in group if found is not preferred)))
         else:
             merged += group
     return merged
 
 
 def _count_roles(project: Project, selection: Selection) -> int:
+    """Return the number of selected roles, including role files that do not load."""
     roles = {*project.roles, *project.handwritten_files}
     return sum(selection.covers(role.source.path) or role.name in selection.roles for role in roles)
 
 
-def _has_other_work(project: Project, selection: Selection, named: list[Path]) -> bool:
-    """Whether something was checked though no role was selected: a file that roles lean on, or a client's rules."""
+def _checks_other_files(project: Project, selection: Selection, named: list[Path]) -> bool:
+    """Return whether the selection has something to check besides roles.
+
+    That is a named file in a project with roles, since they may refer to it, or a file that unloaded-rule checks.
+    """
     if (project.roles or project.handwritten_files) and any(project.workspace.is_file(str(path)) for path in named):
         return True
     return any(selection.covers(path) for _, path in checked_guidelines(project))
 
 
 def lint(start: Workspace, paths: Sequence[Path], select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Outcome:
+    """Lint the projects that contain `paths`, and return the findings for those paths, sorted by position.
+
+    With no paths, lint the project at `start`. Raises `Refusal` if there is nothing to check.
+    """
     check_ids([(rule, Place("")) for rule in (*select, *ignore)])
     named = [absolute(path, start) for path in paths]
     projects = discover(named, start)
     outcome = Outcome(start.root, fail_on=projects[0].config.fail_on or "warning")
-    has_other_work = False
-    found: dict[tuple[str, int, int, str, str], Finding] = {}
+    checked_other_files = False
+    unique: dict[tuple[str, int, int, str, str], Finding] = {}
     for project in projects:
         selection = Selection(project, named)
         outcome.roles += _count_roles(project, selection)
-        has_other_work = has_other_work or _has_other_work(project, selection, named)
-        for finding in filter(selection.concerns, lint_project(project, select, ignore)):
+        checked_other_files = checked_other_files or _checks_other_files(project, selection, named)
+        for finding in filter(selection.includes, lint_project(project, select, ignore)):
             moved = rebased(finding, project.root, start.root)
-            found[moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message] = moved
+            sort_key = (moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message)
+            unique[sort_key] = moved
         if project.history.was_asked and project.roles:
             outcome.history_gap = outcome.history_gap or project.history.gap
-    if not (outcome.roles or found or has_other_work):
+    if not (outcome.roles or unique or checked_other_files):
         hint = (
             "run it in a project with roles, name a folder of role files (even an ignored one), or run `rolegen init`"
         )
         raise refusal("found no role to check", hint)
-    outcome.findings = [found[key] for key in sorted(found)]
+    outcome.findings = [unique[key] for key in sorted(unique)]
     return outcome

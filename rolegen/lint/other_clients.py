@@ -1,4 +1,4 @@
-"""Role files that a second client also loads, as Cursor loads Claude Code's."""
+"""Find the role files that a second client also loads. For example, Cursor loads Claude Code's."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,10 @@ from rolegen.project.model import Project
 
 
 def read_by_other_clients(project: Project) -> Iterator[tuple[RoleFile, RoleFile]]:
-    """Yield each such hand-written file twice: as its own client parses it, and as the other client does."""
+    """Yield a pair for each such hand-written file: as its own client parses it, and as the other client does.
+
+    The other client counts only if the project has its agents folder, and it has no role of its own with that name.
+    """
     for client in CLIENTS.values():
         if not client.format.also_reads or not project.workspace.is_folder(client.layout.agents_dir):
             continue

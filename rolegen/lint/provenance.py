@@ -1,4 +1,4 @@
-"""Evidence that a role was written for this repository, and of what it said at an earlier commit."""
+"""Tell whether a role was written for this repository, and what it contained at an earlier commit."""
 
 import posixpath
 from functools import cached_property
@@ -10,30 +10,32 @@ from rolegen.project.layout import is_setup
 from rolegen.project.model import Project
 from rolegen.prose.references import PATH_LIKE
 
-_MIN_OWN_PATHS = 3
+_MIN_REPO_PATHS = 3
 
 
 class Provenance:
+    """Answers both questions for the roles of one project, and caches the answers."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._is_repo_specific: dict[RoleFile, bool] = {}
 
     def is_repo_specific(self, role: RoleFile) -> bool:
-        """Return whether the role names several of this repository's files, and so was not copied from another."""
+        """Return whether the role names several of this repository's files, and so was probably written for it."""
         if role not in self._is_repo_specific:
             named = {path.rstrip("./") for path in PATH_LIKE.findall(role.prompt.text)}
-            own = [path for path in named if "/" in path and not is_setup(path) and path in self._project.paths]
-            self._is_repo_specific[role] = len(own) >= _MIN_OWN_PATHS and not self._project.is_loose(role)
+            in_repo = [path for path in named if "/" in path and not is_setup(path) and path in self._project.paths]
+            self._is_repo_specific[role] = len(in_repo) >= _MIN_REPO_PATHS and not self._project.is_loose(role)
         return self._is_repo_specific[role]
 
     def said_before(self, role: RoleFile, text: str, commit: Commit) -> bool:
         """Return whether the role already contained `text` when `commit` was made."""
         blobs = {self._project.history.blob_before(source.path, commit) for source in role.sources}
-        return any(text in self._earlier_roles.get(blob, "") for blob in blobs)
+        return any(text in self._committed_texts.get(blob, "") for blob in blobs)
 
     @cached_property
-    def _earlier_roles(self) -> dict[str, str]:
-        """Every committed text of every role, by its blob."""
+    def _committed_texts(self) -> dict[str, str]:
+        """Every committed version of every role file, by git blob id."""
         history = self._project.history
         paths = {source.path for role in self._project.roles for source in role.sources}
         blobs = {revision.after for path in paths for revision in history.revisions.get(path, ())}
@@ -42,7 +44,11 @@ class Provenance:
 
 
 def locate(project: Project, role: RoleFile, path: str) -> str | None:
-    """Return the file that a path in a prompt names: from the root, the role's folder, or a project above."""
+    """Return the existing file or folder that a path in a prompt refers to, or None.
+
+    The path is tried relative to the project's root, the prompt's folder, the role's `links_from` folder, and then
+    each folder above the root in the same repository.
+    """
     folders = ["", posixpath.dirname(role.prompt.source.path)]
     if role.declared and role.declared.links_from:
         folders.append(role.declared.links_from)

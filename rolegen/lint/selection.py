@@ -1,4 +1,4 @@
-"""Which of a project's findings concern the paths that were named on the command line."""
+"""Narrow a project's findings to the paths that were named on the command line."""
 
 from pathlib import Path
 
@@ -8,33 +8,37 @@ from rolegen.core.findings import Finding
 from rolegen.project.discover import is_within
 from rolegen.project.model import Project
 
-# A change to a guideline can cause these anywhere.
-_ABOUT_GUIDELINES = (rule_ids.CHECKLIST_DRIFT, rule_ids.NEVER_DELEGATED)
+# A change to a guideline file can make these rules report any role.
+_RULES_THAT_READ_GUIDELINES = (rule_ids.CHECKLIST_DRIFT, rule_ids.NEVER_DELEGATED)
 
 
 class Selection:
-    """A finding concerns a path if it stands in it, points at it, or stands in the spec that produces it."""
+    """The part of a project that the user asked to lint. With no `named` paths, that is the whole project."""
 
     def __init__(self, project: Project, named: list[Path]) -> None:
         self._is_everything = not named or any(project.root.is_relative_to(path) for path in named)
-        self._paths = {
-            relative(spelling, project.root)
-            for path in named
-            for spelling in (path, project.workspace.resolve(str(path)))
-        }
-        declared = [role for role in project.roles if role.declared]
+        link_targets = [project.workspace.resolve(str(path)) for path in named]
+        self._paths = {relative(path, project.root) for path in (*named, *link_targets)}
+        spec_roles = [role for role in project.roles if role.declared]
         generated = [file for file in project.files if file.source.path in project.generated]
         self.roles = {file.name for file in generated if self.covers(file.source.path)}
-        self.roles |= {role.name for role in declared if any(self.covers(s.path) for s in role.prompt.sources)}
-        self._specs = {source.path for role in declared for source in role.sources}
+        """The names of the specs' roles that are selected through a generated file or a file of their prompt."""
+        self.roles |= {role.name for role in spec_roles if any(self.covers(s.path) for s in role.prompt.sources)}
+        self._spec_files = {source.path for role in spec_roles for source in role.sources}
         self._has_guideline = not self._is_everything and any(map(self.covers, project.guidelines.sources))
 
     def covers(self, path: str) -> bool:
+        """Return whether `path` was named, or is inside a folder that was."""
         return bool(path) if self._is_everything else is_within(path, self._paths)
 
-    def concerns(self, finding: Finding) -> bool:
+    def includes(self, finding: Finding) -> bool:
+        """Return whether to report a finding.
+
+        It is reported if its place or a related place is selected, if a selected guideline file may have caused it,
+        or if it is in the spec of a selected role.
+        """
         if self.covers(finding.place.path) or any(self.covers(other.place.path) for other in finding.related):
             return True
-        if self._has_guideline and finding.rule in _ABOUT_GUIDELINES:
+        if self._has_guideline and finding.rule in _RULES_THAT_READ_GUIDELINES:
             return True
-        return finding.place.path in self._specs and finding.role in self.roles
+        return finding.place.path in self._spec_files and finding.role in self.roles

@@ -5,8 +5,9 @@ import re
 from rolegen.clients.base import RoleFile
 from rolegen.project.model import Project
 
+# Matches a file name with an extension in a hook's command, such as `.claude/hooks/zone.sh`.
 _SCRIPT = re.compile(r"(?<![\w$])\.?[\w-]+(?:/[\w.-]+)*\.\w+")
-_MAX_SEARCHED = 20_000
+_MAX_SEARCHED_LENGTH = 20_000
 
 
 class UserHooks:
@@ -16,7 +17,7 @@ class UserHooks:
         self._texts = {}
         for client, settings in project.settings.items():
             commands = " ".join(command for command in settings.edit_hooks if ".rolegen/" not in command)
-            scripts = map(project.workspace.try_read, _SCRIPT.findall(commands[:_MAX_SEARCHED]))
+            scripts = map(project.workspace.try_read, _SCRIPT.findall(commands[:_MAX_SEARCHED_LENGTH]))
             self._texts[client] = commands + "".join(script.text for script in scripts if script)
 
     def check_edits_of(self, role: RoleFile) -> bool:

@@ -12,7 +12,7 @@ def test_a_baseline_never_replaces_another_file(project, content):
     assert (project.root / "mine").read_bytes() == content
 
 
-def test_a_baseline_survives_moved_lines(project):
+def test_a_baseline_still_matches_after_lines_move(project):
     project.role(description="Scout")
     project.ok("lint", "--baseline", "known.json", "--write-baseline")
     project.edit(SCOUT, "name:", "# moved\nname:")

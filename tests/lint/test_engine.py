@@ -2,15 +2,15 @@ import pytest
 from support.samples import REPOSITORY
 
 
-def rules(findings):
+def rule_ids(findings):
     return [finding["rule"] for finding in findings]
 
 
-def test_the_examples(project):
+def test_the_broken_example_has_its_three_findings_and_the_other_examples_pass(project):
     rotten = project.at(REPOSITORY / "examples/rotten")
-    faults = [finding for finding in rotten.findings() if finding["severity"] != "note"]
-    assert rules(faults) == ["title-description", "checklist-drift", "missing-write-scope"]
-    assert list(faults[1]) == [
+    failing = [finding for finding in rotten.findings() if finding["severity"] != "note"]
+    assert rule_ids(failing) == ["title-description", "checklist-drift", "missing-write-scope"]
+    assert list(failing[1]) == [
         "rule",
         "severity",
         "path",
@@ -48,7 +48,7 @@ def test_exit_codes(project):
         ("{exclude: '**/other.md'}", ["warning"]),
     ],
 )
-def test_settings(project, settings, severities):
+def test_lint_settings_ignore_findings_and_change_severities(project, settings, severities):
     project.role(description="Scout")
     project.role("other", description="Other")
     project.write("rolegen.yaml", f"lint: {settings}\n")

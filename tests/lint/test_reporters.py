@@ -4,7 +4,7 @@ from support.samples import needs_posix
 
 
 @needs_posix
-def test_text_from_files_stays_text(project, monkeypatch):
+def test_each_format_escapes_special_characters_from_role_files(project, monkeypatch):
     text = '---\nname: a\ndescription: "\\e[2J\\n::error::[x](y) 100%"\ntools: Read\n---\nGo.\n'
     project.write(".claude/agents/a,b\n::x.md", text)
     assert "\x1b" not in project.run("lint").out

@@ -1,7 +1,7 @@
 from support.samples import GATE
 
 
-def test_suppression_covers_one_role(project):
+def test_an_ignore_comment_applies_only_to_its_own_role(project):
     project.role(description="Scout", header="# rolegen: ignore[title-description]\ntools: Read")
     spec = GATE.replace("Use when", "Does").replace("  scout:", "  # rolegen: ignore[title-description]\n  seeker:")
     project.write("rolegen.yaml", spec)

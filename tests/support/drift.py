@@ -1,4 +1,4 @@
-"""Rules and a copy of them, for the tests of drift."""
+"""A sample checklist, for the tests that compare a prompt with a guideline or with another prompt."""
 
 POINTS = [
     "`tox -e unit` passes on a clean checkout.",
@@ -11,4 +11,5 @@ POINTS = [
 
 
 def bullets(points, marker="- "):
+    """Return the points as a Markdown list."""
     return "".join(f"{marker}{point}\n" for point in points)

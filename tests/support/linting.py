@@ -1,3 +1,4 @@
-"""What the tests of lint share."""
+"""Constants that the tests of lint share."""
 
+# The file that `project.role()` writes by default.
 SCOUT = ".claude/agents/scout.md"

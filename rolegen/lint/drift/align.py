@@ -1,4 +1,7 @@
-"""Match the points of a prompt with the checklists that they were copied from, in linear time."""
+"""Pair the points of a prompt with the points of the checklists that they were copied from.
+
+An index selects a few candidate checklists for each prompt, so the time grows linearly with the amount of text.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -9,155 +12,226 @@ from rolegen.lint.drift.difference import Difference, difference
 from rolegen.prose.meaning import fidelity, likeness
 from rolegen.prose.points import Point
 
-# A point that stands in more lists than this says little about which one was copied.
-_COMMON = 12
-_CANDIDATES = 8
+# A point that occurs in more checklists than this says little about which one was copied.
+_MAX_LISTS_PER_POINT = 12
+# Limits on the work for one prompt.
+_MAX_CANDIDATES = 8
 _MAX_COPIES = 30
-_NEIGHBOURHOOD = 40
 _MAX_COMPARED = 200
-# From 0 to 1. Likeness: of a point and its rewording, of a likely pair, and of one that its list must vouch for.
-SAME = 0.75
-_LIKELY = 0.5
-_POSSIBLE = 0.4
-# Fidelity: of words that were copied, and of a light rewording.
+# Reworded points are searched for within this many positions of a point that the index matched.
+_SEARCH_DISTANCE = 40
+
+# Thresholds for `likeness`, from 0 to 1.
+SAME_POINT = 0.75  # one point is a rewording of the other
+_LIKELY_PAIR = 0.5  # enough to pair two points
+_POSSIBLE_PAIR = 0.4  # enough to pair them if the checklist already has `_SUPPORTING_PAIRS` pairs
+_SUPPORTING_PAIRS = 3
+
+# Thresholds for `fidelity`, from 0 to 1.
 _VERBATIM = 0.85
 _LIGHTLY_REWORDED = 0.6
 
+# A point with fewer main terms than this is little more than a label and a value, such as "Timeout: 30 s".
+_MIN_STATEMENT_TERMS = 3
+
+_LookupKey = tuple[str, ...]
+
 
 class Checklist(NamedTuple):
+    """A list, table or block of commands in a guideline file."""
+
     source: Source
     points: list[Point]
 
 
 class Pair(NamedTuple):
-    rule: Point
+    """A point of a guideline, and the point of a prompt that was matched with it."""
+
+    guideline: Point
     copy: Point
     likeness: float
+    """From 0 to 1: how far the two are about the same thing."""
     difference: Difference | None
+    """How the copy differs in meaning, or None if it does not."""
 
 
 class Copy(NamedTuple):
+    """A prompt's copy of all or part of one checklist."""
+
     checklist: Checklist
     pairs: list[Pair]
+    """The matched points, in the order of the prompt."""
 
     @property
-    def faithful(self) -> int:
+    def unchanged_count(self) -> int:
+        """How many distinctive points have the same meaning in the copy."""
         return sum(
-            pair.difference is None and pair.likeness >= SAME and pair.rule.is_distinctive for pair in self.pairs
+            pair.difference is None and pair.likeness >= SAME_POINT and pair.guideline.is_distinctive
+            for pair in self.pairs
         )
 
     @property
     def is_literal(self) -> bool:
-        """Whether the words were copied. A summary in other words is held only to the rules' figures."""
-        scores = [fidelity(pair.rule.meaning, pair.copy.meaning) for pair in self.pairs if pair.rule.is_distinctive]
-        literal = sum(score >= _VERBATIM for score in scores)
-        return 2 * literal >= len(scores) and (literal >= 2 or min(scores, default=0) >= _LIGHTLY_REWORDED)
+        """Whether the prompt copied the checklist's words, rather than summarised it in other words."""
+        distinctive = [pair for pair in self.pairs if pair.guideline.is_distinctive]
+        scores = [fidelity(pair.guideline.meaning, pair.copy.meaning) for pair in distinctive]
+        verbatim_count = sum(score >= _VERBATIM for score in scores)
+        is_half_verbatim = 2 * verbatim_count >= len(scores)
+        return is_half_verbatim and (verbatim_count >= 2 or min(scores, default=0) >= _LIGHTLY_REWORDED)
 
     @property
     def drifted(self) -> list[Pair]:
+        """The pairs that differ in meaning. In a summary, only a changed number or limit counts."""
         is_literal = self.is_literal
-        return [pair for pair in self.pairs if pair.difference and (is_literal or pair.difference.is_figure)]
+        return [pair for pair in self.pairs if pair.difference and (is_literal or pair.difference.is_numeric)]
 
     @property
-    def is_evident(self) -> bool:
-        """Whether this much agreement cannot be two authors writing on one subject."""
-        distinctive = [pair for pair in self.pairs if pair.rule.is_distinctive]
-        close = sum(pair.likeness >= SAME for pair in distinctive)
-        covers_most = 3 * len(distinctive) >= 2 * len(self.checklist.points)
-        if self.faithful >= 2:
+    def is_convincing(self) -> bool:
+        """Whether the points agree too well to have been written independently on the same subject."""
+        unchanged = self.unchanged_count
+        if unchanged >= 2:
             return True
-        if all(pair.rule.form == "command" for pair in distinctive):
-            same_arguments = sum(pair.rule.meaning.key[1:] == pair.copy.meaning.key[1:] for pair in distinctive)
-            return covers_most and (
-                same_arguments >= 3 or (self.faithful == 1 and (len(distinctive) >= 3 or close == 2))
+        distinctive = [pair for pair in self.pairs if pair.guideline.is_distinctive]
+        close = sum(pair.likeness >= SAME_POINT for pair in distinctive)
+        covers_two_thirds = 3 * len(distinctive) >= 2 * len(self.checklist.points)
+        if all(pair.guideline.form == "command" for pair in distinctive):
+            # The program may differ throughout, as in `yarn test` for `bun test`.
+            same_arguments = sum(pair.guideline.meaning.key[1:] == pair.copy.meaning.key[1:] for pair in distinctive)
+            return covers_two_thirds and (
+                same_arguments >= 3 or (unchanged == 1 and (len(distinctive) >= 3 or close == 2))
             )
-        if not self.faithful and any(
-            len(pair.rule.meaning.core) < 3 or pair.rule.form != pair.copy.form for pair in distinctive
-        ):
-            return False  # two sets of figures for the same few labels
-        return close >= 3 or (close == 2 and self.faithful == 1 and (covers_most or len(distinctive) >= 3))
+        if not unchanged and any(_may_match_by_chance(pair) for pair in distinctive):
+            return False  # probably two independent sets of numbers for the same few labels
+        return close >= 3 or (close == 2 and unchanged == 1 and (covers_two_thirds or len(distinctive) >= 3))
 
 
-def _anchors(point: Point) -> list[tuple[str, ...]]:
-    said = point.meaning
-    anchors = [said.key, tuple(sorted(said.core))]
-    if point.form == "command":  # the program may be what has changed
-        return [*anchors, ("$", *said.key[1:])]
-    return [*anchors, ("", *said.outline)] if len(said.outline) > 1 else anchors
+def _may_match_by_chance(pair: Pair) -> bool:
+    return len(pair.guideline.meaning.core) < _MIN_STATEMENT_TERMS or pair.guideline.form != pair.copy.form
 
 
-def _departure(rule: Point, copy: Point) -> Difference | None:
-    """A table that was copied without some of its columns has lost nothing that it meant to keep."""
-    found = difference(rule.meaning, copy.meaning)
-    is_narrower = rule.form == "row" and 0 < copy.body.count("|") < rule.body.count("|")
-    is_loss = found is not None and len(copy.meaning.core - rule.meaning.core) == 0 and found.kind != "number"
-    return None if is_narrower and is_loss else found
+def _lookup_keys(point: Point) -> list[_LookupKey]:
+    """Return the keys under which a point is indexed. A changed copy usually still shares one of them.
+
+    They are its terms, its main terms in any order, and its plain words without numbers and code.
+    For a command, the third key is its arguments without the program.
+    """
+    meaning = point.meaning
+    keys = [meaning.key, tuple(sorted(meaning.core))]
+    if point.form == "command":
+        keys.append(("$", *meaning.key[1:]))
+    elif len(meaning.outline) > 1:
+        keys.append(("", *meaning.outline))
+    return keys
 
 
-class Index:
+def _pair_difference(guideline: Point, copy: Point) -> Difference | None:
+    """Return how a copy differs from its guideline. Leaving out columns of a table is not a difference."""
+    found = difference(guideline.meaning, copy.meaning)
+    has_fewer_columns = guideline.form == "row" and 0 < copy.body.count("|") < guideline.body.count("|")
+    only_omits = found is not None and copy.meaning.core <= guideline.meaning.core and found.kind != "number"
+    return None if has_fewer_columns and only_omits else found
+
+
+def _without_repeats(points: list[Point]) -> list[Point]:
+    """Return the first point with each text, ordered by where that text occurs last."""
+    by_text = {point.text: point for point in reversed(points)}
+    return list(reversed(by_text.values()))
+
+
+class ChecklistIndex:
+    """The checklists of all guideline files, indexed by their points."""
+
     def __init__(self, checklists: Iterable[Checklist]) -> None:
         self.checklists = list(checklists)
-        self.keys: set[tuple[str, ...]] = set()
-        self._lists: dict[tuple[str, ...], list[int]] = {}
-        self._places: list[dict[tuple[str, ...], int]] = []
+        # The `meaning.key` of every point.
+        self._meanings: set[tuple[str, ...]] = set()
+        # For each key, the numbers of the checklists that contain it.
+        self._lists_by_key: dict[_LookupKey, list[int]] = {}
+        # For each checklist, the position of the first point with each key.
+        self._positions: list[dict[_LookupKey, int]] = []
         for number, checklist in enumerate(self.checklists):
-            places: dict[tuple[str, ...], int] = {}
+            positions: dict[_LookupKey, int] = {}
             for position, point in enumerate(checklist.points):
-                self.keys.add(point.meaning.key)
-                for anchor in _anchors(point):
-                    places.setdefault(anchor, position)
-            self._places.append(places)
-            for anchor in places:
-                self._lists.setdefault(anchor, []).append(number)
+                self._meanings.add(point.meaning.key)
+                for key in _lookup_keys(point):
+                    positions.setdefault(key, position)
+            self._positions.append(positions)
+            for key in positions:
+                self._lists_by_key.setdefault(key, []).append(number)
 
     def copies(self, prompt: list[Point]) -> list[Copy]:
-        """The best-matching list takes its points first, so a look-alike section gets no say."""
+        """Return the copies of checklists among a prompt's points, best match first.
+
+        Each point belongs to at most one copy. So a faithful copy of one checklist is not also reported as a
+        drifted copy of a similar one.
+        """
         found: list[Copy] = []
-        prompt = list({point.text: point for point in reversed(prompt)}.values())[::-1]
-        while len(prompt) > 1 and len(found) < _MAX_COPIES:
-            votes = self._votes(prompt)
-            tried = (self._align(number, prompt) for number, _ in votes.most_common(_CANDIDATES))
-            evident = [copy for copy in tried if copy.is_evident]
-            if not evident:
+        unmatched = _without_repeats(prompt)
+        while len(unmatched) > 1 and len(found) < _MAX_COPIES:
+            best_scores = self._scores(unmatched).most_common(_MAX_CANDIDATES)
+            candidates = (self._align(number, unmatched) for number, _ in best_scores)
+            convincing = [copy for copy in candidates if copy.is_convincing]
+            if not convincing:
                 break
-            best = max(evident, key=lambda c: (c.faithful, len(c.pairs), -len(c.checklist.points)))
+            best = max(convincing, key=lambda c: (c.unchanged_count, len(c.pairs), -len(c.checklist.points)))
             found.append(best)
-            taken = {pair.copy for pair in best.pairs}
-            prompt = [point for point in prompt if point not in taken]
+            matched = {pair.copy for pair in best.pairs}
+            unmatched = [point for point in unmatched if point not in matched]
         return found
 
-    def _votes(self, prompt: list[Point]) -> Counter[int]:
-        votes: Counter[int] = Counter()
+    def _scores(self, prompt: list[Point]) -> Counter[int]:
+        """Return a score for each checklist that shares keys with these points. Common keys count for less."""
+        scores: Counter[int] = Counter()
         for point in prompt:
             if not point.is_distinctive:
                 continue
-            for anchor in _anchors(point):
-                lists = self._lists.get(anchor, [])
-                weight = 1 if len(lists) > _COMMON else _COMMON
-                for number in lists[:_COMMON]:
-                    votes[number] += weight
-        return votes
+            for key in _lookup_keys(point):
+                lists = self._lists_by_key.get(key, [])
+                weight = 1 if len(lists) > _MAX_LISTS_PER_POINT else _MAX_LISTS_PER_POINT
+                for number in lists[:_MAX_LISTS_PER_POINT]:
+                    scores[number] += weight
+        return scores
 
     def _align(self, number: int, prompt: list[Point]) -> Copy:
-        checklist, places = self.checklists[number], self._places[number]
-        hits = [(point, places[anchor]) for point in prompt for anchor in _anchors(point) if anchor in places]
-        blocks = {point.block for point, _ in hits if point.is_distinctive}
+        """Pair a prompt's points with those of one checklist: first the equal points, then the most similar."""
+        checklist, positions = self.checklists[number], self._positions[number]
+        hits = [(point, positions[key]) for point in prompt for key in _lookup_keys(point) if key in positions]
         pairs: dict[Point, Pair] = {}
-        taken: set[Point] = set()
+        matched: set[Point] = set()
         for point, position in hits:
-            rule = checklist.points[position]
-            if rule.meaning.key == point.meaning.key and rule not in pairs and point not in taken:
-                pairs[rule] = Pair(rule, point, 1, difference(rule.meaning, point.meaning))
-                taken.add(point)
-        near = {at + step for _, at in hits[:_MAX_COMPARED] for step in range(-_NEIGHBOURHOOD, _NEIGHBOURHOOD)}
-        rules = [checklist.points[at] for at in sorted(near) if 0 <= at < len(checklist.points)]
-        rules = [rule for rule in rules if rule not in pairs][:_MAX_COMPARED]
-        loose = [point for point in prompt if point.block in blocks and point not in taken][:_MAX_COMPARED]
-        scored = [(likeness(rule.meaning, point.meaning), rule, point) for rule in rules for point in loose]
-        for score, rule, point in sorted((entry for entry in scored if entry[0] >= _POSSIBLE), key=lambda e: -e[0]):
-            # A command that the rules also give elsewhere is another command, not this one changed.
-            is_other = point.meaning.key in self.keys and (point.form == "command" or score < SAME)
-            if rule not in pairs and point not in taken and not is_other and (score >= _LIKELY or len(pairs) > 2):
-                pairs[rule] = Pair(rule, point, score, _departure(rule, point))
-                taken.add(point)
+            guideline = checklist.points[position]
+            if guideline.meaning.key == point.meaning.key and guideline not in pairs and point not in matched:
+                pairs[guideline] = Pair(guideline, point, 1, difference(guideline.meaning, point.meaning))
+                matched.add(point)
+
+        # Of the remaining points, compare only those that are near a hit, on both sides.
+        nearby = _points_near(checklist, [position for _, position in hits[:_MAX_COMPARED]])
+        guidelines = [guideline for guideline in nearby if guideline not in pairs][:_MAX_COMPARED]
+        blocks = {point.block for point, _ in hits if point.is_distinctive}
+        unmatched = [point for point in prompt if point.block in blocks and point not in matched][:_MAX_COMPARED]
+        for score, guideline, point in _possible_pairs(guidelines, unmatched):
+            if guideline in pairs or point in matched:
+                continue
+            # A point that equals another guideline is probably a copy of that one, not a changed copy of this one.
+            copies_another = point.meaning.key in self._meanings and (point.form == "command" or score < SAME_POINT)
+            if not copies_another and (score >= _LIKELY_PAIR or len(pairs) >= _SUPPORTING_PAIRS):
+                pairs[guideline] = Pair(guideline, point, score, _pair_difference(guideline, point))
+                matched.add(point)
         return Copy(checklist, sorted(pairs.values(), key=lambda pair: pair.copy.line))
+
+
+def _points_near(checklist: Checklist, positions: list[int]) -> list[Point]:
+    """Return the checklist's points that are within `_SEARCH_DISTANCE` of one of these positions."""
+    near = {position + step for position in positions for step in range(-_SEARCH_DISTANCE, _SEARCH_DISTANCE)}
+    return [checklist.points[position] for position in sorted(near) if 0 <= position < len(checklist.points)]
+
+
+def _possible_pairs(guidelines: list[Point], copies: list[Point]) -> list[tuple[float, Point, Point]]:
+    """Return (likeness, guideline, copy) for each combination that is similar enough, most similar first."""
+    scored = []
+    for guideline in guidelines:
+        for copy in copies:
+            score = likeness(guideline.meaning, copy.meaning)
+            if score >= _POSSIBLE_PAIR:
+                scored.append((score, guideline, copy))
+    return sorted(scored, key=lambda entry: -entry[0])

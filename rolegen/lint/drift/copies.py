@@ -1,10 +1,10 @@
-"""Which checklists each prompt has copied from the rules."""
+"""Find the checklists that each prompt has copied from the current guidelines."""
 
 from collections.abc import Iterable
 
 from rolegen.core.cache import cached
 from rolegen.core.source import Source
-from rolegen.lint.drift.align import Checklist, Copy, Index
+from rolegen.lint.drift.align import Checklist, ChecklistIndex, Copy
 from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end
@@ -12,62 +12,72 @@ from rolegen.prose.meaning import meaning
 from rolegen.prose.points import Point, checklists, points
 from rolegen.prose.sentences import sentences
 
-_MOST_WORDS = 0.7
+# The share of a point's main terms that a sentence must contain to count as a paraphrase of it.
+_PARAPHRASE_SHARE = 0.7
 
 
 def checklists_in(source: Source) -> list[Checklist]:
-    """The header and rolegen's own delegation block hold no rules."""
-    start, found = header_end(source.lines), points(source.text)
-    block = block_lines(source)
-    kept = [point for point in found if point.line >= start and point.line not in block]
-    return [Checklist(source, run) for run in checklists(kept)]
+    """Return the checklists of a guideline file, leaving out its header and rolegen's own delegation block."""
+    body_start = header_end(source.lines)
+    generated_lines = block_lines(source)
+    kept = [point for point in points(source.text) if point.line >= body_start and point.line not in generated_lines]
+    return [Checklist(source, group) for group in checklists(kept)]
 
 
-def proper_points(checklist: Checklist) -> list[Point]:
-    """Without those that only lead into a nested list."""
+def content_points(checklist: Checklist) -> list[Point]:
+    """Return the checklist's points, without those that only introduce a nested list, such as "Before merging:"."""
     return [point for point in checklist.points if not point.text.rstrip("*").endswith(":")]
 
 
-def _says(text: str, point: Point) -> bool:
-    """Whether one sentence of `text` has most of the point's words, in whatever form."""
-    topic = point.meaning.core
-    return any(len(topic & meaning(said.text).topic) >= _MOST_WORDS * len(topic) for said in sentences(text))
+def _paraphrases(text: str, point: Point) -> bool:
+    """Return whether one sentence of `text` contains most of the point's main terms."""
+    terms = point.meaning.core
+    needed = _PARAPHRASE_SHARE * len(terms)
+    return any(len(terms & meaning(sentence.text).topic) >= needed for sentence in sentences(text))
 
 
 class Copies:
+    """Finds copies of a project's checklists in prompts, and caches the result for each prompt."""
+
     def __init__(self, guidelines: Iterable[Source]) -> None:
-        self.index = Index(found for source in guidelines for found in checklists_in(source))
-        self._copies: dict[str, list[Copy]] = {}
+        self._index = ChecklistIndex(checklist for source in guidelines for checklist in checklists_in(source))
+        self._by_prompt: dict[str, list[Copy]] = {}
 
     def current(self, prompt: str) -> list[Copy]:
-        if prompt not in self._copies:
-            self._copies[prompt] = self.index.copies(points(prompt)) if self.index.checklists else []
-        return self._copies[prompt]
+        """Return the prompt's copies of checklists in the current guidelines."""
+        if prompt not in self._by_prompt:
+            self._by_prompt[prompt] = self._index.copies(points(prompt)) if self._index.checklists else []
+        return self._by_prompt[prompt]
 
-    def left_out(self, prompt: str, copy: Copy) -> list[Point]:
-        """The points of the list that the prompt has nowhere, in any words."""
-        matched = {pair.rule for pair in copy.pairs}
-        left = [point for point in proper_points(copy.checklist) if point not in matched]
-        keys = {point.meaning.key for point in points(prompt)} if left else set()
-        return [point for point in left if point.meaning.key not in keys and not _says(prompt, point)]
-
-    def missing(self, prompt: str, copy: Copy) -> list[Point]:
-        """What a literal copy of two thirds or more leaves out. Less than that is a selection."""
-        rules = proper_points(copy.checklist)
-        matched = {pair.rule for pair in copy.pairs}
-        if 3 * len(matched.intersection(rules)) < 2 * len(rules) or not copy.is_literal:
+    def omitted(self, prompt: str, copy: Copy) -> list[Point]:
+        """Return the checklist's points that are nowhere in the prompt, not even paraphrased."""
+        matched = {pair.guideline for pair in copy.pairs}
+        unmatched = [point for point in content_points(copy.checklist) if point not in matched]
+        if not unmatched:
             return []
-        return self.left_out(prompt, copy)
+        in_prompt = {point.meaning.key for point in points(prompt)}
+        return [point for point in unmatched if point.meaning.key not in in_prompt and not _paraphrases(prompt, point)]
+
+    def omitted_from_full_copy(self, prompt: str, copy: Copy) -> list[Point]:
+        """Return the omitted points if the copy is literal and has at least two thirds of the checklist.
+
+        A summary or a smaller part is treated as a deliberate selection, and the result is empty.
+        """
+        expected = content_points(copy.checklist)
+        matched = {pair.guideline for pair in copy.pairs}.intersection(expected)
+        has_two_thirds = 3 * len(matched) >= 2 * len(expected)
+        return self.omitted(prompt, copy) if has_two_thirds and copy.is_literal else []
 
     def is_faithful(self, prompt: str, copy: Copy) -> bool:
-        return copy.is_literal and not copy.drifted and not self.missing(prompt, copy)
+        """Return whether the copy is literal, with no changed point and none that seems to be missing."""
+        return copy.is_literal and not copy.drifted and not self.omitted_from_full_copy(prompt, copy)
 
 
 def copies_in(project: Project) -> Copies:
-    """Return the index of the project's checklists. The rules that need it share one."""
-    return _copies_of(tuple((source.path, source.raw) for source in project.guidelines.sources.values()))
+    """Return the `Copies` for a project's guidelines. It is cached, so the rules that need it share one index."""
+    return _cached_copies(tuple((source.path, source.raw) for source in project.guidelines.sources.values()))
 
 
 @cached
-def _copies_of(guidelines: tuple[tuple[str, str], ...]) -> Copies:
+def _cached_copies(guidelines: tuple[tuple[str, str], ...]) -> Copies:
     return Copies(Source(path, text) for path, text in guidelines)

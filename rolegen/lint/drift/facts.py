@@ -1,4 +1,4 @@
-"""Tell a different fact from a different sentence."""
+"""Decide whether a difference between a guideline and its copy changes a fact, or may be only a rewording."""
 
 import re
 
@@ -9,58 +9,69 @@ from rolegen.prose.points import Point
 from rolegen.prose.sentences import is_command
 
 
-def _bare(words: tuple[str, ...]) -> str:
-    return re.sub(r"[\W_]", "", "".join(words).lower())
+def changes_fact(found: Difference, guideline: Point, copy: Point, has_commit: bool) -> bool:
+    """Return whether the difference changes a fact. Only such a difference can be reported as an error.
+
+    `has_commit` says that git shows the guideline changing in this way. Then any change inside a command counts.
+    """
+    if found.kind == "code":
+        is_in_command = _is_in_command(found.original, guideline) or _is_in_command(found.copy, copy)
+        return (has_commit and is_in_command) or _replaces_code(found, guideline, copy)
+    if found.kind == "word":
+        return _replaces_name(found, guideline, copy)
+    if found.kind == "obligation":  # "may" for "must" counts, and "should" for "must" does not
+        keys = {term.key for point in (guideline, copy) for term in point.meaning.terms}
+        return lexicon.MAY in keys
+    if found.kind == "condition":
+        return False
+    if found.kind == "number" and _code_of(guideline) - _code_of(copy) and _code_of(copy) - _code_of(guideline):
+        return False  # the two points name different code, so their numbers are about different things
+    return found.is_numeric or found.kind == "negation"
 
 
-def _code_of(point: Point) -> set[str]:
-    return {term.surface for term in point.meaning.terms if term.kind == "code"}
+def _replaces_code(found: Difference, guideline: Point, copy: Point) -> bool:
+    """Return whether one piece of code was replaced with a different one.
+
+    A shorter form of a name, such as `start` for `mcp__tools__start`, does not count. Nor does a `<placeholder>`.
+    """
+    if not (_is_code(found.original, guideline) and _is_code(found.copy, copy)):
+        return False
+    original, copied = _letters_and_digits(found.original), _letters_and_digits(found.copy)
+    has_placeholder = any("<" in word or "{" in word for word in (*found.original, *found.copy))
+    return original not in copied and copied not in original and not has_placeholder
+
+
+def _replaces_name(found: Difference, guideline: Point, copy: Point) -> bool:
+    """Return whether a proper name was replaced with another, or a word with its opposite."""
+    if not (found.original and found.copy):
+        return False
+    old, new = found.original[0], found.copy[0]
+    old_key, new_key = meaning(old).key, meaning(new).key
+    if old_key and new_key and lexicon.are_opposites(old_key[0], new_key[0]):
+        return True
+    return _is_proper_name(old, guideline) and _is_proper_name(new, copy)
+
+
+def _is_proper_name(word: str, point: Point) -> bool:
+    """Return whether a word is capitalised, and not because it starts the point."""
+    return word[0].isupper() and not point.text.lstrip("*_| ").startswith(word)
+
+
+def _is_in_command(words: tuple[str, ...], point: Point) -> bool:
+    """Return whether the first of these words is part of a shell command in the point."""
+    if not words:
+        return False
+    code_spans = re.findall(r"`([^`]+)`", point.text)
+    return any(words[0] in span and (point.form == "command" or is_command(span)) for span in code_spans)
 
 
 def _is_code(words: tuple[str, ...], point: Point) -> bool:
     return bool(words) and _code_of(point).issuperset(words)
 
 
-def _in_command(words: tuple[str, ...], point: Point) -> bool:
-    spans = re.findall(r"`([^`]+)`", point.text)
-    return any(words[0] in span and (point.form == "command" or is_command(span)) for span in spans)
+def _code_of(point: Point) -> set[str]:
+    return {term.surface for term in point.meaning.terms if term.kind == "code"}
 
 
-def _replaces_code(found: Difference, rule: Point, copy: Point, is_dated: bool) -> bool:
-    """`rlm_start` for `mcp__tools__rlm_start` is one name, spelled shorter. In a command every word counts."""
-    if is_dated and any(
-        words and _in_command(words, point) for words, point in ((found.first, rule), (found.second, copy))
-    ):
-        return True
-    if not (_is_code(found.first, rule) and _is_code(found.second, copy)):
-        return False
-    ours, theirs = _bare(found.first), _bare(found.second)
-    is_placeholder = any(char in word for word in (*found.first, *found.second) for char in "<{")
-    return ours not in theirs and theirs not in ours and not is_placeholder
-
-
-def _replaces_name(found: Difference, rule: Point, copy: Point) -> bool:
-    """One proper name for another, or a word for its opposite."""
-    if not (found.first and found.second):
-        return False
-    keys = [meaning(words[0]).key for words in (found.first, found.second)]
-    if all(keys) and lexicon.are_opposites(keys[0][0], keys[1][0]):
-        return True
-    sides = ((found.first, rule), (found.second, copy))
-    return all(words[0][0].isupper() and not point.text.lstrip("*_| ").startswith(words[0]) for words, point in sides)
-
-
-def is_fact(found: Difference, rule: Point, copy: Point, is_dated: bool) -> bool:
-    """`is_dated` says that history shows the rule changing in just this way, which lets slighter changes count."""
-    if found.kind == "code":
-        return _replaces_code(found, rule, copy, is_dated)
-    if found.kind == "word":
-        return _replaces_name(found, rule, copy)
-    if found.kind == "binding":
-        keys = {term.key for point in (rule, copy) for term in point.meaning.terms}
-        return lexicon.MAY in keys
-    if found.kind == "condition":
-        return False
-    if found.kind == "number" and _code_of(rule) - _code_of(copy) and _code_of(copy) - _code_of(rule):
-        return False  # another figure for another thing
-    return found.is_figure or found.kind == "negation"
+def _letters_and_digits(words: tuple[str, ...]) -> str:
+    return re.sub(r"[\W_]", "", "".join(words).lower())

@@ -1,4 +1,4 @@
-"""Find the lines that resemble a given one, among many, without comparing each with each."""
+"""Find the lines that are similar to a given line, without comparing it with all of them."""
 
 import re
 from collections.abc import Iterable
@@ -10,17 +10,21 @@ from rolegen.prose.sentences import is_command
 
 T = TypeVar("T")
 _WORD = re.compile(r"\w\w+")
+# Shorter lines are ignored, and longer ones are cut.
 _MIN_WORDS = 3
 _MAX_LENGTH = 600
-_RAREST = 4
-_MAX_SHARING = 60
+# A search looks up only the line's rarest words, and compares only so many lines for each.
+_RAREST_WORDS = 4
+_MAX_LINES_PER_WORD = 60
 
 
 def as_point(line: str, index: int) -> Point:
+    """Return a single line as a point: a command, a table row, or else a list item. `index` is the line's index."""
     marker = MARKER.match(line)
     text = line[marker.end() if marker else 0 :].strip()
     if not marker and is_command(text) and "`" not in text:
-        return Point(f"`{text.partition(' #')[0].strip()}`", index, index, 0, "command", written=text)
+        command = text.partition(" #")[0].strip()
+        return Point(f"`{command}`", index, index, 0, "command", written=text)
     return Point(text, index, index, 0, "row" if text.startswith("|") else "item")
 
 
@@ -28,25 +32,28 @@ def _words(line: str) -> frozenset[str]:
     return frozenset(_WORD.findall(line[:_MAX_LENGTH].lower()))
 
 
-class Lines(Generic[T]):
-    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
-        self._sharing: dict[str, list[tuple[frozenset[str], T]]] = {}
-        for line, owner in entries:
-            entry = _words(line), owner
-            if len(entry[0]) >= _MIN_WORDS:
-                for word in entry[0]:
-                    self._sharing.setdefault(word, []).append(entry)
+class LineIndex(Generic[T]):
+    """Lines of text, indexed by their words. Each line is stored with a value, such as its file and position."""
 
-    def like(self, line: str, share: float) -> list[T]:
-        """The owners of the lines that have at least this share of their words in common with `line`, closest first."""
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        self._lines_by_word: dict[str, list[tuple[frozenset[str], T]]] = {}
+        for line, value in entries:
+            words = _words(line)
+            if len(words) >= _MIN_WORDS:
+                entry = (words, value)
+                for word in words:
+                    self._lines_by_word.setdefault(word, []).append(entry)
+
+    def similar_to(self, line: str, min_share: float) -> list[T]:
+        """Return the values of the lines that share at least `min_share` of their words with `line`, best first."""
         words = _words(line)
-        known = sorted((len(self._sharing[word]), word) for word in words if word in self._sharing)
-        if len(words) < _MIN_WORDS or len(known) < share * len(words) / 2:
+        by_rarity = sorted((len(self._lines_by_word[word]), word) for word in words if word in self._lines_by_word)
+        if len(words) < _MIN_WORDS or len(by_rarity) < min_share * len(words) / 2:
             return []
         scores: dict[T, float] = {}
-        for _, word in known[:_RAREST]:
-            for theirs, owner in self._sharing[word][:_MAX_SHARING]:
-                score = 2 * len(words & theirs) / (len(words) + len(theirs))
-                if score >= share:
-                    scores[owner] = score
-        return sorted(scores, key=lambda owner: -scores[owner])
+        for _, word in by_rarity[:_RAREST_WORDS]:
+            for other_words, value in self._lines_by_word[word][:_MAX_LINES_PER_WORD]:
+                score = 2 * len(words & other_words) / (len(words) + len(other_words))
+                if score >= min_share:
+                    scores[value] = score
+        return sorted(scores, key=lambda value: -scores[value])

@@ -1,4 +1,7 @@
-"""Commands and names that a rule has replaced, wherever in a prompt the old one still stands."""
+"""Find commands and names that a guideline has replaced, and that a prompt still uses.
+
+For example, AGENTS.md changed `npm run migrate` to `npm run db:migrate`, and a prompt has the old command.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,85 +10,103 @@ from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.source import Source
+from rolegen.lint.drift.guideline_history import GuidelineHistory
 from rolegen.lint.drift.lines import as_point
-from rolegen.lint.drift.past import Past
 from rolegen.project.history import Commit
 from rolegen.prose.sentences import is_command, is_path
 from rolegen.prose.stance import stance
 
-_SPAN = re.compile(r"`([^`]+)`")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]+")
-# From 0 to 1: the words that a line shares with its rewriting, and the letters that a name shares with its new form.
-_SAME_LINE = 0.55
-_SAME_NAME = 0.6
-_MIN_LENGTH = 6
-_CHANGE_OF_FOLDER = re.compile(r"^cd \S+ *(?:&&|;) *")
+# Matches the `cd web && ` in `cd web && npm test`.
+_LEADING_CD = re.compile(r"^cd \S+ *(?:&&|;) *")
+# The share of words that a line must have in common with its rewritten version.
+_REWRITTEN_LINE_SHARE = 0.55
+# The share of characters that a name must have in common with its replacement.
+_MIN_NAME_SIMILARITY = 0.6
+_MIN_NAME_LENGTH = 6
 
 
 class Renamed(NamedTuple):
-    """`old` stands at these `offsets` of the role's prompt. Line `line` of `source` has had `new` since `commit`."""
+    """One role's use of a name that a guideline has replaced."""
 
     role: RoleFile
     offsets: list[int]
+    """Where the role's prompt uses the old name."""
     old: str
     new: str
     source: Source
+    """The guideline file."""
     line: int
+    """The line of `source` that has the new name, counted from 1."""
     commit: Commit
+    """The commit that replaced the name."""
 
 
-def _spans(line: str) -> list[str]:
-    return _SPAN.findall(as_point(line, 0).text)
-
-
-def _relied_on(text: str, name: str) -> list[int]:
-    """Where `name` stands whole, as a code span or as a command's line, and is meant."""
-    if name not in text:
-        return []
-    pattern = rf"(?:`|^[ \t$]*)({re.escape(name)})(?=`|[ \t]*(?:$|[#>&|;]))"
-    found = re.finditer(pattern, text, re.MULTILINE)
-    return [each.start(1) for each in found if stance(text, *each.span(1)).is_relied_on]
-
-
-def renamed(past: Past) -> Iterator[Renamed]:
-    roles = past.project.roles
-    said = "\n".join(role.prompt.text for role in roles)
+def renamed(history: GuidelineHistory) -> Iterator[Renamed]:
+    """Yield an entry for each role that had a name before a guideline replaced it, and still has only the old one."""
+    roles = history.project.roles
+    all_prompts = "\n".join(role.prompt.text for role in roles)
     tried: set[str] = set()
-    for version, number in past.lost_lines:
-        line = version.source.lines[number]
-        for old in _spans(line):
+    for version, index in history.removed_lines:
+        old_line = version.source.lines[index]
+        for old in _code_spans(old_line):
             if old in tried:
                 continue
             tried.add(old)
-            if not _is_distinctive_name(old) or old not in said:
+            if not _is_distinctive_name(old) or old not in all_prompts:
                 continue
-            if _relied_on(past.rules[version.source.path].text, old):
+            if _uses(history.guidelines[version.source.path].text, old):
                 continue
-            successor = _successor(past, version.source, line, old)
-            if successor is None:
+            replacement = _replacement(history, version.source, old_line, old)
+            if replacement is None:
                 continue
+            new, source, line = replacement
             for role in roles:
-                offsets = _relied_on(role.prompt.text, old)
-                if (
-                    offsets
-                    and successor[0] not in role.prompt.text
-                    and past.provenance.said_before(role, old, version.commit)
-                ):
-                    yield Renamed(role, offsets, old, *successor, version.commit)
+                offsets = _uses(role.prompt.text, old)
+                has_only_old = offsets and new not in role.prompt.text
+                if has_only_old and history.provenance.said_before(role, old, version.commit):
+                    yield Renamed(role, offsets, old, new, source, line, version.commit)
+
+
+def _code_spans(line: str) -> list[str]:
+    """Return the texts in backticks. A line that is a bare command counts as one."""
+    return _CODE_SPAN.findall(as_point(line, 0).text)
+
+
+def _uses(text: str, name: str) -> list[int]:
+    """Return the offsets at which `name` is a whole code span, or the command on a line.
+
+    Examples, prohibitions and mentions such as "`name` was removed" are left out.
+    """
+    if name not in text:
+        return []
+    pattern = rf"(?:`|^[ \t$]*)({re.escape(name)})(?=`|[ \t]*(?:$|[#>&|;]))"
+    matches = re.finditer(pattern, text, re.MULTILINE)
+    return [match.start(1) for match in matches if stance(text, *match.span(1)).is_relied_on]
 
 
 def _is_distinctive_name(name: str) -> bool:
-    """A path is left to the check against the repository, which knows whether it is still there."""
-    if len(name) < _MIN_LENGTH:
+    """Return whether a name is a command or an identifier, rather than plain words or a path.
+
+    Paths are left to stale-reference, which checks whether they still exist.
+    """
+    if len(name) < _MIN_NAME_LENGTH:
         return False
     return is_command(name) or not (_PLAIN_WORDS.fullmatch(name) or is_path(name, quoted=True))
 
 
-def _successor(past: Past, before: Source, line: str, old: str) -> tuple[str, Source, int] | None:
-    for source, index in past.today.like(line, _SAME_LINE):
-        if source.path == before.path:
-            gained = [span for span in _spans(source.lines[index]) if span not in before.text]
-            for new in get_close_matches(old, gained, n=1, cutoff=_SAME_NAME):
-                if _CHANGE_OF_FOLDER.sub("", new) != _CHANGE_OF_FOLDER.sub("", old):
+def _replacement(
+    history: GuidelineHistory, old_source: Source, old_line: str, old: str
+) -> tuple[str, Source, int] | None:
+    """Return the name that replaced `old` in the rewritten line, with its file and line number.
+
+    A command that differs only by a leading `cd` is not a replacement.
+    """
+    for source, index in history.current_lines.similar_to(old_line, _REWRITTEN_LINE_SHARE):
+        if source.path == old_source.path:
+            added = [span for span in _code_spans(source.lines[index]) if span not in old_source.text]
+            for new in get_close_matches(old, added, n=1, cutoff=_MIN_NAME_SIMILARITY):
+                if _LEADING_CD.sub("", new) != _LEADING_CD.sub("", old):
                     return new, source, index + 1
     return None

@@ -1,1 +1,1 @@
-"""Print an outcome: one module a format."""
+"""Format the result of lint. There is one module for each output format."""

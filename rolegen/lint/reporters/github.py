@@ -1,12 +1,13 @@
-"""Findings as GitHub annotations."""
+"""Format findings as GitHub Actions annotations."""
 
 from rolegen.core.findings import Finding
 from rolegen.core.terminal import location, visible
 from rolegen.lint.engine import Outcome
-from rolegen.lint.reporters.text import tally
+from rolegen.lint.reporters.text import summary_line
 
 
 def _annotation(finding: Finding) -> str:
+    """Return a workflow command such as `::error file=…::message`, with special characters percent-encoded."""
     related = [f"{location(place)}: {text}" for place, text in finding.related]
     lines = [finding.message, *related, f"help: {finding.help}"]
     message = "%0A".join(visible(line).replace("%", "%25") for line in lines)
@@ -16,4 +17,4 @@ def _annotation(finding: Finding) -> str:
 
 
 def as_github(outcome: Outcome) -> str:
-    return "\n".join([*map(_annotation, outcome.findings), tally(outcome)])
+    return "\n".join([*map(_annotation, outcome.findings), summary_line(outcome)])

@@ -1,4 +1,4 @@
-"""Findings for a program."""
+"""Format findings as JSON."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Findings as SARIF 2.1.0, for code scanning."""
+"""Format findings as SARIF 2.1.0, for code scanning."""
 
 import json
 from typing import Any
@@ -19,7 +19,7 @@ def _location(place: Place) -> dict[str, Any]:
 
 
 def _text(text: str) -> dict[str, str]:
-    """In a SARIF message, square brackets make a link and braces a placeholder."""
+    """Return a SARIF message. Square brackets and braces are escaped, because they mark links and placeholders."""
     escapes = {"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}
     return {"text": visible(text).translate(str.maketrans(escapes))}
 

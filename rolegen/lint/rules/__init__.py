@@ -1,4 +1,11 @@
-"""The rules, one module each. A rule's docstring is its manual, and a test lints the samples in it."""
+"""The lint rules, one module each.
+
+A rule's docstring is its manual, which `rolegen explain` prints. Its first line says when the rule reports a finding.
+A test lints the Bad and Good samples in it.
+
+Some problems are found while a client's file or a spec is parsed. The parser records those in `project.defects`, and
+the rule yields them from there.
+"""
 
 from collections.abc import Iterator
 from typing import Protocol
@@ -34,8 +41,11 @@ from rolegen.project.model import Project
 
 
 class Rule(Protocol):
+    """What each rule's module defines."""
+
     ID: str
     SEVERITY: Severity
+    """The default severity. A finding or the user's settings can override it."""
 
     def check(self, project: Project) -> Iterator[Finding]: ...
 

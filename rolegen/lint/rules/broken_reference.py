@@ -1,9 +1,15 @@
-"""A file or a heading that a role must read is not there.
+"""A role is told to read a file or a section that does not exist.
 
-Only firm orders count. Examples, paths with a placeholder, "if it exists", files that some role writes,
-files that git ignores, and a plugin's references to its user's project are left alone. It is only a note
-where history suggests that the role was written for another repository. A file that git shows was deleted is left to
-`stale-reference`. A rules file that cannot be read is reported here too.
+The role then works without the instructions that it was meant to follow. Only unconditional instructions such as
+"Read `ops/runbook.md`" are checked. These are not reported:
+
+- examples, paths with a placeholder, and instructions with a condition such as "if it exists";
+- files that one of the roles writes, and files that git ignores;
+- a plugin's references to files in the project that installs it.
+
+The finding is only a note if git history suggests that the role was written for another repository. If git shows that
+the file was deleted, `stale-reference` reports it instead. This rule also reports a guideline file, such as
+`AGENTS.md`, that cannot be read.
 
 ### Bad
 
@@ -52,37 +58,53 @@ from rolegen.spec.references import Referenced
 ID = rule_ids.BROKEN_REFERENCE
 SEVERITY: Severity = "warning"
 
-_MAX_PER_ROLE = 50
-_SHORT_SENTENCE = 30
-_MAX_LABEL = 60
-_SLIP_LIKENESS = 0.85
-_MAX_COMPARED = 2000
+_MAX_FINDINGS_PER_ROLE = 50
+# A sentence up to this length, such as "Read `notes.md` first.", clearly refers to one particular file.
+_SHORT_SENTENCE_LENGTH = 30
+# A line shorter than this may be a section's title, even if it is not marked as a heading.
+_MAX_TITLE_LENGTH = 60
+# How similar, from 0 to 1, a missing path must be to an existing one to be treated as a typo.
+_TYPO_SIMILARITY = 0.85
+_MAX_COMPARED_PATHS = 2000
+# Matches a quoted section name, as in `under "Release"` and `the "Release" section`.
 _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
+# Matches a link to a line, such as the `L12` in `notes.md#L12`.
+_LINE_ANCHOR = re.compile(r"L\d+.*")
 
-Absent = dict[RoleFile, dict[str, Order]]
+# For each role, the paths that do not exist, each with the instruction that names it.
+_MissingFiles = dict[RoleFile, dict[str, Order]]
 
 
 def _missing_heading(project: Project, order: Order, file: str) -> str | None:
-    named = _SECTION.search(order.sentence.text) if len(order.sentence.paths) == 1 else None
-    heading = reference(order.subject).anchor or (named and (named[1] or named[2]))
-    source = project.workspace.try_read(file) if heading and file.endswith((".md", ".mdc")) else None
-    if source and heading and not re.fullmatch(r"L\d+.*", heading):
-        labels = (
-            markdown.slug(line) for line in source.lines if line.startswith(("#", "**", "<a")) or len(line) < _MAX_LABEL
-        )
-        return None if any(markdown.slug(heading) in label for label in labels) else heading
-    return None
+    """Return the section that an instruction names, if the Markdown file has no such section."""
+    heading = reference(order.subject).anchor
+    if not heading and len(order.sentence.paths) == 1 and (quoted := _SECTION.search(order.sentence.text)):
+        heading = quoted[1] or quoted[2]
+    if not heading or _LINE_ANCHOR.fullmatch(heading) or not file.endswith((".md", ".mdc")):
+        return None
+    source = project.workspace.try_read(file)
+    if source is None:
+        return None
+    titles = (line for line in source.lines if line.startswith(("#", "**", "<a")) or len(line) < _MAX_TITLE_LENGTH)
+    slug = markdown.slug(heading)
+    return None if any(slug in markdown.slug(title) for title in titles) else heading
 
 
-def _is_vague(path: str, order: Order) -> bool:
-    """A bare lower-case name is as likely to be a file of the task at hand, above all one of data."""
+def _may_be_task_input(path: str, order: Order) -> bool:
+    """Return whether a name may mean a file that comes with the task, such as `results.json`.
+
+    A path with a folder, an upper-case name, and a Markdown file in a short sentence are treated as project files.
+    """
     if "/" in path or path.partition(".")[0].isupper():
         return False
-    return len(order.sentence.shape) > _SHORT_SENTENCE or not path.endswith((".md", ".mdc"))
+    return len(order.sentence.shape) > _SHORT_SENTENCE_LENGTH or not path.endswith((".md", ".mdc"))
 
 
-def _may_be_foreign(project: Project, role: RoleFile, path: str) -> bool:
-    """Whether history shows that neither the file nor its folder was ever here, in a role that names little of ours."""
+def _may_be_from_another_repo(project: Project, role: RoleFile, path: str) -> bool:
+    """Return whether the path was probably meant for another repository.
+
+    That is so if the full history never had the file, its folder does not exist, and the role names few files here.
+    """
     history = project.history
     if not history.revisions or history.gap or path in history.revisions or Provenance(project).is_repo_specific(role):
         return False
@@ -90,54 +112,66 @@ def _may_be_foreign(project: Project, role: RoleFile, path: str) -> bool:
     return not folder or not project.workspace.is_folder(folder)
 
 
-def _in_prose(project: Project, role: RoleFile, outputs: set[str], absent: Absent) -> Iterator[Finding]:
-    """Yields the missing sections, and adds the missing files to `absent`."""
-    for order in {order.subject: order for order in reading(role.prompt.text).reads}.values():
+def _check_prompt(project: Project, role: RoleFile, outputs: set[str], missing: _MissingFiles) -> Iterator[Finding]:
+    """Yield a finding for each missing section, and add the missing files to `missing`.
+
+    `outputs` are the names of the files that roles write, which need not exist yet.
+    """
+    orders_by_subject = {order.subject: order for order in reading(role.prompt.text).reads}
+    for order in orders_by_subject.values():
         named = reference(order.subject)
         path, name = named.path, named.name
         if not named.is_literal or "." not in name or name in outputs or " or " in order.sentence.shape:
             continue
         if file := locate(project, role, path):
             if heading := _missing_heading(project, order, file):
-                message = f"`{role.name}` must read a section `{heading}` that {path} does not have"
-                found = finding(role, order_place(role.prompt, order), message, "name a heading that is there")
+                message = f"`{role.name}` is told to read the section `{heading}`, which {path} does not have"
+                found = finding(role, order_place(role.prompt, order), message, "name a heading that the file has")
                 yield found._replace(related=(Related(Place(path), "the file"),))
-            continue
-        if not _is_vague(path, order) and not project.paths.ending_in(path):
-            absent.setdefault(role, {})[path] = order
+        elif not _may_be_task_input(path, order) and not project.paths.ending_in(path):
+            missing.setdefault(role, {})[path] = order
 
 
-def _likely_meant(project: Project, path: str) -> str | None:
-    """The same name in another folder, or nearly the same name in this one."""
+def _suggested_path(project: Project, path: str) -> str | None:
+    """Return a file with the same name in another folder, or with nearly the same name in the same folder."""
     folder, name = posixpath.split(path)
-    if namesakes := project.paths.named(name):
-        return namesakes[0]
-    beside = [other for other in project.listing if other.startswith(folder) and "/" not in other[len(folder) + 1 :]]
-    return nearest(path, beside[:_MAX_COMPARED], _SLIP_LIKENESS)
+    if same_name := project.paths.named(name):
+        return same_name[0]
+    siblings = [other for other in project.listing if other.startswith(folder) and "/" not in other[len(folder) + 1 :]]
+    return nearest(path, siblings[:_MAX_COMPARED_PATHS], _TYPO_SIMILARITY)
 
 
-def _missing_files(project: Project, absent: Absent) -> Iterator[Finding]:
-    hidden = project.workspace.ignored({path for orders in absent.values() for path in orders})
-    for role, orders in absent.items():
-        for path in [path for path in orders if path not in hidden][:_MAX_PER_ROLE]:
-            close = _likely_meant(project, path)
-            hint = f"did you mean `{close}`?" if close else "restore the file, or take it out of the prompt"
-            message = f"`{role.name}` must read `{path}`, which is not there"
+def _missing_file_findings(project: Project, missing: _MissingFiles) -> Iterator[Finding]:
+    """Yield a finding for each missing file that git does not ignore. Git is asked once for all roles."""
+    ignored = project.workspace.ignored({path for orders in missing.values() for path in orders})
+    for role, orders in missing.items():
+        paths = [path for path in orders if path not in ignored]
+        for path in paths[:_MAX_FINDINGS_PER_ROLE]:
+            suggestion = _suggested_path(project, path)
+            hint = f"did you mean `{suggestion}`?" if suggestion else "restore the file, or remove it from the prompt"
+            message = f"`{role.name}` is told to read `{path}`, which does not exist"
             found = finding(role, order_place(role.prompt, orders[path]), message, hint)
-            yield found._replace(subject=path, severity="note" if _may_be_foreign(project, role, path) else None)
+            is_doubtful = _may_be_from_another_repo(project, role, path)
+            yield found._replace(subject=path, severity="note" if is_doubtful else None)
+
+
+def _output_names(project: Project) -> set[str]:
+    """Return the last part of each path that a prompt tells its role to write, and of each glob in a zone."""
+    paths = [order.subject for role in project.roles for order in reading(role.prompt.text).writes]
+    paths += [glob for spec in project.specs for role in spec.roles for glob in role.zone]
+    return {path.rpartition("/")[2] for path in paths}
 
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    for damage in project.guidelines.unreadable:
-        yield damage._replace(message=f"these rules could not be checked: {damage.message}")
-    outputs = {o.subject.rpartition("/")[2] for role in project.roles for o in reading(role.prompt.text).writes}
-    outputs |= {glob.rpartition("/")[2] for spec in project.specs for role in spec.roles for glob in role.zone}
-    files = Referenced(project.workspace)
-    absent: Absent = {}
+    for problem in project.guidelines.unreadable:
+        yield problem._replace(message=f"this guideline file could not be checked: {problem.message}")
+    outputs = _output_names(project)
+    referenced = Referenced(project.workspace)
+    missing: _MissingFiles = {}
     for role in project.roles:
         if role.declared:
-            yield from (fault._replace(role=role.name) for fault in files.faults(role.declared.rules))
+            yield from (problem._replace(role=role.name) for problem in referenced.faults(role.declared.rules))
         if reading(role.prompt.text).reads and not project.is_loose(role):
-            yield from _in_prose(project, role, outputs, absent)
-    yield from _missing_files(project, absent)
+            yield from _check_prompt(project, role, outputs, missing)
+    yield from _missing_file_findings(project, missing)

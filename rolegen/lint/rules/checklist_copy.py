@@ -1,6 +1,7 @@
-"""A list in a prompt is a faithful copy of one in the rules.
+"""A prompt contains a copy of a list from a guideline file such as `AGENTS.md`.
 
-It agrees today, and will drift when the rule next changes.
+The copy matches today, but it will be out of date as soon as someone changes the guideline. Tell the role to read the
+file instead. In a spec, list the file under the role's `rules:`.
 
 ### Bad
 
@@ -47,7 +48,7 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity
 from rolegen.lint.drift.copies import copies_in
 from rolegen.lint.finding import finding
-from rolegen.lint.highlight import prompt_place, rule_place
+from rolegen.lint.highlight import guideline_place, prompt_place
 from rolegen.project.model import Project
 
 ID = rule_ids.CHECKLIST_COPY
@@ -61,7 +62,7 @@ def check(project: Project) -> Iterator[Finding]:
             if not copies.is_faithful(role.prompt.text, copy):
                 continue
             source, first = copy.checklist.source, copy.pairs[0]
-            message = f"{len(copy.pairs)} points here are a copy of a list in {source.path}"
-            how = "name it under the role's `rules:`" if role.declared else "tell the role to open that file"
-            found = finding(role, prompt_place(role.prompt, first.copy), message, f"{how} instead")
-            yield found._replace(related=(Related(rule_place(source, first.rule), "the rules"),))
+            message = f"{len(copy.pairs)} items here are copied from a list in {source.path}"
+            how = "list that file under the role's `rules:`" if role.declared else "tell the role to open that file"
+            found = finding(role, prompt_place(role.prompt, first.copy), message, f"delete the copy and {how}")
+            yield found._replace(related=(Related(guideline_place(source, first.guideline), "the original"),))

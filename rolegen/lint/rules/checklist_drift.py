@@ -1,12 +1,20 @@
-"""A prompt has a copy of a rule, and a fact in it is no longer the rule's.
+"""A prompt contains a copy of a guideline, and the copy no longer matches it.
 
-The role goes on checking the old rule. A different sentence is no drift: form, order and synonyms are ignored. A
-different fact is: a number, a path, a command, a name, a negation, must for may, a point retired or gained.
+A guideline is a statement in one of the project's instruction files, such as `AGENTS.md`. When it changes, a role that
+has a copy of it keeps following the old version.
 
-It is an error only with evidence, which the finding shows. The strongest is git's: the copy once agreed, and a commit
-changed the rule. A copy that never agreed is an adaptation, and only a note. Where there is no history to ask, a list
-copied word for word but for one fact is an error, and any slighter difference is a note. A stale `embed` is an error.
-`--unsafe-fixes` puts the rule's wording in place of a changed point.
+Formatting, order and synonyms are ignored. The rule reports a changed fact: a number, a path, a command, a name, a
+negation, "may" for "must", or a list item that was added to the guideline or removed from it.
+
+The severity depends on the evidence, which the finding shows:
+
+- It is an error if git shows that the copy once matched, and that a later commit changed a fact in the guideline.
+- It is a note if git shows that the copy never matched, because the difference is probably deliberate.
+- If git shows neither, it is an error when a list was copied word for word except for a fact. Any smaller difference
+  is a note.
+- It is an error if guidelines that a spec includes with `embed` have changed since the last `rolegen render`.
+
+`--fix --unsafe-fixes` replaces a changed item with the guideline's text.
 
 ### Bad
 
@@ -56,11 +64,12 @@ from rolegen.core.source import Source
 from rolegen.lint.drift.align import Copy, Pair
 from rolegen.lint.drift.copies import Copies, copies_in
 from rolegen.lint.drift.difference import CLOSE
-from rolegen.lint.drift.facts import is_fact
-from rolegen.lint.drift.past import Outdated, Past
+from rolegen.lint.drift.facts import changes_fact
+from rolegen.lint.drift.fix import replace_with_guideline
+from rolegen.lint.drift.guideline_history import GuidelineHistory, OutdatedLine
 from rolegen.lint.drift.renamed import Renamed, renamed
 from rolegen.lint.finding import finding
-from rolegen.lint.highlight import contrast, prompt_place, realign, rule_place
+from rolegen.lint.highlight import contrast, guideline_place, prompt_place
 from rolegen.project.history import Commit
 from rolegen.project.model import Project
 from rolegen.prose.blocks import MARKER
@@ -72,109 +81,126 @@ SEVERITY: Severity = "error"
 _MAX_RELATED = 10
 
 
-def _way_out(role: RoleFile, path: str) -> str:
+def _hint(role: RoleFile, path: str) -> str:
     how = f"list `{path}` under the role's `rules:`" if role.declared else f"tell the role to open `{path}`"
-    return f"delete the copy and {how}, so that it cannot drift again"
+    return f"delete the copy and {how}, so that it always reads the current version"
 
 
-def _differs(role: RoleFile, source: Source, pair: Pair, evidence: str, is_certain: bool) -> Finding:
-    assert pair.difference
-    _, ours, theirs = pair.difference
-    message = f"this copy of a rule differs in {pair.difference.what}: {contrast(theirs, ours, f'in {source.path}')}"
-    found = finding(role, prompt_place(role.prompt, pair.copy, theirs), message + evidence, _way_out(role, source.path))
+def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: str, is_certain: bool) -> Finding:
+    """Return the finding for a point that differs from its guideline. `evidence` is appended to the message."""
+    difference = pair.difference
+    assert difference
+    quoted = contrast(difference.copy, difference.original, f"in {source.path}")
+    message = f"this copy of a guideline differs in {difference.description}: {quoted}{evidence}"
+    found = finding(role, prompt_place(role.prompt, pair.copy, difference.copy), message, _hint(role, source.path))
     return found._replace(
         severity=None if is_certain else "note",
-        related=(Related(rule_place(source, pair.rule, ours), "the rule"),),
-        fix=realign(role.prompt, pair),
-        subject=theirs[0] if len(theirs) == 1 else "",
+        related=(Related(guideline_place(source, pair.guideline, difference.original), "the guideline"),),
+        fix=replace_with_guideline(role.prompt, pair),
+        subject=difference.copy[0] if len(difference.copy) == 1 else "",
     )
 
 
-def _changed_points(role: RoleFile, copy: Copy, past: Past) -> Iterator[Finding]:
+def _changed_points(role: RoleFile, copy: Copy, history: GuidelineHistory) -> Iterator[Finding]:
+    """Yield a finding for each point of a copied list that differs from the current guideline."""
     source = copy.checklist.source
     for pair in copy.drifted:
         assert pair.difference
-        commit = past.changed_by(source, pair)
-        is_certain = is_fact(pair.difference, pair.rule, pair.copy, is_dated=bool(commit))
+        commit = history.changed_by(source, pair)
+        is_certain = changes_fact(pair.difference, pair.guideline, pair.copy, has_commit=bool(commit))
         if commit:
-            yield _differs(role, source, pair, f"; {commit} changed the rule", is_certain)
-        elif past.is_adaptation(role, source, pair):
-            yield _differs(role, source, pair, "; the two never agreed", is_certain=False)
+            yield _difference_finding(role, source, pair, f"; the guideline changed in {commit}", is_certain)
+        elif history.never_matched(role, source, pair):
+            yield _difference_finding(role, source, pair, "; git shows that they never matched", is_certain=False)
         else:
-            yield _differs(role, source, pair, "", is_certain and pair.likeness >= CLOSE)
+            yield _difference_finding(role, source, pair, "", is_certain and pair.likeness >= CLOSE)
 
 
-def _lacks(role: RoleFile, copy: Copy, missing: list[Point], commit: Commit | None) -> Finding:
+def _omission_finding(role: RoleFile, copy: Copy, omitted: list[Point], commit: Commit | None) -> Finding:
+    """Return the finding for points that a copy lacks. Without a `commit` that added them, it is only a note."""
     source = copy.checklist.source
-    message = f'this copy of a list in {source.path} lacks {plural(len(missing), "point")}: "{clip(missing[0].text)}"'
-    message += f"; the list has grown since the copy was whole, starting with {commit}" if commit else ""
-    related = tuple(Related(rule_place(source, point), "not in the copy") for point in missing[:_MAX_RELATED])
-    found = finding(role, prompt_place(role.prompt, copy.pairs[0].copy), message, _way_out(role, source.path))
+    count = plural(len(omitted), "item")
+    message = f'this copy of a list in {source.path} is missing {count}: "{clip(omitted[0].text)}"'
+    if commit:
+        message += f"; the list was extended after it was copied, starting with {commit}"
+    related = tuple(Related(guideline_place(source, point), "not in the copy") for point in omitted[:_MAX_RELATED])
+    found = finding(role, prompt_place(role.prompt, copy.pairs[0].copy), message, _hint(role, source.path))
     return found._replace(related=related, severity=None if commit else "note")
 
 
-def _missing_points(role: RoleFile, copy: Copy, copies: Copies, past: Past) -> Iterator[Finding]:
-    left_out = copies.left_out(role.prompt.text, copy)
-    if left_out and (gained := past.gained(role, copy, left_out)):
-        yield _lacks(role, copy, *gained)
-    elif missing := copies.missing(role.prompt.text, copy):
-        yield _lacks(role, copy, missing, None)
+def _missing_points(role: RoleFile, copy: Copy, copies: Copies, history: GuidelineHistory) -> Iterator[Finding]:
+    """Yield a finding if a copy lacks points that were added later, or has most of its list but not all."""
+    omitted = copies.omitted(role.prompt.text, copy)
+    if omitted and (commit := history.added_after_copy(role, copy, omitted)):
+        yield _omission_finding(role, copy, omitted, commit)
+    elif omitted := copies.omitted_from_full_copy(role.prompt.text, copy):
+        yield _omission_finding(role, copy, omitted, None)
 
 
-def _outdated_line(project: Project, outdated: Outdated) -> Finding | None:
-    role, copy, was, old, now = outdated
-    source = project.guidelines.sources[old.source.path]
-    if now is None:
-        message = f"this point was a rule in {source.path} until {old.commit} dropped it"
-        related = Related(source.place(was.line + 1)._replace(text=""), "it stood here")
-        found = finding(role, prompt_place(role.prompt, copy), message, _way_out(role, source.path))
-        return found._replace(related=(related,))
-    if now.difference and is_fact(now.difference, now.rule, now.copy, is_dated=True):
-        return _differs(role, source, now, f"; {old.commit} changed the rule", is_certain=True)
+def _outdated_line_finding(project: Project, outdated: OutdatedLine) -> Finding | None:
+    """Return the finding for a line whose guideline was removed or changed, or None if it was only reworded."""
+    role, pair, commit = outdated.role, outdated.current, outdated.old_version.commit
+    source = project.guidelines.sources[outdated.old_version.source.path]
+    if pair is None:
+        message = f"this is a copy of a guideline that was removed from {source.path} in {commit}"
+        old_place = source.place(outdated.old_guideline.line + 1)._replace(text="")
+        found = finding(role, prompt_place(role.prompt, outdated.copy), message, _hint(role, source.path))
+        return found._replace(related=(Related(old_place, "the guideline was here"),))
+    if pair.difference and changes_fact(pair.difference, pair.guideline, pair.copy, has_commit=True):
+        return _difference_finding(role, source, pair, f"; the guideline changed in {commit}", is_certain=True)
     return None
 
 
-def _old_name(entry: Renamed) -> Finding:
+def _old_name_finding(entry: Renamed) -> Finding:
     role, source = entry.role, entry.source
     first, *repeats = (role.prompt.place_at(offset, entry.old) for offset in entry.offsets[:_MAX_RELATED])
-    message = f"`{clip(entry.old)}` is what {source.path} said until {entry.commit} made it `{clip(entry.new)}`"
-    rule = source.place(entry.line, source.lines[entry.line - 1].find(entry.new) + 1, len(entry.new))
-    related = (Related(rule, "the rule"), *(Related(place, "named here too") for place in repeats))
-    return finding(role, first, message, _way_out(role, source.path))._replace(related=related, subject=entry.old)
+    message = f"{source.path} replaced `{clip(entry.old)}` with `{clip(entry.new)}` in {entry.commit}"
+    column = source.lines[entry.line - 1].find(entry.new) + 1
+    guideline = Related(source.place(entry.line, column, len(entry.new)), "the guideline")
+    related = (guideline, *(Related(place, "also used here") for place in repeats))
+    return finding(role, first, message, _hint(role, source.path))._replace(related=related, subject=entry.old)
 
 
 def _stale_embeds(project: Project) -> Iterator[Finding]:
+    """Yield a finding for each `embed` in a spec whose current text is not in the role's generated file."""
     generated = {file.name: file for file in project.files if file.source.path in project.stamps}
     for role in project.roles:
         if not role.declared or role.name not in generated:
             continue
-        text = generated[role.name].source
-        is_escaped = text.path.endswith(".toml") and "'''" not in text.text
-        for rule in role.declared.rules:
-            if rule.embedded and not is_escaped and not _holds(text.text, rule.embedded):
-                message = f"the rules embedded in `{role.name}` are no longer those in {rule.file}"
-                related = Related(Place(rule.file), "the rules")
-                yield finding(role, rule.place, message, "run `rolegen render`")._replace(related=(related,))
+        rendered = generated[role.name].source
+        if rendered.path.endswith(".toml") and "'''" not in rendered.text:
+            continue  # the prompt is stored with escapes, so the file's text cannot be compared
+        for guideline in role.declared.rules:
+            if guideline.embedded and not _embeds_exactly(rendered.text, guideline.embedded):
+                message = f"the guidelines embedded in `{role.name}` no longer match {guideline.file}"
+                related = Related(Place(guideline.file), "the guidelines")
+                yield finding(role, guideline.place, message, "run `rolegen render`")._replace(related=(related,))
 
 
-def _holds(text: str, rules: str) -> bool:
-    """Whether `rules` stand in `text` whole, with no further point before or after them."""
-    before, found, after = text.partition(f"\n\n{rules}\n")
+def _embeds_exactly(text: str, embedded: str) -> bool:
+    """Return whether `text` contains all of `embedded`, with no further list item directly before or after it."""
+    before, found, after = text.partition(f"\n\n{embedded}\n")
     return bool(found) and before.endswith(":") and not MARKER.match(after.lstrip("\n"))
 
 
+def _one_per_line(findings: list[Finding]) -> list[Finding]:
+    """Return the first finding on each line, preferring an error to a note. Several checks can report one line."""
+    by_line: dict[tuple[str, int], Finding] = {}
+    for found in sorted(findings, key=lambda found: found.severity == "note"):
+        by_line.setdefault((found.place.path, found.place.line), found)
+    return list(by_line.values())
+
+
 def check(project: Project) -> Iterator[Finding]:
-    copies, past = copies_in(project), Past(project)
-    found: list[Finding] = []
+    copies, history = copies_in(project), GuidelineHistory(project)
+    line_findings: list[Finding] = []
     for role in project.roles:
         for copy in copies.current(role.prompt.text):
-            yield from _missing_points(role, copy, copies, past)
-            found += _changed_points(role, copy, past)
-    found += filter(None, (_outdated_line(project, outdated) for outdated in past.outdated()))
-    found += map(_old_name, renamed(past))
-    # One line may be caught in several ways. The first that is certain speaks.
-    speakers: dict[tuple[str, int], Finding] = {}
-    for each in sorted(found, key=lambda each: each.severity == "note"):
-        speakers.setdefault((each.place.path, each.place.line), each)
-    yield from speakers.values()
+            yield from _missing_points(role, copy, copies, history)
+            line_findings += _changed_points(role, copy, history)
+    for outdated in history.outdated_lines():
+        if found := _outdated_line_finding(project, outdated):
+            line_findings.append(found)
+    line_findings += map(_old_name_finding, renamed(history))
+    yield from _one_per_line(line_findings)
     yield from _stale_embeds(project)

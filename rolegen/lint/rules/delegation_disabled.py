@@ -1,7 +1,9 @@
-"""A client's settings hide a role, or switch subagents off.
+"""A client's settings disable a role, or turn subagents off.
 
-Claude Code still lists a denied role at start-up, so nothing looks wrong. Only the project's shared settings
-are read here; `rolegen audit` reads `settings.local.json` too.
+The role cannot be called. This is easy to miss, because Claude Code still lists a denied role at start-up. A settings
+file that cannot be read is reported as a warning.
+
+This rule reads only the project's shared settings. `rolegen audit` also reads `settings.local.json`.
 
 ### Bad
 
@@ -44,17 +46,21 @@ from rolegen.project.roles import clients_of
 ID = rule_ids.DELEGATION_DISABLED
 SEVERITY: Severity = "error"
 
+_MAX_RELATED = 3
+
 
 def check(project: Project) -> Iterator[Finding]:
     for client, settings in project.settings.items():
         roles = [role for role in project.roles if client in clients_of(role) and not project.is_loose(role)]
         if not roles:
             continue
-        related = tuple(Related(role.place(), f"`{role.name}` cannot be called") for role in roles[:3])
+        related = tuple(Related(role.place(), f"`{role.name}` cannot be called") for role in roles[:_MAX_RELATED])
         for off in settings.off:
             yield off._replace(related=related)
-        for damage in settings.unreadable:
-            yield damage._replace(message=f"these settings could not be checked: {damage.message}", severity="warning")
+        for problem in settings.unreadable:
+            yield problem._replace(
+                message=f"these settings could not be checked: {problem.message}", severity="warning"
+            )
         for role in roles:
             if hidden := settings.hidden.get(role.name):
                 yield hidden._replace(role=role.name, related=(Related(role.place(), "the role"),))

@@ -1,6 +1,7 @@
-"""Two files of one client share a name.
+"""Two role files for the same client have the same name.
 
-One of them wins, in silence.
+The client loads only one of them, and gives no warning. Files for different clients may share a name, and so may the
+roles of different plugins.
 
 ### Bad
 
@@ -48,11 +49,15 @@ SEVERITY: Severity = "error"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    firsts: dict[tuple[str, str, str], RoleFile] = {}
-    for file in sorted(project.files, key=lambda f: (f.source.path not in project.generated, f.source.path.count("/"))):
+    # The first file with a name is not reported. Generated files come first, then those in the shallowest folder.
+    files = sorted(project.files, key=lambda f: (f.source.path not in project.generated, f.source.path.count("/")))
+    first_with_name: dict[tuple[str, str, str], RoleFile] = {}
+    for file in files:
+        if not file.loads:
+            continue
         # Each plugin has a namespace of its own.
-        folder = file.source.path.rpartition("/")[0] if project.is_loose(file) else ""
-        first = firsts.setdefault((file.client, folder, file.name), file) if file.loads else file
+        namespace = file.source.path.rpartition("/")[0] if project.is_loose(file) else ""
+        first = first_with_name.setdefault((file.client, namespace, file.name), file)
         if first is not file:
             message = f"{CLIENTS[file.client].title} has two roles named `{file.name}`, and loads only one"
             found = finding(file, file.place("name"), message, "rename one, or move it out of the agents folder")

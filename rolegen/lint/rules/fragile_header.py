@@ -1,7 +1,9 @@
-"""A header loads today only by the client's leniency.
+"""A role's header is malformed, and loads only because the client tolerates it.
 
-Invalid YAML, a repeated key or a tab breaks other tools, and has broken earlier versions of the client. A
-byte order mark is a note. `--fix` quotes the value.
+Invalid YAML, a repeated key or a tab used as indentation breaks other tools, and broke earlier versions of the client.
+A byte order mark at the start of the file is reported as a note.
+
+If a value is invalid because it has no quotes, `--fix` adds them.
 
 ### Bad
 

@@ -1,8 +1,12 @@
 """A role has a restriction that its client ignores.
 
-Claude Code ignores `allowed-tools` in a role, discards what stands in brackets in `Write(docs/**)` and
-`Bash(git log:*)`, and lifts `permissionMode: plan` when the caller accepts edits. Cursor ignores `tools`, also in a
-Claude file that it loads. Codex ignores a role's `sandbox_mode`.
+The role looks restricted, but can do more than its header says. For example:
+
+- Claude Code ignores `allowed-tools` in a role. The key that it reads is `tools`.
+- Claude Code discards the part in parentheses in `Write(docs/**)` and `Bash(git log:*)`, and allows the whole tool.
+- Claude Code does not apply `permissionMode: plan` when the caller accepts edits.
+- Cursor ignores `tools`, both in its own files and in the Claude Code files that it loads.
+- Codex ignores a role's `sandbox_mode`.
 
 ### Bad
 
@@ -42,10 +46,11 @@ SEVERITY: Severity = "warning"
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    for role, seen in read_by_other_clients(project):
-        if not role.can_edit and not role.has_shell and seen.can_edit:
-            other = CLIENTS[seen.client]
-            message = f"{other.title} loads `{role.name}` from this file too, and lets it edit: "
-            message += f"it does not enforce `{'tools' if 'tools' in role.values else 'disallowedTools'}`"
-            hint = f"{other.format.readonly_hint} here, or give the role a twin in {other.layout.agents_dir}"
+    for role, in_other_client in read_by_other_clients(project):
+        if not role.can_edit and not role.has_shell and in_other_client.can_edit:
+            other = CLIENTS[in_other_client.client]
+            key = "tools" if "tools" in role.values else "disallowedTools"
+            message = f"{other.title} also loads `{role.name}` from this file, and lets it edit: "
+            message += f"it does not enforce `{key}`"
+            hint = f"{other.format.readonly_hint} here, or give the role its own file in {other.layout.agents_dir}"
             yield finding(role, role.rights_place(), message, hint)

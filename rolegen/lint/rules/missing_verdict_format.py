@@ -1,7 +1,11 @@
-"""A gate's verifier is not told the exact form of its verdict.
+"""A verifier is not told the exact format of its verdict.
 
-Neither a caller nor a program can branch on "mostly fine". A prompt that sends the role to another file for
-its format is left alone. In a spec, `kind: verifier` adds the format.
+A verifier is a role that checks work before it is accepted, and its verdict is the result. The calling agent or a
+script needs a fixed value such as `PASS` or `FAIL`. It cannot act on an answer such as "mostly fine".
+
+Prompts in English and Russian are checked. A role is not reported if it is told to read a file that gives the format,
+or if its header lists `skills`. In a spec, `kind: verifier` adds the format to the prompt, unless the role has
+`verdict: none`.
 
 ### Bad
 
@@ -28,6 +32,7 @@ its format is left alone. In a spec, `kind: verifier` adds the format.
 
 from collections.abc import Iterator
 
+from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
@@ -41,16 +46,28 @@ ID = rule_ids.MISSING_VERDICT_FORMAT
 SEVERITY: Severity = "warning"
 
 
+def _reads_format_from_file(project: Project, role: RoleFile) -> bool:
+    """Return whether the role is told to read a guideline file that gives a verdict's format."""
+    for order in reading(role.prompt.text).reads:
+        source = project.guidelines.sources.get(order.subject.partition("#")[0])
+        if source and gives_verdict_form(source.text):
+            return True
+    return False
+
+
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in filter(is_verifier, project.roles):
         declared, prompt = role.declared, role.prompt.text
+        # Render adds the format for a spec's verifier, unless it has `verdict: none`.
         if declared and declared.kind == "verifier" and (declared.verdict or not declared.node.get("verdict")):
             continue
-        if gives_verdict_form(prompt) or language(prompt) not in ("en", "ru") or role.values.get("skills"):
+        if gives_verdict_form(prompt) or language(prompt) not in ("en", "ru"):
             continue
-        named = (project.guidelines.sources.get(order.subject.partition("#")[0]) for order in reading(prompt).reads)
-        if not any(source and gives_verdict_form(source.text) for source in named):
-            hint = 'add "The first line is `verdict: PASS` or `verdict: FAIL`."'
-            hint = "give it `kind: verifier`, without `verdict: none`" if declared else hint
-            yield finding(role, role.prompt.place(), f"`{role.name}` is not told what form its verdict takes", hint)
+        if role.values.get("skills") or _reads_format_from_file(project, role):  # a skill may give the format
+            continue
+        if declared:
+            hint = "give it `kind: verifier`, without `verdict: none`"
+        else:
+            hint = 'add to the prompt: "The first line is `verdict: PASS` or `verdict: FAIL`."'
+        yield finding(role, role.prompt.place(), f"`{role.name}` is not told the format of its verdict", hint)

@@ -1,10 +1,14 @@
-"""A role can edit files, and nothing says where.
+"""A role can edit files, and nothing says where it may write.
 
-Until a zone is stated, a role takes the whole project for its own. For a role that reviews this is an error.
+A role with no zone, meaning the paths where it may write, may change any file in the project. This is an error for a
+role that reviews or verifies work, because it could change what it checks.
 
-It works from what each client really grants. A zone may come from a spec, a hook, or the prompt in English
-or Russian; a path that is only mentioned is none. It also fires when the prompt says that the role writes
-nothing and the header does not. Codex's `read-only` counts as said.
+Whether a role can edit is decided from the tools that its client really gives it. A zone can be set by `write` in a
+spec, by a hook that checks the role's edits, or by a sentence in English or Russian in the prompt. A path that the
+prompt only mentions is not a zone.
+
+The rule also reports a role whose prompt says that it writes nothing, while its header lets it edit. A Codex role with
+`sandbox_mode = "read-only"` is reported by `ineffective-restriction` instead.
 
 ### Bad
 
@@ -46,28 +50,33 @@ SEVERITY: Severity = "warning"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    refused = project.defects.get(ID, [])
-    yield from refused
-    reported = {problem.role for problem in refused}
+    spec_problems = project.defects.get(ID, [])
+    yield from spec_problems
+    already_reported = {problem.role for problem in spec_problems}
     user_hooks = UserHooks(project)
     for role in project.roles:
         if role.declared:
-            if role.declared.write == "undecided" and role.name not in reported:
-                hint = "replace `undecided` with its globs, `none` or `anywhere`"
-                message = f"nobody has decided where `{role.name}` may write"
-                yield finding(role, role.place("write"), message, hint, is_reviewer(role))
+            if role.declared.write == "undecided" and role.name not in already_reported:
+                hint = "replace `undecided` with the globs that it may write, `none` or `anywhere`"
+                message = f"the spec does not say where `{role.name}` may write"
+                yield finding(role, role.place("write"), message, hint, is_error=is_reviewer(role))
             continue
         if not role.can_edit or role.says_readonly or not role.loads or user_hooks.check_edits_of(role):
             continue
-        said = scope(role.prompt.text, role.description)
-        readonly = CLIENTS[role.client].format.readonly_hint
+        stated = scope(role.prompt.text, role.description)
+        readonly_hint = CLIENTS[role.client].format.readonly_hint
         place = role.rights_place()
         cause = f" ({role.editing_cause})" if role.editing_cause else ""
-        if said.nothing:
+        if stated.nothing:
             message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
-            yield finding(role, place, message, readonly, is_reviewer(role))
-        elif not said.zone and (language(role.prompt.text) in ("en", "ru") or "/" not in role.prompt.text):
+            yield finding(role, place, message, readonly_hint, is_error=is_reviewer(role))
+        elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
             example = "docs/review-*.md" if is_reviewer(role) else "src/**"
-            hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly}'
+            hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
             message = f"`{role.name}` can edit files{cause}, and nothing says where it may write"
-            yield finding(role, place, message, hint, is_reviewer(role))
+            yield finding(role, place, message, hint, is_error=is_reviewer(role))
+
+
+def _may_state_zone_in_other_language(prompt: str) -> bool:
+    """Return whether the prompt is in a language that lint cannot read, and seems to contain a path."""
+    return language(prompt) not in ("en", "ru") and "/" in prompt

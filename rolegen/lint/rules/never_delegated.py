@@ -1,7 +1,10 @@
-"""A Codex verifier that `AGENTS.md` never asks for.
+"""A Codex verifier is not mentioned in `AGENTS.md`, so Codex will not call it.
 
-Codex tells its model not to spawn a role unless the user, `AGENTS.md` or a skill asks for it. A good
-description is not enough.
+Codex tells its model not to start a subagent unless the user, `AGENTS.md` or a skill asks for it. A good description
+is not enough. So a verifier, the role that checks work before it is accepted, runs only if the user asks each time.
+
+The role is not reported if its name appears in an `AGENTS.md`, an `AGENTS.override.md` or a Codex skill. In a spec,
+`delegation: AGENTS.md` makes `rolegen render` write the instruction.
 
 ### Bad
 
@@ -44,11 +47,12 @@ SEVERITY: Severity = "warning"
 
 
 def _words(text: str) -> list[str]:
+    """Return the words of a text in lower case, with `-` for `_`, so that `QA_gate` matches `qa-gate`."""
     return re.findall(r"[\w-]+", text.lower().replace("_", "-"))
 
 
-def _words_told(project: Project, client: Client) -> set[str]:
-    """Every name-like word in the client's instructions and skills."""
+def _words_in_instructions(project: Project, client: Client) -> set[str]:
+    """Return every word in the client's instruction files, at any depth, and in its skills."""
     nested = [path for path in project.guidelines.sources if path.endswith(client.main_agent.instructions)]
     skills_dirs = tuple(f"{folder}/" for folder in client.layout.skills_dirs)
     skills = [path for path in project.listing if path.startswith(skills_dirs) and path.endswith("/SKILL.md")]
@@ -56,23 +60,26 @@ def _words_told(project: Project, client: Client) -> set[str]:
     return {word for source in sources if source for word in _words(source.text)}
 
 
-def _never_asked_for(project: Project, client: Client) -> Iterator[Finding]:
+def _unmentioned_verifiers(project: Project, client: Client) -> Iterator[Finding]:
     verifiers = [role for role in project.roles if client.name in clients_of(role) and is_verifier(role)]
-    told = _words_told(project, client) if verifiers else set()
+    if not verifiers:
+        return
+    mentioned = _words_in_instructions(project, client)
     file = client.main_agent.instructions[0]
     for role in verifiers:
-        has_block = role.declared is not None and file in project.spec_of(role.declared).delegation
-        if has_block or project.is_loose(role) or told.issuperset(_words(role.name)):
+        has_delegation_block = role.declared is not None and file in project.spec_of(role.declared).delegation
+        if has_delegation_block or project.is_loose(role) or mentioned.issuperset(_words(role.name)):
             continue
         if role.declared:
             hint = f"add `delegation: {file}` to the spec"
         else:
             options = client.main_agent.spawn_options
             hint = f'add to {file}: "When work is claimed done, spawn `{role.name}` with {options}."'
-        yield finding(role, role.place(), f"{client.title} will not call `{role.name}`: {file} never asks for it", hint)
+        message = f"{client.title} will not call `{role.name}`, because {file} does not mention it"
+        yield finding(role, role.place(), message, hint)
 
 
 def check(project: Project) -> Iterator[Finding]:
     for client in CLIENTS.values():
         if client.main_agent.calls_only_when_asked:
-            yield from _never_asked_for(project, client)
+            yield from _unmentioned_verifiers(project, client)

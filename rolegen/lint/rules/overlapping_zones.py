@@ -1,7 +1,16 @@
-"""A verifier's zone covers what it checks, or a coordinator's covers the product.
+"""A verifier or a coordinator may write the project's code.
 
-A verifier that can fix the work is its author. The product is what executors write, and folders with the
-usual names for source and tests. A verdict file inside an executor's zone is fine: it is taken out of that zone.
+A verifier that can change the work that it checks is no longer an independent check. It should write only its verdict.
+A coordinator should write only its journal, and leave the code to executors.
+
+The role is reported if its zone, meaning the paths where it may write, includes any of these:
+
+- the whole project;
+- files in `src`, `lib`, `app`, `pkg`, `cmd`, `test` or `tests`, except `.md`, `.txt` and `.json` files;
+- the zone of an executor in the spec.
+
+A verdict file inside an executor's zone is fine, because rolegen excludes it from that zone. It is an error if the
+verdict files of two verifiers overlap.
 
 ### Bad
 
@@ -45,25 +54,35 @@ ID = rule_ids.OVERLAPPING_ZONES
 SEVERITY: Severity = "warning"
 
 _SOURCE_FOLDERS = frozenset({"src", "lib", "app", "pkg", "cmd", "test", "tests"})
+_REPORT_SUFFIXES = (".md", ".txt", ".json")
+# A hand-written role has no `kind`, so a coordinator is recognised by its name.
+_COORDINATOR_NAMES = ("coordinator", "orchestrator")
 
 
-def _product(project: Project) -> dict[str, str]:
-    """Each glob that an executor writes, with a path that it matches."""
-    declared = (role.declared for role in project.roles if role.declared and role.declared.kind == "executor")
-    return {glob: globs.fill(glob, "x") for role in declared for glob in role.zone if glob[0] != "!"}
+def _executor_paths(project: Project) -> list[str]:
+    """Return a sample path for each glob that an executor may write, such as `src/x.md` for `src/**`."""
+    executors = (role.declared for role in project.roles if role.declared and role.declared.kind == "executor")
+    included = {glob for executor in executors for glob in executor.zone if not glob.startswith("!")}
+    return [globs.fill(glob, "x") for glob in included]
 
 
-def _trespass(zone: tuple[str, ...], verdict: str | None, product: dict[str, str]) -> str | None:
-    for glob in (glob for glob in zone if glob[0] != "!"):
-        is_notes = glob.endswith((".md", ".txt", ".json")) or (glob == verdict and globs.prefix(glob).count("/"))
-        if glob in ("**", "**/*") or (glob.partition("/")[0] in _SOURCE_FOLDERS and not is_notes):
+def _glob_covering_code(zone: tuple[str, ...], verdict_file: str | None, executor_paths: list[str]) -> str | None:
+    """Return the first glob of a zone that covers everything, a source folder, or one of `executor_paths`."""
+    for glob in zone:
+        if glob.startswith("!"):
+            continue
+        # Verdict files of any type may have a subfolder of their own, as in `tests/verdicts/*`.
+        is_verdict_subfolder = glob == verdict_file and "/" in globs.prefix(glob)
+        is_for_reports = glob.endswith(_REPORT_SUFFIXES) or is_verdict_subfolder
+        if glob in ("**", "**/*") or (glob.partition("/")[0] in _SOURCE_FOLDERS and not is_for_reports):
             return glob
-        if any(globs.matches(glob, example) and globs.covers(zone, example) for example in product.values()):
+        if any(globs.matches(glob, path) and globs.covers(zone, path) for path in executor_paths):
             return glob
     return None
 
 
 def _zone(role: RoleFile) -> tuple[str, ...]:
+    """Return the globs that a role may write: from its spec, or from its prompt without paths with placeholders."""
     if role.declared:
         return ("**",) if role.declared.write == "anywhere" else role.declared.zone
     paths = scope(role.prompt.text, "").paths if role.can_edit else ()
@@ -72,18 +91,21 @@ def _zone(role: RoleFile) -> tuple[str, ...]:
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    product = _product(project)
+    executor_paths = _executor_paths(project)
     for role in project.roles:
         declared = role.declared
-        is_coordinator = declared.kind == "coordinator" if declared else role.name in ("coordinator", "orchestrator")
+        is_coordinator = declared.kind == "coordinator" if declared else role.name in _COORDINATOR_NAMES
         if not is_coordinator and not is_verifier(role):
             continue
-        own = {} if declared and declared.kind == "executor" else product
-        if glob := _trespass(_zone(role), declared.verdict_file if declared else None, own):
-            what, keep = (
-                ("the product", "its journal") if is_coordinator else ("the work it checks", "its verdict file")
-            )
-            place = role.place("write") if declared else role.prompt.place_at(max(role.prompt.text.find(glob), 0), glob)
-            yield finding(
-                role, place, f"`{role.name}` may write `{glob}`, which covers {what}", f"leave it only {keep}"
-            )
+        # A role with no `kind` can be both an executor and, by its name, a verifier. Do not compare it with itself.
+        is_executor = declared is not None and declared.kind == "executor"
+        verdict_file = declared.verdict_file if declared else None
+        glob = _glob_covering_code(_zone(role), verdict_file, [] if is_executor else executor_paths)
+        if not glob:
+            continue
+        if is_coordinator:
+            covered, hint = "the project's code", "let it write only its journal"
+        else:
+            covered, hint = "the work that it checks", "let it write only its verdict file"
+        place = role.place("write") if declared else role.prompt.place_at(max(role.prompt.text.find(glob), 0), glob)
+        yield finding(role, place, f"`{role.name}` may write `{glob}`, which includes {covered}", hint)

@@ -1,12 +1,17 @@
-"""A description says what the role is or does, not when to call it.
+"""A description says what the role is or does, but not when to call it.
 
-A caller picks a role by its description, and nothing reports a role that is never picked. For a
-gate's verifier this is an error.
+The main agent chooses a role by its description. If that is only a title, the role may never be chosen, and no client
+warns about it. This is an error for a verifier, the role that checks work before it is accepted.
 
-A time or condition clause, a purpose ("use for …"), a named caller, a stage of the work or an example
-request all count. A bare "use proactively" does not. Where the wording is doubtful, it is a note.
-English, Russian, Chinese and Japanese are judged;
-any other language is left alone.
+Any of these counts as saying when to call the role:
+
+- a time or a condition, such as "Use when a build fails";
+- a purpose, such as "Use for slow queries";
+- the agent that calls it, or a stage of the work;
+- an example request.
+
+"Use proactively" alone does not count. If the wording is unclear, the finding is only a note. Descriptions in English,
+Russian, Chinese and Japanese are checked. Those in other languages, and roles that only a person can call, are skipped.
 
 ### Bad
 
@@ -46,7 +51,8 @@ ID = rule_ids.TITLE_DESCRIPTION
 SEVERITY: Severity = "warning"
 
 
-def _shape(role: RoleFile) -> str:
+def _sample_description(role: RoleFile) -> str:
+    """Return a description to suggest in the hint, chosen by the kind of role."""
     kind = role.declared.kind if role.declared else ""
     if is_verifier(role):
         return "Use when work is claimed done, before the task is closed."
@@ -62,14 +68,15 @@ def _shape(role: RoleFile) -> str:
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in project.roles:
-        if role.is_manual:  # a person picks it, so a title serves
+        if role.is_manual:  # only a person can call it, so a title is enough
             continue
+        # `states_condition` returns None for a language that it cannot read.
         if role.description and states_condition(role.description) is False:
             message = f'"{clip(role.description, 48)}" says what `{role.name}` is, not when to call it'
         elif not role.description and role.client and role.loads:
             message = f"`{role.name}` has no description, so nothing says when to call it"
         else:
             continue
-        hint = f'name the moment, as in "{_shape(role)}"'
-        found = finding(role, role.place("description"), message, hint, is_verifier(role))
+        hint = f'say when to call it, as in "{_sample_description(role)}"'
+        found = finding(role, role.place("description"), message, hint, is_error=is_verifier(role))
         yield found._replace(severity="note") if hints_at_condition(role.description) else found

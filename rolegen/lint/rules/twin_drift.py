@@ -1,8 +1,11 @@
-"""One role says different things to different clients.
+"""The files of one role for different clients say different things.
 
-Twins are files of one name. Their descriptions and prompts are compared by meaning. Models, tools, and
-sentences that name a client or its tools are what each client needs, and are left out; so is a twin that only
-points at another file.
+Twins are hand-written files that define the same role name for different clients, such as `.claude/agents/triage.md`
+and `.cursor/agents/triage.md`. When only one is edited, the role behaves differently in each client.
+
+Their descriptions and prompts are compared by meaning, so formatting and order are ignored. Models, tools, and
+sentences that mention a client or its tools are expected to differ, and are not compared. A twin that only refers to
+another file for its instructions is not reported for what it leaves out.
 
 ### Bad
 
@@ -65,81 +68,109 @@ from rolegen.prose.sentences import sentences
 ID = rule_ids.TWIN_DRIFT
 SEVERITY: Severity = "warning"
 
+# Matches text that is expected to differ between clients, such as "use the Grep tool" or a client's name.
 _CLIENT_SPECIFIC = Lazy(
     r"(?i:agents\.md|\bmcp|\btools?\b|\bskills?\b|\bmodel\b|generated|spawn)"
     + "".join(f"|(?i:{client.name})|{client.format.own_words}" for client in CLIENTS.values())
 )
-# From 0 to 1: how alike two sentences must be to make one point, and how many words two descriptions must share.
-_SAME_POINT = 0.6
-_SAME_SUBJECT = 0.25
-_HELP = "make them agree, or keep one source: `rolegen import` merges twins into a spec"
+# The `likeness`, from 0 to 1, from which two sentences are treated as versions of one statement.
+_SAME_STATEMENT = 0.6
+# The share of the shorter description's terms that the other must have to be about the same thing.
+_SAME_SUBJECT_SHARE = 0.25
 _MAX_COMPARED = 300
+_HINT = "make the two files agree, or generate both from one spec: `rolegen import` merges them"
 
 
 def _statements(role: RoleFile) -> list[Point]:
-    restriction = scope(role.prompt.text, "").nothing
-    return [
-        Point(said.text, said.line, said.line, 0)
-        for said in sentences(role.prompt.text)
-        if not _CLIENT_SPECIFIC.search(said.text) and not (restriction and said.text == restriction.text)
-        if not said.items and said.shape != said.heading
-    ]
+    """Return the sentences of a prompt that its twin should have too.
+
+    Left out are client-specific sentences, headings, sentences that introduce a list, and a sentence such as "Do not
+    edit files", which another client's file may express in its header.
+    """
+    no_writing = scope(role.prompt.text, "").nothing
+    statements = []
+    for sentence in sentences(role.prompt.text):
+        if _CLIENT_SPECIFIC.search(sentence.text) or (no_writing and sentence.text == no_writing.text):
+            continue
+        if not sentence.items and sentence.shape != sentence.heading:
+            statements.append(Point(sentence.text, sentence.line, sentence.line, 0))
+    return statements
 
 
-def _is_pointer(role: RoleFile) -> bool:
+def _not_in(statements: list[Point], others: list[Point]) -> list[Point]:
+    """Return the distinctive statements that have no equal among `others`."""
+    keys = {other.meaning.key for other in others}
+    return [point for point in statements if point.is_distinctive and point.meaning.key not in keys][:_MAX_COMPARED]
+
+
+def _refers_to_shared_prompt(role: RoleFile) -> bool:
+    """Return whether the prompt names a file that may contain its instructions, such as `prompts/triage.md`."""
     paths = reading(role.prompt.text).paths
     return any(re.search(r"agents?/|prompts?/|roles?/|SKILL", path) or role.name in path for path in paths)
 
 
-def _prompts(first: RoleFile, twin: RoleFile) -> Finding | None:
-    sides = _statements(first), _statements(twin)
-    keys = [{point.meaning.key for point in side} for side in sides]
-    ours, theirs = (
-        [point for point in side if point.is_distinctive and point.meaning.key not in other][:_MAX_COMPARED]
-        for side, other in zip(sides, reversed(keys), strict=True)
-    )
-    title = CLIENTS[first.client].title
-    for point in theirs:
-        other = max(ours, key=lambda candidate: likeness(candidate.meaning, point.meaning), default=None)
-        is_same_point = other and likeness(other.meaning, point.meaning) >= _SAME_POINT
-        if other and is_same_point and (differs := difference(other.meaning, point.meaning)):
-            message = f"`{twin.name}` differs from its twin in {differs.what}: "
-            message += contrast(differs.second, differs.first, f"for {title}")
-            related = Related(prompt_place(first.prompt, other, differs.first), "the twin")
-            place = prompt_place(twin.prompt, point, differs.second)
-            return finding(twin, place, message, _HELP)._replace(related=(related,))
-    if _is_pointer(first) or _is_pointer(twin):
-        return None
-    for has, lacks, points in ((twin, first, theirs), (first, twin, ours)):
-        topics = {key for said in sentences(lacks.prompt.text) for key in meaning(said.text).topic}
-        for point in points:
-            if 2 * len(point.meaning.core & topics) < len(point.meaning.core):
-                message = f'`{has.name}` is not told this in {CLIENTS[lacks.client].title}: "{clip(point.text)}"'
-                related = Related(lacks.place(), "the twin")
-                return finding(has, prompt_place(has.prompt, point), message, _HELP)._replace(related=(related,))
+def _changed_statement(
+    first: RoleFile, only_first: list[Point], twin: RoleFile, only_twin: list[Point]
+) -> Finding | None:
+    """Return a finding for the first statement that both prompts have, but with a different meaning."""
+    for point in only_twin:
+        closest = max(only_first, key=lambda other: likeness(other.meaning, point.meaning), default=None)
+        if closest is None or likeness(closest.meaning, point.meaning) < _SAME_STATEMENT:
+            continue
+        if found := difference(closest.meaning, point.meaning):
+            quoted = contrast(found.copy, found.original, f"for {CLIENTS[first.client].title}")
+            message = f"the two files of `{twin.name}` differ in {found.description}: {quoted}"
+            related = Related(prompt_place(first.prompt, closest, found.original), "the other file")
+            place = prompt_place(twin.prompt, point, found.copy)
+            return finding(twin, place, message, _HINT)._replace(related=(related,))
     return None
 
 
-def _descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
-    ours, theirs = meaning(first.description), meaning(twin.description)
-    shared = len(ours.topic & theirs.topic) / max(1, min(len(ours.topic), len(theirs.topic)))
+def _missing_statement(role: RoleFile, statements: list[Point], other: RoleFile) -> Finding | None:
+    """Return a finding for the first of a role's statements that has less than half of its terms in `other`."""
+    other_terms = {key for sentence in sentences(other.prompt.text) for key in meaning(sentence.text).topic}
+    for point in statements:
+        if 2 * len(point.meaning.core & other_terms) < len(point.meaning.core):
+            message = f'`{role.name}` is not told this in {CLIENTS[other.client].title}: "{clip(point.text)}"'
+            related = Related(other.place(), "the other file")
+            return finding(role, prompt_place(role.prompt, point), message, _HINT)._replace(related=(related,))
+    return None
+
+
+def _compare_prompts(first: RoleFile, twin: RoleFile) -> Finding | None:
+    in_first, in_twin = _statements(first), _statements(twin)
+    only_first, only_twin = _not_in(in_first, in_twin), _not_in(in_twin, in_first)
+    if changed := _changed_statement(first, only_first, twin, only_twin):
+        return changed
+    if _refers_to_shared_prompt(first) or _refers_to_shared_prompt(twin):
+        return None
+    return _missing_statement(twin, only_twin, first) or _missing_statement(first, only_first, twin)
+
+
+def _compare_descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
+    """Return a finding if the descriptions are about different things, or are alike but differ in meaning."""
     if _CLIENT_SPECIFIC.search(first.description + twin.description) or not (first.description and twin.description):
         return None
-    if shared >= _SAME_SUBJECT and not (likeness(ours, theirs) >= _SAME_POINT and difference(ours, theirs)):
+    one, other = meaning(first.description), meaning(twin.description)
+    shared = len(one.topic & other.topic) / max(1, min(len(one.topic), len(other.topic)))
+    differs_in_meaning = likeness(one, other) >= _SAME_STATEMENT and difference(one, other)
+    if shared >= _SAME_SUBJECT_SHARE and not differs_in_meaning:
         return None
-    message = f"`{twin.name}` is described differently for {CLIENTS[first.client].title}"
-    related = Related(first.place("description"), "the twin")
-    return finding(twin, twin.place("description"), message, _HELP)._replace(related=(related,))
+    message = f"`{twin.name}` has a different description for {CLIENTS[first.client].title}"
+    related = Related(first.place("description"), "the other file")
+    return finding(twin, twin.place("description"), message, _HINT)._replace(related=(related,))
 
 
 def check(project: Project) -> Iterator[Finding]:
-    firsts: dict[str, RoleFile] = {}
+    first_with_name: dict[str, RoleFile] = {}
     for role in project.roles:
-        first = firsts.setdefault(role.name.replace("_", "-"), role) if role.client and role.loads else role
+        if not role.client or not role.loads:  # a spec's role has no client, and no twins
+            continue
+        first = first_with_name.setdefault(role.name.replace("_", "-"), role)
         if first.client == role.client:
             continue
-        found = _prompts(first, role) if first.prompt.text != role.prompt.text else None
+        found = _compare_prompts(first, role) if first.prompt.text != role.prompt.text else None
         if found is None and first.description != role.description:
-            found = _descriptions(first, role)
+            found = _compare_descriptions(first, role)
         if found:
             yield found

@@ -1,6 +1,10 @@
-"""A zone is only words, or the shell can get round it.
+"""A role is told where it may write, but nothing enforces the limit.
 
-No client has path zones of its own. A spec with `enforce: true` installs a guard that holds them.
+The paths where a role may write are its zone. A zone that is only stated in the prompt does not stop a write outside
+it. Likewise, a read-only role that has a shell can still write files through the shell.
+
+To enforce zones, use a spec with `enforce: true`. `rolegen render` then installs the guard, a hook script that checks
+each role's writes. A hand-written role whose edits are checked by a hook of your own is not reported for its zone.
 
 ### Bad
 
@@ -44,17 +48,17 @@ def check(project: Project) -> Iterator[Finding]:
     user_hooks = UserHooks(project)
     for role in project.roles:
         if role.declared:
-            if clients := advice_only(project.spec_of(role.declared), role.declared):
-                where = ", ".join(CLIENTS[name].title for name in clients)
-                message = f"the zone of `{role.name}` is only advice on {where}"
-                if not role.declared.main:
-                    yield finding(role, role.place("write"), message, "add `enforce: true` to the spec")
+            clients = advice_only(project.spec_of(role.declared), role.declared)
+            if clients and not role.declared.main:  # the guard cannot enforce the main agent's zone either
+                titles = ", ".join(CLIENTS[name].title for name in clients)
+                message = f"the zone of `{role.name}` is not enforced on {titles}"
+                yield finding(role, role.place("write"), message, "add `enforce: true` to the spec")
             continue
-        hint = "to hold it, run `rolegen import` and add `enforce: true` to the spec"
+        hint = "to enforce its zone, run `rolegen import` and add `enforce: true` to the spec"
         if role.says_readonly and not role.can_edit and role.has_shell:
             message = f"`{role.name}` has no editing tool, but its shell can write anywhere"
             yield finding(role, role.rights_place(), message, hint)
-        is_open = role.can_edit and not role.says_readonly and not user_hooks.check_edits_of(role)
-        if is_open and (zone := scope(role.prompt.text, "").zone):
-            message = f"the zone of `{role.name}` is only words: nothing stops a write outside it"
+        has_unchecked_edits = role.can_edit and not role.says_readonly and not user_hooks.check_edits_of(role)
+        if has_unchecked_edits and (zone := scope(role.prompt.text, "").zone):
+            message = f"the zone of `{role.name}` is not enforced: nothing stops a write outside it"
             yield finding(role, role.prompt.place(zone.line), message, hint)

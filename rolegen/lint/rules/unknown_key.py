@@ -1,6 +1,8 @@
-"""A header has a key or a value that the client does not know.
+"""A header has a key or a value that the client does not support.
 
-It does nothing. List a key that a client has newly gained under `lint.known`.
+The setting has no effect. The usual cause is a typo, and `--fix --unsafe-fixes` corrects a misspelled Claude Code key.
+
+If a client added the key after this release of rolegen, list it under `lint.known` in `rolegen.yaml`.
 
 ### Bad
 

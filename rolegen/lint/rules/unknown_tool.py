@@ -1,7 +1,10 @@
-"""A role lists a tool that Claude Code does not have.
+"""A role lists a tool that its client does not have.
 
-Case matters. It is an error when the role is left with no tool, because the call is then refused. List a
-newly gained tool under `lint.known`.
+The role does not get the tool that was meant. Roles for Claude Code and Copilot CLI are checked. In Claude Code, tool
+names are case-sensitive. It is an error if a Claude Code role is left with no tool at all, because Claude Code then
+refuses to call it.
+
+If a client added the tool after this release of rolegen, list it under `lint.known` in `rolegen.yaml`.
 
 ### Bad
 

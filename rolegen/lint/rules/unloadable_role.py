@@ -1,8 +1,15 @@
-"""The client drops a role file, or cannot spawn the role.
+"""The client does not load a role file, or cannot start the role.
 
-Claude Code and Cursor do so in silence. The causes include a missing or late header, a missing key, a key
-or value that Codex does not know, a model's display name, a plugin's manifest that names
-its roles wrongly, a linked Codex file, and a file that cannot be read or is past rolegen's limits.
+Claude Code and Cursor skip such a file without any warning. The causes include:
+
+- a header that is missing, or is not at the start of the file;
+- a required key that is missing;
+- a key or a value that Codex does not support;
+- a model's display name in place of its id;
+- a plugin manifest that lists its roles incorrectly;
+- a Codex role file that is a symbolic link.
+
+The rule also reports a role file that rolegen cannot read, or that exceeds its limits on size.
 
 ### Bad
 

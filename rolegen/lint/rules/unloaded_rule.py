@@ -1,6 +1,14 @@
-"""A file in `.cursor/rules` that Cursor will not load as meant.
+"""Cursor will not load a guideline file in `.cursor/rules` as intended.
 
-It needs the ending `.mdc`, a header on line 1, a bare `true` for `alwaysApply`, and globs without brackets.
+Cursor calls these files rules. It applies one as intended only if:
+
+- its name ends in `.mdc`;
+- its header starts on the first line;
+- `alwaysApply`, to be on, is `true` in lower case and without quotes;
+- `globs` is a comma-separated list without square brackets.
+
+`--fix` corrects the last two. A README is not reported, and neither is a plain Markdown file that another file in the
+folder refers to.
 
 ### Bad
 
@@ -32,7 +40,7 @@ SEVERITY: Severity = "warning"
 
 
 def checked_guidelines(project: Project) -> list[tuple[Client, str]]:
-    """The files in the folders whose client is particular about how a rule is written."""
+    """Return the guideline files whose format this rule checks, each with the client that requires the format."""
     return [
         (client, path)
         for client in CLIENTS.values()
@@ -43,12 +51,12 @@ def checked_guidelines(project: Project) -> list[tuple[Client, str]]:
     ]
 
 
-def _is_meant_as_rule(source: Source, neighbours: list[Source]) -> bool:
-    """A README is no rule, and neither is a plain document that a rule points at."""
+def _is_meant_to_load(source: Source, others: list[Source]) -> bool:
+    """Return whether the client is meant to load the file. A README or a referenced plain document is not."""
     name = source.path.rpartition("/")[2]
     if name.upper().startswith("README"):
         return False
-    return name.endswith(".mdc") or not any(name in other.text for other in neighbours if other is not source)
+    return name.endswith(".mdc") or not any(name in other.text for other in others if other is not source)
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -57,5 +65,5 @@ def check(project: Project) -> Iterator[Finding]:
         if source := project.workspace.try_read(path):
             clients[source] = client
     for source, client in clients.items():
-        if client.main_agent.guideline_faults and _is_meant_as_rule(source, list(clients)):
+        if client.main_agent.guideline_faults and _is_meant_to_load(source, list(clients)):
             yield from client.main_agent.guideline_faults(source)

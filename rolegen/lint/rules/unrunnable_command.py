@@ -1,6 +1,8 @@
-"""A role is told to run a command, and has no shell.
+"""A role is told to run a command, but has no shell.
 
-It will skip the step, or claim a result that it never saw. Cursor's `readonly` takes the shell away too.
+The role will skip the step, or report a result that it never saw. In Cursor, `readonly: true` also removes the shell.
+
+A role that lists a tool from an MCP server is not reported, because that tool may be able to run commands.
 
 ### Bad
 
@@ -41,11 +43,14 @@ SEVERITY: Severity = "warning"
 
 def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
-        # A tool from an MCP server may well run commands.
         if role.has_shell or "mcp__" in str(role.values.get("tools", "")):
             continue
-        for order in reading(role.prompt.text).runs[:1]:
-            hint = "say `shell: true`" if role.declared else CLIENTS[role.client].format.shell_hint
-            what = f"`{clip(order.subject)}`" if order.subject else "a command"
-            message = f"`{role.name}` is told to run {what}, but has no shell"
-            yield finding(role, order_place(role.prompt, order), message, f"{hint}, or hand it the output to read")
+        orders = reading(role.prompt.text).runs
+        if not orders:
+            continue
+        first = orders[0]
+        command = f"`{clip(first.subject)}`" if first.subject else "a command"
+        message = f"`{role.name}` is told to run {command}, but has no shell"
+        add_shell = "set `shell: true`" if role.declared else CLIENTS[role.client].format.shell_hint
+        hint = f"{add_shell}, or have the caller run the command and pass on its output"
+        yield finding(role, order_place(role.prompt, first), message, hint)

@@ -1,7 +1,10 @@
-"""A role is told to write a file, and cannot.
+"""A role is told to write a file, but is not allowed to.
 
-Its caller then writes the verdict for it, and the gate is a decoration. The cause may be the role's tools,
-Cursor's `readonly`, the role's zone in a spec, or an `Edit(…)` denial in Claude Code's settings.
+This matters most for a verifier, the role that checks work before it is accepted. If it cannot write its verdict, the
+agent that called it writes the verdict instead, so the author ends up approving its own work.
+
+The cause can be the role's `tools`, Cursor's `readonly`, the role's `write` in a spec, or an `Edit(…)` entry under
+`permissions.deny` in Claude Code's settings.
 
 ### Bad
 
@@ -43,49 +46,57 @@ from rolegen.runtime.kernel import globs
 ID = rule_ids.UNWRITABLE_VERDICT
 SEVERITY: Severity = "error"
 
+# Matches a glob of plain characters and `*`. Other patterns in a client's settings are not interpreted.
+_SIMPLE_GLOB = re.compile(r"[\w*./-]+")
 
-def _example(path: str) -> str:
-    """A real path for one with wildcards or placeholders."""
+
+def _sample_path(path: str) -> str:
+    """Return a concrete path for one with wildcards or placeholders, such as `docs/x.md` for `docs/<task>.md`."""
     return globs.fill(as_glob(path), "x")
 
 
-def _denial(project: Project, role: RoleFile, place: Place, path: str) -> Finding | None:
+def _denied_by_settings(project: Project, role: RoleFile, place: Place, path: str) -> Finding | None:
+    """Return a finding if the settings of one of the role's clients forbid edits to `path`."""
     for client in clients_of(role):
-        for glob, where in project.settings[client].denied:
-            if re.fullmatch(r"[\w*./-]+", glob) and globs.matches(glob, _example(path)):
-                message = f"`{role.name}` must write `{path}`, which the settings deny to every agent"
-                found = finding(role, place, message, "narrow the denial, or move the file out from under it")
-                return found._replace(related=(Related(where, "denied here"),))
+        for glob, entry_place in project.settings[client].denied:
+            if _SIMPLE_GLOB.fullmatch(glob) and globs.matches(glob, _sample_path(path)):
+                message = f"`{role.name}` must write `{path}`, but the settings forbid every agent to edit it"
+                hint = "narrow that entry in the settings, or use a path that it does not match"
+                return finding(role, place, message, hint)._replace(related=(Related(entry_place, "denied here"),))
     return None
 
 
-def _obstacle(role: RoleFile, path: str) -> tuple[str, str] | None:
+def _reason_and_hint(role: RoleFile, path: str) -> tuple[str, str] | None:
+    """Return why the role's own definition keeps it from writing `path`, and a hint. Return None if it does not."""
     declared = role.declared
-    if declared and path.startswith(("/", "~", "$")):
+    if declared and path.startswith(("/", "~", "$")):  # this may be the temporary folder, where any role may write
         return None
     if declared and not declared.writes:
-        return "it has `write: none`", "give it that file as its `write`, or have it reply instead"
-    if declared and declared.zone and "/" in path and not globs.covers(declared.zone, _example(path)):
+        return "it has `write: none`", "set its `write` to that file, or have it reply instead"
+    if declared and declared.zone and "/" in path and not globs.covers(declared.zone, _sample_path(path)):
         return "that is outside its zone", "add the file to its `write`"
     if not declared and not role.can_edit and not role.has_shell:
-        hint = CLIENTS[role.client].format.editing_hint
-        return "it has no tool to write with", f"{hint} and state its zone, or have it reply instead"
+        allow_editing = CLIENTS[role.client].format.editing_hint
+        return "it has no tool to write with", f"{allow_editing} and say where it may write, or have it reply instead"
     return None
 
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in project.roles:
-        verdict = role.declared.verdict_file if role.declared else None
-        if verdict and (denied := _denial(project, role, role.place("write"), verdict)):
+        verdict_file = role.declared.verdict_file if role.declared else None
+        if verdict_file and (denied := _denied_by_settings(project, role, role.place("write"), verdict_file)):
             yield denied
             continue
+        # Only the first file that a role cannot write is reported.
         for order in reading(role.prompt.text).writes:
             path = order.subject
-            if obstacle := _obstacle(role, path):
-                message = f"`{role.name}` is told to write {f'`{path}`' if path else 'a file'}, but {obstacle[0]}"
-                yield finding(role, order_place(role.prompt, order), message, obstacle[1])
+            if problem := _reason_and_hint(role, path):
+                reason, hint = problem
+                file = f"`{path}`" if path else "a file"
+                message = f"`{role.name}` is told to write {file}, but {reason}"
+                yield finding(role, order_place(role.prompt, order), message, hint)
                 break
-            if path and (denied := _denial(project, role, order_place(role.prompt, order), path)):
+            if path and (denied := _denied_by_settings(project, role, order_place(role.prompt, order), path)):
                 yield denied
                 break

@@ -1,6 +1,9 @@
-"""A gate's verifier waits to be asked for a review, not for work that is claimed done.
+"""A verifier's description says to call it on request, not when work is finished.
 
-Nobody says "review" at the moment when a task is about to be closed unchecked. English and Russian are judged.
+A verifier is a role that checks work before it is accepted. If it is called only when someone asks for a review, every
+task for which nobody asks is accepted unchecked. Its description should say to call it whenever work is claimed done.
+
+Descriptions in English and Russian are checked.
 
 ### Bad
 
@@ -47,5 +50,5 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         if waits_for_request(text) and not fires_on_completion(text):
             message = f"`{role.name}` is called only when someone asks for it"
-            hint = 'tie it to the claim, as in "Use when work is claimed done, before the task is closed."'
+            hint = 'have it called for all finished work: "Use when work is claimed done, before the task is closed."'
             yield finding(role, role.place("description"), message, hint)

@@ -1,1 +1,1 @@
-"""Things that a role names and the repository no longer has: one module for each kind of thing."""
+"""Find things that a role names and the repository no longer has. There is one module for each kind of thing."""

@@ -1,4 +1,4 @@
-"""Roles, skills and slash commands that were deleted or renamed."""
+"""Find mentions of roles, skills and slash commands that were deleted or renamed."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _CALLED = re.compile(r"[`*\s]*(?:sub-?)?(?:agent|role|skill|command)", re.IGNORE
 
 
 def _defined(path: str) -> tuple[str, str] | None:
-    """The kind and the name of what a file defines, if it lies where a client or a plugin keeps such things."""
+    """Return the kind and the name of the role, skill or command that a file defines, judging by its path."""
     found = _DEFINITION.search(path) if path.startswith((".", *_KINDS)) else None
     if found is None:
         return None
@@ -25,7 +25,7 @@ def _defined(path: str) -> tuple[str, str] | None:
 
 
 def _is_a_name(mention: Mention, kind: str) -> bool:
-    """`tester` and `code-review` are also plain English, unless the text marks them as names."""
+    """Return whether the text marks a word such as `tester` as a name, rather than using it as plain English."""
     text = mention.excerpt.text
     before, after = text[mention.start - 1 : mention.start], text[mention.end : mention.end + 20]
     if before in ("/", "@") or _CALLED.match(after):
@@ -55,22 +55,22 @@ def find(evidence: Evidence) -> Iterator[Stale]:
             gone[defined[1]] = defined[0], path
     if not gone:
         return
-    living = {defined[1] for path in evidence.files if (defined := _defined(path))}
-    living |= {role.name for role in evidence.roles}
-    gone = {name: entry for name, entry in gone.items() if name not in living and name != "README"}
+    existing = {defined[1] for path in evidence.files if (defined := _defined(path))}
+    existing |= {role.name for role in evidence.roles}
+    gone = {name: entry for name, entry in gone.items() if name not in existing and name != "README"}
     pattern = re.compile(rf"(?<![\w.:-])(?<!\w/)(?:{'|'.join(map(re.escape, gone)) or '(?!)'})(?![\w/-]|\.\w)")
-    faults = []
+    found = []
     for role in evidence.roles:
-        faults += [(role, name, place) for name, place in _preloaded_skills(role) if name in gone]
+        found += [(role, name, place) for name, place in _preloaded_skills(role) if name in gone]
         for mention, _ in mentions(role, pattern):
             if _is_a_name(mention, gone[mention.text][0]) and mention.stance.is_relied_on:
-                faults.append((role, mention.text, mention.place))
-    moves = history.successors({gone[name][1] for _, name, _ in faults})
-    for role, name, place in faults:
+                found.append((role, mention.text, mention.place))
+    moves = history.successors({gone[name][1] for _, name, _ in found})
+    for role, name, place in found:
         kind, path = gone[name]
         commit, successor = history.deleted_files[path].commit, _defined(moves.get(path, ""))
         if successor:
-            fate = f"is a {kind} that was renamed to `{successor[1]}` in {commit}"
-            yield Stale(role, place, name, fate, (name, successor[1]))
+            explanation = f"is a {kind} that was renamed to `{successor[1]}` in {commit}"
+            yield Stale(role, place, name, explanation, (name, successor[1]))
         else:
             yield Stale(role, place, name, f"is a {kind} that was removed in {commit}")

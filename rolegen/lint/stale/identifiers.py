@@ -1,4 +1,4 @@
-"""Names and versioned values that the code once had, and has no longer."""
+"""Find mentions of identifiers and versioned values that the code no longer contains."""
 
 import re
 from collections.abc import Iterator
@@ -33,8 +33,8 @@ _MAX_LINE = 300
 Named = tuple[RoleFile, Mention]
 
 
-def _was_ours(term: str, data: bytes) -> bool:
-    """Whether the project itself defined it. A library's name is not wrong for being out of use."""
+def _is_defined_in(term: str, data: bytes) -> bool:
+    """Return whether this file defines the term. A library's name stays valid when the project stops using it."""
     if term.isdigit():
         return re.search(rf"(?i:port|localhost)\W{{1,4}}{term}\b".encode(), data) is not None
     if not _NAME.fullmatch(term):
@@ -44,8 +44,8 @@ def _was_ours(term: str, data: bytes) -> bool:
     return any(pattern.search(line[:_MAX_LINE]) for line in data.split(b"\n") if term.encode() in line)
 
 
-def _is_its_own(role: RoleFile, term: str) -> bool:
-    """Whether the role's sample code defines the name."""
+def _is_defined_in_prompt(role: RoleFile, term: str) -> bool:
+    """Return whether the role's sample code defines the name."""
     return any(f"{word} {term}" in role.prompt.text for word in ("const", "let", "def", "function", "class", "private"))
 
 
@@ -58,7 +58,7 @@ def _last_definitions(code: Codebase, wanted: set[str], revisions: list[Revision
     terms = Terms(wanted)
     found: dict[str, Revision] = {}
     for revision, data in code.earlier_contents(revisions):
-        defined = {term for term in terms.found_in(data) if _was_ours(term.decode(), data)}
+        defined = {term for term in terms.found_in(data) if _is_defined_in(term.decode(), data)}
         found |= {term.decode(): revision for term in defined}
         terms.drop(defined)
         if not terms:
@@ -72,23 +72,23 @@ def _removed(evidence: Evidence, code: Codebase, missing: list[Named], revisions
         gone = removals.get(mention.text)
         if gone is None:
             continue
-        just_after = gone.commit._replace(age=gone.commit.age - 1)  # a role may come with the very change
+        just_after = gone.commit._replace(age=gone.commit.age - 1)  # the same commit may have added the role
         if evidence.provenance.is_repo_specific(role) or evidence.provenance.said_before(
             role, mention.text, just_after
         ):
-            fate = f"is nowhere in the code: it left {gone.path} in {gone.commit}"
-            yield Stale(role, mention.place, mention.text, fate)
+            explanation = f"is no longer in the code: it was removed from {gone.path} in {gone.commit}"
+            yield Stale(role, mention.place, mention.text, explanation)
 
 
 def _other_versions(code: Codebase, missing: list[Named]) -> Iterator[Stale]:
-    """The code has the same model or address, in another version."""
+    """Yield the mentions of a model id or an address that the code has in another version."""
     patterns = {mention.text: _in_any_version(mention.text) for _, mention in missing}
     used = code.first_matches(set(patterns.values()))
     for role, mention in missing:
         if found := used.get(patterns[mention.text]):
             path, value = found
             if value not in role.prompt.text:
-                yield Stale(role, mention.place, mention.text, f"is nowhere in the code: {path} has `{value}`")
+                yield Stale(role, mention.place, mention.text, f"is not in the code: {path} has `{value}`")
 
 
 def _in_any_version(value: str) -> str:
@@ -109,7 +109,7 @@ def find(evidence: Evidence) -> Iterator[Stale]:
     named = [entry for role in roles for entry in _named(role)]
     absent = code.absent({mention.text for _, mention in named})
     missing = [(role, mention) for role, mention in named if mention.text in absent]
-    missing = [(role, m) for role, m in missing if not _is_its_own(role, m.text) and m.stance.is_relied_on]
+    missing = [(role, m) for role, m in missing if not _is_defined_in_prompt(role, m.text) and m.stance.is_relied_on]
     if missing:
         yield from _removed(evidence, code, missing, revisions)
     versioned = [

@@ -1,4 +1,4 @@
-"""What the finders of stale references share: a mention, a fault, and the evidence about the repository."""
+"""The types that the finders of stale references share."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _MAX_MANIFESTS = 300
 
 
 class Mention(NamedTuple):
-    """`text` stands at offset `start` of a role's prompt or description."""
+    """A piece of text at the offset `start` of a role's prompt or description."""
 
     text: str
     start: int
@@ -35,7 +35,7 @@ class Mention(NamedTuple):
 
     @property
     def is_quoted(self) -> bool:
-        """Whether it stands in a code span."""
+        """Whether it is inside backticks."""
         text = self.excerpt.text
         return text.count("`", text.rfind("\n", 0, self.start) + 1, self.start) % 2 == 1
 
@@ -45,29 +45,34 @@ class Mention(NamedTuple):
 
 
 class Stale(NamedTuple):
-    """One mention of a thing that is gone. Those with one `subject` are one fault, and `fate` is what became of it."""
+    """One mention of something that the repository no longer has."""
 
     role: RoleFile
     place: Place
     subject: str
-    fate: str
+    """The thing's name. A role's mentions of one subject are reported as one finding."""
+    explanation: str
+    """What happened to it, as the rest of a sentence: "was deleted in commit 1a2b3c4", for example."""
     replacement: tuple[str, str] | None = None
+    """The old and the new text for a fix."""
     evidence: Related | None = None
+    """Another place that shows the problem, such as a line of a manifest."""
 
 
 def mentions(role: RoleFile, pattern: re.Pattern[str]) -> Iterator[tuple[Mention, re.Match[str]]]:
+    """Yield each match of `pattern` in the role's prompt and description."""
     for excerpt in (role.prompt, _description(role)):
         for found in pattern.finditer(excerpt.text):
             yield Mention(found[0], found.start(), excerpt), found
 
 
 def _description(role: RoleFile) -> Excerpt:
-    """Sample conversations in it are made up."""
+    """Return the description up to its first `<example>`, because the names in examples are invented."""
     return Excerpt(role.description.partition("<example")[0], role.source, role.place("description").line)
 
 
 class Evidence:
-    """What the repository holds, and what it held."""
+    """The repository's current and earlier files and manifests."""
 
     def __init__(self, project: Project) -> None:
         self.project, self.history, self.roles = project, project.history, project.roles
@@ -83,14 +88,14 @@ class Evidence:
 
     @cached_property
     def manifests(self) -> dict[str, Manifest | None]:
-        """None for one that cannot be read."""
+        """The current manifests, such as package.json, by path. The value is None if one cannot be read."""
         paths = sorted(filter(is_manifest, self.files), key=len)[:_MAX_MANIFESTS]
         sources = {path: self.project.workspace.try_read(path) for path in paths}
         return {path: read_manifest(path, source.text) if source else None for path, source in sources.items()}
 
     @cached_property
     def past_manifests(self) -> list[tuple[str, Manifest, Commit]]:
-        """Each with the commit that replaced it, newest first."""
+        """The committed versions of the manifests, newest first, each with the commit that replaced it."""
         paths = sorted(filter(is_manifest, self.history.revisions), key=len)[:_MAX_MANIFESTS]
         read = ((old.path, read_manifest(old.path, old.text), until) for old, until in self.history.versions(paths))
         return [(path, manifest, until) for path, manifest, until in read if manifest]

@@ -1,4 +1,4 @@
-"""Dependencies that the project dropped, and versions that its manifests contradict."""
+"""Find mentions of removed dependencies, and of versions that do not match the manifests."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _ALIASES = {
     "nestjs": "@nestjs/core",
     "angular": "@angular/core",
 }
-# Their second number is the one that people mean.
+# For these, the minor version is compared too, as in Python 3.11.
 _BY_MINOR = ("python", "go", "spring-boot", "typescript", "django")
 _LANGUAGES = ("python", "go", "java", "node")
 _BOUND = re.compile(r"(>=?|\^|~=?|==?)?\s*v?(\d+(?:\.\d+)?)")
@@ -37,7 +37,7 @@ def _package(written: str) -> str:
 
 
 def _allows(package: str, asked: str, said: Number, is_minimum: bool) -> bool:
-    """Whether what a role says can be true of a manifest that asks for `asked`."""
+    """Return whether the version that a role states is compatible with the manifest's requirement, `asked`."""
     bound = _BOUND.match(asked)
     if bound is None or "||" in asked:
         return True
@@ -46,7 +46,7 @@ def _allows(package: str, asked: str, said: Number, is_minimum: bool) -> bool:
     said, wanted = said[:depth], wanted[:depth]
     if said > wanted:
         return (bound[1] or "").startswith(">") or (bound[1] == "^" and said[0] == wanted[0])
-    # "React 18+" is true of React 19. "Go 1.21+" says that 1.21 will do, and it will not.
+    # "React 18+" is true of React 19. But "Go 1.21+" is wrong if the project needs a later Go.
     return said == wanted or (is_minimum and package not in _LANGUAGES)
 
 
@@ -62,15 +62,15 @@ def _contradicted(evidence: Evidence) -> Iterator[Stale]:
             if not mention.stance.is_relied_on:
                 continue
             path = min(asked, key=len)
-            fate = f"is contradicted by {path}, which asks for {asked[path]}"
+            explanation = f"does not match {path}, which requires {asked[path]}"
             past = (entry for entry in evidence.past_manifests if entry[0] == path and package in entry[1].packages)
             commit = next(
                 (until for _, old, until in past if _allows(package, old.packages[package], said, is_minimum)), None
             )
             if commit or evidence.provenance.is_repo_specific(role):
-                fate += f" since {commit}" if commit else ""
+                explanation += f" since {commit}" if commit else ""
                 yield Stale(
-                    role, mention.place, f"{found[1]} {found[2]}", fate, evidence=_line(evidence, path, package)
+                    role, mention.place, f"{found[1]} {found[2]}", explanation, evidence=_line(evidence, path, package)
                 )
 
 
@@ -89,13 +89,13 @@ def _spellings(package: str) -> set[str]:
 
 
 def _is_a_name(mention: Mention) -> bool:
-    """`requests` and `motion` are also plain English, unless the text marks them as names."""
+    """Return whether the text marks a word such as `requests` as a name, rather than using it as plain English."""
     text = mention.text
     return bool(re.search(r"[@/-]|[a-z][A-Z]|^[A-Z]{4}", text)) or mention.is_quoted or _is_capitalised(mention)
 
 
 def _is_capitalised(mention: Mention) -> bool:
-    """In the middle of a sentence that is no heading."""
+    """Return whether the word is capitalised in the middle of a sentence that is not a heading."""
     text = mention.excerpt.text
     before = text[text.rfind("\n", 0, mention.start) + 1 : mention.start]
     return (
@@ -123,7 +123,8 @@ def _dropped(evidence: Evidence) -> Iterator[Stale]:
             if evidence.provenance.said_before(role, mention.text, commit) or evidence.provenance.is_repo_specific(
                 role
             ):
-                yield Stale(role, mention.place, mention.text, f"is a dependency that left {path} in {commit}")
+                explanation = f"is a dependency that was removed from {path} in {commit}"
+                yield Stale(role, mention.place, mention.text, explanation)
 
 
 def find(evidence: Evidence) -> Iterator[Stale]:

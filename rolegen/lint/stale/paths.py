@@ -1,4 +1,4 @@
-"""Files and folders that were deleted or moved, however a role spells them."""
+"""Find mentions of files and folders that were deleted or moved, as paths or as Python imports."""
 
 import posixpath
 import re
@@ -23,8 +23,8 @@ _MAX_FOLLOWED = 200
 _HOME_DEPTH = 4  # /home/USER/PROJECT/…
 
 
-class Gone(NamedTuple):
-    """`mention` is the part of what a role wrote that stands for the departed `path`."""
+class DeletedMention(NamedTuple):
+    """A role's `mention` of the deleted `path`. `is_exact` says that it gives the path in full."""
 
     role: RoleFile
     mention: Mention
@@ -36,7 +36,9 @@ class Gone(NamedTuple):
         return self.is_exact and "/" in self.mention.text
 
 
-class Departures:
+class DeletedPaths:
+    """The files and folders that git history has and the working tree does not."""
+
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.history, self.project = evidence, evidence.history, evidence.project
         self.paths = with_folders(self.history.deleted_files) - evidence.present
@@ -45,7 +47,7 @@ class Departures:
 
     @cached_property
     def _files_under(self) -> dict[str, list[str]]:
-        """For each departed file or folder, the files that it stood for, the last to go first."""
+        """For each deleted file or folder, the deleted files at or under it, most recently deleted first."""
         found: dict[str, list[str]] = {}
         for file in sorted(self.history.deleted_files, key=lambda path: self.history.deleted_files[path].commit):
             path = file
@@ -60,25 +62,25 @@ class Departures:
     def commit(self, path: str) -> Commit:
         return self.history.deleted_files[self._files_under[path][0]].commit
 
-    def named_by(self, role: RoleFile) -> Iterator[Gone]:
+    def named_by(self, role: RoleFile) -> Iterator[DeletedMention]:
         for mention, _ in mentions(role, PATH_LIKE):
             if gone := self._match(role, mention._replace(text=mention.text.rstrip(".]>"))):
                 yield gone
         for mention, _ in mentions(role, _IMPORT):
             module = mention.text.replace(".", "/")
-            if not self._is_importable(module) and (path := self._departed(f"{module}.py", "/" in module)):
-                yield Gone(role, mention, path, is_exact=path == f"{module}.py")
+            if not self._is_importable(module) and (path := self._deleted_path(f"{module}.py", "/" in module)):
+                yield DeletedMention(role, mention, path, is_exact=path == f"{module}.py")
 
     def _is_importable(self, module: str) -> bool:
-        """A bare name must be at the top: a module that moved into a package is imported by another name."""
+        """Return whether the module still exists. A bare name does not match a module that is inside a package."""
         places = self._now.ending_in(module) + self._now.ending_in(f"{module}.py")
         return any(
             posixpath.join(posixpath.dirname(path), "__init__.py") not in self.evidence.present or "/" in module
             for path in places
         )
 
-    def _match(self, role: RoleFile, mention: Mention) -> Gone | None:
-        """The file itself; or else the nearest folder above it, if that is gone as a whole."""
+    def _match(self, role: RoleFile, mention: Mention) -> DeletedMention | None:
+        """Return the deleted file that a mention names, or else the nearest deleted folder above it."""
         rooted = _ROOTED.match(mention.text)
         written = mention.text[rooted.end() if rooted else 0 :]
         if written.startswith(("/", "~")):
@@ -91,18 +93,18 @@ class Departures:
             return None
         for ending in ("", *_MODULE_ENDINGS):
             if (not ending or "/" in path) and (
-                found := self._departed(path + ending, may_be_deeper="/" in path or "." in path)
+                found := self._deleted_path(path + ending, may_be_deeper="/" in path or "." in path)
             ):
-                return Gone(role, _up_to(mention, path), found, is_exact=found == path)
+                return DeletedMention(role, _up_to(mention, path), found, is_exact=found == path)
         folder = posixpath.dirname(path)
         while "/" in folder and folder not in self.paths:
             folder = posixpath.dirname(folder)
         if folder in self.paths and "/" in folder and not self._is_there(role, folder):
-            return Gone(role, _up_to(mention, folder), folder, is_exact=True)
+            return DeletedMention(role, _up_to(mention, folder), folder, is_exact=True)
         return None
 
     def _from_root(self, absolute: str) -> str:
-        """A path on its author's machine, cut down to the longest tail that this repository has known."""
+        """Return the longest tail of a path under a home folder that starts at a top-level name of this repository."""
         parts = absolute.split("/")
         if not absolute.startswith(("/Users/", "/home/")):
             return ""
@@ -114,11 +116,11 @@ class Departures:
     def _is_there(self, role: RoleFile, path: str) -> bool:
         if path in self.evidence.present:
             return True
-        if path in self.paths and "/" in path:  # the same name deeper down is then where it went
+        if path in self.paths and "/" in path:  # the same path deeper down is probably where it was moved
             return locate(self.project, role, path) is not None
         return any(self._now.ending_in(path + ending) for ending in ("", *_MODULE_ENDINGS))
 
-    def _departed(self, path: str, may_be_deeper: bool) -> str | None:
+    def _deleted_path(self, path: str, may_be_deeper: bool) -> str | None:
         if path in self.paths:
             return path
         deeper = [other for other in self._past.ending_in(path) if other in self.paths] if may_be_deeper else []
@@ -130,26 +132,26 @@ def _up_to(mention: Mention, path: str) -> Mention:
     return Mention(path, mention.start + start, mention.excerpt) if start >= 0 else mention
 
 
-def _was_meant(departures: Departures, gone: Gone) -> bool:
-    """A name that many repositories share counts only if this role knew this file."""
-    role, text, provenance = gone.role, gone.mention.text, departures.evidence.provenance
-    if provenance.said_before(role, text, departures.commit(gone.path)):
+def _was_meant(deleted: DeletedPaths, gone: DeletedMention) -> bool:
+    """Return whether the role meant this deleted file, rather than a file of that name in another repository."""
+    role, text, provenance = gone.role, gone.mention.text, deleted.evidence.provenance
+    if provenance.said_before(role, text, deleted.commit(gone.path)):
         return gone.is_exact or bool(_COMPOUND.search(text)) or provenance.is_repo_specific(role)
     return gone.is_specific and provenance.is_repo_specific(role)
 
 
-def _faults(project: Project, departures: Departures, named: list[Gone]) -> list[Gone]:
-    """Once one role is shown to mean a file, so do the others that spell out its path."""
+def _reportable(project: Project, deleted: DeletedPaths, named: list[DeletedMention]) -> list[DeletedMention]:
+    """Return the mentions to report. If one role meant a deleted file, so did each role that gives its full path."""
     relied_on = [gone for gone in named if gone.mention.stance.is_relied_on]
-    meant = {gone for gone in relied_on if _was_meant(departures, gone)}
+    meant = {gone for gone in relied_on if _was_meant(deleted, gone)}
     proven = {gone.path for gone in meant}
-    faults = [gone for gone in relied_on if gone in meant or (gone.is_specific and gone.path in proven)]
-    hidden = project.workspace.ignored({gone.path + end for gone in faults for end in ("", "/")})
-    return [gone for gone in faults if hidden.isdisjoint((gone.path, f"{gone.path}/"))]
+    reportable = [gone for gone in relied_on if gone in meant or (gone.is_specific and gone.path in proven)]
+    ignored = project.workspace.ignored({gone.path + end for gone in reportable for end in ("", "/")})
+    return [gone for gone in reportable if ignored.isdisjoint((gone.path, f"{gone.path}/"))]
 
 
 def _successor(path: str, files: list[str], moves: dict[str, str]) -> str | None:
-    """A folder has one if most of its files moved to one place."""
+    """Return the new path of a file or folder. A folder has one if most of its files moved to the same place."""
     places = []
     for file in files:
         tail = file.removeprefix(path)
@@ -162,13 +164,13 @@ def _successor(path: str, files: list[str], moves: dict[str, str]) -> str | None
 def find(evidence: Evidence) -> Iterator[Stale]:
     if not evidence.history.deleted_files:
         return
-    departures = Departures(evidence)
-    named = [gone for role in evidence.roles for gone in departures.named_by(role)]
+    deleted = DeletedPaths(evidence)
+    named = [gone for role in evidence.roles for gone in deleted.named_by(role)]
     made = {gone.path for gone in named if gone.mention.stance.is_made}
-    faults = _faults(evidence.project, departures, named)
-    moves = evidence.history.successors({file for gone in faults for file in departures.files_under(gone.path)})
-    for role, mention, path, is_exact in faults:
-        commit, successor = departures.commit(path), _successor(path, departures.files_under(path), moves)
+    reportable = _reportable(evidence.project, deleted, named)
+    moves = evidence.history.successors({file for gone in reportable for file in deleted.files_under(gone.path)})
+    for role, mention, path, is_exact in reportable:
+        commit, successor = deleted.commit(path), _successor(path, deleted.files_under(path), moves)
         if successor:
             replacement = (mention.text, successor) if is_exact and mention.text == path else None
             yield Stale(role, mention.place, path, f"was renamed to `{successor}` in {commit}", replacement)

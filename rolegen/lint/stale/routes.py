@@ -1,4 +1,4 @@
-"""Pages and endpoints that are gone, in frameworks where a route is a file."""
+"""Find mentions of deleted pages and endpoints, in frameworks where a route is a file."""
 
 import re
 from collections.abc import Iterator
@@ -19,17 +19,17 @@ def _route(path: str) -> str | None:
 
 
 def find(evidence: Evidence) -> Iterator[Stale]:
-    departed = sorted(evidence.history.deleted_files.values(), reverse=True)
-    gone = {route: deletion for deletion in departed if (route := _route(deletion.path))}
+    deletions = sorted(evidence.history.deleted_files.values(), reverse=True)
+    gone = {route: deletion for deletion in deletions if (route := _route(deletion.path))}
     if not gone:
         return
-    living = set(filter(None, map(_route, evidence.files)))
+    existing = set(filter(None, map(_route, evidence.files)))
     for role in evidence.roles:
         for mention, _ in mentions(role, _ADDRESS):
             route = _PARAMETER.sub("*", mention.text).rstrip("/")
-            if route not in gone or any(f"{other}/".startswith(f"{route}/") for other in living):
+            if route not in gone or any(f"{other}/".startswith(f"{route}/") for other in existing):
                 continue
             deletion = gone[route]
             if mention.stance.is_relied_on and evidence.provenance.said_before(role, mention.text, deletion.commit):
-                fate = f"is a route that is gone: {deletion.commit} took away {deletion.path}"
-                yield Stale(role, mention.place, mention.text, fate)
+                explanation = f"is a route that no longer exists: {deletion.path} was deleted in {deletion.commit}"
+                yield Stale(role, mention.place, mention.text, explanation)

@@ -1,4 +1,4 @@
-"""Scripts and make targets that a manifest no longer has, and package managers that the project has left."""
+"""Find mentions of scripts and make targets that no longer exist, and of package managers that were replaced."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _LOCK_FILES = {
 }
 _FAMILIES = (("npm", "pnpm", "yarn", "bun"), ("poetry", "pipenv", "uv"))
 _MANAGER = re.compile(rf"\b({'|'.join(_LOCK_FILES)})(?= +(?:run|install|ci|add|test|build|dev|lint|sync)\b(?! +-g))")
-_SLIP_LIKENESS = 0.6
+_MIN_NAME_SIMILARITY = 0.6
 
 
 def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
@@ -28,6 +28,7 @@ def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
         for mention, found in mentions(role, _TASK):
             runner = "npm" if found[1] in _FAMILIES[0] else found[1]
             task, current = found[3], evidence.manifests
+            noun = "script" if runner == "npm" else "target"
             own = {path: manifest for path, manifest in current.items() if manifest and manifest.runner == runner}
             if any(m.is_open or task in m.tasks or task in m.packages for m in own.values()):
                 continue
@@ -38,33 +39,40 @@ def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
             path, before, commit = next(past, (None, None, None))
             if path and before and commit:
                 gained = own[path].tasks - before.tasks if path in own else set()
-                fate = f"runs a task that left {path} in {commit}"
-                if likely := nearest(task, gained, _SLIP_LIKENESS):
-                    fate += f"; it now has `{likely}`"
-                yield Stale(role, mention.place, mention.text, fate)
+                explanation = f"runs a {noun} that was removed from {path} in {commit}"
+                if likely := nearest(task, gained, _MIN_NAME_SIMILARITY):
+                    explanation += f"; the file now has `{likely}`"
+                yield Stale(role, mention.place, mention.text, explanation)
             elif own and (found[2] or runner != "npm") and evidence.provenance.is_repo_specific(role):
                 path = min(own, key=len)
-                fate = f"runs a task that {path} does not have"
-                yield Stale(role, mention.place, mention.text, fate, evidence=Related(Place(path), "the tasks"))
+                explanation = f"runs a {noun} that {path} does not have"
+                yield Stale(
+                    role,
+                    mention.place,
+                    mention.text,
+                    explanation,
+                    evidence=Related(Place(path), f"the {noun}s are defined here"),
+                )
 
 
-def _left_managers(evidence: Evidence) -> Iterator[Stale]:
-    """The project's lock file for one is gone, and it has another's."""
+def _replaced_managers(evidence: Evidence) -> Iterator[Stale]:
+    """Yield the mentions of a package manager whose lock file was deleted, if the project has another's."""
     if not any(lock in evidence.history.deleted_files for locks in _LOCK_FILES.values() for lock in locks):
         return
     names = {path.rpartition("/")[2] for path in evidence.files}
     used = [manager for manager, locks in _LOCK_FILES.items() if names.intersection(locks)]
     for role in evidence.roles:
         for mention, _ in mentions(role, _MANAGER):
-            left = mention.text
-            rivals = [other for family in _FAMILIES if left in family for other in family if other in used]
-            gone = next(filter(None, map(evidence.history.deleted_files.get, _LOCK_FILES[left])), None)
-            if not gone or not rivals or left in used or rivals[0] in role.prompt.text.split():
+            manager = mention.text
+            others = [other for family in _FAMILIES if manager in family for other in family if other in used]
+            gone = next(filter(None, map(evidence.history.deleted_files.get, _LOCK_FILES[manager])), None)
+            if not gone or not others or manager in used or others[0] in role.prompt.text.split():
                 continue
-            if mention.stance.is_relied_on and evidence.provenance.said_before(role, left, gone.commit):
-                yield Stale(role, mention.place, left, f"gave way to `{rivals[0]}`: {gone.commit} deleted {gone.path}")
+            if mention.stance.is_relied_on and evidence.provenance.said_before(role, manager, gone.commit):
+                explanation = f"was replaced by `{others[0]}`: {gone.path} was deleted in {gone.commit}"
+                yield Stale(role, mention.place, manager, explanation)
 
 
 def find(evidence: Evidence) -> Iterator[Stale]:
     yield from _missing_tasks(evidence)
-    yield from _left_managers(evidence)
+    yield from _replaced_managers(evidence)

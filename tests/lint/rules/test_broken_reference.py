@@ -12,14 +12,15 @@ from support.rules import WHEN
         "Does it follow the conventions in STYLE.md? Look for any guidelines in TEAM.md.",
     ],
 )
-def test_what_is_no_order_raises_nothing(project, body):
+def test_conditions_prohibitions_and_examples_are_not_reported(project, body):
     project.role("helper", body, "tools: Read, Skill, mcp__db__query", WHEN)
     project.write(".claude/agents/README.md", "Our roles.\n")
     assert project.findings() == []
 
 
-def test_a_file_that_git_ignores_need_not_be_there(project):
+def test_a_missing_file_that_git_ignores_is_not_reported(project):
     project.role(body="Read `tmp/state.json`. Then read `ops/gone.md`.")
     project.write(".gitignore", "tmp/\n")
     project.commit()
-    assert ["`ops/gone.md`" in finding["message"] for finding in project.findings("broken-reference")] == [True]
+    (finding,) = project.findings("broken-reference")
+    assert "`ops/gone.md`" in finding["message"]

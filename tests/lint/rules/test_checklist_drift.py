@@ -11,14 +11,15 @@ RUSSIAN = [
 ]
 
 
-def drift(project, body, rules=POINTS):
-    project.write("AGENTS.md", rules if isinstance(rules, str) else "## Done\n" + bullets(rules))
+def drift(project, body, guidelines=POINTS):
+    """Write AGENTS.md, from text or a list of points, and a role with this prompt. Return the findings."""
+    project.write("AGENTS.md", guidelines if isinstance(guidelines, str) else "## Done\n" + bullets(guidelines))
     project.role(body=body)
     return project.findings("checklist-drift")
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "what"),
+    ("old", "new", "description"),
     [
         ("3 seconds", "8 seconds", "a number"),
         ("3 seconds", "3 minutes", "a number"),
@@ -27,22 +28,22 @@ def drift(project, body, rules=POINTS):
         ("tox -e unit", "tox -e unit --fast", "a command"),
         ("tests/data/", "tests/files/", "a path"),
         ("never ", "", "a negation"),
-        ("must be", "may be", "binding"),
-        ("must be", "should be", "binding"),
+        ("must be", "may be", "how strictly it is required"),
+        ("must be", "should be", "how strictly it is required"),
         ("staging", "production", "a word"),
         ("idempotent", "nonidempotent", "a word"),
         ("Every queue", "Some queue", "a condition"),
         ("не более 5", "не менее 5", "direction"),
         ("не пишутся", "пишутся", "a negation"),
-        ("должен", "может", "binding"),
+        ("должен", "может", "how strictly it is required"),
         ("в журнал", "в переменные", "a word"),
     ],
 )
-def test_a_change_of_meaning(project, old, new, what):
-    rules = POINTS if old.isascii() else RUSSIAN
-    (finding,) = drift(project, bullets(rules).replace(old, new), rules)
-    index = next(number for number, point in enumerate(rules) if old in point)
-    assert what in finding["message"]
+def test_a_change_of_meaning_is_reported(project, old, new, description):
+    guidelines = POINTS if old.isascii() else RUSSIAN
+    (finding,) = drift(project, bullets(guidelines).replace(old, new), guidelines)
+    index = next(number for number, point in enumerate(guidelines) if old in point)
+    assert description in finding["message"]
     assert (finding["line"], finding["related"][0]["line"]) == (6 + index, 2 + index)
 
 
@@ -66,37 +67,38 @@ def test_a_change_of_meaning(project, old, new, what):
         ("cluster.\n", "cluster.\n- Answer in English.\n"),
     ],
 )
-def test_a_change_of_form(project, old, new):
+def test_a_change_of_formatting_or_wording_is_not_drift(project, old, new):
     assert drift(project, bullets(POINTS).replace(old, new)) == []
     assert len(project.findings("checklist-copy")) == 1
 
 
-def test_order_selection_and_a_missing_point(project):
+def test_a_reordered_or_half_copied_list_is_fine_but_a_nearly_full_copy_is_reported(project):
     assert drift(project, bullets(reversed(POINTS))) == []
     assert drift(project, bullets(POINTS[:3])) == []
     (finding,) = drift(project, bullets(POINTS[:4]))
     assert [related["line"] for related in finding["related"]] == [6, 7]
 
 
-def test_independent_lists_and_labels(project):
+def test_an_unrelated_list_and_a_list_of_names_are_not_copies(project):
     assert drift(project, bullets(["Warm start takes 1 second on a laptop.", "Name fixtures after the bug."])) == []
     assert drift(project, bullets(["Go", "Kafka", "Helm"]), ["Go", "Kafka", "Helm", "Vault"]) == []
 
 
-def test_a_summary_is_held_only_to_the_figures(project):
+def test_a_summary_is_reported_only_for_a_changed_number(project):
     summary = [
         "On a clean checkout, `tox -e unit` passes.",
-        "At most 3 seconds is what it takes, a cold start.",
+        "At most 3 seconds is description it takes, a cold start.",
         "The audit trail never gets passwords written, whatever happens.",
         "The staging cluster is the target of load tests.",
     ]
     assert drift(project, bullets(summary)) == []
-    assert ["a number" in found["message"] for found in drift(project, bullets(summary).replace("3", "5"))] == [True]
+    (finding,) = drift(project, bullets(summary).replace("3", "5"))
+    assert "a number" in finding["message"]
 
 
-def test_a_block_of_commands_whose_program_was_replaced(project):
-    rules = "```sh\nbun install\nbun lint\nbun test\n```\n"
-    assert len(drift(project, rules.replace("bun", "yarn"), rules)) == 3
+def test_each_command_whose_program_was_replaced_is_reported(project):
+    guidelines = "```sh\nbun install\nbun lint\nbun test\n```\n"
+    assert len(drift(project, guidelines.replace("bun", "yarn"), guidelines)) == 3
 
 
 def test_a_table_may_be_copied_without_a_column(project):
@@ -105,38 +107,38 @@ def test_a_table_may_be_copied_without_a_column(project):
         ("Browser tests for pages", "a/b.md"),
         ("Load tests for queues", "a/l.md"),
     ]
-    rules = "".join(f"| {name} | `{path}` | block the merge |\n" for name, path in rows)
-    assert drift(project, "".join(f"| {name} | block the merge |\n" for name, _ in rows), rules) == []
+    guidelines = "".join(f"| {name} | `{path}` | block the merge |\n" for name, path in rows)
+    assert drift(project, "".join(f"| {name} | block the merge |\n" for name, _ in rows), guidelines) == []
 
 
-def test_a_look_alike_section_is_another_rule(project):
+def test_a_copy_of_one_section_is_not_drift_from_a_similar_section(project):
     other = [point.replace("3", "9").replace("unit", "ui") for point in POINTS]
     assert drift(project, bullets(other), f"## A\n{bullets(POINTS)}## B\n{bullets(other)}") == []
 
 
 @pytest.mark.parametrize(
-    "rules",
+    "guidelines",
     [
         "| Page | Budget |\n|---|---|\n| Home page | 100 kB |\n| Search page | 200 kB |\n| Cart page | 150 kB |\n",
         "```bash\nmake fmt\nmake vet\ngo test -count 200 ./...\n```\n",
     ],
 )
-def test_tables_and_command_blocks(project, rules):
-    assert drift(project, rules, rules) == []
-    assert len(drift(project, rules.replace("200", "900"), rules)) == 1
+def test_drift_in_a_table_or_a_command_block_is_reported_and_fixed(project, guidelines):
+    assert drift(project, guidelines, guidelines) == []
+    assert len(drift(project, guidelines.replace("200", "900"), guidelines)) == 1
     project.run("lint", "--fix", "--unsafe-fixes")
-    assert rules in project.read(".claude/agents/scout.md")
+    assert guidelines in project.read(".claude/agents/scout.md")
 
 
 @pytest.mark.parametrize("path", ["docs/bar.md", ".cursor/rules/a.mdc", "web/AGENTS.md", "CONTRIBUTING.md"])
-def test_where_rules_live(project, path):
+def test_each_kind_of_guideline_file_is_compared(project, path):
     project.write("CLAUDE.md", "See @docs/bar.md.\n")
     project.write(path, bullets(POINTS))
     project.role(body=bullets(POINTS).replace("3", "4"))
     assert [finding["related"][0]["path"] for finding in project.findings("checklist-drift", path)] == [path]
 
 
-def test_git_names_the_commit_that_dropped_a_point(project):
+def test_a_removed_guideline_is_reported_with_its_commit_unless_the_clone_is_shallow(project):
     drift(project, bullets(POINTS))
     project.commit()
     (finding,) = drift(project, bullets(POINTS), POINTS[:-1])
@@ -148,7 +150,7 @@ def test_git_names_the_commit_that_dropped_a_point(project):
     assert project.at(project.root.parent / "shallow").findings("checklist-drift") == []
 
 
-def test_a_list_moved_into_the_prompt_is_no_drift(project):
+def test_a_list_moved_into_the_prompt_is_not_drift(project):
     drift(project, "Look.")
     project.commit()
     drift(project, bullets(POINTS), "Be kind.\n")
@@ -157,7 +159,7 @@ def test_a_list_moved_into_the_prompt_is_no_drift(project):
 
 
 @pytest.mark.parametrize("points", [POINTS[1:], POINTS[:-1], [*POINTS, "One more."]])
-def test_a_stale_embed(project, points):
+def test_an_embedded_guideline_that_changed_is_reported_in_the_spec(project, points):
     project.write("AGENTS.md", "## Done\n" + bullets(POINTS))
     project.render(GATE + "    rules: {embed: AGENTS.md#Done}\n")
     assert project.findings("checklist-drift") == []
@@ -174,56 +176,62 @@ def test_a_copy_in_a_spec_or_in_toml_is_reported_on_its_own_line(project):
     assert places == [(".codex/agents/a.toml", 5), ("rolegen.yaml", 17)]
 
 
-def test_a_sentence_that_mentions_the_marker_hides_no_rule(project):
+def test_a_mention_of_the_block_marker_does_not_hide_the_guidelines_after_it(project):
     block = "<!-- rolegen:begin from rolegen.yaml -->\n<!-- rolegen:end -->\n"
     project.write("AGENTS.md", f"Leave the `<!-- rolegen:begin` block alone.\n\n{bullets(POINTS)}\n{block}".encode())
     project.role(body=bullets([re.sub(r"\d+", "7", point) for point in POINTS]))
     assert project.findings("checklist-drift")
 
 
-def over_time(project, body, *rules):
-    """The errors on a role that was written beside the first of these versions of the rules."""
-    for version in rules:
+def errors_after_commits(project, body, *versions):
+    """Commit each version of AGENTS.md in turn, with the same role, and return the findings that are not notes.
+
+    The id of the last commit is stored in `project.last_commit`.
+    """
+    for version in versions:
         drift(project, body, version)
-        project.last = project.commit()
+        project.last_commit = project.commit()
     return [found for found in project.findings("checklist-drift") if found["severity"] != "note"]
 
 
-def test_history_shows_the_commit_in_which_the_rule_left_its_copy_behind(project):
-    (finding,) = over_time(project, bullets(POINTS), POINTS, [point.replace("3", "2") for point in POINTS])
-    assert f"{project.last} changed the rule" in finding["message"]
+def test_the_message_names_the_commit_that_changed_the_guideline(project):
+    (finding,) = errors_after_commits(project, bullets(POINTS), POINTS, [point.replace("3", "2") for point in POINTS])
+    assert f"the guideline changed in commit {project.last_commit}" in finding["message"]
 
 
-def test_a_point_that_the_rules_gained(project):
-    (finding,) = over_time(project, bullets(POINTS[:-1]), POINTS[:-1], POINTS)
-    assert "lacks 1 point" in finding["message"] and project.last in finding["message"]
+def test_a_point_added_to_the_guidelines_later_is_an_error(project):
+    (finding,) = errors_after_commits(project, bullets(POINTS[:-1]), POINTS[:-1], POINTS)
+    assert "is missing 1 item" in finding["message"] and project.last_commit in finding["message"]
 
 
-def test_a_command_that_the_rules_renamed(project):
-    rules = "Before a release, always migrate the database with `npm run {}`.\n"
-    (finding,) = over_time(project, "End with `npm run migrate`.", rules.format("migrate"), rules.format("db:migrate"))
+def test_a_command_that_the_guidelines_renamed_is_an_error(project):
+    guidelines = "Before a release, always migrate the database with `npm run {}`.\n"
+    (finding,) = errors_after_commits(
+        project, "End with `npm run migrate`.", guidelines.format("migrate"), guidelines.format("db:migrate")
+    )
     assert "db:migrate" in finding["message"]
 
 
 @pytest.mark.parametrize(
     "later",
     [
-        [*POINTS[:-1], "The staging cluster is what load tests target."],
+        [*POINTS[:-1], "The staging cluster is description load tests target."],
         f"## Done\n{bullets(POINTS[:-1])}\n## Load\n{bullets(POINTS[-1:])}",
     ],
 )
-def test_a_rule_that_was_reworded_or_moved_is_no_drift(project, later):
-    assert over_time(project, bullets(POINTS), POINTS, later) == []
+def test_a_guideline_that_was_reworded_or_moved_is_not_drift(project, later):
+    assert errors_after_commits(project, bullets(POINTS), POINTS, later) == []
 
 
-def test_a_copy_that_never_agreed_is_an_adaptation(project):
+def test_a_copy_that_never_matched_is_only_a_note(project):
     drift(project, "Look.")
     project.commit()
-    assert over_time(project, bullets(POINTS).replace("3", "9"), POINTS) == []
-    assert ["never agreed" in found["message"] for found in project.findings("checklist-drift")] == [True]
+    assert errors_after_commits(project, bullets(POINTS).replace("3", "9"), POINTS) == []
+    (finding,) = project.findings("checklist-drift")
+    assert "never matched" in finding["message"]
 
 
-def test_a_document_that_the_rules_point_to_is_a_rule(project):
+def test_a_document_that_a_guideline_links_to_is_compared_too(project):
     project.write("docs/quality.md", bullets(POINTS))
     (finding,) = drift(project, bullets(POINTS).replace("3", "9"), "See [the bar](docs/quality.md).\n")
     assert finding["related"][0]["path"] == "docs/quality.md"

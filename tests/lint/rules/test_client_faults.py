@@ -4,7 +4,7 @@ from support.samples import DONE, GATE
 
 
 @pytest.mark.parametrize(
-    ("client", "header", "body", "rule", "said"),
+    ("client", "header", "body", "rule", "expected"),
     [
         ("claude", "<example>\nuser: hi\n</example>", "Look.", "unloadable-role", "not valid YAML"),
         ("claude", "color: a --- b\ntools: Read", "Look.", "misread-header", "ends the header"),
@@ -24,16 +24,16 @@ from support.samples import DONE, GATE
         ("cursor", "tools: Read", "Look.", "ineffective-restriction", "does not enforce"),
     ],
 )
-def test_client_faults(project, client, header, body, rule, said):
+def test_a_problem_specific_to_one_client_is_reported(project, client, header, body, rule, expected):
     project.write("AGENTS.md", "# Rules\n")
     project.role("helper", body, header, WHEN, client)
     (finding,) = project.findings(rule)
-    assert said in finding["message"]
+    assert expected in finding["message"]
 
 
-def test_a_fault_in_a_spec_is_reported_once_at_the_spec(project):
+def test_a_problem_in_a_spec_is_reported_there_and_not_in_the_generated_files(project):
     project.render(GATE.replace(DONE, "Code reviewer") + "delegation: AGENTS.md\n")
-    faults = [(f["rule"], f["path"], f["line"], f["severity"]) for f in project.findings() if f["severity"] != "note"]
-    assert faults == [("title-description", "rolegen.yaml", 9, "error")]
+    failing = [(f["rule"], f["path"], f["line"], f["severity"]) for f in project.findings() if f["severity"] != "note"]
+    assert failing == [("title-description", "rolegen.yaml", 9, "error")]
     project.edit("rolegen.yaml", "    write: none\n", "")
     assert [finding["role"] for finding in project.findings("missing-write-scope")] == ["scout"]

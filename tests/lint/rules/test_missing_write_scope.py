@@ -3,7 +3,7 @@ from support.rules import WHEN
 
 
 @pytest.mark.parametrize(
-    ("header", "body", "is_open"),
+    ("header", "body", "is_reported"),
     [
         ("", "Tidy the imports.", True),
         ("tools: Read\nmemory: project", "Tidy the imports.", True),
@@ -29,23 +29,24 @@ from support.rules import WHEN
         ("hooks: {PreToolUse: [{matcher: Write, hooks: [{command: ./zone.sh}]}]}", "Tidy up.", False),
     ],
 )
-def test_write_scopes(project, header, body, is_open):
+def test_a_role_that_can_edit_is_reported_unless_it_has_a_zone(project, header, body, is_reported):
     project.role("helper", body, header, WHEN)
-    assert [finding["severity"] for finding in project.findings("missing-write-scope")] == ["warning"] * is_open
+    severities = [finding["severity"] for finding in project.findings("missing-write-scope")]
+    assert severities == (["warning"] if is_reported else [])
 
 
 @pytest.mark.parametrize(
     ("setting", "severities"),
     [("", ["error"]), ("sandbox_mode = 'danger-full-access'", ["error"]), ("sandbox_mode = 'read-only'", [])],
 )
-def test_codex_read_only_counts_as_said_but_not_as_held(project, setting, severities):
+def test_codex_read_only_is_reported_as_ineffective_rather_than_missing(project, setting, severities):
     text = f"name = 'auditor'\ndescription = '{WHEN}'\n{setting}\ndeveloper_instructions = 'Change nothing.'\n"
     project.write(".codex/agents/a.toml", text)
     assert [finding["severity"] for finding in project.findings("missing-write-scope")] == severities
-    assert len(project.findings("ineffective-restriction")) == (not severities)
+    assert len(project.findings("ineffective-restriction")) == (0 if severities else 1)
 
 
 @pytest.mark.parametrize(("header", "count"), [("readonly: false", 1), ("readonly: true", 0), ("readonly: True", 0)])
-def test_cursor_scopes(project, header, count):
+def test_a_cursor_role_is_reported_unless_it_is_readonly(project, header, count):
     project.role(header=header, client="cursor")
     assert len(project.findings("missing-write-scope")) == count

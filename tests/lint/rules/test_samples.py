@@ -11,13 +11,14 @@ EXPECTED = REPOSITORY / "tests/lint/rules/expected"
 
 
 def sample(rule, title):
+    """Return the files of the Bad or Good sample in a rule's manual, as text by path."""
     text = manual(RULES[rule]).split(f"### {title}\n")[1].split("\n### ")[0]
     return {path: textwrap.dedent(body).strip() + "\n" for path, body in re.findall(r"\n`(.+)`\n((?:\n    .*)+)", text)}
 
 
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("title", ["Bad", "Good"])
-def test_the_documented_samples(project, rule, title):
+def test_the_bad_sample_gives_the_expected_output_and_the_good_sample_passes(project, rule, title):
     files = sample(rule, title)
     assert files
     for path, text in files.items():

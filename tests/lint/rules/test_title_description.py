@@ -27,9 +27,9 @@ import pytest
         ("Фахівець із міграцій бази даних", False),
     ],
 )
-def test_titles(project, description, is_title):
+def test_a_description_is_reported_only_if_it_is_a_title(project, description, is_title):
     project.role(description=description)
-    assert len(project.findings("title-description")) == is_title
+    assert len(project.findings("title-description")) == (1 if is_title else 0)
 
 
 def test_a_doubtful_description_is_only_a_note(project):

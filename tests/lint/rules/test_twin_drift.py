@@ -1,7 +1,7 @@
 from support.drift import POINTS, bullets
 
 
-def test_twins_may_differ_in_what_a_client_needs(project):
+def test_client_specific_sentences_may_differ_but_a_missing_point_is_reported(project):
     project.role(body=bullets(POINTS) + "\nSearch with the Grep tool.")
     project.role(body=bullets(POINTS, "* ") + "\nDo not edit files.", header="readonly: true", client="cursor")
     assert project.findings("twin-drift") == []

@@ -9,6 +9,6 @@ import pytest
         ("Use for a review once the work is finished.", 0),
     ],
 )
-def test_a_verifiers_trigger(project, description, count):
+def test_a_verifier_that_is_called_only_on_request_is_reported(project, description, count):
     project.role("verifier", description=description)
     assert len(project.findings("verifier-trigger")) == count
