@@ -1,4 +1,4 @@
-"""The clients: one folder each, which exports a `CLIENT`."""
+"""The supported clients. Each has a subpackage that exports a `CLIENT`, and `CLIENTS` maps their names to those."""
 
 from importlib import import_module
 

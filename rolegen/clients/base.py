@@ -1,4 +1,4 @@
-"""The model that a role file and the settings of any client are read into."""
+"""The client-independent model of a role file and of a client's settings, and helpers that all clients share."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,78 +9,89 @@ from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
 
-# How many keys or tools of one file are looked at one by one.
-MAX_REPORTED = 200
-# How close an unknown key must be to a known one, from 0 to 1, to be taken for a slip.
-KEY_LIKENESS = 0.75
+# Only this many of a file's keys, or of its tools, are checked. This limits the time spent on a huge header.
+MAX_CHECKED = 200
+# How similar an unknown key must be to a valid one, from 0 to 1, to be treated as a typo.
+KEY_SIMILARITY = 0.75
 
 
-class Spot(NamedTuple):
-    """Where a key stands: its line, and the columns at which the key and its value start."""
+class KeyPosition(NamedTuple):
+    """The position of a top-level key in a role file. Lines and columns count from 1."""
 
     line: int
     key_column: int
-    column: int
+    value_column: int
 
 
 @dataclass(slots=True, eq=False)
 class RoleFile:
-    """A role as its client loads it.
-
-    `can_edit` and `has_shell` are what really holds. `says_readonly`, `grants_writing` and `says_unconfined` are what
-    the header states, in its `rights_keys`.
-    A role that is judged through a spec has `declared`, and no client.
-    """
+    """A role as its client loads it. Lint also uses this class for the roles of a spec: see `declared`."""
 
     client: str
+    """The client's name. It is empty for a role of a spec."""
     source: Source
     prompt: Excerpt
     name: str
     description: str = ""
     values: dict[str, Any] = field(default_factory=dict)
-    spots: dict[str, Spot] = field(default_factory=dict)
+    """The header's keys and values, as the client reads them."""
+    key_positions: dict[str, KeyPosition] = field(default_factory=dict)
     has_header: bool = True
+    """Whether the file has a header, even one that is invalid or in the wrong place."""
     loads: bool = True
+    """Whether the client loads the file as a role."""
     can_edit: bool = True
+    """Whether the client really gives the role a tool that edits files, whatever the header says."""
     has_shell: bool = True
+    """Whether the client really gives the role a shell."""
     says_readonly: bool = False
+    """Whether the header says that the role is read-only. The client may not enforce that."""
     grants_writing: bool = False
+    """Whether the header explicitly lets the role edit, as opposed to leaving that to the client's default."""
     says_unconfined: bool = False
-    rights_keys: tuple[str, ...] = ()
+    """Whether the header explicitly removes all limits on where the role writes."""
+    permission_keys: tuple[str, ...] = ()
+    """The header keys that say what a role may do on this client, such as `tools`."""
     editing_cause: str = ""
-    """Why it can edit, where its list of tools does not show it."""
+    """Why the role can edit, if its list of tools does not show that."""
     hooked: bool = False
+    """Whether the header has its own check on edits: a hook, or permissions by path."""
     is_manual: bool = False
-    """Whether its header lets only a person call it."""
+    """Whether the header keeps other agents from calling the role, so that at most a person can."""
     defects: list[Finding] = field(default_factory=list)
+    """The findings that the parser made."""
     declared: Role | None = None
+    """The spec's role, if this object represents one rather than a client's file."""
 
     def place(self, *keys: str) -> Place:
-        """The value of the first of `keys` that is there; failing that, of the name."""
+        """Return the position of the value of the first of `keys` that is present, or else of the role's name."""
         if self.declared:
-            return self.declared.place(next((key for key in keys if self.declared.node.get(key)), ""))
-        spot = next((self.spots[key] for key in (*keys, "name") if key in self.spots), None)
-        if spot is None:
-            return self.source.place()
-        width = len(self.source.lines[spot.line - 1].rstrip()) - spot.column + 1
-        return self.source.place(spot.line, spot.column, max(width, 0))
+            present = (key for key in keys if self.declared.node.get(key))
+            return self.declared.place(next(present, ""))
+        for key in (*keys, "name"):
+            if position := self.key_positions.get(key):
+                line = self.source.lines[position.line - 1].rstrip()
+                width = len(line) - position.value_column + 1
+                return self.source.place(position.line, position.value_column, max(width, 0))
+        return self.source.place()
 
     @property
     def sources(self) -> list[Source]:
-        """Every file that it is written in."""
+        """The file that defines the role, and the files that its prompt comes from."""
         return [self.source, *self.prompt.sources]
 
     def rights_place(self) -> Place:
-        """Where the header says what the role may do."""
-        return self.place(*self.rights_keys)
+        """Return the position at which the header says what the role may do."""
+        return self.place(*self.permission_keys)
 
     def key_on(self, line: int) -> str | None:
-        """The key that stands on a line of the file."""
-        return next((key for key, spot in self.spots.items() if spot.line == line), None)
+        """Return the top-level key on this line of the file, if there is one."""
+        return next((key for key, position in self.key_positions.items() if position.line == line), None)
 
     def key_place(self, key: str) -> Place:
-        spot = self.spots.get(key)
-        return self.source.place(spot.line, spot.key_column, len(key)) if spot else self.source.place()
+        """Return the position of the key itself, or the start of the file if the key is absent."""
+        position = self.key_positions.get(key)
+        return self.source.place(position.line, position.key_column, len(key)) if position else self.source.place()
 
     def defect(
         self,
@@ -91,10 +102,11 @@ class RoleFile:
         severity: Severity | None = None,
         fix: Fix | None = None,
     ) -> None:
+        """Record a finding, which the lint rule with the id `rule` reports later."""
         self.defects.append(Finding(place, message, help, rule, severity, fix=fix))
 
     def drop(self, place: Place, message: str, help: str, fix: Fix | None = None) -> "RoleFile":
-        """Record that the client does not load this file."""
+        """Record that the client does not load this file, and why. Returns `self`."""
         self.loads = False
         self.defect(rule_ids.UNLOADABLE_ROLE, place, message, help, fix=fix)
         return self
@@ -102,77 +114,86 @@ class RoleFile:
 
 @dataclass(slots=True)
 class Settings:
-    """What a client's project settings do to its roles.
-
-    `off` switches every role off and `hidden` single ones. `denied` are globs that no agent may edit.
-    `declared` gives the name and description of files that the settings register themselves.
-    """
+    """The parts of a client's project settings that affect roles and the guard."""
 
     off: list[Finding] = field(default_factory=list)
+    """The settings that disable all roles."""
     hidden: dict[str, Finding] = field(default_factory=dict)
+    """The settings that disable one role, by the role's name."""
     denied: list[tuple[str, Place]] = field(default_factory=list)
+    """Globs for the files that no agent may edit, each with the position of its setting."""
     hooks_off: list[Finding] = field(default_factory=list)
+    """The settings that disable all hooks, and therefore the guard."""
     edit_hooks: list[str] = field(default_factory=list)
+    """The commands that the client runs before an edit."""
     declared: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The name and description of each role that the settings register, by the path of its file."""
     unreadable: list[Finding] = field(default_factory=list)
+    """The errors from settings files that could not be read or parsed."""
     advice: list[Finding] = field(default_factory=list)
+    """Suggestions that the audit prints. They are not faults."""
     plugin_files: list[str] = field(default_factory=list)
-    """The role files of the plugins here."""
+    """The paths of the role files that belong to the project's plugins."""
     faults: list[Finding] = field(default_factory=list)
-    """What keeps a plugin's roles from loading."""
+    """The errors in a plugin's manifest that keep its roles from loading."""
 
 
 @dataclass(slots=True)
 class Context:
-    """What a parser needs besides the file. `known` are names that the user vouches for."""
+    """What a role file's parser needs besides the file's text."""
 
     known: frozenset[str] = frozenset()
+    """The keys and tools that the user lists under `lint.known`. They are accepted as valid."""
     settings: Settings = field(default_factory=Settings)
     linked: bool = False
+    """Whether the file is a symbolic link."""
     in_plugin: bool = False
+    """Whether the file belongs to a plugin."""
 
 
 class Conflict(NamedTuple):
-    """A passed-through key that contradicts the rest of the role. `rule` is the linter's name for it."""
+    """A client-specific key in a spec, such as `claude: {tools: …}`, that is invalid or contradicts its role."""
 
     key: str
     message: str
     help: str
     rule: str = ""
+    """The id of the lint rule that covers this conflict, if there is one."""
 
 
 def blank_role(client: str, source: Source) -> RoleFile:
-    """A role that is so far only its file: all of it is prompt, and its name is the file's."""
+    """Return a role for a file that is not parsed yet: it is named after the file, and the whole text is its prompt."""
     stem = source.path.rpartition("/")[2].rpartition(".")[0]
     return RoleFile(client, source, Excerpt(source.text, source), stem)
 
 
-def reserved_keys(extras: dict[str, Any], *more: str) -> Iterator[Conflict]:
-    for key in extras:
-        if key.lower() in ("name", "description", *more):
-            yield Conflict(key, f"rolegen writes `{key}` itself", "set it on the role, or remove it")
+def unknown_name_help(suggestion: str | None) -> str:
+    """Return the hint for an unknown key or tool. `suggestion` is the most similar valid name, if there is one."""
+    return f"did you mean `{suggestion}`?" if suggestion else "remove it; if it is new, add it to `lint.known`"
 
 
-def unknown_name_help(meant: str | None) -> str:
-    """The way out for a key or a tool that a client does not know."""
-    return f"did you mean `{meant}`?" if meant else "remove it; if it is new, add it to `lint.known`"
-
-
-def plain_keys(file: RoleFile, write: str) -> dict[str, Any]:
+def client_specific_keys(file: RoleFile, write: str) -> dict[str, Any]:
+    """Return the header without `name` and `description`. This is the simplest `FileFormat.own_keys`."""
     return {key: value for key, value in file.values.items() if key not in ("name", "description")}
 
 
-def rights_conflicts(role: Role, key: str, can_edit: bool, has_shell: bool) -> Iterator[Conflict]:
-    """Where the client's own `key` leaves the role other rights than the spec gives it."""
+def reserved_key_conflicts(extras: dict[str, Any], *also_reserved: str) -> Iterator[Conflict]:
+    """Yield a conflict for each client-specific key that rolegen writes itself."""
+    for key in extras:
+        if key.lower() in ("name", "description", *also_reserved):
+            yield Conflict(key, f"rolegen writes `{key}` itself", "set it on the role, or remove it")
+
+
+def permission_conflicts(role: Role, key: str, can_edit: bool, has_shell: bool) -> Iterator[Conflict]:
+    """Yield a conflict for each way in which the client-specific `key` contradicts the role's `write` or `shell`.
+
+    `can_edit` and `has_shell` describe the role as it would be rendered with that key.
+    """
     if not role.writes and can_edit:
-        yield Conflict(
-            key,
-            "an editing tool undoes `write: none`",
-            "take it out, or give the role a zone",
-            rule_ids.MISSING_WRITE_SCOPE,
-        )
+        hint = "remove the tool, or give the role a zone"
+        yield Conflict(key, "an editing tool undoes `write: none`", hint, rule_ids.MISSING_WRITE_SCOPE)
     if role.write in ("zone", "anywhere") and not (can_edit or has_shell):
-        hint = "leave it one, or say `write: none`"
-        yield Conflict(key, "the role is left with no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
+        hint = "give it an editing tool or a shell, or set `write: none`"
+        yield Conflict(key, "the role has no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
     if not role.shell and role.node.get("shell") and has_shell:
         yield Conflict(key, "a shell undoes `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)

@@ -9,16 +9,22 @@ from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 
-NO_TYPE = "has a hook with no `type`"
-_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
+HOOK_WITHOUT_TYPE = "has a hook with no `type`"
+# Matches a JSON string (group 1), a `//` or `/* */` comment, or the trailing comma in `[1,]`.
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
 
 
 def without_comments(text: str) -> str:
-    """JSON with comments and trailing commas, as plain JSON. Every position stays."""
-    return _COMMENT.sub(lambda found: found[1] or re.sub(r".", " ", found[0]), text)
+    """Return JSON with its comments and trailing commas replaced by spaces, so that no position changes."""
+
+    def blank_unless_string(found: re.Match[str]) -> str:
+        return found[1] or re.sub(r".", " ", found[0])
+
+    return _STRING_OR_COMMENT.sub(blank_unless_string, text)
 
 
 def parse_json(source: Source) -> dict[str, Any]:
+    """Return the object in a JSON file, or `{}` if the file is blank. Raises `Refusal` for any other content."""
     try:
         data = json.loads(source.text) if source.text.strip() else {}
     except json.JSONDecodeError as error:
@@ -27,21 +33,27 @@ def parse_json(source: Source) -> dict[str, Any]:
     except (RecursionError, ValueError):
         raise refusal("the JSON is too deep or too large to read", "flatten it", source.place()) from None
     if not isinstance(data, dict):
-        raise refusal("the file must hold a JSON object", "start it with `{`", source.place())
+        raise refusal("the file must contain a JSON object", "start it with `{`", source.place())
     return data
 
 
 def parse_toml(source: Source) -> dict[str, Any]:
+    """Return the content of a TOML file. Raises `Refusal` if it is invalid or nested too deeply."""
     import tomllib
 
-    if deep := re.search(r"^[ \t\[]*(?:[\w\"'-]+\.){64}", source.text, re.M) if "." in source.text else None:
-        raise refusal("a key is nested deeper than the limit of 64", "flatten it", source.place_at(deep.start()))
+    if "." in source.text:
+        # Matches a key or a table name such as `a.b.c.…` with 64 dots.
+        deep_key = re.search(r"^[ \t\[]*(?:[\w\"'-]+\.){64}", source.text, re.M)
+        if deep_key:
+            place = source.place_at(deep_key.start())
+            raise refusal("a key is nested deeper than the limit of 64", "flatten it", place)
     try:
         return tomllib.loads(source.text)
     except tomllib.TOMLDecodeError as error:
-        where = re.search(r" \(at (?:line (\d+), column (\d+)|end of document)\)$", str(error))
-        place = source.place(int(where[1]), int(where[2]), 1) if where and where[1] else source.place()
-        cause = str(error)[: where.start() if where else None]
+        # tomllib gives the position only in its message, which ends like ` (at line 3, column 7)`.
+        position = re.search(r" \(at (?:line (\d+), column (\d+)|end of document)\)$", str(error))
+        place = source.place(int(position[1]), int(position[2]), 1) if position and position[1] else source.place()
+        cause = str(error)[: position.start()] if position else str(error)
         hint = "check the quotes; inside \"…\" a backslash must be doubled, inside '''…''' it is plain text"
         raise refusal(f"invalid TOML: {cause}", hint, place) from None
     except (RecursionError, ValueError):
@@ -51,49 +63,59 @@ def parse_toml(source: Source) -> dict[str, Any]:
 def read_config(
     workspace: Workspace, path: str, settings: Settings, has_comments: bool = False
 ) -> tuple[Source, dict[str, Any]] | None:
-    """The file and its content; None if it is absent, or damaged, which goes into `settings`."""
+    """Return a JSON or TOML file and its parsed content, or None if it is missing or invalid.
+
+    The errors for an invalid file are added to `settings.unreadable`. `has_comments` allows comments in JSON.
+    """
     if not workspace.exists(path):
         return None
     try:
         source = workspace.read(path)
         if has_comments:
             return source, parse_json(Source(path, without_comments(source.text)))
-        return source, parse_toml(source) if path.endswith(".toml") else parse_json(source)
+        parse = parse_toml if path.endswith(".toml") else parse_json
+        return source, parse(source)
     except Refusal as refused:
         settings.unreadable += refused.findings
         return None
 
 
 def table(data: Any, key: str) -> dict[str, Any]:
+    """Return `data[key]` if it is a dict, and otherwise an empty dict."""
     value = data.get(key) if isinstance(data, dict) else None
     return value if isinstance(value, dict) else {}
 
 
 def array(data: Any, key: str) -> list[Any]:
+    """Return `data[key]` if it is a list, and otherwise an empty list."""
     value = data.get(key) if isinstance(data, dict) else None
     return value if isinstance(value, list) else []
 
 
 def edit_hooks(data: Any) -> list[str]:
-    """The commands that run before an edit, in the hook format that Claude Code and Codex share."""
-    return [
-        str(hook.get("command", ""))
-        for group in array(table(data, "hooks"), "PreToolUse")
-        if isinstance(group, dict) and re.search(r"^\.?\*?$|Write|Edit|apply_patch", str(group.get("matcher", "")))
-        for hook in array(group, "hooks")
-        if isinstance(hook, dict)
-    ]
+    """Return the commands that run before an edit. `data` has the hook format that Claude Code and Codex share."""
+    commands: list[str] = []
+    for group in array(table(data, "hooks"), "PreToolUse"):
+        # The matcher must name an editing tool, or match every tool, as "", `*` and `.*` do.
+        if isinstance(group, dict) and re.search(r"^\.?\*?$|Write|Edit|apply_patch", str(group.get("matcher", ""))):
+            commands += [str(hook.get("command", "")) for hook in array(group, "hooks") if isinstance(hook, dict)]
+    return commands
 
 
 def hook_fault(groups: Any, may_be_flat: bool = False) -> str | None:
-    """What is wrong with one event's hooks, in the format that several clients share."""
+    """Return what is wrong with the hooks of one event, or None. The text follows the event's name in a message.
+
+    Several clients share the format `[{"matcher": …, "hooks": [{"type": "command", "command": …}]}]`.
+    `may_be_flat` also accepts an entry that has no inner `hooks` list.
+    """
     if not isinstance(groups, list) or not all(isinstance(group, dict) for group in groups):
         return "must be a list of maps"
     if not may_be_flat and not all(isinstance(group.get("hooks"), list) for group in groups):
         return "needs a `hooks` list in each entry"
-    for hook in (hook for group in groups for hook in array(group, "hooks")):
-        if not isinstance(hook, dict) or "type" not in hook:
-            return NO_TYPE
-        if hook["type"] == "command" and "command" not in hook:
-            return "has a hook with no `command`"
+    for group in groups:
+        for hook in array(group, "hooks"):
+            if not isinstance(hook, dict) or "type" not in hook:
+                return HOOK_WITHOUT_TYPE
+            if hook["type"] == "command" and "command" not in hook:
+                return "has a hook with no `command`"
     return None

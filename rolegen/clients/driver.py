@@ -1,4 +1,4 @@
-"""What it takes to drive one client."""
+"""The interface for running a real client, and helpers that edit the scratch copy of the project in which it runs."""
 
 import json
 import re
@@ -14,44 +14,54 @@ from rolegen.core.workspace import Workspace
 
 
 class Driver(Protocol):
+    """Runs one real client, and answers its requests to the model from a `Script`.
+
+    `program` is the client's executable, and `root` is a scratch copy of the project. Every command reads its prompt
+    from standard input and prints the reply.
+    """
+
     name: str
+    """The client's name."""
     hidden: str
-    """Which of the user's own settings a scratch home keeps from view."""
+    """The user's own settings that a run with a scratch home folder cannot see. It follows "… hides" in a message."""
     request_path: str
-    """How the path ends to which the client posts its requests to the model."""
+    """The end of the URL path to which the client posts its requests to the model."""
 
     def disarm(self, root: Path) -> None:
-        """Take out of a scratch copy whatever would reach past it: MCP servers, providers, credentials."""
+        """Remove the settings that would connect to anything outside the copy: MCP servers, providers, credentials."""
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
-        """Set up a scratch home for the model at `address`. Returns the variables that the client needs."""
+        """Set up a scratch home folder for the model at `address`, and return the client's environment variables."""
 
     def scripted_command(self, program: str) -> list[str]:
-        """A main agent that may write. Every command takes its prompt on standard input, and prints the reply."""
+        """Return the command that starts a main agent with permission to write."""
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
-        """One role, with its own prompt and model."""
+        """Return the command that runs one role directly, with its own prompt and model."""
 
     def respond(self, script: Script, root: Path, request: Request) -> Sequence[dict[str, Any] | str]:
-        """The events that answer one request to the model."""
+        """Return the server-sent events that answer one request to the model."""
 
     def offers(self, text: str, role: str) -> bool:
-        """Whether `text`, all that the main agent was sent, lists the role."""
+        """Return whether the client listed the role as callable. `text` is everything it sent for the main agent."""
 
 
 @runtime_checkable
 class Reviewer(Protocol):
-    """A driver whose client can also be the adversarial reviewer."""
+    """A driver whose client can also act as the adversarial reviewer of `rolegen verify`."""
 
     inside_variable: str
-    """The environment variable that it sets for the commands that it runs."""
+    """An environment variable that the client sets for its commands. It shows that rolegen runs inside that client."""
 
     def reading_command(self, program: str, model: str | None) -> list[str]:
-        """An agent with no history that can only read."""
+        """Return the command that starts a read-only agent with no history."""
 
 
-def rewrite(file: Path, change: Callable[[str], str]) -> None:
-    """Edit a file of the copy. One that does not parse is left for the client to refuse."""
+def edit_file(file: Path, change: Callable[[str], str]) -> None:
+    """Replace a file's text with `change(text)`.
+
+    A file that is missing or cannot be parsed is not changed. The client will reject an invalid file itself.
+    """
     try:
         text = text_of(file.read_bytes())
         if (changed := change(text)) != text:
@@ -60,18 +70,19 @@ def rewrite(file: Path, change: Callable[[str], str]) -> None:
         return
 
 
-def keep_keys(file: Path, *keys: str, has_comments: bool = False) -> None:
-    """Cut a JSON file of the copy down to these keys."""
+def keep_json_keys(file: Path, *keys: str, has_comments: bool = False) -> None:
+    """Remove all top-level keys but these from a JSON file."""
 
-    def kept(text: str) -> str:
+    def remove_other_keys(text: str) -> str:
         data = json.loads(without_comments(text) if has_comments else text)
         return json.dumps({key: value for key, value in data.items() if key in keys})
 
-    rewrite(file, kept)
+    edit_file(file, remove_other_keys)
 
 
-def drop_from_headers(root: Path, folder: str, key: str) -> None:
-    """Take a key, with all that is nested under it, out of the copy's role files."""
-    lines = re.compile(rf"^{key}:.*\n(?:(?:[ \t]|- ).*\n|\r?\n)*", re.MULTILINE)
+def remove_header_key(root: Path, folder: str, key_pattern: str) -> None:
+    """Remove the keys that match a regular expression, and their values, from each role file under `folder`."""
+    # The key's line, then each following line that is indented, a list item or blank.
+    key_and_value = re.compile(rf"^{key_pattern}:.*\n(?:(?:[ \t]|- ).*\n|\r?\n)*", re.MULTILINE)
     for path in Workspace(root).walk(folder):
-        rewrite(root / path, lambda text: lines.sub("", text))
+        edit_file(root / path, lambda text: key_and_value.sub("", text))

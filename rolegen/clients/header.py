@@ -1,4 +1,4 @@
-"""Markdown with a `---` header of YAML: the format of most role files."""
+"""Helpers to write and read Markdown with a YAML header between `---` lines, the format of most role files."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,29 +12,43 @@ from rolegen.core.yamltree import NO_FILE, Node, parse_yaml
 
 
 def document(
-    header: dict[str, Any], body: str, write: Callable[[Any], str] = one_line, nested: dict[str, Any] | None = None
+    header: dict[str, Any],
+    body: str,
+    format_value: Callable[[Any], str] = one_line,
+    nested: dict[str, Any] | None = None,
 ) -> str:
-    """Every value stands on one line, because some clients read a header line by line. Those in `nested` unfold."""
-    lines = [f"{key}: {write(value)}" for key, value in header.items()]
-    lines += unfolded(nested or {}, write)
+    """Return the text of a Markdown file with a header.
+
+    Each value in `header` is written on one line, because some clients read a header line by line.
+    The keys in `nested` come after those, and their values are written as indented YAML blocks.
+    """
+    lines = [f"{key}: {format_value(value)}" for key, value in header.items()]
+    lines += unfolded(nested or {}, format_value)
     return "\n".join(["---", *lines, "---", "", body, ""])
 
 
-def unfolded(value: dict[str, Any] | list[Any], write: Callable[[Any], str]) -> list[str]:
+def unfolded(value: dict[str, Any] | list[Any], format_value: Callable[[Any], str]) -> list[str]:
+    """Return the lines of a map or a list in YAML's block style."""
+    if isinstance(value, dict):
+        labelled = [(f"{format_value(key)}:", child) for key, child in value.items()]
+    else:
+        labelled = [("-", child) for child in value]
     lines = []
-    labels = [f"{write(key)}:" for key in value] if isinstance(value, dict) else ["-"] * len(value)
-    for label, child in zip(labels, value.values() if isinstance(value, dict) else value, strict=True):
+    for label, child in labelled:
         if not child or not isinstance(child, dict | list):
-            lines.append(f"{label} {write(child)}")
+            lines.append(f"{label} {format_value(child)}")
             continue
-        first, *rest = unfolded(child, write)
+        first, *rest = unfolded(child, format_value)
         lines += [f"- {first}"] if label == "-" else [label, f"  {first}"]
         lines += [f"  {line}" for line in rest]
     return lines
 
 
 def without_rulers(value: Any) -> str:
-    """One line of YAML with no `---` in it: some clients end a header at the first one, even mid-line."""
+    """Return a value as one line of YAML in which any `---` is escaped.
+
+    Some clients end a header at the first `---`, even in the middle of a line.
+    """
     line = one_line(value)
     if "---" not in line:
         return line
@@ -43,41 +57,51 @@ def without_rulers(value: Any) -> str:
     return line.replace("--", "-\\x2d")
 
 
-def odd_keys(extras: dict[str, Any]) -> Iterator[Conflict]:
+def invalid_key_conflicts(extras: dict[str, Any]) -> Iterator[Conflict]:
+    """Yield a conflict for each client-specific key that is not a simple name such as `maxTurns` or `mcp-servers`."""
     for key in extras:
         if not re.fullmatch(r"[A-Za-z_]\w*(?:[-.]\w+)*", key):
             yield Conflict(key, f"`{clip(key)}` cannot be a header key", "use letters, digits, `-` and `_`")
 
 
 def read_yaml(lines: list[str], first_line: int, source: Source = NO_FILE) -> Node:
-    """The header as YAML. One with only comments and empty lines is a map with no keys."""
+    """Parse a header's lines as YAML. Raises `YamlError` if they are invalid.
+
+    `first_line` is the number of `lines[0]` in the file. A header with only comments and empty lines is an empty map.
+    """
     top = parse_yaml("\n".join(lines) + "\n", first_line, source=source)
     if top.value is None and all(not line or line.startswith("#") for line in lines):
         top.value = {}
     return top
 
 
-def set_body(role: RoleFile, start: int) -> None:
-    """The prompt is what follows the header, from line index `start`."""
+def set_prompt(role: RoleFile, start: int) -> None:
+    """Set the role's prompt to the file's text from the line with index `start`, without leading blank lines."""
     lines = role.source.lines
     while start < len(lines) and not lines[start].strip():
         start += 1
     role.prompt = Excerpt("\n".join(lines[start:]).rstrip(), role.source, start + 1)
 
 
-def rewrite(source: Source, line: int, column: int, last_line: int, text: str, safe: bool = True) -> Fix:
-    """A fix that replaces a value, from `column` to the end of `last_line`. One that drops words is not safe."""
+def replace_value(source: Source, line: int, column: int, last_line: int, text: str, safe: bool = True) -> Fix:
+    """Return a fix that replaces everything from `line` and `column` to the end of `last_line` with `text`.
+
+    Whatever `safe` says, the fix is unsafe if it would delete a word that follows a `#`, since that may be a comment.
+    """
     replaced = "\n".join(source.lines[line - 1 : last_line])[column - 1 :]
-    safe = safe and all(word in text for word in re.findall(r"\w+", replaced.partition("#")[2]))
-    return Fix(Edit(line, column, last_line, len(source.lines[last_line - 1]) + 1, text), safe)
+    comment_words = re.findall(r"\w+", replaced.partition("#")[2])
+    keeps_comment = all(word in text for word in comment_words)
+    end_column = len(source.lines[last_line - 1]) + 1
+    return Fix(Edit(line, column, last_line, end_column, text), safe and keeps_comment)
 
 
 def check_encoding(role: RoleFile, title: str) -> bool:
-    """Whether the client can make out the file at all."""
+    """Return whether the client can read the file's encoding and line endings. If not, record that on `role`."""
     source = role.source
     if source.encoding != "utf-8":
         name = source.encoding.removesuffix("-le").removesuffix("-be").upper()
         role.drop(source.place(), f"the file is saved as {name}, which {title} cannot read", "save it as UTF-8")
     elif source.newline == "\r":
-        role.drop(source.place(), f"lines end in a bare CR, which {title} cannot read", "save it with LF ends")
+        message = f"lines end in a bare CR, which {title} cannot read"
+        role.drop(source.place(), message, "save it with LF line endings")
     return role.loads

@@ -1,4 +1,8 @@
-"""What the scripted model does, in terms that are the same for every client."""
+"""The script that a fake model follows when a real client is tested. It is the same for every client.
+
+An *actor* is one agent in such a test, identified by a name such as `main`. A script lists the steps of each actor,
+and a client's driver turns each step into a response of the model.
+"""
 
 import re
 import threading
@@ -6,36 +10,46 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+# The JSON body of a request from the client to the model.
 Request = dict[str, Any]
 
 
 class Say(NamedTuple):
+    """A step that replies with text, which ends the actor's turn."""
+
     text: str
 
 
 class Write(NamedTuple):
+    """A step that writes a file with the client's editing tool. `path` is relative to the project's root."""
+
     path: str
     text: str
 
     def as_patch(self, root: Path) -> str:
+        """Return the input for an `apply_patch` tool that creates the file."""
         added = "".join(f"+{line}\n" for line in self.text.splitlines())
         return f"*** Begin Patch\n*** Add File: {root / self.path}\n{added}*** End Patch\n"
 
 
 class Shell(NamedTuple):
+    """A step that runs a shell command."""
+
     command: str
 
 
 class Spawn(NamedTuple):
-    """Call `role`, and have it play the part named `actor`."""
+    """A step that calls a role."""
 
     role: str
     actor: str
+    """The actor whose steps the role then follows."""
     share_history: bool = False
+    """Whether the role gets its caller's history, on a client that has this option."""
 
 
 class Call(NamedTuple):
-    """A step in one client's own terms, which its driver puts before or after another."""
+    """A step that calls one of a client's own tools by name. Drivers translate the other steps into these."""
 
     name: str
     arguments: dict[str, Any]
@@ -45,12 +59,12 @@ Step = Say | Write | Shell | Spawn | Call
 
 
 def tag(actor: str) -> str:
-    """Put into an agent's task, this tells the model which part a request belongs to."""
+    """Return the marker to put in an agent's task, so that its requests can be matched to `actor`."""
     return f"rolegen-part-{actor}-begins"
 
 
 def texts(value: Any) -> list[str]:
-    """Every string in a request."""
+    """Return every string in a JSON value, at any depth, except the keys."""
     if isinstance(value, dict):
         return texts(list(value.values()))
     if isinstance(value, list):
@@ -60,33 +74,46 @@ def texts(value: Any) -> list[str]:
 
 @dataclass
 class Script:
-    """`parts` holds each actor's remaining steps. `cues` finds an actor by other words than its tag."""
+    """The steps that the fake model has still to take, and the requests that it has received."""
 
     parts: dict[str, list[Step]]
-    cues: dict[str, str] = field(default_factory=dict)
+    """The remaining steps of each actor."""
+    actors_by_phrase: dict[str, str] = field(default_factory=dict)
+    """For a task that has no `tag`: maps a phrase in the task to the actor."""
     requests: dict[str, list[Request]] = field(default_factory=dict)
-    last_words: dict[str, str] = field(default_factory=dict)
+    """The requests received so far, by actor."""
+    last_replies: dict[str, str] = field(default_factory=dict)
+    """The text of each actor's latest `Say` step."""
     lock: threading.Lock = field(default_factory=threading.Lock)
+    """Drivers acquire this while they use the script, because requests can arrive in parallel."""
 
-    def actor_in(self, task: str) -> str | None:
-        """The last tag wins: an agent that shares its caller's history has the caller's tag too."""
-        tagged = re.findall(r"rolegen-part-(\w+)-begins", task)
-        return tagged[-1] if tagged else next((actor for cue, actor in self.cues.items() if cue in task), None)
+    def find_actor(self, task: str) -> str | None:
+        """Return the actor that a task belongs to, or None.
+
+        The last tag is used, because an agent that shares its caller's history also has the caller's tag.
+        """
+        if tagged := re.findall(r"rolegen-part-(\w+)-begins", task):
+            return str(tagged[-1])
+        return next((actor for phrase, actor in self.actors_by_phrase.items() if phrase in task), None)
 
     def next_step(self, actor: str | None, request: Request) -> Step:
-        """An actor with nothing left to do repeats its last words, as one that is sent back would."""
+        """Record the request, then remove and return the actor's next step.
+
+        An actor with no more steps repeats its last reply. That happens when a hook tells it to continue.
+        """
         if actor is None:
             return Say("Done.")
         self.requests.setdefault(actor, []).append(request)
         steps = self.parts.get(actor)
-        step = steps.pop(0) if steps else Say(self.last_words.get(actor, "Done."))
+        step = steps.pop(0) if steps else Say(self.last_replies.get(actor, "Done."))
         if isinstance(step, Say):
-            self.last_words[actor] = step.text
+            self.last_replies[actor] = step.text
         return step
 
-    def then(self, actor: str | None, *steps: Step) -> None:
-        """Have `actor` take `steps` before whatever else it has left."""
+    def insert_next(self, actor: str | None, *steps: Step) -> None:
+        """Insert `steps` before the actor's remaining steps."""
         self.parts.setdefault(actor or "", [])[:0] = steps
 
     def seen_by(self, actor: str) -> str:
+        """Return all the text that the client sent to the model for this actor."""
         return "\n".join(texts(self.requests.get(actor, [])))

@@ -60,15 +60,15 @@ CLIENT = Client(
     guard=GuardAbilities(
         hooks=hooks.HOOKS,
         enforces_read_only=lambda role: True,
-        grants_shell=lambda role: tools.has_shell(write.fields(role)),
+        grants_shell=lambda role: tools.has_shell(write.header_values(role)),
         names_role_in_hooks=True,
-        own_files=write.own_files,
-        role_prefixes=plugin.prefixes,
+        own_files=write.memory_files,
+        role_prefixes=plugin.role_prefixes,
         caveats=(
-            "Started in a subfolder, it holds roles to their zones only in a trusted workspace, "
-            "and neither guards the main agent nor runs the stop check.",
-            "A role keeps its MCP tools, and one that writes files is not stopped; "
-            "`claude.disallowedTools` takes it away.",
+            "If Claude Code is started in a subfolder, it enforces the zones of roles only in a trusted workspace, "
+            "and the guard does not check the main agent's edits or run the `on_stop` check.",
+            "A role keeps its MCP tools, and the guard does not block an MCP tool that writes files. "
+            "To remove such a tool from a role, list it under `claude.disallowedTools`.",
         ),
     ),
     live=LiveDriver(

@@ -1,20 +1,21 @@
-"""How Claude Code starts the guard."""
+"""The hooks with which Claude Code runs the guard."""
 
 from rolegen.clients import hooks
 from rolegen.clients.claude import settings, tools
 
 COMMANDS = hooks.commands("claude", "${CLAUDE_PROJECT_DIR:-.}")
-_ENTRIES = hooks.grouped(COMMANDS, "|".join(tools.EDITING), "|".join(tools.SHELLS))
-_ENTRIES["PreToolUse"].append(hooks.group(COMMANDS.quiet, matcher="SubagentHandback"))
-HOOKS = hooks.Hooks(settings.FILE, _ENTRIES, {}, on_stop={"Stop": [hooks.group(COMMANDS.warning)]})
+_ENTRIES = hooks.standard_entries(COMMANDS, "|".join(tools.EDITING), "|".join(tools.SHELLS))
+_ENTRIES["PreToolUse"].append(hooks.group(COMMANDS.silent, matcher="SubagentHandback"))
+HOOKS = hooks.Hooks(file=settings.FILE, entries=_ENTRIES, base={}, on_stop={"Stop": [hooks.group(COMMANDS.warning)]})
 
-# Started in a subfolder, Claude Code loads the roles and not the settings. A role's own hooks then find the guard.
-# Started at the root they stand aside, so that no call is answered twice.
-_FROM_ROLE = hooks.walk_up("$CLAUDE_PROJECT_DIR")
-_FROM_ROLE += '[ -z "$d" ] || [ "$d" = "$CLAUDE_PROJECT_DIR" ] || '
-_FROM_ROLE += f'{hooks.PYTHON} "$d/{hooks.ENTRY_POINT}" claude from-role'
-_WATCHED = "|".join([*tools.EDITING, *tools.SHELLS, "SubagentHandback"])
-IN_ROLE = {
-    "PreToolUse": [hooks.group(f"{_FROM_ROLE} || exit 2", matcher=_WATCHED)],
-    "Stop": [hooks.group(_FROM_ROLE)],
+# When Claude Code is started in a subfolder, it loads the project's roles but not its settings. Each role's header
+# therefore gets hooks too, which search the folders above for the guard. They do nothing when Claude Code is started
+# at the root, so that the guard does not handle a call twice.
+_ROLE_COMMAND = hooks.find_guard_folder("$CLAUDE_PROJECT_DIR")
+_ROLE_COMMAND += '[ -z "$d" ] || [ "$d" = "$CLAUDE_PROJECT_DIR" ] || '
+_ROLE_COMMAND += f'{hooks.PYTHON} "$d/{hooks.ENTRY_POINT}" claude from-role'
+_GUARDED_TOOLS = "|".join([*tools.EDITING, *tools.SHELLS, "SubagentHandback"])
+ROLE_HOOKS = {
+    "PreToolUse": [hooks.group(f"{_ROLE_COMMAND} || exit 2", matcher=_GUARDED_TOOLS)],
+    "Stop": [hooks.group(_ROLE_COMMAND)],
 }

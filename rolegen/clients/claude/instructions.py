@@ -1,4 +1,4 @@
-"""Which file of instructions reaches Claude Code's model."""
+"""Choose the guideline file that tells Claude Code which role to call."""
 
 from rolegen.clients.protocol import SHARED_INSTRUCTIONS
 from rolegen.core.workspace import Workspace
@@ -7,6 +7,7 @@ FILE = "CLAUDE.md"
 
 
 def delegation_file(workspace: Workspace) -> str:
-    own = workspace.try_read(FILE)
-    imports_shared = own is not None and f"@{SHARED_INSTRUCTIONS}" in own.text
+    """Return `AGENTS.md` if `CLAUDE.md` imports it with `@AGENTS.md`, and otherwise `CLAUDE.md`."""
+    claude_md = workspace.try_read(FILE)
+    imports_shared = claude_md is not None and f"@{SHARED_INSTRUCTIONS}" in claude_md.text
     return SHARED_INSTRUCTIONS if imports_shared else FILE

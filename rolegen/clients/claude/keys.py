@@ -1,9 +1,9 @@
-"""What Claude Code makes of each header key."""
+"""Check the keys, values and tools in the header of a Claude Code role."""
 
 from rolegen.clients import config
-from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, unknown_name_help
+from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, unknown_name_help
 from rolegen.clients.claude import tools
-from rolegen.clients.yamlheader import COUNT, FLAG, Expected, misfits, one_of
+from rolegen.clients.yamlheader import COUNT, FLAG, ValueType, one_of, value_errors
 from rolegen.core import rule_ids
 from rolegen.core.findings import Edit, Fix, Place, clip, nearest
 
@@ -12,8 +12,9 @@ KEYS = frozenset(
     background isolation color effort initialPrompt omitClaudeMd autoCompactWindow observer observerMessage
     observeSubagents experimental""".split()  # noqa: SIM905
 )
-# Keys that restrict a skill, or a role of another client, and the key that does the job here.
-_LOOKALIKES = {
+# Keys that restrict a skill or another client's role, but that Claude Code ignores in a role. They are in lower case,
+# without `-` and `_`. Each maps to the key that has the intended effect, or to "" if there is no such key.
+_IGNORED_RESTRICTIONS = {
     "allowedtools": "tools",
     "disallowedtools": "disallowedTools",
     "deniedtools": "disallowedTools",
@@ -21,78 +22,83 @@ _LOOKALIKES = {
     "sandboxmode": "",
 }
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")
-# A value that does not fit is passed over in silence.
-_VALUES = {
+# Claude Code silently ignores a value that is not of its type.
+_VALUE_TYPES = {
     "permissionMode": one_of("default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "plan"),
     "memory": one_of("user", "project", "local"),
     "isolation": one_of("worktree", "remote"),
-    "background": Expected(FLAG.words, lambda value: str(value).lower() in ("true", "false")),
-    "maxTurns": Expected(COUNT.words, lambda value: str(value).isdecimal() and str(value).strip("0") != ""),
-    "effort": Expected(one_of(*_EFFORTS).words, lambda value: str(value).lower() in _EFFORTS or COUNT.fits(value)),
+    "background": ValueType(FLAG.description, lambda value: str(value).lower() in ("true", "false")),
+    "maxTurns": ValueType(COUNT.description, lambda value: str(value).isdecimal() and str(value).strip("0") != ""),
+    "effort": ValueType(
+        one_of(*_EFFORTS).description, lambda value: str(value).lower() in _EFFORTS or COUNT.accepts(value)
+    ),
 }
-_NOT_IN_PLUGINS = ("permissionMode", "hooks", "mcpServers")
-_TOOL_LIKENESS = 0.7
+_IGNORED_IN_PLUGINS = ("permissionMode", "hooks", "mcpServers")
+# How similar an unknown tool must be to a valid one, from 0 to 1, to be treated as a typo.
+_TOOL_SIMILARITY = 0.7
+# How many lines after a key are searched for one of its entries.
+_MAX_LIST_LINES = 60
 READONLY_HINT = "set `tools: Read, Grep, Glob`, or disallow all of Write, Edit and NotebookEdit"
 
 
 def check_keys(role: RoleFile, context: Context) -> None:
+    """Set the role's permissions from its header, and record a finding for each key or value that has no effect."""
     values = role.values
-    role.can_edit, role.has_shell = tools.can_edit(values), tools.has_shell(values)
-    role.rights_keys = ("tools", "disallowedTools")
-    role.says_readonly = not role.can_edit
-    role.grants_writing = role.can_edit and not {"tools", "disallowedTools", "memory"}.isdisjoint(values)
-    meant = [value for key, value in values.items() if _meant_by(key) == "tools"]
-    role.grants_writing |= role.can_edit and any(tools.can_edit({"tools": value}) for value in meant)
-    if role.can_edit and not tools.can_edit(values | {"memory": None}):
-        role.editing_cause = "`memory` gives it Write and Edit"
-    role.hooked = "hooks" in values and bool(config.edit_hooks(values))
-    for key in list(values)[:MAX_REPORTED]:
+    _set_permissions(role)
+    role.hooked = not context.in_plugin and bool(config.edit_hooks(values))
+    for key in list(values)[:MAX_CHECKED]:
         if key not in KEYS and key not in context.known:
-            _foreign_key(role, key)
+            _report_unknown_key(role, key)
     for key in ("tools", "disallowedTools"):
         if key in values:
             _check_tools(role, key, context.known)
     _check_values(role, context)
     if values.get("permissionMode") == "plan" and role.can_edit:
-        message = "`permissionMode: plan` stops no write once the caller accepts edits"
+        message = "`permissionMode: plan` does not block writes when the caller accepts edits"
         role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("permissionMode"), message, READONLY_HINT)
 
 
+def _set_permissions(role: RoleFile) -> None:
+    values = role.values
+    role.can_edit = tools.can_edit(values)
+    role.has_shell = tools.has_shell(values)
+    role.permission_keys = ("tools", "disallowedTools")
+    role.says_readonly = not role.can_edit
+    if not role.can_edit:
+        return
+    chooses_tools = any(key in values for key in ("tools", "disallowedTools", "memory"))
+    # Claude Code ignores a key such as `allowed-tools`, but an editing tool in it still shows the author's intent.
+    ignored_lists = [value for key, value in values.items() if _intended_key(key) == "tools"]
+    role.grants_writing = chooses_tools or any(tools.can_edit({"tools": listed}) for listed in ignored_lists)
+    if not tools.can_edit(values | {"memory": None}):
+        role.editing_cause = "`memory` gives it Write and Edit"
+
+
 def _check_values(role: RoleFile, context: Context) -> None:
+    """Record a finding for each value that Claude Code ignores or cannot use. Empty values are not checked."""
     given = {
         key: value for key, value in role.values.items() if value not in (None, "", []) and key not in context.known
     }
-    for key, fault in misfits(given, _VALUES).items():
-        role.defect(
-            rule_ids.UNKNOWN_KEY,
-            role.place(key),
-            f"Claude Code ignores this value: {fault}",
-            "correct it, or remove the key",
-        )
+    for key, error in value_errors(given, _VALUE_TYPES).items():
+        message = f"Claude Code ignores this value: {error}"
+        role.defect(rule_ids.UNKNOWN_KEY, role.place(key), message, "correct it, or remove the key")
     _check_hooks(role)
     model = given.get("model")
     if isinstance(model, str) and len(model.split()) > 1:
         message = f"Claude Code cannot start this role: it sends `{clip(model)}` as the model's id"
-        role.defect(
-            rule_ids.UNLOADABLE_ROLE,
-            role.place("model"),
-            message,
-            "write an alias such as `opus`, a full id, or `inherit`",
-        )
-    for key in _NOT_IN_PLUGINS if context.in_plugin else ():
-        if key in given:
-            hint = "move it to the plugin's own files, or ship the role for .claude/agents"
-            role.defect(
-                rule_ids.INEFFECTIVE_RESTRICTION,
-                role.key_place(key),
-                f"Claude Code ignores `{key}` in a plugin's role",
-                hint,
-            )
-    role.hooked &= not context.in_plugin
+        hint = "write an alias such as `opus`, a full id, or `inherit`"
+        role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, hint)
+    for key in _IGNORED_IN_PLUGINS:
+        if context.in_plugin and key in given:
+            message = f"Claude Code ignores `{key}` in a plugin's role"
+            hint = "move the setting to the plugin's own files, or have users install the role in .claude/agents"
+            role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, hint)
 
 
 def _check_hooks(role: RoleFile) -> None:
-    place, hint = role.place("hooks"), "write `EVENT: [{matcher: …, hooks: [{type: command, command: …}]}]`"
+    """Check `hooks`. Claude Code drops the file for an invalid `PreToolUse` hook, and ignores other invalid hooks."""
+    place = role.place("hooks")
+    hint = "write `EVENT: [{matcher: …, hooks: [{type: command, command: …}]}]`"
     if role.values.get("hooks") not in (None, "", False) and not isinstance(role.values["hooks"], dict):
         role.drop(place, "Claude Code drops this file: `hooks` must be a map", hint)
     for event, groups in config.table(role.values, "hooks").items():
@@ -103,85 +109,103 @@ def _check_hooks(role: RoleFile) -> None:
             role.defect(rule_ids.UNKNOWN_KEY, place, f"Claude Code ignores this hook: `{clip(event)}` {fault}", hint)
 
 
-def _meant_by(key: str) -> str | None:
-    return _LOOKALIKES.get(key.lower().replace("-", "").replace("_", ""))
+def _intended_key(key: str) -> str | None:
+    """Return the key to use instead of an ignored restriction, such as `tools` for `allowed-tools`.
+
+    Return "" if Claude Code has no equivalent, and None if `key` is not such a restriction.
+    """
+    return _IGNORED_RESTRICTIONS.get(key.lower().replace("-", "").replace("_", ""))
 
 
-def _foreign_key(role: RoleFile, key: str) -> None:
-    meant = _meant_by(key)
-    if meant is None:
-        close = nearest(key, KEYS, KEY_LIKENESS)
-        message = f"Claude Code does not know `{clip(key)}`"
-        role.defect(
-            rule_ids.UNKNOWN_KEY, role.key_place(key), message, unknown_name_help(close), fix=_rename(role, key, close)
-        )
-    elif meant or (role.can_edit and role.values[key] in (True, "read-only")):
-        _ignored_restriction(role, key, meant)
+def _report_unknown_key(role: RoleFile, key: str) -> None:
+    """Record an unknown key, or an ignored restriction. A `readonly` or `sandbox_mode` that is harmless is skipped."""
+    intended = _intended_key(key)
+    if intended is None:
+        suggestion = nearest(key, KEYS, KEY_SIMILARITY)
+        message = f"Claude Code does not recognise `{clip(key)}`"
+        fix = _rename_fix(role, key, suggestion)
+        role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), message, unknown_name_help(suggestion), fix=fix)
+    elif intended or (role.can_edit and role.values[key] in (True, "read-only")):
+        _report_ignored_restriction(role, key, intended)
 
 
-def _rename(role: RoleFile, key: str, right: str | None) -> Fix | None:
-    if not right or right in role.values:
+def _rename_fix(role: RoleFile, key: str, new_key: str | None) -> Fix | None:
+    """Return an unsafe fix that renames a key, or None if there is no new name or the header already has it."""
+    if not new_key or new_key in role.values:
         return None
     place = role.key_place(key)
-    return Fix(Edit(place.line, place.column, place.line, place.column + len(key), right), safe=False)
+    return Fix(Edit(place.line, place.column, place.line, place.column + len(key), new_key), safe=False)
 
 
-def _ignored_restriction(role: RoleFile, key: str, meant: str) -> None:
+def _report_ignored_restriction(role: RoleFile, key: str, intended: str) -> None:
     message = f"Claude Code ignores `{key}` in a role"
     if "tools" not in role.values:
         message += ": it has every tool"
-    fix = _rename(role, key, meant)
+    fix = _rename_fix(role, key, intended)
     if fix:
-        hint = f"rename it to `{meant}`"
-    elif meant:
-        hint = f"`{meant}` is what counts: remove this"
+        hint = f"rename it to `{intended}`"
+    elif intended:
+        hint = f"remove it: Claude Code uses `{intended}`, which the header also has"
     else:
         hint = READONLY_HINT
     role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, hint, fix=fix)
 
 
 def _entry_place(role: RoleFile, key: str, entry: str) -> Place:
-    first = role.spots[key].line
-    for number, line in enumerate(role.source.lines[first - 1 : first + 60], first):
-        if (start := line.find(entry, role.spots[key].column - 1 if number == first else 0)) >= 0:
+    """Return the position of one entry in the list of tools under `key`, or else of the whole value."""
+    position = role.key_positions[key]
+    lines = role.source.lines[position.line - 1 : position.line + _MAX_LIST_LINES]
+    for number, line in enumerate(lines, position.line):
+        search_from = position.value_column - 1 if number == position.line else 0
+        if (start := line.find(entry, search_from)) >= 0:
             return role.source.place(number, start + 1, len(entry))
     return role.place(key)
 
 
+def _is_valid_tool(name: str, known: frozenset[str]) -> bool:
+    return name in tools.KNOWN or name in known or name == "*" or name.startswith("mcp__")
+
+
 def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
-    entries = list(dict.fromkeys(tools.entries(role.values[key])))[:MAX_REPORTED]
-    unknown = [
-        entry
-        for entry in entries
-        if (name := tools.bare(entry)) not in tools.KNOWN and name not in known and name[:5] not in ("*", "mcp__")
-    ]
-    is_toolless = key == "tools" and len(unknown) == len(entries)
-    if is_toolless and not entries:
-        message = "an empty `tools` leaves the role with no tool, though its caller is told that it has all"
+    """Check the entries under `key`, which is `tools` or `disallowedTools`."""
+    entries = list(dict.fromkeys(tools.entries(role.values[key])))[:MAX_CHECKED]
+    unknown = [entry for entry in entries if not _is_valid_tool(tools.tool_name(entry), known)]
+    has_no_tools = key == "tools" and len(unknown) == len(entries)
+    if has_no_tools and not entries:
+        message = "an empty `tools` gives the role no tools, although its caller is told that it has all of them"
         role.defect(rule_ids.UNKNOWN_TOOL, role.key_place(key), message, "list the tools, or remove the key", "error")
     for entry in unknown:
-        place, close = _entry_place(role, key, entry), nearest(tools.bare(entry), tools.KNOWN, _TOOL_LIKENESS)
-        message = f"Claude Code has no tool `{clip(entry)}`"
-        message += ", and refuses to call a role that is left with none" if is_toolless else ""
-        hint = unknown_name_help(close)
-        fix = None
-        if close and place.text.startswith(entry, place.column - 1):
-            end = place.column + len(tools.bare(entry))
-            fix = Fix(Edit(place.line, place.column, place.line, end, close), safe=False)
-        role.defect(rule_ids.UNKNOWN_TOOL, place, message, hint, "error" if is_toolless else None, fix)
+        _report_unknown_tool(role, key, entry, has_no_tools)
     for entry in entries:
-        if "(" in entry and not entry.endswith("(*)") and tools.bare(entry) in (*tools.EDITING, "Bash"):
-            _discarded_brackets(role, key, entry)
+        has_pattern = "(" in entry and not entry.endswith("(*)")
+        if has_pattern and tools.tool_name(entry) in (*tools.EDITING, "Bash"):
+            _report_ignored_pattern(role, key, entry)
 
 
-def _discarded_brackets(role: RoleFile, key: str, entry: str) -> None:
-    if tools.bare(entry) == "Bash":
+def _report_unknown_tool(role: RoleFile, key: str, entry: str, has_no_tools: bool) -> None:
+    """Record an unknown tool. It is an error if the role has no valid tool at all."""
+    name = tools.tool_name(entry)
+    place = _entry_place(role, key, entry)
+    suggestion = nearest(name, tools.KNOWN, _TOOL_SIMILARITY)
+    message = f"Claude Code has no tool `{clip(entry)}`"
+    if has_no_tools:
+        message += ", and refuses to call a role that has no valid tool"
+    fix = None
+    if suggestion and place.text.startswith(entry, place.column - 1):
+        fix = Fix(Edit(place.line, place.column, place.line, place.column + len(name), suggestion), safe=False)
+    hint = unknown_name_help(suggestion)
+    role.defect(rule_ids.UNKNOWN_TOOL, place, message, hint, "error" if has_no_tools else None, fix)
+
+
+def _report_ignored_pattern(role: RoleFile, key: str, entry: str) -> None:
+    """Record that Claude Code ignores the brackets in an entry such as `Bash(git:*)` or `Write(docs/**)`."""
+    if tools.tool_name(entry) == "Bash":
         what, effect = "pattern", "runs anything"
-        hint = "rules on single commands belong under `permissions` in the settings"
+        hint = "to allow or deny single commands, use `permissions` in the settings"
     else:
         what, effect = "path", "writes anywhere"
-        hint = "a path zone needs a hook: give the role a `write` in a spec with `enforce: true`"
+        hint = "limiting writes to a path needs a hook: give the role a `write` in a spec with `enforce: true`"
     if key != "tools":
-        effect = "is gone altogether"
+        effect = "is removed completely"
     message = f"Claude Code discards the {what} in `{clip(entry)}`: the tool {effect}"
     role.defect(rule_ids.INEFFECTIVE_RESTRICTION, _entry_place(role, key, entry), message, hint)

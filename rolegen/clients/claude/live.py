@@ -1,4 +1,4 @@
-"""Drive Claude Code."""
+"""Run the real Claude Code, and answer its requests in the format of the Messages API."""
 
 import json
 import os
@@ -8,13 +8,16 @@ from typing import Any
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.claude import read, settings
-from rolegen.clients.driver import drop_from_headers, keep_keys
+from rolegen.clients.driver import keep_json_keys, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 
-_PRINT = ("-p", "--strict-mcp-config", "--no-session-persistence")
+# The options for a non-interactive run that starts no MCP server and saves no session.
+_HEADLESS_OPTIONS = ("-p", "--strict-mcp-config", "--no-session-persistence")
 
 
 class Claude:
+    """The `Driver` and `Reviewer` for Claude Code."""
+
     name = "claude"
     request_path = "/v1/messages"
     inside_variable = "CLAUDECODE"
@@ -23,8 +26,8 @@ class Claude:
     def disarm(self, root: Path) -> None:
         (root / ".mcp.json").unlink(missing_ok=True)
         for path in (settings.FILE, settings.LOCAL_FILE):
-            keep_keys(root / path, "permissions", "hooks", "disableAllHooks")
-        drop_from_headers(root, read.FOLDER, "mcpServers")
+            keep_json_keys(root / path, "permissions", "hooks", "disableAllHooks")
+        remove_header_key(root, read.FOLDER, "mcpServers")
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         (home / ".claude.json").write_text(json.dumps({"projects": {str(root): {"hasTrustDialogAccepted": True}}}))
@@ -36,36 +39,37 @@ class Claude:
         }
 
     def scripted_command(self, program: str) -> list[str]:
-        return [program, *_PRINT, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"]
+        return [program, *_HEADLESS_OPTIONS, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"]
 
     def reading_command(self, program: str, model: str | None) -> list[str]:
-        # The project's settings are left out: their hooks are commands that the project names.
+        # The project's settings are not loaded, because their hooks would run commands that the project chose.
         options = ["--setting-sources", "user", "--tools", "Read,Grep,Glob"]
-        return [program, *_PRINT, *options, *([f"--model={model}"] if model else [])]
+        if model:
+            options.append(f"--model={model}")
+        return [program, *_HEADLESS_OPTIONS, *options]
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         return [*self.scripted_command(program), f"--agent={role.name}"]
 
     def offers(self, text: str, role: str) -> bool:
+        # Matches `- NAME: DESCRIPTION (Tools: `, where the description may have several lines.
         return re.search(rf"^- {re.escape(role)}: (?:.*\n){{0,200}}?.*\(Tools: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
-        said = [message["content"] for message in request["messages"] if message["role"] == "user"]
-        blocks = [content for content in said if isinstance(content, str)]
-        blocks += [block for content in said if isinstance(content, list) for block in content]
-        task = "\n".join(texts([block for block in blocks if isinstance(block, str) or block["type"] == "text"]))
+        task = _user_text(request)
         with script.lock:
-            actor = script.actor_in(task) if request.get("tools") else None
+            # A request that offers no tools does not come from an agent, and must not use up a step.
+            actor = script.find_actor(task) if request.get("tools") else None
             step = _translate(script, actor, root, script.next_step(actor, request))
-        block: dict[str, Any] = {"type": "text", "text": ""}
+        block: dict[str, Any]
         if isinstance(step, Say):
-            delta, reason = {"type": "text_delta", "text": step.text}, "end_turn"
+            block = {"type": "text", "text": ""}
+            delta = {"type": "text_delta", "text": step.text}
+            stop_reason = "end_turn"
         else:
             block = {"type": "tool_use", "id": f"toolu_{os.urandom(8).hex()}", "name": step.name, "input": {}}
-            delta, reason = (
-                {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)},
-                "tool_use",
-            )
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
+            stop_reason = "tool_use"
         usage = {"input_tokens": 1, "output_tokens": 1}
         message = {"id": f"msg_{os.urandom(8).hex()}", "type": "message", "role": "assistant", "content": []}
         return [
@@ -73,26 +77,36 @@ class Claude:
             {"type": "content_block_start", "index": 0, "content_block": block},
             {"type": "content_block_delta", "index": 0, "delta": delta},
             {"type": "content_block_stop", "index": 0},
-            {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage},
+            {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},
             {"type": "message_stop"},
         ]
 
 
+def _user_text(request: Request) -> str:
+    """Return the text of the request's user messages, without the results of tools."""
+    contents = [message["content"] for message in request["messages"] if message["role"] == "user"]
+    plain_messages = [content for content in contents if isinstance(content, str)]
+    blocks = [block for content in contents if isinstance(content, list) for block in content]
+    text_blocks = [block for block in blocks if isinstance(block, str) or block["type"] == "text"]
+    return "\n".join(texts(plain_messages + text_blocks))
+
+
 def _translate(script: Script, actor: str | None, root: Path, step: Step) -> Say | Call:
+    """Return the step as a reply, or as a call of one of Claude Code's tools."""
     match step:
         case Write(path, text):
             write = Call("Write", {"file_path": str(root / path), "content": text})
             if not (root / path).exists():
                 return write
-            script.then(actor, write)  # a file must be read before it is overwritten
+            script.insert_next(actor, write)  # a file must be read before it is overwritten
             return Call("Read", {"file_path": str(root / path)})
         case Shell(command):
             return Call("Bash", {"command": command})
-        case Spawn(role, part):
+        case Spawn(role, role_actor):
             task = {
                 "subagent_type": role,
                 "description": "Check",
-                "prompt": tag(part),
+                "prompt": tag(role_actor),
                 "run_in_background": False,
             }
             return Call("Agent", task)

@@ -1,4 +1,4 @@
-"""Roles that ship in a plugin."""
+"""Find the roles of Claude Code plugins, and check the manifests that list them."""
 
 import json
 import posixpath
@@ -15,61 +15,76 @@ from rolegen.spec.values import path_fault
 
 MANIFEST = ".claude-plugin/plugin.json"
 MARKETPLACE = ".claude-plugin/marketplace.json"
-_FOLDER = "agents"
+# The folder that a plugin's roles are loaded from, unless its manifest has an `agents` key.
+_DEFAULT_FOLDER = "agents"
 
 
 def read_plugins(workspace: Workspace, settings: Settings) -> None:
-    """Note the roles of the plugin at the workspace's root, and of those that its marketplace describes itself."""
-    damage = Settings()
-    if found := config.read_config(workspace, MANIFEST, damage):
-        _read_plugin(workspace, ".", *found, settings)
-    if found := config.read_config(workspace, MARKETPLACE, damage):
-        for entry in config.array(found[1], "plugins"):
-            home = entry.get("source") if isinstance(entry, dict) and "agents" in entry else None
-            if isinstance(home, str) and not path_fault(home) and not workspace.exists(f"{home}/{MANIFEST}"):
-                _read_plugin(workspace, posixpath.normpath(home), found[0], entry, settings)
-    for fault in damage.unreadable:
-        settings.faults.append(fault._replace(message=f"Claude Code loads nothing from this file: {fault.message}"))
+    """Add the plugins' role files to `settings.plugin_files`, and their manifests' errors to `settings.faults`.
+
+    This covers the plugin at the workspace's root, and each plugin that has no manifest of its own but has `agents` in
+    its marketplace entry.
+    """
+    read_errors = Settings()
+    if found := config.read_config(workspace, MANIFEST, read_errors):
+        source, manifest = found
+        _read_plugin(workspace, ".", source, manifest, settings)
+    if found := config.read_config(workspace, MARKETPLACE, read_errors):
+        source, marketplace = found
+        for entry in config.array(marketplace, "plugins"):
+            folder = entry.get("source") if isinstance(entry, dict) and "agents" in entry else None
+            if isinstance(folder, str) and not path_fault(folder) and not workspace.exists(f"{folder}/{MANIFEST}"):
+                _read_plugin(workspace, posixpath.normpath(folder), source, entry, settings)
+    for error in read_errors.unreadable:
+        settings.faults.append(error._replace(message=f"Claude Code loads nothing from this file: {error.message}"))
 
 
-def _read_plugin(workspace: Workspace, home: str, source: Source, manifest: dict[str, Any], settings: Settings) -> None:
-    def inside(path: str) -> str:
-        return posixpath.normpath(f"{home}/{path}")
+def _read_plugin(
+    workspace: Workspace, folder: str, source: Source, manifest: dict[str, Any], settings: Settings
+) -> None:
+    """Add the role files and errors of the plugin in `folder` to `settings`. `source` is the file with `manifest`."""
 
-    usual = [path for path in workspace.walk(inside(_FOLDER)) if path.endswith(".md")]
+    def in_plugin(path: str) -> str:
+        return posixpath.normpath(f"{folder}/{path}")
+
+    default_files = [path for path in workspace.walk(in_plugin(_DEFAULT_FOLDER)) if path.endswith(".md")]
     if "agents" not in manifest:
-        settings.plugin_files += usual
+        settings.plugin_files += default_files
         return
     entries = manifest["agents"] if isinstance(manifest["agents"], list) else [manifest["agents"]]
     faults = []
     for entry in entries:
         place = source.find(json.dumps(entry, ensure_ascii=False))
-        if not (isinstance(entry, str) and entry.startswith("./") and entry.endswith(".md") and not path_fault(entry)):
-            message = (
-                f"Claude Code loads no role of this plugin: `{clip(str(entry))}` is not a path like `./agents/NAME.md`"
-            )
-            faults.append(
-                Finding(place, message, "list each file from `./`, or remove `agents` to load that whole folder")
-            )
-        elif not workspace.is_file(inside(entry)):
-            faults.append(
-                Finding(
-                    place, f"the plugin lists `{clip(entry)}`, which does not exist", "correct the path, or remove it"
-                )
-            )
+        if not _is_valid_role_path(entry):
+            cause = f"`{clip(str(entry))}` is not a path like `./agents/NAME.md`"
+            hint = "list each file with a path that starts with `./`, or remove `agents` to load that whole folder"
+            faults.append(Finding(place, f"Claude Code loads none of this plugin's roles: {cause}", hint))
+        elif not workspace.is_file(in_plugin(entry)):
+            message = f"the plugin lists `{clip(entry)}`, which does not exist"
+            faults.append(Finding(place, message, "correct the path, or remove it"))
         else:
-            settings.plugin_files.append(inside(entry))
-    unlisted = [path for path in usual if path not in settings.plugin_files and "README" not in path.upper()]
+            settings.plugin_files.append(in_plugin(entry))
+    unlisted = [path for path in default_files if path not in settings.plugin_files and "README" not in path.upper()]
     if unlisted and not faults and source.path == MANIFEST:
-        message = f"Claude Code loads only the roles that `agents` lists, and so not {clip(', '.join(unlisted))}"
-        faults.append(
-            Finding(source.find('"agents"'), message, "add them, or remove `agents` to load the whole folder")
-        )
+        message = f"Claude Code loads only the roles that `agents` lists, so it skips {clip(', '.join(unlisted))}"
+        hint = "add them, or remove `agents` to load the whole folder"
+        faults.append(Finding(source.find('"agents"'), message, hint))
     settings.faults += faults
 
 
-def prefixes(workspace: Workspace, folders: Iterable[str]) -> list[str]:
-    """Hooks know a plugin's role as `PLUGIN:NAME`. These are the plugins that hold one of `folders`."""
-    homes = {home for folder in folders for home in (PurePosixPath(folder), *PurePosixPath(folder).parents)}
-    manifests = (config.read_config(workspace, str(home / MANIFEST), Settings()) for home in homes)
-    return sorted({f"{data['name']}:" for _, data in filter(None, manifests) if isinstance(data.get("name"), str)})
+def _is_valid_role_path(entry: Any) -> bool:
+    return isinstance(entry, str) and entry.startswith("./") and entry.endswith(".md") and not path_fault(entry)
+
+
+def role_prefixes(workspace: Workspace, folders: Iterable[str]) -> list[str]:
+    """Return `PLUGIN:` for each plugin that contains one of `folders`. Hooks name a plugin's role `PLUGIN:NAME`."""
+    candidates: set[PurePosixPath] = set()
+    for folder in map(PurePosixPath, folders):
+        candidates.update([folder, *folder.parents])
+    prefixes = set()
+    for candidate in candidates:
+        if found := config.read_config(workspace, str(candidate / MANIFEST), Settings()):
+            _, manifest = found
+            if isinstance(manifest.get("name"), str):
+                prefixes.add(f"{manifest['name']}:")
+    return sorted(prefixes)

@@ -1,4 +1,4 @@
-"""What `.claude/settings.json` does to roles."""
+"""Read the settings in `.claude/settings.json` that affect roles and hooks."""
 
 import json
 import re
@@ -11,7 +11,8 @@ from rolegen.core.workspace import Workspace
 
 FILE = ".claude/settings.json"
 LOCAL_FILE = ".claude/settings.local.json"
-_RULE = re.compile(r"(Agent|Task|Edit|Write)(?:\((.*)\))?")
+# Matches an entry of `permissions.deny` such as `Agent`, `Agent(verifier)` or `Edit(docs/**)`.
+_DENY_ENTRY = re.compile(r"(Agent|Task|Edit|Write)(?:\((.*)\))?")
 
 
 def read_settings(workspace: Workspace, local: bool) -> Settings:
@@ -26,28 +27,27 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
         if "disableAllHooks" in data:
             place = source.find('"disableAllHooks"')
             off = Finding(place, "`disableAllHooks` turns every hook off", f"remove it from {path}")
+            # The local file is read last, and overrides the shared one.
             settings.hooks_off = [off] if data["disableAllHooks"] is True else []
         for entry in config.array(config.table(data, "permissions"), "deny"):
-            if rule := _RULE.fullmatch(str(entry).strip()):
-                _deny(
-                    settings,
-                    rule[1],
-                    (rule[2] or "").strip(),
-                    source.find(json.dumps(entry, ensure_ascii=False)),
-                )
+            if parsed := _DENY_ENTRY.fullmatch(str(entry).strip()):
+                tool, argument = parsed[1], (parsed[2] or "").strip()
+                _add_denial(settings, tool, argument, source.find(json.dumps(entry, ensure_ascii=False)))
     return settings
 
 
-def _deny(settings: Settings, tool: str, subject: str, place: Place) -> None:
+def _add_denial(settings: Settings, tool: str, argument: str, place: Place) -> None:
+    """Add the effect of the entry `tool(argument)` of `permissions.deny` to `settings`."""
     hint = "remove this entry from `permissions.deny`"
     if tool in ("Agent", "Task"):
-        if subject in ("", "*"):
+        if argument in ("", "*"):
             settings.off.append(Finding(place, f"denying `{tool}` switches every subagent off", hint))
         else:
-            settings.hidden[subject] = Finding(place, f"the settings deny calling `{subject}`", hint)
-    elif tool == "Write" and not subject:
+            settings.hidden[argument] = Finding(place, f"the settings deny calling `{argument}`", hint)
+    elif tool == "Write" and not argument:
         settings.denied.append(("**", place))
-    elif tool == "Edit" and subject and not subject.startswith(("//", "~")):
-        # As in .gitignore, a pattern with no slash inside it matches at any depth.
-        glob = subject.removeprefix("./").strip("/")
-        settings.denied.append((glob if "/" in subject.rstrip("/") else f"**/{glob}", place))
+    elif tool == "Edit" and argument and not argument.startswith(("//", "~")):  # those are not relative to the project
+        glob = argument.removeprefix("./").strip("/")
+        if "/" not in argument.rstrip("/"):  # as in .gitignore, such a pattern matches at any depth
+            glob = f"**/{glob}"
+        settings.denied.append((glob, place))

@@ -1,11 +1,11 @@
-"""Claude Code's tools, and which of them a header leaves a role."""
+"""Claude Code's tools, and which of them a role gets from its header."""
 
 import re
 from typing import Any
 
 EDITING = ("Write", "Edit", "NotebookEdit", "MultiEdit")
 SHELLS = ("Bash", "PowerShell")
-# Names from older versions stay known: listing one does no harm.
+# This includes the tools of older versions, because listing one of those does no harm.
 KNOWN = frozenset(
     """Agent AskUserQuestion Bash BashOutput CronCreate CronDelete CronList Edit EnterPlanMode EnterWorktree
     ExitPlanMode ExitWorktree Glob Grep KillBash KillShell ListAgents ListMcpResourcesTool LS LSP Monitor
@@ -15,26 +15,33 @@ KNOWN = frozenset(
     Write""".split()  # noqa: SIM905
 )
 
+# The tools that a role gets if its header does not list any.
+_DEFAULT = KNOWN - {"MultiEdit", "PowerShell"}
+# Matches one entry in a list of tools, such as `Read` or `Bash(git diff:*)`.
 _ENTRY = re.compile(r"[^\s,(]+(?:\([^)]{0,300}\))?")
 
 
 def entries(value: Any) -> list[str]:
-    """A list or a string of tools, separated by commas or spaces. `Write(docs/**)` is one entry."""
+    """Return the entries in a list or a string of tools. Commas or spaces separate them, except inside brackets."""
     items = value if isinstance(value, list) else [value]
     return [entry for item in items if isinstance(item, str) for entry in _ENTRY.findall(item)]
 
 
-def bare(entry: str) -> str:
+def tool_name(entry: str) -> str:
+    """Return an entry without its brackets: `Write` for `Write(docs/**)`."""
     return entry.partition("(")[0]
 
 
 def granted(header: dict[str, Any]) -> frozenset[str]:
-    """The known tools that the role ends up with. What stands in brackets is discarded, in both lists."""
-    listed = {bare(entry) for entry in entries(header.get("tools"))}
-    tools = KNOWN - {"MultiEdit", "PowerShell"} if "tools" not in header or "*" in listed else KNOWN & listed
+    """Return the built-in tools that a role with this header gets.
+
+    Claude Code ignores the part of an entry that is in brackets, both in `tools` and in `disallowedTools`.
+    """
+    listed = {tool_name(entry) for entry in entries(header.get("tools"))}
+    tools = _DEFAULT if "tools" not in header or "*" in listed else KNOWN & listed
     if header.get("memory"):
         tools |= {"Read", "Write", "Edit"}
-    return tools - {bare(entry) for entry in entries(header.get("disallowedTools"))}
+    return tools - {tool_name(entry) for entry in entries(header.get("disallowedTools"))}
 
 
 def can_edit(header: dict[str, Any]) -> bool:

@@ -1,19 +1,27 @@
-"""A role as a Claude Code file."""
+"""Render a role as a Claude Code file, and check the keys under `claude:` in a spec."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import config, header
-from rolegen.clients.base import Conflict, RoleFile, plain_keys, reserved_keys
+from rolegen.clients.base import Conflict, RoleFile, client_specific_keys, reserved_key_conflicts
 from rolegen.clients.claude import hooks, tools
 from rolegen.core import rule_ids
 from rolegen.spec.model import Role
 
-_MEMORY = {"project": ".claude/agent-memory", "local": ".claude/agent-memory-local", "user": "~/.claude/agent-memory"}
+# The folder in which Claude Code keeps the memory of roles, for each value of `memory`.
+_MEMORY_FOLDERS = {
+    "project": ".claude/agent-memory",
+    "local": ".claude/agent-memory-local",
+    "user": "~/.claude/agent-memory",
+}
 
 
 def _restrictions(role: Role) -> dict[str, Any]:
-    """What is taken away is named, since a list of tools would also cost the role its skills and MCP servers."""
+    """Return the `disallowedTools` key that follows from `write` and `shell`, or nothing if the spec sets `tools`.
+
+    A list of allowed `tools` is not used, because it would also remove the role's skills and MCP servers.
+    """
     if "tools" in role.extras.get("claude", {}):
         return {}
     denied = [] if role.writes else list(tools.EDITING)
@@ -22,71 +30,83 @@ def _restrictions(role: Role) -> dict[str, Any]:
     return {"disallowedTools": ", ".join(denied)} if denied else {}
 
 
-def fields(role: Role) -> dict[str, Any]:
-    own = _restrictions(role)
-    values = {"name": role.name, "description": role.description, **own}
+def _join_unique(entries: list[str]) -> str:
+    return ", ".join(dict.fromkeys(entries))
+
+
+def header_values(role: Role) -> dict[str, Any]:
+    """Return the keys and values of the role's header, without the guard's hooks."""
+    restrictions = _restrictions(role)
+    values = {"name": role.name, "description": role.description, **restrictions}
     values["model"] = role.models.get("claude", "inherit")
     for key, value in role.extras.get("claude", {}).items():
         if key in ("tools", "disallowedTools") and tools.entries(value):
-            kept = tools.entries(own.get(key)) if key == "disallowedTools" else []
-            value = ", ".join(dict.fromkeys([*tools.entries(value), *kept]))
+            # The spec's `disallowedTools` are added to those from `_restrictions`, and do not replace them.
+            value = _join_unique(tools.entries(value) + tools.entries(restrictions.get(key)))
         values[key] = value
     return values
 
 
 def render(role: Role, prompt: str) -> str:
-    values = fields(role)
-    if not role.is_guarded or "claude" in role.output:  # a plugin's roles may have no hooks
+    values = header_values(role)
+    if not role.is_guarded or "claude" in role.output:  # Claude Code ignores `hooks` in a plugin's role
         return header.document(values, prompt, header.without_rulers)
-    merged = dict(config.table(values, "hooks"))
+    all_hooks = dict(config.table(values, "hooks"))
     values.pop("hooks", None)
-    for event, entries in hooks.IN_ROLE.items():
-        merged[event] = [*config.array(merged, event), *entries]
-    return header.document(values, prompt, header.without_rulers, nested={"hooks": merged})
+    for event, entries in hooks.ROLE_HOOKS.items():
+        all_hooks[event] = [*config.array(all_hooks, event), *entries]
+    return header.document(values, prompt, header.without_rulers, nested={"hooks": all_hooks})
 
 
 def tools_of(role: Role) -> set[str]:
-    values = fields(role)
+    """Return the role's tools, for display. If it inherits them, only the editing and shell tools are named."""
+    values = header_values(role)
     listed = tools.entries(values.get("tools", "*"))
+    granted = tools.granted(values)
     if "*" in listed:
-        return {"all its caller's tools", *(tools.granted(values) & {*tools.EDITING, *tools.SHELLS})}
-    return {*tools.granted(values), *(entry for entry in listed if tools.bare(entry) not in tools.KNOWN)}
+        writing_tools = granted & {*tools.EDITING, *tools.SHELLS}
+        return {"all its caller's tools", *writing_tools}
+    not_built_in = [entry for entry in listed if tools.tool_name(entry) not in tools.KNOWN]
+    return {*granted, *not_built_in}
 
 
-def own_files(role: Role) -> list[str]:
-    folder = _MEMORY.get(str(role.extras.get("claude", {}).get("memory")))
+def memory_files(role: Role) -> list[str]:
+    """Return a glob for the role's memory files, if it has `memory`."""
+    folder = _MEMORY_FOLDERS.get(str(role.extras.get("claude", {}).get("memory")))
     return [f"{folder}/{role.name}/**"] if folder else []
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
+    """Yield the keys under `claude:` that are invalid or that contradict the role."""
     extras = role.extras["claude"]
-    yield from reserved_keys(extras)
-    yield from header.odd_keys(extras)
-    values = fields(role)
+    yield from reserved_key_conflicts(extras)
+    yield from header.invalid_key_conflicts(extras)
+    values = header_values(role)
     key = "tools" if "tools" in extras else "disallowedTools"
-    if not role.writes and (tools.can_edit(values) or (own_files(role) and "disallowedTools" not in extras)):
-        cause = "`memory` needs editing tools, which" if extras.get("memory") else "an editing tool"
-        hint = "take it out, or give the role a zone"
-        yield Conflict(
-            "memory" if extras.get("memory") else key,
-            f"{cause} undoes `write: none`",
-            hint,
-            rule_ids.MISSING_WRITE_SCOPE,
-        )
+    needs_to_write_memory = bool(memory_files(role)) and "disallowedTools" not in extras
+    if not role.writes and (tools.can_edit(values) or needs_to_write_memory):
+        if extras.get("memory"):
+            wrong_key, message = "memory", "`memory` needs editing tools, which undoes `write: none`"
+        else:
+            wrong_key, message = key, "an editing tool undoes `write: none`"
+        yield Conflict(wrong_key, message, "remove it, or give the role a zone", rule_ids.MISSING_WRITE_SCOPE)
     if role.write in ("zone", "anywhere") and not (tools.can_edit(values) or tools.has_shell(values)):
-        hint = "leave it `Write`, or say `write: none`"
-        yield Conflict(key, "the role is left with no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
+        hint = "give it `Write`, or set `write: none`"
+        yield Conflict(key, "the role has no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
     if not role.shell and role.node.get("shell") and tools.has_shell(values):
         yield Conflict(key, "`Bash` undoes `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    """With no `tools` a role has them all, the shell too, whatever its `write`."""
-    keys = plain_keys(file, write)
+    """Return the keys that `import` puts under `claude:`.
+
+    A file without `tools` has every tool, including the shell. It gets `tools: "*"`, so that it keeps them whatever
+    its `write` is. Only `write: none` then removes the editing tools.
+    """
+    keys = client_specific_keys(file, write)
     if write != "undecided" and "tools" not in keys:
         keys["tools"] = "*"
     if write == "none" and tools.can_edit(keys):
-        keys["disallowedTools"] = ", ".join(
-            dict.fromkeys([*tools.entries(keys.get("disallowedTools")), *tools.EDITING[:3]])
-        )
+        already_denied = tools.entries(keys.get("disallowedTools"))
+        keys["disallowedTools"] = _join_unique([*already_denied, "Write", "Edit", "NotebookEdit"])
     return keys

@@ -1,14 +1,17 @@
-"""How Codex starts the guard."""
+"""The hooks with which Codex runs the guard."""
 
 from rolegen.clients import hooks
 from rolegen.clients.codex import settings
 
-# No variable names the project root, so the command walks up to the nearest folder that has a guard.
-_COMMANDS = hooks.commands("codex", "$d", hooks.walk_up("$PWD"))
+# Codex sets no variable for the project's root, so the command searches upwards for a folder that has a guard.
+_COMMANDS = hooks.commands("codex", root="$d", setup=hooks.find_guard_folder("$PWD"))
 HOOKS = hooks.Hooks(
-    settings.HOOKS_FILE,
-    hooks.grouped(_COMMANDS, "apply_patch", "Bash|.*spawn_agent"),
-    {},
-    "Codex skips hooks in silence until you trust them: start it here once, trust the project, and see /hooks.",
+    file=settings.HOOKS_FILE,
+    entries=hooks.standard_entries(_COMMANDS, editing_tools="apply_patch", other_tools="Bash|.*spawn_agent"),
+    base={},
+    trust_step=(
+        "Codex silently skips hooks until you trust them. "
+        "Start Codex in this project once, trust the project, and review the hooks with /hooks."
+    ),
     on_stop={"Stop": [hooks.group(_COMMANDS.warning)]},
 )

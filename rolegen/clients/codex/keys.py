@@ -1,14 +1,15 @@
-"""The keys of a Codex role. One that Codex does not know, or a bad value, costs the whole role."""
+"""Check the keys of a Codex role. Codex drops the whole role if it has an unknown key or an invalid value."""
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from rolegen.clients import config
-from rolegen.clients.base import KEY_LIKENESS, unknown_name_help
+from rolegen.clients.base import KEY_SIMILARITY, unknown_name_help
 from rolegen.core.findings import clip, nearest, suggest
 
 REQUIRED = ("name", "description", "developer_instructions")
+# The keys that accept only certain values.
 CHOICES = {
     "sandbox_mode": ("read-only", "workspace-write", "danger-full-access"),
     "approval_policy": ("untrusted", "on-failure", "on-request", "never"),
@@ -23,8 +24,8 @@ CHOICES = {
     "cli_auth_credentials_store": ("file", "keyring", "auto", "ephemeral"),
     "mcp_oauth_credentials_store": ("auto", "file", "keyring"),
 }
-# A role file takes the keys of config.toml too.
-_BY_TYPE: dict[type, str] = {
+# The other keys, by the type of their value. A role file also accepts every key of config.toml.
+_KEYS_BY_TYPE: dict[type, str] = {
     str: """name description developer_instructions model model_provider model_reasoning_effort
         model_instructions_file model_catalog_json instructions compact_prompt service_tier review_model profile
         default_permissions plan_mode_reasoning_effort oss_provider forced_chatgpt_workspace_id mcp_oauth_callback_url
@@ -46,10 +47,11 @@ _BY_TYPE: dict[type, str] = {
         responses_api_metadata orchestrator cloud audio realtime ghost_snapshot notice feedback windows desktop
         marketplaces tool_suggest goals browser_use computer_use""",
 }
-TYPES = {key: kind for kind, keys in _BY_TYPE.items() for key in keys.split()}
+TYPES = {key: kind for kind, keys in _KEYS_BY_TYPE.items() for key in keys.split()}
 _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
 _MAY_BE_NEGATIVE = ("model_context_window", "model_auto_compact_token_limit")
-_WITHOUT_TEXT = (
+# The tables in which an entry must not be a string, unless its name starts with `default_`.
+_TABLES_WITHOUT_TEXT = (
     "agents",
     "apps",
     "features",
@@ -60,96 +62,108 @@ _WITHOUT_TEXT = (
     "profiles",
     "projects",
 )
-_TRANSPORTS = {
+# An MCP server has either a `command` or a `url`. These are the keys that belong to each of the two.
+_TRANSPORT_KEYS = {
     "command": ("command", "args", "env", "env_vars", "cwd"),
     "url": ("url", "bearer_token_env_var", "http_headers", "env_http_headers"),
 }
 _SERVER_TYPES = {"command": str, "url": str, "args": list, "env": dict, "enabled": bool, "enabled_tools": list}
-_FOREIGN = {
-    "readonly": 'say `sandbox_mode = "read-only"`',
+# Hints for keys that other tools use.
+_HINTS_BY_KEY = {
+    "readonly": 'set `sandbox_mode = "read-only"`',
     "prompt": "rename it to `developer_instructions`",
     "system_prompt": "rename it to `developer_instructions`",
 }
 
 
-def fault(key: str, value: Any, known: frozenset[str]) -> tuple[str, str] | None:
-    """Why Codex would refuse this key, and the way out."""
+class KeyFault(NamedTuple):
+    """Why Codex rejects a key or its value, and how to fix it."""
+
+    message: str
+    help: str
+
+
+def check_key(key: str, value: Any, known: frozenset[str]) -> KeyFault | None:
+    """Return why Codex would reject a top-level key, or None if it is valid or is among the `known` names."""
     if key in known:
         return None
     if key in CHOICES:
-        if value in CHOICES[key] or (key == "approval_policy" and isinstance(value, dict) and "granular" in value):
+        is_granular_policy = key == "approval_policy" and isinstance(value, dict) and "granular" in value
+        if value in CHOICES[key] or is_granular_policy:
             return None
-        return f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), CHOICES[key])
+        return KeyFault(f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), CHOICES[key]))
     if key not in TYPES:
-        close = nearest(key, [*TYPES, *CHOICES], KEY_LIKENESS)
-        hint = unknown_name_help(close)
-        return f"it does not know the key `{clip(key)}`", _FOREIGN.get(key, hint)
-    if key == "forced_chatgpt_workspace_id" and isinstance(value, list):
-        return _items_fault(key, value)
+        hint = _HINTS_BY_KEY.get(key) or unknown_name_help(nearest(key, [*TYPES, *CHOICES], KEY_SIMILARITY))
+        return KeyFault(f"it does not recognise the key `{clip(key)}`", hint)
+    if key == "forced_chatgpt_workspace_id" and isinstance(value, list):  # this key takes one id or a list
+        return _check_contents(key, value)
     if type(value) is not TYPES[key]:
         hint = "remove it: a Codex role has no list of tools" if key == "tools" else "correct the value"
-        return f"`{key}` must be {_TYPE_NAMES[TYPES[key]]}", hint
-    if ((key in REQUIRED or key.endswith("_effort")) and not str(value).strip()) or (
-        key == "nickname_candidates" and not value
-    ):
-        return f"`{key}` is empty", "fill it in"
-    return _INNER[key](value) if key in _INNER else _items_fault(key, value)
+        return KeyFault(f"`{key}` must be {_TYPE_NAMES[TYPES[key]]}", hint)
+    is_blank_text = (key in REQUIRED or key.endswith("_effort")) and not str(value).strip()
+    if is_blank_text or (key == "nickname_candidates" and not value):
+        return KeyFault(f"`{key}` is empty", "fill it in")
+    if key in _CHECKS_BY_KEY:
+        return _CHECKS_BY_KEY[key](value)
+    return _check_contents(key, value)
 
 
-def _items_fault(key: str, value: Any) -> tuple[str, str] | None:
+def _check_contents(key: str, value: Any) -> KeyFault | None:
+    """Check a value of the right type, for a key that has no check of its own in `_CHECKS_BY_KEY`."""
     if isinstance(value, list) and not all(isinstance(item, str) for item in value):
-        return f"`{key}` must be a list of text", "put each item in quotes"
+        return KeyFault(f"`{key}` must be a list of text", "put each item in quotes")
     if isinstance(value, int) and value < 0 and key not in _MAY_BE_NEGATIVE:
-        return f"`{key}` is negative", "correct the value"
-    if key in _WITHOUT_TEXT and any(
-        isinstance(item, str) for name, item in value.items() if not name.startswith("default_")
-    ):
-        return f"an entry of `{key}` is text", "make it a table, or `true` or `false` for a feature"
+        return KeyFault(f"`{key}` is negative", "correct the value")
+    if key in _TABLES_WITHOUT_TEXT:
+        entries = [entry for name, entry in value.items() if not name.startswith("default_")]
+        if any(isinstance(entry, str) for entry in entries):
+            return KeyFault(f"an entry of `{key}` is text", "make it a table, or `true` or `false` for a feature")
     return None
 
 
-def _server_fault(servers: dict[str, Any]) -> tuple[str, str] | None:
+def _check_servers(servers: dict[str, Any]) -> KeyFault | None:
     for name, server in servers.items():
-        what = f"the MCP server `{clip(name)}`"
-        transport = next((key for key in _TRANSPORTS if isinstance(server, dict) and key in server), None)
+        label = f"the MCP server `{clip(name)}`"
+        transport = next((key for key in _TRANSPORT_KEYS if isinstance(server, dict) and key in server), None)
         if transport is None:
-            return f"{what} has no `command` or `url`", "repeat its transport here, even to switch it off"
-        other = next(keys for key, keys in _TRANSPORTS.items() if key != transport)
-        if mixed := [key for key in other if key in server]:
-            return f"{what} has both `{transport}` and `{mixed[0]}`", "keep the keys of one transport"
+            hint = "repeat its `command` or `url` here, even if this entry only disables the server"
+            return KeyFault(f"{label} has no `command` or `url`", hint)
+        other_transport = "url" if transport == "command" else "command"
+        if misplaced := [key for key in _TRANSPORT_KEYS[other_transport] if key in server]:
+            hint = "keep either the keys for a `command` or those for a `url`"
+            return KeyFault(f"{label} has both `{transport}` and `{misplaced[0]}`", hint)
         for key, kind in _SERVER_TYPES.items():
             if key in server and type(server[key]) is not kind:
-                return f"`{key}` of {what} must be {_TYPE_NAMES[kind]}", "correct the value"
+                return KeyFault(f"`{key}` of {label} must be {_TYPE_NAMES[kind]}", "correct the value")
     return None
 
 
-def _nickname_fault(names: list[Any]) -> tuple[str, str] | None:
-    is_plain = all(isinstance(name, str) and re.fullmatch(r"[\w -]+", name.strip(), re.ASCII) for name in names)
-    if is_plain and len({name.strip() for name in names}) == len(names):
+def _check_nicknames(names: list[Any]) -> KeyFault | None:
+    are_valid = all(isinstance(name, str) and re.fullmatch(r"[\w -]+", name.strip(), re.ASCII) for name in names)
+    if are_valid and len({name.strip() for name in names}) == len(names):
         return None
-    return (
-        "a nickname is blank, repeated or not plain",
-        "use ASCII letters, digits, spaces, `-` and `_`, each name once",
-    )
+    hint = "use only ASCII letters, digits, spaces, `-` and `_`, and list each name once"
+    return KeyFault("a nickname is blank, is repeated or has an invalid character", hint)
 
 
-def _skills_fault(skills: dict[str, Any]) -> tuple[str, str] | None:
+def _check_skills(skills: dict[str, Any]) -> KeyFault | None:
     entries = skills.get("config", [])
     if isinstance(entries, list) and all(isinstance(entry, dict) and "enabled" in entry for entry in entries):
         return None
-    return "each entry of `skills.config` needs `enabled`", "add `enabled = true` or `enabled = false`"
+    return KeyFault("each entry of `skills.config` needs `enabled`", "add `enabled = true` or `enabled = false`")
 
 
-def _hooks_fault(hooks: dict[str, Any]) -> tuple[str, str] | None:
-    for event in filter(lambda name: name[:1].isupper(), hooks):
+def _check_hooks(hooks: dict[str, Any]) -> KeyFault | None:
+    events = [name for name in hooks if name[:1].isupper()]  # the other keys of this table are not events
+    for event in events:
         if fault := config.hook_fault(hooks[event], may_be_flat=True):
-            return f"the hook event `{clip(event)}` {fault}", "give each hook a `type` and a `command`"
+            return KeyFault(f"the hook event `{clip(event)}` {fault}", "give each hook a `type` and a `command`")
     return None
 
 
-_INNER: dict[str, Callable[[Any], tuple[str, str] | None]] = {
-    "mcp_servers": _server_fault,
-    "nickname_candidates": _nickname_fault,
-    "skills": _skills_fault,
-    "hooks": _hooks_fault,
+_CHECKS_BY_KEY: dict[str, Callable[[Any], KeyFault | None]] = {
+    "mcp_servers": _check_servers,
+    "nickname_candidates": _check_nicknames,
+    "skills": _check_skills,
+    "hooks": _check_hooks,
 }

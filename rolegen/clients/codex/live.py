@@ -1,4 +1,8 @@
-"""Drive Codex, with either of its tool sets."""
+"""Run the real Codex, and answer its requests in the format of the Responses API.
+
+Codex has two tool sets. In the classic one the model calls each tool directly. In code mode it edits files and runs
+commands by sending JavaScript to the tool `exec`.
+"""
 
 import json
 import os
@@ -11,15 +15,17 @@ import tomlkit
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.codex.settings import FILE
-from rolegen.clients.driver import rewrite
+from rolegen.clients.driver import edit_file
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 from rolegen.core.workspace import Workspace
 
-# A model's name selects the tools that Codex offers. No such model is ever contacted.
-TOOL_SETS = {"code-mode": "gpt-6-sol", "classic": "gpt-5.5"}
+# A model name that makes Codex offer each tool set. Requests still go only to the scripted model.
+_MODELS_BY_TOOL_SET = {"code-mode": "gpt-6-sol", "classic": "gpt-5.5"}
 _EXEC = ("exec", "--skip-git-repo-check", "--ephemeral")
+# The only keys that are kept in the scratch copy's config.toml.
 _KEPT_SETTINGS = ("agents", "features", "hooks")
-_REACHING_OUT = (
+# The keys that are removed from its other TOML files, because they can start a program or connect to a server.
+_EXTERNAL_KEYS = (
     "mcp_servers",
     "model_provider",
     "model_providers",
@@ -31,27 +37,31 @@ _REACHING_OUT = (
 )
 
 
-def _disarmed(path: str, text: str) -> str:
+def _without_external_keys(path: str, text: str) -> str:
+    """Return the text of a TOML file without the keys that could connect to anything outside the scratch copy."""
     document = tomlkit.parse(text)
     for key in list(document):
-        is_kept = key in _KEPT_SETTINGS if path == FILE else key not in _REACHING_OUT
+        is_kept = key in _KEPT_SETTINGS if path == FILE else key not in _EXTERNAL_KEYS
         if not is_kept:
             del document[key]
     return tomlkit.dumps(document)
 
 
 class Codex:
+    """The `Driver` and `Reviewer` for Codex."""
+
     name = "codex"
     request_path = "/v1/responses"
     inside_variable = "CODEX_THREAD_ID"
-    hidden = "whether you have trusted this project and its hooks; Codex skips both in silence until you do"
+    hidden = "whether you have trusted this project and its hooks; Codex silently skips both until you do"
 
     def __init__(self, tool_set: str = "code-mode") -> None:
-        self.model = TOOL_SETS[tool_set]
+        self.model = _MODELS_BY_TOOL_SET[tool_set]
 
     def disarm(self, root: Path) -> None:
-        for path in (path for path in Workspace(root).walk(".codex") if path.endswith(".toml")):
-            rewrite(root / path, partial(_disarmed, path))
+        for path in Workspace(root).walk(".codex"):
+            if path.endswith(".toml"):
+                edit_file(root / path, partial(_without_external_keys, path))
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         config = {
@@ -68,7 +78,7 @@ class Codex:
         return {}
 
     def scripted_command(self, program: str) -> list[str]:
-        # A scratch home has trusted nothing, and the hooks are what is being tested.
+        # No hook is trusted in a scratch home folder, but the hooks must run, because they are being tested.
         return [
             program,
             "exec",
@@ -80,22 +90,26 @@ class Codex:
         ]
 
     def reading_command(self, program: str, model: str | None) -> list[str]:
-        return [program, *_EXEC, "-s", "read-only", *([f"--model={model}"] if model else []), "-"]
+        model_option = [f"--model={model}"] if model else []
+        return [program, *_EXEC, "-s", "read-only", *model_option, "-"]
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
-        keys = ("developer_instructions", "model", "model_reasoning_effort")
-        values = [f"{key}={tomlkit.string(role.values[key]).as_string()}" for key in keys if key in role.values]
-        return [program, *_EXEC, "-s", "workspace-write", *(part for value in values for part in ("-c", value)), "-"]
+        overrides = []
+        for key in ("developer_instructions", "model", "model_reasoning_effort"):
+            if key in role.values:
+                overrides += ["-c", f"{key}={tomlkit.string(role.values[key]).as_string()}"]
+        return [program, *_EXEC, "-s", "workspace-write", *overrides, "-"]
 
     def offers(self, text: str, role: str) -> bool:
+        # Matches the line `NAME: {`.
         return re.search(rf"^{re.escape(role)}: \{{$", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
         items = request["input"]
-        said = [item for item in items if item.get("role") == "user" or item.get("type") == "agent_message"]
+        tasks = [item for item in items if item.get("role") == "user" or item.get("type") == "agent_message"]
         with script.lock:
-            actor = script.actor_in("\n".join(texts(said)))
-            item = _item(script, actor, root, request, script.next_step(actor, request))
+            actor = script.find_actor("\n".join(texts(tasks)))
+            item = _output_item(script, actor, root, request, script.next_step(actor, request))
         response = {"id": f"resp_{os.urandom(8).hex()}"}
         return [
             {"type": "response.created", "response": response},
@@ -104,54 +118,72 @@ class Codex:
         ]
 
 
-def _item(script: Script, actor: str | None, root: Path, request: Request, step: Step) -> dict[str, Any]:
-    """A role may have a model of its own, so each request is asked which tools it offers."""
-    offered = {tool.get("name") or tool.get("type") for tool in request.get("tools") or ()}
-    is_code_mode = any(item.get("type") == "additional_tools" for item in request["input"])
-    call: dict[str, Any] = {"call_id": f"call_{os.urandom(8).hex()}"}
+def _output_item(script: Script, actor: str | None, root: Path, request: Request, step: Step) -> dict[str, Any]:
+    """Return the step as an output item: a message, or a call of one of Codex's tools.
+
+    The tool set is detected from each request, because a role with its own model may not have its caller's tool set.
+    """
     if isinstance(step, Say):
-        return {
-            "type": "message",
-            "role": "assistant",
-            "content": [{"type": "output_text", "text": step.text}],
-        }
-    if isinstance(step, Write) and not is_code_mode and "apply_patch" not in offered:
-        step = Shell(f"apply_patch <<'PATCH'\n{step.as_patch(root)}PATCH")
+        return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step.text}]}
+    offered = {tool.get("name") or tool.get("type") for tool in request.get("tools") or ()}
+    is_code_mode = bool(_input_items(request, "additional_tools"))
     if isinstance(step, Write):
         patch = step.as_patch(root)
-        name, text = (
-            ("exec", f"text(await tools.apply_patch({json.dumps(patch)}))") if is_code_mode else ("apply_patch", patch)
-        )
-        return {**call, "type": "custom_tool_call", "name": name, "input": text}
+        if is_code_mode:
+            return _code_mode_call("apply_patch", patch)
+        if "apply_patch" in offered:
+            return _tool_call("custom_tool_call", name="apply_patch", input=patch)
+        step = Shell(f"apply_patch <<'PATCH'\n{patch}PATCH")
     if isinstance(step, Shell):
         arguments = {"cmd": step.command, "login": False}
         if is_code_mode:
-            return {
-                **call,
-                "type": "custom_tool_call",
-                "name": "exec",
-                "input": f"text(await tools.exec_command({json.dumps(arguments)}))",
-            }
+            return _code_mode_call("exec_command", arguments)
         step = Call("exec_command", arguments)
     if isinstance(step, Spawn):
-        if "tool_search" in offered and not any(item.get("type") == "tool_search_output" for item in request["input"]):
-            script.then(actor, step)
-            return {
-                **call,
-                "type": "tool_search_call",
-                "execution": "client",
-                "arguments": {"query": "spawn_agent wait_agent"},
-            }
-        script.then(actor, Call("wait_agent", {"timeout_ms": 30_000}))
-        history = {"task_name": step.actor, "fork_turns": "all" if step.share_history else "none"}
-        own = history if is_code_mode else {"fork_context": step.share_history}
-        step = Call("spawn_agent", {"agent_type": step.role, "message": tag(step.actor), **own})
+        if "tool_search" in offered and not _input_items(request, "tool_search_output"):
+            # The model must search for the spawn tool before it can call it.
+            script.insert_next(actor, step)
+            return _tool_call("tool_search_call", execution="client", arguments={"query": "spawn_agent wait_agent"})
+        script.insert_next(actor, Call("wait_agent", {"timeout_ms": 30_000}))
+        step = _spawn_call(step, is_code_mode)
     elif step.name == "wait_agent":
-        reply = "".join(texts([item for item in request["input"] if item.get("type") == "function_call_output"][-1:]))
-        spawned = re.search(r'"(?:agent_id|task_name)": ?"([^"]+)"', reply)
-        if spawned is None:  # the spawn was refused, so there is nobody to wait for
-            return _item(script, actor, root, request, script.next_step(actor, request))
-        step = Call(step.name, step.arguments if is_code_mode else {**step.arguments, "targets": [spawned[1]]})
+        agent = _spawned_agent(request)
+        if agent is None:  # the spawn was refused, so there is no agent to wait for
+            return _output_item(script, actor, root, request, script.next_step(actor, request))
+        if not is_code_mode:
+            step = Call(step.name, {**step.arguments, "targets": [agent]})
+    call = _tool_call("function_call", name=step.name, arguments=json.dumps(step.arguments))
     if step.name.endswith("_agent"):
         call["namespace"] = "collaboration" if is_code_mode else "multi_agent_v1"
-    return {**call, "type": "function_call", "name": step.name, "arguments": json.dumps(step.arguments)}
+    return call
+
+
+def _input_items(request: Request, item_type: str) -> list[dict[str, Any]]:
+    return [item for item in request["input"] if item.get("type") == item_type]
+
+
+def _tool_call(item_type: str, **members: Any) -> dict[str, Any]:
+    """Return an output item with a new call id."""
+    return {"call_id": f"call_{os.urandom(8).hex()}", "type": item_type, **members}
+
+
+def _code_mode_call(tool: str, argument: Any) -> dict[str, Any]:
+    """Return an output item that calls a tool from JavaScript."""
+    return _tool_call("custom_tool_call", name="exec", input=f"text(await tools.{tool}({json.dumps(argument)}))")
+
+
+def _spawn_call(step: Spawn, is_code_mode: bool) -> Call:
+    arguments: dict[str, Any] = {"agent_type": step.role, "message": tag(step.actor)}
+    if is_code_mode:
+        arguments["task_name"] = step.actor
+        arguments["fork_turns"] = "all" if step.share_history else "none"
+    else:
+        arguments["fork_context"] = step.share_history
+    return Call("spawn_agent", arguments)
+
+
+def _spawned_agent(request: Request) -> str | None:
+    """Return the agent's id or name from the latest tool result, such as `{"agent_id": "a1"}`, if it has one."""
+    latest_result = "".join(texts(_input_items(request, "function_call_output")[-1:]))
+    found = re.search(r'"(?:agent_id|task_name)": ?"([^"]+)"', latest_result)
+    return found[1] if found else None

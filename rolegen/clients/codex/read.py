@@ -3,7 +3,7 @@
 import re
 
 from rolegen.clients import config, header
-from rolegen.clients.base import MAX_REPORTED, Context, RoleFile, Spot, blank_role
+from rolegen.clients.base import MAX_CHECKED, Context, KeyPosition, RoleFile, blank_role
 from rolegen.clients.codex import keys
 from rolegen.core import rule_ids
 from rolegen.core.findings import Refusal
@@ -11,6 +11,8 @@ from rolegen.core.source import Excerpt, Source
 
 READONLY_HINT = 'set `sandbox_mode = "read-only"`'
 _DROPS = "Codex drops this role"
+_MULTILINE_QUOTES = ('"""', "'''")
+# Matches the start of `key = …`, `key.sub = …` or `[key]`. Group 1 is the opening brackets, and group 2 is the key.
 _KEY = re.compile(r"""[ \t]*(\[*)[ \t]*["']?([\w-]+)["']?[ \t]*(?:=[ \t]*|[.\]])""")
 
 
@@ -27,53 +29,62 @@ def parse(source: Source, context: Context) -> RoleFile:
     except Refusal as refused:
         cause = refused.findings[0]
         return role.drop(cause.place, f"{_DROPS}: {cause.message}", cause.help)
-    last_line = _locate(role)
+    prompt_last_line = _locate_keys(role)
     registered = context.settings.declared.get(source.path)
-    role.name, role.description = registered or (role.name, "")
-    for key, value in list(role.values.items())[:MAX_REPORTED]:
-        if fault := keys.fault(key, value, context.known):
-            role.drop(role.key_place(key), f"{_DROPS}: {fault[0]}", fault[1])
+    if registered:
+        role.name, role.description = registered
+    for key, value in list(role.values.items())[:MAX_CHECKED]:
+        if fault := keys.check_key(key, value, context.known):
+            role.drop(role.key_place(key), f"{_DROPS}: {fault.message}", fault.help)
         elif key in ("name", "description"):
             setattr(role, key, str(value).strip())
     missing = [f"`{key}`" for key in keys.REQUIRED if key not in role.values]
     if missing and not registered:
-        role.drop(
-            source.place(),
-            f"{_DROPS}: it has no {' and no '.join(missing)}",
-            "add what is missing, or register the file under `[agents.NAME]` in .codex/config.toml",
-        )
-    spot = role.spots.get("developer_instructions", Spot(1, 1, 1))
-    starts_below = source.lines[spot.line - 1][spot.column - 1 :].rstrip("\\ ") in ('"""', "'''")
-    text = str(role.values.get("developer_instructions", "")).replace("\r\n", "\n").rstrip()
-    role.prompt = Excerpt(text, source, spot.line + starts_below, last_line)
+        hint = "add what is missing, or register the file under `[agents.NAME]` in .codex/config.toml"
+        role.drop(source.place(), f"{_DROPS}: it has no {' and no '.join(missing)}", hint)
+    _set_prompt(role, prompt_last_line)
     if context.linked:
         message = "Codex lists a role that is a symbolic link, but cannot spawn it"
         role.drop(source.place(), message, "replace the link with a copy, or render the role from a spec")
-    role.rights_keys = ("sandbox_mode",)
+    role.permission_keys = ("sandbox_mode",)
     role.says_unconfined = role.values.get("sandbox_mode") == "danger-full-access"
     role.grants_writing = role.values.get("sandbox_mode", "read-only") != "read-only"
     if role.values.get("sandbox_mode") == "read-only":
         role.says_readonly = True
         message = "Codex ignores a role's `sandbox_mode`: the role runs in its caller's sandbox, and can write"
-        hint = "keep it as a statement of intent, and hold it with a spec that has `enforce: true`"
+        hint = "keep it to document the intent, and enforce it with a spec that has `enforce: true`"
         role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("sandbox_mode"), message, hint)
     return role
 
 
-def _locate(role: RoleFile) -> int:
-    """Find each top-level key, which tomllib does not tell. Returns the prompt's last line."""
-    quotes = key = ""
+def _set_prompt(role: RoleFile, last_line: int) -> None:
+    """Set the role's prompt from `developer_instructions`, whose value ends on `last_line`."""
+    position = role.key_positions.get("developer_instructions", KeyPosition(1, 1, 1))
+    after_key = role.source.lines[position.line - 1][position.value_column - 1 :]
+    starts_on_next_line = after_key.rstrip("\\ ") in _MULTILINE_QUOTES
+    first_line = position.line + 1 if starts_on_next_line else position.line
+    text = str(role.values.get("developer_instructions", "")).replace("\r\n", "\n").rstrip()
+    role.prompt = Excerpt(text, role.source, first_line, last_line)
+
+
+def _locate_keys(role: RoleFile) -> int:
+    """Fill in `role.key_positions`, which tomllib does not provide, and return the number of the prompt's last line."""
+    open_quotes = ""  # the quotes that will end the current multi-line string
+    key = ""  # the current top-level key, or "" for a key inside a table
     in_table = False
-    last_line = 0
+    prompt_last_line = 0
     for number, line in enumerate(role.source.lines, 1):
-        if quotes:
-            quotes = "" if quotes in line else quotes
+        if open_quotes:
+            if open_quotes in line:
+                open_quotes = ""
         elif found := _KEY.match(line):
-            in_table = in_table or bool(found[1])
-            key = found[2] if found[1] or not in_table else ""
-            role.spots.setdefault(key, Spot(number, found.start(2) + 1, found.end() + 1))
-            opening = line[found.end() : found.end() + 3]
-            quotes = opening if opening in ('"""', "'''") and line.count(opening) == 1 else ""
+            is_table_header = bool(found[1])
+            in_table = in_table or is_table_header
+            key = found[2] if is_table_header or not in_table else ""
+            role.key_positions.setdefault(key, KeyPosition(number, found.start(2) + 1, found.end() + 1))
+            value_start = line[found.end() : found.end() + 3]
+            if value_start in _MULTILINE_QUOTES and line.count(value_start) == 1:
+                open_quotes = value_start
         if key == "developer_instructions":
-            last_line = number
-    return last_line
+            prompt_last_line = number
+    return prompt_last_line

@@ -1,40 +1,62 @@
-"""Codex's records: `sessions/YEAR/MONTH/DAY/rollout-*.jsonl`, one file for each agent."""
+"""Read Codex's conversation records. Each agent has its own file, `sessions/YEAR/MONTH/DAY/rollout-*.jsonl`."""
 
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from rolegen.clients.records import Checkouts, Conversation, Records, main_thread, member, moment
+from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, main_thread, moment
+
+
+class _Thread(NamedTuple):
+    """One agent's record."""
+
+    file: Path
+    start_time: datetime
+    role: str
+    parent_id: str
+    """The id of the thread that started this one, or "" for a main agent."""
 
 
 def read_records(home: Path, checkouts: Checkouts) -> Records:
     records = Records(home / "sessions")
-    threads: dict[str, tuple[Path, dict[str, Any]]] = {}
-    for file in (*records.folder.rglob("rollout-*.jsonl"), *home.glob("archived_sessions/rollout-*.jsonl")):
-        # All projects share the folder. The first row says whose a file is, and of another's no more is read.
-        first = records.first_row(file)
-        if member(first, "type") != "session_meta" or not member(first, "payload", "cwd"):
-            records.foreign += 1
-        elif first and checkouts.inside(first["payload"]["cwd"]) is not None:
-            facts = {key: first["payload"].get(key) for key in ("timestamp", "agent_role", "parent_thread_id")}
-            threads[str(first["payload"].get("id") or file)] = (file, facts)
-    parents = {thread: str(facts["parent_thread_id"] or "") for thread, (_, facts) in threads.items()}
+    threads = _find_threads(records, checkouts, home)
+    parents = {thread_id: thread.parent_id for thread_id, thread in threads.items()}
     conversations: dict[str, Conversation] = {}
-    for thread, (file, facts) in threads.items():
-        conversation = conversations.setdefault(main_thread(parents, thread), Conversation())
-        conversation.time = max(conversation.time, moment(facts["timestamp"]))
-        if parents[thread]:
-            conversation.calls[str(facts["agent_role"] or "default")] += 1
-        _read_edits(records, checkouts, file, conversation)
+    for thread_id, thread in threads.items():
+        conversation = conversations.setdefault(main_thread(parents, thread_id), Conversation())
+        conversation.time = max(conversation.time, thread.start_time)
+        if thread.parent_id:
+            conversation.calls[thread.role] += 1
+        _read_edits(records, checkouts, thread.file, conversation)
     records.conversations += conversations.values()
     return records
 
 
+def _find_threads(records: Records, checkouts: Checkouts, home: Path) -> dict[str, _Thread]:
+    """Return the project's threads by id. All projects share the folder, so only the first row of each file is read."""
+    threads = {}
+    for file in (*records.folder.rglob("rollout-*.jsonl"), *home.glob("archived_sessions/rollout-*.jsonl")):
+        first = records.first_row(file)
+        metadata = get_nested(first, "payload")
+        if get_nested(first, "type") != "session_meta" or not get_nested(metadata, "cwd"):
+            records.foreign += 1
+        elif checkouts.contains(metadata["cwd"]):
+            threads[str(metadata.get("id") or file)] = _Thread(
+                file=file,
+                start_time=moment(metadata.get("timestamp")),
+                role=str(metadata.get("agent_role") or "default"),
+                parent_id=str(metadata.get("parent_thread_id") or ""),
+            )
+    return threads
+
+
 def _read_edits(records: Records, checkouts: Checkouts, file: Path, conversation: Conversation) -> None:
+    """Update the conversation's `time` and `edited` from the file changes in one agent's record."""
     for row in records.rows(file, lambda line: b'"FileChange"' in line):
-        item = member(row, "payload", "item")
-        if member(row, "payload", "type") != "item_completed" or member(item, "type") != "FileChange":
+        item = get_nested(row, "payload", "item")
+        if get_nested(row, "payload", "type") != "item_completed" or get_nested(item, "type") != "FileChange":
             continue
-        conversation.saw(row)
+        conversation.update_time(row)
         if not conversation.edited and item.get("status", "completed") == "completed":
-            changes = item.get("changes")
-            conversation.edited = isinstance(changes, dict) and any(map(checkouts.holds_work, changes))
+            changes = item.get("changes")  # its keys are the paths
+            conversation.edited = isinstance(changes, dict) and any(map(checkouts.is_work_file, changes))

@@ -1,4 +1,4 @@
-"""What `.codex/config.toml` does to roles."""
+"""Read the settings in `.codex/config.toml` and `.codex/hooks.json` that affect roles and hooks."""
 
 import posixpath
 import re
@@ -12,7 +12,8 @@ from rolegen.core.workspace import Workspace
 FILE = ".codex/config.toml"
 HOOKS_FILE = ".codex/hooks.json"
 _THREAD_CAPS = ("max_concurrent_threads_per_session", "max_threads")
-_SWITCHES = (
+# The settings that keep roles from running: the table, the key, the value that does so, and its effect.
+_DISABLING_SETTINGS = (
     ("agents", "enabled", False, "switches subagents off"),
     ("agents", "max_depth", 0, "switches subagents off"),
     ("features", "multi_agent", False, "switches subagents off for some models"),
@@ -20,7 +21,8 @@ _SWITCHES = (
 )
 
 
-def _place(source: Source, table: str, key: str) -> Place:
+def _key_place(source: Source, table: str, key: str) -> Place:
+    """Return the position of the first `key =` after `[table]`, or else the start of the file."""
     start = max(source.text.find(f"[{table}]"), 0)
     found = re.compile(rf"\b{key}\s*=").search(source.text, start)
     return source.place_at(found.start(), len(key)) if found else source.place()
@@ -28,21 +30,22 @@ def _place(source: Source, table: str, key: str) -> Place:
 
 def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
-    if hooks := config.read_config(workspace, HOOKS_FILE, settings):
-        settings.edit_hooks = config.edit_hooks(hooks[1])
+    if found := config.read_config(workspace, HOOKS_FILE, settings):
+        _, hooks = found
+        settings.edit_hooks = config.edit_hooks(hooks)
     source, data = config.read_config(workspace, FILE, settings) or (Source(FILE, ""), {})
     agents = config.table(data, "agents")
-    for table, key, off, effect in _SWITCHES:
+    for table, key, off_value, effect in _DISABLING_SETTINGS:
         value = config.table(data, table).get(key)
-        if type(value) is type(off) and value == off:
-            message = f"`{table}.{key} = {str(off).lower()}` {effect}"
-            settings.off.append(Finding(_place(source, table, key), message, f"remove this line from {FILE}"))
+        if type(value) is type(off_value) and value == off_value:  # in Python, `False == 0`
+            message = f"`{table}.{key} = {str(off_value).lower()}` {effect}"
+            settings.off.append(Finding(_key_place(source, table, key), message, f"remove this line from {FILE}"))
     for key in ("hooks", "codex_hooks"):
         if config.table(data, "features").get(key) is False:
             message = f"`features.{key} = false` turns every hook off"
-            settings.hooks_off.append(Finding(_place(source, "features", key), message, f"remove it from {FILE}"))
+            settings.hooks_off.append(Finding(_key_place(source, "features", key), message, f"remove it from {FILE}"))
     if not any(cap in agents for cap in _THREAD_CAPS):
-        hint = f"to bound the cost of a run, set `{_THREAD_CAPS[0]}` under `[agents]` in {FILE}"
+        hint = f"to limit the cost of a run, set `{_THREAD_CAPS[0]}` under `[agents]` in {FILE}"
         settings.advice.append(Finding(Place(FILE), "no thread cap is set", hint))
     for name, entry in agents.items():
         if isinstance(entry, dict) and isinstance(entry.get("config_file"), str):

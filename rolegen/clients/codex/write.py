@@ -1,32 +1,36 @@
-"""A role as a Codex file."""
+"""Render a role as a Codex file, and check the keys under `codex:` in a spec."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from rolegen.clients.base import Conflict, RoleFile, reserved_keys
+from rolegen.clients.base import Conflict, RoleFile, reserved_key_conflicts
 from rolegen.clients.codex import keys
 from rolegen.core import rule_ids
 from rolegen.spec.model import Role
 
-_SANDBOXES = {"none": "read-only", "zone": "workspace-write", "anywhere": "workspace-write"}
+# The `sandbox_mode` for each value of a role's `write`.
+_SANDBOX_MODES = {"none": "read-only", "zone": "workspace-write", "anywhere": "workspace-write"}
+# Matches what a TOML literal string cannot contain: three single quotes, or a control character.
 _NEEDS_ESCAPES = re.compile("'''|[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def render(role: Role, prompt: str) -> str:
-    """Codex ignores a role's `sandbox_mode`. It is written because it states the intent."""
+    """Return the role's TOML file. Codex ignores `sandbox_mode` in it, which is written to document the intent."""
     import tomlkit
 
     extras = role.extras.get("codex", {})
     values: dict[str, Any] = {"name": role.name, "description": role.description}
     if "codex" in role.models:
         values["model"] = role.models["codex"]
-    if role.write in _SANDBOXES:
-        values["sandbox_mode"] = _SANDBOXES[role.write]
+    if role.write in _SANDBOX_MODES:
+        values["sandbox_mode"] = _SANDBOX_MODES[role.write]
     lines = [f"{key} = {tomlkit.string(text).as_string()}\n" for key, text in values.items() if key not in extras]
     quoted = tomlkit.string(f"{prompt}\n", multiline=True, literal=not _NEEDS_ESCAPES.search(prompt)).as_string()
-    # TOML drops a line break that directly follows the opening quotes. Tables must come last.
-    lines.append(f"developer_instructions = {quoted[:3]}\n{quoted[3:]}\n")
+    opening_quotes, rest = quoted[:3], quoted[3:]
+    # TOML ignores a line break that directly follows the opening quotes.
+    lines.append(f"developer_instructions = {opening_quotes}\n{rest}\n")
+    # The extras may contain tables, and in TOML those must follow all top-level keys.
     return "".join(lines) + (tomlkit.dumps(extras) if extras else "")
 
 
@@ -39,20 +43,22 @@ def _has_null(value: Any) -> bool:
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
+    """Yield the keys under `codex:` that are invalid or that contradict the role."""
     extras = role.extras["codex"]
-    yield from reserved_keys(extras, "developer_instructions")
+    yield from reserved_key_conflicts(extras, "developer_instructions")
     for key, value in extras.items():
         if _has_null(value):
-            yield Conflict(key, f"`{key}` has an empty value, which TOML cannot hold", "fill it in, or remove it")
-        elif fault := keys.fault(key, value, known):
-            yield Conflict(key, f"Codex would drop the role: {fault[0]}", fault[1])
-        elif key == "sandbox_mode" and value != _SANDBOXES.get(role.write, value):
-            if (role.write, value) == ("anywhere", "danger-full-access"):
+            yield Conflict(key, f"`{key}` has an empty value, which TOML cannot represent", "fill it in, or remove it")
+        elif fault := keys.check_key(key, value, known):
+            yield Conflict(key, f"Codex would drop the role: {fault.message}", fault.help)
+        elif key == "sandbox_mode" and value != _SANDBOX_MODES.get(role.write, value):
+            if role.write == "anywhere" and value == "danger-full-access":
                 continue
             hint = "remove it: rolegen sets it from `write`"
             yield Conflict(key, f"`sandbox_mode: {value}` contradicts `write`", hint, rule_ids.MISSING_WRITE_SCOPE)
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    implied = (*keys.REQUIRED, "sandbox_mode") if write in _SANDBOXES else keys.REQUIRED
+    """Return the keys that `import` puts under `codex:`, which are those that `render` would not write itself."""
+    implied = (*keys.REQUIRED, "sandbox_mode") if write in _SANDBOX_MODES else keys.REQUIRED
     return {key: value for key, value in file.values.items() if key not in implied}

@@ -1,6 +1,6 @@
-"""GitHub Copilot CLI. Its role files are also VS Code's, whose keys and tools are therefore left alone."""
+"""GitHub Copilot CLI. VS Code reads the same role files, so lint also accepts VS Code's keys and tools."""
 
-from rolegen.clients.base import plain_keys
+from rolegen.clients.base import client_specific_keys
 from rolegen.clients.copilot import hooks, read, write
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
@@ -40,20 +40,20 @@ CLIENT = Client(
         editing_hint="add `edit` to its tools",
         render=write.render,
         conflicts=write.conflicts,
-        own_keys=plain_keys,
+        own_keys=client_specific_keys,
         inert_keys=("tools", "model", "include-custom-instructions", "user-invocable", "argument-hint"),
-        tools_of=lambda role: set(read.entries(write.fields(role).get("tools", "all its caller's tools"))),
+        tools_of=lambda role: set(read.entries(write.header_values(role).get("tools", "all its caller's tools"))),
     ),
     guard=GuardAbilities(
         hooks=hooks.HOOKS,
         enforces_read_only=lambda role: True,
-        grants_shell=lambda role: read.has_shell(write.fields(role)),
+        grants_shell=lambda role: read.has_shell(write.header_values(role)),
         names_role_in_hooks=True,
         guest_of=("claude", "COPILOT_PROJECT_DIR"),
         caveats=(
-            "A hook that times out lets the write through, and so does an MCP tool that writes files.",
-            "It can only list the tools that a role keeps, so one with no shell or no zone loses its MCP tools; "
-            "`copilot.tools` names them.",
+            "The guard does not block a write if its hook times out, or if an MCP tool makes the write.",
+            "Copilot CLI can restrict a role only with a list of allowed tools, so a role with `shell: false` or "
+            "`write: none` loses its MCP tools. To keep them, list the role's tools under `copilot.tools`.",
         ),
     ),
     live=LiveDriver(

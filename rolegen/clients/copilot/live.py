@@ -1,4 +1,4 @@
-"""Drive Copilot CLI."""
+"""Run the real Copilot CLI, and answer its requests in the format of the chat completions API."""
 
 import re
 from pathlib import Path
@@ -6,24 +6,26 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import drop_from_headers
+from rolegen.clients.driver import remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
 
 class Copilot:
+    """The `Driver` for Copilot CLI."""
+
     name = "copilot"
     request_path = chat.PATH
-    hidden = "whether you have trusted this folder, without which hooks are skipped; and your own roles, which win"
+    hidden = "whether you have trusted this folder, which hooks need, and your personal roles, which take precedence"
 
     def __init__(self, model: str = "scripted") -> None:
-        """A model's name selects the editing tool. No such model is ever contacted."""
+        """The name `model` decides which editing tool the client offers. Requests go only to the scripted model."""
         self.model = model
 
     def disarm(self, root: Path) -> None:
         for path in (".mcp.json", ".github/mcp.json", ".vscode/mcp.json", ".github/lsp.json"):
             (root / path).unlink(missing_ok=True)
-        drop_from_headers(root, ".github/agents", "mcp-servers")
-        drop_from_headers(root, ".claude/agents", "(?:mcp-servers|mcpServers)")
+        remove_header_key(root, ".github/agents", "mcp-servers")
+        remove_header_key(root, ".claude/agents", "(?:mcp-servers|mcpServers)")
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         return {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{address}/v1", "COPILOT_MODEL": self.model}
@@ -32,10 +34,11 @@ class Copilot:
         return [program, "--silent", "--allow-all-tools", "--trust-folder"]
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
-        # The folder is not trusted: a hook would take this role for the main agent.
+        # `--trust-folder` is omitted so that no hook runs, because the guard would treat this role as the main agent.
         return [program, "--silent", "--allow-all-tools", f"--agent={role.name}"]
 
     def offers(self, text: str, role: str) -> bool:
+        # Matches a line that starts with `- **NAME**: `.
         return re.search(rf"^- \*\*{re.escape(role)}\*\*: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
@@ -43,6 +46,7 @@ class Copilot:
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:
+    """Return the step as a reply, or as a call of one of Copilot CLI's tools."""
     match step:
         case Write() if chat.has_tool(request, "apply_patch"):
             return Call("apply_patch", {"input": step.as_patch(root)})
@@ -50,13 +54,12 @@ def _translate(root: Path, request: Request, step: Step) -> Say | Call:
             old = (root / path).read_text("utf-8", "replace")
             return Call("edit", {"path": str(root / path), "old_str": old, "new_str": text})
         case Write(path, text):
-            (root / path).parent.mkdir(parents=True, exist_ok=True)  # `create` makes no folder
+            (root / path).parent.mkdir(parents=True, exist_ok=True)  # `create` does not create folders
             return Call("create", {"path": str(root / path), "file_text": text})
         case Shell(command):
             return Call("bash", {"command": command, "description": "Run it"})
-        case Spawn(role, part):
-            return Call(
-                "task", {"agent_type": role, "name": part, "description": "Check", "prompt": tag(part), "mode": "sync"}
-            )
+        case Spawn(role, actor):
+            task = {"agent_type": role, "name": actor, "description": "Check", "prompt": tag(actor), "mode": "sync"}
+            return Call("task", task)
         case _:
             return step

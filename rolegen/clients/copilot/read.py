@@ -3,8 +3,8 @@
 from typing import Any
 
 from rolegen.clients import config, yamlheader
-from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role, unknown_name_help
-from rolegen.clients.yamlheader import FLAG, MAP, MAPS, TEXT, TEXTS, Expected
+from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role, unknown_name_help
+from rolegen.clients.yamlheader import FLAG, MAP, MAP_OF_MAPS, TEXT, TEXT_LIST, ValueType
 from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
@@ -16,100 +16,121 @@ KEYS = frozenset(
     include-custom-instructions argument-hint handoffs agents hooks github user-invokable""".split()  # noqa: SIM905
 )
 _DROPS = "Copilot CLI drops this file"
+# Tool names in lower case, including aliases and the names that VS Code uses.
 _EDITING = ("edit", "create", "write", "multiedit", "notebookedit", "apply_patch", "editfiles", "createfile")
 _SHELLS = ("execute", "shell", "bash", "powershell", "runcommands", "runinterminal")
-_OTHERS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
-_IGNORED = ("disallowedTools", "allowed-tools", "allowedTools", "readonly")
-_KNOWN_KEYS = KEYS.union(_IGNORED)
-_TOOL_LIKENESS = 0.85
+_OTHER_TOOLS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
+_TOOLS = (*_EDITING, *_SHELLS, *_OTHER_TOOLS)
+# Keys that restrict a role on other clients, and that Copilot CLI ignores.
+_IGNORED_RESTRICTIONS = ("disallowedTools", "allowed-tools", "allowedTools", "readonly")
+_KNOWN_KEYS = KEYS.union(_IGNORED_RESTRICTIONS)
+# How similar an unknown tool must be to a valid one, from 0 to 1, to be treated as a typo.
+_TOOL_SIMILARITY = 0.85
 
 
 def _are_hooks(value: Any) -> bool:
-    if not MAP.fits(value):
+    """Return whether Copilot CLI accepts a value for `hooks`. It does not require a hook to have a `type`."""
+    if not MAP.accepts(value):
         return False
-    return all(config.hook_fault(groups, may_be_flat=True) in (None, config.NO_TYPE) for groups in value.values())
+    faults = (config.hook_fault(groups, may_be_flat=True) for groups in value.values())
+    return all(fault in (None, config.HOOK_WITHOUT_TYPE) for fault in faults)
+
+
+def _is_complete_server(server: dict[str, Any]) -> bool:
+    has_transport = "url" in server or ("command" in server and "args" in server)
+    return has_transport and "tools" in server
 
 
 def _are_servers(value: Any) -> bool:
-    return MAPS.fits(value) and all(
-        "tools" in each and ("url" in each or {"command", "args"} <= each.keys()) for each in value.values()
-    )
+    return MAP_OF_MAPS.accepts(value) and all(map(_is_complete_server, value.values()))
 
 
-_TEXT_OR_LIST = Expected("text or a list", lambda value: TEXT.fits(value) or TEXTS.fits(value))
+_TEXT_OR_LIST = ValueType("text or a list", lambda value: TEXT.accepts(value) or TEXT_LIST.accepts(value))
+# The type of each key whose value Copilot CLI validates.
 VALUES = {
     **dict.fromkeys(("name", "description"), TEXT),
     **dict.fromkeys(("infer", "disable-model-invocation", "user-invocable", "include-custom-instructions"), FLAG),
     "tools": _TEXT_OR_LIST,
-    "model": Expected(_TEXT_OR_LIST.words, lambda value: _TEXT_OR_LIST.fits(value) and value != []),
-    "skills": TEXTS,
+    "model": ValueType(_TEXT_OR_LIST.description, lambda value: _TEXT_OR_LIST.accepts(value) and value != []),
+    "skills": TEXT_LIST,
     "github": MAP,
-    "hooks": Expected("a map from events to lists of hooks", _are_hooks),
-    "mcp-servers": Expected("a map of servers, each with `tools`, and a `url` or a `command` and `args`", _are_servers),
+    "hooks": ValueType("a map from events to lists of hooks", _are_hooks),
+    "mcp-servers": ValueType(
+        "a map of servers, each with `tools`, and a `url` or a `command` and `args`", _are_servers
+    ),
 }
 
 
 def entries(tools: Any) -> list[str]:
-    listed = tools.split(",") if isinstance(tools, str) else tools if isinstance(tools, list) else []
-    return [entry.strip() for entry in listed if isinstance(entry, str) and entry.strip()]
+    """Return the entries in a value of `tools`, which is a list or a comma-separated string."""
+    if isinstance(tools, str):
+        tools = tools.split(",")
+    if not isinstance(tools, list):
+        return []
+    return [entry.strip() for entry in tools if isinstance(entry, str) and entry.strip()]
 
 
-def _has(values: dict[str, Any], names: tuple[str, ...]) -> bool:
-    """VS Code writes a tool of a set as `edit/editFiles`."""
+def _has_any_tool(values: dict[str, Any], names: tuple[str, ...]) -> bool:
+    """Return whether the header gives the role any of these tools. Without `tools` it has all of them.
+
+    VS Code names a tool in a tool set like `edit/editFiles`, which counts as `edit`.
+    """
     listed = {entry.lower().partition("/")[0] for entry in entries(values.get("tools"))}
     return values.get("tools") is None or not listed.isdisjoint(("*", *names))
 
 
 def can_edit(values: dict[str, Any]) -> bool:
-    return _has(values, _EDITING)
+    return _has_any_tool(values, _EDITING)
 
 
 def has_shell(values: dict[str, Any]) -> bool:
-    return _has(values, _SHELLS)
+    return _has_any_tool(values, _SHELLS)
 
 
 def parse(source: Source, context: Context) -> RoleFile:
     role = blank_role("copilot", source)
     role.name = role.name.removesuffix(".agent")
-    if not yamlheader.read(role, "Copilot CLI", _DROPS):
+    if not yamlheader.read_header(role, "Copilot CLI", _DROPS):
         return role
     values = role.values
-    for key, fault in yamlheader.misfits(values, VALUES).items():
+    for key, fault in yamlheader.value_errors(values, VALUES).items():
         role.drop(role.place(key), f"{_DROPS}: {fault}", "correct the value")
     if "description" not in values:
         role.drop(source.place(), f"{_DROPS}: it has no `description`", "add `description:` to the header")
-    role.can_edit, role.has_shell = can_edit(values), has_shell(values)
-    role.rights_keys, role.says_readonly = ("tools",), not role.can_edit
+    role.can_edit = can_edit(values)
+    role.has_shell = has_shell(values)
+    role.permission_keys = ("tools",)
+    role.says_readonly = not role.can_edit
     role.grants_writing = role.can_edit and "tools" in values
     role.is_manual = values.get("disable-model-invocation") is True or values.get("infer") is False
-    for key in list(values)[:MAX_REPORTED]:
+    for key in list(values)[:MAX_CHECKED]:
         if key not in _KNOWN_KEYS and key not in context.known:
-            hint = unknown_name_help(nearest(key, _KNOWN_KEYS, KEY_LIKENESS))
-            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), f"Copilot CLI does not know `{clip(key)}`", hint)
-    for key in _IGNORED:
+            hint = unknown_name_help(nearest(key, _KNOWN_KEYS, KEY_SIMILARITY))
+            message = f"Copilot CLI does not recognise `{clip(key)}`"
+            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), message, hint)
+    for key in _IGNORED_RESTRICTIONS:
         if values.get(key) and role.can_edit:
-            role.defect(
-                rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), f"Copilot CLI ignores `{key}`", READONLY_HINT
-            )
-    for entry in entries(values.get("tools"))[:MAX_REPORTED]:
+            message = f"Copilot CLI ignores `{key}`"
+            role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, READONLY_HINT)
+    for entry in entries(values.get("tools"))[:MAX_CHECKED]:
         _check_tool(role, entry, context.known)
     return role
 
 
 def _check_tool(role: RoleFile, entry: str, known: frozenset[str]) -> None:
-    """A name that it does not know may be VS Code's or a server's, so only what is surely a slip is reported."""
-    names = (*_EDITING, *_SHELLS, *_OTHERS)
+    """Record a finding for an entry with a pattern, such as `edit(docs/**)`, or for an obvious typo.
+
+    Other unknown names are not reported, because they may be tools of VS Code or of an MCP server.
+    """
     name = entry.partition("(")[0].lower()
-    if name in names and "(" in entry:
-        message = f"Copilot CLI has no patterns in `tools`: `{clip(entry)}` gives the role nothing"
-        role.defect(
-            rule_ids.UNKNOWN_TOOL,
-            role.place("tools"),
-            message,
-            f"write `{name}`; a zone needs a spec with `enforce: true`",
-        )
-    elif entry.isalpha() and entry.removesuffix("s") not in names and entry not in (*names, *known):
-        close = nearest(entry, names, _TOOL_LIKENESS) if entry.islower() else None
-        if close:
-            message = f"Copilot CLI has no tool `{clip(entry)}`"
-            role.defect(rule_ids.UNKNOWN_TOOL, role.place("tools"), message, f"did you mean `{close}`?")
+    if name in _TOOLS and "(" in entry:
+        message = f"Copilot CLI does not support patterns in `tools`, so `{clip(entry)}` gives the role no tool"
+        hint = f"write `{name}`; a zone needs a spec with `enforce: true`"
+        role.defect(rule_ids.UNKNOWN_TOOL, role.place("tools"), message, hint)
+        return
+    is_valid = entry in _TOOLS or entry.removesuffix("s") in _TOOLS or entry in known
+    if is_valid or not entry.isalpha() or not entry.islower():
+        return
+    if suggestion := nearest(entry, _TOOLS, _TOOL_SIMILARITY):
+        message = f"Copilot CLI has no tool `{clip(entry)}`"
+        role.defect(rule_ids.UNKNOWN_TOOL, role.place("tools"), message, f"did you mean `{suggestion}`?")

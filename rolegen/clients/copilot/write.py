@@ -1,33 +1,40 @@
-"""A role as a Copilot CLI file."""
+"""Render a role as a Copilot CLI file, and check the keys under `copilot:` in a spec."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import header, yamlheader
-from rolegen.clients.base import Conflict, reserved_keys, rights_conflicts
+from rolegen.clients.base import Conflict, permission_conflicts, reserved_key_conflicts
 from rolegen.clients.copilot import read
 from rolegen.spec.model import Role
 
-_HARMLESS = ("read", "search", "web", "todo", "agent", "skill")
+# The tools that a restricted role keeps.
+_BASIC_TOOLS = ("read", "search", "web", "todo", "agent", "skill")
 
 
-def fields(role: Role) -> dict[str, Any]:
+def header_values(role: Role) -> dict[str, Any]:
+    """Return the keys and values of the role's header. Only a role that is restricted gets a list of `tools`."""
     values: dict[str, Any] = {"name": role.name, "description": role.description}
     if not (role.writes and role.shell):
-        values["tools"] = [*_HARMLESS, *(["edit"] if role.writes else []), *(["execute"] if role.shell else [])]
+        values["tools"] = list(_BASIC_TOOLS)
+        if role.writes:
+            values["tools"].append("edit")
+        if role.shell:
+            values["tools"].append("execute")
     if "copilot" in role.models:
         values["model"] = role.models["copilot"]
     return values | role.extras.get("copilot", {})
 
 
 def render(role: Role, prompt: str) -> str:
-    return header.document(fields(role), prompt, header.without_rulers)
+    return header.document(header_values(role), prompt, header.without_rulers)
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
-    extras, values = role.extras["copilot"], fields(role)
-    yield from reserved_keys(extras)
-    yield from header.odd_keys(extras)
-    for key, fault in yamlheader.misfits(extras, read.VALUES).items():
+    """Yield the keys under `copilot:` that are invalid or that contradict the role."""
+    extras, values = role.extras["copilot"], header_values(role)
+    yield from reserved_key_conflicts(extras)
+    yield from header.invalid_key_conflicts(extras)
+    for key, fault in yamlheader.value_errors(extras, read.VALUES).items():
         yield Conflict(key, f"Copilot CLI would drop the role: {fault}", "correct the value")
-    yield from rights_conflicts(role, "tools", read.can_edit(values), read.has_shell(values))
+    yield from permission_conflicts(role, "tools", read.can_edit(values), read.has_shell(values))

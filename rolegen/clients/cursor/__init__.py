@@ -1,6 +1,6 @@
-"""Cursor, as measured on the loader in its SDK. The editor itself needs an account and was not run."""
+"""Cursor. Its behaviour was measured with the loader in its SDK. The editor needs an account, and was not run."""
 
-from rolegen.clients.cursor import hooks, read, rules, write
+from rolegen.clients.cursor import guidelines, hooks, read, write
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
     Client,
@@ -24,8 +24,8 @@ CLIENT = Client(
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS, "CLAUDE.md"),
         guideline_files=(".cursorrules",),
-        guideline_dirs=(rules.FOLDER,),
-        guideline_faults=rules.rule_faults,
+        guideline_dirs=(guidelines.FOLDER,),
+        guideline_faults=guidelines.check_file,
     ),
     format=FileFormat(
         parse=read.parse,
@@ -46,6 +46,9 @@ CLIENT = Client(
         grants_shell=lambda role: not write.is_readonly(role),
         names_role_in_hooks=False,
         sends_back=False,
-        caveats=("Its background and headless runs can miss the start and stop events, and then nothing is checked.",),
+        caveats=(
+            "In background and headless runs, Cursor may not send the events for a role's start and stop. "
+            "The guard then checks nothing.",
+        ),
     ),
 )

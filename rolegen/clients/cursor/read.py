@@ -3,16 +3,26 @@
 import re
 
 from rolegen.clients import header
-from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, Spot, blank_role, unknown_name_help
+from rolegen.clients.base import (
+    KEY_SIMILARITY,
+    MAX_CHECKED,
+    Context,
+    KeyPosition,
+    RoleFile,
+    blank_role,
+    unknown_name_help,
+)
 from rolegen.core import rule_ids
 from rolegen.core.findings import Fix, clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import scalar
 from rolegen.core.yamltree import YamlError
 
+# The keys whose value is `true` or `false`.
 _FLAGS = ("readonly", "is_background", "background", "force-default-model")
 KEYS = ("name", "description", "model", *_FLAGS)
-_RESTRICTIONS = (
+# Keys that restrict a role on other clients, and that Cursor ignores. They are in lower case.
+_IGNORED_RESTRICTIONS = (
     "tools",
     "allowed-tools",
     "allowedtools",
@@ -20,6 +30,7 @@ _RESTRICTIONS = (
     "permissionmode",
     "sandbox_mode",
 )
+# Matches a line that does not continue the value above it: a key, a comment or an empty line.
 _KEY_LINE = re.compile(r"[\w-]+ *:|#|$")
 READONLY_HINT = "set `readonly: true`"
 _SKIPS = "Cursor skips this file"
@@ -34,26 +45,29 @@ def parse(source: Source, context: Context) -> RoleFile:
     span = _header_span(role) if header.check_encoding(role, "Cursor") else None
     if span is None:
         return role
-    written = _read_lines(role, *span)
+    start, end = span
+    top_level_keys = _read_lines(role, start, end)
     role.name = role.values.get("name") or re.sub(r"[\s_]+", "-", role.name)
     role.description = role.values.get("description", "")
-    role.rights_keys = ("tools", "readonly", "sandbox_mode")
+    role.permission_keys = ("tools", "readonly", "sandbox_mode")
     role.says_readonly = role.values.get("readonly", "").lower() == "true"
     role.can_edit = role.has_shell = not role.says_readonly
-    for key, spot in list(written.items())[:MAX_REPORTED]:
+    for key, position in list(top_level_keys.items())[:MAX_CHECKED]:
         if key in KEYS:
-            _check_value(role, key, spot, span[1])
-        elif key in _RESTRICTIONS:
+            _check_value(role, key, position, end)
+        elif key in _IGNORED_RESTRICTIONS:
             _check_restriction(role, key)
         elif key not in context.known:
-            close = nearest(key, KEYS, KEY_LIKENESS)
-            hint = unknown_name_help(close)
-            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), f"Cursor does not know `{clip(key)}`", hint)
+            hint = unknown_name_help(nearest(key, KEYS, KEY_SIMILARITY))
+            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), f"Cursor does not recognise `{clip(key)}`", hint)
     return role
 
 
 def _header_span(role: RoleFile) -> tuple[int, int] | None:
-    """The range of the header's lines. Cursor takes the first pair of `---` lines, wherever it is."""
+    """Return the start and end index of the header's lines, and set the role's prompt.
+
+    Cursor uses the first pair of `---` lines, wherever it is. If there is no header, record that and return None.
+    """
     source, lines = role.source, role.source.lines
     start = next((index for index, line in enumerate(lines) if line.rstrip() == "---"), len(lines))
     end = next((index for index in range(start + 1, len(lines)) if lines[index].startswith("---")), None)
@@ -68,92 +82,128 @@ def _header_span(role: RoleFile) -> tuple[int, int] | None:
     if "".join(lines[:start]).strip():
         message = "Cursor discards the text above the header, and other clients would drop the file"
         role.defect(rule_ids.FRAGILE_HEADER, source.place(), message, "make `---` the very first line")
-    header.set_body(role, end + 1)
+    header.set_prompt(role, end + 1)
     if not role.prompt.text:
         role.drop(source.place(end + 1), f"{_SKIPS}: it has no prompt", "write one under the header")
     return start + 1, end
 
 
-def _read_lines(role: RoleFile, start: int, end: int) -> dict[str, Spot]:
-    """Fill in what Cursor loads. Returns the keys that the author wrote at the top level."""
-    written: dict[str, Spot] = {}
-    source = role.source
-    for number, line in enumerate(source.lines[start:end], start + 1):
+def _read_lines(role: RoleFile, start: int, end: int) -> dict[str, KeyPosition]:
+    """Fill in `role.values` with the text that Cursor loads, and return the keys that are at the header's top level.
+
+    Cursor ignores indentation, so a nested key such as `name` overwrites the role's own.
+    """
+    top_level_keys: dict[str, KeyPosition] = {}
+    for number, line in enumerate(role.source.lines[start:end], start + 1):
         name, colon, value = line.partition(":")
         key = name.strip().lower()
         if not colon or not key or key[0] == "#":
             continue
-        spot = Spot(number, len(name) - len(name.lstrip()) + 1, len(line) - len(value.lstrip()) + 1)
-        is_nested = bool(written) and spot.key_column > next(iter(written.values())).key_column
+        key_column = len(name) - len(name.lstrip()) + 1
+        value_column = len(line) - len(value.lstrip()) + 1
+        position = KeyPosition(number, key_column, value_column)
+        first_key = next(iter(top_level_keys.values()), None)
+        is_nested = first_key is not None and key_column > first_key.key_column
         if is_nested and key not in KEYS:
             continue
-        role.values[key], role.spots[key] = value.strip(), spot
+        role.values[key] = value.strip()
+        role.key_positions[key] = position
         if is_nested:
             message = f"Cursor ignores indents, and loads this as the role's own `{key}`"
             role.defect(rule_ids.MISREAD_HEADER, role.key_place(key), message, "rename it, or put its map on one line")
-        elif key in written and key in KEYS:
-            role.defect(
-                rule_ids.FRAGILE_HEADER, role.key_place(key), f"`{key}` is given twice; the last wins", "keep one"
-            )
+        elif key in top_level_keys and key in KEYS:
+            message = f"`{key}` is given twice; Cursor uses the last value"
+            role.defect(rule_ids.FRAGILE_HEADER, role.key_place(key), message, "keep one")
         if not is_nested and " " not in key:
-            written[key] = spot
-    return written
+            top_level_keys[key] = position
+    return top_level_keys
 
 
-def _check_value(role: RoleFile, key: str, spot: Spot, end: int) -> None:
-    """Compare what Cursor loads with what the lines mean as YAML."""
-    lines, loaded = role.source.lines, role.values[key]
-    if role.spots[key] != spot:
+def _check_value(role: RoleFile, key: str, position: KeyPosition, header_end: int) -> None:
+    """Record a finding if the text that Cursor loads for a key differs from what its lines mean as YAML.
+
+    For example, Cursor loads `name: "scout"` with its quotes, and `description: >` as ">" without the lines below it.
+    This also sets `role.description` to the intended text, so that lint rules check what the author wrote.
+    """
+    if role.key_positions[key] != position:  # a nested key overwrote this one, which is already reported
         return
-    last = spot.line
-    for index in range(spot.line, end):
-        if lines[index].strip() and _KEY_LINE.match(lines[index][spot.key_column - 1 :]):
-            break
-        is_comment = lines[index].lstrip().startswith("#") and not loaded.startswith(('"', "'", ">", "|"))
-        last = index + 1 if lines[index].strip() and not is_comment else last
-    if last == spot.line and loaded[:1] not in "\"'>|" and " #" not in loaded and key not in _FLAGS:
+    loaded = role.values[key]
+    last_line = _last_line_of_value(role.source.lines, position, loaded, header_end)
+    is_one_line = last_line == position.line
+    is_plain_text = is_one_line and loaded[:1] not in "\"'>|" and " #" not in loaded
+    is_read_correctly = loaded.lower() in ("true", "false") if key in _FLAGS else is_plain_text
+    if is_read_correctly:
         return
-    if key in _FLAGS and loaded.lower() in ("true", "false"):
-        return
-    try:
-        node = header.read_yaml([line[spot.key_column - 1 :] for line in lines[spot.line - 1 : last]], 1)
-        meant = " ".join(next(iter(node.members().values()), node).text.split())
-    except YamlError:
-        meant = " ".join(" ".join([loaded, *lines[spot.line : last]]).split())
+    intended = _value_as_yaml(role.source.lines, position, loaded, last_line)
     if key == "description":
-        role.description = meant if last > spot.line or loaded[:1] in "\"'" else loaded
-        if last == spot.line:
-            return  # the quotes stay in the value, which does a description no harm
+        role.description = intended if not is_one_line or loaded[:1] in "\"'" else loaded
+        if is_one_line:
+            return  # Cursor keeps the quotes in the value, which is harmless in a description
     if key in _FLAGS:
-        if meant.lower() not in ("true", "yes", "on", "1", "y"):
+        if intended.lower() not in ("true", "yes", "on", "1", "y"):
             return
-        meant = "true"
-    if meant and meant != loaded and (key, meant) != ("model", "inherit"):
-        _report_misread(role, key, meant, last)
+        intended = "true"
+    is_default_model = key == "model" and intended == "inherit"
+    if intended and intended != loaded and not is_default_model:
+        _report_misread(role, key, intended, last_line)
 
 
-def _report_misread(role: RoleFile, key: str, meant: str, last: int) -> None:
-    spot, loaded = role.spots[key], role.values[key]
+def _last_line_of_value(lines: list[str], position: KeyPosition, loaded: str, header_end: int) -> int:
+    """Return the number of the last line that YAML would treat as part of the value at `position`."""
+    can_have_comments = not loaded.startswith(('"', "'", ">", "|"))  # inside quotes or a block, `#` is text
+    last_line = position.line
+    for number, line in enumerate(lines[position.line : header_end], position.line + 1):
+        if not line.strip():
+            continue
+        if _KEY_LINE.match(line[position.key_column - 1 :]):
+            break
+        is_comment = can_have_comments and line.lstrip().startswith("#")
+        if not is_comment:
+            last_line = number
+    return last_line
+
+
+def _value_as_yaml(lines: list[str], position: KeyPosition, loaded: str, last_line: int) -> str:
+    """Return the value at `position` as YAML reads it, on one line. If it is not valid YAML, join its lines."""
+    unindented = [line[position.key_column - 1 :] for line in lines[position.line - 1 : last_line]]
+    try:
+        node = header.read_yaml(unindented, first_line=1)
+        value_node = next(iter(node.members().values()), node)
+        text = value_node.text
+    except YamlError:
+        text = " ".join([loaded, *lines[position.line : last_line]])
+    return " ".join(text.split())
+
+
+def _report_misread(role: RoleFile, key: str, intended: str, last_line: int) -> None:
+    """Record that Cursor does not load a key as `intended`. If the key is `name`, give the role the intended name."""
+    position, loaded = role.key_positions[key], role.values[key]
     if key in _FLAGS:
-        text = meant
+        replacement = intended
     elif key == "description":
-        text = header.without_rulers(meant)
+        replacement = header.without_rulers(intended)
     else:
-        text = scalar(meant)
-    effect = {"name": ", which no caller will ask for", "readonly": ", so the role is not read-only"}
-    message = f"Cursor loads `{key}` as `{clip(loaded)}`{effect.get(key, '')}"
-    keeps_all = key == "description" or " #" not in loaded
+        replacement = scalar(intended)
+    effects = {"name": ", so callers will not find the role by its name", "readonly": ", so the role is not read-only"}
+    message = f"Cursor loads `{key}` as `{clip(loaded)}`{effects.get(key, '')}"
     fix: Fix | None = None
-    if key == "description" or text == meant:
-        gap = "" if role.source.lines[spot.line - 1][spot.column - 2].isspace() else " "
-        fix = header.rewrite(role.source, spot.line, spot.column, last, gap + text, safe=keeps_all)
-    hint = "put the whole value on the key's line" if last > spot.line else f"write exactly `{key}: {clip(text)}`"
+    # A value that needs quotes cannot be fixed, because Cursor would keep them. Only in a description is that harmless.
+    if key == "description" or replacement == intended:
+        before_value = role.source.lines[position.line - 1][position.value_column - 2]
+        text = replacement if before_value.isspace() else f" {replacement}"
+        is_safe = key == "description" or " #" not in loaded
+        fix = header.replace_value(role.source, position.line, position.value_column, last_line, text, safe=is_safe)
+    if last_line > position.line:
+        hint = "put the whole value on the key's line"
+    else:
+        hint = f"write exactly `{key}: {clip(replacement)}`"
     role.defect(rule_ids.MISREAD_HEADER, role.place(key), message, hint, fix=fix)
     if key == "name":
-        role.name = meant
+        role.name = intended
 
 
 def _check_restriction(role: RoleFile, key: str) -> None:
+    """Record that Cursor ignores another client's restriction, unless the role is read-only anyway."""
     if not role.says_readonly:
         hint = f"if it writes nothing and runs nothing, {READONLY_HINT}; Cursor has no other restriction"
         message = f"Cursor does not enforce `{key}`"

@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from rolegen.clients.base import plain_keys
+from rolegen.clients.base import client_specific_keys
 from rolegen.clients.gemini import read, settings, write
 from rolegen.clients.protocol import (
     Client,
@@ -32,7 +32,7 @@ CLIENT = Client(
         parse=read.parse,
         read_settings=settings.read_settings,
         recognises=lambda source: (
-            ".gemini" in source.path or (source.path.endswith(".md") and read.names_own_tools(source))
+            ".gemini" in source.path or (source.path.endswith(".md") and read.lists_gemini_tools(source))
         ),
         own_words=r"\b(?:run_shell_command|grep_search|read_file|write_file)\b",
         readonly_hint=read.READONLY_HINT,
@@ -40,21 +40,21 @@ CLIENT = Client(
         editing_hint="add `write_file` to its tools",
         render=write.render,
         conflicts=write.conflicts,
-        own_keys=plain_keys,
-        after_render="Gemini CLI leaves a new or changed role out until you acknowledge it at its next start.",
+        own_keys=client_specific_keys,
+        after_render="Gemini CLI ignores a new or changed role until you start Gemini CLI and acknowledge the role.",
         inert_keys=("tools", "model", "temperature", "max_turns", "timeout_mins", "display_name"),
-        tools_of=lambda role: set(write.fields(role).get("tools", ["all its caller's tools"])),
+        tools_of=lambda role: set(write.header_values(role).get("tools", ["all its caller's tools"])),
     ),
     guard=GuardAbilities(
         hooks=settings.HOOKS,
         enforces_read_only=lambda role: True,
-        grants_shell=lambda role: read.has_shell(write.fields(role)),
+        grants_shell=lambda role: read.has_shell(write.header_values(role)),
         names_role_in_hooks=True,
         caveats=(
-            "It does not say who is writing, so the guard lets one role run at a time "
-            "and takes each edit for that role's.",
-            "A hook that times out lets the write through, and so does an MCP tool that writes files.",
-            "Started in a subfolder, it loads neither the roles nor the guard.",
+            "Gemini CLI does not tell hooks which agent is writing. The guard therefore lets only one role run "
+            "at a time, and treats every edit during that run as that role's.",
+            "The guard does not block a write if its hook times out, or if an MCP tool makes the write.",
+            "If Gemini CLI is started in a subfolder, it loads neither the roles nor the guard.",
         ),
     ),
     live=LiveDriver(

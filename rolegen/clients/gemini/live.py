@@ -1,4 +1,4 @@
-"""Drive Gemini CLI."""
+"""Run the real Gemini CLI, and answer its requests in the format of the Gemini API."""
 
 import hashlib
 import json
@@ -7,23 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import drop_from_headers, keep_keys
+from rolegen.clients.driver import keep_json_keys, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 
 
 class Gemini:
+    """The `Driver` for Gemini CLI."""
+
     name = "gemini"
     request_path = ":streamGenerateContent"
-    hidden = "whether you have trusted this folder and acknowledged each role's file; until then both are skipped"
+    hidden = "whether you have trusted this folder and acknowledged each role; until then hooks and roles are skipped"
 
     def disarm(self, root: Path) -> None:
         kept = ("hooks", "hooksConfig", "agents", "context", "experimental")
-        keep_keys(root / ".gemini/settings.json", *kept, has_comments=True)
+        keep_json_keys(root / ".gemini/settings.json", *kept, has_comments=True)
         for path in (".env", ".gemini/.env"):
             (root / path).unlink(missing_ok=True)
-        drop_from_headers(root, ".gemini/agents", "(?:mcp_servers|agent_card_url)")
+        remove_header_key(root, ".gemini/agents", "(?:mcp_servers|agent_card_url)")
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
+        # Gemini CLI loads a role only after the user has acknowledged it, which it stores as a hash of the file.
         digests = {}
         for file in root.glob(".gemini/agents/*.md"):
             name = re.search(rb"^name: *[\"']?([\w-]+)", file.read_bytes(), re.MULTILINE)
@@ -41,37 +44,42 @@ class Gemini:
         return [program, "--model", "gemini-2.5-pro", "--yolo"]
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
-        # No role can be started as the main agent, so that is given its prompt. `--skip-trust` leaves the guard out.
-        model = [f"--model={role.values['model']}"] if role.values.get("model", "inherit") != "inherit" else []
+        # A role cannot be started directly, so the main agent is given the role's prompt.
+        # With `--skip-trust`, Gemini CLI does not load the guard.
+        model = role.values.get("model", "inherit")
+        model_option = [] if model == "inherit" else [f"--model={model}"]
         return [
             program,
             "--skip-trust",
             "--approval-mode=auto_edit",
-            *model,
+            *model_option,
             f"--prompt=Your role:\n\n{role.prompt.text}",
         ]
 
     def offers(self, text: str, role: str) -> bool:
-        return (
-            re.search(rf"^\s*(?:- {re.escape(role)} -> |<name>{re.escape(role)}</name>)", text, re.MULTILINE)
-            is not None
-        )
+        # Matches a line that starts with `- NAME -> ` or `<name>NAME</name>`.
+        pattern = rf"^\s*(?:- {re.escape(role)} -> |<name>{re.escape(role)}</name>)"
+        return re.search(pattern, text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any]]:
-        said = [part.get("text") for turn in request["contents"] if turn["role"] == "user" for part in turn["parts"]]
-        tools = {tool["name"] for group in request.get("tools") or () for tool in group.get("functionDeclarations", ())}
+        user_turns = [turn for turn in request["contents"] if turn["role"] == "user"]
+        user_texts = [part.get("text") for turn in user_turns for part in turn["parts"]]
+        tool_groups = request.get("tools") or ()
+        tools = {tool["name"] for group in tool_groups for tool in group.get("functionDeclarations", ())}
         with script.lock:
-            actor = script.actor_in("\n".join(texts(said))) if tools else None
-            step = _translate(root, script.next_step(actor, request), "complete_task" in tools)
-        part = (
-            {"text": step.text}
-            if isinstance(step, Say)
-            else {"functionCall": {"name": step.name, "args": step.arguments}}
-        )
+            # A request that offers no tools does not come from an agent, and must not use up a step.
+            actor = script.find_actor("\n".join(texts(user_texts))) if tools else None
+            step = _translate(root, script.next_step(actor, request), is_role="complete_task" in tools)
+        part: dict[str, Any]
+        if isinstance(step, Say):
+            part = {"text": step.text}
+        else:
+            part = {"functionCall": {"name": step.name, "args": step.arguments}}
         return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
 def _translate(root: Path, step: Step, is_role: bool) -> Say | Call:
+    """Return the step as a reply, or as a call of one of Gemini CLI's tools. A role replies with `complete_task`."""
     match step:
         case Say(text) if is_role:
             return Call("complete_task", {"result": text})
@@ -79,7 +87,7 @@ def _translate(root: Path, step: Step, is_role: bool) -> Say | Call:
             return Call("write_file", {"file_path": str(root / path), "content": text})
         case Shell(command):
             return Call("run_shell_command", {"command": command})
-        case Spawn(role, part):
-            return Call("invoke_agent", {"agent_name": role, "prompt": tag(part)})
+        case Spawn(role, role_actor):
+            return Call("invoke_agent", {"agent_name": role, "prompt": tag(role_actor)})
         case _:
             return step

@@ -1,4 +1,4 @@
-"""`.gemini/settings.json`: how it starts the guard, and what it does to roles."""
+"""The guard's hooks in `.gemini/settings.json`, and the settings in that file that affect roles and hooks."""
 
 from rolegen.clients import config, hooks
 from rolegen.clients.base import Settings
@@ -6,21 +6,21 @@ from rolegen.core.findings import Finding
 from rolegen.core.workspace import Workspace
 
 FILE = ".gemini/settings.json"
-# It reads settings only in the folder where it starts, and runs hooks there.
-_RUN = hooks.commands("gemini", ".")
+# Gemini CLI reads settings only from the folder in which it starts, and runs hooks in that folder.
+_COMMANDS = hooks.commands("gemini", root=".")
 HOOKS = hooks.Hooks(
-    FILE,
-    {
+    file=FILE,
+    entries={
         "BeforeTool": [
-            hooks.group(_RUN.closed, matcher="^(write_file|replace)$"),
-            hooks.group(_RUN.quiet, matcher="^(run_shell_command|invoke_agent|complete_task)$"),
+            hooks.group(_COMMANDS.blocking, matcher="^(write_file|replace)$"),
+            hooks.group(_COMMANDS.silent, matcher="^(run_shell_command|invoke_agent|complete_task)$"),
         ],
-        "AfterTool": [hooks.group(_RUN.quiet, matcher="^invoke_agent$")],
-        "BeforeAgent": [hooks.group(_RUN.quiet)],
+        "AfterTool": [hooks.group(_COMMANDS.silent, matcher="^invoke_agent$")],
+        "BeforeAgent": [hooks.group(_COMMANDS.silent)],
     },
-    {},
-    trust_step="Gemini CLI runs hooks only in a trusted folder; with --skip-trust it loads no guard.",
-    on_stop={"AfterAgent": [hooks.group(_RUN.warning)]},
+    base={},
+    trust_step="Gemini CLI runs hooks only in a folder that you trust. With --skip-trust it does not load the guard.",
+    on_stop={"AfterAgent": [hooks.group(_COMMANDS.warning)]},
 )
 
 
@@ -34,9 +34,8 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
         if isinstance(override, dict) and override.get("enabled") is False:
             settings.hidden[name] = Finding(source.find(f'"{name}"'), f"the settings switch `{name}` off", hint)
     if config.table(data, "experimental").get("enableAgents") is False:
-        settings.off.append(
-            Finding(source.find('"enableAgents"'), "`enableAgents: false` switches every subagent off", hint)
-        )
+        message = "`enableAgents: false` switches every subagent off"
+        settings.off.append(Finding(source.find('"enableAgents"'), message, hint))
     if config.table(data, "hooksConfig").get("enabled") is False:
         settings.hooks_off.append(Finding(source.find('"hooksConfig"'), "`hooksConfig` turns every hook off", hint))
     return settings

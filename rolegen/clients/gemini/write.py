@@ -1,37 +1,38 @@
-"""A role as a Gemini CLI file."""
+"""Render a role as a Gemini CLI file, and check the keys under `gemini:` in a spec."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import header
-from rolegen.clients.base import Conflict, reserved_keys, rights_conflicts
+from rolegen.clients.base import Conflict, permission_conflicts, reserved_key_conflicts
 from rolegen.clients.gemini import read
 from rolegen.spec.model import Role
 
 
-def fields(role: Role) -> dict[str, Any]:
+def header_values(role: Role) -> dict[str, Any]:
+    """Return the keys and values of the role's header. Only a role that is restricted gets a list of `tools`."""
     values: dict[str, Any] = {"name": role.name, "description": role.description}
     if not (role.writes and role.shell):
-        values["tools"] = [
-            *read.HARMLESS,
-            "mcp_*",
-            *(read.EDITING if role.writes else ()),
-            *([read.SHELL] if role.shell else ()),
-        ]
+        values["tools"] = [*read.READ_ONLY_TOOLS, "mcp_*"]
+        if role.writes:
+            values["tools"] += read.EDITING
+        if role.shell:
+            values["tools"].append(read.SHELL)
     if "gemini" in role.models:
         values["model"] = role.models["gemini"]
     return values | role.extras.get("gemini", {})
 
 
 def render(role: Role, prompt: str) -> str:
-    values = fields(role)
+    values = header_values(role)
     tools = {"tools": values.pop("tools")} if "tools" in values else {}
     return header.document(values, prompt, nested=tools)
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
-    extras, values = role.extras["gemini"], fields(role)
-    yield from reserved_keys(extras)
-    for key, fault, hint in read.faults(extras, known):
+    """Yield the keys under `gemini:` that are invalid or that contradict the role."""
+    extras, values = role.extras["gemini"], header_values(role)
+    yield from reserved_key_conflicts(extras)
+    for key, fault, hint in read.header_errors(extras, known):
         yield Conflict(key, f"Gemini CLI would drop the role: {fault}", hint)
-    yield from rights_conflicts(role, "tools", read.can_edit(values), read.has_shell(values))
+    yield from permission_conflicts(role, "tools", read.can_edit(values), read.has_shell(values))

@@ -43,11 +43,13 @@ CLIENT = Client(
     guard=GuardAbilities(
         hooks=plugin.HOOKS,
         enforces_read_only=lambda role: True,
-        grants_shell=lambda role: read.allows(write.fields(role), "bash"),
+        grants_shell=lambda role: read.allows(write.header_values(role), "bash"),
         names_role_in_hooks=True,
         caveats=(
-            "The guard is a plugin, which `--pure` skips. An MCP tool that writes files is not stopped.",
-            "With a plugin and no network it waits 70 s at its start, unless `npm_config_offline=true` is set.",
+            "On OpenCode the guard is a plugin, so it does not run with `--pure`. "
+            "It also does not block an MCP tool that writes files.",
+            "If a project has a plugin and there is no network, OpenCode waits 70 seconds when it starts. "
+            "Set the environment variable `npm_config_offline=true` to avoid the wait.",
         ),
     ),
     live=LiveDriver(

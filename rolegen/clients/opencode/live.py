@@ -1,4 +1,4 @@
-"""Drive OpenCode."""
+"""Run the real OpenCode, and answer its requests in the format of the chat completions API."""
 
 import json
 import re
@@ -7,25 +7,28 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import keep_keys, rewrite
+from rolegen.clients.driver import edit_file, keep_json_keys
 from rolegen.clients.opencode import settings
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
 
 class OpenCode:
+    """The `Driver` for OpenCode."""
+
     name = "opencode"
     request_path = chat.PATH
-    hidden = "your own settings, which can deny a role; and a role's `model` is replaced by the scripted one"
+    hidden = "your own settings, which can deny a role; also, the scripted model replaces each role's `model`"
 
     def __init__(self, model: str = "scripted") -> None:
-        """A model's name selects the editing tool. No such model is ever contacted."""
+        """The name `model` decides which editing tool the client offers. Requests go only to the scripted model."""
         self.model = model
 
     def disarm(self, root: Path) -> None:
         for path in settings.FILES:
-            keep_keys(root / path, "agent", "permission", "tools", has_comments=True)
+            keep_json_keys(root / path, "agent", "permission", "tools", has_comments=True)
+        # Remove `model: PROVIDER/MODEL`, so that each role uses the scripted model.
         for file in root.glob(".opencode/agent*/**/*.md"):
-            rewrite(file, lambda text: re.sub(r"^model:.*/.*\n", "", text, count=1, flags=re.MULTILINE))
+            edit_file(file, lambda text: re.sub(r"^model:.*/.*\n", "", text, count=1, flags=re.MULTILINE))
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         options = {"baseURL": f"{address}/v1", "apiKey": "dummy"}
@@ -42,11 +45,13 @@ class OpenCode:
         return [program, "run", "--title", "rolegen"]
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
-        # A subagent cannot be started as the main agent, so that is given its prompt. `--pure` leaves the guard out.
-        model = [f"--model={role.values['model']}"] if "model" in role.values else []
-        return [*self.scripted_command(program), "--pure", *model, f"Your role:\n\n{role.prompt.text}"]
+        # A role cannot be started directly, so the main agent is given the role's prompt.
+        # With `--pure`, OpenCode does not load the guard.
+        model_option = [f"--model={role.values['model']}"] if "model" in role.values else []
+        return [*self.scripted_command(program), "--pure", *model_option, f"Your role:\n\n{role.prompt.text}"]
 
     def offers(self, text: str, role: str) -> bool:
+        # Matches a line that starts with `- NAME: `.
         return re.search(rf"^- {re.escape(role)}: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
@@ -54,6 +59,7 @@ class OpenCode:
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:
+    """Return the step as a reply, or as a call of one of OpenCode's tools."""
     match step:
         case Write() if chat.has_tool(request, "apply_patch"):
             return Call("apply_patch", {"patchText": step.as_patch(root)})
@@ -61,7 +67,7 @@ def _translate(root: Path, request: Request, step: Step) -> Say | Call:
             return Call("write", {"filePath": str(root / path), "content": text})
         case Shell(command):
             return Call("bash", {"command": command, "description": "Run it"})
-        case Spawn(role, part):
-            return Call("task", {"subagent_type": role, "description": "Check", "prompt": tag(part)})
+        case Spawn(role, actor):
+            return Call("task", {"subagent_type": role, "description": "Check", "prompt": tag(actor)})
         case _:
             return step

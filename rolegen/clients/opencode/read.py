@@ -1,31 +1,43 @@
-"""Read a role file the way OpenCode does. A bad value stops the whole client, and a broken header is passed over."""
+"""Read a role file the way OpenCode does.
+
+An invalid value keeps OpenCode from starting at all. If a header cannot be parsed, it loads the role without it.
+"""
 
 import re
 from typing import Any
 
 from rolegen.clients import config, yamlheader
-from rolegen.clients.base import KEY_LIKENESS, MAX_REPORTED, Context, RoleFile, blank_role
+from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role
 from rolegen.clients.opencode.settings import last_match
-from rolegen.clients.yamlheader import COUNT, FLAG, MAP, NUMBER, TEXT, Expected
+from rolegen.clients.yamlheader import COUNT, FLAG, MAP, NUMBER, TEXT, ValueType
 from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import double_quoted
 
 READONLY_HINT = "set `permission: {edit: deny}`"
-_HEADLESS = "OpenCode loads this role with no description and no restriction"
+_IGNORES_HEADER = "OpenCode loads this role with no description and no restriction"
 _ACTIONS = ("allow", "ask", "deny")
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")
-# Keys of other clients. Any unknown key goes to the model's API, which is how a provider's options are set.
-_FOREIGN = ("readonly", "disallowedTools", "allowed-tools", "allowedTools", "permissionMode", "sandbox_mode")
+# Keys that restrict a role on other clients, and that have no such effect in OpenCode.
+_IGNORED_RESTRICTIONS = (
+    "readonly",
+    "disallowedTools",
+    "allowed-tools",
+    "allowedTools",
+    "permissionMode",
+    "sandbox_mode",
+)
 
 
 def _is_permission(value: Any, depth: int = 2) -> bool:
+    """Return whether a value is a valid `permission`, such as `deny`, `{edit: deny}` or `{edit: {"*": deny}}`."""
     if isinstance(value, dict):
-        return depth > 0 and all(_is_permission(rule, depth - 1) for rule in value.values())
+        return depth > 0 and all(_is_permission(inner, depth - 1) for inner in value.values())
     return value in _ACTIONS
 
 
+# The type of each key whose value OpenCode validates.
 VALUES = {
     **dict.fromkeys(("name", "description", "model", "variant"), TEXT),
     **dict.fromkeys(("temperature", "top_p"), NUMBER),
@@ -33,11 +45,11 @@ VALUES = {
     **dict.fromkeys(("disable", "hidden"), FLAG),
     "options": MAP,
     "mode": yamlheader.one_of("subagent", "primary", "all"),
-    "color": Expected("`#RRGGBB` in quotes, or a theme's colour", lambda value: bool(_COLOUR.fullmatch(str(value)))),
-    "tools": Expected(
-        "a map to `true` or `false`", lambda value: MAP.fits(value) and all(map(FLAG.fits, value.values()))
+    "color": ValueType("`#RRGGBB` in quotes, or a theme's colour", lambda value: bool(_COLOUR.fullmatch(str(value)))),
+    "tools": ValueType(
+        "a map to `true` or `false`", lambda value: MAP.accepts(value) and all(map(FLAG.accepts, value.values()))
     ),
-    "permission": Expected("a map to `allow`, `ask` or `deny`", _is_permission),
+    "permission": ValueType("a map to `allow`, `ask` or `deny`", _is_permission),
 }
 
 
@@ -46,23 +58,35 @@ def recognises(source: Source) -> bool:
     return ".opencode" in source.path or has_mode is not None
 
 
-def _rule(values: dict[str, Any], tool: str) -> Any:
-    """`tools` is the older way to say it, in which `write` and `patch` stand for `edit`."""
-    rules = {
-        "edit" if name in ("write", "patch") else name: "allow" if is_on else "deny"
-        for name, is_on in config.table(values, "tools").items()
-    }
-    given = values.get("permission")
-    return last_match(rules | ({"*": given} if isinstance(given, str) else config.table(values, "permission")), tool)
+def _permission_for(values: dict[str, Any], tool: str) -> Any:
+    """Return the header's permission for a tool: an action such as `deny`, a map from patterns to actions, or None.
+
+    `tools` is the older form of `permission`. In it, `write` and `patch` also mean `edit`.
+    """
+    permissions: dict[str, Any] = {}
+    for name, is_enabled in config.table(values, "tools").items():
+        permission_name = "edit" if name in ("write", "patch") else name
+        permissions[permission_name] = "allow" if is_enabled else "deny"
+    if isinstance(values.get("permission"), str):
+        permissions["*"] = values["permission"]
+    else:
+        permissions |= config.table(values, "permission")
+    return last_match(permissions, tool)
 
 
 def allows(values: dict[str, Any], tool: str) -> bool:
-    rule = _rule(values, tool)
-    return list(rule.items())[-1:] != [("*", "deny")] if isinstance(rule, dict) else rule != "deny"
+    """Return whether the header lets the role use a tool, at least for some paths or commands."""
+    permission = _permission_for(values, tool)
+    if isinstance(permission, dict):
+        # The last pattern that matches applies, so only a final `"*": deny` denies everything.
+        last_entry = next(reversed(permission.items()), None)
+        return last_entry != ("*", "deny")
+    return bool(permission != "deny")
 
 
-def _mended(line: str) -> str:
-    pair = yamlheader.PAIR.fullmatch(line)
+def _repair_line(line: str) -> str:
+    """Return a line as OpenCode repairs it: an unquoted value that contains `:` is quoted."""
+    pair = yamlheader.KEY_VALUE_LINE.fullmatch(line)
     if pair is None or ":" not in pair[2] or pair[2][0] in "\"'":
         return line
     return line[: pair.start(2)] + double_quoted(pair[2].rstrip())
@@ -70,47 +94,57 @@ def _mended(line: str) -> str:
 
 def parse(source: Source, context: Context) -> RoleFile:
     role = blank_role("opencode", source)
-    if inside := re.search(r"\.opencode/agents?/(.+)\.md$", source.path):
-        role.name = inside[1]
-    if not yamlheader.read(role, "OpenCode", _HEADLESS, _mended):
+    # The default name includes any subfolder: `.opencode/agents/team/scout.md` is `team/scout`.
+    if in_folder := re.search(r"\.opencode/agents?/(.+)\.md$", source.path):
+        role.name = in_folder[1]
+    if not yamlheader.read_header(role, "OpenCode", _IGNORES_HEADER, _repair_line):
         return role
     values = role.values
-    for key, fault in yamlheader.misfits(values, VALUES).items():
+    for key, fault in yamlheader.value_errors(values, VALUES).items():
         role.drop(role.place(key), f"OpenCode does not start at all with this file: {fault}", "correct the value")
-    if TEXT.fits(values.get("model")) and not re.fullmatch(r"\S+/\S+|", values["model"]):
+    if TEXT.accepts(values.get("model")) and not re.fullmatch(r"\S+/\S+|", values["model"]):
         message = f"OpenCode cannot start a role with the model `{clip(values['model'])}`"
         role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, "write PROVIDER/MODEL, or remove the key")
-    role.can_edit, role.has_shell = allows(values, "edit"), allows(values, "bash")
-    role.rights_keys, role.says_readonly = ("permission", "tools"), not role.can_edit
-    editing = _rule(values, "edit")
-    role.grants_writing, role.hooked = role.can_edit and editing is not None, isinstance(editing, dict)
+    role.can_edit = allows(values, "edit")
+    role.has_shell = allows(values, "bash")
+    role.permission_keys = ("permission", "tools")
+    role.says_readonly = not role.can_edit
+    edit_permission = _permission_for(values, "edit")
+    role.grants_writing = role.can_edit and edit_permission is not None
+    role.hooked = isinstance(edit_permission, dict)
     role.is_manual = values.get("mode") == "primary" or values.get("disable") is True
-    _check_ignored(role, context.known)
+    _check_unknown_keys(role, context.known)
+    _check_permissions(role)
     return role
 
 
-def _check_ignored(role: RoleFile, known: frozenset[str]) -> None:
-    values = role.values
-    for key in list(values)[:MAX_REPORTED]:
+def _check_unknown_keys(role: RoleFile, known: frozenset[str]) -> None:
+    """Record a finding for each unknown key that is another client's restriction or a likely typo.
+
+    Other unknown keys are valid: OpenCode sends them to the model's API, which is how a provider's options are set.
+    """
+    for key in list(role.values)[:MAX_CHECKED]:
         if key in (*VALUES, "prompt") or key in known:
             continue
-        message = f"OpenCode does not know `{clip(key)}`, and sends it to the model's API"
-        if key in _FOREIGN:
+        message = f"OpenCode does not recognise `{clip(key)}`, and sends it to the model's API"
+        if key in _IGNORED_RESTRICTIONS:
             role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, READONLY_HINT)
-        elif close := nearest(key, VALUES, KEY_LIKENESS):
-            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), message, f"did you mean `{close}`?")
+        elif suggestion := nearest(key, VALUES, KEY_SIMILARITY):
+            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), message, f"did you mean `{suggestion}`?")
+
+
+def _check_permissions(role: RoleFile) -> None:
+    """Record a finding if `permission` or `tools` does not limit editing in the way that its author intended."""
+    values = role.values
     if config.table(values, "permission").get("write") == "deny" and role.can_edit:
-        role.defect(
-            rule_ids.INEFFECTIVE_RESTRICTION,
-            role.place("permission"),
-            "OpenCode has no permission `write`",
-            READONLY_HINT,
-        )
+        message = "OpenCode has no permission `write`"
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("permission"), message, READONLY_HINT)
     tools = config.table(values, "tools")
-    if tools and all(tools.values()) and role.can_edit and tools.keys().isdisjoint(("write", "edit", "patch", "*")):
-        message = "in OpenCode a list of allowed tools takes none away: the role can edit"
+    only_enables_tools = bool(tools) and all(tools.values())
+    if only_enables_tools and role.can_edit and tools.keys().isdisjoint(("write", "edit", "patch", "*")):
+        message = "in OpenCode, listing the allowed tools does not remove the others, so the role can edit"
         role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("tools"), message, READONLY_HINT)
-    editing = _rule(values, "edit")
-    if isinstance(editing, dict) and "allow" in editing.values() and not role.can_edit:
-        message = 'the last match wins, so `"*": deny` undoes the rules above it: the role can edit nothing'
+    edit_permission = _permission_for(values, "edit")
+    if isinstance(edit_permission, dict) and "allow" in edit_permission.values() and not role.can_edit:
+        message = 'OpenCode uses the last pattern that matches, so with `"*": deny` last the role cannot edit any file'
         role.defect(rule_ids.MISREAD_HEADER, role.place("permission"), message, 'put `"*": deny` first')

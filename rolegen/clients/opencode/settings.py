@@ -1,4 +1,4 @@
-"""What `opencode.json` does to roles."""
+"""Read the settings in `opencode.json` that affect roles."""
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
@@ -13,26 +13,26 @@ from rolegen.core.workspace import Workspace
 FILES = ("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
 
 
-def last_match(rules: Mapping[str, Any], name: str) -> Any:
-    """In OpenCode's permissions the last pattern that matches wins."""
-    return next((rules[pattern] for pattern in reversed(list(rules)) if fnmatchcase(name, pattern)), None)
+def last_match(permissions: Mapping[str, Any], name: str) -> Any:
+    """Return the value of the last pattern that matches `name`, or None. That is how OpenCode applies permissions."""
+    return next((permissions[pattern] for pattern in reversed(list(permissions)) if fnmatchcase(name, pattern)), None)
 
 
 def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
-    names = [PurePosixPath(path).stem for path in workspace.matching(".opencode/{agent,agents}/*.md")]
+    role_names = [PurePosixPath(path).stem for path in workspace.matching(".opencode/{agent,agents}/*.md")]
     for path in FILES:
         if not (found := config.read_config(workspace, path, settings, has_comments=True)):
             continue
         source, data = found
         hint = f"remove it from {path}"
-        for name, own in config.table(data, "agent").items():
-            if isinstance(own, dict) and own.get("disable") is True:
+        for name, agent in config.table(data, "agent").items():
+            if isinstance(agent, dict) and agent.get("disable") is True:
                 settings.hidden[name] = Finding(source.find(f'"{name}"'), f"the settings switch `{name}` off", hint)
         permission = config.table(data, "permission")
         if permission.get("task") == "deny":
             settings.off.append(Finding(source.find('"task"'), "denying `task` switches every subagent off", hint))
-        for name in names:
+        for name in role_names:
             if last_match(config.table(permission, "task"), name) == "deny":
                 settings.hidden[name] = Finding(source.find('"task"'), f"the settings deny calling `{name}`", hint)
     return settings

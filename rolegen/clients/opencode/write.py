@@ -1,42 +1,58 @@
-"""A role as an OpenCode file. Its own path zones are not used: a moved file leaves them, and the guard sees that."""
+"""Render a role as an OpenCode file, and check the keys under `opencode:` in a spec.
+
+Zones are not rendered as OpenCode's own permissions by path. Those do not stop a patch from moving a file out of the
+zone, and the guard does.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import config, header, yamlheader
-from rolegen.clients.base import Conflict, RoleFile, plain_keys, reserved_keys, rights_conflicts
+from rolegen.clients.base import Conflict, RoleFile, client_specific_keys, permission_conflicts, reserved_key_conflicts
 from rolegen.clients.opencode import read
 from rolegen.spec.model import Role
 
 
-def fields(role: Role) -> dict[str, Any]:
+def header_values(role: Role) -> dict[str, Any]:
+    """Return the keys and values of the role's header, with `edit` and `bash` denied if the role must not have them."""
     extras = role.extras.get("opencode", {})
     values: dict[str, Any] = {"description": role.description, "mode": "subagent"}
     if "opencode" in role.models:
         values["model"] = role.models["opencode"]
     values |= extras
-    needs = {"edit": role.writes, "bash": role.shell}
-    own = config.table(extras, "permission")
-    denied = {tool: "deny" for tool in needs if not needs[tool] and tool not in own and read.allows(values, tool)}
-    return values | {"permission": own | denied} if denied else values
+    spec_permissions = config.table(extras, "permission")
+    denied = {}
+    for tool, is_needed in (("edit", role.writes), ("bash", role.shell)):
+        if not is_needed and tool not in spec_permissions and read.allows(values, tool):
+            denied[tool] = "deny"
+    if denied:
+        values["permission"] = spec_permissions | denied
+    return values
 
 
 def render(role: Role, prompt: str) -> str:
-    values = fields(role)
-    maps: dict[str, Any] = {key: values.pop(key) for key in ("tools", "permission") if key in values}
-    return header.document(values, prompt, nested=maps)
+    values = header_values(role)
+    nested: dict[str, Any] = {key: values.pop(key) for key in ("tools", "permission") if key in values}
+    return header.document(values, prompt, nested=nested)
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
-    extras, values = role.extras["opencode"], fields(role)
-    yield from reserved_keys(extras, "prompt")
-    yield from header.odd_keys(extras)
-    for key, fault in yamlheader.misfits(extras, read.VALUES).items():
+    """Yield the keys under `opencode:` that are invalid or that contradict the role."""
+    extras, values = role.extras["opencode"], header_values(role)
+    yield from reserved_key_conflicts(extras, "prompt")
+    yield from header.invalid_key_conflicts(extras)
+    for key, fault in yamlheader.value_errors(extras, read.VALUES).items():
         yield Conflict(key, f"OpenCode would not start: {fault}", "correct the value")
-    yield from rights_conflicts(role, "permission", read.allows(values, "edit"), read.allows(values, "bash"))
+    yield from permission_conflicts(role, "permission", read.allows(values, "edit"), read.allows(values, "bash"))
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    """With no `mode` a role is also a main agent."""
-    keys = {"mode": "all"} | plain_keys(file, write)
-    return {key: value for key, value in keys.items() if (key, value) != ("mode", "subagent")}
+    """Return the keys that `import` puts under `opencode:`.
+
+    OpenCode's default `mode` is `all`, which also allows the role as a main agent, but `render` writes `subagent`.
+    A file without `mode` therefore gets `mode: all`, and `mode: subagent` is omitted.
+    """
+    keys = {"mode": "all"} | client_specific_keys(file, write)
+    if keys["mode"] == "subagent":
+        del keys["mode"]
+    return keys
