@@ -1,4 +1,4 @@
-"""Roles that a client drops, cannot start or misreads, and their valid neighbours."""
+"""Roles that a client drops, cannot start or misreads, and similar roles that are valid."""
 
 import json
 
@@ -9,7 +9,8 @@ FOLDERS = {"claude": ".claude", "copilot": ".github", "gemini": ".gemini", "open
 RULES = "unloadable-role,misread-header,unknown-key,unknown-tool,ineffective-restriction"
 
 
-def rules(project):
+def reported_rules(project):
+    """Return the ids of those `RULES` that report a finding."""
     return {found["rule"] for found in project.findings(RULES)}
 
 
@@ -39,10 +40,10 @@ def rules(project):
         ("opencode", 'permission: {edit: {"*": deny, "docs/**": allow}}\nreasoningEffort: high', None),
     ],
 )
-def test_a_header(project, client, line, rule):
+def test_header_line_is_reported_by_the_expected_rule(project, client, line, rule):
     name = "" if line.startswith("name:") else "name: triage\n"
     project.write(f"{FOLDERS[client]}/agents/triage.md", f"---\n{name}description: {DONE}\n{line}\n---\nLook.\n")
-    assert rules(project) == {rule} - {None}
+    assert reported_rules(project) == ({rule} if rule else set())
 
 
 @pytest.mark.parametrize(
@@ -54,11 +55,11 @@ def test_a_header(project, client, line, rule):
         ('include_collaboration_mode_instructions = false\nmodel_auto_compact_token_limit_scope = "total"', True),
     ],
 )
-def test_a_codex_role(project, lines, loads):
+def test_codex_role_loads_only_with_valid_keys(project, lines, loads):
     project.write(
         ".codex/agents/a.toml", f'name = "a"\ndescription = "{DONE}"\ndeveloper_instructions = "p"\n{lines}\n'
     )
-    assert rules(project) == (set() if loads else {"unloadable-role"})
+    assert reported_rules(project) == (set() if loads else {"unloadable-role"})
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_render_refuses_what_a_client_would_drop(project, keys):
 
 
 @pytest.mark.parametrize(
-    ("agents", "is_sound"),
+    ("agents", "is_valid"),
     [
         (["./agents/a.md"], True),
         (["agents/a.md"], False),
@@ -80,21 +81,24 @@ def test_render_refuses_what_a_client_would_drop(project, keys):
         ([], False),
     ],
 )
-def test_a_plugins_manifest(project, agents, is_sound):
+def test_plugin_manifest_must_list_its_roles_with_valid_paths(project, agents, is_valid):
     project.write("agents/a.md", f"---\ndescription: {DONE}\n---\nA plugin's role needs no name.\n")
     project.write(".claude-plugin/plugin.json", json.dumps({"name": "kit", "agents": agents}))
-    found = [each for each in project.findings("unloadable-role") if is_sound or each["path"].endswith("plugin.json")]
-    assert len(found) == (not is_sound)
+    findings = project.findings("unloadable-role")
+    if is_valid:
+        assert findings == []
+    else:
+        assert len([finding for finding in findings if finding["path"].endswith("plugin.json")]) == 1
 
 
-def test_roles_that_a_manifest_lists_are_read_wherever_they_lie(project):
+def test_roles_listed_in_a_plugin_manifest_are_read_from_any_folder(project):
     project.write("kits/ops/a.md", f"---\nname: a\ndescription: {DONE}\npermissionMode: acceptEdits\n---\nLook.\n")
     project.write("kits/ops/.claude-plugin/plugin.json", '{"name": "kit", "agents": ["./a.md"]}')
     assert "in a plugin's role" in project.findings("ineffective-restriction")[0]["message"]
 
 
 @pytest.mark.parametrize("format", ["github", "sarif"])
-def test_annotations_start_at_the_repositorys_root(project, format):
+def test_annotation_paths_are_relative_to_the_repository_root(project, format):
     project.at(project.root / "pkg").role(header="tools: Gerp")
     project.commit()
     assert "pkg/.claude/agents/scout.md" in project.run("lint", "--format", format, cwd="pkg").out
@@ -107,7 +111,7 @@ def test_annotations_start_at_the_repositorys_root(project, format):
         ("opencode", "opencode.jsonc", '{"$schema": "a://b", "permission": {"task": {"*": "allow", "sc*": "deny",}}}'),
     ],
 )
-def test_settings_that_hide_a_role(project, client, path, text):
+def test_settings_that_disable_a_role_are_reported(project, client, path, text):
     project.role(header="", client=client)
     project.write(path, text)
     assert [found["role"] for found in project.findings("delegation-disabled")] == ["scout"]

@@ -1,7 +1,9 @@
+"""Tests that lint reads role files the way Cursor does."""
+
 from support.samples import DONE
 
 
-def test_cursor_reads_an_unshadowed_claude_file(project):
+def test_cursor_reads_a_claude_role_unless_it_has_its_own_with_that_name(project):
     project.role(description=f">\n  {DONE}")
     assert project.findings("misread-header") == []
     project.role("other", header="readonly: true", client="cursor")
