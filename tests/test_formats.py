@@ -59,5 +59,5 @@ def test_a_receipt_and_a_journal(project, receipt):
     project.write("v/task-a.md", "verdict: PASS\nchecked: docs/task-a.md\n")
     project.write(".rolegen/receipts/a.json", receipt)
     project.write(".rolegen/local/journal.jsonl", JOURNAL)
-    assert "1 accepted task, 0 closed" in project.ok("gate", "check").out
+    assert "1 accepted task, 0 blocked" in project.ok("gate", "check").out
     assert project.ok("gate", "log", "--format", "json").json["median_seconds_to_verdict"] == 30

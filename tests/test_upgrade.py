@@ -53,7 +53,7 @@ def old_project(project, old_rolegen):
 
 
 def assert_all_is_well(project):
-    assert "1 accepted task, 0 closed" in project.ok("gate", "check", "docs/task-a.md").out
+    assert "1 accepted task, 0 blocked" in project.ok("gate", "check", "docs/task-a.md").out
     project.ok("lint", "--baseline", "known.json")
     project.ok("audit")
     assert project.ok("gate", "log", "--format", "json").json["runs"] == {"verifier": 1}

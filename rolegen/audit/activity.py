@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rolegen.audit.model import Verifier
 from rolegen.clients import CLIENTS
-from rolegen.clients.records import NEVER, Checkouts, moment
+from rolegen.clients.records import UNKNOWN_TIME, Checkouts, parse_time
 from rolegen.gate.proof import Receipts
 from rolegen.project.history import LogEntry
 from rolegen.project.model import Project
@@ -81,7 +81,7 @@ class Activity:
     def work_times_in(self, commits: list[LogEntry]) -> list[datetime]:
         """Return the times of those commits that changed work. An empty commit counts."""
         return [
-            moment(commit.time)
+            parse_time(commit.time)
             for commit in commits
             if not commit.revisions or any(self.is_work(revision.path) for revision in commit.revisions)
         ]
@@ -107,14 +107,14 @@ class Activity:
         Without commits the period is empty.
         """
         if not self.commits:
-            return NEVER, NEVER
-        oldest_commit = moment(self.commits[-1].time)
-        times_added = [moment(commit.time) for commit in self.commits if _adds_file(commit, verifier.path)]
+            return UNKNOWN_TIME, UNKNOWN_TIME
+        oldest_commit = parse_time(self.commits[-1].time)
+        times_added = [parse_time(commit.time) for commit in self.commits if _adds_file(commit, verifier.path)]
         return oldest_commit, min([*times_added, self._modified(verifier.path)])
 
     def _modified(self, path: str) -> datetime:
         seconds = self.project.workspace.modified(path)
-        return NEVER if seconds is None else datetime.fromtimestamp(seconds, UTC)
+        return UNKNOWN_TIME if seconds is None else datetime.fromtimestamp(seconds, UTC)
 
     @cached_property
     def verdict_times(self) -> dict[str, list[datetime]]:
@@ -128,7 +128,7 @@ class Activity:
         it, and once more, at its modification time, if it is not committed as it is now.
         """
         receipts = self.receipts.of_role(verifier.name)
-        times = [moment(receipt.time) for receipt in receipts]
+        times = [parse_time(receipt.time) for receipt in receipts]
         glob = verifier.verdict.file
         if not glob:
             return times
@@ -136,7 +136,7 @@ class Activity:
         committed: set[str] = set()
         for commit in self.commits:
             written = {each.path for each in commit.revisions if each.after and globs.matches(glob, each.path)}
-            times += [moment(commit.time)] * len(written - with_receipt)
+            times += [parse_time(commit.time)] * len(written - with_receipt)
             committed |= written
         if committed:  # Otherwise the call to git is not needed.
             committed -= set(snapshot.dirty(str(self.root)))

@@ -53,18 +53,18 @@ def called_checks(activity: Activity, static: StaticChecks, client: str, verifie
     records = definition.live.read_records(definition.layout.user_dir(), activity.checkouts)
     if not records.conversations:
         why = f"no record of this project in {records.folder}"
-        if records.foreign:
-            why += f"; {plural(records.foreign, 'file')} there could not be read, or had an unknown format"
+        if records.unreadable_files:
+            why += f"; {plural(records.unreadable_files, 'file')} there could not be read, or had an unknown format"
         yield from (verifier.result("called", "unknown", why) for verifier in verifiers)
         return
     spec = activity.project.spec
     output_folders = [spec.output[client]] if spec and client in spec.output else []
     prefixes = definition.guard.role_prefixes(activity.project.workspace, output_folders)
     recent = _recent_conversations(records, prefixes)
-    skipped = f"; {plural(records.torn, 'unreadable line')} skipped" if records.torn else ""
+    skipped = f"; {plural(records.skipped_lines, 'unreadable line')} skipped" if records.skipped_lines else ""
     for verifier in verifiers:
         check = _called_check(activity, static, verifier, recent)
-        figures = {**(check.figures or {}), "torn_lines": records.torn}
+        figures = {**(check.figures or {}), "torn_lines": records.skipped_lines}
         yield check._replace(detail=check.detail + skipped, figures=figures)
     yield _calls_check(activity, client, recent)
 

@@ -102,7 +102,7 @@ def _client_checks(
         return _all_unknown(client, verifiers, "`output` puts the roles where only an installed plugin would load them")
     probes = [_Probe.create(number, verifier) for number, verifier in enumerate(verifiers)]
     with scratch_copy(project.root) as root:
-        driver.disarm(root)
+        driver.remove_external_settings(root)
         version = scripted.client_version(driver, program, root)
         names = ", ".join(verifier.name for verifier in verifiers)
         progress(f"{title}: calling {names or 'no role'} in a scratch copy")

@@ -7,7 +7,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.findings import refusal
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
-from rolegen.prose.reading import scope
+from rolegen.prose.analysis import scope
 from rolegen.prose.scope import as_glob
 from rolegen.render.enforcement import enforcement
 from rolegen.render.guard import zones_of
@@ -85,12 +85,12 @@ def rows(project: Project) -> list[Row]:
 def writers_of(project: Project, path: str) -> tuple[list[Row], bool]:
     """Return the roles that may write `path`, and whether the main agent may."""
     zones = zones_of(project.spec) if project.spec else None
-    main_agent_may_write = not (zones and zones.objection(None, path))
+    main_agent_may_write = not (zones and zones.denial_reason(None, path))
     return [row for row in rows(project) if _may_write(row, path, zones)], main_agent_may_write
 
 
 def _may_write(row: Row, path: str, zones: Zones | None) -> bool:
-    if zones and zones.objection(row.name, path):
+    if zones and zones.denial_reason(row.name, path):
         return False
     if row.write[0] in ("anywhere", "undecided"):
         return True

@@ -245,7 +245,11 @@ class StaticChecks:
         if parsed is None:
             return False
         _, tree = parsed
-        return hooks.is_wired_earlier(tree, expected) if from_other_release else hooks.is_wired(tree, expected)
+        return (
+            hooks.is_installed_by_earlier_release(tree, expected)
+            if from_other_release
+            else hooks.is_installed(tree, expected)
+        )
 
     def _guard_check(self, client: str) -> Check:
         """Check that the guard's hooks are installed and switched on, and that its files match the spec."""

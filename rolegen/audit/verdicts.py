@@ -7,7 +7,7 @@ from itertools import takewhile
 from rolegen.audit import state
 from rolegen.audit.activity import Activity
 from rolegen.audit.model import ADVICE_PREFIX, EVERY_CLIENT, Check, Verifier, is_required, limits
-from rolegen.clients.records import moment
+from rolegen.clients.records import parse_time
 from rolegen.core.findings import plural
 from rolegen.gate.proof import Receipts, is_same_text
 from rolegen.project.model import Project
@@ -131,7 +131,7 @@ def _record_check(activity: Activity, verifier: Verifier) -> Check:
         detail = f"{outcomes.count(False)} of {total} did not pass"
 
     sample_result = state.load(activity.root, f"ducks of {verifier.name}")
-    tested_at = moment(sample_result.get("time"))
+    tested_at = parse_time(sample_result.get("time"))
     if sample_result.get("told_apart") and activity.now - tested_at < _SAMPLE_RESULT_LIFETIME:
         return verifier.result("record", "ok", f"{detail}; it judged the sample work correctly on {tested_at.date()}")
 

@@ -90,10 +90,10 @@ def _render_personal(targets: list[str], is_check: bool, diff: bool, force: bool
 def _plan(spec: "Spec", targets: list[str]) -> "Plan":
     """Return the plan for a spec, after printing its warnings."""
     from rolegen.render.project import plan_requested
-    from rolegen.spec.references import Referenced
+    from rolegen.spec.references import ReferencedFiles
 
     plan = plan_requested(spec, targets, working_folder())
-    broken_references = Referenced(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
+    broken_references = ReferencedFiles(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
     print_findings([*plan.kept, *broken_references], spec.root)
     return plan
 
@@ -131,11 +131,11 @@ def _write(spec: "Spec", targets: list[str], force: bool) -> None:
 def _say_unenforced_zones(spec: "Spec", targets: list[str]) -> None:
     """Print the roles whose zones are only stated in their prompts, grouped by the clients on which that is so."""
     from rolegen.clients import CLIENTS
-    from rolegen.render.enforcement import advice_only
+    from rolegen.render.enforcement import unenforced_clients
 
     by_clients: dict[str, list[str]] = {}
     for role in spec.roles:
-        titles = [CLIENTS[name].title for name in advice_only(spec, role) if not targets or name in targets]
+        titles = [CLIENTS[name].title for name in unenforced_clients(spec, role) if not targets or name in targets]
         if titles and spec.only in (None, role.name):
             by_clients.setdefault(", ".join(titles), []).append(role.name)
     for clients, names in by_clients.items():

@@ -54,7 +54,7 @@ class RoleFile:
     """The header keys that say what a role may do on this client, such as `tools`."""
     editing_cause: str = ""
     """Why the role can edit, if its list of tools does not show that."""
-    hooked: bool = False
+    has_edit_check: bool = False
     """Whether the header has its own check on edits: a hook, or permissions by path."""
     is_manual: bool = False
     """Whether the header keeps other agents from calling the role, so that at most a person can."""
@@ -80,7 +80,7 @@ class RoleFile:
         """The file that defines the role, and the files that its prompt comes from."""
         return [self.source, *self.prompt.sources]
 
-    def rights_place(self) -> Place:
+    def permissions_place(self) -> Place:
         """Return the position at which the header says what the role may do."""
         return self.place(*self.permission_keys)
 
@@ -191,9 +191,9 @@ def permission_conflicts(role: Role, key: str, can_edit: bool, has_shell: bool) 
     """
     if not role.writes and can_edit:
         hint = "remove the tool, or give the role a zone"
-        yield Conflict(key, "an editing tool undoes `write: none`", hint, rule_ids.MISSING_WRITE_SCOPE)
+        yield Conflict(key, "an editing tool contradicts `write: none`", hint, rule_ids.MISSING_WRITE_SCOPE)
     if role.write in ("zone", "anywhere") and not (can_edit or has_shell):
         hint = "give it an editing tool or a shell, or set `write: none`"
         yield Conflict(key, "the role has no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
     if not role.shell and role.node.get("shell") and has_shell:
-        yield Conflict(key, "a shell undoes `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)
+        yield Conflict(key, "a shell contradicts `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)

@@ -27,7 +27,7 @@ class Driver(Protocol):
     request_path: str
     """The end of the URL path to which the client posts its requests to the model."""
 
-    def disarm(self, root: Path) -> None:
+    def remove_external_settings(self, root: Path) -> None:
         """Remove the settings that would connect to anything outside the copy: MCP servers, providers, credentials."""
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:

@@ -44,7 +44,7 @@ def unfolded(value: dict[str, Any] | list[Any], format_value: Callable[[Any], st
     return lines
 
 
-def without_rulers(value: Any) -> str:
+def one_line_without_dashes(value: Any) -> str:
     """Return a value as one line of YAML in which any `---` is escaped.
 
     Some clients end a header at the first `---`, even in the middle of a line.

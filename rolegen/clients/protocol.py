@@ -101,7 +101,7 @@ class FileFormat:
     """Whether a role file outside every client's folder looks like this client's."""
     also_reads: tuple[str, ...] = ()
     """The clients whose role files it also loads, unless it has its own role of that name."""
-    own_words: str
+    client_terms: str
     """A pattern for the names of its tools and settings. A sentence with one is meant only for this client."""
     readonly_hint: str
     """How to say in a role file that the role writes nothing."""
@@ -139,7 +139,7 @@ class GuardAbilities:
     """Returns globs for the files that the client itself tells the role to write, such as its memory."""
     role_prefixes: Callable[[Workspace, list[str]], list[str]] = lambda workspace, folders: []
     """Returns what its hooks put before the names of the roles in these folders."""
-    guest_of: tuple[str, str] | None = None
+    runs_hooks_of: tuple[str, str] | None = None
     """Another client whose hooks it also runs, and the environment variable that it sets for them."""
     sends_back: bool = True
     """Whether a role that stops can be told to continue."""

@@ -14,15 +14,15 @@ from typing import Any, NamedTuple
 _MAX_LINE_BYTES = 16 * 2**20
 _BUFFER_BYTES = 2**20
 # The value for an unknown time. It sorts before every real time.
-NEVER = datetime.min.replace(tzinfo=UTC)
+UNKNOWN_TIME = datetime.min.replace(tzinfo=UTC)
 
 
-def moment(text: object) -> datetime:
-    """Return an ISO 8601 time as a UTC datetime, or `NEVER` if `text` is not such a time."""
+def parse_time(text: object) -> datetime:
+    """Return an ISO 8601 time as a UTC datetime, or `UNKNOWN_TIME` if `text` is not such a time."""
     try:
         return datetime.fromisoformat(str(text)).astimezone(UTC)
     except (ValueError, OverflowError):
-        return NEVER
+        return UNKNOWN_TIME
 
 
 def get_nested(value: Any, *keys: str) -> Any:
@@ -76,7 +76,7 @@ class Checkouts(NamedTuple):
 class Conversation:
     """A summary of one conversation with a main agent, including the runs of the roles that it called."""
 
-    time: datetime = NEVER
+    time: datetime = UNKNOWN_TIME
     """The latest time among the rows that were read."""
     edited: bool = False
     """Whether any of its agents edited a file that a verifier should check."""
@@ -85,7 +85,7 @@ class Conversation:
 
     def update_time(self, row: dict[str, Any]) -> None:
         """Set `time` to the row's timestamp, if that is later."""
-        self.time = max(self.time, moment(row.get("timestamp")))
+        self.time = max(self.time, parse_time(row.get("timestamp")))
 
 
 @dataclass(slots=True)
@@ -95,9 +95,9 @@ class Records:
     folder: Path
     """The folder that was searched."""
     conversations: list[Conversation] = field(default_factory=list)
-    torn: int = 0
+    skipped_lines: int = 0
     """The number of lines that were skipped because they were cut off, invalid or too long."""
-    foreign: int = 0
+    unreadable_files: int = 0
     """The number of files that could not be read, or that had an unknown format."""
 
     def first_row(self, file: Path, with_key: str = "") -> dict[str, Any] | None:
@@ -119,12 +119,12 @@ class Records:
         for line in self._lines(file):
             if not line.endswith((b"}\n", b"}\r\n", b"}")):
                 if not line.isspace():
-                    self.torn += 1
+                    self.skipped_lines += 1
             elif is_wanted(line):
                 try:
                     row = json.loads(line)
                 except (ValueError, RecursionError):
-                    self.torn += 1
+                    self.skipped_lines += 1
                     continue
                 if isinstance(row, dict):
                     yield row
@@ -137,8 +137,8 @@ class Records:
                     if len(line) < _MAX_LINE_BYTES:
                         yield line
                         continue
-                    self.torn += 1
+                    self.skipped_lines += 1
                     while line and not line.endswith(b"\n"):  # skip the rest of the long line
                         line = stream.readline(_BUFFER_BYTES)
         except OSError:
-            self.foreign += 1
+            self.unreadable_files += 1

@@ -148,7 +148,7 @@ def quoting_fix(source: Source, scalar: InvalidScalar) -> Fix | None:
     if not is_prose or has_unclosed_quote or "---" in line:
         return None
     is_quoted = starts_with_quote and value[-1] == value[0]
-    quoted = header.without_rulers(value)
+    quoted = header.one_line_without_dashes(value)
     return header.replace_value(source, scalar.line, scalar.column, scalar.line, quoted, safe=not is_quoted)
 
 
@@ -169,7 +169,7 @@ def check_truncated_value(role: RoleFile, title: str, key: str, node: Node | Non
     is_comment = may_be_comment and (key == "name" or node.text.endswith((".", "!", "。")))
     is_anchor = written.startswith("&") and "*" + written[1:].partition(" ")[0] in source.text
     if node.text and not is_comment and not is_anchor:
-        quoted = header.without_rulers(written)
+        quoted = header.one_line_without_dashes(written)
         fix = header.replace_value(source, node.line, node.column, node.line, quoted, safe=not may_be_comment)
         message = f"{title} loads the {key} as `{clip(node.text)}`: YAML treats the rest as syntax"
         place = source.place(node.line, node.column + written.find(lost), len(lost))

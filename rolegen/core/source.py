@@ -38,7 +38,7 @@ def text_of(data: bytes) -> str:
     return _decoded(data, "replace")[0]
 
 
-def is_wide(data: bytes) -> bool:
+def is_utf16_or_utf32(data: bytes) -> bool:
     """Return whether `data` is UTF-16 or UTF-32."""
     return not json.detect_encoding(data).startswith("utf-8")
 

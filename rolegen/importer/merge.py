@@ -11,7 +11,7 @@ from rolegen.lint.drift.copies import copies_in
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose import links, markdown
-from rolegen.prose.duties import gives_verdict_form
+from rolegen.prose.role_kind import has_verdict_format
 from rolegen.spec.values import one_line
 
 
@@ -64,7 +64,7 @@ def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
         keys["shell"] = permissions.shell
     if verifies:
         keys["verdict"] = "none"
-        kept = "its prompt's own verdict format is kept" if gives_verdict_form(prompt) else "no verdict format is added"
+        kept = "its prompt's own verdict format is kept" if has_verdict_format(prompt) else "no verdict format is added"
         draft.notes.append(f"{kept}; remove `verdict: none` to get rolegen's, with receipts and `gate check`")
     keys["targets"] = [twin.client for twin in twins]
     if verifies and {file.client for file in project.files} - set(keys["targets"]):

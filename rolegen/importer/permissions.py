@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.project.roles import is_reviewer
-from rolegen.prose.reading import reading, scope
+from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.scope import as_glob
 from rolegen.runtime.kernel import globs
 from rolegen.spec.values import write_fault
@@ -46,7 +46,7 @@ def _stated_zone(twins: list[RoleFile]) -> list[str]:
     if any(write_fault(glob) or glob.startswith("*") for glob in zone):
         return []
     for twin in twins:
-        for instruction in reading(twin.prompt.text).writes:
+        for instruction in analyse_prompt(twin.prompt.text).writes:
             path = instruction.subject
             if "/" in path and not globs.covers(zone, globs.fill(as_glob(path), "x")):
                 return []

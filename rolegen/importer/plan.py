@@ -16,7 +16,7 @@ from rolegen.importer import document
 from rolegen.importer.merge import Draft, merge, output_folder
 from rolegen.project import imported, marker
 from rolegen.project.model import Project
-from rolegen.project.specs import check_extras
+from rolegen.project.specs import check_client_keys
 from rolegen.render import schema
 from rolegen.render.roles import render_role
 from rolegen.spec.load import parse_spec
@@ -80,7 +80,7 @@ def _render_error(project: Project, draft: Draft) -> str | None:
         {"targets": list(CLIENTS), "lint": {"known": sorted(project.config.known)}, "roles": {draft.name: draft.keys}},
         ensure_ascii=False,
     )
-    spec = check_extras(parse_spec(project.workspace, Source(SPEC_NAMES[0], _escape_unprintable(text))))
+    spec = check_client_keys(parse_spec(project.workspace, Source(SPEC_NAMES[0], _escape_unprintable(text))))
     try:
         if not spec.problems:
             list(render_role(spec, spec.roles[0], list(CLIENTS.values()), []))

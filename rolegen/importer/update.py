@@ -11,7 +11,7 @@ from rolegen.core.yamltree import parse_yaml
 from rolegen.importer import document, edits
 from rolegen.importer.edits import COMMON_KEYS, EditedFile, is_equivalent
 from rolegen.project import imported, marker
-from rolegen.project.specs import check_extras
+from rolegen.project.specs import check_client_keys
 from rolegen.render.roles import render_role_file
 from rolegen.spec import shared
 from rolegen.spec.load import parse_spec
@@ -62,7 +62,7 @@ class UpdatePlan:
 def plan_update(spec: Spec, prefer: str | None) -> UpdatePlan:
     """Return the plan that copies every hand edit into the spec. Where twins disagree, the `prefer` client wins."""
     update = UpdatePlan()
-    imported_digests = {path: entry.digest for path, entry in imported.held(spec).items()}
+    imported_digests = {path: entry.digest for path, entry in imported.valid_entries(spec).items()}
     values_by_file: dict[Source, dict[KeyPath, Any]] = {}
     for role in spec.roles:
         copies = list(edits.edited_files(spec, role, imported_digests))
@@ -185,7 +185,7 @@ def _check_edits_are_rendered(spec: Spec, update: UpdatePlan) -> None:
     """Raise `Refusal` unless the updated spec is valid and renders every edit, so that no edit is silently lost."""
     unsaved = [Source(source.path, text) for source, text in update.texts.items()]
     spec_source = next((source for source in unsaved if source.path == spec.source.path), spec.source)
-    new_spec = check_extras(parse_spec(spec.workspace.with_unsaved(unsaved), spec_source))
+    new_spec = check_client_keys(parse_spec(spec.workspace.with_unsaved(unsaved), spec_source))
     if new_spec.problems:
         problem = new_spec.problems[0]
         copy = next((copy for copy in update.edited if copy.role.name == problem.role), update.edited[0])

@@ -141,8 +141,8 @@ def lint(start: Workspace, paths: Sequence[Path], select: Sequence[str] = (), ig
             moved = rebased(finding, project.root, start.root)
             sort_key = (moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message)
             unique[sort_key] = moved
-        if project.history.was_asked and project.roles:
-            outcome.history_gap = outcome.history_gap or project.history.gap
+        if project.history.was_used and project.roles:
+            outcome.history_gap = outcome.history_gap or project.history.incomplete_reason
     if not (outcome.roles or unique or checked_other_files):
         hint = (
             "run it in a project with roles, name a folder of role files (even an ignored one), or run `rolegen init`"

@@ -4,7 +4,7 @@ import re
 
 from rolegen.core.findings import Place, clip
 from rolegen.core.source import Excerpt, Source
-from rolegen.prose.orders import Order
+from rolegen.prose.instructions import Instruction
 from rolegen.prose.points import Point
 
 # How many of a point's first characters are searched for, to find where it starts in its line.
@@ -43,7 +43,7 @@ def guideline_place(source: Source, point: Point, words: tuple[str, ...] = ()) -
     return prompt_place(Excerpt(source.text, source), point, words)
 
 
-def order_place(prompt: Excerpt, order: Order) -> Place:
+def instruction_place(prompt: Excerpt, order: Instruction) -> Place:
     """Return the place of the path or command that an instruction in the prompt names."""
     first = order.sentence.line
     lines = prompt.lines[first : first + _MAX_SENTENCE_LINES]

@@ -6,7 +6,7 @@ from functools import cached_property
 from rolegen.clients.base import RoleFile
 from rolegen.core.files import relative
 from rolegen.project.history import Commit
-from rolegen.project.layout import is_setup
+from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
 from rolegen.prose.references import PATH_LIKE
 
@@ -24,7 +24,9 @@ class Provenance:
         """Return whether the role names several of this repository's files, and so was probably written for it."""
         if role not in self._is_repo_specific:
             named = {path.rstrip("./") for path in PATH_LIKE.findall(role.prompt.text)}
-            in_repo = [path for path in named if "/" in path and not is_setup(path) and path in self._project.paths]
+            in_repo = [
+                path for path in named if "/" in path and not is_client_config(path) and path in self._project.paths
+            ]
             self._is_repo_specific[role] = len(in_repo) >= _MIN_REPO_PATHS and not self._project.is_loose(role)
         return self._is_repo_specific[role]
 

@@ -23,4 +23,4 @@ class UserHooks:
     def check_edits_of(self, role: RoleFile) -> bool:
         """Return whether the role has a hook of its own, or a hook of the project names it."""
         text = self._texts[role.client]
-        return role.hooked or bool(text and re.search(rf"(?<![\w-]){re.escape(role.name)}(?![\w-])", text))
+        return role.has_edit_check or bool(text and re.search(rf"(?<![\w-]){re.escape(role.name)}(?![\w-])", text))

@@ -46,7 +46,7 @@ def block_lines(source: Source) -> range:
     return range(*span) if span else range(0)
 
 
-def sealed(body: str, source: str) -> list[str]:
+def with_markers(body: str, source: str) -> list[str]:
     """Return the lines of a block for `body`, with its markers and digests. `source` is the spec's path.
 
     Each role's item has its own digest and blank lines around it, so that branches that change different roles
@@ -57,7 +57,7 @@ def sealed(body: str, source: str) -> list[str]:
         lines += [f"{line} <!-- {marker.words_digest(line)} -->", ""] if line.startswith("- ") else [line]
     text = "\n".join(lines).replace("\n\n\n", "\n\n")
     frame_digest = marker.words_digest(_ITEM_WITH_DIGEST.sub("", text))
-    spec_path = marker.spelled(source)
+    spec_path = marker.escaped_path(source)
     begin = f"<!-- rolegen:begin from {spec_path}; edit that. release:{__version__} sha256:{frame_digest} -->"
     return [begin, "", *text.split("\n"), "", _END]
 
@@ -86,6 +86,6 @@ def words(lines: list[str]) -> str:
     return marker.words_digest(re.sub(r"<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])))
 
 
-def unsealed(lines: list[str]) -> list[str]:
+def without_markers(lines: list[str]) -> list[str]:
     """Return the block's lines without its markers and digests."""
     return re.sub(r"\s+<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])).strip("\n").split("\n")

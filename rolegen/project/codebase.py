@@ -64,14 +64,14 @@ class Terms:
 class Codebase:
     """The code files of a project, in the working tree and in its history.
 
-    `is_setup` returns whether a path is agent configuration, such as a role file. Those files are not searched,
+    `is_client_config` returns whether a path is agent configuration, such as a role file. Those files are not searched,
     because a name that occurs in one may still be missing from the code.
     """
 
     def __init__(
-        self, workspace: Workspace, listing: list[str], history: History, is_setup: Callable[[str], bool]
+        self, workspace: Workspace, listing: list[str], history: History, is_client_config: Callable[[str], bool]
     ) -> None:
-        self.workspace, self.listing, self.history, self._is_setup = workspace, listing, history, is_setup
+        self.workspace, self.listing, self.history, self._is_setup = workspace, listing, history, is_client_config
 
     def _is_searched(self, path: str) -> bool:
         return is_code(path) and not self._is_setup(path)

@@ -72,11 +72,11 @@ class History:
         self.workspace, self.root = workspace, workspace.root
         self._texts: dict[str, str] = {}
         self._is_partial_clone = False
-        self.was_asked = False
-        """Whether `revisions` has been used. Lint reports `gap` only if so."""
+        self.was_used = False
+        """Whether `revisions` has been used. Lint reports `incomplete_reason` only if so."""
 
     @property
-    def gap(self) -> str | None:
+    def incomplete_reason(self) -> str | None:
         """Why some or all of the history cannot be read. None if all of it can."""
         if self.workspace.repository_root is None:
             return "this is not a git repository"
@@ -123,7 +123,7 @@ class History:
     @cached_property
     def revisions(self) -> dict[str, list[Revision]]:
         """Each file's changes, newest first, by path. A deletion that is not yet committed is included."""
-        self.was_asked = True
+        self.was_used = True
         found: dict[str, list[Revision]] = {}
         for entry in self.log:
             for revision in entry.revisions:

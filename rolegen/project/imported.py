@@ -47,7 +47,7 @@ def read_record(workspace: Workspace) -> dict[str, Entry]:
     }
 
 
-def held(spec: Spec) -> dict[str, Entry]:
+def valid_entries(spec: Spec) -> dict[str, Entry]:
     """Return the entries whose role in the spec is still the role that was imported, by path.
 
     The spec may have been replaced since the import, and may have an unrelated role of the same name. A role counts

@@ -61,6 +61,6 @@ def role_paths(workspace: Workspace, spec: Spec | None) -> list[RolePath]:
 _CLIENT_FOLDERS = tuple(sorted({f"{folder}/" for client in CLIENTS.values() for folder in client.layout.own_dirs}))
 
 
-def is_setup(path: str) -> bool:
+def is_client_config(path: str) -> bool:
     """Return whether the path is in one of the clients' configuration folders, such as `.claude/`."""
     return path.startswith(_CLIENT_FOLDERS)

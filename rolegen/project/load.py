@@ -39,7 +39,7 @@ class Loader:
         if name := spec_in(workspace):
             with working_in(workspace.root):
                 self.spec = load_spec(workspace, name)
-            self._imported_digests = {path: entry.digest for path, entry in imported.held(self.spec).items()}
+            self._imported_digests = {path: entry.digest for path, entry in imported.valid_entries(self.spec).items()}
         self.specs = [self.spec] if self.spec else []
         self.config = self.spec.lint if self.spec else LintSettings()
         self.settings = {name: client.format.read_settings(workspace, local) for name, client in CLIENTS.items()}

@@ -34,7 +34,7 @@ class Manifest:
     """The program that runs the tasks: "npm", "make" or "just". Empty for a kind of manifest that has no tasks."""
     tasks: set[str] = field(default_factory=set)
     """The names of its scripts, targets or recipes."""
-    is_open: bool = False
+    may_have_more_tasks: bool = False
     """Whether there may be tasks that are not in `tasks`, for example because it includes another file."""
     packages: dict[str, str] = field(default_factory=dict)
     """Each version constraint as written, by lower-case package name. A runtime such as `node` counts as a package."""
@@ -72,11 +72,11 @@ def _read_pyproject(text: str) -> Manifest:
 
 def _read_makefile(text: str) -> Manifest:
     tasks = {name for names in _MAKE_TARGETS.findall(text) for name in names.split()}
-    return Manifest("make", tasks, is_open=bool(_MAKE_UNLISTED_TARGETS.search(text)))
+    return Manifest("make", tasks, may_have_more_tasks=bool(_MAKE_UNLISTED_TARGETS.search(text)))
 
 
 def _read_justfile(text: str) -> Manifest:
-    return Manifest("just", set(_JUST_RECIPE.findall(text)), is_open=bool(_JUST_IMPORT.search(text)))
+    return Manifest("just", set(_JUST_RECIPE.findall(text)), may_have_more_tasks=bool(_JUST_IMPORT.search(text)))
 
 
 def _read_go_mod(text: str) -> Manifest:

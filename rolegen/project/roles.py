@@ -2,7 +2,7 @@
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.prose import duties
+from rolegen.prose import role_kind
 from rolegen.spec.model import Role
 
 
@@ -23,9 +23,9 @@ def is_verifier(role: RoleFile) -> bool:
     """Return whether the role is a verifier: by its `kind` if the spec sets one, and otherwise by its wording."""
     if role.declared and role.declared.node.get("kind"):
         return role.declared.kind == "verifier"
-    return duties.verifies(role.name, role.description, role.prompt.text)
+    return role_kind.verifies(role.name, role.description, role.prompt.text)
 
 
 def is_reviewer(role: RoleFile) -> bool:
     """Return whether the role is a verifier, or its name or description says that it reviews work."""
-    return is_verifier(role) or duties.reviews(role.name, role.description)
+    return is_verifier(role) or role_kind.reviews(role.name, role.description)

@@ -12,10 +12,10 @@ from rolegen.spec.model import Spec
 
 def load_spec(workspace: Workspace, path: Path | str) -> Spec:
     """Return the spec at `path`. Its errors are collected in its `problems`."""
-    return check_extras(read_spec(workspace, path))
+    return check_client_keys(read_spec(workspace, path))
 
 
-def check_extras(spec: Spec) -> Spec:
+def check_client_keys(spec: Spec) -> Spec:
     """Add the errors in the roles' client-specific keys to the spec's `problems`, sort those, and return the spec."""
     for role in spec.roles:
         for name in role.extras:

@@ -1,6 +1,6 @@
 """Split a Markdown text into blocks: headings, list items, table rows, paragraphs and lines of code.
 
-The modules `sentences`, `points` and `stance` all start from these blocks.
+The modules `sentences`, `points` and `mention_context` all start from these blocks.
 """
 
 import re

@@ -19,7 +19,7 @@ import re
 
 from rolegen.core.cache import cached
 from rolegen.prose.language import language
-from rolegen.prose.patterns import Lazy, composed
+from rolegen.prose.patterns import LazyPattern, composed
 
 _MAX_DESCRIPTION_CHARS = 4000
 
@@ -38,7 +38,7 @@ _ROLE = r"(?:~(?:it|me|this(?:~\S+)?|here|(?:the~)?\S+~(?:sub)?agent(?:_type)?|`
 
 # A purpose, a caller or a kind of case: "use this agent for …", "invoked by …", "runs on …", "for /deploy",
 # "for changes that …", "ideal for …", "receives a plan from the orchestrator".
-_EN_CALLS = Lazy(
+_EN_CALLS = LazyPattern(
     rf"""{_OPENING}(?:(?:proactively|only|always)~)?{_CALL}{_ADVERBS}{_ROLE}{_ADVERBS}
         (?::~\S|~(?:for|to|on|in|at|with|as|during|from|while|if|where|whenever|when|instead)\b.?~?\S)
     | ^(?:run|pick|choose|select|ask|reach~for|hand~off~to|route~to)~(?:it|me|this(?:~\S+)?)~(?:for|to|on|at)\b
@@ -61,14 +61,14 @@ _EN_CALLS = Lazy(
     | ^for~(?:any|every|all|each|tasks?|requests?|questions?|changes?|work|cases?|use)\b | ^for~[^,]{{3,80}},"""
 )
 # An example request or a list of triggers: "<example>", "triggers:", 'e.g. "fix the build"', "user asks".
-_EN_EXAMPLES = Lazy(
+_EN_EXAMPLES = LazyPattern(
     r"""<example | \b(?:triggers?(?:~(?:words|phrases|keywords|terms|conditions))?|use~cases?|when~to~use|keywords
         |user)~?:
     | \b(?:examples?|e\.g\.|such~as|like|says?|asks?)[:,—~-]+["“'‘][^"”]{2,40}~ | \btriggers?~include
     | \buser~(?:asks|says|wants|mentions)\b"""
 )
 # A stage or a schedule: "phase 2", "at the end of", "on every commit", "pre-merge", "nightly, …".
-_EN_STAGES = Lazy(
+_EN_STAGES = LazyPattern(
     r"""\b(?:phase|stage|step)~\d | \b(?:first|last|final|next|closing)~(?:step|stage|phase|gate)~(?:of|in|before)\b
     | \b(?:in|at|for)~the~(?:[\w/-]+~){1,2}(?:phase|stage|step)\b
     | \bat~(?:the~)?(?:very~)?(?:end|start|beginning|close|outset)~of\b | \bat~[\w-]+~time\b
@@ -79,14 +79,14 @@ _EN_STAGES = Lazy(
     | ^(?:nightly|daily|weekly|every|each)\b[^,]{0,50},"""
 )
 # A word that starts a clause of time or condition: "before", "after", "as soon as", "when", "if".
-_EN_TIME = Lazy(
+_EN_TIME = LazyPattern(
     r"""(?<![/\w-])(?<!before~and~)(?<!at~)
     (?:before(?!~and~after)|after|once(?!~(?:per|and|more)\b)|during|upon|prior~to|ahead~of|as~soon~as
       |(?:every|each|any)~?time|the~moment|in~(?:the~)?(?:case|event)|in~response~to
       |following~(?:an?|each|every|any)|when(?:ever)?|if|^while|^given|^where(?!~possible))~(?=\S)"""
 )
 # Text before "if" or "when" which shows that the clause is about the role's own work: "reports fail ", "checks ".
-_EN_OWN_BEHAVIOUR = Lazy(
+_EN_OWN_BEHAVIOUR = LazyPattern(
     r"""\b(?:returns?|returning|reports|reporting|flags?|flagging|fails|failing|files|filing|escalat\w+|raises?|emits?
       |asks|asking|stops|halts|warns?|blocks|rejects?|refuses?|falls~back|retries|notif\w+|alerts|suggests|knows?
       |decides?|explains?)\b[^,]*$
@@ -95,21 +95,23 @@ _EN_OWN_BEHAVIOUR = Lazy(
 )
 # Text before a time word which shows that the clause is about the role's output or an optional step.
 # In "writes tests that fail before the fix", "before" describes the tests and not when to call the role.
-_EN_SIDE_REMARK = Lazy(
+_EN_SIDE_REMARK = LazyPattern(
     r"^optionally\b | \b(?:writ|creat|generat|produc|build|design)(?:e?s|ing)~[^,]*\b(?:that|which)~[^,]*$"
 )
 # Text after a time word that does not name a real condition, as in "when needed" or "if possible".
-_EN_VAGUE_CONDITION = Lazy(
+_EN_VAGUE_CONDITION = LazyPattern(
     r"""^(?:it|its|needed|necessary|appropriate|possible|applicable|required|available|relevant|any(?!~\w)|so\b
       |to~|and~|not\b|present\b)\b(?!'s~time|~is~time|~comes)"""
 )
 # The start of a negative statement: "do not use", "not for".
-_EN_NEGATIVE = Lazy(r"\b(?:do~not|don't|does~not|never|not)~(?:be~)?(?:use|invoke|call|spawn|for|intended|meant)")
+_EN_NEGATIVE = LazyPattern(
+    r"\b(?:do~not|don't|does~not|never|not)~(?:be~)?(?:use|invoke|call|spawn|for|intended|meant)"
+)
 
 # The stem of a Russian verb of calling: "использ(уй)", "вызыва(й)".
 _RU_CALL = r"(?:использ|вызыва|вызов|вызови|запуска|запусти|применя|подключа|привлека|обраща|делегиру|зови|активиру)"
 # A Russian condition: "когда …", "после …", "при ошибке", "используй для …", "триггеры:".
-_RU = Lazy(
+_RU = LazyPattern(
     rf"""\b(?:когда|если|после|перед|прежде~чем|как~только|до~того|во~время|в~случа[ея]х?|всякий~раз|каждый~раз
         |накануне|по~(?:завершени|окончани|запрос|команд|итогам|готовност|просьб|результатам)\w*
         |на~(?:\w+~)?(?:этап|стади|шаг|фаз)\w*|в~(?:конце|начале|момент)|(?:этап|фаза|шаг|стадия)~\d)\b
@@ -124,7 +126,7 @@ _RU = Lazy(
 )
 # A Chinese condition: "…时" (when), "…后" (after), "如果" (if), "用于" (used for). The lookarounds exclude words that
 # only contain these characters, such as "实时" (real-time) and "后端" (back end).
-_ZH = Lazy(
+_ZH = LazyPattern(
     r"""(?<![实實同及临臨小定超即准按耗延计計限分平暂暫]) (?<!运行)(?<!運行)(?<!编译)
         [时時] (?![间間序区區钟鐘代效长長延刻])
     | (?<![最然前先落背今此]) [后後] (?![端台臺续續缀綴备備果面门門])
@@ -136,7 +138,7 @@ _ZH = Lazy(
     | 用[户戶](?:要求|请求|請求|说|說|提到|需要)"""
 )
 # A Japanese condition: "…とき" (when), "場合" (in case), "…後" (after), "…に使用" (use for).
-_JA = Lazy(
+_JA = LazyPattern(
     r"""(?<![同一即常随日]) 時 (?![間系刻計代]) | とき | 場合 | (?<![実国]) 際 | (?<![最今前背]) 後 (?![方続処半])
     | (?<![名以手]) 前 (?![提処方後回半]) | [たっんだ]ら(?![しす]) | なら(?![びなず]) | 次第 | たび | [れけえ]ば
     | タイミング
@@ -144,7 +146,7 @@ _JA = Lazy(
     | トリガー | 段階で | フェーズで"""
 )
 # Single words that are common in conditions: "when", "invoked", "phase", "этап".
-_CONDITION_WORD = Lazy(
+_CONDITION_WORD = LazyPattern(
     r"""\b(?:when\w*|if|after|before|once|upon|invok\w+|call(?:ed)?|spawn\w*|trigger\w*|dispatched|receives|given|handed
     |phase|stage|use(?!~proactively)|used)\b | \bfrom~(?:the~)?[\w-]+~agent | вызыва | использ | запуска | этап"""
 )

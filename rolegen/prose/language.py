@@ -3,7 +3,7 @@
 import re
 
 from rolegen.core.cache import cached
-from rolegen.prose.patterns import Lazy, composed, words
+from rolegen.prose.patterns import LazyPattern, composed, words
 
 _SAMPLE_CHARS = 2000
 
@@ -15,12 +15,14 @@ _OTHER_LETTER_WEIGHT = 80
 _MIN_ENGLISH_WORDS = 2
 
 # Japanese hiragana and katakana.
-_KANA = Lazy("[\u3040-\u30ff]")
+_KANA = LazyPattern("[\u3040-\u30ff]")
 # Chinese characters, which Japanese also uses.
-_HAN = Lazy("[\u4e00-\u9fff]")
-_RUSSIAN = Lazy("[а-яё]")
+_HAN = LazyPattern("[\u4e00-\u9fff]")
+_RUSSIAN = LazyPattern("[а-яё]")
 # Letters and words of other languages that use Cyrillic, such as Ukrainian, Serbian, Kazakh and Bulgarian.
-_OTHER_CYRILLIC = Lazy(r"[іїєґўђјљњћџѓќәғқңөұүһ] | \b(?:когато|след|преди|това|що|коли|перев|за~да|използва\w*)\b")
+_OTHER_CYRILLIC = LazyPattern(
+    r"[іїєґўђјљњћџѓќәғқңөұүһ] | \b(?:когато|след|преди|това|що|коли|перев|за~да|използва\w*)\b"
+)
 _LATIN = re.compile("[a-z]")
 # A run of letters in any script.
 _WORD = re.compile(r"[^\W\d_]+")

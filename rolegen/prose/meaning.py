@@ -8,9 +8,9 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
-from rolegen.prose import lexicon
-from rolegen.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
-from rolegen.prose.patterns import Lazy, composed
+from rolegen.prose import word_lists
+from rolegen.prose.patterns import LazyPattern, composed
+from rolegen.prose.word_lists import LOWER, MAY, MUST, NOT, SHOULD, UPPER
 
 _MAX_STATEMENT_CHARS = 1000
 _MAX_COMPARED_TERMS = 100
@@ -31,7 +31,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # One Chinese or Japanese character, or a full-width sign.
-_CJK_CHAR = Lazy("[\u3001-\u9fff\uff00-\uffef]")
+_CJK_CHAR = LazyPattern("[\u3001-\u9fff\uff00-\uffef]")
 # A label at the start of a statement: "**Tests:** ", "Code style: ", "[blocker] ".
 _LABEL = re.compile(
     r"(?:[*_]{2}[^*`]{2,40}?(?:[:.][*_]{2}|[*_]{2}\s*[:—–-])|[^\s:`]+(?: [^\s:`]+){0,2}:|\[\w[\w -]*\])\s"
@@ -57,7 +57,7 @@ class Term(NamedTuple):
     """The form that is compared: a stem, a mark such as `<not>`, a number with its base unit, or a piece of code."""
     kind: str
     """`word`, `mark`, `number` or `code`. `lexicon` defines the marks."""
-    surface: str
+    text: str
     """The word as it was written, for use in messages."""
     aside: bool = False
     """Whether it is in a label, in parentheses or in a reason. A copy may drop or reword those parts."""
@@ -98,7 +98,7 @@ def meaning(text: str) -> Meaning:
     )
 
 
-def likeness(first: Meaning, second: Meaning) -> float:
+def topic_similarity(first: Meaning, second: Meaning) -> float:
     """Return how similar the topics of two statements are, from 0 to 1.
 
     Word order, negation and the values of numbers are ignored. The score is the Dice coefficient of the two sets of
@@ -108,7 +108,7 @@ def likeness(first: Meaning, second: Meaning) -> float:
     return max(2 * len(a & b) / (len(a) + len(b) or 1) for a, b in pairs)
 
 
-def fidelity(first: Meaning, second: Meaning) -> float:
+def wording_similarity(first: Meaning, second: Meaning) -> float:
     """Return how closely two statements use the same words in the same order, from 0 to 1.
 
     A changed number, mark or piece of code does not lower the score.
@@ -163,7 +163,7 @@ def _tokenize(text: str) -> list[_Token]:
         elif word in ("—", "–", ";"):
             in_reason = in_reason or len(tokens) >= _MIN_TOKENS_BEFORE_REASON
         else:
-            in_reason = in_reason or word in lexicon.ASIDES
+            in_reason = in_reason or word in word_lists.ASIDES
             aside = open_parentheses > 0 or in_reason or found.start() < label_end
             if word is None:
                 span += 1
@@ -182,8 +182,8 @@ def _tokenize(text: str) -> list[_Token]:
 def _compound_number(word: str) -> int | None:
     """Return the value of a word such as "twenty-five", or None for any other word."""
     tens, _, ones = word.lower().partition("-")
-    if ones in lexicon.NUMBERS and tens in lexicon.NUMBERS:
-        return lexicon.NUMBERS[tens] + lexicon.NUMBERS[ones]
+    if ones in word_lists.NUMBERS and tens in word_lists.NUMBERS:
+        return word_lists.NUMBERS[tens] + word_lists.NUMBERS[ones]
     return None
 
 
@@ -199,9 +199,9 @@ def _terms(tokens: list[_Token]) -> list[Term]:
             is_used_as_unit = False
             continue
         term = classified[index]
-        may_be_bound = number_indexes and not span and word.lower() in lexicon.BOUNDS
+        may_be_bound = number_indexes and not span and word.lower() in word_lists.BOUNDS
         if may_be_bound and any(abs(index - other) <= _MAX_BOUND_DISTANCE for other in number_indexes):
-            _add_bound(terms, Term(lexicon.BOUNDS[word.lower()], "mark", word, aside))
+            _add_bound(terms, Term(word_lists.BOUNDS[word.lower()], "mark", word, aside))
         elif span and (term is None or term.kind != "number"):
             # In backticks, a stop word or a word such as "not" is code and is kept as written.
             key = term.key if term and term.kind != "mark" else word
@@ -217,33 +217,33 @@ def _terms(tokens: list[_Token]) -> list[Term]:
 
 
 @cached
-def _classify(surface: str) -> Term | None:
+def _classify(written: str) -> Term | None:
     """Return the term for one word without regard to its context, or None for a stop word."""
-    word = surface.lower().replace("ё", "е").removesuffix("'s").removesuffix("’s")
-    if word in lexicon.MARKS:
-        return Term(lexicon.MARKS[word], "mark", surface)
-    if word in lexicon.NUMBERS:
-        return Term(str(lexicon.NUMBERS[word]), "number", surface)
+    word = written.lower().replace("ё", "е").removesuffix("'s").removesuffix("’s")
+    if word in word_lists.MARKS:
+        return Term(word_lists.MARKS[word], "mark", written)
+    if word in word_lists.NUMBERS:
+        return Term(str(word_lists.NUMBERS[word]), "number", written)
     if word[0].isdigit():
         without_thousands_commas = re.sub(r",(?=\d{3}\b)", "", word)
         if _AMOUNT.fullmatch(without_thousands_commas):
-            return Term(without_thousands_commas.replace(",", "."), "number", surface)
-    if _LOOKS_LIKE_CODE.search(word) and word not in lexicon.ASIDES:
-        return Term(word.removeprefix("./").rstrip("/"), "code", surface)
-    return None if word in lexicon.FILLER else Term(lexicon.stem(word), "word", surface)
+            return Term(without_thousands_commas.replace(",", "."), "number", written)
+    if _LOOKS_LIKE_CODE.search(word) and word not in word_lists.ASIDES:
+        return Term(word.removeprefix("./").rstrip("/"), "code", written)
+    return None if word in word_lists.STOP_WORDS else Term(word_lists.stem(word), "word", written)
 
 
 def _with_unit(number: Term, next_word: str) -> tuple[Term, bool]:
     """Return the number converted to its base unit ("2 s" gives "2000ms"), and whether `next_word` was its unit."""
     found = _AMOUNT.fullmatch(number.key)
     value, suffix = (found[1], found[2]) if found else (number.key, "")
-    unit, scale = lexicon.UNITS.get(suffix or next_word.lower(), (suffix, 1))
+    unit, scale = word_lists.UNITS.get(suffix or next_word.lower(), (suffix, 1))
     key = f"{float(value) * scale:g}{unit}" if scale > 1 or unit == "ms" else value + unit
-    next_word_is_unit = not suffix and next_word.lower() in lexicon.UNITS
-    surface = number.surface
+    next_word_is_unit = not suffix and next_word.lower() in word_lists.UNITS
+    written = number.text
     if next_word_is_unit:
-        surface += next_word if next_word == "%" else f" {next_word}"
-    return Term(key, "number", surface, number.aside, number.span), next_word_is_unit
+        written += next_word if next_word == "%" else f" {next_word}"
+    return Term(key, "number", written, number.aside, number.span), next_word_is_unit
 
 
 def _add_bound(terms: list[Term], bound: Term) -> None:
@@ -257,11 +257,11 @@ def _add_bound(terms: list[Term], bound: Term) -> None:
         earlier = terms[-distance]
         if earlier.key != NOT:
             continue
-        if distance > 1 and earlier.surface.lower() in ("no", "без"):
+        if distance > 1 and earlier.text.lower() in ("no", "без"):
             continue  # In "no file over 500 lines", "no" negates the noun and not the bound.
         del terms[-distance]
         opposite = UPPER if bound.key == LOWER else LOWER
-        bound = bound._replace(key=opposite, surface=f"{earlier.surface} {bound.surface}")
+        bound = bound._replace(key=opposite, text=f"{earlier.text} {bound.text}")
         break
     terms.append(bound)
 

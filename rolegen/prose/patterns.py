@@ -7,7 +7,7 @@ from functools import cached_property
 CYRILLIC = re.compile("[а-яё]")
 
 
-class Lazy:
+class LazyPattern:
     """A regular expression that is compiled on first use.
 
     It is compiled with `re.VERBOSE`, so whitespace in it is ignored. Write `~` to match one space.
@@ -25,16 +25,16 @@ class Lazy:
 
 
 class Bilingual:
-    """An English and a Russian `Lazy` pattern for the same thing. Both expect lower-case text.
+    """An English and a Russian `LazyPattern` pattern for the same thing. Both expect lower-case text.
 
     `cues` is an optional list of substrings, separated by spaces. The slow English pattern is tried only on text that
     contains one of them, so any text that the pattern can match must contain a cue.
     """
 
     def __init__(self, english: str, russian: str, cues: str = "") -> None:
-        self.english = Lazy(english)
-        self.russian = Lazy(russian)
-        self.cues = Lazy("|".join(cues.split()))
+        self.english = LazyPattern(english)
+        self.russian = LazyPattern(russian)
+        self.cues = LazyPattern("|".join(cues.split()))
 
     def search(self, text: str) -> re.Match[str] | None:
         """Return the first English match. If there is no such match, return the first Russian one."""

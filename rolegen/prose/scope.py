@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
-from rolegen.prose.patterns import Bilingual, Lazy
+from rolegen.prose.patterns import Bilingual, LazyPattern
 from rolegen.prose.sentences import PATH, Sentence, sentences
 
 # A path belongs to a limit if it is at most this many characters before it.
@@ -68,7 +68,7 @@ _DESCRIBED_PLACE = Bilingual(
 )
 # The text after a limit, if a path follows within a few words: " in the folder §". It does not match if the path
 # belongs to another clause: " after reading §".
-_PATH_FOLLOWS = Lazy(
+_PATH_FOLLOWS = LazyPattern(
     r"""^[:,]?(?:~(?!(?:after|before|when|if|per|see|following|according|using|после|если|согласно|по)\b)[^\s,]+){0,8}?
     ,?~\W{0,2}§"""
 )

@@ -12,7 +12,7 @@ from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.releases import is_newer
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.project import conflicts, guidelines, marker
-from rolegen.project.block import block_span, is_intact, release_of, sealed, words
+from rolegen.project.block import block_span, is_intact, release_of, with_markers, words
 from rolegen.render.guard import supported_clients
 from rolegen.render.plan import Plan
 from rolegen.render.templates import EARLIER_WORDING, fill
@@ -71,7 +71,7 @@ def _block_lines(spec: Spec, clients: list[str], import_line: str, wording: str 
         has_verifier=any(role.kind == "verifier" for role in roles),
         spawn_advice=[by_language[spec.lang] for by_language in spawn_advice if by_language],
     )
-    return sealed(import_line + body, spec.source.path)
+    return with_markers(import_line + body, spec.source.path)
 
 
 def _clients_reading(spec: Spec, path: str) -> list[str]:
@@ -154,7 +154,7 @@ def _plan_block(plan: Plan, on_disk: Source, exists: bool, render_block: Callabl
         if same_text and not had_conflict and _RELEASE.sub("", present[0]) == _RELEASE.sub("", block[0]):
             plan.unchanged += 1
             return
-        is_from_this_spec = f" from {marker.spelled(plan.source)};" in present[0]
+        is_from_this_spec = f" from {marker.escaped_path(plan.source)};" in present[0]
         if not block and not is_from_this_spec:
             return
         if is_newer(release_of(present)):

@@ -9,7 +9,7 @@ from rolegen.core.findings import refusal
 from rolegen.core.source import Source
 from rolegen.core.yamltree import YamlError
 from rolegen.project import conflicts, imported, marker
-from rolegen.project.block import block_span, unsealed
+from rolegen.project.block import block_span, without_markers
 from rolegen.prose.markdown import header_end
 from rolegen.render import hooks, schema
 from rolegen.render.delegation import USUAL_FILES
@@ -90,7 +90,7 @@ def _without_guard_hooks(source: Source, on_disk: Source) -> str:
     end = min((line for line in key_lines.values() if line > start), default=closing_line)
     user_hooks = hooks.without_guard_entries({"hooks": keys["hooks"].plain()})
     new_lines = source.text.split("\n")
-    new_lines[start:end] = header.unfolded(user_hooks, header.without_rulers)
+    new_lines[start:end] = header.unfolded(user_hooks, header.one_line_without_dashes)
     return "\n".join(new_lines)
 
 
@@ -101,5 +101,5 @@ def _remove_block_markers(plan: Plan, path: str) -> None:
     if source and span:
         lines = source.text.split("\n")
         start, end = span
-        lines[start:end] = unsealed(lines[start:end])
+        lines[start:end] = without_markers(lines[start:end])
         _rewrite(plan, source, "\n".join(lines))

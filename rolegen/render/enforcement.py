@@ -28,7 +28,7 @@ def enforcement(spec: Spec, role: Role, client: str) -> str:
     return "edits prevented" if has_shell else "prevented"
 
 
-def advice_only(spec: Spec, role: Role) -> list[str]:
+def unenforced_clients(spec: Spec, role: Role) -> list[str]:
     """Return the clients on which the role's zone is not enforced."""
     return [client for client in role.targets if enforcement(spec, role, client) == "advice"]
 

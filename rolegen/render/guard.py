@@ -55,8 +55,8 @@ def _guests(spec: Spec) -> dict[str, dict[str, str]]:
     """Return each target that also runs another client's hooks, with that client and the variable that it sets."""
     guests = {}
     for name in spec.targets:
-        if guest_of := CLIENTS[name].guard.guest_of:
-            host, variable = guest_of
+        if runs_hooks_of := CLIENTS[name].guard.runs_hooks_of:
+            host, variable = runs_hooks_of
             guests[name] = {"host": host, "variable": variable}
     return guests
 

@@ -82,12 +82,12 @@ def _add_guard_entries(source: Source, text: str, hooks: Hooks) -> str:
     return text
 
 
-def is_wired(data: dict[str, Any], hooks: Hooks) -> bool:
+def is_installed(data: dict[str, Any], hooks: Hooks) -> bool:
     """Return whether a parsed hook file has exactly the guard entries in `hooks`, and the keys that they require."""
     return _guard_entries(data) == hooks.entries and hooks.base.keys() <= data.keys()
 
 
-def is_wired_earlier(data: dict[str, Any], hooks: Hooks) -> bool:
+def is_installed_by_earlier_release(data: dict[str, Any], hooks: Hooks) -> bool:
     """For earlier releases: return whether a parsed hook file has the guard's entries as one of them wrote them.
 
     A release only appends to an event's entries, so the old list is a prefix of the current one.
@@ -131,11 +131,11 @@ def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     source = plan.workspace.read(path) if exists else Source(path, "")
     resolved = _resolve_conflict(source)
     data = parse_json(resolved)
-    if is_wanted and resolved is source and is_wired(data, hooks):
+    if is_wanted and resolved is source and is_installed(data, hooks):
         plan.unchanged += 1
         return
     guard_changes = any(change.path.endswith(ENTRY_POINT) for change in plan.changes)
-    if is_wanted and guard_changes and is_wired_earlier(data, hooks):
+    if is_wanted and guard_changes and is_installed_by_earlier_release(data, hooks):
         plan.upgrades.add(path)
     text = _remove_guard_entries(resolved.raw if resolved.raw.strip() else "{}\n")
     if is_wanted:

@@ -31,7 +31,7 @@ class Plan:
     """The problems that stop the render even with --force."""
     owners: dict[str, str | None] = field(default_factory=dict)
     """Every file that the plan has handled, changed or not, with the name of its role if it has one."""
-    adopted: dict[str, str] = field(default_factory=dict)
+    imported_digests: dict[str, str] = field(default_factory=dict)
     """The digest of each file that `import` has read, by path. A file that still matches is replaced freely."""
     upgrades: set[str] = field(default_factory=set)
     """The paths that change only because another release of rolegen wrote them."""
@@ -89,7 +89,7 @@ class Plan:
             if stamp and is_newer(stamp.release):
                 self.newer[real] = stamp.release
             reason = "is a link" if is_link else self._reason_not_to_overwrite(current, text)
-            if reason and self.adopted.get(real) != marker.digest(current):
+            if reason and self.imported_digests.get(real) != marker.digest(current):
                 hint = "copy it into the spec with `rolegen import --update`, or pass --force to overwrite it"
                 self.blocked.append(Finding(Place(real), f"this file {reason}", hint))
             if b"\r\n" in old[:_LINE_ENDING_SAMPLE]:
@@ -148,8 +148,8 @@ class Plan:
         text = marker.text_of(old or b"")
         sides = conflicts.sides(text)
         stamp = marker.read_stamp(sides[0] if sides else text)
-        if real in self.adopted:
-            is_intact = self.adopted[real] == marker.digest(text)
+        if real in self.imported_digests:
+            is_intact = self.imported_digests[real] == marker.digest(text)
         elif stamp and stamp.source == self.source and not self.workspace.is_link(real):
             is_intact = stamp.intact or bool(sides)
         else:

@@ -32,7 +32,7 @@ def render_role(
             prompt = links.rebase(whole_prompt, spec.workspace, role.links_from, role_folder(client, role))
         if role.main:  # The main agent's role is written as a skill, which has the same format on every client.
             fields = {"name": role.name, "description": role.description}
-            yield path, header.document(fields, prompt, header.without_rulers)
+            yield path, header.document(fields, prompt, header.one_line_without_dashes)
         else:
             text = client.format.render(role, prompt)
             _check_round_trip(client, role, prompt, Source(path, text), Context(spec.lint.known))
@@ -51,8 +51,10 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     roles = [role for role in spec.roles if spec.only in (None, role.name)]
     record = imported.read_record(spec.workspace)
     selected = {(role.name, client.name) for role in roles for client in clients}
-    replaced = {path: entry for path, entry in imported.held(spec).items() if (entry.role, entry.client) in selected}
-    plan.adopted = {plan.locate(path): entry.digest for path, entry in replaced.items()}
+    replaced = {
+        path: entry for path, entry in imported.valid_entries(spec).items() if (entry.role, entry.client) in selected
+    }
+    plan.imported_digests = {plan.locate(path): entry.digest for path, entry in replaced.items()}
     for role in roles:
         try:
             for path, text in render_role(spec, role, clients, verdict_files):

@@ -34,8 +34,8 @@ def _check_edits(zones: Zones, event: Event) -> str | None:
         path = paths.within(real_path, root, zones.ignore_case)
         if path is None:
             reason = _check_outside_project(zones, event, target, real_path)
-        elif event.names_writer or path.startswith(RECEIPTS):
-            reason = zones.objection(event.role, path)
+        elif event.names_role_in_hooks or path.startswith(RECEIPTS):
+            reason = zones.denial_reason(event.role, path)
             allowed.append(path)
         else:
             reason = None  # the client does not say who writes, so the zone is checked when the role stops
@@ -55,7 +55,7 @@ def _check_outside_project(zones: Zones, event: Event, target: str, real_path: s
     is_through_link = paths.within(unresolved_path, zones.root) is not None
     if paths.is_temporary(real_path) and not is_through_link:
         return None
-    return zones.objection_outside_project(event.role, real_path)
+    return zones.denial_reason_outside_project(event.role, real_path)
 
 
 def _check_sign_off(event: Event) -> str | None:

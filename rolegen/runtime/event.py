@@ -27,7 +27,7 @@ class Event:
     reply = ""
     was_sent_back = False
     """Whether the client says that a hook has already made this agent continue."""
-    names_writer = True
+    names_role_in_hooks = True
     """Whether this client says which role makes a tool call."""
     session = ""
     """The id of the conversation. A role shares it with its caller."""

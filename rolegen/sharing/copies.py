@@ -10,7 +10,7 @@ from rolegen.core.findings import clip, refusal
 from rolegen.runtime.kernel import globs
 from rolegen.spec.definition import ROLE
 from rolegen.spec.model import Role, Spec
-from rolegen.spec.references import Referenced
+from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.values import path_fault
 
 # These keys refer to the other repository's roles, files, folders or named models, so they are resolved or dropped.
@@ -26,7 +26,7 @@ def self_contained_keys(spec: Spec, role: Role) -> dict[str, Any]:
     `rules`, where it refers to a file of the project that uses the role.
     """
     keys = {key: value for key, value in role.node.plain().items() if key in ROLE.keys and key not in _NOT_COPIED}
-    prompt, files = role.prompt.text, Referenced(spec.workspace)
+    prompt, files = role.prompt.text, ReferencedFiles(spec.workspace)
     for rule in role.rules:
         reference = "#".join(filter(None, (rule.file, rule.heading)))
         if fault := path_fault(rule.file):

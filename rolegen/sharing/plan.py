@@ -14,7 +14,7 @@ from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.importer import document
 from rolegen.project import marker
-from rolegen.project.specs import check_extras
+from rolegen.project.specs import check_client_keys
 from rolegen.sharing import copies
 from rolegen.sharing.fetch import fetch_spec
 from rolegen.spec import shared, syntax
@@ -159,7 +159,7 @@ def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], all
             entry = {"url": origin.url, "ref": origin.ref, "commit": commit, "roles": list(origin.roles) or None}
             values |= {("shared", origin.name, key): value for key, value in entry.items()}
     text = document.with_values(source.text or _NEW_SPEC, values) if values else source.text
-    after = check_extras(parse_spec(workspace.with_unsaved(new_copies), Source(source.path, text)))
+    after = check_client_keys(parse_spec(workspace.with_unsaved(new_copies), Source(source.path, text)))
     if after.problems:
         raise Refusal([_with_shared_role_hint(problem) for problem in after.problems])
     if values:

@@ -12,7 +12,7 @@ from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import Node
 from rolegen.spec import build, definition, inherit, parse, resolve, settings, syntax
 from rolegen.spec.model import SPEC_NAMES, Spec, VerifySettings
-from rolegen.spec.references import Referenced
+from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.shapes import validate
 
 
@@ -54,7 +54,7 @@ def parse_spec(folder: Workspace, source: Source, default_root: Path | None = No
     if top.value is None:
         return spec
     parsed = parse.spec_file(top, spec.problems)
-    roles = resolve.resolve_roles(parsed, Referenced(folder), spec.problems)
+    roles = resolve.resolve_roles(parsed, ReferencedFiles(folder), spec.problems)
     build.fill_spec(spec, parsed.keys, roles)
     return spec
 
@@ -101,6 +101,6 @@ def _read_single_role(folder: Workspace, path: Path, top: Node, default_root: Pa
         spec.targets, spec.lang, spec.output = project.targets, project.lang, project.output
     if parsed := parse.role_file(top, spec.problems):
         (merged,) = inherit.apply_inheritance([parsed], [], None, spec.problems)
-        role = resolve.resolve_role(merged, {}, Referenced(spec.workspace), spec.problems)
+        role = resolve.resolve_role(merged, {}, ReferencedFiles(spec.workspace), spec.problems)
         build.fill_spec(spec, {}, [role])
     return spec

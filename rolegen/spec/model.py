@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
         return {"file": self.file, "key": self.key, "pass": self.passing, "fail": self.failing}
 
 
-class RuleRef(NamedTuple):
+class GuidelineRef(NamedTuple):
     """One entry of a role's `rules` key: a guideline file, or a section of one, that the role must follow."""
 
     file: str
@@ -69,7 +69,7 @@ class Role:
     """Whether it may run commands."""
     models: dict[str, str]
     """The model id, by client. A client for which it is `inherit` has no entry."""
-    rules: tuple[RuleRef, ...]
+    rules: tuple[GuidelineRef, ...]
     """The guidelines that it must follow."""
     verdict: Verdict | None
     """None if it is not a verifier, or has `verdict: none`."""

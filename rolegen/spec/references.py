@@ -9,14 +9,14 @@ from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import YamlError, parse_yaml
 from rolegen.prose import markdown
-from rolegen.spec.model import RuleRef
+from rolegen.spec.model import GuidelineRef
 
 _HEADER_FENCE = re.compile(r"^---[^\S\n]*$", re.MULTILINE)
 # How similar (0 to 1) a heading must be to a missing one to be suggested in its place.
 _MIN_HEADING_SIMILARITY = 0.5
 
 
-class Referenced:
+class ReferencedFiles:
     """A cached reader of the files that a spec refers to.
 
     `place` is always where the spec names the file. A `Refusal` for a wrong reference points there.
@@ -62,7 +62,7 @@ class Referenced:
             raise refusal(f"`{clip(path)}` has no heading `{clip(heading)}`", hint, place)
         return markdown.trim_blank_lines("\n".join(source.lines[span[0] : span[1]]))
 
-    def faults(self, rules: Iterable[RuleRef]) -> Iterator[Finding]:
+    def faults(self, rules: Iterable[GuidelineRef]) -> Iterator[Finding]:
         """Yield a warning for each entry of a role's `rules` whose file or heading cannot be found.
 
         Embedded entries are skipped, because they were checked when the spec was read.

@@ -15,9 +15,9 @@ from rolegen.core.yamltree import Node
 from rolegen.prose.markdown import trim_blank_lines
 from rolegen.runtime.kernel import globs
 from rolegen.spec import inherit, parse, shared, syntax
-from rolegen.spec.model import RuleRef
+from rolegen.spec.model import GuidelineRef
 from rolegen.spec.parse import ParsedRole, ParsedSpec
-from rolegen.spec.references import Referenced
+from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.settings import globs_of, strings
 from rolegen.spec.targets import DEFAULT_TARGETS
 
@@ -31,11 +31,11 @@ class ResolvedRole(NamedTuple):
     """All parts of its prompt, joined."""
     models: dict[str, Node]
     """The model id, for each client that has one."""
-    rules: tuple[RuleRef, ...]
+    rules: tuple[GuidelineRef, ...]
     """The guidelines that it must follow."""
 
 
-def resolve_roles(spec: ParsedSpec, files: Referenced, problems: list[Finding]) -> list[ResolvedRole]:
+def resolve_roles(spec: ParsedSpec, files: ReferencedFiles, problems: list[Finding]) -> list[ResolvedRole]:
     """Return the spec's own, included and shared roles. Errors are appended to `problems`."""
     local_roles = list(spec.roles)
     if "include" in spec.keys:
@@ -49,7 +49,7 @@ def resolve_roles(spec: ParsedSpec, files: Referenced, problems: list[Finding]) 
 
 
 def resolve_role(
-    role: ParsedRole, named_models: dict[str, Node], files: Referenced, problems: list[Finding]
+    role: ParsedRole, named_models: dict[str, Node], files: ReferencedFiles, problems: list[Finding]
 ) -> ResolvedRole:
     """Resolve the prompt, the model and the guidelines of a role that already has its inherited keys."""
     prompt = _resolve_prompt(role, files, problems)
@@ -59,7 +59,7 @@ def resolve_role(
     return ResolvedRole(role, prompt, models, rules)
 
 
-def _included_roles(patterns: Node, files: Referenced, problems: list[Finding]) -> list[ParsedRole]:
+def _included_roles(patterns: Node, files: ReferencedFiles, problems: list[Finding]) -> list[ParsedRole]:
     roles = []
     for path, place in _included_paths(patterns, files, problems).items():
         try:
@@ -73,7 +73,7 @@ def _included_roles(patterns: Node, files: Referenced, problems: list[Finding]) 
     return roles
 
 
-def _included_paths(patterns: Node, files: Referenced, problems: list[Finding]) -> dict[str, Place]:
+def _included_paths(patterns: Node, files: ReferencedFiles, problems: list[Finding]) -> dict[str, Place]:
     """Return the files that `include` matches, each with the place of its glob. The spec itself is left out."""
     wanted = globs_of(patterns)
     paths: dict[str, Place] = {}
@@ -88,7 +88,7 @@ def _included_paths(patterns: Node, files: Referenced, problems: list[Finding]) 
     return paths
 
 
-def _resolve_prompt(role: ParsedRole, files: Referenced, problems: list[Finding]) -> Excerpt:
+def _resolve_prompt(role: ParsedRole, files: ReferencedFiles, problems: list[Finding]) -> Excerpt:
     """Return the role's prompt with its parts joined. A part that cannot be read is reported and left out."""
     if fault := _prompt_keys_fault(role):
         problems.append(Finding((role.node.key or role.node).place(), *fault, role=role.name))
@@ -126,7 +126,7 @@ def _inline_prompt(node: Node) -> Excerpt:
     return Excerpt(trim_blank_lines(to_lf(node.value)), node.source, first_line, node.end_line)
 
 
-def _prompt_path(node: Node, files: Referenced) -> str:
+def _prompt_path(node: Node, files: ReferencedFiles) -> str:
     """Return the path of a prompt file, relative to the project root.
 
     The file is looked for from the project root first, and then from the folder of the YAML file that names it.
@@ -155,16 +155,16 @@ def _resolve_models(role: ParsedRole, named_models: dict[str, Node], problems: l
     return {}
 
 
-def _resolve_guideline(role: ParsedRole, node: Node, files: Referenced, problems: list[Finding]) -> RuleRef:
+def _resolve_guideline(role: ParsedRole, node: Node, files: ReferencedFiles, problems: list[Finding]) -> GuidelineRef:
     """Return one entry of the role's `rules`. The file is read only if the entry is `{embed: …}`."""
     embed = node.get("embed")
     reference = embed or node
     file, _, heading = reference.value.partition("#")
     file, heading, place = posixpath.normpath(file.strip()), heading.strip(), reference.place()
     if not embed:
-        return RuleRef(file, heading, None, place)
+        return GuidelineRef(file, heading, None, place)
     try:
-        return RuleRef(file, heading, files.section(file, heading, place), place)
+        return GuidelineRef(file, heading, files.section(file, heading, place), place)
     except Refusal as refused:
         problems += [found._replace(rule=rule_ids.BROKEN_REFERENCE, role=role.name) for found in refused.findings]
-        return RuleRef(file, heading, "", place)
+        return GuidelineRef(file, heading, "", place)

@@ -9,7 +9,7 @@ from rolegen.core.findings import Finding, Refusal
 from rolegen.core.yamltree import Node
 from rolegen.spec import parse, syntax, values
 from rolegen.spec.parse import ParsedRole
-from rolegen.spec.references import Referenced
+from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.settings import strings
 
 FOLDER = ".rolegen/shared"
@@ -23,7 +23,7 @@ def copy_path(name: str) -> str:
 
 
 def shared_roles(
-    shared: Node, targets: tuple[str, ...], files: Referenced, problems: list[Finding]
+    shared: Node, targets: tuple[str, ...], files: ReferencedFiles, problems: list[Finding]
 ) -> list[ParsedRole]:
     """Return the roles of every entry under `shared`, and report each copy that is missing or out of date."""
     roles = []

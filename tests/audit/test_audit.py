@@ -53,7 +53,7 @@ PROBLEMS = {
     "header broken": (lambda p: p.write(ROLE_FILE, "\n" + p.read(ROLE_FILE)), "claude", "loads", "line 1"),
     "title": (lambda p: p.render(SPEC.replace(DONE, "Code reviewer")), "cursor", "description", "not when to call"),
     "denied": (deny("Agent(verifier)"), "claude", "callable", "deny calling"),
-    "verdict denied": (deny("Edit(docs/**)"), "claude", "verdict-writable", "settings deny"),
+    "verdict denied": (deny("Edit(docs/**)"), "claude", "verdict-writable", "settings forbid"),
     "agents disabled": (
         lambda p: p.write(".codex/config.toml", "[agents]\nenabled = false"),
         "codex",

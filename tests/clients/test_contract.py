@@ -98,7 +98,7 @@ def test_enforce_adds_the_hooks_and_removing_it_deletes_them(project, client):
 @pytest.mark.parametrize("name", CLIENTS)
 def test_guard_dialect_matches_the_client_definition(name):
     dialect = dialects.load(name)
-    assert (dialect.client, dialect.names_writer) == (name, CLIENTS[name].guard.names_role_in_hooks)
+    assert (dialect.client, dialect.names_role_in_hooks) == (name, CLIENTS[name].guard.names_role_in_hooks)
     assert dialect.can_send_back == CLIENTS[name].guard.sends_back
 
 

@@ -76,9 +76,9 @@ def test_changes_on_the_base_branch_do_not_block_a_pull_request_or_its_merge_com
 @pytest.mark.parametrize(
     ("spec", "expected"),
     [
-        (SPEC + "gate: {on_stop: true}\n", "no files to look at"),
+        (SPEC + "gate: {on_stop: true}\n", "no effect without `covers`"),
         (GATE + "gate: {covers: src/**, on_stop: true}\n", "enforce: true"),
-        ("roles: {}\ngate: {covers: src/**}\n", "no verifier"),
+        ("roles: {}\ngate: {covers: src/**}\n", "no role gives a verdict"),
     ],
 )
 def test_a_setting_that_would_have_no_effect_is_refused(project, spec, expected):

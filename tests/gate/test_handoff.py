@@ -22,4 +22,4 @@ def test_a_hand_off_is_valid_or_its_problem_is_reported(project, old, new, probl
     for name in "abc":
         project.write(f"{name}.py", "")
     result = project.run("gate", "handoff", project.write("h.txt", HANDOFF.replace(old, new)))
-    assert result.code == bool(problem) and (problem or "in order") in result.out
+    assert result.code == bool(problem) and (problem or "is valid") in result.out

@@ -17,4 +17,4 @@ import pytest
 )
 def test_a_reply_is_valid_or_its_problem_is_reported(project, reply, problem):
     result = project.run("gate", "reply", project.write("reply.txt", reply))
-    assert result.code == bool(problem) and (problem or "in order") in result.out
+    assert result.code == bool(problem) and (problem or "is valid") in result.out

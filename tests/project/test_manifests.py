@@ -235,7 +235,9 @@ def test_makefile(path):
 
 @pytest.mark.parametrize("line", ["include common.mk", "-include local.mk", "%.o: %.c", "$(PROGRAM): main.o"])
 def test_a_makefile_with_an_include_or_a_computed_target_may_have_more_tasks(line):
-    assert read_manifest("Makefile", f"{line}\n\nbuild:\n\tcc main.c\n") == Manifest("make", {"build"}, is_open=True)
+    assert read_manifest("Makefile", f"{line}\n\nbuild:\n\tcc main.c\n") == Manifest(
+        "make", {"build"}, may_have_more_tasks=True
+    )
 
 
 @pytest.mark.parametrize("path", ["justfile", "Justfile", ".justfile"])
@@ -248,7 +250,7 @@ def test_justfile(path):
 @pytest.mark.parametrize("line", ["import 'release.just'", "mod docs"])
 def test_a_justfile_with_an_import_or_a_module_may_have_more_tasks(line):
     text = f"{line}\n\nbuild:\n    cargo build\n"
-    assert read_manifest("justfile", text) == Manifest("just", {"build"}, is_open=True)
+    assert read_manifest("justfile", text) == Manifest("just", {"build"}, may_have_more_tasks=True)
 
 
 def test_go_mod_gives_the_minimum_version_of_go():

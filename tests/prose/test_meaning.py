@@ -1,6 +1,6 @@
 import pytest
 
-from rolegen.prose.meaning import fidelity, likeness, meaning
+from rolegen.prose.meaning import meaning, topic_similarity, wording_similarity
 
 
 @pytest.mark.parametrize(
@@ -50,11 +50,11 @@ def test_two_wordings_of_one_statement_have_the_same_key(first, second):
 def test_a_changed_fact_changes_the_key_but_not_the_outline_or_the_fidelity(first, second):
     assert meaning(first).key != meaning(second).key
     assert meaning(first).outline == meaning(second).outline
-    assert fidelity(meaning(first), meaning(second)) == 1
+    assert wording_similarity(meaning(first), meaning(second)) == 1
 
 
 def test_each_term_has_a_kind_and_its_original_text():
-    assert [(term.kind, term.surface) for term in meaning("Never run `make` for 5 min").terms] == [
+    assert [(term.kind, term.text) for term in meaning("Never run `make` for 5 min").terms] == [
         ("mark", "Never"),
         ("word", "run"),
         ("code", "make"),
@@ -75,7 +75,7 @@ def test_each_term_has_a_kind_and_its_original_text():
     ],
 )
 def test_labels_parentheses_and_reasons_are_asides(text, asides):
-    assert [term.surface for term in meaning(text).terms if term.aside] == asides
+    assert [term.text for term in meaning(text).terms if term.aside] == asides
 
 
 def test_topic_ignores_negation_and_values_and_core_also_ignores_asides():
@@ -95,5 +95,5 @@ def test_topic_ignores_negation_and_values_and_core_also_ignores_asides():
     ],
 )
 def test_likeness_compares_topics_and_fidelity_also_word_order(first, second, expected_likeness, expected_fidelity):
-    assert likeness(meaning(first), meaning(second)) == expected_likeness
-    assert fidelity(meaning(first), meaning(second)) == expected_fidelity
+    assert topic_similarity(meaning(first), meaning(second)) == expected_likeness
+    assert wording_similarity(meaning(first), meaning(second)) == expected_fidelity

@@ -1,18 +1,18 @@
 import pytest
 from support.samples import corpus, needs_shared
 
-from rolegen.prose import orders, scope
-from rolegen.prose.patterns import Bilingual, Lazy, composed, words
+from rolegen.prose import instructions, scope
+from rolegen.prose.patterns import Bilingual, LazyPattern, composed, words
 from rolegen.prose.sentences import sentences
 
 
 @pytest.mark.parametrize(("text", "expected"), [("run tests", True), ("runtests", False), ("run~tests", False)])
 def test_a_lazy_pattern_ignores_whitespace_and_matches_a_space_with_a_tilde(text, expected):
-    assert bool(Lazy("run ~ tests").search(text)) is expected
+    assert bool(LazyPattern("run ~ tests").search(text)) is expected
 
 
 def test_a_lazy_pattern_is_compiled_on_first_use():
-    pattern = Lazy("run")
+    pattern = LazyPattern("run")
     assert "compiled" not in vars(pattern)
     pattern.search("run")
     assert "compiled" in vars(pattern)
@@ -42,7 +42,7 @@ def test_words_splits_at_any_whitespace():
 
 
 @needs_shared
-@pytest.mark.parametrize("module", [orders, scope])
+@pytest.mark.parametrize("module", [instructions, scope])
 def test_every_english_match_in_the_corpus_contains_a_cue(module):
     texts = [row["text"] for rows in corpus().values() for row in rows]
     shapes = {sentence.shape for text in texts for sentence in sentences(text)}

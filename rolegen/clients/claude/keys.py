@@ -45,7 +45,7 @@ def check_keys(role: RoleFile, context: Context) -> None:
     """Set the role's permissions from its header, and record a finding for each key or value that has no effect."""
     values = role.values
     _set_permissions(role)
-    role.hooked = not context.in_plugin and bool(config.edit_hooks(values))
+    role.has_edit_check = not context.in_plugin and bool(config.edit_hooks(values))
     for key in list(values)[:MAX_CHECKED]:
         if key not in KEYS and key not in context.known:
             _report_unknown_key(role, key)

@@ -23,7 +23,7 @@ class Claude:
     inside_variable = "CLAUDECODE"
     hidden = "your own and your organisation's settings, which can deny a role or turn hooks off"
 
-    def disarm(self, root: Path) -> None:
+    def remove_external_settings(self, root: Path) -> None:
         (root / ".mcp.json").unlink(missing_ok=True)
         for path in (settings.FILE, settings.LOCAL_FILE):
             keep_json_keys(root / path, "permissions", "hooks", "disableAllHooks")

@@ -25,7 +25,7 @@ def read_records(home: Path, checkouts: Checkouts) -> Records:
         # `app/web` and `app-web` have the same FOLDER, so the working folder in the file decides.
         start = records.first_row(file, with_key="cwd")
         if start is None:
-            records.foreign += 1
+            records.unreadable_files += 1
         elif checkouts.contains(start["cwd"]):
             records.conversations.append(_read_conversation(records, checkouts, file, start))
     return records

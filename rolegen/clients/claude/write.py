@@ -50,12 +50,12 @@ def header_values(role: Role) -> dict[str, Any]:
 def render(role: Role, prompt: str) -> str:
     values = header_values(role)
     if not role.is_guarded or "claude" in role.output:  # Claude Code ignores `hooks` in a plugin's role
-        return header.document(values, prompt, header.without_rulers)
+        return header.document(values, prompt, header.one_line_without_dashes)
     all_hooks = dict(config.table(values, "hooks"))
     values.pop("hooks", None)
     for event, entries in hooks.ROLE_HOOKS.items():
         all_hooks[event] = [*config.array(all_hooks, event), *entries]
-    return header.document(values, prompt, header.without_rulers, nested={"hooks": all_hooks})
+    return header.document(values, prompt, header.one_line_without_dashes, nested={"hooks": all_hooks})
 
 
 def tools_of(role: Role) -> set[str]:
@@ -86,15 +86,15 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
     needs_to_write_memory = bool(memory_files(role)) and "disallowedTools" not in extras
     if not role.writes and (tools.can_edit(values) or needs_to_write_memory):
         if extras.get("memory"):
-            wrong_key, message = "memory", "`memory` needs editing tools, which undoes `write: none`"
+            wrong_key, message = "memory", "`memory` needs editing tools, which contradict `write: none`"
         else:
-            wrong_key, message = key, "an editing tool undoes `write: none`"
+            wrong_key, message = key, "an editing tool contradicts `write: none`"
         yield Conflict(wrong_key, message, "remove it, or give the role a zone", rule_ids.MISSING_WRITE_SCOPE)
     if role.write in ("zone", "anywhere") and not (tools.can_edit(values) or tools.has_shell(values)):
         hint = "give it `Write`, or set `write: none`"
         yield Conflict(key, "the role has no tool to write with", hint, rule_ids.UNWRITABLE_VERDICT)
     if not role.shell and role.node.get("shell") and tools.has_shell(values):
-        yield Conflict(key, "`Bash` undoes `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)
+        yield Conflict(key, "`Bash` contradicts `shell: false`", "remove one of the two", rule_ids.MISSING_WRITE_SCOPE)
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class Codex:
     def __init__(self, tool_set: str = "code-mode") -> None:
         self.model = _MODELS_BY_TOOL_SET[tool_set]
 
-    def disarm(self, root: Path) -> None:
+    def remove_external_settings(self, root: Path) -> None:
         for path in Workspace(root).walk(".codex"):
             if path.endswith(".toml"):
                 edit_file(root / path, partial(_without_external_keys, path))

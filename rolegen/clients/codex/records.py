@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, main_thread, moment
+from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, main_thread, parse_time
 
 
 class _Thread(NamedTuple):
@@ -39,11 +39,11 @@ def _find_threads(records: Records, checkouts: Checkouts, home: Path) -> dict[st
         first = records.first_row(file)
         metadata = get_nested(first, "payload")
         if get_nested(first, "type") != "session_meta" or not get_nested(metadata, "cwd"):
-            records.foreign += 1
+            records.unreadable_files += 1
         elif checkouts.contains(metadata["cwd"]):
             threads[str(metadata.get("id") or file)] = _Thread(
                 file=file,
-                start_time=moment(metadata.get("timestamp")),
+                start_time=parse_time(metadata.get("timestamp")),
                 role=str(metadata.get("agent_role") or "default"),
                 parent_id=str(metadata.get("parent_thread_id") or ""),
             )

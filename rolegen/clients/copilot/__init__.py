@@ -34,7 +34,7 @@ CLIENT = Client(
         read_settings=hooks.read_settings,
         recognises=lambda source: source.path.endswith(read.SUFFIX),
         also_reads=("claude",),
-        own_words=r"[#]tool:",
+        client_terms=r"[#]tool:",
         readonly_hint=read.READONLY_HINT,
         shell_hint="add `execute` to its tools",
         editing_hint="add `edit` to its tools",
@@ -49,7 +49,7 @@ CLIENT = Client(
         enforces_read_only=lambda role: True,
         grants_shell=lambda role: read.has_shell(write.header_values(role)),
         names_role_in_hooks=True,
-        guest_of=("claude", "COPILOT_PROJECT_DIR"),
+        runs_hooks_of=("claude", "COPILOT_PROJECT_DIR"),
         caveats=(
             "The guard does not block a write if its hook times out, or if an MCP tool makes the write.",
             "Copilot CLI can restrict a role only with a list of allowed tools, so a role with `shell: false` or "

@@ -21,7 +21,7 @@ class Copilot:
         """The name `model` decides which editing tool the client offers. Requests go only to the scripted model."""
         self.model = model
 
-    def disarm(self, root: Path) -> None:
+    def remove_external_settings(self, root: Path) -> None:
         for path in (".mcp.json", ".github/mcp.json", ".vscode/mcp.json", ".github/lsp.json"):
             (root / path).unlink(missing_ok=True)
         remove_header_key(root, ".github/agents", "mcp-servers")

@@ -12,7 +12,7 @@ def read_records(home: Path, checkouts: Checkouts) -> Records:
         first = records.first_row(file)
         folder = get_nested(first, "data", "context", "cwd")
         if first is None or folder is None:
-            records.foreign += 1
+            records.unreadable_files += 1
         elif checkouts.contains(folder):
             conversation = Conversation()
             conversation.update_time(first)

@@ -27,7 +27,7 @@ def header_values(role: Role) -> dict[str, Any]:
 
 
 def render(role: Role, prompt: str) -> str:
-    return header.document(header_values(role), prompt, header.without_rulers)
+    return header.document(header_values(role), prompt, header.one_line_without_dashes)
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:

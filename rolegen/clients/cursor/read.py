@@ -181,7 +181,7 @@ def _report_misread(role: RoleFile, key: str, intended: str, last_line: int) -> 
     if key in _FLAGS:
         replacement = intended
     elif key == "description":
-        replacement = header.without_rulers(intended)
+        replacement = header.one_line_without_dashes(intended)
     else:
         replacement = scalar(intended)
     effects = {"name": ", so callers will not find the role by its name", "readonly": ", so the role is not read-only"}

@@ -40,11 +40,11 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
             yield Conflict(key, "`readonly` must be `true` or `false`", "remove it: rolegen sets it from `write`")
         elif value and role.write in ("zone", "anywhere"):
             hint = "remove it, or set `write: none`"
-            message = "`readonly: true` keeps the role out of its own zone"
+            message = "`readonly: true` stops the role from writing in its zone"
             yield Conflict(key, message, hint, rule_ids.UNWRITABLE_VERDICT)
         elif not value and not role.writes and not role.shell:
             hint = "remove it; if the role must run commands, set `shell: true`"
-            yield Conflict(key, "`readonly: false` undoes `write: none`", hint, rule_ids.MISSING_WRITE_SCOPE)
+            yield Conflict(key, "`readonly: false` contradicts `write: none`", hint, rule_ids.MISSING_WRITE_SCOPE)
 
 
 def own_keys(file: RoleFile, write: str) -> dict[str, Any]:

@@ -34,7 +34,7 @@ CLIENT = Client(
         recognises=lambda source: (
             ".gemini" in source.path or (source.path.endswith(".md") and read.lists_gemini_tools(source))
         ),
-        own_words=r"\b(?:run_shell_command|grep_search|read_file|write_file)\b",
+        client_terms=r"\b(?:run_shell_command|grep_search|read_file|write_file)\b",
         readonly_hint=read.READONLY_HINT,
         shell_hint="add `run_shell_command` to its tools",
         editing_hint="add `write_file` to its tools",

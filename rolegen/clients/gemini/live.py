@@ -18,7 +18,7 @@ class Gemini:
     request_path = ":streamGenerateContent"
     hidden = "whether you have trusted this folder and acknowledged each role; until then hooks and roles are skipped"
 
-    def disarm(self, root: Path) -> None:
+    def remove_external_settings(self, root: Path) -> None:
         kept = ("hooks", "hooksConfig", "agents", "context", "experimental")
         keep_json_keys(root / ".gemini/settings.json", *kept, has_comments=True)
         for path in (".env", ".gemini/.env"):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rolegen.clients.config import array
 from rolegen.clients.gemini.read import EDITING
-from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, moment
+from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, parse_time
 from rolegen.runtime.kernel import files
 
 _MAX_PATH_BYTES = 4096
@@ -24,9 +24,9 @@ def read_records(home: Path, checkouts: Checkouts) -> Records:
         for file in root_file.parent.glob("chats/session-*.json*"):
             first = records.first_row(file)
             if first is None or "sessionId" not in first:
-                records.foreign += 1
+                records.unreadable_files += 1
                 continue
-            conversation = Conversation(moment(first.get("startTime")))
+            conversation = Conversation(parse_time(first.get("startTime")))
             role_files = (file.parent / Path(str(first["sessionId"])).name).glob("*.jsonl")
             for transcript in (file, *role_files):
                 _read_calls(records, checkouts, transcript, cwd, conversation)

@@ -23,7 +23,7 @@ class OpenCode:
         """The name `model` decides which editing tool the client offers. Requests go only to the scripted model."""
         self.model = model
 
-    def disarm(self, root: Path) -> None:
+    def remove_external_settings(self, root: Path) -> None:
         for path in settings.FILES:
             keep_json_keys(root / path, "agent", "permission", "tools", has_comments=True)
         # Remove `model: PROVIDER/MODEL`, so that each role uses the scripted model.

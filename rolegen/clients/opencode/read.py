@@ -111,7 +111,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     role.says_readonly = not role.can_edit
     edit_permission = _permission_for(values, "edit")
     role.grants_writing = role.can_edit and edit_permission is not None
-    role.hooked = isinstance(edit_permission, dict)
+    role.has_edit_check = isinstance(edit_permission, dict)
     role.is_manual = values.get("mode") == "primary" or values.get("disable") is True
     _check_unknown_keys(role, context.known)
     _check_permissions(role)

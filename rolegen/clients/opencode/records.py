@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from rolegen.clients.records import Checkouts, Conversation, Records, main_thread
-from rolegen.runtime.dialects.codex import patched
+from rolegen.runtime.dialects.codex import files_in_patch
 
 _SESSIONS = "SELECT id, parent_id, directory, agent, time_updated FROM session"
 # Selects the path or the patch of each edit that one session completed.
@@ -32,7 +32,7 @@ def read_records(home: Path, checkouts: Checkouts) -> Records:
             with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
                 records.conversations += _read_conversations(database, checkouts)
     except (sqlite3.Error, TypeError, ValueError, OverflowError):
-        records.foreign += 1
+        records.unreadable_files += 1
     return records
 
 
@@ -58,5 +58,5 @@ def _read_conversations(database: sqlite3.Connection, checkouts: Checkouts) -> l
 def _edited_paths(database: sqlite3.Connection, session_id: str) -> Iterator[str]:
     """Yield the paths that a session edited. They are absolute, or relative to the session's folder."""
     for file_path, patch in database.execute(_EDITS, (session_id,)):
-        paths = patched(patch) if patch else (file_path,)
+        paths = files_in_patch(patch) if patch else (file_path,)
         yield from (path for path in paths if path)

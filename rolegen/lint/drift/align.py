@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rolegen.core.source import Source
 from rolegen.lint.drift.difference import Difference, difference
-from rolegen.prose.meaning import fidelity, likeness
+from rolegen.prose.meaning import topic_similarity, wording_similarity
 from rolegen.prose.points import Point
 
 # A point that occurs in more checklists than this says little about which one was copied.
@@ -49,7 +49,7 @@ class Pair(NamedTuple):
 
     guideline: Point
     copy: Point
-    likeness: float
+    topic_similarity: float
     """From 0 to 1: how far the two are about the same thing."""
     difference: Difference | None
     """How the copy differs in meaning, or None if it does not."""
@@ -66,7 +66,7 @@ class Copy(NamedTuple):
     def unchanged_count(self) -> int:
         """How many distinctive points have the same meaning in the copy."""
         return sum(
-            pair.difference is None and pair.likeness >= SAME_POINT and pair.guideline.is_distinctive
+            pair.difference is None and pair.topic_similarity >= SAME_POINT and pair.guideline.is_distinctive
             for pair in self.pairs
         )
 
@@ -74,7 +74,7 @@ class Copy(NamedTuple):
     def is_literal(self) -> bool:
         """Whether the prompt copied the checklist's words, rather than summarised it in other words."""
         distinctive = [pair for pair in self.pairs if pair.guideline.is_distinctive]
-        scores = [fidelity(pair.guideline.meaning, pair.copy.meaning) for pair in distinctive]
+        scores = [wording_similarity(pair.guideline.meaning, pair.copy.meaning) for pair in distinctive]
         verbatim_count = sum(score >= _VERBATIM for score in scores)
         is_half_verbatim = 2 * verbatim_count >= len(scores)
         return is_half_verbatim and (verbatim_count >= 2 or min(scores, default=0) >= _LIGHTLY_REWORDED)
@@ -92,7 +92,7 @@ class Copy(NamedTuple):
         if unchanged >= 2:
             return True
         distinctive = [pair for pair in self.pairs if pair.guideline.is_distinctive]
-        close = sum(pair.likeness >= SAME_POINT for pair in distinctive)
+        close = sum(pair.topic_similarity >= SAME_POINT for pair in distinctive)
         covers_two_thirds = 3 * len(distinctive) >= 2 * len(self.checklist.points)
         if all(pair.guideline.form == "command" for pair in distinctive):
             # The program may differ throughout, as in `yarn test` for `bun test`.
@@ -231,7 +231,7 @@ def _possible_pairs(guidelines: list[Point], copies: list[Point]) -> list[tuple[
     scored = []
     for guideline in guidelines:
         for copy in copies:
-            score = likeness(guideline.meaning, copy.meaning)
+            score = topic_similarity(guideline.meaning, copy.meaning)
             if score >= _POSSIBLE_PAIR:
                 scored.append((score, guideline, copy))
     return sorted(scored, key=lambda entry: -entry[0])

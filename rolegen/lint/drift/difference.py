@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from rolegen.prose import lexicon
-from rolegen.prose.lexicon import LOWER, MAY, MUST, NOT, SHOULD, UPPER
-from rolegen.prose.meaning import Meaning, Term, fidelity, likeness
+from rolegen.prose import word_lists
+from rolegen.prose.meaning import Meaning, Term, topic_similarity, wording_similarity
+from rolegen.prose.word_lists import LOWER, MAY, MUST, NOT, SHOULD, UPPER
 
 # The `likeness`, from 0 to 1, from which two points are "close": similar enough for small differences to count.
 CLOSE = 0.6
@@ -51,9 +51,9 @@ def difference(original: Meaning, copy: Meaning) -> Difference | None:
     """
     if original.terms == copy.terms:
         return None
-    is_close = likeness(original, copy) >= CLOSE
+    is_close = topic_similarity(original, copy) >= CLOSE
     found = _changed_value(original, copy, is_close) or _changed_requirement(original, copy, is_close)
-    if found is None and fidelity(original, copy) >= _SIMILAR_ORDER:
+    if found is None and wording_similarity(original, copy) >= _SIMILAR_ORDER:
         return _changed_word(original, copy, is_close)
     return found
 
@@ -64,7 +64,7 @@ def _changed_value(original: Meaning, copy: Meaning, is_close: bool) -> Differen
         removed, added = _only_in(original, copy, kind), _only_in(copy, original, kind)
         if kind == "number" and not (removed and added):
             # The words for 0 and 1 are often not counts, as in "run one of the suites".
-            removed = [term for term in removed if term.surface[0].isdigit() or term.key not in ("0", "1")]
+            removed = [term for term in removed if term.text[0].isdigit() or term.key not in ("0", "1")]
         if removed and added:
             return _from_terms(kind, removed, added)
         drops_main_term = any(not term.aside for term in removed)
@@ -114,7 +114,7 @@ def _changed_word(original: Meaning, copy: Meaning, is_close: bool) -> Differenc
     """Return a difference in plain words, such as "staging" and "production", or "every" and "some"."""
     removed = [term for term in _only_in(original, copy, "word") if not term.aside]
     added = [term for term in _only_in(copy, original, "word") if not term.aside]
-    opposites = [(old, new) for old in removed for new in added if lexicon.are_opposites(old.key, new.key)]
+    opposites = [(old, new) for old in removed for new in added if word_lists.are_opposites(old.key, new.key)]
     if opposites and (is_close or len(removed) == len(added) == 1):
         old, new = opposites[0]
         return _from_terms("word", [old], [new])
@@ -125,7 +125,7 @@ def _changed_word(original: Meaning, copy: Meaning, is_close: bool) -> Differenc
     swaps_and_for_or = (
         _keys(changed) in (["or"], ["или"]) and original.size == copy.size and not _main_terms(original, NOT)
     )
-    if is_close and (swaps_and_for_or or any(term.surface.lower() in lexicon.LIMITERS for term in changed)):
+    if is_close and (swaps_and_for_or or any(term.text.lower() in word_lists.LIMITERS for term in changed)):
         return _from_terms("condition", removed, added)
 
     # One changed word makes a short point not close, so it is enough that all its other terms are kept.
@@ -145,7 +145,7 @@ def _only_in(one: Meaning, other: Meaning, kind: str) -> list[Term]:
     """
     if kind == "code":
         present = {_normalized(term) for term in other.terms}
-        present |= {term.key for term in other.terms if not term.span} | lexicon.FILLER
+        present |= {term.key for term in other.terms if not term.span} | word_lists.STOP_WORDS
         code = (term for term in one.terms if term.kind == kind)
         return [term for term in code if _normalized(term) not in present and term.key not in present]
     keys = {term.key for term in other.terms}
@@ -153,12 +153,12 @@ def _only_in(one: Meaning, other: Meaning, kind: str) -> list[Term]:
 
 
 def _normalized(term: Term) -> str:
-    return term.surface.lower().removeprefix("./").rstrip("/")
+    return term.text.lower().removeprefix("./").rstrip("/")
 
 
 def _without_synonyms(terms: list[Term], others: list[Term]) -> list[Term]:
     """Return the terms that have no synonym among `others`."""
-    return [term for term in terms if not any(lexicon.are_synonyms(term.key, other.key) for other in others)]
+    return [term for term in terms if not any(word_lists.are_synonyms(term.key, other.key) for other in others)]
 
 
 def _main_terms(meaning: Meaning, *keys: str) -> list[Term]:
@@ -181,4 +181,4 @@ def _keys(terms: list[Term]) -> list[str]:
 
 
 def _from_terms(kind: str, original: list[Term], copy: list[Term]) -> Difference:
-    return Difference(kind, tuple(term.surface for term in original), tuple(term.surface for term in copy))
+    return Difference(kind, tuple(term.text for term in original), tuple(term.text for term in copy))

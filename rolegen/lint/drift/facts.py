@@ -3,7 +3,7 @@
 import re
 
 from rolegen.lint.drift.difference import Difference
-from rolegen.prose import lexicon
+from rolegen.prose import word_lists
 from rolegen.prose.meaning import meaning
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import is_command
@@ -21,7 +21,7 @@ def changes_fact(found: Difference, guideline: Point, copy: Point, has_commit: b
         return _replaces_name(found, guideline, copy)
     if found.kind == "obligation":  # "may" for "must" counts, and "should" for "must" does not
         keys = {term.key for point in (guideline, copy) for term in point.meaning.terms}
-        return lexicon.MAY in keys
+        return word_lists.MAY in keys
     if found.kind == "condition":
         return False
     if found.kind == "number" and _code_of(guideline) - _code_of(copy) and _code_of(copy) - _code_of(guideline):
@@ -47,7 +47,7 @@ def _replaces_name(found: Difference, guideline: Point, copy: Point) -> bool:
         return False
     old, new = found.original[0], found.copy[0]
     old_key, new_key = meaning(old).key, meaning(new).key
-    if old_key and new_key and lexicon.are_opposites(old_key[0], new_key[0]):
+    if old_key and new_key and word_lists.are_opposites(old_key[0], new_key[0]):
         return True
     return _is_proper_name(old, guideline) and _is_proper_name(new, copy)
 
@@ -70,7 +70,7 @@ def _is_code(words: tuple[str, ...], point: Point) -> bool:
 
 
 def _code_of(point: Point) -> set[str]:
-    return {term.surface for term in point.meaning.terms if term.kind == "code"}
+    return {term.text for term in point.meaning.terms if term.kind == "code"}
 
 
 def _letters_and_digits(words: tuple[str, ...]) -> str:

@@ -13,7 +13,7 @@ from rolegen.lint.drift.lines import LineIndex, as_point
 from rolegen.lint.provenance import Provenance
 from rolegen.project.history import Commit, Version
 from rolegen.project.model import Project
-from rolegen.prose.meaning import likeness
+from rolegen.prose.meaning import topic_similarity
 from rolegen.prose.points import Point, points
 
 # The share of words that a line must have in common with its copy, and with its rewritten version.
@@ -72,7 +72,7 @@ class GuidelineHistory:
         The difference is then probably deliberate. Return False if the history is too incomplete to tell.
         """
         role_versions = self.history.versions(source.path for source in role.prompt.sources)
-        if not role_versions or source.path not in self.history.revisions or self.history.gap:
+        if not role_versions or source.path not in self.history.revisions or self.history.incomplete_reason:
             return False
         paths = (source.path, role.prompt.source.path)
         commits = {revision.commit for path in paths for revision in self.history.revisions.get(path, [])}
@@ -154,7 +154,7 @@ class GuidelineHistory:
         old_source = old_version.source
         for source, guideline in candidates:
             is_new_line = source.path == old_source.path and source.lines[guideline.line].strip() not in old_source.text
-            score = likeness(guideline.meaning, copy.meaning)
+            score = topic_similarity(guideline.meaning, copy.meaning)
             if is_new_line and score >= CLOSE:
                 pair = Pair(guideline, copy, score, difference(guideline.meaning, copy.meaning))
                 return OutdatedLine(role, copy, old_guideline, old_version, pair)
@@ -180,7 +180,7 @@ class GuidelineHistory:
 
 def _agree(first: Point, second: Point, min_likeness: float = SAME_POINT) -> bool:
     """Return whether two points say the same thing."""
-    is_similar = likeness(first.meaning, second.meaning) >= min_likeness
+    is_similar = topic_similarity(first.meaning, second.meaning) >= min_likeness
     return is_similar and difference(first.meaning, second.meaning) is None
 
 
@@ -191,7 +191,7 @@ def _contains(source: Source, point: Point) -> bool:
 
 def _contains_similar(source: Source, point: Point) -> bool:
     """Return whether a file has a point on the same subject as `point`, even one that differs from it."""
-    return any(likeness(other.meaning, point.meaning) >= CLOSE for other in points(source.text))
+    return any(topic_similarity(other.meaning, point.meaning) >= CLOSE for other in points(source.text))
 
 
 def _share_in(checklist: Checklist, keys: set[tuple[str, ...]]) -> float:

@@ -13,8 +13,8 @@ from rolegen.core.source import Source
 from rolegen.lint.drift.guideline_history import GuidelineHistory
 from rolegen.lint.drift.lines import as_point
 from rolegen.project.history import Commit
+from rolegen.prose.mention_context import mention_context
 from rolegen.prose.sentences import is_command, is_path
-from rolegen.prose.stance import stance
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]+")
@@ -83,7 +83,7 @@ def _uses(text: str, name: str) -> list[int]:
         return []
     pattern = rf"(?:`|^[ \t$]*)({re.escape(name)})(?=`|[ \t]*(?:$|[#>&|;]))"
     matches = re.finditer(pattern, text, re.MULTILINE)
-    return [match.start(1) for match in matches if stance(text, *match.span(1)).is_relied_on]
+    return [match.start(1) for match in matches if mention_context(text, *match.span(1)).is_relied_on]
 
 
 def _is_distinctive_name(name: str) -> bool:

@@ -46,14 +46,14 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
 from rolegen.lint.finding import finding
-from rolegen.lint.highlight import order_place
+from rolegen.lint.highlight import instruction_place
 from rolegen.lint.provenance import Provenance, locate
 from rolegen.project.model import Project
 from rolegen.prose import markdown
-from rolegen.prose.orders import Order
-from rolegen.prose.reading import reading
+from rolegen.prose.analysis import analyse_prompt
+from rolegen.prose.instructions import Instruction
 from rolegen.prose.references import reference
-from rolegen.spec.references import Referenced
+from rolegen.spec.references import ReferencedFiles
 
 ID = rule_ids.BROKEN_REFERENCE
 SEVERITY: Severity = "warning"
@@ -72,10 +72,10 @@ _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?
 _LINE_ANCHOR = re.compile(r"L\d+.*")
 
 # For each role, the paths that do not exist, each with the instruction that names it.
-_MissingFiles = dict[RoleFile, dict[str, Order]]
+_MissingFiles = dict[RoleFile, dict[str, Instruction]]
 
 
-def _missing_heading(project: Project, order: Order, file: str) -> str | None:
+def _missing_heading(project: Project, order: Instruction, file: str) -> str | None:
     """Return the section that an instruction names, if the Markdown file has no such section."""
     heading = reference(order.subject).anchor
     if not heading and len(order.sentence.paths) == 1 and (quoted := _SECTION.search(order.sentence.text)):
@@ -90,7 +90,7 @@ def _missing_heading(project: Project, order: Order, file: str) -> str | None:
     return None if any(slug in markdown.slug(title) for title in titles) else heading
 
 
-def _may_be_task_input(path: str, order: Order) -> bool:
+def _may_be_task_input(path: str, order: Instruction) -> bool:
     """Return whether a name may mean a file that comes with the task, such as `results.json`.
 
     A path with a folder, an upper-case name, and a Markdown file in a short sentence are treated as project files.
@@ -106,7 +106,12 @@ def _may_be_from_another_repo(project: Project, role: RoleFile, path: str) -> bo
     That is so if the full history never had the file, its folder does not exist, and the role names few files here.
     """
     history = project.history
-    if not history.revisions or history.gap or path in history.revisions or Provenance(project).is_repo_specific(role):
+    if (
+        not history.revisions
+        or history.incomplete_reason
+        or path in history.revisions
+        or Provenance(project).is_repo_specific(role)
+    ):
         return False
     folder = posixpath.dirname(path)
     return not folder or not project.workspace.is_folder(folder)
@@ -117,7 +122,7 @@ def _check_prompt(project: Project, role: RoleFile, outputs: set[str], missing: 
 
     `outputs` are the names of the files that roles write, which need not exist yet.
     """
-    orders_by_subject = {order.subject: order for order in reading(role.prompt.text).reads}
+    orders_by_subject = {order.subject: order for order in analyse_prompt(role.prompt.text).reads}
     for order in orders_by_subject.values():
         named = reference(order.subject)
         path, name = named.path, named.name
@@ -126,7 +131,9 @@ def _check_prompt(project: Project, role: RoleFile, outputs: set[str], missing: 
         if file := locate(project, role, path):
             if heading := _missing_heading(project, order, file):
                 message = f"`{role.name}` is told to read the section `{heading}`, which {path} does not have"
-                found = finding(role, order_place(role.prompt, order), message, "name a heading that the file has")
+                found = finding(
+                    role, instruction_place(role.prompt, order), message, "name a heading that the file has"
+                )
                 yield found._replace(related=(Related(Place(path), "the file"),))
         elif not _may_be_task_input(path, order) and not project.paths.ending_in(path):
             missing.setdefault(role, {})[path] = order
@@ -150,14 +157,14 @@ def _missing_file_findings(project: Project, missing: _MissingFiles) -> Iterator
             suggestion = _suggested_path(project, path)
             hint = f"did you mean `{suggestion}`?" if suggestion else "restore the file, or remove it from the prompt"
             message = f"`{role.name}` is told to read `{path}`, which does not exist"
-            found = finding(role, order_place(role.prompt, orders[path]), message, hint)
+            found = finding(role, instruction_place(role.prompt, orders[path]), message, hint)
             is_doubtful = _may_be_from_another_repo(project, role, path)
             yield found._replace(subject=path, severity="note" if is_doubtful else None)
 
 
 def _output_names(project: Project) -> set[str]:
     """Return the last part of each path that a prompt tells its role to write, and of each glob in a zone."""
-    paths = [order.subject for role in project.roles for order in reading(role.prompt.text).writes]
+    paths = [order.subject for role in project.roles for order in analyse_prompt(role.prompt.text).writes]
     paths += [glob for spec in project.specs for role in spec.roles for glob in role.zone]
     return {path.rpartition("/")[2] for path in paths}
 
@@ -167,11 +174,11 @@ def check(project: Project) -> Iterator[Finding]:
     for problem in project.guidelines.unreadable:
         yield problem._replace(message=f"this guideline file could not be checked: {problem.message}")
     outputs = _output_names(project)
-    referenced = Referenced(project.workspace)
+    referenced = ReferencedFiles(project.workspace)
     missing: _MissingFiles = {}
     for role in project.roles:
         if role.declared:
             yield from (problem._replace(role=role.name) for problem in referenced.faults(role.declared.rules))
-        if reading(role.prompt.text).reads and not project.is_loose(role):
+        if analyse_prompt(role.prompt.text).reads and not project.is_loose(role):
             yield from _check_prompt(project, role, outputs, missing)
     yield from _missing_file_findings(project, missing)

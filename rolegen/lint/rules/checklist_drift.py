@@ -113,7 +113,7 @@ def _changed_points(role: RoleFile, copy: Copy, history: GuidelineHistory) -> It
         elif history.never_matched(role, source, pair):
             yield _difference_finding(role, source, pair, "; git shows that they never matched", is_certain=False)
         else:
-            yield _difference_finding(role, source, pair, "", is_certain and pair.likeness >= CLOSE)
+            yield _difference_finding(role, source, pair, "", is_certain and pair.topic_similarity >= CLOSE)
 
 
 def _omission_finding(role: RoleFile, copy: Copy, omitted: list[Point], commit: Commit | None) -> Finding:

@@ -53,4 +53,4 @@ def check(project: Project) -> Iterator[Finding]:
             message = f"{other.title} also loads `{role.name}` from this file, and lets it edit: "
             message += f"it does not enforce `{key}`"
             hint = f"{other.format.readonly_hint} here, or give the role its own file in {other.layout.agents_dir}"
-            yield finding(role, role.rights_place(), message, hint)
+            yield finding(role, role.permissions_place(), message, hint)

@@ -38,9 +38,9 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
-from rolegen.prose.duties import gives_verdict_form
+from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.language import language
-from rolegen.prose.reading import reading
+from rolegen.prose.role_kind import has_verdict_format
 
 ID = rule_ids.MISSING_VERDICT_FORMAT
 SEVERITY: Severity = "warning"
@@ -48,9 +48,9 @@ SEVERITY: Severity = "warning"
 
 def _reads_format_from_file(project: Project, role: RoleFile) -> bool:
     """Return whether the role is told to read a guideline file that gives a verdict's format."""
-    for order in reading(role.prompt.text).reads:
+    for order in analyse_prompt(role.prompt.text).reads:
         source = project.guidelines.sources.get(order.subject.partition("#")[0])
-        if source and gives_verdict_form(source.text):
+        if source and has_verdict_format(source.text):
             return True
     return False
 
@@ -62,7 +62,7 @@ def check(project: Project) -> Iterator[Finding]:
         # Render adds the format for a spec's verifier, unless it has `verdict: none`.
         if declared and declared.kind == "verifier" and (declared.verdict or not declared.node.get("verdict")):
             continue
-        if gives_verdict_form(prompt) or language(prompt) not in ("en", "ru"):
+        if has_verdict_format(prompt) or language(prompt) not in ("en", "ru"):
             continue
         if role.values.get("skills") or _reads_format_from_file(project, role):  # a skill may give the format
             continue

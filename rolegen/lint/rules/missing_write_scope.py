@@ -42,8 +42,8 @@ from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import UserHooks
 from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer
+from rolegen.prose.analysis import scope
 from rolegen.prose.language import language
-from rolegen.prose.reading import scope
 
 ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
@@ -65,7 +65,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         stated = scope(role.prompt.text, role.description)
         readonly_hint = CLIENTS[role.client].format.readonly_hint
-        place = role.rights_place()
+        place = role.permissions_place()
         cause = f" ({role.editing_cause})" if role.editing_cause else ""
         if stated.nothing:
             message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"

@@ -47,7 +47,7 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
-from rolegen.prose.reading import scope
+from rolegen.prose.analysis import scope
 from rolegen.runtime.kernel import globs
 
 ID = rule_ids.OVERLAPPING_ZONES

@@ -61,13 +61,13 @@ def _compare_with_render(spec: Spec) -> Iterator[Finding]:
     if plan.upgrades - blocked:
         message = "some files were rendered by another release of rolegen"
         yield Finding(spec.source.place(), message, "run `rolegen render` to bring them up to date", severity="note")
-    reported_separately = {imported.FILE, *blocked, *plan.adopted, *plan.upgrades}
+    reported_separately = {imported.FILE, *blocked, *plan.imported_digests, *plan.upgrades}
     by_role: dict[str | None, list[Related]] = {}
     for change in plan.changes:
         if change.path not in reported_separately:
             file = Related(Place(change.path), _FILE_STATES[change.verb])
             by_role.setdefault(plan.owners.get(change.path), []).append(file)
-    if plan.adopted:
+    if plan.imported_digests:
         yield Finding(spec.source.place(), "the imported roles have not been rendered yet", "run `rolegen render`")
     roles = {role.name: role for role in spec.roles}
     for name, files in by_role.items():

@@ -59,19 +59,19 @@ from rolegen.lint.drift.difference import difference
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import contrast, prompt_place
 from rolegen.project.model import Project
-from rolegen.prose.meaning import likeness, meaning
-from rolegen.prose.patterns import Lazy
+from rolegen.prose.analysis import analyse_prompt, scope
+from rolegen.prose.meaning import meaning, topic_similarity
+from rolegen.prose.patterns import LazyPattern
 from rolegen.prose.points import Point
-from rolegen.prose.reading import reading, scope
 from rolegen.prose.sentences import sentences
 
 ID = rule_ids.TWIN_DRIFT
 SEVERITY: Severity = "warning"
 
 # Matches text that is expected to differ between clients, such as "use the Grep tool" or a client's name.
-_CLIENT_SPECIFIC = Lazy(
+_CLIENT_SPECIFIC = LazyPattern(
     r"(?i:agents\.md|\bmcp|\btools?\b|\bskills?\b|\bmodel\b|generated|spawn)"
-    + "".join(f"|(?i:{client.name})|{client.format.own_words}" for client in CLIENTS.values())
+    + "".join(f"|(?i:{client.name})|{client.format.client_terms}" for client in CLIENTS.values())
 )
 # The `likeness`, from 0 to 1, from which two sentences are treated as versions of one statement.
 _SAME_STATEMENT = 0.6
@@ -105,7 +105,7 @@ def _not_in(statements: list[Point], others: list[Point]) -> list[Point]:
 
 def _refers_to_shared_prompt(role: RoleFile) -> bool:
     """Return whether the prompt names a file that may contain its instructions, such as `prompts/triage.md`."""
-    paths = reading(role.prompt.text).paths
+    paths = analyse_prompt(role.prompt.text).paths
     return any(re.search(r"agents?/|prompts?/|roles?/|SKILL", path) or role.name in path for path in paths)
 
 
@@ -114,8 +114,8 @@ def _changed_statement(
 ) -> Finding | None:
     """Return a finding for the first statement that both prompts have, but with a different meaning."""
     for point in only_twin:
-        closest = max(only_first, key=lambda other: likeness(other.meaning, point.meaning), default=None)
-        if closest is None or likeness(closest.meaning, point.meaning) < _SAME_STATEMENT:
+        closest = max(only_first, key=lambda other: topic_similarity(other.meaning, point.meaning), default=None)
+        if closest is None or topic_similarity(closest.meaning, point.meaning) < _SAME_STATEMENT:
             continue
         if found := difference(closest.meaning, point.meaning):
             quoted = contrast(found.copy, found.original, f"for {CLIENTS[first.client].title}")
@@ -153,7 +153,7 @@ def _compare_descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
         return None
     one, other = meaning(first.description), meaning(twin.description)
     shared = len(one.topic & other.topic) / max(1, min(len(one.topic), len(other.topic)))
-    differs_in_meaning = likeness(one, other) >= _SAME_STATEMENT and difference(one, other)
+    differs_in_meaning = topic_similarity(one, other) >= _SAME_STATEMENT and difference(one, other)
     if shared >= _SAME_SUBJECT_SHARE and not differs_in_meaning:
         return None
     message = f"`{twin.name}` has a different description for {CLIENTS[first.client].title}"

@@ -37,8 +37,8 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import UserHooks
 from rolegen.project.model import Project
-from rolegen.prose.reading import scope
-from rolegen.render.enforcement import advice_only
+from rolegen.prose.analysis import scope
+from rolegen.render.enforcement import unenforced_clients
 
 ID = rule_ids.UNENFORCED_SCOPE
 SEVERITY: Severity = "note"
@@ -48,7 +48,7 @@ def check(project: Project) -> Iterator[Finding]:
     user_hooks = UserHooks(project)
     for role in project.roles:
         if role.declared:
-            clients = advice_only(project.spec_of(role.declared), role.declared)
+            clients = unenforced_clients(project.spec_of(role.declared), role.declared)
             if clients and not role.declared.main:  # the guard cannot enforce the main agent's zone either
                 titles = ", ".join(CLIENTS[name].title for name in clients)
                 message = f"the zone of `{role.name}` is not enforced on {titles}"
@@ -57,7 +57,7 @@ def check(project: Project) -> Iterator[Finding]:
         hint = "to enforce its zone, run `rolegen import` and add `enforce: true` to the spec"
         if role.says_readonly and not role.can_edit and role.has_shell:
             message = f"`{role.name}` has no editing tool, but its shell can write anywhere"
-            yield finding(role, role.rights_place(), message, hint)
+            yield finding(role, role.permissions_place(), message, hint)
         has_unchecked_edits = role.can_edit and not role.says_readonly and not user_hooks.check_edits_of(role)
         if has_unchecked_edits and (zone := scope(role.prompt.text, "").zone):
             message = f"the zone of `{role.name}` is not enforced: nothing stops a write outside it"

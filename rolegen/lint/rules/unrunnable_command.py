@@ -33,9 +33,9 @@ from rolegen.clients import CLIENTS
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding
-from rolegen.lint.highlight import order_place
+from rolegen.lint.highlight import instruction_place
 from rolegen.project.model import Project
-from rolegen.prose.reading import reading
+from rolegen.prose.analysis import analyse_prompt
 
 ID = rule_ids.UNRUNNABLE_COMMAND
 SEVERITY: Severity = "warning"
@@ -45,7 +45,7 @@ def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
         if role.has_shell or "mcp__" in str(role.values.get("tools", "")):
             continue
-        orders = reading(role.prompt.text).runs
+        orders = analyse_prompt(role.prompt.text).runs
         if not orders:
             continue
         first = orders[0]
@@ -53,4 +53,4 @@ def check(project: Project) -> Iterator[Finding]:
         message = f"`{role.name}` is told to run {command}, but has no shell"
         add_shell = "set `shell: true`" if role.declared else CLIENTS[role.client].format.shell_hint
         hint = f"{add_shell}, or have the caller run the command and pass on its output"
-        yield finding(role, order_place(role.prompt, first), message, hint)
+        yield finding(role, instruction_place(role.prompt, first), message, hint)

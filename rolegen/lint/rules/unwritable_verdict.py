@@ -36,10 +36,10 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity
 from rolegen.lint.finding import finding
-from rolegen.lint.highlight import order_place
+from rolegen.lint.highlight import instruction_place
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
-from rolegen.prose.reading import reading
+from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.scope import as_glob
 from rolegen.runtime.kernel import globs
 
@@ -89,14 +89,14 @@ def check(project: Project) -> Iterator[Finding]:
             yield denied
             continue
         # Only the first file that a role cannot write is reported.
-        for order in reading(role.prompt.text).writes:
+        for order in analyse_prompt(role.prompt.text).writes:
             path = order.subject
             if problem := _reason_and_hint(role, path):
                 reason, hint = problem
                 file = f"`{path}`" if path else "a file"
                 message = f"`{role.name}` is told to write {file}, but {reason}"
-                yield finding(role, order_place(role.prompt, order), message, hint)
+                yield finding(role, instruction_place(role.prompt, order), message, hint)
                 break
-            if path and (denied := _denied_by_settings(project, role, order_place(role.prompt, order), path)):
+            if path and (denied := _denied_by_settings(project, role, instruction_place(role.prompt, order), path)):
                 yield denied
                 break

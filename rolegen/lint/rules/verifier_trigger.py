@@ -36,8 +36,8 @@ from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
-from rolegen.prose.duties import fires_on_completion, waits_for_request
 from rolegen.prose.language import language
+from rolegen.prose.role_kind import is_called_on_completion, is_called_on_request
 
 ID = rule_ids.VERIFIER_TRIGGER
 SEVERITY: Severity = "warning"
@@ -48,7 +48,7 @@ def check(project: Project) -> Iterator[Finding]:
         text = role.description
         if language(text) not in ("en", "ru") or not states_condition(text):
             continue
-        if waits_for_request(text) and not fires_on_completion(text):
+        if is_called_on_request(text) and not is_called_on_completion(text):
             message = f"`{role.name}` is called only when someone asks for it"
             hint = 'have it called for all finished work: "Use when work is claimed done, before the task is closed."'
             yield finding(role, role.place("description"), message, hint)

@@ -63,7 +63,7 @@ def find(evidence: Evidence) -> Iterator[Stale]:
     for role in evidence.roles:
         found += [(role, name, place) for name, place in _preloaded_skills(role) if name in gone]
         for mention, _ in mentions(role, pattern):
-            if _is_a_name(mention, gone[mention.text][0]) and mention.stance.is_relied_on:
+            if _is_a_name(mention, gone[mention.text][0]) and mention.context.is_relied_on:
                 found.append((role, mention.text, mention.place))
     moves = history.successors({gone[name][1] for _, name, _ in found})
     for role, name, place in found:

@@ -7,7 +7,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
 from rolegen.project.codebase import Codebase, Terms
 from rolegen.project.history import Revision
-from rolegen.project.layout import is_setup
+from rolegen.project.layout import is_client_config
 
 # snake_case, camelCase and PascalCase with two parts or more: one word alone is too often plain English.
 _NAME = re.compile(
@@ -97,11 +97,11 @@ def _in_any_version(value: str) -> str:
 
 def find(evidence: Evidence) -> Iterator[Stale]:
     history = evidence.history
-    if all(map(is_setup, evidence.files)) and not history.deleted_files:
+    if all(map(is_client_config, evidence.files)) and not history.deleted_files:
         return
     own_files = {source.path for role in evidence.roles for source in role.sources}
     code = Codebase(
-        evidence.project.workspace, evidence.files, history, lambda path: is_setup(path) or path in own_files
+        evidence.project.workspace, evidence.files, history, lambda path: is_client_config(path) or path in own_files
     )
     written = [revision.commit for path in own_files for revision in history.revisions.get(path, ())]
     revisions = code.replaced_since(written)
@@ -109,7 +109,7 @@ def find(evidence: Evidence) -> Iterator[Stale]:
     named = [entry for role in roles for entry in _named(role)]
     absent = code.absent({mention.text for _, mention in named})
     missing = [(role, mention) for role, mention in named if mention.text in absent]
-    missing = [(role, m) for role, m in missing if not _is_defined_in_prompt(role, m.text) and m.stance.is_relied_on]
+    missing = [(role, m) for role, m in missing if not _is_defined_in_prompt(role, m.text) and m.context.is_relied_on]
     if missing:
         yield from _removed(evidence, code, missing, revisions)
     versioned = [

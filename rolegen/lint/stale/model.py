@@ -13,7 +13,7 @@ from rolegen.project.history import Commit
 from rolegen.project.manifests import Manifest, is_manifest, read_manifest
 from rolegen.project.model import Project
 from rolegen.project.paths import with_folders
-from rolegen.prose.stance import Stance, stance
+from rolegen.prose.mention_context import MentionContext, mention_context
 
 _MAX_MANIFESTS = 300
 
@@ -30,8 +30,8 @@ class Mention(NamedTuple):
         return self.start + len(self.text)
 
     @property
-    def stance(self) -> Stance:
-        return stance(self.excerpt.text, self.start, self.end)
+    def context(self) -> MentionContext:
+        return mention_context(self.excerpt.text, self.start, self.end)
 
     @property
     def is_quoted(self) -> bool:

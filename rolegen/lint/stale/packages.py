@@ -59,7 +59,7 @@ def _contradicted(evidence: Evidence) -> Iterator[Stale]:
             asked = {path: m.packages[package] for path, m in evidence.manifests.items() if m and package in m.packages}
             if not asked or any(_allows(package, version, said, is_minimum) for version in asked.values()):
                 continue
-            if not mention.stance.is_relied_on:
+            if not mention.context.is_relied_on:
                 continue
             path = min(asked, key=len)
             explanation = f"does not match {path}, which requires {asked[path]}"
@@ -118,7 +118,7 @@ def _dropped(evidence: Evidence) -> Iterator[Stale]:
     for role in evidence.roles:
         for mention, _ in mentions(role, pattern):
             path, commit = gone[mention.text.lower()]
-            if not _is_a_name(mention) or not mention.stance.is_relied_on:
+            if not _is_a_name(mention) or not mention.context.is_relied_on:
                 continue
             if evidence.provenance.said_before(role, mention.text, commit) or evidence.provenance.is_repo_specific(
                 role

@@ -142,7 +142,7 @@ def _was_meant(deleted: DeletedPaths, gone: DeletedMention) -> bool:
 
 def _reportable(project: Project, deleted: DeletedPaths, named: list[DeletedMention]) -> list[DeletedMention]:
     """Return the mentions to report. If one role meant a deleted file, so did each role that gives its full path."""
-    relied_on = [gone for gone in named if gone.mention.stance.is_relied_on]
+    relied_on = [gone for gone in named if gone.mention.context.is_relied_on]
     meant = {gone for gone in relied_on if _was_meant(deleted, gone)}
     proven = {gone.path for gone in meant}
     reportable = [gone for gone in relied_on if gone in meant or (gone.is_specific and gone.path in proven)]
@@ -166,7 +166,7 @@ def find(evidence: Evidence) -> Iterator[Stale]:
         return
     deleted = DeletedPaths(evidence)
     named = [gone for role in evidence.roles for gone in deleted.named_by(role)]
-    made = {gone.path for gone in named if gone.mention.stance.is_made}
+    made = {gone.path for gone in named if gone.mention.context.is_created}
     reportable = _reportable(evidence.project, deleted, named)
     moves = evidence.history.successors({file for gone in reportable for file in deleted.files_under(gone.path)})
     for role, mention, path, is_exact in reportable:

@@ -30,6 +30,6 @@ def find(evidence: Evidence) -> Iterator[Stale]:
             if route not in gone or any(f"{other}/".startswith(f"{route}/") for other in existing):
                 continue
             deletion = gone[route]
-            if mention.stance.is_relied_on and evidence.provenance.said_before(role, mention.text, deletion.commit):
+            if mention.context.is_relied_on and evidence.provenance.said_before(role, mention.text, deletion.commit):
                 explanation = f"is a route that no longer exists: {deletion.path} was deleted in {deletion.commit}"
                 yield Stale(role, mention.place, mention.text, explanation)

@@ -30,10 +30,10 @@ def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
             task, current = found[3], evidence.manifests
             noun = "script" if runner == "npm" else "target"
             own = {path: manifest for path, manifest in current.items() if manifest and manifest.runner == runner}
-            if any(m.is_open or task in m.tasks or task in m.packages for m in own.values()):
+            if any(m.may_have_more_tasks or task in m.tasks or task in m.packages for m in own.values()):
                 continue
-            is_code = mention.is_quoted or mention.stance.language is not None
-            if not (is_code or found[2]) or not mention.stance.is_relied_on:
+            is_code = mention.is_quoted or mention.context.language is not None
+            if not (is_code or found[2]) or not mention.context.is_relied_on:
                 continue
             past = (entry for entry in evidence.past_manifests if entry[1].runner == runner and task in entry[1].tasks)
             path, before, commit = next(past, (None, None, None))
@@ -68,7 +68,7 @@ def _replaced_managers(evidence: Evidence) -> Iterator[Stale]:
             gone = next(filter(None, map(evidence.history.deleted_files.get, _LOCK_FILES[manager])), None)
             if not gone or not others or manager in used or others[0] in role.prompt.text.split():
                 continue
-            if mention.stance.is_relied_on and evidence.provenance.said_before(role, manager, gone.commit):
+            if mention.context.is_relied_on and evidence.provenance.said_before(role, manager, gone.commit):
                 explanation = f"was replaced by `{others[0]}`: {gone.path} was deleted in {gone.commit}"
                 yield Stale(role, mention.place, manager, explanation)
 

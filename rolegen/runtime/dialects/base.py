@@ -30,7 +30,7 @@ class Dialect:
     reply_key = "last_assistant_message"
     session_key = "session_id"
 
-    names_writer = True
+    names_role_in_hooks = True
     """Whether a tool call says which role makes it."""
     can_send_back = True
     """Whether a role that stops can be made to continue. If not, the message goes to its caller."""
@@ -42,7 +42,7 @@ class Dialect:
         name = payload["hook_event_name"]
         role, agent = payload.get(self.role_key), payload.get(self.agent_key)
         event = Event(root, self.client, name, role, agent, payload.get("cwd") or root)
-        event.names_writer = self.names_writer
+        event.names_role_in_hooks = self.names_role_in_hooks
         event.session = str(payload.get(self.session_key) or "")
         if name.lower() == "pretooluse":
             event.tool = payload.get("tool_name") or ""

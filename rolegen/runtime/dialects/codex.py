@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _FILE_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
-def patched(patch: str) -> tuple[str, ...]:
+def files_in_patch(patch: str) -> tuple[str, ...]:
     """Return the files that a patch changes, including the source and the target of a move."""
     lines = (line.strip() for line in patch.split("\n"))
     return tuple(line.partition(":")[2].strip() for line in lines if line.startswith(_FILE_HEADERS))
@@ -41,9 +41,9 @@ class Codex(Dialect):
             event.kind, event.spawned_role = "spawn", arguments.get("agent_type")
             event.how_to_hide_history = _how_to_hide_history(event.tool, arguments)
         elif event.tool == "apply_patch":
-            event.kind, event.targets = "edit", patched(event.command)
+            event.kind, event.targets = "edit", files_in_patch(event.command)
         elif "*** Begin Patch" in event.command and "apply_patch" in event.command:
-            event.targets = patched(event.command)  # Codex turns such a command into an edit
+            event.targets = files_in_patch(event.command)  # Codex turns such a command into an edit
 
 
 DIALECT = Codex()

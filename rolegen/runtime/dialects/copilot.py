@@ -6,7 +6,7 @@ import json
 
 from ..event import Event
 from .base import Dialect
-from .codex import patched
+from .codex import files_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Copilot(Dialect):
             tool_args = json.loads(tool_args) if tool_args.startswith("{") else {"input": tool_args}
         arguments: Payload = tool_args if isinstance(tool_args, dict) else {}
         if event.tool == "apply_patch":
-            event.kind, event.targets = "edit", patched("\n".join(map(str, arguments.values())))
+            event.kind, event.targets = "edit", files_in_patch("\n".join(map(str, arguments.values())))
         elif event.tool in (*_EDIT_TOOLS, *self.shell_tools) and arguments.get("command") != "view":
             self.read_tool_call(event, arguments)
         else:

@@ -17,7 +17,7 @@ class Cursor(Dialect):
     agent_key = "subagent_id"
     reply_key = "summary"
     session_key = "conversation_id"
-    names_writer = False
+    names_role_in_hooks = False
     can_send_back = False
     has_reliable_stop = False
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .base import Dialect
-from .codex import patched
+from .codex import files_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ class OpenCode(Dialect):
     def read_tool_call(self, event: Event, arguments: Payload) -> None:
         super().read_tool_call(event, {**arguments, "path": arguments.get("filePath")})
         if "patchText" in arguments:
-            event.kind, event.targets = "edit", patched(str(arguments["patchText"]))
+            event.kind, event.targets = "edit", files_in_patch(str(arguments["patchText"]))
 
     def deny(self, reason: str) -> Payload:
         return {"reason": f"rolegen: {reason}"}

@@ -67,7 +67,7 @@ class Zones:
                 return name
         return None
 
-    def objection(self, name: str | None, path: str) -> str | None:
+    def denial_reason(self, name: str | None, path: str) -> str | None:
         """Return why the role may not write `path`, which is relative to the root. Return None if it may.
 
         The main agent (None) and agents that are not in the spec may write anything except verdicts and receipts.
@@ -89,7 +89,7 @@ class Zones:
             return None
         return f"`{path}` is outside the zone of `{name}`. {_advice(role)}"
 
-    def objection_outside_project(self, name: str | None, path: str) -> str | None:
+    def denial_reason_outside_project(self, name: str | None, path: str) -> str | None:
         """Return why the role may not write an absolute path outside the project. Return None if it may."""
         role = self.roles.get(name or "")
         if not role or role["write"] in _UNRESTRICTED:

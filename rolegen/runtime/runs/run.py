@@ -42,8 +42,8 @@ class Run:
         """The files that this role wrote with an editing tool."""
         self.edited_by_others = self._edited_files(other_entries)
         # If the client does not say who makes a tool call, any agent may have run a command.
-        self.may_have_used_shell = _has_event(own_entries, "shell") or not event.names_writer
-        self.others_may_have_used_shell = _has_event(other_entries, "shell") or not event.names_writer
+        self.may_have_used_shell = _has_event(own_entries, "shell") or not event.names_role_in_hooks
+        self.others_may_have_used_shell = _has_event(other_entries, "shell") or not event.names_role_in_hooks
         self.was_sent_back = _has_event(own_entries, "sent-back")
 
     def _edited_files(self, entries: list[journal.Entry]) -> set[Location]:
@@ -64,13 +64,13 @@ class Run:
         if not (self.may_have_used_shell or is_only_suspect):
             return []
         candidates = [path for path, change in self.changed.items() if not self._is_change_by_others(path, change)]
-        return [path for path in candidates if self.zones.objection(self.event.role, path)]
+        return [path for path in candidates if self.zones.denial_reason(self.event.role, path)]
 
     def _is_change_by_others(self, path: str, change: str) -> bool:
         """Return whether the change is attributed to the guard or to another agent."""
         if path.startswith(f"{RECEIPTS}/"):
             return change != "deleted"  # the guard writes receipts for other runs, but never deletes one
-        if self.others_may_have_used_shell and self.event.names_writer and self.zones.verdict_owner(path):
+        if self.others_may_have_used_shell and self.event.names_role_in_hooks and self.zones.verdict_owner(path):
             return True  # another verifier may have written its verdict through the shell
         return Location(self.root, path) in self.edited_by_others
 
@@ -118,7 +118,7 @@ class Run:
 
     def is_author_inferred(self, verdict: Location) -> bool:
         """Return whether the hooks could not tell for certain that this run wrote the verdict."""
-        if not self.event.names_writer:
+        if not self.event.names_role_in_hooks:
             return True
         if not verdict.path or verdict in self.edited:
             return False

@@ -1,6 +1,6 @@
 import pytest
 
-from rolegen.prose.orders import builds, reads, runs, writes
+from rolegen.prose.instructions import builds, reads, runs, writes
 from rolegen.prose.sentences import sentences
 
 

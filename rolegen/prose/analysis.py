@@ -3,34 +3,34 @@
 from functools import cached_property
 
 from rolegen.core.cache import cached
-from rolegen.prose import orders
-from rolegen.prose.orders import Order
+from rolegen.prose import instructions
+from rolegen.prose.instructions import Instruction
 from rolegen.prose.scope import Scope, stated_scope
 from rolegen.prose.sentences import sentences
 
 _UPDATE_VERBS = ("update", "edit", "append", "log", "обнови", "допиши")
 
 
-class Reading:
+class PromptAnalysis:
     """The instructions and the paths in one prompt. Each property is computed on first use."""
 
     def __init__(self, prompt: str) -> None:
         self._sentences = sentences(prompt)
 
     @cached_property
-    def writes(self) -> list[Order]:
+    def writes(self) -> list[Instruction]:
         """The instructions to write a file."""
-        return orders.writes(self._sentences)
+        return instructions.writes(self._sentences)
 
     @cached_property
-    def runs(self) -> list[Order]:
+    def runs(self) -> list[Instruction]:
         """The instructions to run a command."""
-        return orders.runs(self._sentences)
+        return instructions.runs(self._sentences)
 
     @cached_property
-    def reads(self) -> list[Order]:
+    def reads(self) -> list[Instruction]:
         """The instructions to read a file."""
-        return orders.reads(self._sentences)
+        return instructions.reads(self._sentences)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -39,9 +39,9 @@ class Reading:
 
 
 @cached
-def reading(prompt: str) -> Reading:
+def analyse_prompt(prompt: str) -> PromptAnalysis:
     """Return the analysis of a prompt. Roles with the same prompt share one result."""
-    return Reading(prompt)
+    return PromptAnalysis(prompt)
 
 
 @cached
@@ -59,12 +59,12 @@ def scope(prompt: str, description: str) -> Scope:
     in_description = stated_scope(description)
     if in_description.zone:
         return in_description
-    outputs = [order for order in reading(prompt).writes if order.subject and not _updates_existing_file(order)]
-    if outputs and not orders.builds(sentences(prompt)):
+    outputs = [order for order in analyse_prompt(prompt).writes if order.subject and not _updates_existing_file(order)]
+    if outputs and not instructions.builds(sentences(prompt)):
         return Scope(outputs[0].sentence, tuple(order.subject for order in outputs))
     return Scope(nothing=in_prompt.nothing or in_description.nothing)
 
 
-def _updates_existing_file(order: Order) -> bool:
+def _updates_existing_file(order: Instruction) -> bool:
     """Return whether this is a side task such as "Update CHANGELOG.md", which does not say where the main work goes."""
     return order.sentence.shape.startswith(_UPDATE_VERBS)

@@ -10,7 +10,7 @@ from rolegen.prose.patterns import words
 NOT, MUST, SHOULD, MAY, UPPER, LOWER = "<not>", "<must>", "<should>", "<may>", "<upper>", "<lower>"
 
 # Stop words, which are ignored: articles, auxiliaries, prepositions and very general verbs.
-FILLER = words(
+STOP_WORDS = words(
     """a an the this that these those it its they their them you your we our is are be been being was were am do
     does did has have had having will would get gets got to of in on at by for from with within into inside as
     and then also so than there here which who please just still all every each any always both whole entire

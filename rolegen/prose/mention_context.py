@@ -65,7 +65,7 @@ _CREATED = Bilingual(
 )
 
 
-class Stance(NamedTuple):
+class MentionContext(NamedTuple):
     """The words around a mention. They are in lower case, and code spans and paths are removed from them."""
 
     before: str
@@ -85,38 +85,38 @@ class Stance(NamedTuple):
         return f"{self.before} {self.after}"
 
     @property
-    def is_shown(self) -> bool:
+    def is_example(self) -> bool:
         """Whether the mention is in an example, or in a fence that shows an output format."""
         if any(_EXAMPLE.search(text) for text in (self.before, self.lead, self.heading)):
             return True
         return self.language is not None and any(_OUTPUT_FORMAT.search(text) for text in (self.lead, self.heading))
 
     @property
-    def is_known_gone(self) -> bool:
+    def is_obsolete_or_forbidden(self) -> bool:
         """Whether the text says that the thing is obsolete or removed, or that it must not be used."""
         if any(_OBSOLETE.search(text) for text in (self.clause, self.lead, self.heading)):
             return True
         return bool(_FORBIDDEN.search(self.before[-_NEGATION_CHARS:]))
 
     @property
-    def is_doubted(self) -> bool:
+    def may_not_exist(self) -> bool:
         """Whether the text allows that the thing may not exist, as in "if it exists" or "look for"."""
         if _MAY_NOT_EXIST.search(f"{self.lead}, {self.clause}"):
             return True
         return bool(_SEARCHED_FOR.search(f"{self.lead} {self.before}"))
 
     @property
-    def is_made(self) -> bool:
+    def is_created(self) -> bool:
         """Whether the role is told to create the file. This does not affect `is_relied_on`."""
         return any(_CREATED.search(text) for text in (self.before, self.lead, self.heading))
 
     @property
     def is_relied_on(self) -> bool:
         """Whether the prompt depends on the thing: it is not an example, obsolete, forbidden or optional."""
-        return not (self.is_shown or self.is_known_gone or self.is_doubted)
+        return not (self.is_example or self.is_obsolete_or_forbidden or self.may_not_exist)
 
 
-def stance(text: str, start: int, end: int) -> Stance:
+def mention_context(text: str, start: int, end: int) -> MentionContext:
     """Return the words around the mention `text[start:end]`."""
     line = text.count("\n", 0, start)
     outline = _outline(text)
@@ -137,7 +137,7 @@ def stance(text: str, start: int, end: int) -> Stance:
 
     before = _CLAUSE_END.split(_plain_words(before[-_CONTEXT_CHARS:]))[-1]
     after = _CLAUSE_END.split(_plain_words(after[:_CONTEXT_CHARS]))[0]
-    return Stance(before, after, _plain_words(lead), _plain_words(heading), block.language)
+    return MentionContext(before, after, _plain_words(lead), _plain_words(heading), block.language)
 
 
 def _plain_words(text: str) -> str:

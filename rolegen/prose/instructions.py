@@ -77,7 +77,7 @@ _BUILDS = Bilingual(
 _PATH_LIST = re.compile(rf"(?:{PATH}(?:,? (?:and |и |then )?)?)*")
 
 
-class Order(NamedTuple):
+class Instruction(NamedTuple):
     """An unconditional instruction to the role."""
 
     sentence: Sentence
@@ -85,7 +85,7 @@ class Order(NamedTuple):
     """The path or the command. It is empty if the sentence does not name one, as in "Run the tests"."""
 
 
-def writes(prompt: list[Sentence]) -> list[Order]:
+def writes(prompt: list[Sentence]) -> list[Instruction]:
     """Return the instructions to write a file, one for each path."""
     found = []
     for sentence in prompt:
@@ -97,11 +97,11 @@ def writes(prompt: list[Sentence]) -> list[Order]:
         if with_paths := _orders_for_paths(sentence, verb.end()):
             found += with_paths
         elif not shape.endswith(":"):
-            found.append(Order(sentence, ""))
+            found.append(Instruction(sentence, ""))
     return found
 
 
-def runs(prompt: list[Sentence]) -> list[Order]:
+def runs(prompt: list[Sentence]) -> list[Instruction]:
     """Return the instructions to run a command. A sentence gives at most one, with its first command."""
     found = []
     for sentence in prompt:
@@ -112,11 +112,11 @@ def runs(prompt: list[Sentence]) -> list[Order]:
         if verb[0].endswith(":") and not listed_commands:
             continue  # "Run these checks:" is followed by something other than commands.
         commands = sentence.commands + listed_commands
-        found.append(Order(sentence, commands[0] if commands else ""))
+        found.append(Instruction(sentence, commands[0] if commands else ""))
     return found
 
 
-def reads(prompt: list[Sentence]) -> list[Order]:
+def reads(prompt: list[Sentence]) -> list[Instruction]:
     """Return the instructions to read a file, one for each path.
 
     Unlike in `writes` and `runs`, a condition after the path also excludes it: "Read a.md if it exists".
@@ -151,13 +151,13 @@ def _is_unconditional(sentence: Sentence, end: int | None = None) -> bool:
     return not _NOT_FOR_THE_ROLE.search(sentence.heading)
 
 
-def _orders_for_paths(sentence: Sentence, start: int) -> list[Order]:
+def _orders_for_paths(sentence: Sentence, start: int) -> list[Instruction]:
     """Return an order for each path in the list of paths that begins at the offset `start` of the shape.
 
     If the sentence ends there, as "Read these files:" does, use the list items under it that start with a path.
     """
     if start == len(sentence.shape):
-        return [Order(item, item.paths[0]) for item in sentence.items if item.shape.startswith(PATH)]
+        return [Instruction(item, item.paths[0]) for item in sentence.items if item.shape.startswith(PATH)]
     path_list = _PATH_LIST.match(sentence.shape, start)
     end = path_list.end() if path_list else start
-    return [Order(sentence, path) for path in sentence.paths_between(start, end)]
+    return [Instruction(sentence, path) for path in sentence.paths_between(start, end)]

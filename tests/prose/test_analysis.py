@@ -1,11 +1,11 @@
 import pytest
 
 from rolegen.core.cache import Cache
-from rolegen.prose.reading import reading, scope
+from rolegen.prose.analysis import analyse_prompt, scope
 
 
 def test_a_reading_has_the_instructions_and_every_path():
-    found = reading("Read `a.md`. Run `make`. Write the report to `b.md`. Never open `c.md`.")
+    found = analyse_prompt("Read `a.md`. Run `make`. Write the report to `b.md`. Never open `c.md`.")
     assert [order.subject for order in found.reads] == ["a.md"]
     assert [order.subject for order in found.runs] == ["make"]
     assert [order.subject for order in found.writes] == ["b.md"]
@@ -14,7 +14,7 @@ def test_a_reading_has_the_instructions_and_every_path():
 
 def test_a_prompt_is_analysed_once():
     with Cache().active():
-        assert reading("Run `make`.") is reading("Run `make`.")
+        assert analyse_prompt("Run `make`.") is analyse_prompt("Run `make`.")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import re
 
 from rolegen.core.cache import cached
-from rolegen.prose.patterns import Bilingual, Lazy
+from rolegen.prose.patterns import Bilingual, LazyPattern
 
 # `verifies` looks for a verb of checking only in this many characters at the start of the prompt.
 _PROMPT_INTRO_CHARS = 300
@@ -19,7 +19,9 @@ _VERIFIER_NAME = Bilingual(
     r"verifier|(?:^|[-_~])verif(?:y|ication)$|gatekeeper|(?:^|[-_~])gate$", r"проверяющ|верификат"
 )
 # The name of a role that builds or coordinates: "review-fixer", "qa-engineer", "orchestrator".
-_OTHER_JOB_NAME = Lazy(r"fix|implement|writer|builder|develop|engineer|coder|orchestr|coordinat|respon|resolv|generat")
+_OTHER_JOB_NAME = LazyPattern(
+    r"fix|implement|writer|builder|develop|engineer|coder|orchestr|coordinat|respon|resolv|generat"
+)
 # A verb of checking: "review", "validate", "confirm".
 _CHECKING_VERB = Bilingual(r"\b(?:review|verif|audit|validat|check|judg|confirm)", r"провер|ревью|валидир")
 # "claimed done", "marks a task complete", "completion claims".
@@ -49,7 +51,7 @@ _VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:
     |REQUEST.CHANGES|CHANGES.REQU\w+|NEEDS.\w+|(?:IN)?COMPLETE|ПРИНЯТО|ОТКЛОНЕНО|ОДОБРЕНО)"""
 # A line that gives the form of a verdict: "PASS", "status: good | bad", "`ship` or `wait`", '"verdict":', or
 # "the report format is in docs/report.md". Unlike the patterns above, this one expects text in its original case.
-_VERDICT_FORMAT = Lazy(
+_VERDICT_FORMAT = LazyPattern(
     rf"""\b{_VALUES}\b | \b[A-ZА-Я_]{{2,}}[`"*]*~?(?:\||/|or|или)~?[`"*]*[A-ZА-Я_]{{2,}}\b.*(?i:verdict|first|вердикт)
     | (?i:(?:verdict|status|result|decision|outcome|вердикт|статус
         |итог)["'`*]*~?[:=]["'`*~<\[{{]*[\w~-]{{2,24}}["'`*]*~?(?:\||/|or~|или~))
@@ -93,17 +95,17 @@ def verifies(name: str, description: str, prompt: str) -> bool:
     return bool(_REVIEWER_NAME.search(name) and _VERDICT_ON_FIRST_LINE.search(prompt.lower()))
 
 
-def fires_on_completion(description: str) -> bool:
+def is_called_on_completion(description: str) -> bool:
     """Return whether the description suggests calling the role when work ends, as in "after each task"."""
     return bool(_COMPLETION_WORD.search(description.lower()))
 
 
-def waits_for_request(description: str) -> bool:
+def is_called_on_request(description: str) -> bool:
     """Return whether the description suggests calling the role on request, as in "when the user asks"."""
     return bool(_REQUEST_WORD.search(description.lower()))
 
 
 @cached
-def gives_verdict_form(prompt: str) -> bool:
+def has_verdict_format(prompt: str) -> bool:
     """Return whether the prompt gives the exact words or format of the verdict, as in "Reply PASS or FAIL"."""
     return any(_VERDICT_FORMAT.search(line[:_MAX_LINE_CHARS]) for line in prompt.split("\n"))

@@ -1,6 +1,6 @@
 import pytest
 
-from rolegen.prose.duties import fires_on_completion, gives_verdict_form, reviews, verifies, waits_for_request
+from rolegen.prose.role_kind import has_verdict_format, is_called_on_completion, is_called_on_request, reviews, verifies
 
 
 @pytest.mark.parametrize(
@@ -50,8 +50,8 @@ def test_verifies(name, description, prompt, expected):
     ],
 )
 def test_whether_a_role_is_called_on_completion_or_on_request(description, on_completion, on_request):
-    assert fires_on_completion(description) is on_completion
-    assert waits_for_request(description) is on_request
+    assert is_called_on_completion(description) is on_completion
+    assert is_called_on_request(description) is on_request
 
 
 @pytest.mark.parametrize(
@@ -69,4 +69,4 @@ def test_whether_a_role_is_called_on_completion_or_on_request(description, on_co
     ],
 )
 def test_gives_verdict_form(prompt, expected):
-    assert gives_verdict_form(prompt) is expected
+    assert has_verdict_format(prompt) is expected
