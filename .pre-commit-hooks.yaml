@@ -16,7 +16,7 @@
 - id: rolegen-gate
   name: rolegen gate check
   description: Fail if a changed file in `gate.covers`, or an accepted task, has no up-to-date passing verdict.
-  entry: rolegen gate check
+  entry: rolegen gate check --staged
   language: python
   pass_filenames: false
   always_run: true

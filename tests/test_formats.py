@@ -1,6 +1,7 @@
 """Files as earlier releases stored them. Every later one must go on reading these, so they are never regenerated."""
 
 import pytest
+from support.gating import unverified
 
 BASELINE = """\
 {"version": 1, "baseline": [{"path": ".claude/agents/scout.md", "rule": "title-description",
@@ -27,6 +28,12 @@ RECEIPT_2 = """\
  "checked": {"docs/task-a.md": "task:8a5a038033e820d4e2c7ab9c1aad992fe03af40bbfae6bd2bfe8983031f9f3e2"},
  "files": {}, "outside_zone": [], "inferred": false}
 """
+RECEIPT_3 = """\
+{"version": 3, "time": "2026-12-26T09:00:00.000000Z", "role": "v", "client": "claude", "value": "PASS", "passed": true,
+ "verdict": "v/task-a.md", "digest": "e528b7fe65e40da47c0ce93d7a67fea47971454280a11eef449ab7a0a9c87e57",
+ "checked": {"docs/task-a.md": "task:08e313581d56e259b49dea19dfcb7fbd73233957e5eb707dd03d46e299a75272"},
+ "files": {}, "unclear": [], "outside_zone": [], "inferred": false}
+"""
 JOURNAL = """\
 {"version": 1, "time": 10.0, "event": "start", "client": "codex", "role": "e", "agent": "1", "kind": "executor"}
 {"version": 1, "time": 40.0, "event": "stop", "client": "codex", "role": "v", "agent": "2", "kind": "verifier", \
@@ -52,7 +59,7 @@ def test_a_rendered_file_is_still_known_as_ours(project):
     assert "removed .claude/agents/old.md" in project.render(SPEC).out
 
 
-@pytest.mark.parametrize("receipt", [RECEIPT, RECEIPT_2])
+@pytest.mark.parametrize("receipt", [RECEIPT, RECEIPT_2, RECEIPT_3])
 def test_a_receipt_and_a_journal(project, receipt):
     project.render(SPEC)
     project.write("docs/task-a.md", "status: accepted\nDo it.\n")
@@ -61,3 +68,29 @@ def test_a_receipt_and_a_journal(project, receipt):
     project.write(".rolegen/local/journal.jsonl", JOURNAL)
     assert "1 accepted task, 0 blocked" in project.ok("gate", "check").out
     assert project.ok("gate", "log", "--format", "json").json["median_seconds_to_verdict"] == 30
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        '"version": 1, "checked": {"src/a.py": "19736001a2c39162d9ae1170cceddc3f2ad2e106e2b8818e4e660efc6c097614"}',
+        '"version": 1, "checked": {"src": "3b84e36d8c1e92f390144fb285519a055ae7f32826fc5adee350fc6cde1efc4b"}',
+        '"version": 2, "checked": {"src/a.py": "19736001a2c39162d9ae1170cceddc3f2ad2e106e2b8818e4e660efc6c097614"}',
+        '"version": 2, "checked": {"src": "3b84e36d8c1e92f390144fb285519a055ae7f32826fc5adee350fc6cde1efc4b"}',
+        '"version": 2, "checked": {"src": "other"},'
+        '"files": {"src/a.py": "19736001a2c39162d9ae1170cceddc3f2ad2e106e2b8818e4e660efc6c097614"}',
+        '"version": 3, "checked": {"src/a.py": "100644:601a4ea397a56c151e7b8990aaf0008c30870179"}',
+        '"version": 3, "checked": {"src": "d7d1f55c38cca3fde1f091c31f7a04f1c69fcf4dc574edfa32154566069e43df"}',
+        '"version": 3, "checked": {"src": "other"},'
+        '"files": {"src/a.py": "100644:601a4ea397a56c151e7b8990aaf0008c30870179"}',
+    ],
+)
+def test_a_receipt_for_a_covered_file(project, stored):
+    project.render(SPEC.replace("require_receipt: true", "require_receipt: true, covers: src/**"))
+    project.commit()
+    project.write("src/a.py", "A = 2\n")
+    project.write(".rolegen/receipts/a.json", f'{{"time": "2026", "role": "v", "passed": true, {stored}}}')
+    project.git("add", "-A")
+    assert unverified(project) == unverified(project, "--staged") == {}
+    project.write("src/a.py", "A = 3\n")
+    assert list(unverified(project)) == ["src/a.py"]

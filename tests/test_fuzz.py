@@ -12,7 +12,10 @@ from rolegen.clients.base import Context
 from rolegen.core import jsonedit
 from rolegen.core.source import Source
 from rolegen.gate import handoff
-from rolegen.runtime.kernel import checked, digests, replies, verdicts
+from rolegen.runtime.kernel import replies, verdicts
+from rolegen.runtime.kernel.contents import Contents
+from rolegen.runtime.kernel.entries import Resolver
+from rolegen.runtime.kernel.trees import WorkingTree
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "4"))))
 
@@ -81,14 +84,14 @@ def assert_refused_or_rendered(project):
 
 
 def test_verdicts_replies_hand_offs_and_plans(project, seed):
-    pick, tree = random.Random(seed), digests.Digests(str(project.root), [], [])
+    pick, resolver = random.Random(seed), Resolver(Contents(WorkingTree(str(project.root)), [], []))
     text = "verdict: PASS\nchecked: a.md, `src/*.py:3`, docs/\nRead:\n- a.md: why\nWrite: src/**\nlevel: L3\n"
     text += "FINDINGS:\n- HIGH a.md:1 — b — c\n## Expectations\n- AC-1: x. Verify: `y`\n"
     for number in range(300):
         sample = mutated(pick, text)
         verdict = verdicts.parse(sample, {"key": "verdict", "pass": ["PASS"], "fail": ["FAIL"]})
         assert not verdict.passed or "PASS" in sample.splitlines()[0]
-        assert not any(path.startswith(("..", "/")) for path in checked.read(tree, verdict.checked).paths)
+        assert not any(path.startswith(("..", "/")) for path in resolver.resolve(verdict.checked).paths)
         assert replies.faults(sample) and handoff.faults(sample, project.workspace)
         if number % 10 == 0:
             done = project.run("verify", project.write("a.md", sample.encode()), "--floor-only", "--format", "json")

@@ -99,3 +99,23 @@ def test_a_committed_hand_edit_of_an_old_file_can_still_be_imported(old_project)
     old_project.commit()
     old_project.ok("import", "--update")
     assert "Also read the changelog." in old_project.read("rolegen.yaml")
+
+
+@pytest.mark.parametrize("release", ["2adee4d"], indirect=True)
+def test_passes_on_covered_files_still_count(project, old_rolegen):
+    project.write("src/a.py", "A = 1\n")
+    project.write("src/b.py", "B = 1\n")
+    old_rolegen("init", "--preset", "pull-request")
+    old_rolegen("render")
+    base = project.commit()
+    project.write("src/a.py", "A = 2\n")
+    project.git("rm", "-q", "src/b.py")
+    fire(project, "SubagentStart", "verifier")
+    edit(project, "verifier", VERDICT)
+    project.write(VERDICT, "verdict: PASS\nchecked: src/\n")
+    assert reason(fire(project, "SubagentStop", "verifier")) is None
+    project.commit()
+    for _ in range(2):
+        assert "2 passed, 0 blocked" in project.ok("gate", "check", "--since", base).out
+        project.ok("lint")
+        project.ok("render")

@@ -6,14 +6,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from rolegen.audit.arrival import arrival
 from rolegen.audit.model import Verifier
 from rolegen.clients import CLIENTS
 from rolegen.clients.records import UNKNOWN_TIME, Checkouts, parse_time
-from rolegen.gate.proof import Receipts
+from rolegen.gate.receipts import Receipts
 from rolegen.project.history import LogEntry
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs, snapshot
 from rolegen.runtime.kernel.git import git_text
+from rolegen.runtime.kernel.trees import WorkingTree
 
 _WEEKS_SHOWN = 12
 # The folders inside a project in which clients create git worktrees.
@@ -39,7 +41,7 @@ class Activity:
         self.project = project
         self.root = project.root
         self.now = datetime.now(UTC)
-        self.receipts = Receipts(project.history)
+        self.receipts = Receipts(WorkingTree(str(project.root)), project.history)
         # A verifier is listed once for each client. Keep one entry for each name.
         self.verifiers = list({verifier.name: verifier for verifier in verifiers}.values())
         verdict_globs = [verifier.verdict.file for verifier in self.verifiers if verifier.verdict.file]
@@ -92,14 +94,9 @@ class Activity:
         return self.work_times_in(self.commits)
 
     def commits_since_added(self, verifier: Verifier) -> list[LogEntry]:
-        """Return the commits after the one that added the verifier's file.
-
-        If no commit added it, the file is either older than a truncated log, or not committed yet.
-        """
-        for index, commit in enumerate(self.commits):
-            if _adds_file(commit, verifier.path):
-                return self.commits[:index]
-        return self.commits if self.project.history.is_truncated else []
+        """Return the commits after the one that made the role the verifier that it is now."""
+        added = arrival(self.project, verifier)
+        return [entry for entry in self.commits if added is None or entry.commit.age < added.age]
 
     def period_before_added(self, verifier: Verifier) -> tuple[datetime, datetime]:
         """Return the start and end of the period in which the project existed and the verifier did not.
@@ -108,9 +105,9 @@ class Activity:
         """
         if not self.commits:
             return UNKNOWN_TIME, UNKNOWN_TIME
-        oldest_commit = parse_time(self.commits[-1].time)
-        times_added = [parse_time(commit.time) for commit in self.commits if _adds_file(commit, verifier.path)]
-        return oldest_commit, min([*times_added, self._modified(verifier.path)])
+        added = arrival(self.project, verifier, with_verdicts=False)
+        times_added = [parse_time(entry.time) for entry in self.commits if entry.commit == added]
+        return parse_time(self.commits[-1].time), min([*times_added, self._modified(verifier.path)])
 
     def _modified(self, path: str) -> datetime:
         seconds = self.project.workspace.modified(path)
@@ -149,10 +146,6 @@ class Activity:
         verdicts = Counter(_monday(time) for times in self.verdict_times.values() for time in times)
         mondays = [_monday(self.now - timedelta(weeks=ago)) for ago in reversed(range(_WEEKS_SHOWN))]
         return [Week(monday, commits[monday], verdicts[monday]) for monday in mondays]
-
-
-def _adds_file(commit: LogEntry, path: str) -> bool:
-    return any(revision.path == path and not revision.before for revision in commit.revisions)
 
 
 def _monday(time: datetime) -> str:

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 
 from rolegen.audit.model import EVERY_CLIENT, Check
 from rolegen.core.findings import plural
-from rolegen.gate import covered
-from rolegen.gate.check import Gate
+from rolegen.gate.covered import check_files
+from rolegen.gate.model import Gate
+from rolegen.gate.problems import gate_problems
+from rolegen.gate.tasks import Tasks
 from rolegen.project.history import History
+from rolegen.project.versions import Versions, git_errors_refused
 from rolegen.runtime.kernel.git import head_commit
 from rolegen.spec.model import Spec
 
@@ -17,20 +20,21 @@ def gate_checks(spec: Spec, history: History, since: str | None) -> Iterator[Che
     """Yield the checks that apply. There are none if the spec has problems, or requires no verifier."""
     if spec.problems or not spec.required_verifiers:
         return
-    yield _tasks_check(spec)
-    if spec.gate.covers:
-        yield _covered_check(spec, history, since)
+    with git_errors_refused():
+        yield _tasks_check(spec)
+        if spec.gate.covers:
+            yield _covered_check(spec, history, since)
 
 
 def _tasks_check(spec: Spec) -> Check:
     """Check that every accepted task has a valid verdict."""
-    rulings = list(Gate(spec).rulings())
-    blocked = [ruling for ruling in rulings if ruling.condition]
+    results = list(Tasks(Gate(spec, Versions(spec.workspace))).check())
+    blocked = [result for result in results if result.condition]
     if not blocked:
-        accepted = plural(len({ruling.task for ruling in rulings}), "accepted task")
+        accepted = plural(len({result.task for result in results}), "accepted task")
         return Check("gate", EVERY_CLIENT, None, "ok", f"{accepted}, 0 blocked")
     first = blocked[0]
-    count = len({ruling.task for ruling in blocked})
+    count = len({result.task for result in blocked})
     detail = f"{plural(count, 'accepted task')} with no valid verdict; {first.task}: {first.detail}"
     hint = first.help + ("; `rolegen gate check` lists them all" if count > 1 else "")
     return Check("gate", EVERY_CLIENT, None, "fail", detail, hint)
@@ -45,9 +49,12 @@ def _covered_check(spec: Spec, history: History, since: str | None) -> Check:
         return Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to compare the files with")
     last_covers_edit = history.commits_of(spec.source.path, "-1", "-G", "covers:")
     base = since or (last_covers_edit[0][:7] if last_covers_edit else "HEAD")
-    gate = Gate(spec, base)
-    changed = covered.changed_files(gate)
-    blocked = list(dict.fromkeys(ruling.path for ruling in covered.rulings(gate, changed) if ruling.condition))
+    gate = Gate(spec, Versions(spec.workspace, base))
+    if problem := next(gate_problems(gate), None):
+        where = f" ({problem.place.path})" if problem.place.path else ""
+        return Check("covered", EVERY_CLIENT, None, "fail", problem.message + where, problem.help)
+    changed = gate.changed_files
+    blocked = list(dict.fromkeys(result.path for result in check_files(gate, changed) if result.condition))
     if blocked:
         named = ", ".join(blocked[:_MAX_FILES_NAMED])
         detail = f"{plural(len(blocked), 'covered file')} changed with no passing verdict: {named}"

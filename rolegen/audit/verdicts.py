@@ -9,7 +9,7 @@ from rolegen.audit.activity import Activity
 from rolegen.audit.model import ADVICE_PREFIX, EVERY_CLIENT, Check, Verifier, is_required, limits
 from rolegen.clients.records import parse_time
 from rolegen.core.findings import plural
-from rolegen.gate.proof import Receipts, is_same_text
+from rolegen.gate.receipts import Receipts, is_same_text
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import files, globs, zones
 
@@ -31,7 +31,7 @@ def _authorship_check(project: Project, verifier: Verifier, glob: str, receipts:
     matching_receipts = []
     without_receipt = []
     for path, data in verdicts.items():
-        if receipt := receipts.vouch_for(verifier.name, path, data):
+        if receipt := receipts.matching(verifier.name, path, data):
             matching_receipts.append(receipt)
         else:
             without_receipt.append(path)

@@ -1,11 +1,11 @@
 """`rolegen gate` and its subcommands."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from rolegen.cli import gate_check
 from rolegen.cli.common import (
     EXIT_FINDINGS,
     Directory,
@@ -34,65 +34,8 @@ def _options(directory: Directory = None) -> None:
     """
 
 
-@app.command()
-def check(
-    files: Annotated[list[Path] | None, typer.Argument(help="Files in `gate.covers`, or tasks. Default: all.")] = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="REF", help="Check what changed since this git ref. Default: HEAD.")
-    ] = None,
-    format: TextOrJson = "text",
-    directory: Directory = None,
-) -> None:
-    """Exit 1 if a changed file or a finished task has not passed review.
-
-    This applies to each changed file that `gate.covers` matches, and to each task file whose status is accepted.
-    It needs a passing verdict from the verifier, and what the verifier checked must not have changed since.
-    """
-    from rolegen.gate import covered, report, tasks
-    from rolegen.gate.check import Gate
-
-    spec = valid_spec()
-    gate = Gate(spec, since)
-    named = list(dict.fromkeys(tasks.named_task(spec, file) for file in files or ()))
-    named_files = [path for path in named if tasks.is_covered(spec, path)]
-    named_tasks = [path for path in named if path not in named_files]
-    on_tasks = list(gate.rulings(named_tasks if named else None))
-    on_files = covered.rulings(gate, named_files if named else covered.changed_files(gate))
-    if format == "json":
-        print_json(
-            tasks=[{"passed": not ruling.condition, **ruling._asdict()} for ruling in on_tasks],
-            files=[{"passed": not ruling.condition, **ruling._asdict()} for ruling in on_files],
-        )
-    else:
-        for line in report.lines(spec, on_tasks, on_files, lambda path: display_path(spec.root, path)):
-            say(line)
-    is_blocked = any(ruling.condition for ruling in on_tasks) or any(ruling.condition for ruling in on_files)
-    raise typer.Exit(EXIT_FINDINGS if is_blocked else 0)
-
-
-@app.command()
-def accept(
-    files: Annotated[list[Path], typer.Argument(help="Files in `gate.covers`, a task, or a task's verdict.")],
-    reason: Annotated[str, typer.Option(help="Why you approve. This is saved in a file that you commit.")],
-    directory: Directory = None,
-) -> None:
-    """Approve changed files or a task yourself, instead of the reviewing agent.
-
-    This writes a receipt, the record of a review, that `gate check` accepts. It does not override a failing verdict.
-    With `enforce: true`, agents are not allowed to run this command.
-    """
-    from rolegen.gate import tasks
-    from rolegen.gate.accept import sign_off
-    from rolegen.gate.check import Gate
-    from rolegen.runtime.kernel.zones import RECEIPTS
-
-    if not reason.strip():
-        raise refusal("the reason is empty", "say what you checked yourself")
-    spec = valid_spec()
-    gate = Gate(spec)
-    for path in [tasks.named_task(spec, file) for file in files]:
-        name = sign_off(gate, path, reason.strip())
-        say(f"Signed off {display_path(spec.root, path)}. Commit {display_path(spec.root, f'{RECEIPTS}/{name}')}.")
+app.command()(gate_check.check)
+app.command()(gate_check.accept)
 
 
 @app.command()

@@ -84,13 +84,13 @@ class Workspace:
     def read_bytes(self, path: str, limit: int) -> bytes:
         """Return a file's bytes. Raises `Refusal` if it cannot be read, or is larger than `limit`."""
         if (data := self._unsaved_bytes(path)) is not None:
-            _check_size(path, len(data), limit)
+            check_size(path, len(data), limit)
             return data
         try:
             status = os.stat(self._full(path))
             if not stat.S_ISREG(status.st_mode):
                 raise refusal("this is not a regular file", "put a text file here", Place(path))
-            _check_size(path, status.st_size, limit)
+            check_size(path, status.st_size, limit)
             with open(self._full(path), "rb", buffering=0) as stream:
                 return stream.read()
         except (OSError, ValueError) as error:
@@ -174,7 +174,8 @@ def _is_skipped(path: str) -> bool:
     return path.rstrip("/").rpartition("/")[2] in _SKIPPED_FOLDERS
 
 
-def _check_size(path: str, size: int, limit: int) -> None:
+def check_size(path: str, size: int, limit: int) -> None:
+    """Raise `Refusal` if a file is larger than `limit` bytes."""
     if size > limit:
         message = f"the file is larger than the limit of {limit // 2**20} MB"
         raise refusal(message, "split it, or move the data to another file", Place(path))

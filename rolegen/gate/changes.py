@@ -70,7 +70,9 @@ def compare(root: Path, zones: Zones | None, role: str | None) -> tuple[list[Cha
     for path, change in sorted(changes.items()):
         is_outside_zone = None
         if zones:
-            is_new_receipt = change == "added" and path.startswith(RECEIPTS)  # the guard writes these, not the role
+            is_new_receipt = change == "added" and path.startswith(
+                f"{RECEIPTS}/"
+            )  # the guard writes these, not the role
             is_outside_zone = bool(zones.denial_reason(role, path)) and not is_new_receipt
         found.append(ChangedFile(path, change, is_outside_zone))
     return found, head != before["head"]

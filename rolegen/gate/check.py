@@ -1,147 +1,81 @@
-"""`gate check` on tasks: a status of accepted stands only on a verdict that can be trusted."""
+"""`gate check`: apply a project's own gate and, with `--since`, also the gate of its base."""
 
-from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
-from rolegen.core.findings import refusal
-from rolegen.gate import tasks
-from rolegen.gate.proof import Freshness, Receipts, is_same_text, read_text
-from rolegen.project.history import History
-from rolegen.runtime.kernel import checked, files, verdicts
-from rolegen.runtime.kernel.git import git_text
-from rolegen.runtime.kernel.receipts import Receipt
-from rolegen.spec.model import Role, Spec
+from rolegen.core.findings import Finding
+from rolegen.gate import loosening
+from rolegen.gate.covered import FileResult, check_files
+from rolegen.gate.model import Gate
+from rolegen.gate.problems import gate_problems
+from rolegen.gate.projects import GatedProject, base_specs
+from rolegen.gate.selection import select
+from rolegen.gate.tasks import TaskResult, Tasks
+from rolegen.project.versions import Versions
+from rolegen.spec.model import Spec
 
-
-class Ruling(NamedTuple):
-    """One task against one verifier. `condition` names what failed, and is None if the gate is open."""
-
-    task: str
-    verifier: str
-    verdict: str | None
-    condition: str | None
-    detail: str
-    help: str = ""
-    signed_off: bool = False
+Result = TypeVar("Result", TaskResult, FileResult)
 
 
-class _Closed(Exception):
-    """Carries a ruling's condition, detail and help."""
+class Report(NamedTuple):
+    """The result for one project. Paths are relative to `root`."""
+
+    root: Path
+    spec: Spec
+    tasks: list[TaskResult]
+    files: list[FileResult]
+    problems: list[Finding]
+    gate_changes: list[str]
+    """How the branch loosens the gate of its base, or changes a required verifier."""
+    covered: int | None
+    """How many files the gate covers, changed or not. None if it has no `covers`."""
+
+    @property
+    def is_blocked(self) -> bool:
+        results: list[TaskResult | FileResult] = [*self.tasks, *self.files]
+        return any(result.condition for result in results) or any(each.severity == "error" for each in self.problems)
 
 
-def _base(spec: Spec, since: str) -> str:
-    """Where this line of work left `since`, which may have moved on."""
-    commit = git_text(spec.root, "rev-parse", "--verify", "-q", "--end-of-options", f"{since}^{{commit}}")
-    if not commit:
-        raise refusal(f"git cannot find the commit `{since}`", "in CI, fetch the history (`fetch-depth: 0`)")
-    return git_text(spec.root, "merge-base", commit, "HEAD") or commit
+def gates_of(project: GatedProject, versions: Versions, named: list[str]) -> list[Gate]:
+    """Return the project's own gate, then that of its base if the two could give different results."""
+    specs = [project.own] if project.own else []
+    still_exists = versions.current.is_folder(str(project.root))
+    if project.base and still_exists and loosening.describe(project.base, project.own):
+        specs.append(project.base)
+    return [Gate(spec, versions, named, is_base=spec is project.base) for spec in specs]
 
 
-class Gate:
-    def __init__(self, spec: Spec, since: str | None = None) -> None:
-        self.spec, self.root = spec, spec.root
-        self.history = History(spec.workspace)
-        self.book, self.freshness = Receipts(self.history), Freshness(spec, self.history)
-        self.since = None if since is None else _base(spec, since)
+def check_project(project: GatedProject, versions: Versions, named: list[str]) -> Report:
+    """Check the `named` paths, or with none, every accepted task and every changed file."""
+    tasks: dict[tuple[str, str], TaskResult] = {}
+    files: dict[tuple[str, str], FileResult] = {}
+    gates = gates_of(project, versions, named)
+    for gate in gates:
+        selection = select(gate, named) if named else None
+        remark = f" (by the gate of `{versions.since}`)" if gate.is_base else ""
+        for task in Tasks(gate).check(selection.tasks if selection else None):
+            _keep_stricter(tasks, (task.task, task.verifier), task, remark)
+        for file in check_files(gate, selection.files if selection else gate.changed_files):
+            _keep_stricter(files, (file.path, file.verifier), file, remark)
 
-    @cached_property
-    def _tasks(self) -> list[str]:
-        return tasks.all_tasks(self.spec)
+    problems = list(gate_problems(gates[0])) if gates else []
+    problems += [project.base_problem] if project.base_problem else []
+    changes = _changes_by_branch(project, versions)
+    covered = len({path for gate in gates for path in gate.covered_files})
+    has_covers = any(gate.spec.gate.covers for gate in gates)
+    results = list(tasks.values()), list(files.values())
+    return Report(project.root, project.specs[0], *results, problems, changes, covered if has_covers else None)
 
-    @cached_property
-    def _claims(self) -> Counter[str | None]:
-        """How many tasks each verdict's path stands for."""
-        verifiers = tasks.required_verifiers(self.spec)
-        return Counter(tasks.verdict_path(role, task) for role in verifiers for task in self._tasks)
 
-    def rulings(self, named: list[str] | None = None) -> Iterator[Ruling]:
-        for task in self._tasks if named is None else named:
-            if tasks.is_accepted(task, read_text(self.root, task)):
-                must_be_fresh = named is not None or self.is_recent(task)
-                for role in tasks.required_verifiers(self.spec):
-                    yield self.rule(task, role, must_be_fresh)
+def _changes_by_branch(project: GatedProject, versions: Versions) -> list[str]:
+    """Return the differences from the base's gate, without those that the base has made since the branch started."""
+    changes = loosening.describe(project.base, project.own) if project.base else []
+    if not changes or versions.bases == [versions.since_commit]:
+        return changes
+    at_start = {spec.root: spec for spec in base_specs(versions.at_commit(versions.bases[0]))}.get(project.root)
+    return [change for change in changes if at_start and change in loosening.describe(at_start, project.own)]
 
-    def is_recent(self, task: str) -> bool:
-        """Later work must not turn an old task red. One that was reopened, or whose words changed, is new again."""
-        data, revisions = read_text(self.root, task), ["HEAD"]
-        if self.since:
-            revisions += [self.since, *self.history.commits_of(task, f"{self.since}..HEAD")]
-        return not all(is_same_text(data, self.history.file_at(revision, task)) for revision in revisions)
 
-    def rule(self, task: str, role: Role, must_be_fresh: bool) -> Ruling:
-        path = tasks.verdict_path(role, task)
-        try:
-            proof, detail = self.proof(task, role, path)
-            changed = self.freshness.changed(proof) if proof and must_be_fresh else []
-            if changed:
-                hint = f"have `{role.name}` check the current version of the work"
-                raise _Closed("stale", f"changed since it was checked: {', '.join(changed[:10])}", hint)
-        except _Closed as closed:
-            return Ruling(task, role.name, path, *closed.args)
-        if proof and proof.role is None:
-            detail = f"signed off by a person ({proof.by or 'unnamed'}): {proof.reason}"
-            return Ruling(task, role.name, path, None, detail, signed_off=True)
-        if proof and proof.inferred:
-            detail += "; the guard inferred who wrote it"
-        if proof and proof.outside_zone:
-            detail += "; files outside the verifier's zone changed during its run"
-        return Ruling(task, role.name, path, None, detail)
-
-    def proof(self, task: str, role: Role, path: str | None) -> tuple[Receipt | None, str]:
-        if path is None:
-            return self.proof_by_listing(role, task, "a verdict in a reply is recorded only with `enforce: true`")
-        if self._claims[path] + (task not in self._tasks) < 2:
-            return self.proof_of_file(role, path)
-        # Several tasks share this path, so a verdict counts only for those that it lists.
-        if any(task in receipt.checked for receipt in self.book.all) or task not in self.listed_in(role, path):
-            return self.proof_by_listing(role, task, f"other tasks share {path}, so the verdict must list this one")
-        return self.proof_of_file(role, path)
-
-    def listed_in(self, role: Role, path: str) -> list[str]:
-        verdict = verdicts.parse(files.text_of(read_text(self.root, path) or b""), tasks.verdict_form(role))
-        return checked.read(self.freshness.tree, verdict.checked, path).paths
-
-    def proof_of_file(self, role: Role, path: str) -> tuple[Receipt | None, str]:
-        data, again = read_text(self.root, path), f"call `{role.name}`"
-        if data is None:
-            if signed := self.book.sign_off(path, None):
-                return signed, ""
-            raise _Closed("missing", f"there is no verdict at {path}", f"{again}, or reopen the task")
-        proof, form = self.book.vouch_for(role.name, path, data), tasks.verdict_form(role)
-        verdict = verdicts.parse(files.text_of(data), form)
-        if proof and proof.role:  # a formatter may have joined its lines
-            verdict = verdict._replace(value=proof.value, passed=proof.value in form["pass"])
-        if verdict.value is None:
-            raise _Closed("malformed", f"the first line of {path} is not {verdicts.describe_first_line(form)}", again)
-        if not verdict.passed:
-            raise _Closed("failed", f"{path} says {verdict.value}", f"fix the work, and {again} again")
-        seen = (
-            proof.checked if proof else {entry: self.freshness.tree.of(entry) for entry in self.listed_in(role, path)}
-        )
-        if not any(seen.values()):
-            raise _Closed("nothing-checked", f"{path} lists no path of this project under `checked:`", again)
-        if proof:
-            return proof, f"{verdict.value} in {path}"
-        hint = f"{again}, or sign it off yourself with `rolegen gate accept`"
-        if self.book.latest(role.name, path):
-            raise _Closed("altered", f"{path} differs from what the receipt says `{role.name}` last wrote", hint)
-        if self.spec.needs_receipts:
-            raise _Closed("unproven", f"no receipt shows that `{role.name}` wrote {path}", hint)
-        proof = self.freshness.from_git(role.name, path, list(seen))
-        doubt = "its author is unproven" if proof else "its author is unproven and it may be stale"
-        return proof, f"{verdict.value} in {path}; with no receipt, {doubt}"
-
-    def proof_by_listing(self, role: Role, task: str, why: str) -> tuple[Receipt | None, str]:
-        own = [receipt for receipt in self.book.of_role(role.name) if task in receipt.checked]
-        signed = [receipt for receipt in self.book.all if receipt.role is None and receipt.task == task]
-        has_failed = own and not own[-1].passed  # which no sign-off overrides
-        last = own[-1] if has_failed else max(own + signed, key=lambda receipt: receipt.time, default=None)
-        if last is None:
-            hint = f"call `{role.name}` with the task's path; {why}"
-            raise _Closed("missing", f"no receipt shows a verdict of `{role.name}` that covers this task", hint)
-        said = f"`{role.name}` {'wrote' if last.verdict else 'replied'} {last.value}"
-        if not last.passed:
-            raise _Closed("failed", said, "fix the work, and call it again")
-        return last, said
+def _keep_stricter(results: dict[tuple[str, str], Result], key: tuple[str, str], new: Result, remark: str) -> None:
+    if key not in results or (new.condition and not results[key].condition):
+        results[key] = new._replace(detail=new.detail + remark) if new.condition else new

@@ -1,88 +1,112 @@
-"""`gate check` on changed files: each covered one needs a pass that saw it as it is now."""
+"""Check changed files: each one that the gate covers needs a pass for its current content."""
 
-import os
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from rolegen.core.findings import refusal
-from rolegen.gate import tasks
-from rolegen.gate.check import Gate
-from rolegen.gate.proof import read_text
-from rolegen.runtime.kernel import coverage, digests, files, snapshot, verdicts
-from rolegen.runtime.kernel.git import empty_tree, git_paths, git_text, head_commit
+from rolegen.gate import verdict_files
+from rolegen.gate.model import Gate
+from rolegen.runtime.kernel import coverage, globs
+from rolegen.runtime.kernel.contents import Entries
 from rolegen.runtime.kernel.receipts import Receipt
 from rolegen.spec.model import Role
 
-_DETAILS = {
-    "missing": "no verdict of `{}` lists it",
-    "stale": "it has changed since `{}` checked it",
-    "failed": "`{}` did not pass it",
-}
+# A verdict with no receipt has no time. These sort before and after every real one, so that a FAIL wins.
+_EARLIEST, _LATEST = "", "~"
 
 
-class FileRuling(NamedTuple):
-    """One file against one verifier. `condition` is None if it has passed."""
+class FileResult(NamedTuple):
+    """One file and one verifier. The field names are keys in the JSON output."""
 
     path: str
     verifier: str
     condition: str | None
+    """Why the file is blocked. None if it has passed."""
     detail: str
 
 
-def changed_files(gate: Gate) -> list[str]:
-    """The covered files that were added, changed or deleted since the gate's base, committed or not."""
-    if not gate.spec.gate.covers:
-        return []
-    base = gate.since or head_commit(gate.root) or empty_tree(gate.root) or "HEAD"
-    options = ("-z", "--name-only", "--no-renames", "--relative", "--no-ext-diff", "--ignore-submodules=none")
-    changed = git_paths(gate.root, "diff", *options, base, "--")
-    if changed is None:
-        raise refusal("`gate.covers` needs git to tell what has changed", "run it in a git repository")
-    new = [path.rstrip("/") for path, code in snapshot.dirty(str(gate.root)).items() if code == "??"]
-    # To git, a file that was deleted and then put back unstaged is still deleted.
-    restored = {path for path in set(new).intersection(changed) if _is_as_in(gate, base, path)}
-    return coverage.covered(gate.freshness.tree, list(gate.spec.gate.covers), {*changed, *new} - restored)
-
-
-def _is_as_in(gate: Gate, commit: str, path: str) -> bool:
-    then = git_text(gate.root, "rev-parse", "--verify", "-q", f"{commit}:./{path}")
-    return then is not None and then == git_text(gate.root, "hash-object", "--no-filters", "--", path)
-
-
-def rulings(gate: Gate, paths: list[str]) -> list[FileRuling]:
+def check_files(gate: Gate, paths: list[str]) -> list[FileResult]:
     if not paths:
         return []
-    verifiers = tasks.required_verifiers(gate.spec)
-    proofs = list(gate.book.all)
-    if not gate.spec.needs_receipts:
-        proofs += [proof for role in verifiers for proof in _without_receipt(gate, role, paths)]
-    gaps = coverage.Coverage(proofs, gate.freshness.tree_for).gaps(paths, [role.name for role in verifiers])
-    conditions = {(gap.path, gap.verifier): gap.condition for gap in gaps}
-    found = []
-    for path in paths:
-        for role in verifiers:
-            condition = conditions.get((path, role.name))
-            detail = _DETAILS[condition].format(role.name) if condition else "its current content has passed"
-            found.append(FileRuling(path, role.name, condition, detail))
-    return found
+    receipts = gate.receipts.all + [each for role in gate.verifiers for each in _without_receipt(gate, role, paths)]
+    if gate.is_base:  # the branch may have made another value count as a pass
+        passing = {role.name: role.verdict.passing for role in gate.verifiers if role.verdict}
+        receipts = [
+            each
+            for each in receipts
+            if not (each.passed and each.value) or each.value in passing.get(each.role or "", ())
+        ]
+    if gate.versions.staged:
+        receipts = _valid_for_staged_files(gate, receipts, paths)
+    gaps = coverage.gaps(paths, [role.name for role in gate.verifiers], receipts, gate.contents_for)
+    blocked = {(gap.path, gap.verifier): gap for gap in gaps}
+    results = []
+    for role in gate.verifiers:
+        last = next(reversed(gate.receipts.of_role(role.name)), None)
+        for path in paths:
+            gap = blocked.get((path, role.name))
+            detail = _describe(gap, last) if gap else "it has passed as it is now"
+            results.append(FileResult(path, role.name, gap.condition if gap else None, detail))
+    return sorted(results, key=lambda result: result.path)
 
 
-def _without_receipt(gate: Gate, role: Role, paths: list[str]) -> list[Receipt]:
-    """Verdicts whose author is unproven. An uncommitted one answers for the files that are older than it."""
-    found = []
-    for path in gate.spec.workspace.matching(role.verdict_file) if role.verdict_file else ():
-        verdict = verdicts.parse(files.text_of(read_text(gate.root, path) or b""), tasks.verdict_form(role))
-        if verdict.value is None or gate.book.latest(role.name, path):
+def _describe(gap: coverage.Gap, last: Receipt | None) -> str:
+    """Return why a file is blocked. `last` is the verifier's latest receipt."""
+    if gap.receipt:
+        return f"`{gap.verifier}` did not pass it" + (f" (see {gap.receipt.verdict})" if gap.receipt.verdict else "")
+    detail = f"it has changed since `{gap.verifier}` checked it"
+    if gap.condition == "missing":
+        detail = f"no verdict of `{gap.verifier}` lists it"
+    if last and last.passed and last.unclear:
+        detail += f"; its last verdict passes nothing, because `{last.unclear[0]}` is not a path"
+    return detail
+
+
+def _valid_for_staged_files(gate: Gate, receipts: list[Receipt], paths: list[str]) -> list[Receipt]:
+    """For earlier releases: their receipts are compared with the disk, so they count only if that is what is staged."""
+    if all(receipt.version > 2 for receipt in receipts) or gate.is_staged_as_on_disk(paths):
+        return receipts
+    return [receipt for receipt in receipts if receipt.version > 2]
+
+
+def _without_receipt(gate: Gate, role: Role, paths: list[str]) -> Iterator[Receipt]:
+    """Yield a stand-in receipt for each verdict file that counts without one.
+
+    A FAIL always counts. A pass counts only if the spec does not require receipts.
+    """
+    if not role.verdict_file:
+        return
+    if gate.spec.needs_receipts:  # a verdict that the work did not change cannot be about it
+        candidates = gate.changed(path for path in gate.tree.files if globs.matches(role.verdict_file, path))
+    else:
+        candidates = gate.workspace.matching(role.verdict_file)
+    for path in candidates:
+        verdict = verdict_files.parse(role, verdict_files.read_bytes(gate, path))
+        receipt = gate.receipts.latest(role.name, path)
+        if verdict.passed:
+            counts = receipt is None and not gate.spec.needs_receipts
+        else:
+            counts = verdict.failing_value is not None and not (receipt and _records_a_fail(receipt))
+        if not counts:
             continue
-        entries = gate.listed_in(role, path)
-        listed = [file for file in paths if any(digests.holds(entry, file) for entry in entries)]
-        proof = gate.freshness.from_git(role.name, path, listed, verdict.passed) if listed else None
-        if proof is None:
-            older = [file for file in listed if _modified(gate, file) <= _modified(gate, path)]
-            proof = Receipt(role.name, verdict.passed, {file: gate.freshness.tree.of(file) for file in older})
-        # With no time of its own, a FAIL is taken for the later word.
-        found.append(proof._replace(time="" if verdict.passed else "~"))
-    return found
+        listed = verdict_files.listed_in(gate, verdict, path)
+        if listed.paths and not listed.unclear:
+            entries = Entries(listed.paths)
+            judged = [file for file in paths if entries.containing(file)]
+        else:
+            judged = [] if verdict.passed else paths
+        if judged:
+            time = _EARLIEST if verdict.passed else _LATEST
+            yield Receipt(role.name, verdict.passed, _ids_at_verdict(gate, path, judged), time=time, verdict=path)
 
 
-def _modified(gate: Gate, path: str) -> int:
-    return os.lstat(gate.root / path).st_mtime_ns if os.path.lexists(gate.root / path) else 0
+def _records_a_fail(receipt: Receipt) -> bool:
+    """For earlier releases: their receipt of a FAIL with no list applies to nothing, so the file is read instead."""
+    return not receipt.passed and (receipt.version > 2 or bool(receipt.checked))
+
+
+def _ids_at_verdict(gate: Gate, verdict: str, paths: list[str]) -> dict[str, str | None]:
+    """Return the files as they were in the verdict's commit. If it is uncommitted, return those older than it."""
+    if then := verdict_files.contents_when_committed(gate, verdict):
+        return {path: then.of_file(path) for path in paths}
+    written = gate.workspace.modified(verdict) or 0
+    return {path: gate.tree.id(path) for path in paths if (gate.workspace.modified(path) or 0) <= written}

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from rolegen.core.source import MAX_PROSE_BYTES, Source, text_of
 from rolegen.core.workspace import Workspace
-from rolegen.runtime.kernel.git import git, git_paths, git_text
+from rolegen.runtime.kernel.git import git, git_paths, git_text, read_blobs
 
 MAX_COMMITS = 5000
 # How many versions of one file are read, and through how many renames one file is followed.
-_MAX_VERSIONS = 40
+MAX_VERSIONS = 40
 _MAX_RENAMES = 8
 _SUBMODULE_MODE = "160000"
 _RAW_FORMAT = ("--raw", "-z", "--no-abbrev", "--relative")
@@ -166,19 +166,7 @@ class History:
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
         """Return the content of each blob, by id. There is no size limit here, so check `sizes` first."""
-        request = "".join(f"{blob}\n" for blob in blobs).encode()
-        output = (git(self.root, "cat-file", "--batch", "--buffer", stdin=request) if request else None) or b""
-        # For each blob, git prints the line `ID blob SIZE`, then the content and a newline.
-        found, offset = {}, 0
-        while offset < len(output):
-            end = output.index(b"\n", offset)
-            header = text_of(output[offset:end]).split()
-            offset = end + 1
-            if header[1] == "blob":
-                blob, size = header[0], int(header[2])
-                found[blob] = output[offset : offset + size]
-                offset += size + 1
-        return found
+        return read_blobs(self.root, blobs)
 
     def preload(self, blobs: Iterable[str]) -> None:
         """Read and cache many text blobs at once, so that `text` does not have to run git for each."""
@@ -200,7 +188,7 @@ class History:
         wanted: list[tuple[Commit, str, str]] = []
         for path in paths:
             until = WORKING_TREE
-            for revision in self.revisions.get(path, [])[:_MAX_VERSIONS]:
+            for revision in self.revisions.get(path, [])[:MAX_VERSIONS]:
                 if revision.after:
                     wanted.append((until, path, revision.after))
                 until = revision.commit

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rolegen import __version__
 from rolegen.core import source as sources
-from rolegen.runtime.kernel import wording
+from rolegen.earlier import wording
 
 # Captures the line above the marker (`---` or `{`), the spec's path, the two digests and the release.
 _MARKER = re.compile(

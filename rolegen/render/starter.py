@@ -3,7 +3,7 @@
 import re
 
 from rolegen.clients import CLIENTS
-from rolegen.core.files import Change
+from rolegen.core.files import Change, relative
 from rolegen.core.findings import refusal
 from rolegen.core.workspace import Workspace
 from rolegen.render import schema
@@ -22,14 +22,20 @@ _NOT_PRODUCT_FOLDERS = ("docs", "doc", "build", "dist", "target", "vendor", "thi
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml", "README.md")
 
 
+def is_product_code(path: str) -> bool:
+    """Return whether a file is source code, outside the hidden folders and those for documents and built files."""
+    is_outside = path.startswith(".") or path.partition("/")[0] in _NOT_PRODUCT_FOLDERS
+    return not is_outside and _CODE_FILE.search(path) is not None
+
+
 def product_zone(workspace: Workspace) -> list[str]:
     """Return the zone for a role that writes the product: the top-level folders and files with code, and manifests.
 
     If the project has no code yet, the folders are `src` and `tests`.
     """
-    code = [path for path in workspace.visible_files() if _CODE_FILE.search(path) and not path.startswith(".")]
-    folders = {path.partition("/")[0] for path in code if "/" in path} - set(_NOT_PRODUCT_FOLDERS)
-    folders |= {name for name in _USUAL_CODE_FOLDERS if workspace.is_folder(name)}
+    code = [path for path in workspace.visible_files() if is_product_code(path)]
+    folders = {path.partition("/")[0] for path in code if "/" in path}
+    folders |= {name for name in _USUAL_CODE_FOLDERS if workspace.is_folder(name) and not workspace.is_link(name)}
     zone = [f"{name}/**" for name in sorted(folders)]
     top_level_extensions = {path.rpartition(".")[2] for path in code if "/" not in path}
     zone += [f"*.{extension}" for extension in sorted(top_level_extensions)]
@@ -45,6 +51,8 @@ def targets_for(workspace: Workspace) -> list[str]:
 def preset_text(workspace: Workspace, preset: str, lang: str) -> str:
     """Return a preset's spec, filled in with this project's folders and clients."""
     docs = "doc" if workspace.is_folder("doc") and not workspace.is_folder("docs") else "docs"
+    if workspace.is_link(docs) and workspace.resolve(docs).is_relative_to(workspace.root):
+        docs = relative(workspace.resolve(docs), workspace.root)  # zones are matched against real paths
     targets = targets_for(workspace)
     delegation = sorted({CLIENTS[name].main_agent.delegation_file(workspace) for name in targets})
     values = {

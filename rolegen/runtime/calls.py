@@ -34,7 +34,7 @@ def _check_edits(zones: Zones, event: Event) -> str | None:
         path = paths.within(real_path, root, zones.ignore_case)
         if path is None:
             reason = _check_outside_project(zones, event, target, real_path)
-        elif event.names_role_in_hooks or path.startswith(RECEIPTS):
+        elif event.names_role_in_hooks or path.startswith(f"{RECEIPTS}/"):
             reason = zones.denial_reason(event.role, path)
             allowed.append(path)
         else:

@@ -121,8 +121,8 @@ def _parse_finding(
 def run_review(workspace: Workspace, review: Review, artifacts: list[Source], lang: str, timeout: float) -> StepResult:
     """Run the reviewer, and return its findings.
 
-    The step fails if the answer cannot be read or has no findings. In layer 3, an answer with no findings is
-    accepted if it says what was checked.
+    The step fails if the answer cannot be read or has no finding with valid evidence. In layer 3, an answer with no
+    findings is accepted if it says what was checked.
     """
     prompt = fill(f"{lang}/review.md.j2", brief=review.instructions.strip(), artifacts=artifacts, layer=review.layer)
     finished = process.run(review.provider.command, workspace.root, None, timeout, prompt)
@@ -143,4 +143,7 @@ def run_review(workspace: Workspace, review: Review, artifacts: list[Source], la
         return failed("its answer has no findings, and does not say what it checked")
     parsed = (_parse_finding(workspace, review, entry, artifacts) for entry in entries[:_MAX_FINDINGS])
     findings = tuple(finding for finding in parsed if finding)
-    return StepResult(review.layer, review.name, "ran", reviewer, findings, dropped=len(entries) - len(findings))
+    dropped = len(entries[:_MAX_FINDINGS]) - len(findings)
+    if entries and not findings:
+        return failed("none of its findings quotes the file that it names")._replace(dropped=dropped)
+    return StepResult(review.layer, review.name, "ran", reviewer, findings, dropped=dropped)

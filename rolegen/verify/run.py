@@ -1,5 +1,6 @@
 """Run the three layers in order, and save a record of the result."""
 
+import hashlib
 import json
 import os
 from collections.abc import Callable
@@ -14,7 +15,6 @@ from rolegen.live.process import in_parallel
 from rolegen.live.scripted import REVIEWERS
 from rolegen.render.starter import preset_text
 from rolegen.render.templates import fill
-from rolegen.runtime.kernel import digests
 from rolegen.spec.model import Spec, VerifySettings
 from rolegen.verify import findings, providers
 from rolegen.verify.findings import StepResult
@@ -93,7 +93,7 @@ def verify(workspace: Workspace, spec: Spec | None, artifacts: list[Source], opt
     merged = findings.merge(finding for step in steps for finding in step.findings)
     report = {
         "verdict": findings.verdict(merged, steps),
-        "artifacts": {source.path: digests.digest(source.text.encode()) for source in artifacts},
+        "artifacts": {source.path: hashlib.sha256(source.text.encode()).hexdigest() for source in artifacts},
         "layers": [_without_findings(step) for step in steps],
         "findings": [finding._asdict() for finding in merged],
     }

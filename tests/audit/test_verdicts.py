@@ -109,3 +109,18 @@ def test_many_passes_in_a_row_get_advice_unless_sample_work_was_recently_judged_
         time = (datetime.now(UTC) - timedelta(days=days)).isoformat()
         state.save(project.root, "ducks of verifier", {"time": time, "told_apart": True})
         assert bool(row(project, "record")["help"]) == has_advice
+
+
+@pytest.mark.parametrize("before", ["Use when work is claimed done.", "Use when you want an opinion on style."])
+@pytest.mark.parametrize("write", ["docs/review-*.md", "none"])
+def test_work_from_before_a_role_became_the_gates_verifier_does_not_count(project, commit, before, write):
+    project.role("checker", "Review the change.", description=before)
+    for days in range(100, 65, -1):
+        commit(days)
+    role = f"{{kind: verifier, description: Use when work is claimed done., write: '{write}', prompt: Review.}}"
+    project.write("rolegen.yaml", f"targets: [claude]\nenforce: true\nroles:\n  checker: {role}\n")
+    project.ok("render", "--force")
+    assert row(project, "last-run")["figures"]["commits_since"] == 0
+    for days in range(3, 0, -1):
+        commit(days)
+    assert row(project, "last-run")["figures"]["commits_since"] == 2

@@ -23,9 +23,9 @@ def gate(root):
     return root
 
 
-def hook(root, event, index=0, **payload):
+def hook(root, event, index=0, role="executor", **payload):
     command = json.loads((root / ".claude/settings.json").read_text())["hooks"][event][index]["hooks"][0]["command"]
-    payload |= {"hook_event_name": event, "agent_type": "executor", "agent_id": "1", "cwd": str(root)}
+    payload |= {"hook_event_name": event, "cwd": str(root)} | ({"agent_type": role, "agent_id": "1"} if role else {})
     return once(["sh", "-c", command], root, stdin=json.dumps(payload).encode(), CLAUDE_PROJECT_DIR=str(root))
 
 
@@ -38,9 +38,7 @@ def guard(folder):
     for number in range(50_000):
         put(root / f"src/{number // 100}/{number}.py", f"N = {number}\n")
     for command in (["add", "-A"], ["commit", "-qm", "files"], ["status", "-s"]):
-        subprocess.run(
-            ["git", "-c", "user.name=b", "-c", "user.email=", "-c", "gc.auto=0", *command], cwd=root, check=True
-        )
+        git(root, *command)
 
     def stop():
         hook(root, "SubagentStart")
@@ -50,6 +48,73 @@ def guard(folder):
 
     print(f"comparison at a stop, 50,000 files: {medians({'stop': stop}, 7)['stop'].seconds:.2f} s")
     assert '"stray"' in (root / ".rolegen/local/journal.jsonl").read_text()
+
+
+def git(root, *command):
+    subprocess.run(["git", "-c", "user.name=b", "-c", "user.email=", "-c", "gc.auto=0", *command], cwd=root, check=True)
+
+
+def branch(root):
+    """A project with the pull-request preset, on a new branch off `main`."""
+    put(root / "src/a.py", "A = 1\n")
+    git(root, "init", "-qb", "main")
+    for command in (["init", "--preset", "pull-request"], ["render"]):
+        assert once([ROLEGEN, *command], root).code == 0
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "start")
+    git(root, "switch", "-qc", "work")
+    return root
+
+
+def change_files(root, count):
+    for number in range(count):
+        put(root / f"src/{number // 100}/{number}.py", f"N = {number}\n")
+
+
+def verify_folder(root):
+    verdict = root / "docs/review-a.md"
+    hook(root, "SubagentStart", role="verifier")
+    hook(root, "PreToolUse", role="verifier", tool_name="Write", tool_input={"file_path": str(verdict)})
+    put(verdict, "verdict: PASS\nchecked: src/\n")
+    return hook(root, "SubagentStop", role="verifier")
+
+
+def add_old_receipts(root, count):
+    """Receipts that each list the folder and 20 of its files, with other content."""
+    last = json.loads(next(root.glob(".rolegen/receipts/*")).read_text())
+    for number in range(count):
+        files = {f"src/{each // 100}/{each}.py": f"100644:{number:040}" for each in range(number, number + 20)}
+        old = last | {"time": f"2025-01-01T00:00:00.{number:06}Z", "checked": {"src": f"{number:064}"}, "files": files}
+        put(root / f".rolegen/receipts/old{number}.json", json.dumps(old, indent=1))
+
+
+def gate_check(folder):
+    root = branch(folder / "gate")
+    change_files(root, 5000)
+    verify_folder(root)
+    for label in ("uncommitted", "committed", "with 2,000 receipts"):
+        found = medians({"check": partial(once, [ROLEGEN, "gate", "check", "--since", "main"], root)}, 5)["check"]
+        print(f"gate check, 5,000 files, {label}: {found.seconds:.2f} s, {found.megabytes:.0f} MB, exit {found.code}")
+        if label == "committed":
+            add_old_receipts(root, 2000)
+        git(root, "add", "-A")
+        git(root, "commit", "-qm", label, "--allow-empty")
+
+
+def stop_check(folder):
+    root = branch(folder / "stop")
+    hook(root, "PreToolUse", 1, role=None, tool_name="Bash", tool_input={"command": "true"})
+    (turn,) = root.glob(".rolegen/local/turns/*")
+    at_start = turn.read_text()
+    change_files(root, 2000)
+
+    def main_agent():
+        put(turn, at_start)
+        return hook(root, "Stop", role=None)
+
+    found = medians({"verifier": partial(verify_folder, root), "main agent": main_agent}, 5)
+    for name, sample in found.items():
+        print(f"the stop of the {name}, 2,000 changed files: {sample.seconds:.2f} s")
 
 
 def live(folder):
@@ -129,7 +194,7 @@ def records(folder):
 if __name__ == "__main__":
     stay_offline()
     # A child's peak memory starts from its parent's, so `records` comes before the large inputs.
-    for part in (guard, live, records, hostile, scaling):
+    for part in (guard, gate_check, stop_check, live, records, hostile, scaling):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

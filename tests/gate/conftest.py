@@ -1,5 +1,5 @@
 import pytest
-from support.gating import SPEC, TASK
+from support.gating import COVERED, SPEC, TASK
 
 
 @pytest.fixture
@@ -10,3 +10,14 @@ def gated(project):
     project.render(SPEC)
     project.commit()
     return project
+
+
+@pytest.fixture
+def covered(gated):
+    """A project whose gate covers `src/`, on the branch `work`. `base` is the commit of `main`."""
+    gated.write("src/b.py", "B = 1\n")
+    gated.render(COVERED)
+    gated.base = gated.commit()
+    gated.git("branch", "-M", "main")
+    gated.git("switch", "-qc", "work")
+    return gated

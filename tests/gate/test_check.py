@@ -15,7 +15,7 @@ def accept(project, status="status: accepted"):
     [
         (PASS, None),
         (PASS.replace("\n", "\r\n"), None),
-        ("вердикт: ПРИНЯТО\nпроверял:\n- `src/` (всё)\n", None),
+        ("вердикт: ПРИНЯТО\nпроверял:\n- `src/`\n", None),
         (None, "missing"),
         (FAIL, "failed"),
         ("verdict: PASS, mostly\nchecked: src/a.py\n", "malformed"),
@@ -40,6 +40,7 @@ def test_only_named_or_recently_accepted_tasks_can_be_stale(gated):
     accepted = gated.commit()
     assert conditions(gated) == conditions(gated, "--since", accepted) == [None]
     assert conditions(gated, "--since", base) == conditions(gated, TASK) == ["stale"]
+    gated.git("config", "core.autocrlf", "input")
     gated.write("src/a.py", "A = 1\r\n")
     assert conditions(gated, TASK) == [None]
     assert gated.run("gate", "check", "--since", "nowhere").code == 2
@@ -70,7 +71,7 @@ def test_a_sign_off_replaces_a_missing_receipt_or_verdict_but_does_not_override_
     if verdict:
         gated.write(VERDICT, verdict)
     accept(gated)
-    gated.ok("gate", "accept", TASK, "--reason", "read it myself")
+    assert gated.run("gate", "accept", TASK, "--reason", "read it myself").code == bool(condition)
     assert conditions(gated) == [condition]
     assert ("signed off by a person" in gated.run("gate", "check").out) == (condition is None)
     gated.write(TASK, "status: accepted\n# Something else\n")
@@ -87,7 +88,7 @@ def test_a_verdict_in_a_reply_counts_through_its_receipt(project):
     assert conditions(project) == [None]
     found = "FINDINGS:\n- high src/a.py:1 - A is wrong - make it 2"
     act(project, "blind-reviewer", reply=f"VERDICT: REVISE\nCOVERAGE: {TASK}, src/a.py\nEVIDENCE: 1 failed\n{found}")
-    project.ok("gate", "accept", TASK, "--reason", "looks fine to me")
+    assert "stays blocked" in project.run("gate", "accept", TASK, "--reason", "looks fine to me").err
     assert conditions(project) == ["failed"]
 
 

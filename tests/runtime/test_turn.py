@@ -67,3 +67,15 @@ def test_the_check_is_postponed_while_a_role_runs_in_the_background(guarded, mai
     assert main.stop() is None
     scout.stop()
     assert main.stop()
+
+
+@pytest.mark.parametrize("how", ["merge", "merge --no-ff --no-commit", "rebase", "reset --hard"])
+def test_a_colleagues_new_commit_is_not_the_turns_work(guarded, main, how):
+    main.shell("true")
+    guarded.git("clone", "-q", ".", "../theirs")
+    theirs = guarded.at(guarded.root.parent / "theirs")
+    theirs.write("src/theirs.py", "1")
+    theirs.commit()
+    main.shell(f"echo 1 > src/ours.py; git add -A; git commit -m ours; git fetch ../theirs; git {how} FETCH_HEAD")
+    said = main.stop() or ""
+    assert "theirs.py" not in said and ("ours.py" in said) == (how != "reset --hard")

@@ -34,10 +34,10 @@ def accepted(guarded):
         "src/{a,b}.py",
         "\nsrc/a.py",
         "**src/a.py**",
-        "`src/a.py` (imports, constants)",
+        "`src/a.py` (lines 1-20)",
         "./src/a.py.",
         "src\\a.py",
-        "a.py",
+        "src/a.py (modified)",
         "src/*.py",
         "{root}/src/a.py",
     ],
@@ -59,7 +59,7 @@ def test_listing_a_missing_file_sends_the_verifier_back_unless_the_file_was_dele
     accepted.git("rm", "-q", "src/a.py")
     verifier = Agent(accepted, "verifier")
     verifier.write(VERDICT, f"verdict: PASS\nchecked: {TASK}, src/a.py, scr/b.py, the tests (3/3 pass)\n")
-    assert "`scr/b.py` names no file" in verifier.stop()
+    assert "`scr/b.py`, `the tests (3/3 pass)` is not a path" in verifier.stop()
 
 
 @pytest.mark.parametrize("is_before_verdict", [True, False])

@@ -79,7 +79,7 @@ def finding(evidence, **more):
             "ran",
             [5],
         ),
-        (json.dumps({"findings": [finding(""), finding("root:", file="/etc/passwd")]}), "ran", []),
+        (json.dumps({"findings": [finding(""), finding("root:", file="/etc/passwd")]}), "failed", []),
         ('{"findings": []}', "failed", []),
         ("Looks good to me.", "failed", []),
         ("", "failed", []),

@@ -1,9 +1,14 @@
 """Format findings as GitHub Actions annotations."""
 
-from rolegen.core.findings import Finding
+from collections import Counter
+
+from rolegen.core.findings import Finding, plural
 from rolegen.core.terminal import location, visible
 from rolegen.lint.engine import Outcome
 from rolegen.lint.reporters.text import summary_line
+
+# GitHub shows this many annotations of each level for one step.
+_MAX_ANNOTATIONS = 10
 
 
 def _annotation(finding: Finding) -> str:
@@ -14,6 +19,26 @@ def _annotation(finding: Finding) -> str:
     path = visible(finding.place.path).replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
     level = "notice" if finding.severity == "note" else finding.severity
     return f"::{level} file={path},line={finding.place.line},col={finding.place.column},title={finding.rule}::{message}"
+
+
+def annotations(findings: list[Finding]) -> list[str]:
+    """Return a line for each finding.
+
+    Past GitHub's limit a finding is a plain line, and the last annotation says so.
+    """
+    totals, shown = Counter(finding.severity for finding in findings), Counter[str | None]()
+    lines = []
+    for finding in findings:
+        shown[finding.severity] += 1
+        number, total = shown[finding.severity], totals[finding.severity]
+        if number > _MAX_ANNOTATIONS:
+            lines.append(f"{location(finding.place)}: {finding.severity}[{finding.rule}]: {visible(finding.message)}")
+        elif number == _MAX_ANNOTATIONS < total:
+            more = f"{plural(total - number, f'more {finding.severity}')}: see the log of this step"
+            lines.append(_annotation(finding._replace(help=f"{finding.help} ({more})")))
+        else:
+            lines.append(_annotation(finding))
+    return lines
 
 
 def as_github(outcome: Outcome) -> str:

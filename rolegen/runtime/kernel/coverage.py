@@ -1,69 +1,80 @@
-"""Whether a changed file has passed: a verifier's latest word on these very bytes decides."""
+"""Decide whether a changed file has passed: each verifier's latest verdict on the file's current content decides."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from . import digests, globs
-from .digests import Digests
+from .contents import Contents, Entries
 from .receipts import Receipt
 
 
 class Gap(NamedTuple):
-    """`condition` is `missing`, `stale` or `failed`."""
+    """A file that one verifier has not passed."""
 
     path: str
     verifier: str
     condition: str
+    """`missing`, `stale` or `failed`."""
+    receipt: Receipt | None = None
+    """For `failed`, the verdict that says so."""
 
 
-def covered(tree: Digests, covers: list[str], changed: Iterable[str]) -> list[str]:
-    """The gate's own paperwork is never covered: a verdict could not keep up with it."""
-    work = (path for path in changed if not tree.is_record(path) and not globs.covers(tree.tasks, path))
-    return sorted(path for path in work if globs.covers(covers, path))
+def gaps(
+    paths: list[str], verifiers: list[str], receipts: list[Receipt], contents_for: Callable[[Receipt], Contents]
+) -> list[Gap]:
+    """Return what `paths` lack. `contents_for` returns the files as a receipt's version of the format sees them."""
+    wanted = set(paths)
+    relevant = [receipt for receipt in receipts if receipt.role is None or receipt.role in verifiers]
+    groups = _Groups(wanted, (entry for receipt in relevant for entry in receipt.checked if entry not in wanted))
+    latest: dict[tuple[str, str | None], Receipt] = {}
+    seen_before: set[tuple[str, str | None]] = set()
+    preloaded: set[int] = set()
+    for receipt in sorted(relevant, key=lambda receipt: receipt.time)[::-1]:
+        contents = contents_for(receipt)
+        if receipt.version not in preloaded:
+            contents.preload(paths)
+            preloaded.add(receipt.version)
+        for path, recorded in (*(receipt.files or {}).items(), *receipt.checked.items()):
+            if path not in wanted:
+                continue
+            if recorded == contents.of_file(path):
+                latest.setdefault((path, receipt.role), receipt)
+            else:
+                seen_before.add((path, receipt.role))
+        for path in groups.unchanged_files(receipt, contents):
+            latest.setdefault((path, receipt.role), receipt)
+
+    found = []
+    for path in paths:
+        for name in verifiers:
+            verdict = latest.get((path, name))
+            if verdict and not verdict.passed:
+                found.append(Gap(path, name, "failed", verdict))  # a sign-off does not override this
+            elif not verdict and (path, None) not in latest:
+                is_stale = (path, name) in seen_before or (path, None) in seen_before
+                found.append(Gap(path, name, "stale" if is_stale else "missing"))
+    return found
 
 
-class Coverage:
-    """`tree_for` gives the digests that a receipt's version of the format calls for."""
+class _Groups:
+    """The folders and globs that receipts list, each with the wanted files that it contains."""
 
-    def __init__(self, receipts: list[Receipt], tree_for: Callable[[Receipt], Digests]) -> None:
-        self.receipts, self.tree_for = receipts, tree_for
-        self._by_entry: dict[str, list[Receipt]] = {}
-        for receipt in receipts:
-            for entry in {*receipt.checked, *(receipt.files or ())}:
-                self._by_entry.setdefault(entry, []).append(receipt)
-        self._globs = [entry for entry in self._by_entry if "*" in entry]
+    def __init__(self, wanted: Iterable[str], entries: Iterable[str]) -> None:
+        index = Entries(entries)
+        self._members: dict[str, list[str]] = {}
+        for path in wanted:
+            for entry in index.containing(path):
+                self._members.setdefault(entry, []).append(path)
+        self._done: set[tuple[str | None, int, str]] = set()
 
-    def gaps(self, paths: Iterable[str], verifiers: list[str]) -> list[Gap]:
-        found = []
-        for path in paths:
-            listing = self._listing(path)
-            fresh = [receipt for entry, receipt in listing if self._saw(receipt, entry, path)]
-            is_signed = any(receipt.role is None for receipt in fresh)
-            for name in verifiers:
-                last = max((own for own in fresh if own.role == name), key=lambda own: own.time, default=None)
-                if last and not last.passed:
-                    found.append(Gap(path, name, "failed"))  # which no sign-off overrides
-                elif not last and not is_signed:
-                    was_seen = any(receipt.role == name and entry == path for entry, receipt in listing)
-                    found.append(Gap(path, name, "stale" if was_seen else "missing"))
-        return found
-
-    def _listing(self, path: str) -> list[tuple[str, Receipt]]:
-        """Each receipt that lists the file, or a folder or a glob that holds it, with that entry."""
-        parts = path.split("/")
-        entries = [".", *("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))]
-        entries += [glob for glob in self._globs if digests.holds(glob, path)]
-        return [(entry, receipt) for entry in entries for receipt in self._by_entry.get(entry, ())]
-
-    def _saw(self, receipt: Receipt, entry: str, path: str) -> bool:
-        tree = self.tree_for(receipt)
-        if entry == path and receipt.files and path in receipt.files:
-            return receipt.files[path] == tree.of_file(path)
-        if entry not in receipt.checked:
-            return False
-        then = receipt.checked[entry]
-        if entry != path and then and tree.of_file(path) and path not in tree.listing(entry):
-            return False  # it lies in the folder, and is no part of what the folder's digest holds
-        return then == tree.of(entry, like=then)
+    def unchanged_files(self, receipt: Receipt, contents: Contents) -> Iterator[str]:
+        """Yield the files in each listed group that is still exactly as it was checked. Call this newest first."""
+        for entry, recorded in receipt.checked.items():
+            key = receipt.role, receipt.version, entry
+            if entry not in self._members or key in self._done:
+                continue
+            if contents.is_group(entry) and recorded == contents.of(entry):
+                self._done.add(key)
+                listing = contents.listing(entry)
+                yield from (path for path in self._members[entry] if path in listing or not contents.of_file(path))

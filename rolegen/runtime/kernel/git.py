@@ -1,4 +1,4 @@
-"""Run read-only git commands, without running the programs that the repository's config names."""
+"""Run git commands that change nothing in the repository, and never use the network."""
 
 from __future__ import annotations
 
@@ -12,17 +12,40 @@ _CONFIG_OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
-def git(root: str | os.PathLike[str], *args: str, stdin: bytes = b"", timeout: float = 30) -> bytes | None:
-    """Return the command's output, or None if git is missing, fails or times out."""
+class GitError(Exception):
+    """Git is missing, failed or timed out. The message is what git said."""
+
+
+def run_git(
+    root: str | os.PathLike[str], *args: str, stdin: bytes = b"", timeout: float = 30, index: str | None = None
+) -> bytes:
+    """Return the command's output, or raise `GitError`. `index` is an index file to use in place of the usual one."""
     env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     env.update(GIT_OPTIONAL_LOCKS="0", GIT_NO_LAZY_FETCH="1", GIT_TERMINAL_PROMPT="0")
+    if index:
+        env["GIT_INDEX_FILE"] = index
     try:
         result = subprocess.run(
             ["git", *_CONFIG_OPTIONS, *args], cwd=root, env=env, input=stdin, capture_output=True, timeout=timeout
         )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        raise GitError(f"git could not be run: {error}") from None
+    if result.returncode:
+        raise GitError(" ".join(os.fsdecode(result.stderr).split()))
+    return result.stdout
+
+
+def git(root: str | os.PathLike[str], *args: str, stdin: bytes = b"", timeout: float = 30) -> bytes | None:
+    """Return the command's output, or None if git is missing, fails or times out."""
+    try:
+        return run_git(root, *args, stdin=stdin, timeout=timeout)
+    except GitError:
         return None
-    return result.stdout if result.returncode == 0 else None
+
+
+def split_output(output: bytes) -> list[str]:
+    """Return the entries of output that is separated by NUL."""
+    return [entry for entry in os.fsdecode(output).split("\0") if entry]
 
 
 def git_text(root: str | os.PathLike[str], *args: str) -> str | None:
@@ -34,7 +57,7 @@ def git_text(root: str | os.PathLike[str], *args: str) -> str | None:
 def git_paths(root: str | os.PathLike[str], *args: str) -> list[str] | None:
     """Return the NUL-separated entries that a command prints. `args` must include `-z`."""
     output = git(root, *args)
-    return None if output is None else [entry for entry in os.fsdecode(output).split("\0") if entry]
+    return None if output is None else split_output(output)
 
 
 def listed_files(root: str | os.PathLike[str]) -> list[str] | None:
@@ -56,3 +79,19 @@ def ignored(root: str | os.PathLike[str], paths: Iterable[str]) -> set[str]:
     query = "".join(f"{path}\0" for path in paths if not path.startswith(("..", "/", ":")))
     output = git(root, "check-ignore", "-z", "--stdin", stdin=query.encode("utf-8", "replace")) if query else None
     return set(filter(None, os.fsdecode(output or b"").split("\0")))
+
+
+def read_blobs(root: str | os.PathLike[str], blobs: Iterable[str]) -> dict[str, bytes]:
+    """Return the content of each blob that this clone has, with one call of git."""
+    query = "".join(f"{blob}\n" for blob in blobs).encode()
+    output = (git(root, "cat-file", "--batch", "--buffer", stdin=query) if query else None) or b""
+    found, offset = {}, 0
+    while offset < len(output):  # each answer is `BLOB blob SIZE`, then the content; or `BLOB missing`
+        end = output.index(b"\n", offset)
+        name, kind, *size = output[offset:end].decode().split()
+        offset = end + 1
+        if size:
+            if kind == "blob":
+                found[name] = output[offset : offset + int(size[0])]
+            offset += int(size[0]) + 1
+    return found

@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import re
 
+TYPE_CHECKING = False  # importing `typing` would slow down every edit
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 MAX_ALTERNATIVES = 256
 _TOKEN = r"(?s)(?<![^/])\*\*/|\*+|\?|\[[!^]?[^\]/]+\]|."
 
@@ -67,7 +71,7 @@ def matches(glob: str, path: str, ignore_case: bool = False) -> bool:
     return re.fullmatch(regex(glob), path, re.DOTALL | (re.IGNORECASE if ignore_case else 0)) is not None
 
 
-def covers(globs: list[str] | tuple[str, ...], path: str, ignore_case: bool = False) -> bool:
+def covers(globs: Sequence[str], path: str, ignore_case: bool = False) -> bool:
     """Return whether one of the globs matches `path`, and none that starts with `!` does."""
     if any(glob[0] == "!" and matches(glob[1:], path, ignore_case) for glob in globs):
         return False

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 # A label of one or two words, and the rest of its line: `checked: a.py` or `**Next step:** none`.
-LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:[*\s]*(.*)")
+LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:(?:\*+(?!\S*[/.]))?\s*(.*)")
 # The marker of a list item: `- `, `* ` or `1. `.
 ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 

@@ -66,10 +66,10 @@ def dirty(root: str) -> dict[str, str]:
     if prefix is None or entries is None:
         return dict.fromkeys(walk(root), "??")
     found = {entry[3 + len(prefix) :]: entry[:2] for entry in entries}  # an entry is `XY PATH`
-    return {path: code for path, code in found.items() if not is_excluded(path) and not _is_worktree(root, path)}
+    return {path: code for path, code in found.items() if not is_excluded(path) and not is_worktree(root, path)}
 
 
-def _is_worktree(root: str, path: str) -> bool:
+def is_worktree(root: str, path: str) -> bool:
     """Return whether a folder that git lists is another worktree of the project. Clients create those inside it."""
     return path.endswith("/") and paths.worktree_root(root, os.path.join(root, path.rstrip("/"))) != root
 

@@ -11,18 +11,15 @@ import re
 from typing import Any, NamedTuple
 
 from . import globs
-from .labels import ITEM, split_by_label
+from .labels import ITEM, LABEL, split_by_label
 
 _EQUIVALENT_KEYS = ("verdict", "вердикт")
 _RUSSIAN_VALUES = {"ПРИНЯТО": "PASS", "ОТКЛОНЕНО": "FAIL", "ОДОБРЕНО": "APPROVED", "ДОРАБОТАТЬ": "REVISE"}
-_SECTIONS = {
-    "checked": ("checked", "проверял", "проверено", "coverage", "покрытие"),
-    "mismatches": ("mismatches", "не сошлось", "findings", "находки"),
-}
-# One entry of a list such as `a.py, src/{b,c}.py; d.py`. A separator inside brackets or a code span does not end it.
-_ENTRY = re.compile(r"(?:`[^`]*`|\{[^{}]*\}|\([^()]*\)|[^,;])+")
-# A line that starts with a path and has no list marker: `src/a.py`, `a.py (imports)` or `Makefile,`.
-_BARE_PATH = re.compile(r"\S*(?:/|\w\.[A-Za-z])\S*(?:$|[,;:]| [(—–-])|\S+,")
+_CHECKED = ("checked", "проверял", "проверено")
+_COVERAGE = ("coverage", "покрытие")
+_MISMATCHES = {"mismatches": ("mismatches", "не сошлось", "findings", "находки")}
+# A line with nothing but paths, such as "src/a.py, `my file.py`".
+_ONLY_PATHS = re.compile(r"(?=.*(?:/|\w\.\w|,$))(?:`[^`]+`|[^\s,;`])+(?:[,;] *(?:`[^`]+`|[^\s,;`])+)*[,;]?")
 
 
 class Verdict(NamedTuple):
@@ -31,10 +28,12 @@ class Verdict(NamedTuple):
     value: str | None
     """Such as `PASS`. None unless the first line has exactly the key and one of the values of the form."""
     passed: bool
+    failing_value: str | None
+    """The failing value that the text gives, even if it is not on the first line or not in the exact form."""
     checked: list[str]
-    """The entries under `checked:`, as written."""
+    """The lines of the list under `checked:`, without list markers."""
     mismatches: list[str]
-    """The entries under `mismatches:`, which are the problems that the verifier found."""
+    """The problems that the verifier found."""
 
 
 def describe_first_line(form: dict[str, Any]) -> str:
@@ -44,31 +43,56 @@ def describe_first_line(form: dict[str, Any]) -> str:
 
 def parse(text: str, form: dict[str, Any]) -> Verdict:
     lines = text.lstrip("\ufeff").splitlines() or [""]
-    key, _, value = (part.strip() for part in lines[0].partition(":"))
+    keys = _EQUIVALENT_KEYS if form["key"].lower() in _EQUIVALENT_KEYS else (form["key"].lower(),)
+    key, _, written = (part.strip() for part in lines[0].partition(":"))
     valid_values = (*form["pass"], *form["fail"])
-    if value not in valid_values:
-        value = _RUSSIAN_VALUES.get(value, "")
-    key, expected_key = key.lower(), form["key"].lower()
-    is_valid_key = key == expected_key or (key in _EQUIVALENT_KEYS and expected_key in _EQUIVALENT_KEYS)
-    is_valid = is_valid_key and value in valid_values
-    sections = split_by_label("\n".join(lines[1:]), _SECTIONS, end_at_any_label=True)
-    checked = []
-    for entry in _entries(sections.get("checked", [])):
-        checked += [part.strip() for part in _ENTRY.findall(entry) if part.strip()]
-    mismatches = _entries(sections.get("mismatches", []))
-    return Verdict(value if is_valid else None, is_valid and value in form["pass"], checked, mismatches)
+    value = written if written in valid_values else _RUSSIAN_VALUES.get(written)
+    if key.lower() not in keys or value not in valid_values:
+        value = None
+    passed = value in form["pass"]
+    failing_value = None if passed else value or _failing_value(lines, keys, form["fail"])
+
+    sections = split_by_label("\n".join(lines[1:]), _MISMATCHES, end_at_any_label=True)
+    mismatches = [ITEM.sub("", line, 1).strip() for line in sections.get("mismatches", [])]
+    checked = _list_under(lines[1:], _CHECKED) or _list_under(lines[1:], _COVERAGE)
+    return Verdict(value, passed, failing_value, checked, mismatches)
 
 
-def _entries(lines: list[str]) -> list[str]:
-    """Return the text after a label and the list under it, without list markers. Stop at the first line of prose."""
-    entries: list[str] = []
-    for line in lines:
-        item = ITEM.match(line)
-        is_in_list = not entries or item or line[0].isspace() or entries[-1].endswith(",") or _BARE_PATH.match(line)
-        if not is_in_list:
-            break
-        entries.append(line[item.end() if item else 0 :].strip())
-    return entries
+def _failing_value(lines: list[str], keys: tuple[str, ...], failing: list[str]) -> str | None:
+    """Return the failing value in a line such as `**Verdict:** fail, see below`, or in a line that has nothing else."""
+    for value in failing:
+        spellings = [value, *(russian for russian, english in _RUSSIAN_VALUES.items() if english == value)]
+        any_key, any_value = ("|".join(map(re.escape, words)) for words in (keys, spellings))
+        pattern = re.compile(rf"\W*(?:(?:{any_key})\W+(?:{any_value})|(?:{any_value})(?:ed)?\W*$)", re.IGNORECASE)
+        if any(pattern.match(line[:200]) for line in lines):
+            return value
+    return None
+
+
+def _list_under(lines: list[str], labels: tuple[str, ...]) -> list[str]:
+    """Return the text after each of these labels, and the list under it. A remark on its own line is left out."""
+    found: list[str] = []
+    is_in_list = is_in_fence = is_after_remark = False
+    for line in filter(str.strip, lines):
+        text, item = line.strip(), ITEM.match(line)
+        label = None if item else LABEL.match(line)
+        if text.startswith("```"):
+            is_in_fence = not is_in_fence
+        elif label and label[1].lower() in labels and (not is_in_fence or not found):
+            is_in_list, is_after_remark = True, False
+            found += [label[2].strip()] if label[2].strip() else []
+        elif not is_in_list:
+            continue
+        elif item:
+            found.append(line[item.end() :].strip())
+            is_after_remark = False
+        elif not is_after_remark and (_ONLY_PATHS.fullmatch(text[:2000]) or (found and found[-1].endswith(","))):
+            found.append(text)
+        elif line[0].isspace() and not text.endswith(":"):
+            is_after_remark = True  # a remark on the item above
+        else:
+            is_in_list = False
+    return found
 
 
 def path_for(glob: str, task: str) -> str:

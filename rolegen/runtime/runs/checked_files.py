@@ -1,7 +1,7 @@
-"""Compute the digests that a receipt records for the files that a verdict lists.
+"""Work out what a receipt records for the files that a verdict applies to.
 
-The digests are taken when the verifier stops. If a file changed during the run, the verifier may have read an earlier
-version, so the receipt gets `CHANGED` instead of a digest, and the gate treats the verdict as stale.
+The values are taken when the verifier stops. If a file changed during the run, the verifier may have read an earlier
+version, so a pass records `CHANGED` for it, and the gate treats the verdict as stale.
 """
 
 from __future__ import annotations
@@ -9,67 +9,66 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from ..kernel import coverage, digests, snapshot
-from ..kernel.digests import CHANGED, Digests
+from ..kernel import snapshot, work
+from ..kernel.contents import CHANGED, Contents, Entries
 from .run import Location, Run
-
-# If the listed folders contain more covered files than this, the receipt has only one digest for each folder.
-# A change to one file then makes the verdict stale for its whole folder.
-_MAX_FILE_DIGESTS = 500
 
 
 class CheckedFiles(NamedTuple):
-    """The content that a verdict applies to."""
+    """The content that a verdict applies to. The fields are those of a receipt."""
 
     checked: dict[str, str | None]
-    """The digest of each listed file, folder or glob. None if nothing is there."""
-    files: dict[str, str]
-    """The digest of each file that is inside a listed folder or glob, and that `gate.covers` matches."""
-    changed_during_run: list[str]
-    """The checked files that changed while the verifier worked."""
+    files: dict[str, str | None]
 
 
-def collect(run: Run, verdict: Location, tree: Digests, entries: list[str], task: str | None) -> CheckedFiles:
-    """Return the digests for `entries`, which the verdict lists, and for the task that it is named after."""
-    checked = {entry: tree.of(entry) for entry in entries}
-    if task:
-        checked[task] = tree.of_file(task, is_task=True)
-    files_by_entry = {entry: tree.listing(entry) if tree.is_many(entry) else {} for entry in checked}
-    files_in_folders: dict[str, str] = {}
-    for listing in files_by_entry.values():
-        files_in_folders.update(listing)
-
-    changed = _changed_during_run(run, verdict, tree, {*checked, *files_in_folders})
-    for entry in checked:
-        if any(digests.holds(entry, path) or path in files_by_entry[entry] for path in changed):
-            checked[entry] = CHANGED
-    covered = coverage.covered(tree, run.zones.covers, files_in_folders)
-    files = {path: CHANGED if path in changed else files_in_folders[path] for path in covered}
-    return CheckedFiles(checked, files if len(files) <= _MAX_FILE_DIGESTS else {}, sorted(changed))
+def collect(contents: Contents, entries: list[str], covers: list[str], all_work: bool = False) -> CheckedFiles:
+    """Return the current values of `entries`, and of the changed files inside them, or with `all_work` anywhere."""
+    contents.preload(entries)
+    checked = {entry: contents.of(entry) for entry in entries}
+    groups = ["."] if all_work else [entry for entry in entries if contents.is_group(entry)]
+    if not groups or not covers:
+        return CheckedFiles(checked, {})
+    index = Entries(groups)
+    changed = sorted(path for path in work.branch_files(contents.tree.root) if index.containing(path))
+    changed = [path for path in changed if path not in checked and not contents.is_record(path)]
+    contents.preload(changed)
+    return CheckedFiles(checked, {path: contents.of_file(path) for path in changed})
 
 
-def _changed_during_run(run: Run, verdict: Location, tree: Digests, checked: set[str]) -> set[str]:
-    """Return the files in or under the `checked` paths that changed while the verifier worked.
+def mark_changes(run: Run, verdict: Location, contents: Contents, content: CheckedFiles) -> list[str]:
+    """Record `CHANGED` for the files that changed during the run and the entries that contain them.
 
-    The snapshot shows this for the files that git lists in the run's worktree. Any other file counts as changed if it
-    is newer than the verdict file.
+    Return the files.
     """
-    changed = set()
+    entries_of_file: dict[str, list[str]] = {}
+    for entry in content.checked:
+        for path in contents.listing(entry) if contents.is_group(entry) else [entry]:
+            entries_of_file.setdefault(path, []).append(entry)
+
+    index, found = Entries(content.checked), []
+    for path in sorted(_changed_during_run(run, verdict, contents, set(entries_of_file))):
+        entries = [*index.containing(path), *entries_of_file.get(path, ())]
+        if entries and not contents.is_record(path) and not _is_unchanged_task(run, contents, path):
+            found.append(path)
+            content.checked.update(dict.fromkeys(entries, CHANGED))
+            if path in content.files:
+                content.files[path] = CHANGED
+    return found
+
+
+def _changed_during_run(run: Run, verdict: Location, contents: Contents, checked: set[str]) -> set[str]:
+    """Return the files that changed while the verifier worked.
+
+    The snapshot shows this for the files that git lists in the run's worktree. Any other file in `checked` counts as
+    changed if it is newer than the verdict file.
+    """
     has_snapshot = run.state.tree is not None and verdict.root == run.root
-    if has_snapshot:
-        for path in _snapshot_changes(run, verdict):
-            if tree.is_record(path) or _is_unchanged_task(run, tree, path):
-                continue
-            if path in checked or any(digests.holds(entry, path) for entry in checked):
-                changed.add(path)
+    changed = set(_snapshot_changes(run, verdict)) if has_snapshot else set()
     if verdict.path:
         verdict_time = _modified_time(verdict.root, verdict.path)
-        not_in_snapshot = checked - tree.listed if has_snapshot else checked
-        for path in not_in_snapshot:
-            is_newer = not tree.is_many(path) and _modified_time(verdict.root, path) > verdict_time
-            if is_newer and not _is_unchanged_task(run, tree, path):
-                changed.add(path)
-    return changed
+        not_in_snapshot = checked.difference(contents.tree.files) if has_snapshot else checked
+        changed.update(path for path in not_in_snapshot if _modified_time(verdict.root, path) > verdict_time)
+    return {path.rstrip("/") for path in changed}
 
 
 def _snapshot_changes(run: Run, verdict: Location) -> dict[str, str]:
@@ -87,10 +86,10 @@ def _snapshot_changes(run: Run, verdict: Location) -> dict[str, str]:
     return snapshot.changes(run.root, second_look["tree"])
 
 
-def _is_unchanged_task(run: Run, tree: Digests, path: str) -> bool:
+def _is_unchanged_task(run: Run, contents: Contents, path: str) -> bool:
     """Return whether `path` is a task in which at most the status or the formatting changed during the run."""
     digest_at_start = (run.state.wordings or {}).get(path)
-    return digest_at_start is not None and digest_at_start == tree.of_file(path, is_task=True)
+    return digest_at_start is not None and digest_at_start == contents.of_file(path, is_task=True)
 
 
 def _modified_time(root: str, path: str) -> int:

@@ -10,7 +10,8 @@ import os
 from typing import NamedTuple
 
 from ..event import Event
-from ..kernel import digests, journal, receipts, snapshot
+from ..kernel import journal, receipts, snapshot
+from ..kernel.contents import verdict_digest
 from ..kernel.git import head_commit
 from ..kernel.zones import RECEIPTS, Zones
 from .state import State, read_bytes, verdict_signatures
@@ -103,7 +104,7 @@ class Run:
         """Return the verdict files whose text is new, and not just touched, formatted or restored from git."""
         if not verdicts:
             return verdicts
-        current_digests = {file: digests.of_verdict(read_bytes(*file)) for file in verdicts}
+        current_digests = {file: verdict_digest(read_bytes(*file)) for file in verdicts}
         # The text is old if the file had it at the start, or if the receipt of another run records it.
         old_texts = set((self.state.wordings or {}).items())
         own_receipts = set(self.state.receipts.values())

@@ -8,7 +8,8 @@ import os
 from typing import Any, NamedTuple
 
 from ..event import Event
-from ..kernel import digests, files, globs, journal, paths, snapshot
+from ..kernel import files, globs, journal, paths, snapshot
+from ..kernel.contents import task_digest, verdict_digest
 from ..kernel.zones import Zones
 
 _STATE_FOLDER = journal.LOCAL + "/runs"
@@ -47,9 +48,9 @@ def start(zones: Zones, event: Event) -> None:
     event.log("start", kind=role["kind"])
     offset = journal.size(zones.root)
     signatures = verdict_signatures(root, role)
-    wordings: dict[str, str | None] = {path: digests.of_verdict(read_bytes(root, path)) for path in signatures}
+    wordings: dict[str, str | None] = {path: verdict_digest(read_bytes(root, path)) for path in signatures}
     if role["verdict"]:
-        wordings.update({path: digests.of_task(read_bytes(root, path)) for path in task_files(root, zones)})
+        wordings.update({path: task_digest(read_bytes(root, path)) for path in task_files(root, zones)})
     state = State(root, offset, receipts={}, tree=snapshot.take(root), verdicts=signatures, wordings=wordings)
     save(path_of(event), state)
 

@@ -10,9 +10,9 @@ import time
 from typing import Any
 
 from ..event import Event
-from ..kernel import coverage, files, journal, paths, receipts, snapshot
-from ..kernel.digests import Digests
-from ..kernel.git import git_paths
+from ..kernel import coverage, files, globs, journal, paths, receipts, snapshot, work
+from ..kernel.contents import Contents
+from ..kernel.trees import WorkingTree
 from ..kernel.zones import Zones
 from . import state
 from .messages import format_paths
@@ -25,6 +25,7 @@ def begin(zones: Zones, event: Event) -> None:
     """Save a snapshot before the turn's first edit or command, so that earlier changes do not count as its work."""
     root = paths.worktree_root(zones.root, os.path.realpath(event.cwd))
     turn = {"root": root, "time": int(time.time()), "offset": journal.size(zones.root), "tree": snapshot.take(root)}
+    turn["reflog"] = work.reflog_length(root)
     try:  # noqa: SIM105
         files.save_json(event.turn_file, turn)
     except OSError:
@@ -69,38 +70,30 @@ def _changed_in_turn(event: Event, turn: dict[str, Any], entries: list[journal.E
     """Return the files that this conversation, including its roles, may have changed during the turn.
 
     If it ran no command, those are only the files that it edited. Otherwise any change counts, except for the edits of
-    other conversations and for older commits that a pull or a checkout brought in.
+    other conversations and for the commits that a pull or a checkout brought in.
     """
     own_entries = [entry for entry in entries if entry.get("session", "") == event.session]
     edited = _edited_paths(own_entries)
-    changed = set(snapshot.changes(turn["root"], turn["tree"]))
+    changed = {path.rstrip("/") for path in snapshot.changes(turn["root"], turn["tree"])}
     if not any(entry["event"] == "shell" for entry in own_entries):
         return changed & edited
     edited_by_others = _edited_paths(entries) - edited
-    return (changed - edited_by_others) & _uncommitted_or_newly_committed(turn)
+    root = turn["root"]
+    committed = work.files_committed_here(root, turn.get("reflog", 0), turn["tree"]["head"])
+    return (changed - edited_by_others) & (work.uncommitted_files(root) | committed)
 
 
 def _edited_paths(entries: list[journal.Entry]) -> set[str]:
     return {path for entry in entries for path in entry.get("paths", ())}
 
 
-def _uncommitted_or_newly_committed(turn: dict[str, Any]) -> set[str]:
-    """Return the files that are uncommitted, or are in a commit that was made after the turn began."""
-    root, head_at_start = turn["root"], turn["tree"]["head"]
-    uncommitted = snapshot.dirty(root)
-    options = ("-z", "--format=", "--name-only", "--no-renames", "--relative", f"--since=@{turn['time']}")
-    commits = f"{head_at_start}..HEAD" if head_at_start else "HEAD"
-    committed = git_paths(root, "log", *options, commits) or []
-    return {*uncommitted, *committed}
-
-
 def _unverified_message(zones: Zones, root: str, changed: set[str]) -> str | None:
     """Return a message that names the changed, covered files that have not passed. None if there are none."""
-    tree = Digests(root, zones.records, zones.tasks)
-    covered = coverage.covered(tree, zones.covers, changed)
-    if not covered:
+    if not any(globs.covers(zones.covers, path) for path in changed):
         return None
-    gaps = coverage.Coverage(receipts.read_all(root), lambda _: tree).gaps(covered, zones.verifiers_on_stop)
+    contents = Contents(WorkingTree(root), zones.records, zones.tasks)
+    current = [receipt for receipt in receipts.read_all(root) if receipt.version == receipts.VERSION]
+    gaps = coverage.gaps(contents.covered(zones.covers, changed), zones.verifiers_on_stop, current, lambda _: contents)
     if not gaps:
         return None
     verifiers = " and ".join(f"`{name}`" for name in dict.fromkeys(gap.verifier for gap in gaps))

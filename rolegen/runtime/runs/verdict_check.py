@@ -1,10 +1,13 @@
-"""Validate the verdicts that a run gave, and write a receipt for each one whose first line is valid."""
+"""Validate the verdicts that a run gave, and write a receipt for each one that passes or fails."""
 
 from __future__ import annotations
 
 import os
 
-from ..kernel import checked, digests, files, journal, receipts, verdicts
+from ..kernel import files, journal, receipts, verdicts
+from ..kernel.contents import Contents, verdict_digest
+from ..kernel.entries import Listed, Resolver
+from ..kernel.trees import WorkingTree
 from . import checked_files, state
 from .checked_files import CheckedFiles
 from .messages import format_paths
@@ -12,6 +15,11 @@ from .run import Location, Run
 
 MAX_RECORDED_OUTSIDE_ZONE = 100
 _MAX_REASON_LENGTH = 300
+_MAX_RECORDED_UNCLEAR = 5
+_LIST_FORM = (
+    "List only what you opened, as `checked: src/a.py, tests/`: files, folders or globs, from the project's root, "
+    "separated by commas. Put any remark on a line of its own, starting with `note:`."
+)
 
 
 class VerdictChecker:
@@ -48,17 +56,77 @@ class VerdictChecker:
         if verdict.value is None:
             expected = verdicts.describe_first_line(self.form)
             self.problems.append(f"The first line of {_describe(location)} must be exactly {expected}.")
+        value = verdict.value or verdict.failing_value
+        if value is None:
             return
-        tree = digests.Digests(location.root, self.run.zones.records, self.run.zones.tasks)
-        listed = checked.read(tree, verdict.checked, location.path)
-        task = self._task_of(location) if listed.paths else None
-        content = checked_files.collect(self.run, location, tree, listed.paths, task)
-        if verdict.passed:
-            self._check_listed_paths(location, listed, content)
-        self._write_receipt(location, data, verdict, content)
+
+        contents = Contents(WorkingTree(location.root), self.run.zones.records, self.run.zones.tasks)
+        listed = Resolver(contents, location.path).resolve(verdict.checked)
+        self._check_list(location, listed, verdict.passed)
+        record = self._passed_files if verdict.passed else self._failed_files
+        content = record(location, contents, listed)
+        receipt = receipts.Receipt(
+            role=self.run.event.role,
+            client=self.run.event.client,
+            value=value,
+            passed=verdict.passed,
+            verdict=location.path or None,
+            digest=verdict_digest(data),
+            checked=content.checked,
+            files=content.files,
+            unclear=listed.unclear[:_MAX_RECORDED_UNCLEAR],
+            outside_zone=self.outside_zone[:MAX_RECORDED_OUTSIDE_ZONE],
+            inferred=self.run.is_author_inferred(location),
+        )
+        written, key = self.run.state.receipts, os.path.join(*location)
+        written[key] = receipts.write(location.root, receipt, written.get(key))  # a second try replaces the first
+
         reason = "; ".join(verdict.mismatches)[:_MAX_REASON_LENGTH]
-        file = location.path or None
-        self.given.append({"file": file, "value": verdict.value, "passed": verdict.passed, "reason": reason})
+        self.given.append({"file": receipt.verdict, "value": value, "passed": verdict.passed, "reason": reason})
+
+    def _check_list(self, location: Location, listed: Listed, passed: bool) -> None:
+        """Add a problem if the list is unclear or empty. For a FAIL, that matters only if the gate covers files."""
+        covers = self.run.zones.covers
+        if listed.unclear and (passed or covers):
+            unclear = format_paths(entry.replace("`", "") for entry in listed.unclear)
+            self.problems.append(f"In {_describe(location)}, {unclear} is not a path of this project. {_LIST_FORM}")
+        elif not listed.paths and (covers or (passed and location.path)):
+            self.problems.append(f"{_describe(location)} must have a `checked:` line. {_LIST_FORM}")
+
+    def _passed_files(self, location: Location, contents: Contents, listed: Listed) -> CheckedFiles:
+        """Return what a pass applies to.
+
+        An unclear entry, such as "except b.py", may limit the others, so then none.
+        """
+        if listed.unclear or not listed.paths:
+            return CheckedFiles({}, {})
+        content = checked_files.collect(contents, listed.paths, self.run.zones.covers)
+        if task := self._task_of(location):
+            content.checked[task] = contents.of_file(task, is_task=True)
+        if changed := checked_files.mark_changes(self.run, location, contents, content):
+            self.has_work_changed = True
+            self.problems.append(
+                f"{format_paths(changed)} changed while you checked. "
+                f"Check the current version, and write {_describe(location)} again."
+            )
+        return content
+
+    def _failed_files(self, location: Location, contents: Contents, listed: Listed) -> CheckedFiles:
+        """Return what a FAIL applies to. If its list is unclear or empty, that is all of the current work.
+
+        If it names none of the work, it also applies to what the verdict that it replaces had listed.
+        """
+        covers = self.run.zones.covers
+        is_vague = bool(listed.unclear) or not listed.paths
+        names_work = contents.covered(covers, listed.paths) or any(map(contents.is_group, listed.paths))
+        replaced = self._replaced_entries(location) if is_vague or (location.path and not names_work) else []
+        return checked_files.collect(contents, [*listed.paths, *replaced], covers, all_work=is_vague)
+
+    def _replaced_entries(self, location: Location) -> list[str]:
+        """Return what this role's previous verdict in the same file, or its previous reply, listed."""
+        place = self.run.event.role, location.path or None
+        earlier = receipts.read_all(location.root, but=set(self.run.state.receipts.values()))
+        return next((list(each.checked) for each in reversed(earlier) if (each.role, each.verdict) == place), [])
 
     def _task_of(self, location: Location) -> str | None:
         """Return the task that the verdict file is named after, if there is exactly one.
@@ -70,40 +138,6 @@ class VerdictChecker:
         tasks = state.task_files(location.root, self.run.zones)
         matching = [task for task in tasks if verdicts.path_for(self.form["file"], task) == location.path]
         return matching[0] if len(matching) == 1 else None
-
-    def _check_listed_paths(self, location: Location, listed: checked.Checked, content: CheckedFiles) -> None:
-        """Add a problem if a passing verdict lists an unknown path, no path, or a file that changed during the run."""
-        verdict_name = _describe(location)
-        must_list_paths = bool(location.path or self.run.zones.covers)
-        if listed.unclear:
-            unknown = format_paths(entry.replace("`", "") for entry in listed.unclear)
-            self.problems.append(f"In {verdict_name}, {unknown} names no file. Give each path from the project's root.")
-        elif must_list_paths and not listed.paths:
-            self.problems.append(f"{verdict_name} must have a `checked:` line with the paths that were opened.")
-        if content.changed_during_run:
-            self.has_work_changed = True
-            changed = format_paths(content.changed_during_run)
-            self.problems.append(
-                f"{changed} changed while you checked. Check the current version, and write {verdict_name} again."
-            )
-
-    def _write_receipt(self, location: Location, data: bytes, verdict: verdicts.Verdict, content: CheckedFiles) -> None:
-        run = self.run
-        receipt = receipts.Receipt(
-            role=run.event.role,
-            client=run.event.client,
-            value=verdict.value,
-            passed=verdict.passed,
-            verdict=location.path or None,
-            digest=digests.of_verdict(data),
-            checked=content.checked,
-            files=content.files,
-            outside_zone=self.outside_zone[:MAX_RECORDED_OUTSIDE_ZONE],
-            inferred=run.is_author_inferred(location),
-        )
-        key = os.path.join(*location)
-        earlier_name = run.state.receipts.get(key)  # a role that was sent back replaces its first receipt
-        run.state.receipts[key] = receipts.write(location.root, receipt, earlier_name)
 
 
 def _describe(verdict: Location) -> str:

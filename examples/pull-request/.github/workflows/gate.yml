@@ -11,4 +11,4 @@ jobs:
           fetch-depth: 0
       - uses: OWNER/rolegen@REF # the repository that you take rolegen from, and a commit of it
         with:
-          args: gate check --since ${{ github.event.pull_request.base.sha }}
+          args: gate check --format github --since ${{ github.event.pull_request.base.sha }}

@@ -1,6 +1,4 @@
-"""A digest of a text that stays the same when a formatter rewrites the text."""
-
-from __future__ import annotations
+"""For earlier releases: their digest of a text, which ignores formatting and also most punctuation."""
 
 import hashlib
 import re

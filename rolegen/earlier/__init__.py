@@ -1,0 +1,1 @@
+"""For earlier releases: code that only reads what they stored. It defines those formats, so it never changes."""

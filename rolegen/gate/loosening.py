@@ -1,0 +1,64 @@
+"""Describe how a branch has loosened the gate of its base, and how it has changed the required verifiers."""
+
+from collections.abc import Iterator, Sequence
+
+from rolegen.spec.model import Role, Spec
+
+
+def describe(base: Spec, own: Spec | None) -> list[str]:
+    """Return one sentence for each difference. `own` is None if the branch has no spec here."""
+    if own is None:
+        return ["the spec was removed, moved or excluded"]
+    return [*_loosened_settings(base, own), *_changed_verifiers(base, own)]
+
+
+def _loosened_settings(base: Spec, own: Spec) -> Iterator[str]:
+    yield from (f"`gate.covers` {change}" for change in _narrowings(base.gate.covers, own.gate.covers))
+    yield from (f"`gate.tasks` {change}" for change in _narrowings(base.gate.tasks, own.gate.tasks))
+    exempt = {
+        "task files": (base.gate.tasks, own.gate.tasks),
+        "journals": (base.journals, own.journals),
+        "verdict files": (base.verdict_files, own.verdict_files),
+    }
+    for kind, (before, after) in exempt.items():
+        for glob in after:
+            if glob not in before and glob[0] != "!":
+                yield f"`{glob}` now counts as {kind}, which need no pass"
+    switches = {
+        "enforce": (base.enforce, own.enforce),
+        "gate.require_receipt": (base.needs_receipts, own.needs_receipts),
+        "gate.on_stop": (base.gate.on_stop, own.gate.on_stop),
+    }
+    yield from (f"`{key}` is turned off" for key, (before, after) in switches.items() if before and not after)
+
+
+def _narrowings(before: Sequence[str], after: Sequence[str]) -> Iterator[str]:
+    yield from (f"no longer has `{glob}`" for glob in before if glob[0] != "!" and glob not in after)
+    yield from (f"now leaves out `{glob[1:]}`" for glob in after if glob[0] == "!" and glob not in before)
+
+
+def _changed_verifiers(base: Spec, own: Spec) -> Iterator[str]:
+    required = {role.name: role for role in own.required_verifiers}
+    for old in base.required_verifiers:
+        if old.name not in required:
+            yield f"`{old.name}` is no longer required"
+            continue
+        before, after = _definition(old), _definition(required[old.name])
+        if keys := [f"`{key}`" for key in before | after if before.get(key) != after.get(key)]:
+            yield f"the required verifier `{old.name}` has another {', '.join(keys)}"
+
+
+def _definition(role: Role) -> dict[str, object]:
+    """Return what a role does, by the spec's keys, after inheritance and with its prompt files read."""
+    return {
+        "description": role.description,
+        "prompt": role.prompt.text,
+        "write": (role.write, role.zone),
+        "shell": role.shell,
+        "model": role.models,
+        "rules": [(rule.file, rule.heading, rule.embedded) for rule in role.rules],
+        "verdict": role.verdict,
+        "returns": role.returns,
+        "targets": role.targets,
+        **role.extras,
+    }
