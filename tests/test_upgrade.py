@@ -6,7 +6,8 @@ import sys
 
 import pytest
 from support.hooks import edit, fire, reason
-from support.samples import REPOSITORY, needs_posix
+from support.real import NODE_BIN, needs_node
+from support.samples import GATE, REPOSITORY, needs_posix
 
 pytestmark = needs_posix
 RELEASES = ("69b098b", "2adee4d")
@@ -119,3 +120,26 @@ def test_passes_on_covered_files_still_count(project, old_rolegen):
         assert "2 passed, 0 blocked" in project.ok("gate", "check", "--since", base).out
         project.ok("lint")
         project.ok("render")
+
+
+@pytest.mark.parametrize(("old", "new"), [("\nmodel:", "\n# model:"), ("src/**", "src/*")])
+def test_a_small_edit_of_an_old_file_is_found(old_project, old, new):
+    old_project.edit(".claude/agents/executor.md", old, new)
+    errors = [finding["path"] for finding in old_project.findings("stale-render") if finding["severity"] == "error"]
+    assert errors == [".claude/agents/executor.md"] and old_project.run("render").code == 2
+
+
+def test_a_restriction_that_was_commented_out_in_an_old_file_is_found(project, old_rolegen):
+    project.write("rolegen.yaml", GATE)
+    old_rolegen("render")
+    project.edit(".cursor/agents/scout.md", "\nreadonly:", "\n# readonly:")
+    assert "scout.md (this file was edited" in project.run("render", "--check").out
+
+
+@needs_node
+@pytest.mark.parametrize("release", ["2adee4d"], indirect=True)
+def test_old_files_that_prettier_formatted_are_not_edits(old_project):
+    options = ["--write", "--prose-wrap", "always", "--print-width", "100", "--single-quote"]
+    subprocess.run([NODE_BIN / "prettier", *options, ".claude", "AGENTS.md"], cwd=old_project.root, check=True)
+    assert [finding["severity"] for finding in old_project.findings("stale-render")] == ["note"]
+    old_project.ok("render")

@@ -3,16 +3,20 @@
 import re
 from typing import NamedTuple
 
-from rolegen.clients.base import RoleFile
+from rolegen.clients import CLIENTS
+from rolegen.clients.base import Context, RoleFile
 from rolegen.core.findings import refusal
+from rolegen.core.source import Source
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import scope
 from rolegen.prose.scope import as_glob
 from rolegen.render.enforcement import enforcement
 from rolegen.render.guard import zones_of
+from rolegen.render.output import RoleOutput
 from rolegen.runtime.kernel import globs
 from rolegen.runtime.kernel.zones import Zones
+from rolegen.spec.model import Role
 
 _MAX_ARROW_LABEL = 90
 
@@ -36,10 +40,26 @@ def _row(project: Project, role: RoleFile) -> Row:
     if declared is None:
         return _handwritten_row(role)
     spec = project.spec_of(declared)
-    enforced = {client: enforcement(spec, declared, client) for client in declared.targets}
+    # A file whose header was edited has its own row, because the spec does not describe it.
+    unedited = [client for client in declared.targets if not _has_edited_header(project, declared, client)]
+    enforced = {client: enforcement(spec, declared, client) for client in unedited}
     write = list(declared.zone) or [declared.write]
     verdict = (declared.verdict.file or "reply") if declared.verdict else None
     return Row(role.name, declared.kind, role.description, write, verdict, enforced)
+
+
+def _has_edited_header(project: Project, role: Role, client: str) -> bool:
+    """Return whether the role's file for this client was edited in a way that changes its permissions or hooks."""
+    output = RoleOutput(project.spec_of(role), role, CLIENTS[client])
+    for file in project.handwritten_files:
+        if file.source.path == output.path:
+            rendered = output.client.format.parse(Source(output.path, output.render()), Context())
+            return _permissions(file) != _permissions(rendered)
+    return False
+
+
+def _permissions(file: RoleFile) -> tuple[object, ...]:
+    return file.loads, file.can_edit, file.has_shell, file.values.get("hooks")
 
 
 def _handwritten_row(role: RoleFile) -> Row:
@@ -76,7 +96,7 @@ def rows(project: Project) -> list[Row]:
         if role.loads:
             row = _row(project, role)
             shared = merged.setdefault((row.name, row.description, *row.write), row)
-            shared.held.update(row.held)
+            shared.held.update(row.held | shared.held)
     if not merged:
         raise refusal("found no role to list", "run it in a project with roles, or start one with `rolegen init`")
     return list(merged.values())

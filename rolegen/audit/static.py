@@ -237,11 +237,11 @@ class StaticChecks:
         """
         if expected.script:
             source = self.project.workspace.try_read(expected.file)
-            stamp = marker.read_stamp(source.text) if source else None
+            stamp = marker.read_stamp(source.path, source.text) if source else None
             if not stamp or not stamp.intact:
                 return False
             return from_other_release or stamp.rendered_digest == marker.digest(expected.script)
-        parsed = config.read_config(self.project.workspace, expected.file, Settings())
+        parsed = config.read_config(self.project.workspace, expected.file, Settings(), expected.has_comments)
         if parsed is None:
             return False
         _, tree = parsed
@@ -261,7 +261,7 @@ class StaticChecks:
         if settings.hooks_off:
             return Check("guard", client, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)
         installed = self.project.workspace.try_read(ENTRY_POINT)
-        stamp = marker.read_stamp(installed.text) if installed else None
+        stamp = marker.read_stamp(installed.path, installed.text) if installed else None
         if stamp and is_newer(stamp.release):
             detail = f"a newer release of rolegen ({stamp.release}) wrote the guard, so it was not checked"
             return Check("guard", client, None, "unknown", detail, "upgrade rolegen")

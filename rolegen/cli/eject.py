@@ -26,7 +26,7 @@ def eject(
         plan, lost = plan_eject(spec), lost_zones(spec)
         if not dry_run:
             apply(spec.root, plan.changes)
-    print_findings(plan.kept, spec.root)
+    print_findings(plan.warnings, spec.root)
     changes = [change._replace(path=display_path(spec.root, change.path)) for change in plan.changes]
     if dry_run:
         show_diff(change for change in changes if change.new is not None)

@@ -87,7 +87,7 @@ def _print_import(project: "Project", plan: "ImportPlan", dry_run: bool) -> None
     from rolegen.clients import CLIENTS
 
     if dry_run:
-        spec_change = plan.changes[:1]
+        spec_change = plan.changes[-1:]
         show_diff(change._replace(path=display_path(project.root, change.path)) for change in spec_change)
     for change in plan.changes:
         say(f"{'would write' if dry_run else 'wrote'} {display_path(project.root, change.path)}")
@@ -119,7 +119,7 @@ def _import_edits(prefer: str | None, dry_run: bool) -> set[Path]:
         if not dry_run:
             apply(spec.root, changes)
     if dry_run:
-        without_record = changes[:-1]
+        without_record = changes[1:]
         show_diff(change._replace(path=display_path(spec.root, change.path)) for change in without_record)
     for note in update.notes:
         say(note)

@@ -85,12 +85,12 @@ def lint(
 
 
 def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
-    """Remove the baseline's findings from `outcome`. With `write`, first save all of them as the baseline."""
+    """Remove the baseline's findings from `outcome`. With `write`, first save all of them in the baseline."""
     from rolegen.lint.baseline import Baseline
 
     baseline = Baseline(workspace(), file)
     if write:
-        baseline.write(outcome.findings)
+        baseline.write(outcome.findings, kept=baseline.unchecked_entries(outcome))
         say(f"wrote {plural(len(outcome.findings), 'finding')} to {file}", sys.stderr)
     baseline.subtract_from(outcome)
 

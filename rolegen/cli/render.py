@@ -18,7 +18,7 @@ from rolegen.cli.common import (
     working_folder,
     workspace,
 )
-from rolegen.core.files import apply, rebased, working_in
+from rolegen.core.files import apply, rebased, remove_leftovers, working_in
 from rolegen.core.findings import Refusal, plural, refusal
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def _render_personal(targets: list[str], is_check: bool, diff: bool, force: bool
     if blocked and not force and not is_check:
         raise Refusal(blocked, working_folder())
     for plan in plans:
-        print_findings(plan.kept, plan.root)
+        print_findings(plan.warnings, plan.root)
         if not is_check:
             with working_in(plan.root):
                 apply(plan.root, plan.changes)
@@ -94,7 +94,7 @@ def _plan(spec: "Spec", targets: list[str]) -> "Plan":
 
     plan = plan_requested(spec, targets, working_folder())
     broken_references = ReferencedFiles(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
-    print_findings([*plan.kept, *broken_references], spec.root)
+    print_findings([*plan.warnings, *broken_references], spec.root)
     return plan
 
 
@@ -120,6 +120,7 @@ def _write(spec: "Spec", targets: list[str], force: bool) -> None:
     if plan.blocked and not force:
         raise Refusal(plan.blocked, spec.root)
     with working_in(spec.root):
+        remove_leftovers(spec.root, {path.rpartition("/")[0] for path in plan.owners})
         apply(spec.root, plan.changes)
     for change in plan.changes:
         say(f"{_PAST_TENSE[change.verb]} {display_path(spec.root, change.path)}")

@@ -112,6 +112,14 @@ class RoleFile:
         return self
 
 
+class Registration(NamedTuple):
+    """An entry in a client's settings that names a role's file. The file's own name and description override it."""
+
+    name: str
+    description: str
+    place: Place
+
+
 @dataclass(slots=True)
 class Settings:
     """The parts of a client's project settings that affect roles and the guard."""
@@ -126,8 +134,8 @@ class Settings:
     """The settings that disable all hooks, and therefore the guard."""
     edit_hooks: list[str] = field(default_factory=list)
     """The commands that the client runs before an edit."""
-    declared: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """The name and description of each role that the settings register, by the path of its file."""
+    declared: dict[str, Registration] = field(default_factory=dict)
+    """The roles that the settings register, by the path of their file."""
     unreadable: list[Finding] = field(default_factory=list)
     """The errors from settings files that could not be read or parsed."""
     advice: list[Finding] = field(default_factory=list)
@@ -135,7 +143,7 @@ class Settings:
     plugin_files: list[str] = field(default_factory=list)
     """The paths of the role files that belong to the project's plugins."""
     faults: list[Finding] = field(default_factory=list)
-    """The errors in a plugin's manifest that keep its roles from loading."""
+    """The errors in the settings, or in a plugin's manifest, that keep a role from loading."""
 
 
 @dataclass(slots=True)

@@ -6,29 +6,20 @@ from typing import Any
 
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Refusal, refusal
+from rolegen.core.jsonedit import without_comments
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 
 HOOK_WITHOUT_TYPE = "has a hook with no `type`"
-# Matches a JSON string (group 1), a `//` or `/* */` comment, or the trailing comma in `[1,]`.
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
 
 
-def without_comments(text: str) -> str:
-    """Return JSON with its comments and trailing commas replaced by spaces, so that no position changes."""
-
-    def blank_unless_string(found: re.Match[str]) -> str:
-        return found[1] or re.sub(r".", " ", found[0])
-
-    return _STRING_OR_COMMENT.sub(blank_unless_string, text)
-
-
-def parse_json(source: Source) -> dict[str, Any]:
+def parse_json(source: Source, has_comments: bool = False) -> dict[str, Any]:
     """Return the object in a JSON file, or `{}` if the file is blank. Raises `Refusal` for any other content."""
+    text = without_comments(source.text) if has_comments else source.text
     try:
-        data = json.loads(source.text) if source.text.strip() else {}
+        data = json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
-        hint = "correct it: JSON allows no comments and no comma before a closing bracket"
+        hint = "correct it" if has_comments else "correct it: JSON allows no comments and no trailing commas"
         raise refusal(f"invalid JSON: {error.msg}", hint, source.place(error.lineno, error.colno, 1)) from None
     except (RecursionError, ValueError):
         raise refusal("the JSON is too deep or too large to read", "flatten it", source.place()) from None
@@ -71,10 +62,7 @@ def read_config(
         return None
     try:
         source = workspace.read(path)
-        if has_comments:
-            return source, parse_json(Source(path, without_comments(source.text)))
-        parse = parse_toml if path.endswith(".toml") else parse_json
-        return source, parse(source)
+        return source, parse_toml(source) if path.endswith(".toml") else parse_json(source, has_comments)
     except Refusal as refused:
         settings.unreadable += refused.findings
         return None

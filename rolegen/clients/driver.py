@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from rolegen.clients.base import RoleFile
-from rolegen.clients.config import without_comments
 from rolegen.clients.script import Request, Script
+from rolegen.core.jsonedit import without_comments
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
 

@@ -5,10 +5,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from rolegen.clients.base import Conflict, RoleFile
+from rolegen.core.comments import yaml_comments
 from rolegen.core.findings import Edit, Fix, clip
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.yamltext import double_quoted, one_line
 from rolegen.core.yamltree import NO_FILE, Node, parse_yaml
+from rolegen.prose.markdown import header_end
+
+# A comment that stops Prettier from wrapping the key below it.
+KEEP_ON_ONE_LINE = "# prettier-ignore"
 
 
 def document(
@@ -83,16 +88,27 @@ def set_prompt(role: RoleFile, start: int) -> None:
     role.prompt = Excerpt("\n".join(lines[start:]).rstrip(), role.source, start + 1)
 
 
-def replace_value(source: Source, line: int, column: int, last_line: int, text: str, safe: bool = True) -> Fix:
+def replace_value(source: Source, line: int, column: int, last_line: int, text: str, safe: bool = True) -> Fix | None:
     """Return a fix that replaces everything from `line` and `column` to the end of `last_line` with `text`.
 
-    Whatever `safe` says, the fix is unsafe if it would delete a word that follows a `#`, since that may be a comment.
+    A comment in that range moves to a line of its own above. There is no fix if an alias needs an anchor in the range.
     """
-    replaced = "\n".join(source.lines[line - 1 : last_line])[column - 1 :]
-    comment_words = re.findall(r"\w+", replaced.partition("#")[2])
-    keeps_comment = all(word in text for word in comment_words)
+    lines = source.lines[line - 1 : last_line]
+    replaced = "\n".join(lines)[column - 1 :]
+    header_text = "\n".join(source.lines[: header_end(source.lines)])
+    anchors = re.findall(r"(?<!\S)&([^\s,\[\]{}]+)", replaced)
+    if any(f"*{anchor}" in header_text for anchor in anchors):
+        return None
+    indent = lines[0][: len(lines[0]) - len(lines[0].lstrip())]
+    comments = [comment.text for comment in yaml_comments("\n".join(lines))]
+    moved = "".join(f"{indent}{comment}\n" for comment in comments if not _has_words(text, comment))
     end_column = len(source.lines[last_line - 1]) + 1
-    return Fix(Edit(line, column, last_line, end_column, text), safe and keeps_comment)
+    more = (Edit(line, 1, line, 1, moved),) if moved else ()
+    return Fix(Edit(line, column, last_line, end_column, text), safe, more)
+
+
+def _has_words(text: str, comment: str) -> bool:
+    return "#" in text and all(word in text for word in re.findall(r"\w+", comment))
 
 
 def check_encoding(role: RoleFile, title: str) -> bool:

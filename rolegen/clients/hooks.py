@@ -34,6 +34,8 @@ class Hooks(NamedTuple):
     """The entries that `gate.on_stop` adds. None if the client has no event for the main agent stopping."""
     script: str = ""
     """The whole text of `file`, for a client that loads a plugin instead of hook entries."""
+    has_comments: bool = False
+    """Whether the client allows comments in `file`."""
 
     def for_spec(self, spec: Spec) -> "Hooks":
         """Return these hooks, with the `on_stop` entries added to `entries` if the spec sets `gate.on_stop`."""

@@ -114,6 +114,8 @@ class FileFormat:
     conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
     own_keys: Callable[[RoleFile, str], dict[str, Any]]
     """Returns the keys that an imported file must keep, given the `write` that was inferred for it."""
+    readonly_key: str = ""
+    """The key that `render` writes for a role with no zone and no shell, if it also removes the shell."""
     intent_keys: tuple[str, ...] = ()
     """Keys that the client ignores. rolegen writes them to document the intent."""
     release_keys: tuple[str, ...] = ()

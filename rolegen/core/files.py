@@ -3,14 +3,17 @@
 import contextlib
 import difflib
 import os
+import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, refusal
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
+
+_TEMPORARY_NAME = re.compile(r"\.rolegen-([1-9]\d{0,8})-\d+\.tmp")
 
 
 class Change(NamedTuple):
@@ -89,8 +92,10 @@ def real_path(workspace: Workspace, path: str) -> str:
 def apply(root: Path, changes: Sequence[Change]) -> None:
     """Make all the changes under `root`. If one fails, undo those already made and raise `Refusal`.
 
-    All new content is first written to temporary files beside the targets, which are then renamed.
+    All new content is first written to temporary files beside the targets, which are then renamed. If the process is
+    killed, the first changes may have been made, so list last the one that makes a command refuse to run again.
     """
+    remove_leftovers(root, {os.path.dirname(change.path) for change in changes})
     created_folders: list[Path] = []
     temporary_files: dict[str, str] = {}  # By the target's path.
     applied: list[Change] = []
@@ -104,7 +109,7 @@ def apply(root: Path, changes: Sequence[Change]) -> None:
         for number, change in enumerate(changes):
             if change.new is not None:
                 current_path = change.path
-                temporary = os.path.join(root, os.path.dirname(change.path), f".{os.getpid()}-{number}.tmp")
+                temporary = os.path.join(root, os.path.dirname(change.path), f".rolegen-{os.getpid()}-{number}.tmp")
                 temporary_files[change.path] = temporary
                 _write_temporary(temporary, change.new, None if change.old is None else root / change.path)
         for change in changes:
@@ -121,6 +126,26 @@ def apply(root: Path, changes: Sequence[Change]) -> None:
             raise refusal(f"cannot write: {error.strerror or error}", hint, Place(current_path)) from None
         raise
     _remove_empty_folders(root, {os.path.dirname(change.path) for change in changes if change.new is None})
+
+
+def remove_leftovers(root: Path, folders: Iterable[str]) -> None:
+    """Remove from these folders the temporary files of any rolegen process that was killed."""
+    for folder in folders:
+        for file in (root / folder).glob(".rolegen-*.tmp"):
+            found = _TEMPORARY_NAME.fullmatch(file.name)
+            if found and not _is_other_running_process(int(found[1])):
+                with contextlib.suppress(OSError):
+                    file.unlink()
+
+
+def _is_other_running_process(pid: int) -> bool:
+    if os.name != "posix" or pid == os.getpid():  # On Windows, `os.kill` would end the process.
+        return False
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 def _write_temporary(temporary: str, data: bytes, replaced: Path | None) -> None:

@@ -11,9 +11,12 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarStri
 from rolegen.core.terminal import visible
 from rolegen.core.yamltext import scalar
 from rolegen.core.yamltree import parse_yaml
+from rolegen.importer.spec_comments import with_comments_of
 from rolegen.spec.settings import strings
 from rolegen.spec.targets import DEFAULT_TARGETS, TARGETS
 
+# The value for a key that a role must not inherit. It is written as an empty value.
+NOT_INHERITED = object()
 _MAX_INLINE_LINES = 20
 _MAX_INLINE_CHARS = 2000
 _DEFAULT_INDENT = 2
@@ -53,19 +56,22 @@ def _writer_for(text: str) -> YAML:
 
 
 def _styled_prompt(value: Any) -> Any:
-    """Return a prompt, or each of its parts, as a `|` block if YAML can respec_roles it that way."""
+    """Return a prompt, or each of its parts, as a `|` block if YAML can represent it that way."""
     if isinstance(value, list):
-        return CommentedSeq(map(_styled_prompt, value))
+        return CommentedSeq(_styled_prompt(part) if "\n" in str(part) else _styled(part) for part in value)
     is_block = (
         isinstance(value, str) and not value[:1].isspace() and all(line.isprintable() for line in value.split("\n"))
     )
     return LiteralScalarString(value + "\n") if is_block else _styled(value)
 
 
-def with_values(text: str, values: dict[tuple[str, ...], Any]) -> str:
+def with_values(
+    text: str, values: dict[tuple[str, ...], Any], comments: dict[tuple[str, ...], list[str]] | None = None
+) -> str:
     """Return a spec's text with a value set at each key path, such as `("roles", "a", "write")`. None removes a key.
 
-    A client's keys or a `model` map with a YAML anchor are copied first, so that their aliases do not change.
+    `comments` are lines to write above the key at each path. A client's keys or a `model` map with a YAML anchor are
+    copied first, so that their aliases do not change.
     """
     writer = _writer_for(text)
     top = writer.load(text)
@@ -84,17 +90,36 @@ def with_values(text: str, values: dict[tuple[str, ...], Any]) -> str:
             mapping = mapping[key]
         if value is None:
             mapping.pop(last, None)
+        elif value is NOT_INHERITED:
+            mapping[last] = None
         else:
             mapping[last] = _styled_prompt(value) if last == "prompt" else _styled(value)
+    for key_path, lines in (comments or {}).items():
+        _add_comment(top, key_path, lines, writer)
+    return _dumped(writer, top, preamble, text)
+
+
+def _add_comment(top: Any, key_path: tuple[str, ...], lines: list[str], writer: YAML) -> None:
+    """Write comment lines above the key at `key_path`, or at the top of the file if the path is empty."""
+    parent = top
+    for key in key_path[:-1]:
+        parent = parent[key]
+    key = key_path[-1] if key_path else next(iter(top))
+    if comment := "\n".join(visible(line) for line in lines if line):
+        indent = (writer.map_indent or _DEFAULT_INDENT) * len(key_path[:-1])
+        parent.yaml_set_comment_before_after_key(key, before=comment, indent=indent)
+
+
+def _dumped(writer: YAML, top: Any, preamble: str, old_text: str) -> str:
     stream = io.StringIO()
     writer.dump(top, stream)
-    return preamble + stream.getvalue()
+    return with_comments_of(old_text, preamble + stream.getvalue())
 
 
 def with_roles(
-    text: str, roles: dict[str, dict[str, Any]], comments: dict[str, list[str]], output: dict[str, str]
+    text: str, roles: dict[str, dict[str, Any]], comments: dict[str, list[str]], top_level: dict[str, dict[str, Any]]
 ) -> str:
-    """Return a spec's text with `roles` and `output` added. `text` is empty for a new spec.
+    """Return a spec's text with `roles`, and the maps in `top_level`, added. `text` is empty for a new spec.
 
     `comments` are the lines to write above each role, by name. If the new roles need more clients, those are added
     to the top-level `targets`, and the existing roles get their own `targets` so that their clients do not change.
@@ -111,8 +136,9 @@ def with_roles(
     else:
         targets_before = list(strings(parsed.get("targets")) or DEFAULT_TARGETS)
         top = writer.load(text)
-    if output:
-        top.setdefault("output", CommentedMap()).update(output)
+    for key, values in top_level.items():
+        if values:
+            top.setdefault(key, CommentedMap()).update(_styled(values))
     spec_roles = top.setdefault("roles", CommentedMap())
     spec_roles.fa.set_block_style()
     targets_after = needed | set(targets_before)
@@ -122,11 +148,8 @@ def with_roles(
             role.setdefault("targets", _styled(targets_before))
     for name, keys in roles.items():
         spec_roles[_styled(name)] = _styled_role(keys, targets_after)
-        if comment := _comment(comments.get(name, [])):
-            spec_roles.yaml_set_comment_before_after_key(name, before=comment, indent=writer.map_indent)
-    stream = io.StringIO()
-    writer.dump(top, stream)
-    return preamble + stream.getvalue()
+        _add_comment(top, ("roles", name), comments.get(name, []), writer)
+    return _dumped(writer, top, preamble, text)
 
 
 def _in_order(targets: set[str]) -> list[str]:
@@ -141,9 +164,3 @@ def _styled_role(keys: dict[str, Any], spec_targets: set[str]) -> Any:
     if "prompt" in keys and fits_inline(keys["prompt"]):
         role["prompt"] = LiteralScalarString(keys["prompt"] + "\n")
     return role
-
-
-def _comment(notes: list[str]) -> str:
-    """Return the text of a comment, with one line for each distinct note."""
-    lines = [visible(note) for note in notes if note]
-    return "\n".join(dict.fromkeys(lines))

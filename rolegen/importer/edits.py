@@ -6,18 +6,19 @@ from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile
+from rolegen.compare import is_same_markdown
 from rolegen.core import rule_ids
 from rolegen.core.findings import Refusal, clip, refusal
 from rolegen.core.releases import is_newer, newer_release
 from rolegen.core.source import Source
-from rolegen.project import conflicts, marker
-from rolegen.project.history import History
+from rolegen.importer.merge import comments_of
+from rolegen.project import marker
+from rolegen.project.imported import Entry
 from rolegen.project.layout import role_folder
 from rolegen.prose import links, markdown
-from rolegen.render import hooks
+from rolegen.render import hooks, merges
+from rolegen.render.output import RoleOutput
 from rolegen.render.prompt import full_prompt
-from rolegen.render.roles import render_role_file
-from rolegen.render.templates import EARLIER_WORDING
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.values import one_line
 
@@ -32,60 +33,52 @@ class EditedFile(NamedTuple):
     file: RoleFile
     changes: dict[str, Any]
     """The new value of each edited key, or None if it was removed. `prompt` excludes the sections that rolegen adds."""
+    comments: list[str]
+    """The comments that were added to its header."""
+    original: str
+    """The file's text as rolegen wrote it."""
+    wanted: str
+    """The text that the spec renders before the update."""
     diff: str
     """The edit, as a unified diff."""
 
 
-def edited_files(spec: Spec, role: Role, imported_digests: dict[str, str]) -> Iterator[EditedFile]:
-    """Yield the role's files that were edited by hand, except those that were already imported as they are."""
+def edited_files(spec: Spec, role: Role, record: dict[str, Entry]) -> Iterator[EditedFile]:
+    """Yield the role's files that were edited by hand, except those whose edits `record` shows to be in the spec."""
     for name in role.targets:
-        path, wanted = render_role_file(spec, role, name)
-        source = spec.workspace.try_read(path)
-        if source is None or imported_digests.get(path) == marker.digest(source.text):
+        output = RoleOutput(spec, role, CLIENTS[name])
+        source, wanted = spec.workspace.try_read(output.path), output.render()
+        if source is None or spec.workspace.is_link(source.path):
             continue
-        if conflicts.sides(source.text):
+        if source.path in record and record[source.path].is_in_spec(source.text, wanted, role.source.text):
+            continue
+        stamp = marker.read_stamp(source.path, source.text)
+        if stamp and output.checked(stamp).intact:
+            continue
+        if merges.conflict_stamp(source.path, source.text, wanted):
             hint = "resolve any conflict in the spec, then run `rolegen render`"
             raise refusal("this file contains a merge conflict", hint, source.place())
-        stamp = marker.read_stamp(source.text)
-        if stamp is None or not stamp.intact:
-            yield _compare(spec, role, name, source, wanted)
+        if stamp and is_newer(stamp.release) and stamp.rendered_digest != marker.digest(wanted):
+            raise newer_release(source.place(), stamp.release)
+        original = output.original(stamp) if stamp else wanted
+        if original is None:
+            hint = "make the edit in the spec yourself (`rolegen render --diff` shows both), then render with --force"
+            raise refusal("both this file and the spec have changed since the last render", hint, source.place())
+        yield _compare(spec, role, name, source, original, wanted)
 
 
-def is_equivalent(one: Any, other: Any) -> bool:
-    """Return whether two values are equal. For text, the changes that a formatter makes are ignored."""
-    if isinstance(one, str) and isinstance(other, str):
-        return one.split() == other.split() or marker.words_digest(one) == marker.words_digest(other)
+def is_equivalent(key: str, one: Any, other: Any) -> bool:
+    """Return whether two values of a key are equal. In a prompt, the changes that a formatter makes are ignored."""
+    if key == "prompt" and isinstance(one, str) and isinstance(other, str):
+        return is_same_markdown(one, other)
     return bool(one == other)
 
 
-def _text_before_edit(spec: Spec, role: Role, client: str, source: Source, wanted: str) -> str:
-    """Return the file as rolegen wrote it. `wanted` is what the spec renders to at present.
-
-    If the spec has changed since the file was written, the text is read from git's HEAD.
-    """
-    stamp = marker.read_stamp(source.text)
-    if stamp is None or stamp.rendered_digest == marker.digest(wanted):
-        return wanted
-    if is_newer(stamp.release):
-        raise newer_release(source.place(), stamp.release)
-    # For earlier releases: the file may have been written from this same spec, with their wording.
-    _, in_earlier_wording = render_role_file(spec, role, client, EARLIER_WORDING)
-    if stamp.rendered_digest == marker.digest(in_earlier_wording):
-        return in_earlier_wording
-    committed_bytes = History(spec.workspace).file_at("HEAD", source.path) or b""
-    committed = marker.read_stamp(marker.text_of(committed_bytes))
-    if committed and committed.intact and committed.rendered_digest == stamp.rendered_digest:
-        return committed.text
-    hint = "make the edit in the spec yourself (`rolegen render --diff` shows both), then render with --force"
-    raise refusal("both this file and the spec have changed since the last render", hint, source.place())
-
-
-def _compare(spec: Spec, role: Role, client: str, source: Source, wanted: str) -> EditedFile:
-    """Return what was edited in a file, by comparing it with the text that rolegen wrote.
+def _compare(spec: Spec, role: Role, client: str, source: Source, base: str, wanted: str) -> EditedFile:
+    """Return what was edited in a file, by comparing it with `base`, the text that rolegen wrote.
 
     Raises `Refusal` if the file does not load, if the role was renamed, or if the spec changed the same key.
     """
-    base = _text_before_edit(spec, role, client, source, wanted)
     file = parse_role_file(spec, role, client, source)
     before = parse_role_file(spec, role, client, Source(source.path, base))
     from_spec = parse_role_file(spec, role, client, Source(source.path, wanted))
@@ -96,16 +89,16 @@ def _compare(spec: Spec, role: Role, client: str, source: Source, wanted: str) -
     edited = spec_values(spec, role, file, unedited=before)
     old = spec_values(spec, role, before, unedited=before)
     current = spec_values(spec, role, from_spec, unedited=from_spec)
-    changes = {key: edited.get(key) for key in old | edited if not is_equivalent(old.get(key), edited.get(key))}
+    changes = {key: edited.get(key) for key in old | edited if not is_equivalent(key, old.get(key), edited.get(key))}
     for key, value in changes.items():
-        if not is_equivalent(old.get(key), current.get(key)) and not is_equivalent(value, current.get(key)):
+        if not is_equivalent(key, old.get(key), current.get(key)) and not is_equivalent(key, value, current.get(key)):
             hint = "keep the one that you want in the spec, then render with --force"
             raise refusal(f"`{key}` was changed both here and in the spec", hint, file.place(key))
-    stamp = marker.read_stamp(source.text)
+    stamp = marker.read_stamp(source.path, source.text)
     without_marker = stamp.text if stamp else source.text
     diff = list(difflib.unified_diff(base.split("\n"), without_marker.split("\n"), lineterm="", n=1))
     diff[:2] = [f"--- {source.path}"]  # in place of difflib's two header lines
-    return EditedFile(role, file, changes, "\n".join(diff))
+    return EditedFile(role, file, changes, comments_of(source), base, wanted, "\n".join(diff))
 
 
 def parse_role_file(spec: Spec, role: Role, client: str, source: Source) -> RoleFile:
@@ -142,10 +135,12 @@ def _user_prompt(spec: Spec, role: Role, file: RoleFile, unedited: RoleFile) -> 
     first_heading = generated.strip().partition("\n")[0]
     user_lines, section_lines = _split_at(file.prompt.lines, first_heading)
     _, unedited_section_lines = _split_at(unedited.prompt.lines, first_heading)
+    if is_same_markdown("\n".join(section_lines), "\n".join(unedited_section_lines)):
+        return markdown.trim_blank_lines("\n".join(user_lines))
     expected = [line for line in unedited_section_lines if line.strip()]
     added: list[str] = []
     for line in section_lines:
-        if expected and is_equivalent(line, expected[0]):
+        if expected and is_same_markdown(line, expected[0]):
             expected.pop(0)
         elif line.strip() or (added and added[-1]):  # a blank line is kept only after added text
             added.append(line)

@@ -77,4 +77,8 @@ def infer_permissions(twins: list[RoleFile]) -> Permissions:
         warning = "its prompt says that it writes nothing, so it loses its editing tools; set `write` to keep them"
     write_mode = "zone" if isinstance(write, list) else write
     client_keys = {twin.client: CLIENTS[twin.client].format.own_keys(twin, write_mode) for twin in twins}
+    if write == "none" and not twins[0].has_shell:
+        # `write` and `shell` then imply this key. If it were kept, it would override a later change to them.
+        for client, keys in client_keys.items():
+            keys.pop(CLIENTS[client].format.readonly_key, None)
     return Permissions(write, twins[0].has_shell, client_keys, warning)

@@ -1,5 +1,6 @@
 """Plan the import of one project: the spec, its prompt files, and the record of imported files for `render`."""
 
+import copy
 import json
 import posixpath
 from collections import Counter
@@ -13,6 +14,7 @@ from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Refusal, clip
 from rolegen.core.source import Source
 from rolegen.importer import document
+from rolegen.importer.defaults import extract_defaults, override_defaults
 from rolegen.importer.merge import Draft, merge, output_folder
 from rolegen.project import imported, marker
 from rolegen.project.model import Project
@@ -20,7 +22,7 @@ from rolegen.project.specs import check_client_keys
 from rolegen.render import schema
 from rolegen.render.roles import render_role
 from rolegen.spec.load import parse_spec
-from rolegen.spec.model import SPEC_NAMES
+from rolegen.spec.model import SPEC_NAMES, Spec
 
 _PROMPTS_FOLDER = "prompts"
 
@@ -32,7 +34,7 @@ class ImportPlan:
     drafts: list[Draft] = field(default_factory=list)
     """The roles to add to the spec."""
     changes: list[Change] = field(default_factory=list)
-    """The files to write. The first is the spec."""
+    """The files to write. The last is the spec."""
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason why each remaining file cannot be imported, by path."""
 
@@ -58,6 +60,8 @@ def _group_twins(project: Project, files: list[RoleFile], skipped: dict[str, str
             skipped[path] = f"the spec already has a role `{file.name}`"
         elif duplicates:
             skipped[path] = f"{duplicates[0].source.path} has the same name"
+        elif project.workspace.is_link(path):
+            skipped[path] = "it is a link, and `render` would replace it with a file; import the file that it points to"
         elif _is_behind_link(project, file):
             skipped[path] = "its folder is a link; import the files that it points to"
         elif path in project.settings[file.client].declared and path != standard_path:
@@ -83,7 +87,7 @@ def _render_error(project: Project, draft: Draft) -> str | None:
     spec = check_client_keys(parse_spec(project.workspace, Source(SPEC_NAMES[0], _escape_unprintable(text))))
     try:
         if not spec.problems:
-            list(render_role(spec, spec.roles[0], list(CLIENTS.values()), []))
+            render_role(spec, spec.roles[0], list(CLIENTS.values()), [])
     except Refusal as refused:
         spec.problems += refused.findings
     return spec.problems[0].message if spec.problems else None
@@ -119,15 +123,18 @@ def _assign_outputs(project: Project, drafts: list[Draft]) -> dict[str, str]:
 
 
 def _prompt_file(project: Project, stem: str, text: str) -> Change:
-    """Return the change that creates `prompts/STEM.md`. If that exists, the name is `STEM-2.md`, and so on."""
-    folder = real_path(project.workspace, _PROMPTS_FOLDER)
-    path, number = f"{folder}/{stem}.md", 1
-    while project.workspace.has_entry(path):
-        number += 1
-        path = f"{folder}/{stem}-{number}.md"
+    """Return the change that creates `prompts/STEM.md`. If that has other text, the name is `STEM-2.md`, and so on."""
     if text.startswith("---"):  # A leading blank line keeps it from being read as a header.
         text = "\n" + text
-    return Change(path, None, f"{text}\n".encode())
+    content = f"{text}\n".encode()
+    folder = real_path(project.workspace, _PROMPTS_FOLDER)
+    path, number = f"{folder}/{stem}.md", 1
+    while project.workspace.has_entry(path) and (
+        project.workspace.is_link(path) or project.workspace.try_bytes(path) != content
+    ):
+        number += 1
+        path = f"{folder}/{stem}-{number}.md"
+    return Change(path, project.workspace.try_bytes(path), content)
 
 
 def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> ImportPlan:
@@ -146,23 +153,28 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> 
     record = imported.read_record(project.workspace)
     roles: dict[str, dict[str, Any]] = {}
     for draft in plan.drafts:
-        roles[draft.name] = keys = dict(draft.keys)
+        roles[draft.name] = keys = copy.deepcopy(draft.keys)
         if not document.fits_inline(keys["prompt"]):
             plan.changes.append(_prompt_file(project, draft.name, keys.pop("prompt")))
             keys["prompt_file"] = plan.changes[-1].path
-        for client, text in draft.unused_prompts.items():
-            plan.changes.append(_prompt_file(project, f"{draft.name}.{client}", text))
-            note = f"{CLIENTS[client].title}'s prompt differs and was not used; it is kept in {plan.changes[-1].path}"
-            draft.notes.append(f"{note} (pass --prefer {client} to use it)")
-            draft.comments.append(note)
         for twin in draft.twins:
             record[twin.source.path] = imported.Entry(draft.name, twin.client, marker.digest(twin.source.text))
     source = project.spec.source if project.spec else Source(SPEC_NAMES[0], "")
-    text = document.with_roles(source.text, roles, {draft.name: draft.comments for draft in plan.drafts}, output)
+    top_level = {"output": output, "defaults": _apply_defaults(project.spec, list(roles.values()))}
+    text = document.with_roles(source.text, roles, {draft.name: draft.comments for draft in plan.drafts}, top_level)
     if project.spec is None:
         text = schema.MODELINE + text
         plan.changes += schema.schema_changes(project.workspace)
     old = source.encode(source.raw) if project.spec else None
-    plan.changes.insert(0, Change(real_path(project.workspace, source.path), old, source.saved_as(text)))
     plan.changes.append(imported.record_change(project.workspace, record))
+    plan.changes.append(Change(real_path(project.workspace, source.path), old, source.saved_as(text)))
     return plan
+
+
+def _apply_defaults(spec: Spec | None, roles: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the `defaults` to add to a spec that has none and no roles. Otherwise fit the roles to those it has."""
+    if spec is None or not (spec.roles or spec.defaults):
+        return extract_defaults(roles)
+    for role in roles:
+        override_defaults(role, spec.defaults)
+    return {}

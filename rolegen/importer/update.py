@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from rolegen.clients import CLIENTS
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, Related, refusal
 from rolegen.core.source import Source
@@ -12,7 +13,7 @@ from rolegen.importer import document, edits
 from rolegen.importer.edits import COMMON_KEYS, EditedFile, is_equivalent
 from rolegen.project import imported, marker
 from rolegen.project.specs import check_client_keys
-from rolegen.render.roles import render_role_file
+from rolegen.render.output import RoleOutput
 from rolegen.spec import shared
 from rolegen.spec.load import parse_spec
 from rolegen.spec.model import Role, Spec
@@ -31,6 +32,8 @@ class UpdatePlan:
     """The new text of each file that changes: the spec, the files that it includes, and prompt files."""
     conflicting: list[EditedFile] = field(default_factory=list)
     """Twins whose edits disagree. If there are any, nothing may be written."""
+    entries: dict[str, imported.Entry] = field(default_factory=dict)
+    """What to add to the import record for each edited file, by path."""
     notes: list[str] = field(default_factory=list)
     """The messages to print for the user."""
 
@@ -45,41 +48,40 @@ class UpdatePlan:
         return Refusal(findings)
 
     def changes(self, spec: Spec) -> list[Change]:
-        """Return the files to write. The last is the import record, which lets `render` overwrite the edited files."""
+        """Return the files to write. The first is the import record, which lets `render` overwrite the edited files."""
         if not self.edited:
             return []
-        record = imported.read_record(spec.workspace)
-        for copy in self.edited:
-            source = copy.file.source
-            record[source.path] = imported.Entry(copy.role.name, copy.file.client, marker.digest(source.text))
+        record = imported.read_record(spec.workspace) | self.entries
         spec_changes = [
             Change(real_path(spec.workspace, source.path), source.encode(source.raw), source.saved_as(text))
             for source, text in self.texts.items()
         ]
-        return [*spec_changes, imported.record_change(spec.workspace, record)]
+        return [imported.record_change(spec.workspace, record), *spec_changes]
 
 
 def plan_update(spec: Spec, prefer: str | None) -> UpdatePlan:
     """Return the plan that copies every hand edit into the spec. Where twins disagree, the `prefer` client wins."""
     update = UpdatePlan()
-    imported_digests = {path: entry.digest for path, entry in imported.valid_entries(spec).items()}
+    record = imported.valid_entries(spec)
     values_by_file: dict[Source, dict[KeyPath, Any]] = {}
+    comments_by_file: dict[Source, dict[KeyPath, list[str]]] = {}
     for role in spec.roles:
-        copies = list(edits.edited_files(spec, role, imported_digests))
+        copies = list(edits.edited_files(spec, role, record))
         copies.sort(key=lambda copy: copy.file.client != prefer)  # the preferred client first
         for key in COMMON_KEYS:
             _keep_first_edit(key, copies, prefer, update)
         update.edited += copies
-        if values := _new_values(spec, role, copies, update):
-            source, role_path = _definition_of(spec, role)
+        values = _new_values(spec, role, copies, update)
+        source, role_path = _definition_of(spec, role)
+        comments = [line for copy in copies for line in copy.comments if f"# {line}" not in source.text]
+        if values or comments:
             if source is not role.source:
                 values = {("extends",): role.name} | values
-            file_values = values_by_file.setdefault(source, {})
-            for key_path, value in values.items():
-                file_values[role_path + key_path] = value
+            values_by_file.setdefault(source, {}).update({role_path + path: value for path, value in values.items()})
+            comments_by_file.setdefault(source, {})[role_path] = list(dict.fromkeys(comments))
     if not update.conflicting:
         for source, values in values_by_file.items():
-            update.texts[source] = document.with_values(source.text, values)
+            update.texts[source] = document.with_values(source.text, values, comments_by_file[source])
         _check_edits_are_rendered(spec, update)
     return update
 
@@ -90,7 +92,7 @@ def _keep_first_edit(key: str, copies: list[EditedFile], prefer: str | None, upd
     if not with_edit:
         return
     first = with_edit[0]
-    differing = [copy for copy in with_edit if not is_equivalent(copy.changes[key], first.changes[key])]
+    differing = [copy for copy in with_edit if not is_equivalent(key, copy.changes[key], first.changes[key])]
     if differing and first.file.client != prefer:
         update.conflicting += [copy for copy in with_edit if copy not in update.conflicting]
     for copy in differing:
@@ -125,6 +127,8 @@ def _new_values(spec: Spec, role: Role, copies: list[EditedFile], update: Update
                 # `model` may be the name of a tier, so it is replaced by a map with the model of every client.
                 values = {("model", name): model for name, model in role.models.items()} | values
                 values["model", client] = value or "inherit"
+            elif value is None and key in spec.defaults.get(client, {}):
+                values[client, key] = document.NOT_INHERITED
             elif value is not None or key in client_keys:
                 values[client, key] = value
     return values
@@ -193,15 +197,30 @@ def _check_edits_are_rendered(spec: Spec, update: UpdatePlan) -> None:
     new_roles = {role.name: role for role in new_spec.roles}
     for copy in update.edited:
         role, client = new_roles[copy.role.name], copy.file.client
-        path, text = render_role_file(new_spec, role, client)
+        path, text = copy.file.source.path, RoleOutput(new_spec, role, CLIENTS[client]).render()
+        update.entries[path] = _record_entry(copy, text, role)
         rendered_file = edits.parse_role_file(new_spec, role, client, Source(path, text))
         rendered = edits.spec_values(new_spec, role, rendered_file, unedited=rendered_file)
         for key, value in copy.changes.items():
             if key == "model" and value is None:  # A removed model is rendered as `inherit`.
                 continue
-            if not is_equivalent(rendered.get(key), value) and not _has_same_items(rendered.get(key), value):
+            is_same_list = key not in COMMON_KEYS and _has_same_items(rendered.get(key), value)
+            if not is_same_list and not is_equivalent(key, rendered.get(key), value):
                 hint = "it follows from `write`, `shell` or an inherited key: change that, then render with --force"
                 raise refusal(f"the spec cannot represent this edit of `{key}`", hint, copy.file.place(key))
+
+
+def _record_entry(copy: EditedFile, rendered: str, role: Role) -> imported.Entry:
+    """Return the entry with which `render` checks that the spec still has the edit. `role` is the updated role."""
+    text = copy.file.source.text
+    before, wanted, edited, after = map(imported.fingerprints, (copy.original, copy.wanted, text, rendered))
+    # A line that changed in the spec, and not in the file, is no part of the edit.
+    added = (after - before) - (wanted - edited) - {marker.digest(rendered)}
+    removed = (before - after) - (edited - wanted)
+    added |= {marker.digest(f"# {line}") for line in copy.comments} & imported.fingerprints(role.source.text)
+    return imported.Entry(
+        role.name, copy.file.client, marker.digest(text), tuple(sorted(added)), tuple(sorted(removed))
+    )
 
 
 def _has_same_items(one: Any, other: Any) -> bool:

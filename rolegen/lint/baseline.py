@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rolegen.clients.config import array, parse_json
 from rolegen.core.files import Change, apply, relative
-from rolegen.core.findings import Finding, refusal
+from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.releases import check_format
 from rolegen.core.source import MAX_BYTES
 from rolegen.core.workspace import Workspace
@@ -88,7 +88,21 @@ class Baseline:
             old = source.encode(source.raw)
         entries = [entry._asdict() for entry in sorted([*kept, *map(self._entry, findings)])]
         text = json.dumps({"version": _VERSION, "baseline": entries}, indent=2) + "\n"
-        apply(self._folder, [Change(self._file.name, old, text.encode())])
+        target = self._start.resolve(str(self._file))
+        apply(target.parent, [Change(target.name, old, text.encode())])
+
+    def unchecked_entries(self, outcome: Outcome) -> list[Entry]:
+        """Return the stored entries for the files and the rules that this run of lint did not check."""
+        try:
+            stored = self.read()
+        except Refusal:  # `write` decides whether the file may be replaced.
+            return []
+        found_again = set(map(self._entry, outcome.findings))
+        return [
+            entry
+            for entry in stored
+            if entry not in found_again and not outcome.has_checked(self._folder / entry.path, entry.rule)
+        ]
 
     def subtract_from(self, outcome: Outcome) -> None:
         """Remove the accepted findings from `outcome`, and record their number in it.

@@ -1,5 +1,6 @@
 """Run the rules on projects, and apply the user's settings to what they find."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,6 +33,14 @@ class Outcome:
     """How many findings were left out because the baseline accepts them."""
     history_gap: str | None = None
     """Why git history was missing or incomplete, if a rule needed it."""
+    checked_paths: list[Path] = field(default_factory=list)
+    """The absolute paths of the files and folders that were checked."""
+    skipped_rules: set[str] = field(default_factory=set)
+    """The rules that `--select` or `--ignore` left out."""
+
+    def has_checked(self, path: Path, rule: str) -> bool:
+        file = Path(os.path.normpath(path))
+        return rule not in self.skipped_rules and any(map(file.is_relative_to, self.checked_paths))
 
     def fails(self) -> bool:
         """Return whether any finding is at least as severe as `fail_on`."""
@@ -131,6 +140,8 @@ def lint(start: Workspace, paths: Sequence[Path], select: Sequence[str] = (), ig
     named = [absolute(path, start) for path in paths]
     projects = discover(named, start)
     outcome = Outcome(start.root, fail_on=projects[0].config.fail_on or "warning")
+    outcome.checked_paths = named or [project.root for project in projects]
+    outcome.skipped_rules = {rule for rule in RULES if rule in ignore or (select and rule not in select)}
     checked_other_files = False
     unique: dict[tuple[str, int, int, str, str], Finding] = {}
     for project in projects:

@@ -7,10 +7,12 @@ Digests in comments show whether someone has edited it.
 import re
 
 from rolegen import __version__
+from rolegen.compare import is_same_markdown, markdown_digest
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
-from rolegen.project import marker
-from rolegen.prose import markdown
+from rolegen.earlier import wording
+from rolegen.project import conflicts, marker
+from rolegen.prose import commonmark
 
 # The first line of the block. It captures the digest of the text other than the list items.
 _BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16}))? ?-->\s*$")
@@ -26,7 +28,7 @@ def block_span(source: Source) -> tuple[int, int] | None:
     """
     if "<!-- rolegen:" not in source.text:
         return None
-    text = [(index, line) for index, line, kind in markdown.scan(source.lines) if kind == "text"]
+    text = commonmark.text_lines(source.lines)
     begins = [index for index, line in text if _BEGIN.match(line)]
     ends = [index for index, line in text if line.rstrip() == _END]
     if not begins and not ends:
@@ -54,12 +56,18 @@ def with_markers(body: str, source: str) -> list[str]:
     """
     lines = []
     for line in body.rstrip("\n").split("\n"):
-        lines += [f"{line} <!-- {marker.words_digest(line)} -->", ""] if line.startswith("- ") else [line]
+        lines += [f"{line} <!-- {markdown_digest(line)} -->", ""] if line.startswith("- ") else [line]
     text = "\n".join(lines).replace("\n\n\n", "\n\n")
-    frame_digest = marker.words_digest(_ITEM_WITH_DIGEST.sub("", text))
+    frame_digest = markdown_digest(_ITEM_WITH_DIGEST.sub("", text))
     spec_path = marker.escaped_path(source)
     begin = f"<!-- rolegen:begin from {spec_path}; edit that. release:{__version__} sha256:{frame_digest} -->"
     return [begin, "", *text.split("\n"), "", _END]
+
+
+def conflict_hunks(text: str) -> list[conflicts.Hunk]:
+    """Return the merge conflicts that are inside the block or contain one of its markers."""
+    start, end = text.find("<!-- rolegen:begin"), text.rfind(_END)
+    return [hunk for hunk in conflicts.hunks(text) if 0 <= start < hunk.end and hunk.start < end]
 
 
 def release_of(lines: list[str]) -> str:
@@ -77,13 +85,21 @@ def is_intact(lines: list[str]) -> bool:
     # For earlier releases: the begin marker has one exact digest of the whole body.
     if recorded == marker.digest(body):
         return True
-    items_are_intact = all(marker.words_digest(item) == digest for item, digest in _ITEM_WITH_DIGEST.findall(body))
-    return items_are_intact and recorded == marker.words_digest(_ITEM_WITH_DIGEST.sub("", body))
+    digest_of = markdown_digest if release_of(lines) else _earlier_digest
+    items_are_intact = all(digest_of(item) == digest for item, digest in _ITEM_WITH_DIGEST.findall(body))
+    return items_are_intact and recorded == digest_of(_ITEM_WITH_DIGEST.sub("", body))
 
 
-def words(lines: list[str]) -> str:
-    """Return a digest of the block's wording, which ignores its markers, its item digests and its formatting."""
-    return marker.words_digest(re.sub(r"<!--\s[0-9a-f]{8}\s-->", "", "\n".join(lines[1:-1])))
+def _earlier_digest(text: str) -> str:
+    return wording.digest(text)[:8]
+
+
+def has_text(lines: list[str], body: str) -> bool:
+    """Return whether the block says the same as `body`, apart from what a formatter changes."""
+    present = without_markers(lines)
+    if list(filter(None, present)) == list(filter(None, body.split("\n"))):
+        return True
+    return is_same_markdown("\n".join(present), body)
 
 
 def without_markers(lines: list[str]) -> list[str]:

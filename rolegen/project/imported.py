@@ -6,15 +6,15 @@ Render may overwrite such a file without `--force`, as long as the file has not 
 import json
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, Settings
-from rolegen.clients.config import read_config, table
+from rolegen.clients.config import array, read_config, table
 from rolegen.core.files import Change, real_path
 from rolegen.core.releases import check_format
 from rolegen.core.workspace import Workspace
-from rolegen.project.marker import read_stamp
+from rolegen.project.marker import digest, read_stamp
 from rolegen.spec.model import Role, Spec
 
 FILE = ".rolegen/imported.json"
@@ -33,6 +33,28 @@ class Entry(NamedTuple):
     client: str
     digest: str
     """The `marker.digest` of its text when it was imported."""
+    added: tuple[str, ...] = ()
+    """For a hand edit of a generated file, the `fingerprints` that the edit added."""
+    removed: tuple[str, ...] = ()
+    """The `fingerprints` that it removed."""
+
+    def is_in_spec(self, current: str, rendered: str, definition: str) -> bool:
+        """Return whether a file is as it was imported, and the spec still has what was taken from it.
+
+        `rendered` is the text that the spec renders for the file, and `definition` is the spec's own text.
+        """
+        if digest(current) != self.digest:
+            return False
+        removed = set(self.removed)
+        if not self.added and not removed and (stamp := read_stamp("", current)):
+            removed = {stamp.rendered_digest}  # For earlier releases, which recorded only the file's digest.
+        present = fingerprints(rendered)
+        return removed.isdisjoint(present) and set(self.added) <= present | fingerprints(definition)
+
+
+def fingerprints(text: str) -> set[str]:
+    """Return the digest of a text, and that of each of its lines."""
+    return {digest(text), *(digest(line.strip()) for line in text.split("\n"))}
 
 
 def read_record(workspace: Workspace) -> dict[str, Entry]:
@@ -41,10 +63,16 @@ def read_record(workspace: Workspace) -> dict[str, Entry]:
     data = found[1] if found else {}
     check_format(FILE, data.get("version"), 1)
     return {
-        path: Entry(*(str(entry.get(key)) for key in Entry._fields))
+        path: _entry(entry)
         for path, entry in table(data, "files").items()
         if isinstance(entry, dict) and ".." not in path.split("/") and not Path(path).is_absolute()
     }
+
+
+def _entry(stored: dict[str, Any]) -> Entry:
+    role, client, file_digest = (str(stored.get(key)) for key in ("role", "client", "digest"))
+    added, removed = (tuple(map(str, array(stored, key))) for key in ("added", "removed"))
+    return Entry(role, client, file_digest, added, removed)
 
 
 def valid_entries(spec: Spec) -> dict[str, Entry]:
@@ -63,7 +91,7 @@ def valid_entries(spec: Spec) -> dict[str, Entry]:
         if source is None:
             continue
         file = CLIENTS[entry.client].format.parse(source, Context(spec.lint.known))
-        if read_stamp(source.text) or _has_similar_prompt(roles[entry.role], file):
+        if read_stamp(source.path, source.text) or _has_similar_prompt(roles[entry.role], file):
             confirmed.add(entry.role)
     return {path: entry for path, entry in record.items() if entry.role in confirmed}
 

@@ -98,7 +98,7 @@ class Loader:
             cause = refused.findings[0]
             return blank_role(client, Source(path, "")).drop(cause.place, cause.message, cause.help)
         is_link = self.workspace.is_link(path)
-        if not is_link and (stamp := read_stamp(source.text)):
+        if not is_link and (stamp := read_stamp(source.path, source.text)):
             self._stamps[path] = stamp
         if path in self._imported_digests and self._imported_digests[path] == digest(source.text):
             self._imported.add(path)

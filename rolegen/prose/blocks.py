@@ -62,9 +62,11 @@ def blocks(text: str) -> list[Block]:
             continue
         indent = len(line[: line.index(stripped[0])].expandtabs(4))
         kind: Kind
+        if line_kind == "text":
+            language = None
         if line_kind in ("open", "close"):
             kind = "fence"
-            language = stripped.lstrip("`~").strip().lower() if line_kind == "open" else None
+            language = re.split("[`~]{3,}", stripped)[1].strip().lower() if line_kind == "open" else None
         elif language is not None and language not in _PROSE_FENCES:
             kind = "code"
         elif marker := MARKER.match(line):

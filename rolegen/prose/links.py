@@ -6,7 +6,7 @@ import re
 from urllib.parse import unquote
 
 from rolegen.core.workspace import Workspace
-from rolegen.prose import markdown
+from rolegen.prose import commonmark
 
 # A relative link: "[text](docs/a.md)" or "[label]: docs/a.md". Group 1 is the syntax before the path, and group 2 is
 # the path without its anchor. Inline code also matches, with no groups, so that a link inside it is skipped.
@@ -29,14 +29,15 @@ def rebase(text: str, workspace: Workspace, old: str, new: str) -> str:
         trailing_slash = "/" if link[2].endswith("/") else ""
         return link[1] + path + trailing_slash
 
-    return "\n".join(
-        _LINK.sub(rewrite, line) if kind == "text" else line for _, line, kind in markdown.scan(text.split("\n"))
-    )
+    lines = text.split("\n")
+    for index, line in commonmark.text_lines(lines):
+        lines[index] = _LINK.sub(rewrite, line)
+    return "\n".join(lines)
 
 
 def has_relative_links(text: str, workspace: Workspace, folder: str) -> bool:
     """Return whether `text` has a relative link that works from `folder`, and so could break if the text moved."""
-    lines = (line for _, line, kind in markdown.scan(text.split("\n")) if kind == "text")
+    lines = (line for _, line in commonmark.text_lines(text.split("\n")))
     return any(_existing_target(link, workspace, folder) for line in lines for link in _LINK.finditer(line))
 
 

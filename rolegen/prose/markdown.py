@@ -1,43 +1,41 @@
-"""Find the code fences, headings and sections of a Markdown text."""
+"""Small helpers for Markdown that need no parser."""
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
-# "```python" or "~~~". The groups are the delimiter and the text after it.
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
-# "## Title". The groups are the "#" signs and the title.
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-# "===" or "---", which turns the line above it into a heading.
-_UNDERLINE = re.compile(r"(={3,}|-{3,})\s*$")
+# "```python", "~~~" or "1. ```sh". The groups are the indent and markers, the delimiter, and the text after it.
+_FENCE = re.compile(r"((?:[\s>]|[-*+] |\d{1,9}[.)] )*+)(`{3,}|~{3,})([^`]*)$")
+_CODE_INDENT = 4
 
 LineKind = Literal["text", "open", "code", "close"]
 """Where a line is: outside a fence, on its opening line, inside it, or on its closing line."""
 
 
-class Heading(NamedTuple):
-    start: int
-    """The index of the title's line."""
-    level: int
-    """From 1 for `#` to 6 for `######`."""
-    title: str
-    body: int
-    """The index of the first line after the heading."""
-
-
 def scan(lines: list[str]) -> Iterator[tuple[int, str, LineKind]]:
-    """Yield the index, the text and the kind of each line."""
-    open_delimiter = ""
+    """Yield the index, the text and the kind of each line. This is a fast estimate of `commonmark.text_lines`."""
+    delimiter, column, is_quoted = "", 0, False
     for index, line in enumerate(lines):
+        if is_quoted and not line.lstrip().startswith(">"):
+            delimiter, is_quoted = "", False
         fence = _FENCE.match(line) if "```" in line or "~~~" in line else None
-        if not open_delimiter:
-            open_delimiter = fence[1] if fence else ""
-            yield index, line, "open" if fence else "text"
-        elif fence and fence[1].startswith(open_delimiter) and not fence[2].strip():
-            open_delimiter = ""
+        if not fence:
+            yield index, line, "code" if delimiter else "text"
+        elif not delimiter:
+            delimiter, column, is_quoted = fence[2], fence.start(2), ">" in fence[1]
+            yield index, line, "open"
+        elif _closes(fence, delimiter, column, is_quoted):
+            delimiter, is_quoted = "", False
             yield index, line, "close"
         else:
             yield index, line, "code"
+
+
+def _closes(fence: re.Match[str], delimiter: str, column: int, is_quoted: bool) -> bool:
+    """Return whether a match of `_FENCE` ends the fence that was opened with `delimiter` at `column`."""
+    before = fence[1].replace(">", " ") if is_quoted else fence[1]
+    is_alone = not before.strip() and not fence[3].strip()
+    return is_alone and fence[2].startswith(delimiter) and len(before) < column + _CODE_INDENT
 
 
 def header_end(lines: list[str]) -> int:
@@ -47,47 +45,9 @@ def header_end(lines: list[str]) -> int:
     return next((index + 1 for index in range(1, len(lines)) if lines[index].rstrip() == "---"), 0)
 
 
-def headings(lines: list[str]) -> list[Heading]:
-    """Return the `#` headings and the underlined headings. Lines in the header or in a fence are skipped."""
-    found = []
-    start = header_end(lines)
-    for index, line, kind in scan(lines):
-        if kind != "text" or index < start:
-            continue
-        if match := _HEADING.match(line):
-            found.append(Heading(index, len(match[1]), _without_closing_hashes(match[2]), index + 1))
-        elif index > start and _UNDERLINE.match(line) and lines[index - 1][:1].isalpha():
-            level = 1 if line[0] == "=" else 2
-            found.append(Heading(index - 1, level, lines[index - 1].strip(), index + 1))
-    return found
-
-
-def _without_closing_hashes(title: str) -> str:
-    """Return "Tests" for "Tests ##". A title such as "C#" is not changed."""
-    title = title.rstrip()
-    shortened = title.rstrip("#")
-    return shortened.rstrip() if shortened.endswith(" ") else title
-
-
 def slug(title: str) -> str:
     """Return the title's letters and digits in lower case, so that `Code style` and `code-style` compare equal."""
     return "".join(char for char in title.casefold() if char.isalnum())
-
-
-def section(lines: list[str], title: str) -> tuple[int, int] | None:
-    """Return the half-open range of lines under a heading, including its subsections, or None if it is not found.
-
-    A heading with exactly this title is preferred to one that only has the same `slug`.
-    """
-    found = headings(lines)
-    matching = [heading for heading in found if heading.title == title]
-    if not matching:
-        matching = [heading for heading in found if slug(heading.title) == slug(title)]
-    if not matching:
-        return None
-    heading = matching[0]
-    next_starts = (other.start for other in found if other.start > heading.start and other.level <= heading.level)
-    return heading.body, next(next_starts, len(lines))
 
 
 def code_span(text: str) -> str:

@@ -12,7 +12,7 @@ from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.releases import is_newer
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.project import conflicts, guidelines, marker
-from rolegen.project.block import block_span, is_intact, release_of, with_markers, words
+from rolegen.project.block import block_span, conflict_hunks, has_text, is_intact, release_of, with_markers
 from rolegen.render.guard import supported_clients
 from rolegen.render.plan import Plan
 from rolegen.render.templates import EARLIER_WORDING, fill
@@ -21,8 +21,6 @@ from rolegen.spec.model import Spec
 # These files are searched for an old block even when `delegation` does not list them.
 USUAL_FILES = (*guidelines.NAMES, *(path for path in guidelines.PLACES if path.endswith(guidelines.NAMES)))
 _MAX_DESCRIPTION = 240
-# The release in the block's opening marker: " release:0.3.0".
-_RELEASE = re.compile(r" release:[\d.]+")
 # One line, with its line ending if it has one.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
@@ -57,11 +55,11 @@ def _shared_import(spec: Spec, path: str, source: Source) -> str:
     return f"{line}\n\n" if shared_exists else ""
 
 
-def _block_lines(spec: Spec, clients: list[str], import_line: str, wording: str = "") -> list[str]:
-    """Return the block for a file that these clients read. It is empty if none of them has a role."""
+def _block_text(spec: Spec, clients: list[str], import_line: str, wording: str = "") -> str:
+    """Return the block's text for a file that these clients read. It is empty if none of them has a role."""
     roles = [role for role in spec.roles if set(role.targets) & set(clients)]
     if not roles:
-        return []
+        return ""
     spawn_advice = [CLIENTS[name].main_agent.spawn_advice for name in spec.targets]
     body = fill(
         f"{wording}{spec.lang}/delegation.md.j2",
@@ -71,7 +69,7 @@ def _block_lines(spec: Spec, clients: list[str], import_line: str, wording: str 
         has_verifier=any(role.kind == "verifier" for role in roles),
         spawn_advice=[by_language[spec.lang] for by_language in spawn_advice if by_language],
     )
-    return with_markers(import_line + body, spec.source.path)
+    return import_line + body
 
 
 def _clients_reading(spec: Spec, path: str) -> list[str]:
@@ -102,7 +100,7 @@ def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         aliases = [other for other in spec.delegation if spec.workspace.resolve(other) == spec.root / real]
         try:
             readers = [client for alias in aliases for client in _clients_reading(spec, alias)]
-            render_block = partial(_block_lines, spec, readers, _shared_import(spec, path, source))
+            render_block = partial(_block_text, spec, readers, _shared_import(spec, path, source))
             _plan_block(plan, source, exists, render_block)
         except Refusal as refused:
             plan.fail(refused)
@@ -114,33 +112,42 @@ def _lines_outside_block(source: Source) -> list[str]:
 
 
 def _resolve_conflict(source: Source) -> Source:
-    """Return the first side of a merge conflict if the sides differ only inside the block, and otherwise `source`."""
-    sides = [Source(source.path, side) for side in conflicts.sides(source.raw) or ()]
-    if sides and _lines_outside_block(sides[0]) == _lines_outside_block(sides[1]):
-        return sides[0]
-    return source
+    """Return one side of the merge conflicts in the block, if the sides differ nowhere else. Otherwise return `source`.
+
+    A side whose block is unedited is preferred.
+    """
+    sides = [Source(source.path, side) for side in conflicts.sides(source.raw, conflict_hunks(source.raw))]
+    if not sides or _lines_outside_block(sides[0]) != _lines_outside_block(sides[1]):
+        return source
+    start, end = block_span(sides[1]) or (0, 0)
+    return sides[1] if end and is_intact(sides[1].lines[start:end]) else sides[0]
 
 
-def _has_earlier_wording(present: list[str], earlier: list[str]) -> bool:
+def _has_earlier_wording(present: list[str], earlier: str) -> bool:
     """For earlier releases: return whether the block is as 0.1.0 wrote it, with or without the `@` import."""
-    without_import = [line for line in earlier if not line.startswith("@")]
-    return not release_of(present) and words(present) in (words(earlier), words(without_import))
+    return has_text(present, earlier) or has_text(present, re.sub(r"\A@.*", "", earlier))
 
 
-def _plan_block(plan: Plan, on_disk: Source, exists: bool, render_block: Callable[[str], list[str]]) -> None:
+def _plan_block(plan: Plan, on_disk: Source, exists: bool, render_block: Callable[[str], str]) -> None:
     """Plan to add, update or remove the block of one file.
 
-    `render_block` takes a wording ("" for the current one), and returns the lines that the block should have.
+    `render_block` takes a wording ("" for the current one), and returns the text that the block should have.
     """
     source = _resolve_conflict(on_disk)
     had_conflict = source is not on_disk
-    block = render_block("")
+    body = render_block("")
     span = block_span(source)
+    present = source.lines[slice(*span)] if span else []
+    is_from_this_spec = bool(present) and f" from {marker.escaped_path(plan.source)};" in present[0]
+    has_same_text = bool(body and present) and has_text(present, body)
+    if has_same_text and is_from_this_spec and not had_conflict:
+        plan.unchanged += 1
+        return
+    if not body and not is_from_this_spec:
+        return
     lines, newline = _LINE.findall(source.raw), source.newline
-    new_lines = [line + newline for line in block]
+    new_lines = [line + newline for line in with_markers(body, plan.source)] if body else []
     if span is None:
-        if not block:
-            return
         if lines:  # One blank line goes before the block. It is removed when the block is.
             new_lines.insert(0, newline if source.text.endswith("\n") else newline * 2)
         lines += new_lines
@@ -149,23 +156,16 @@ def _plan_block(plan: Plan, on_disk: Source, exists: bool, render_block: Callabl
             raise refusal("a code fence is never closed", hint, source.place())
     else:
         start, end = span
-        present = source.lines[start:end]
-        same_text = bool(block) and words(present) == words(block)
-        if same_text and not had_conflict and _RELEASE.sub("", present[0]) == _RELEASE.sub("", block[0]):
-            plan.unchanged += 1
-            return
-        is_from_this_spec = f" from {marker.escaped_path(plan.source)};" in present[0]
-        if not block and not is_from_this_spec:
-            return
-        if is_newer(release_of(present)):
-            plan.newer[source.path] = release_of(present)
-        elif block and not had_conflict and (same_text or _has_earlier_wording(present, render_block(EARLIER_WORDING))):
+        release = release_of(present)
+        if is_newer(release):
+            plan.newer[source.path] = release
+        elif body and not had_conflict and not release and _has_earlier_wording(present, render_block(EARLIER_WORDING)):
             plan.upgrades.add(source.path)
-        elif not had_conflict and not is_intact(present) and not conflicts.sides("\n".join(present)):
+        elif not has_same_text and not is_intact(present):
             hint = "move your text outside the markers, then pass --force"
             plan.blocked.append(Finding(source.place(start + 1), "rolegen's block was edited", hint))
         follows_blank_line = start > 0 and not lines[start - 1].strip()
-        if not block and end == len(lines) and follows_blank_line:
+        if not body and end == len(lines) and follows_blank_line:
             start -= 1
         lines[start:end] = new_lines
     old = on_disk.encode(on_disk.raw) if exists else None

@@ -5,13 +5,13 @@ from dataclasses import replace
 from rolegen.clients import CLIENTS, header
 from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core.files import Change, real_path
-from rolegen.core.findings import refusal
+from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
 from rolegen.core.yamltree import YamlError
-from rolegen.project import conflicts, imported, marker
-from rolegen.project.block import block_span, without_markers
+from rolegen.project import imported, marker
+from rolegen.project.block import block_span, conflict_hunks, without_markers
 from rolegen.prose.markdown import header_end
-from rolegen.render import hooks, schema
+from rolegen.render import hooks, merges, schema
 from rolegen.render.delegation import USUAL_FILES
 from rolegen.render.enforcement import enforcement
 from rolegen.render.guard import FOLDER, plan_guard
@@ -57,15 +57,19 @@ def _read_once(plan: Plan, path: str) -> Source | None:
     """Return a file to rewrite, or None if it is a link, cannot be read, or was already handled."""
     source = None if path in plan.owners or plan.workspace.is_link(path) else plan.workspace.try_read(path)
     plan.owners[path] = None
-    if source and "rolegen" in source.text and conflicts.sides(source.text):
-        raise refusal("this file contains a merge conflict", "run `rolegen render` first", source.place())
     return source
+
+
+def _conflict_error(source: Source) -> Refusal:
+    return refusal("this file contains a merge conflict", "run `rolegen render` first", source.place())
 
 
 def _remove_marker(plan: Plan, path: str) -> None:
     """Remove the marker and the guard's hooks from a role file. It is not rendered again, so hand edits are kept."""
     source = _read_once(plan, path)
-    stamp = marker.read_stamp(source.text) if source else None
+    stamp = marker.read_stamp(source.path, source.text) if source else None
+    if source and not (stamp and stamp.intact) and merges.conflict_stamp(path, source.text):
+        raise _conflict_error(source)
     if source and stamp and plan.owns(stamp):
         _rewrite(plan, source, _without_guard_hooks(Source(path, stamp.text), on_disk=source))
 
@@ -97,6 +101,8 @@ def _without_guard_hooks(source: Source, on_disk: Source) -> str:
 def _remove_block_markers(plan: Plan, path: str) -> None:
     """Turn the delegation block into plain text. The text is kept, because it tells the main agent to call roles."""
     source = _read_once(plan, path)
+    if source and conflict_hunks(source.text):
+        raise _conflict_error(source)
     span = block_span(source) if source else None
     if source and span:
         lines = source.text.split("\n")

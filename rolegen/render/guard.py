@@ -131,7 +131,7 @@ def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
 
 def is_other_release(installed: str, wanted: str) -> bool:
     """Return whether the installed guard script is an unedited one from another release of rolegen."""
-    stamp = marker.read_stamp(installed)
+    stamp = marker.read_stamp(ENTRY_POINT, installed)
     return stamp is not None and stamp.intact and (stamp.is_early or stamp.rendered_digest != marker.digest(wanted))
 
 
@@ -140,7 +140,8 @@ def _remove_obsolete_files(plan: Plan, spec: Spec) -> None:
     if not spec.workspace.is_folder(".rolegen"):
         return
     for path in (*spec.workspace.walk(FOLDER), zones.FILE):
-        plan.remove_if_obsolete(path)
+        if not path.endswith(".tmp"):
+            plan.remove_if_obsolete(path)
     if not spec.workspace.exists(journal.LOCAL):
         plan.remove_if_obsolete(_GITIGNORE)
     if any(change.path.startswith(f"{FOLDER}/") and change.new is None for change in plan.changes):

@@ -1,6 +1,7 @@
 """Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed."""
 
 import json
+from collections.abc import Container
 from typing import Any
 
 from rolegen.clients.config import array, parse_json, table
@@ -10,6 +11,7 @@ from rolegen.core.files import Change, real_path
 from rolegen.core.findings import refusal
 from rolegen.core.source import Source
 from rolegen.project import conflicts
+from rolegen.render import hook_files
 from rolegen.render.plan import Plan
 
 
@@ -30,10 +32,10 @@ def _guard_entries(data: dict[str, Any]) -> dict[str, list[Any]]:
     return found
 
 
-def _next_removal(data: dict[str, Any]) -> jsonedit.Trail | None:
+def _next_removal(data: dict[str, Any], kept: Container[jsonedit.Trail]) -> jsonedit.Trail | None:
     """Return the JSON path of the next thing to remove, or None if the file has none of the guard's hooks.
 
-    That is one of the guard's hooks, or the largest container around it that contains nothing else.
+    That is one of the guard's hooks, or the largest container around it that contains nothing else and is not `kept`.
     """
     for event in _guard_entries(data):
         entries = data["hooks"][event]
@@ -43,16 +45,16 @@ def _next_removal(data: dict[str, Any]) -> jsonedit.Trail | None:
                 continue
             if positions and len(positions) < len(entry["hooks"]):
                 return "hooks", event, index, "hooks", positions[0]
-            if len(entries) > 1:
+            if len(entries) > 1 or ("hooks", event) in kept:
                 return "hooks", event, index
-            if len(data["hooks"]) > 1:
+            if len(data["hooks"]) > 1 or ("hooks",) in kept:
                 return "hooks", event
             return ("hooks",)
     return None
 
 
-def _remove_guard_entries(text: str) -> str:
-    while trail := _next_removal(json.loads(text)):
+def _remove_guard_entries(text: str, kept: Container[jsonedit.Trail] = ()) -> str:
+    while trail := _next_removal(jsonedit.loads(text), kept):
         text = jsonedit.remove(text, trail)
     return text
 
@@ -64,7 +66,7 @@ def without_guard_entries(data: dict[str, Any]) -> dict[str, Any]:
 
 def _add_guard_entries(source: Source, text: str, hooks: Hooks) -> str:
     """Return the JSON `text` with the guard's entries added. `source` is used only to locate an error."""
-    data = json.loads(text)
+    data = jsonedit.loads(text)
     for key, value in hooks.base.items():
         if key not in data:
             text = jsonedit.insert(text, (), value, key)
@@ -100,11 +102,11 @@ def is_installed_by_earlier_release(data: dict[str, Any], hooks: Hooks) -> bool:
 
 def _resolve_conflict(source: Source) -> Source:
     """Return the first side of a merge conflict if the sides differ only in the guard's entries, else `source`."""
-    sides = conflicts.sides(source.raw)
+    sides = conflicts.sides(source.raw, conflicts.hunks(source.raw))
     if not sides:
         return source
     try:
-        first, second = (json.loads(_remove_guard_entries(side)) for side in sides)
+        first, second = (jsonedit.loads(_remove_guard_entries(side)) for side in sides)
     except ValueError:
         return source
     return Source(source.path, sides[0]) if first == second else source
@@ -121,7 +123,7 @@ def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
 
 
 def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
-    """Plan the guard's entries in a JSON file that is shared with the user. A file that becomes empty is removed."""
+    """Plan the guard's entries in a JSON file that is shared with the user."""
     if not is_wanted:
         present = plan.workspace.try_read(hooks.file)
         if present is None or ENTRY_POINT not in present.text:
@@ -130,18 +132,22 @@ def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     exists = plan.workspace.has_entry(path)
     source = plan.workspace.read(path) if exists else Source(path, "")
     resolved = _resolve_conflict(source)
-    data = parse_json(resolved)
+    data = parse_json(resolved, hooks.has_comments)
     if is_wanted and resolved is source and is_installed(data, hooks):
         plan.unchanged += 1
         return
     guard_changes = any(change.path.endswith(ENTRY_POINT) for change in plan.changes)
     if is_wanted and guard_changes and is_installed_by_earlier_release(data, hooks):
         plan.upgrades.add(path)
-    text = _remove_guard_entries(resolved.raw if resolved.raw.strip() else "{}\n")
-    if is_wanted:
-        text = _add_guard_entries(source, text, hooks)
-    if text == source.raw:
+    if _guard_entries(data):
+        originals = hook_files.read(plan, hooks.file)
+    else:
+        originals = hook_files.originals_of(resolved.raw, data, hooks) if exists else {}
+    is_blank = not jsonedit.without_comments(resolved.raw).strip()
+    text = _remove_guard_entries(f"{resolved.raw}{{}}\n" if is_blank else resolved.raw, originals)
+    new = _add_guard_entries(source, text, hooks) if is_wanted else hook_files.restored(text, originals, hooks)
+    if new == source.raw:
         return
     old = source.encode(source.raw) if exists else None
-    is_empty = json.loads(text) in ({}, hooks.base)
-    plan.changes.append(Change(path, old, None if is_empty else source.encode(text)))
+    plan.changes.append(Change(path, old, None if new is None else source.encode(new)))
+    hook_files.plan_record(plan, hooks.file, originals if is_wanted else {})

@@ -7,6 +7,7 @@ from rolegen.core.files import config_folder, working_in
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.project.specs import valid_spec
+from rolegen.render.output import RoleOutput
 from rolegen.render.plan import Plan
 from rolegen.render.roles import render_role
 from rolegen.spec.load import spec_in
@@ -48,14 +49,13 @@ def plan_personal(spec: Spec, targets: list[str]) -> list[Plan]:
             continue
         folder = spec.workspace.resolve(str(client.layout.user_dir() / "agents"))
         plan = plans.setdefault(folder, Plan(Workspace(folder), _SOURCE))
-        files = []
+        files: dict[RoleOutput, str] = {}
         with working_in(spec.root):
             for role in spec.roles:
-                for path, text in render_role(spec, role, [client], spec.verdict_files):
-                    files.append((path.rpartition("/")[2], text, role.name))
+                files |= render_role(spec, role, [client], spec.verdict_files)
         with working_in(folder):
-            for file_name, text, role_name in files:
-                plan.add_file(file_name, text, role_name)
+            for output, text in files.items():
+                plan.add_file(output.path.rpartition("/")[2], text, output)
     for folder, plan in plans.items():
         with working_in(folder):
             for name in plan.workspace.names_in(""):

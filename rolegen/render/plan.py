@@ -4,12 +4,16 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rolegen.compare import content_digest
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Place, Refusal, refusal
 from rolegen.core.releases import is_newer, newer_release
 from rolegen.core.source import MAX_BYTES
 from rolegen.core.workspace import Workspace
-from rolegen.project import conflicts, marker
+from rolegen.project import marker
+from rolegen.project.imported import Entry
+from rolegen.render import merges
+from rolegen.render.output import RoleOutput
 
 # A file keeps CRLF line endings if it has one within this many bytes of its start.
 _LINE_ENDING_SAMPLE = 200
@@ -25,14 +29,14 @@ class Plan:
     changes: list[Change] = field(default_factory=list)
     blocked: list[Finding] = field(default_factory=list)
     """One finding for each change that would overwrite someone's work. These changes need --force."""
-    kept: list[Finding] = field(default_factory=list)
-    """One warning for each file that the spec no longer produces, but that is kept because it was edited."""
+    warnings: list[Finding] = field(default_factory=list)
+    """What the user should clean up, such as an edited file that the spec no longer produces."""
     errors: list[Finding] = field(default_factory=list)
     """The problems that stop the render even with --force."""
     owners: dict[str, str | None] = field(default_factory=dict)
     """Every file that the plan has handled, changed or not, with the name of its role if it has one."""
-    imported_digests: dict[str, str] = field(default_factory=dict)
-    """The digest of each file that `import` has read, by path. A file that still matches is replaced freely."""
+    imported: dict[str, Entry] = field(default_factory=dict)
+    """The files that `import` has read, by path. One whose content is still in the spec is replaced freely."""
     upgrades: set[str] = field(default_factory=set)
     """The paths that change only because another release of rolegen wrote them."""
     newer: dict[str, str] = field(default_factory=dict)
@@ -67,7 +71,7 @@ class Plan:
         """Record a refusal as an error, so that planning can continue and report every problem at once."""
         self.errors += [finding for finding in refused.findings if finding not in self.errors]
 
-    def add_file(self, path: str, text: str, role: str | None = None, may_be_formatted: bool = True) -> None:
+    def add_file(self, path: str, text: str, output: RoleOutput | None = None, may_be_formatted: bool = True) -> None:
         """Plan to write a fully generated file, with a marker, unless it is already up to date.
 
         With `may_be_formatted`, a file that only a formatter has changed counts as up to date.
@@ -77,23 +81,30 @@ class Plan:
             hint = "give each client a folder of its own (replace any link), or drop one of the targets"
             folder = Place(path.rpartition("/")[0])
             raise refusal("another client's roles are also written to this folder", hint, folder)
-        self.owners[real] = role
-        old, stamped = self._current_bytes(real), marker.stamp(text, self.source)
-        if old is not None:
+        self.owners[real] = output.role.name if output else None
+        old = self._current_bytes(real)
+        if self.workspace.is_link(real):
+            hint = "pass --force to replace the link with a generated file, or leave this client out of `targets`"
+            self.blocked.append(Finding(Place(real), "this file is a link", hint))
+        elif old is not None:
             current = marker.text_of(old)
-            is_link = self.workspace.is_link(real)
-            stamp = marker.read_stamp(current)
-            if not is_link and stamp and self._is_up_to_date(stamp, text, may_be_formatted):
+            stamp = marker.read_stamp(real, current)
+            if stamp and output:
+                stamp = output.checked(stamp)
+            is_misread = bool(stamp and output and output.is_misread(stamp))
+            if stamp and not is_misread and self._is_up_to_date(stamp, text, may_be_formatted):
                 self.unchanged += 1
                 return
             if stamp and is_newer(stamp.release):
                 self.newer[real] = stamp.release
-            reason = "is a link" if is_link else self._reason_not_to_overwrite(current, text)
-            if reason and self.imported_digests.get(real) != marker.digest(current):
+            entry = self.imported.get(real)
+            is_imported = bool(entry and output and entry.is_in_spec(current, text, output.role.source.text))
+            if not is_imported and (reason := self._reason_not_to_overwrite(real, current, stamp, text)):
                 hint = "copy it into the spec with `rolegen import --update`, or pass --force to overwrite it"
                 self.blocked.append(Finding(Place(real), f"this file {reason}", hint))
-            if b"\r\n" in old[:_LINE_ENDING_SAMPLE]:
-                stamped = stamped.replace("\n", "\r\n")
+        stamped = marker.stamp(real, text, self.source)
+        if old and b"\r\n" in old[:_LINE_ENDING_SAMPLE]:
+            stamped = stamped.replace("\n", "\r\n")
         self.changes.append(Change(real, old, stamped.encode()))
 
     def check(self) -> None:
@@ -116,16 +127,20 @@ class Plan:
         except ValueError:
             return False
 
-    def _reason_not_to_overwrite(self, current: str, text: str) -> str | None:
+    def _reason_not_to_overwrite(self, path: str, current: str, stamp: marker.Stamp | None, text: str) -> str | None:
         """Return why replacing `current` with `text` needs --force, or None if it is safe.
 
-        A merge conflict does not count as a hand edit, because both of its sides are in git.
+        The lines inside a merge conflict do not count as a hand edit, because both sides are in git.
         """
-        sides = conflicts.sides(current)
-        stamp = marker.read_stamp(sides[0] if sides else current)
-        if stamp is None:
+        if (stamp is None or not stamp.intact) and (merged := merges.conflict_stamp(path, current, text)):
+            stamp = merged
+            if not stamp.intact and not merges.is_unedited_outside_conflict(self.workspace, path, current, text):
+                return "has a merge conflict, and may have been edited outside it"
+        elif stamp is None:
             return "was not written by rolegen"
-        if not stamp.intact and not sides and marker.words_digest(stamp.text) != marker.words_digest(text):
+        elif not stamp.intact and content_digest(path, stamp.text) != content_digest(path, text):
+            if stamp.is_uncertain:
+                return "was edited or formatted after an earlier release wrote it"
             return "was edited after rolegen wrote it"
         return None if self.owns(stamp) else f"was rendered from {stamp.source}"
 
@@ -146,12 +161,15 @@ class Plan:
             return
         old = self._current_bytes(real)
         text = marker.text_of(old or b"")
-        sides = conflicts.sides(text)
-        stamp = marker.read_stamp(sides[0] if sides else text)
-        if real in self.imported_digests:
-            is_intact = self.imported_digests[real] == marker.digest(text)
-        elif stamp and stamp.source == self.source and not self.workspace.is_link(real):
-            is_intact = stamp.intact or bool(sides)
+        stamp = marker.read_stamp(real, text)
+        merged = None if stamp and stamp.intact else merges.conflict_stamp(real, text)
+        stamp = merged or stamp
+        if self.workspace.is_link(real):
+            return
+        if stamp and stamp.source == self.source:
+            is_intact = stamp.intact or bool(merged and merges.is_unedited_outside_conflict(self.workspace, real, text))
+        elif real in self.imported:
+            is_intact = self.imported[real].digest == marker.digest(text)
         else:
             return
         self.owners[real] = None
@@ -162,4 +180,4 @@ class Plan:
         else:
             message = f"{self.source} does not produce this file, but it was edited, so it was not removed"
             hint = "delete it, or keep it as your own by removing any `Generated by rolegen` line"
-            self.kept.append(Finding(Place(real), message, hint, severity="warning"))
+            self.warnings.append(Finding(Place(real), message, hint, severity="warning"))

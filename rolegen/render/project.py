@@ -1,12 +1,13 @@
 """Plan the render of a whole project: its role files, its delegation block and its guard."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.core.files import relative, working_in
-from rolegen.core.findings import Refusal, refusal
+from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.workspace import Workspace
+from rolegen.project import marker
 from rolegen.project.root import nested_specs
 from rolegen.project.specs import valid_spec
 from rolegen.render.delegation import plan_delegation
@@ -14,6 +15,7 @@ from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.render.roles import plan_roles
 from rolegen.render.upgrades import mark_upgrades
+from rolegen.spec import shared
 from rolegen.spec.load import find_spec
 from rolegen.spec.model import Spec
 
@@ -44,6 +46,7 @@ def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
         raise Refusal(spec.problems)
     clients = [client for client in CLIENTS.values() if not targets or client.name in targets]
     plan = Plan(spec.workspace, spec.source.path)
+    plan.errors += edited_copies(spec)
     plan_roles(plan, spec, clients)
     if spec.only is None and not spec.standalone:
         plan_delegation(plan, spec, clients)
@@ -52,6 +55,16 @@ def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
     plan.check()
     mark_upgrades(plan, spec)
     return plan
+
+
+def edited_copies(spec: Spec) -> Iterator[Finding]:
+    """Yield an error for each copy of shared roles that does not match the digest in its marker."""
+    for name in spec.shared:
+        copy = spec.workspace.try_read(shared.copy_path(name))
+        stamp = marker.read_stamp(copy.path, copy.text) if copy else None
+        if copy and not (stamp and stamp.intact):
+            hint = "restore it with `git checkout`; to change a shared role, write a role that `extends` it"
+            yield Finding(copy.place(), "this copy of shared roles was edited after it was fetched", hint)
 
 
 def plan_requested(spec: Spec, targets: Sequence[str], start: Path) -> Plan:

@@ -1,48 +1,22 @@
-"""Plan the role files: render each one, check that its client would read it correctly, and remove obsolete ones."""
+"""Plan the role files: render each one, and remove obsolete ones."""
 
 from collections.abc import Iterator
 
-from rolegen.clients import CLIENTS, header
-from rolegen.clients.base import Context
 from rolegen.clients.protocol import Client
-from rolegen.core import rule_ids
-from rolegen.core.findings import Refusal, refusal
-from rolegen.core.source import Source
+from rolegen.core.findings import Finding, Refusal
 from rolegen.project import imported
-from rolegen.project.layout import role_folder, role_folders, role_path
-from rolegen.prose import links
+from rolegen.project.layout import role_folders
+from rolegen.render.output import RoleOutput
 from rolegen.render.plan import Plan
 from rolegen.render.prompt import full_prompt
 from rolegen.spec.model import Role, Spec
 
 
-def render_role(
-    spec: Spec, role: Role, clients: list[Client], verdict_files: list[str], wording: str = ""
-) -> Iterator[tuple[str, str]]:
-    """Yield the path and the text of the role's file for each of `clients` that the role targets.
-
-    Raises `Refusal` if a client would misread its file. `verdict_files` and `wording` are as in `full_prompt`.
-    """
-    whole_prompt = full_prompt(spec, role, verdict_files, wording)
-    for client in clients:
-        if client.name not in role.targets:
-            continue
-        path, prompt = role_path(client, role), whole_prompt
-        if role.links_from:
-            prompt = links.rebase(whole_prompt, spec.workspace, role.links_from, role_folder(client, role))
-        if role.main:  # The main agent's role is written as a skill, which has the same format on every client.
-            fields = {"name": role.name, "description": role.description}
-            yield path, header.document(fields, prompt, header.one_line_without_dashes)
-        else:
-            text = client.format.render(role, prompt)
-            _check_round_trip(client, role, prompt, Source(path, text), Context(spec.lint.known))
-            yield path, text
-
-
-def render_role_file(spec: Spec, role: Role, client: str, wording: str = "") -> tuple[str, str]:
-    """Return the path and the text of the role's file for one of its targets."""
-    (file,) = render_role(spec, role, [CLIENTS[client]], spec.verdict_files, wording)
-    return file
+def render_role(spec: Spec, role: Role, clients: list[Client], verdict_files: list[str]) -> dict[RoleOutput, str]:
+    """Return the text of the role's file for each of `clients` that the role targets."""
+    prompt = full_prompt(spec, role, verdict_files)
+    outputs = [RoleOutput(spec, role, client) for client in clients if client.name in role.targets]
+    return {output: output.render(prompt) for output in outputs}
 
 
 def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
@@ -54,12 +28,12 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     replaced = {
         path: entry for path, entry in imported.valid_entries(spec).items() if (entry.role, entry.client) in selected
     }
-    plan.imported_digests = {plan.locate(path): entry.digest for path, entry in replaced.items()}
+    plan.imported = {plan.locate(path): entry for path, entry in replaced.items()}
     for role in roles:
         try:
-            for path, text in render_role(spec, role, clients, verdict_files):
-                if not role.main or plan.locate(path) not in plan.owners:  # clients may share a folder of skills
-                    plan.add_file(path, text, role.name)
+            for output, text in render_role(spec, role, clients, verdict_files).items():
+                if not role.main or plan.locate(output.path) not in plan.owners:  # clients may share a folder of skills
+                    plan.add_file(output.path, text, output)
         except Refusal as refused:
             plan.fail(refused)
     for path in replaced:
@@ -71,6 +45,22 @@ def plan_roles(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         for client in clients:
             for path in existing_role_files(spec, client):
                 plan.remove_if_obsolete(path)
+    for client in clients:
+        plan.warnings += _outdated_registrations(plan, spec, client)
+
+
+def _outdated_registrations(plan: Plan, spec: Spec, client: Client) -> Iterator[Finding]:
+    """Yield a finding for each entry in the client's settings that disagrees with the generated file that it names."""
+    roles = {role.name: role for role in spec.roles}
+    removed = {change.path for change in plan.changes if change.new is None}
+    for path, entry in client.format.read_settings(spec.workspace, False).declared.items():
+        role = roles.get(plan.owners.get(path) or "")
+        if path in removed:
+            message = f"this entry names {path}, which the spec no longer produces"
+            yield Finding(entry.place, message, "remove the entry", severity="warning")
+        elif role and entry.description.split() not in ([], role.description.split()):
+            message = f"this entry's description has no effect, because {client.title} uses the one in {path}"
+            yield Finding(entry.place, message, "remove the entry: the generated file needs none", severity="note")
 
 
 def existing_role_files(spec: Spec, client: Client) -> Iterator[str]:
@@ -88,20 +78,3 @@ def existing_role_files(spec: Spec, client: Client) -> Iterator[str]:
 def _names_in(spec: Spec, folder: str) -> list[str]:
     """Return the names in a folder, or nothing if it links to outside the project, where rolegen must not delete."""
     return spec.workspace.names_in(folder) if spec.workspace.resolve(folder).is_relative_to(spec.root) else []
-
-
-def _check_round_trip(client: Client, role: Role, prompt: str, source: Source, context: Context) -> None:
-    """Parse a rendered file as its client would, and raise `Refusal` if the result differs from the role."""
-    loaded = client.format.parse(source, context)
-    problems = [
-        defect.message
-        for defect in loaded.defects
-        if defect.rule in (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER)
-    ]
-    if loaded.name != role.name or loaded.description.split() != role.description.split():
-        problems.append("its name or description changes when the file is parsed")
-    if loaded.prompt.text.strip() != prompt.strip():
-        problems.append("its prompt changes when the file is parsed")
-    if problems:
-        hint = f"reword it, or leave `{client.name}` out of the role's `targets`"
-        raise refusal(f"{client.title} would misread `{role.name}`: {problems[0]}", hint, role.place(client.name))

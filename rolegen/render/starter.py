@@ -72,4 +72,4 @@ def starter_files(workspace: Workspace, preset: str, lang: str) -> list[Change]:
             raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")
     refuse_home(workspace)
     text = preset_text(workspace, preset, lang)
-    return [Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode()), *schema.schema_changes(workspace)]
+    return [*schema.schema_changes(workspace), Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode())]

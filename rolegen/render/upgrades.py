@@ -11,9 +11,8 @@ from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core.source import Source
 from rolegen.project import marker
 from rolegen.project.layout import role_path
+from rolegen.render.output import RoleOutput
 from rolegen.render.plan import Plan
-from rolegen.render.roles import render_role_file
-from rolegen.render.templates import EARLIER_WORDING
 from rolegen.runtime.kernel import zones
 from rolegen.spec.model import Role, Spec
 
@@ -29,8 +28,8 @@ def mark_upgrades(plan: Plan, spec: Spec) -> None:
     for path, old_bytes, new_bytes in plan.changes:
         if old_bytes is None:
             continue
-        old = marker.read_stamp(marker.text_of(old_bytes))
-        new = marker.read_stamp(marker.text_of(new_bytes or b""))
+        old = marker.read_stamp(path, marker.text_of(old_bytes))
+        new = marker.read_stamp(path, marker.text_of(new_bytes or b""))
         if spec.enforce and (path.startswith(f"{guard_folder}/") or path in hook_scripts):
             is_upgrade = True  # the spec has no effect on the guard's code
         elif old is None or new is None or old.release or not old.intact:
@@ -47,9 +46,10 @@ def mark_upgrades(plan: Plan, spec: Spec) -> None:
 
 def _is_same_role(old: marker.Stamp, spec: Spec, role: Role, client: str) -> bool:
     """Return whether the file is what this role renders to with the earlier wording."""
-    path, text = render_role_file(spec, role, client, EARLIER_WORDING)
+    output = RoleOutput(spec, role, CLIENTS[client])
+    path, text = output.path, output.render_as_earlier_release()
     if old.rendered_digest == marker.digest(text):
-        return True
+        return not output.is_misread(old)
     if role.main or not old.is_early:
         return False
     parse = CLIENTS[client].format.parse

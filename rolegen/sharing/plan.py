@@ -115,7 +115,8 @@ def _fetch_copy(workspace: Workspace, origin: Origin) -> tuple[str, Source]:
     for name, keys in roles.items():
         values |= {("roles", name, key): value for key, value in keys.items()}
     text = document.with_values("", values)
-    return commit, Source(shared.copy_path(origin.name), marker.stamp(text, "rolegen.yaml"))
+    path = shared.copy_path(origin.name)
+    return commit, Source(path, marker.stamp(path, text, "rolegen.yaml"))
 
 
 def _risky_settings(workspace: Workspace, copy: Source | None) -> set[str]:
@@ -136,7 +137,7 @@ def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], all
     for origin in wanted:
         commit, copy = _fetch_copy(workspace, origin)
         old = workspace.try_read(copy.path)
-        stamp = marker.read_stamp(old.text) if old else None
+        stamp = marker.read_stamp(old.path, old.text) if old else None
         if stamp and is_newer(stamp.release):
             raise newer_release(Place(copy.path), stamp.release)
         if old and not (stamp and stamp.intact):

@@ -42,6 +42,10 @@ def _fill_settings(spec: Spec, keys: dict[str, Node]) -> None:
         spec.enforce = keys["enforce"].value
     if "delegation" in keys:
         spec.delegation = tuple(map(values.normal_path, settings.strings(keys["delegation"])))
+    if "shared" in keys:
+        spec.shared = tuple(keys["shared"].members())
+    if "defaults" in keys:
+        spec.defaults = keys["defaults"].plain() or {}
     if "output" in keys:
         spec.output = settings.output_folders(keys["output"])
     if "lint" in keys:

@@ -85,7 +85,8 @@ def _report_once(finding: Finding, problems: list[Finding]) -> None:
 def _merge(base: ParsedRole | None, role: ParsedRole, problems: list[Finding]) -> ParsedRole:
     """Return `role` with the keys that it inherits from `base`.
 
-    Two maps are merged one level deep. Any other value, including a list, replaces the inherited one.
+    Two maps are merged one level deep, and an empty value removes the inherited key. Any other value, including a list,
+    replaces the inherited one.
     """
     keys = dict(role.keys)
     if "prompt" in keys and any(part.get("inherit") for part in keys["prompt"].items()):
@@ -101,7 +102,9 @@ def _merge(base: ParsedRole | None, role: ParsedRole, problems: list[Finding]) -
         if key not in keys:
             keys[key] = inherited
         elif isinstance(inherited.value, dict) and isinstance(keys[key].value, dict):
-            keys[key] = replace(keys[key], value=inherited.value | keys[key].value)
+            removed = {name for name, node in keys[key].value.items() if node.value is None and inherited.get(name)}
+            merged = {name: node for name, node in (inherited.value | keys[key].value).items() if name not in removed}
+            keys[key] = replace(keys[key], value=merged)
     invalid_keys = role.invalid_keys | (base.invalid_keys - keys.keys() - not_inherited)
     return ParsedRole(role.name, replace(role.node, value=role.node.value | keys), keys, invalid_keys)
 

@@ -199,6 +199,10 @@ class Spec:
     """Whether render installs the guard."""
     delegation: tuple[str, ...] = ()
     """The files in which render maintains the block that says when to call each role."""
+    shared: tuple[str, ...] = ()
+    """The names of its entries under `shared`."""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """The keys under `defaults`, as they are written. The roles already include them."""
     output: dict[str, str] = field(default_factory=dict)
     """The folder for the role files, by client. A client that uses its standard folder has no entry."""
     lint: LintSettings = field(default_factory=LintSettings)

@@ -8,10 +8,11 @@ from rolegen.core.findings import Finding, Place, Refusal, Related, clip, neares
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import YamlError, parse_yaml
-from rolegen.prose import markdown
+from rolegen.prose import commonmark, markdown
 from rolegen.spec.model import GuidelineRef
 
 _HEADER_FENCE = re.compile(r"^---[^\S\n]*$", re.MULTILINE)
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
 # How similar (0 to 1) a heading must be to a missing one to be suggested in its place.
 _MIN_HEADING_SIMILARITY = 0.5
 
@@ -37,7 +38,11 @@ class ReferencedFiles:
                 similar = nearest(name, self.workspace.names_in(folder))
                 hint = f"did you mean `{similar}`?" if similar else "create it, or give its path from the project root"
                 raise refusal(f"`{clip(path)}` does not exist", hint, place)
-            self._sources[path] = self.workspace.read(path)
+            source = self.workspace.read(path)
+            if source.text.startswith(_LFS_POINTER):
+                hint = "store the file in git itself, or get its content with `git lfs pull`"
+                raise refusal(f"`{clip(path)}` is a Git LFS pointer, not the file's text", hint, place)
+            self._sources[path] = source
         return self._sources[path]
 
     def prompt(self, path: str, place: Place) -> Excerpt:
@@ -54,9 +59,9 @@ class ReferencedFiles:
     def section(self, path: str, heading: str, place: Place) -> str:
         """Return the text under a Markdown heading, or the file's whole body if `heading` is empty."""
         source = self.source(path, place)
-        span = markdown.section(source.lines, heading) if heading else (_body_start(source), len(source.lines))
+        span = commonmark.section(source.lines, heading) if heading else (_body_start(source), len(source.lines))
         if span is None:
-            titles = (found.title for found in markdown.headings(source.lines))
+            titles = (found.title for found in commonmark.headings(source.lines))
             similar = nearest(heading, titles, _MIN_HEADING_SIMILARITY)
             hint = f"did you mean `{path}#{similar}`?" if similar else "add the heading, or name one that is there"
             raise refusal(f"`{clip(path)}` has no heading `{clip(heading)}`", hint, place)

@@ -11,7 +11,7 @@ from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.live import process
 from rolegen.project.paths import PathIndex
-from rolegen.prose import markdown
+from rolegen.prose import commonmark
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.references import Reference, reference
 from rolegen.prose.sentences import PATH, Sentence, sentences
@@ -82,7 +82,7 @@ def _criteria_by_line(text_lines: dict[int, str], defined_anywhere: set[str]) ->
 
 def _check_criteria(source: Source, defined_anywhere: set[str]) -> Iterator[VerifyFinding]:
     """Yield a finding for each criterion that has no `Verify:` command before the next criterion or heading."""
-    text_lines = {index: line for index, line, kind in markdown.scan(source.lines) if kind == "text"}
+    text_lines = dict(commonmark.text_lines(source.lines))
     starts = _criteria_by_line(text_lines, defined_anywhere)
     headings = [index for index, line in text_lines.items() if line.startswith("#")]
     boundaries = sorted({*starts, *headings, len(source.lines)})
@@ -142,8 +142,8 @@ def _find_checklist(workspace: Workspace, task: Source) -> tuple[Source, range] 
 
     The checklist is a section of the task, the file that its `expectations:` line names, or a file beside the task.
     """
-    for heading in markdown.headings(task.lines):
-        if _EXPECTATIONS_HEADING.match(heading.title) and (section := markdown.section(task.lines, heading.title)):
+    for heading in commonmark.headings(task.lines):
+        if _EXPECTATIONS_HEADING.match(heading.title) and (section := commonmark.section(task.lines, heading.title)):
             return task, range(heading.start, section[1])
     folder, name = posixpath.split(task.path)
     stem = name.rpartition(".")[0]

@@ -1,5 +1,6 @@
 """`rolegen import`. Twins are one role's files for different clients."""
 
+import re
 import shutil
 
 import pytest
@@ -73,8 +74,8 @@ def test_a_disagreement_is_shown_and_nothing_is_lost(project, flags, used, unuse
     project.role(body="Two.", header="readonly: true", description="Use when B.", client="cursor")
     roles, out = import_and_render(project, *flags)
     assert (roles["scout"]["prompt"], roles["scout"]["write"]) == (f"{used}\n", "undecided")
-    assert f"prompts/scout.{unused_client}.md" in out and "read-only only for Cursor" in out
-    assert project.read(f"prompts/scout.{unused_client}.md") == f"{unused}\n"
+    assert f"--prefer {unused_client}" in out and "read-only only for Cursor" in out
+    assert f"# | {unused}" in project.read("rolegen.yaml") and not (project.root / "prompts").exists()
     assert all(text in project.read("rolegen.yaml") for text in ("Use when A.", "Use when B."))
     assert "readonly: true" in project.read(".cursor/agents/scout.md")
 
@@ -161,8 +162,11 @@ def test_the_corpus_survives_a_round_trip(project, name):
         is_twin_choice = f"{old.name}: " in result.out and f"--prefer {old.client}" in result.out
         assert old.description.split() == new.description.split() or is_twin_choice
         assert new.prompt.text.startswith(old.prompt.text.strip("\n")) or (
-            is_twin_choice and old.prompt.text in everything
+            is_twin_choice and all(line.strip() in everything for line in old.prompt.lines)
         )
+        header = old.source.text.replace(old.prompt.text, "")
+        for comment in re.findall(r"(?<!\S)#+ *(.+)", header) + re.findall(r"<!--(.*?)-->", old.prompt.text):
+            assert " ".join(comment.split()) in " ".join(everything.split()) or "\\" in comment, path
         assert (new.can_edit, new.has_shell) <= (old.can_edit, old.has_shell) and new.has_shell <= old.has_shell
         assert new.says_readonly >= old.says_readonly
         if old.client == "claude":

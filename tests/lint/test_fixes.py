@@ -23,3 +23,17 @@ def test_a_fix_changes_nothing_else(project, encode, client, before, after, flag
     for _ in range(2):
         project.run("lint", "--fix", *flags)
         assert project.snapshot()[path] == encode(text.format(after))
+
+
+def test_a_fix_does_not_delete_an_anchor_that_an_alias_needs(project):
+    file = project.role(description="&when >-\n  Use when it fails.", header="initialPrompt: *when", client="cursor")
+    before = file.read_text()
+    project.run("lint", "--fix", "--unsafe-fixes")
+    assert file.read_text() == before
+
+
+@pytest.mark.parametrize("header", ["readonly: true # since May", "model: >- # since May\n  fast"])
+def test_a_fix_moves_a_comment_to_its_own_line(project, header):
+    file = project.role(header=header, client="cursor")
+    project.run("lint", "--fix", "--unsafe-fixes")
+    assert "\n# since May\n" in file.read_text() and project.findings("misread-header") == []

@@ -28,7 +28,7 @@ LIST_FOR_TABLE = re.compile(r"^loads: .*(goals|history|sandbox_workspace_write|s
 def offered(project, driver, files):
     """Return the ids of the roles that the client offers to the model. `files` maps each id to its role file.
 
-    If some file fatal_errors the client from starting, each half of `files` is tried separately.
+    If some file stops the client from starting, each half of `files` is tried separately.
     """
     folder = project.root / CLIENTS[driver.name].layout.agents_dir
     shutil.rmtree(folder, ignore_errors=True)

@@ -1,6 +1,8 @@
 import pytest
+from support.samples import corpus, needs_shared
 
-from rolegen.prose.markdown import code_span, header_end, headings, scan, section, slug, trim_blank_lines
+from rolegen.prose.commonmark import headings, section, text_lines
+from rolegen.prose.markdown import code_span, header_end, scan, slug, trim_blank_lines
 
 
 @pytest.mark.parametrize(
@@ -11,10 +13,24 @@ from rolegen.prose.markdown import code_span, header_end, headings, scan, sectio
         (["~~~", "```", "~~~"], ["open", "code", "close"]),
         (["```", "```sh"], ["open", "code"]),
         (["```inline```"], ["text"]),
+        (["1. ```sh", "   a", "   ```", "2. b"], ["open", "code", "close", "text"]),
+        (["> ```", "> a", "> ```", "b"], ["open", "code", "close", "text"]),
+        (["> ```", "> a", "", "b"], ["open", "code", "text", "text"]),
+        (["```", "- ```", "    ```", "```"], ["open", "code", "code", "close"]),
     ],
 )
 def test_scan_finds_the_fences(lines, kinds):
     assert [kind for _, _, kind in scan(lines)] == kinds
+    assert [index for index, _ in text_lines(lines)] == [index for index, kind in enumerate(kinds) if kind == "text"]
+
+
+@needs_shared
+def test_scan_agrees_with_the_parser_on_the_corpus():
+    for row in (row for rows in corpus().values() for row in rows if row["path"].endswith(".md")):
+        lines = row["text"].replace("\r\n", "\n").split("\n")
+        lines = lines[header_end(lines) :]
+        scanned = [index for index, line, kind in scan(lines) if kind == "text" and line.strip()]
+        assert scanned == [index for index, line in text_lines(lines) if line.strip()], row["id"]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     prompt_last_line = _locate_keys(role)
     registered = context.settings.declared.get(source.path)
     if registered:
-        role.name, role.description = registered
+        role.name, role.description = registered.name, registered.description
     for key, value in list(role.values.items())[:MAX_CHECKED]:
         if fault := keys.check_key(key, value, context.known):
             role.drop(role.key_place(key), f"{_DROPS}: {fault.message}", fault.help)

@@ -4,8 +4,8 @@ import posixpath
 import re
 
 from rolegen.clients import config
-from rolegen.clients.base import Settings
-from rolegen.core.findings import Finding, Place
+from rolegen.clients.base import Registration, Settings
+from rolegen.core.findings import Finding, Place, clip
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 
@@ -50,5 +50,10 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
     for name, entry in agents.items():
         if isinstance(entry, dict) and isinstance(entry.get("config_file"), str):
             path = posixpath.normpath(posixpath.join(".codex", entry["config_file"]))
-            settings.declared[path] = name, str(entry.get("description", ""))
+            place = _key_place(source, f"agents.{name}", "config_file")
+            settings.declared[path] = Registration(name, str(entry.get("description", "")), place)
+            is_in_project = not path.startswith(("/", "../", ".codex/~")) and not re.search(r"[:\\]", path)
+            if is_in_project and not workspace.exists(path) and not workspace.ignored([path]):
+                message = f"Codex drops the role `{clip(name)}`: {clip(path)} does not exist"
+                settings.faults.append(Finding(place, message, "correct the path, or remove the entry"))
     return settings

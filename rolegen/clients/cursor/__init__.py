@@ -38,6 +38,7 @@ CLIENT = Client(
         render=write.render,
         conflicts=write.conflicts,
         own_keys=write.own_keys,
+        readonly_key="readonly",
         inert_keys=read.KEYS,
     ),
     guard=GuardAbilities(

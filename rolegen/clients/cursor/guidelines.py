@@ -39,7 +39,6 @@ def check_file(source: Source) -> Iterator[Finding]:
             continue
         column = found.end(1) + 1
         place = source.place(number, column, len(line) - column + 1)
-        # The fix could delete a comment, or split a glob such as `*.{js,ts}`.
-        is_safe = "#" not in line and "{" not in line
+        is_safe = "{" not in line  # The fix could split a glob such as `*.{js,ts}`.
         fix = header.replace_value(source, number, column, number, value, safe=is_safe)
         yield Finding(place, message, f"write `{found[1]}{value}`", fix=fix)

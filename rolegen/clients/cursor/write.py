@@ -6,9 +6,12 @@ from typing import Any
 from rolegen.clients import header
 from rolegen.clients.base import Conflict, RoleFile, reserved_key_conflicts
 from rolegen.core import rule_ids
+from rolegen.core.yamltext import scalar
 from rolegen.core.yamltree import YamlError, resolve
 from rolegen.prose.markdown import header_end
 from rolegen.spec.model import Role
+
+_PRETTIER_WIDTH = 80
 
 
 def is_readonly(role: Role) -> bool:
@@ -25,7 +28,11 @@ def render(role: Role, prompt: str) -> str:
     values["model"] = role.models.get("cursor", "inherit")
     if is_readonly(role):
         values["readonly"] = True
-    return header.document(values | role.extras.get("cursor", {}), prompt)
+    text = header.document(values | role.extras.get("cursor", {}), prompt)
+    if len(f"description: {scalar(role.description)}") <= _PRETTIER_WIDTH:
+        return text
+    # Cursor reads only the first line of a value, so it would lose a description that Prettier has wrapped.
+    return text.replace("\ndescription: ", f"\n{header.KEEP_ON_ONE_LINE}\ndescription: ", 1)
 
 
 def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:

@@ -19,6 +19,7 @@ HOOKS = hooks.Hooks(
         "BeforeAgent": [hooks.group(_COMMANDS.silent)],
     },
     base={},
+    has_comments=True,
     trust_step="Gemini CLI runs hooks only in a folder that you trust. With --skip-trust it does not load the guard.",
     on_stop={"AfterAgent": [hooks.group(_COMMANDS.warning)]},
 )

@@ -4,6 +4,7 @@ Either the spec changed and `rolegen render` was not run, or a generated file wa
 endings alone is ignored. The rule also reports a generated file whose spec no longer exists.
 
 If the files differ only because another release of rolegen wrote them, they still work, and the finding is a note.
+It is also a note after `rolegen eject`. An edit of the copy of shared roles is an error.
 
 The good sample below is the bad one after `rolegen render`.
 
@@ -32,9 +33,11 @@ The good sample below is the bad one after `rolegen render`.
 
 from collections.abc import Iterator
 
+from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Refusal, Related, Severity, plural
 from rolegen.project import imported
+from rolegen.project.layout import absent_files
 from rolegen.project.model import Project
 from rolegen.spec.model import Spec
 
@@ -56,18 +59,18 @@ def _compare_with_render(spec: Spec) -> Iterator[Finding]:
         yield from refused.findings
         return
     yield from plan.blocked
-    yield from plan.kept
+    yield from plan.warnings
     blocked = {finding.place.path for finding in plan.blocked}
     if plan.upgrades - blocked:
         message = "some files were rendered by another release of rolegen"
         yield Finding(spec.source.place(), message, "run `rolegen render` to bring them up to date", severity="note")
-    reported_separately = {imported.FILE, *blocked, *plan.imported_digests, *plan.upgrades}
+    reported_separately = {imported.FILE, *blocked, *plan.imported, *plan.upgrades}
     by_role: dict[str | None, list[Related]] = {}
     for change in plan.changes:
         if change.path not in reported_separately:
             file = Related(Place(change.path), _FILE_STATES[change.verb])
             by_role.setdefault(plan.owners.get(change.path), []).append(file)
-    if plan.imported_digests:
+    if plan.imported:
         yield Finding(spec.source.place(), "the imported roles have not been rendered yet", "run `rolegen render`")
     roles = {role.name: role for role in spec.roles}
     for name, files in by_role.items():
@@ -77,9 +80,20 @@ def _compare_with_render(spec: Spec) -> Iterator[Finding]:
         yield Finding(place, message, "run `rolegen render`", role=name, related=tuple(files[:_MAX_RELATED]))
 
 
+def _is_ejected(project: Project, spec: Spec) -> bool:
+    """Return whether the spec's role files all exist, although nothing in the project has a marker or was imported."""
+    if project.stamps or project.imported or spec.workspace.exists(ENTRY_POINT):
+        return False
+    return bool(spec.roles) and not absent_files(spec)
+
+
 def check(project: Project) -> Iterator[Finding]:
     for spec in project.specs:
-        if not spec.problems and (spec.lists_roles or project.stamps):
+        if _is_ejected(project, spec):
+            message = "no role file is generated from this spec, as after `rolegen eject`"
+            hint = "delete the spec if you maintain the role files by hand; otherwise run `rolegen render --force`"
+            yield Finding(spec.source.place(), message, hint, severity="note")
+        elif not spec.problems and (spec.lists_roles or project.stamps):
             yield from _compare_with_render(spec)
     spec_paths = {spec.source.path for spec in project.specs}
     for path, stamp in project.stamps.items():

@@ -28,8 +28,10 @@ A role that lists a tool from an MCP server is not reported, because that tool m
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding
@@ -39,6 +41,18 @@ from rolegen.prose.analysis import analyse_prompt
 
 ID = rule_ids.UNRUNNABLE_COMMAND
 SEVERITY: Severity = "warning"
+
+
+def _how_to_add_shell(role: RoleFile) -> str:
+    """Return the steps that give the role a shell. In a spec, a client's own keys can override `shell: true`."""
+    if not role.declared:
+        return CLIENTS[role.client].format.shell_hint
+    steps = [] if role.declared.shell else ["set `shell: true`"]
+    with_shell = replace(role.declared, shell=True)
+    for name in role.declared.targets:
+        if not CLIENTS[name].guard.grants_shell(with_shell):
+            steps.append(f"under `{name}:`, {CLIENTS[name].format.shell_hint}")
+    return "; ".join(steps)
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -51,6 +65,5 @@ def check(project: Project) -> Iterator[Finding]:
         first = orders[0]
         command = f"`{clip(first.subject)}`" if first.subject else "a command"
         message = f"`{role.name}` is told to run {command}, but has no shell"
-        add_shell = "set `shell: true`" if role.declared else CLIENTS[role.client].format.shell_hint
-        hint = f"{add_shell}, or have the caller run the command and pass on its output"
+        hint = f"{_how_to_add_shell(role)}, or have the caller run the command and pass on its output"
         yield finding(role, instruction_place(role.prompt, first), message, hint)

@@ -93,6 +93,9 @@ class _Reader:
             self._add("table " + re.sub("-+", "-", text.replace(" ", "").strip("|")))
         elif text.startswith("|"):
             self._add("row " + "|".join(_inline(cell) for cell in re.split(r"(?<!\\)\|", text)))
+        elif text.startswith("> ") and self.words and self.words[-1] != ">" and self.words[0].startswith(">"):
+            is_wrapped = not self.is_after_blank and not _LIST_MARKER.match(text[2:])
+            self.words.append(text[2:] if is_wrapped else text)
         else:
             self.words.append(text)
 
