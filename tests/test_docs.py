@@ -44,7 +44,9 @@ def set_up_for(project, block):
     elif expects_findings:
         shutil.copytree(REPOSITORY / "examples/rotten", project.root, dirs_exist_ok=True)
         project.role("helper", description="Use when: a header value needs quotes.")  # has a safe fix
-    elif "docs/task-" in block or "--role executor" in block:
+    elif "--role implementer" in block:
+        shutil.copytree(REPOSITORY / "examples/playbook", project.root, dirs_exist_ok=True)
+    elif "docs/task-" in block:
         shutil.copytree(REPOSITORY / "examples/gate", project.root, dirs_exist_ok=True)
         project.write("docs/task-parser.md", "status: accepted\n")
         project.ok("render")

@@ -51,7 +51,7 @@ def log(format: TextOrJson = "text", directory: Directory = None) -> None:
         print_json(**summary._asdict())
         return
     if not summary.runs and not summary.denials:
-        say("The journal is empty. The guard writes to it if the spec has `enforce: true`.")
+        say("The journal is empty. With `enforce: true`, the guard writes to it whenever a role runs on this machine.")
         return
     share = "" if summary.share_not_passed is None else f" ({summary.share_not_passed:.0%})"
     multiplier = f"{summary.multiplier:g}x the runs of executors" if summary.multiplier else "unknown"

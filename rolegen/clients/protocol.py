@@ -76,12 +76,13 @@ class MainAgent:
     instructions: tuple[str, ...]
     """The names of the guideline files that it loads from any folder."""
     guideline_files: tuple[str, ...] = ()
+    """Its guideline files that have a fixed path, such as `.cursorrules`."""
     guideline_dirs: tuple[str, ...] = ()
     guideline_faults: Callable[[Source], Iterator[Finding]] | None = None
     """Yields the reasons why a file in `guideline_dirs` would not load as intended."""
     delegation_file: Callable[[Workspace], str] = lambda workspace: SHARED_INSTRUCTIONS
     """Returns the file that should say which role to call, and when."""
-    hides_shared: tuple[str, ...] = ()
+    read_instead_of_agents_md: tuple[str, ...] = ()
     """The files that it reads instead of `SHARED_INSTRUCTIONS`, unless they import that file with `@`."""
     calls_only_when_asked: bool = False
     spawn_options: str = ""
@@ -96,7 +97,7 @@ class FileFormat:
 
     parse: Callable[[Source, Context], RoleFile]
     read_settings: Callable[[Workspace, bool], Settings] = lambda workspace, local: Settings()
-    """The flag adds the settings that the user keeps out of git."""
+    """If its second argument is true, it also reads the settings that the user keeps out of git."""
     recognises: Callable[[Source], bool]
     """Whether a role file outside every client's folder looks like this client's."""
     also_reads: tuple[str, ...] = ()
@@ -115,11 +116,11 @@ class FileFormat:
     own_keys: Callable[[RoleFile, str], dict[str, Any]]
     """Returns the keys that an imported file must keep, given the `write` that was inferred for it."""
     readonly_key: str = ""
-    """The key that `render` writes for a role with no zone and no shell, if it also removes the shell."""
+    """The client's read-only key, if that also removes the shell. It is written for `write: none` with no shell."""
     intent_keys: tuple[str, ...] = ()
     """Keys that the client ignores. rolegen writes them to document the intent."""
-    release_keys: tuple[str, ...] = ()
-    """For earlier releases: keys that the first release wrote differently for the same spec."""
+    keys_changed_since_0_1: tuple[str, ...] = ()
+    """For earlier releases: the keys whose rendered value has changed since 0.1.0."""
     after_render: str = ""
     """What the user must do before the client loads a changed role file."""
     inert_keys: tuple[str, ...]
@@ -140,7 +141,7 @@ class GuardAbilities:
     own_files: Callable[[Role], list[str]] = lambda role: []
     """Returns globs for the files that the client itself tells the role to write, such as its memory."""
     role_prefixes: Callable[[Workspace, list[str]], list[str]] = lambda workspace, folders: []
-    """Returns what its hooks put before the names of the roles in these folders."""
+    """Returns the prefixes of role names in hook messages, such as `PLUGIN:`, for the roles in these folders."""
     runs_hooks_of: tuple[str, str] | None = None
     """Another client whose hooks it also runs, and the environment variable that it sets for them."""
     sends_back: bool = True

@@ -53,7 +53,7 @@ def _describe(gap: coverage.Gap, last: Receipt | None) -> str:
     """Return why a file is blocked. `last` is the verifier's latest receipt."""
     if gap.receipt:
         return f"`{gap.verifier}` did not pass it" + (f" (see {gap.receipt.verdict})" if gap.receipt.verdict else "")
-    detail = f"it has changed since `{gap.verifier}` checked it"
+    detail = "it has changed since it was checked"
     if gap.condition == "missing":
         detail = f"no verdict of `{gap.verifier}` lists it"
     if last and last.passed and last.unclear:

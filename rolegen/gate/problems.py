@@ -18,7 +18,7 @@ def gate_problems(gate: Gate) -> Iterator[Finding]:
 
 
 def _damaged_receipts(gate: Gate) -> Iterator[Finding]:
-    """A damaged receipt may have been a FAIL, so one that is part of the work blocks it."""
+    """A damaged receipt may have been a FAIL, so it is an error if this change added or edited it."""
     damaged = gate.receipts.damaged
     is_in_git = gate.workspace.repository_root is not None
     old = {path for path in damaged if is_in_git and path in gate.tree.files and not gate.changed([path])}

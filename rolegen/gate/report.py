@@ -7,9 +7,17 @@ from typing import Any
 from rolegen.core.files import rebased, relative
 from rolegen.core.findings import Finding, Place, plural
 from rolegen.gate.check import Report
+from rolegen.gate.covered import FileResult
 
-_FILES_HELP = "call {} on these paths, and commit its receipt; a person can use `rolegen gate accept`"
 _GATE_CHANGE_HELP = "review this change; the gate of the base still applies to this branch"
+
+
+def _files_help(blocked: list[FileResult]) -> str:
+    names = " and ".join(f"`{name}`" for name in dict.fromkeys(file.verifier for file in blocked))
+    call = f"call {names} on these paths, and commit its receipt"
+    if all(file.condition == "failed" for file in blocked):
+        return f"fix what the verdict lists, then {call}"
+    return f"{call}; a person can use `rolegen gate accept`"
 
 
 def text_lines(report: Report, start: Path, scope: str, is_only_project: bool) -> Iterator[str]:
@@ -23,8 +31,7 @@ def text_lines(report: Report, start: Path, scope: str, is_only_project: bool) -
     folder = "" if report.root == start else f"{relative(report.root, start)}/"
     yield from (f"{folder}{file.path}: blocked ({file.condition}): {file.detail}" for file in blocked)
     if blocked:
-        names = " and ".join(f"`{name}`" for name in dict.fromkeys(file.verifier for file in blocked))
-        yield f"  help: {_FILES_HELP.format(names)}"
+        yield f"  help: {_files_help(blocked)}"
     yield from (f"{folder}{report.spec.source.path}: gate changed: {change}" for change in report.gate_changes)
     if report.gate_changes:
         yield f"  help: {_GATE_CHANGE_HELP}"
@@ -85,6 +92,6 @@ def as_findings(report: Report, top: Path) -> list[Finding]:
             found.append(Finding(Place(task.task), task.detail, task.help, f"gate ({task.condition})", "error"))
     for file in report.files:
         if file.condition:
-            hint = _FILES_HELP.format(f"`{file.verifier}`")
+            hint = _files_help([file])
             found.append(Finding(Place(file.path), file.detail, hint, f"gate ({file.condition})", "error"))
     return [rebased(finding, report.root, top) for finding in found]

@@ -53,22 +53,22 @@ def _new_indexes(old_code: list[str], new_code: list[str]) -> list[int]:
 
 
 def _placed(comment: Comment, lines: list[str], index: int, values: object) -> list[str]:
-    """Return the lines with the comment added at `index`, or as little above it as keeps the spec's values."""
+    """Return the lines with the comment added at `index`, or on the nearest line above where it changes no value."""
     code = comment.before.strip()
     if code and lines[index].strip() == code:
         beside = [*lines[:index], f"{lines[index]} {comment.text}", *lines[index + 1 :]]
-        if _has_values(beside, values):
+        if _parses_to(beside, values):
             return beside
     text = f"# {code.removeprefix('- ')} {comment.text}" if code else comment.text
     for position in range(index, -1, -1):
         indent = len(lines[position]) - len(lines[position].lstrip())
         above = [*lines[:position], " " * indent + text, *lines[position:]]
-        if _has_values(above, values):
+        if _parses_to(above, values):
             return above
     raise refusal(f"this comment would be lost from the spec: {comment.text}", "move it, and run the command again")
 
 
-def _has_values(lines: list[str], values: object) -> bool:
+def _parses_to(lines: list[str], values: object) -> bool:
     try:
         return bool(parse_yaml("\n".join(lines)).plain() == values)
     except YamlError:

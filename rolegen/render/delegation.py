@@ -41,8 +41,8 @@ def _shared_import(spec: Spec, path: str, source: Source) -> str:
 
     Claude Code stops reading AGENTS.md once CLAUDE.md exists. So a CLAUDE.md that rolegen creates imports AGENTS.md.
     """
-    hides_shared = any(path in client.main_agent.hides_shared for client in CLIENTS.values())
-    if not hides_shared or source.path == SHARED_INSTRUCTIONS:
+    read_instead_of_agents_md = any(path in client.main_agent.read_instead_of_agents_md for client in CLIENTS.values())
+    if not read_instead_of_agents_md or source.path == SHARED_INSTRUCTIONS:
         return ""
     line = "@" + "../" * path.count("/") + SHARED_INSTRUCTIONS
     resolved = _resolve_conflict(source)

@@ -34,7 +34,8 @@ def specs_to_render(start: Workspace, is_check: bool, targets: Sequence[str]) ->
         specs, nested = [], nested_specs(start, ())
     specs += [valid_spec(start, path) for path in nested]
     wanted = [spec for spec in specs if spec.lists_roles and (not targets or set(targets) & set(spec.targets))]
-    return wanted or [valid_spec(start)]  # The fallback leads to the error that explains why there is nothing to do.
+    # If none is wanted, load the spec here, so that the user gets a "no spec" or "no roles" error.
+    return wanted or [valid_spec(start)]
 
 
 def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:

@@ -60,7 +60,11 @@ def _is_same_role(old: marker.Stamp, spec: Spec, role: Role, client: str) -> boo
 
 def _effect(file: RoleFile) -> tuple[object, ...]:
     """Return what a role file does, without the keys that the first release wrote differently."""
-    values = {key: value for key, value in file.values.items() if key not in CLIENTS[file.client].format.release_keys}
+    values = {
+        key: value
+        for key, value in file.values.items()
+        if key not in CLIENTS[file.client].format.keys_changed_since_0_1
+    }
     return values, file.prompt.text, file.can_edit, file.has_shell
 
 

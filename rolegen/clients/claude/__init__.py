@@ -30,7 +30,7 @@ CLIENT = Client(
         guideline_files=(f".claude/{instructions.FILE}",),
         guideline_dirs=(".claude/rules/",),
         delegation_file=instructions.delegation_file,
-        hides_shared=(instructions.FILE, f".claude/{instructions.FILE}"),
+        read_instead_of_agents_md=(instructions.FILE, f".claude/{instructions.FILE}"),
     ),
     format=FileFormat(
         parse=read.parse,
@@ -43,7 +43,7 @@ CLIENT = Client(
         render=write.render,
         conflicts=write.conflicts,
         own_keys=write.own_keys,
-        release_keys=("tools", "disallowedTools", "hooks"),
+        keys_changed_since_0_1=("tools", "disallowedTools", "hooks"),
         inert_keys=(
             "tools",
             "disallowedTools",

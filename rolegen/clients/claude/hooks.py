@@ -4,7 +4,7 @@ from rolegen.clients import hooks
 from rolegen.clients.claude import settings, tools
 
 COMMANDS = hooks.commands("claude", "${CLAUDE_PROJECT_DIR:-.}")
-_ENTRIES = hooks.standard_entries(COMMANDS, "|".join(tools.EDITING), "|".join(tools.SHELLS))
+_ENTRIES = hooks.standard_entries(COMMANDS, "|".join(tools.EDITING_TOOLS), "|".join(tools.SHELLS))
 _ENTRIES["PreToolUse"].append(hooks.group(COMMANDS.silent, matcher="SubagentHandback"))
 HOOKS = hooks.Hooks(file=settings.FILE, entries=_ENTRIES, base={}, on_stop={"Stop": [hooks.group(COMMANDS.warning)]})
 
@@ -14,7 +14,7 @@ HOOKS = hooks.Hooks(file=settings.FILE, entries=_ENTRIES, base={}, on_stop={"Sto
 _ROLE_COMMAND = hooks.find_guard_folder("$CLAUDE_PROJECT_DIR")
 _ROLE_COMMAND += '[ -z "$d" ] || [ "$d" = "$CLAUDE_PROJECT_DIR" ] || '
 _ROLE_COMMAND += f'{hooks.PYTHON} "$d/{hooks.ENTRY_POINT}" claude from-role'
-_GUARDED_TOOLS = "|".join([*tools.EDITING, *tools.SHELLS, "SubagentHandback"])
+_GUARDED_TOOLS = "|".join([*tools.EDITING_TOOLS, *tools.SHELLS, "SubagentHandback"])
 ROLE_HOOKS = {
     "PreToolUse": [hooks.group(f"{_ROLE_COMMAND} || exit 2", matcher=_GUARDED_TOOLS)],
     "Stop": [hooks.group(_ROLE_COMMAND)],

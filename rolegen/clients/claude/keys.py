@@ -178,7 +178,7 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
         _report_unknown_tool(role, key, entry, has_no_tools)
     for entry in entries:
         has_pattern = "(" in entry and not entry.endswith("(*)")
-        if has_pattern and tools.tool_name(entry) in (*tools.EDITING, "Bash"):
+        if has_pattern and tools.tool_name(entry) in (*tools.EDITING_TOOLS, "Bash"):
             _report_ignored_pattern(role, key, entry)
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients.claude.tools import EDITING
+from rolegen.clients.claude.tools import EDITING_TOOLS
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested
 from rolegen.runtime.kernel.files import load_json
 
@@ -93,7 +93,7 @@ class _TranscriptReader:
         elif kind == "tool_use" and tool in ("Agent", "Task"):
             role = get_nested(arguments, "subagent_type") or "general-purpose"
             self.roles_by_call_id[str(block.get("id"))] = str(role)
-        elif kind == "tool_use" and tool in EDITING:
+        elif kind == "tool_use" and tool in EDITING_TOOLS:
             path = get_nested(arguments, "file_path") or get_nested(arguments, "notebook_path")
             if self.checkouts.is_work_file(path):
                 self.edit_ids.add(str(block.get("id")))

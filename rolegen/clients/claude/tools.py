@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-EDITING = ("Write", "Edit", "NotebookEdit", "MultiEdit")
+EDITING_TOOLS = ("Write", "Edit", "NotebookEdit", "MultiEdit")
 SHELLS = ("Bash", "PowerShell")
 # This includes the tools of older versions, because listing one of those does no harm.
 KNOWN = frozenset(
@@ -45,7 +45,7 @@ def granted(header: dict[str, Any]) -> frozenset[str]:
 
 
 def can_edit(header: dict[str, Any]) -> bool:
-    return not granted(header).isdisjoint(EDITING)
+    return not granted(header).isdisjoint(EDITING_TOOLS)
 
 
 def has_shell(header: dict[str, Any]) -> bool:

@@ -24,7 +24,7 @@ def _restrictions(role: Role) -> dict[str, Any]:
     """
     if "tools" in role.extras.get("claude", {}):
         return {}
-    denied = [] if role.writes else list(tools.EDITING)
+    denied = [] if role.writes else list(tools.EDITING_TOOLS)
     if not role.shell:
         denied += [*tools.SHELLS, "Monitor"]
     return {"disallowedTools": ", ".join(denied)} if denied else {}
@@ -64,7 +64,7 @@ def tools_of(role: Role) -> set[str]:
     listed = tools.entries(values.get("tools", "*"))
     granted = tools.granted(values)
     if "*" in listed:
-        writing_tools = granted & {*tools.EDITING, *tools.SHELLS}
+        writing_tools = granted & {*tools.EDITING_TOOLS, *tools.SHELLS}
         return {"all its caller's tools", *writing_tools}
     not_built_in = [entry for entry in listed if tools.tool_name(entry) not in tools.KNOWN]
     return {*granted, *not_built_in}

@@ -13,7 +13,7 @@ from rolegen.core.source import Source
 
 FOLDER = ".gemini/agents"
 READONLY_HINT = "set `tools: [read_file, list_directory, glob, grep_search]`"
-EDITING = ("write_file", "replace")
+EDITING_TOOLS = ("write_file", "replace")
 SHELL = "run_shell_command"
 # The tools that a restricted role keeps. None of them changes the project.
 READ_ONLY_TOOLS = (
@@ -29,7 +29,7 @@ READ_ONLY_TOOLS = (
 _OTHER_BUILT_IN_TOOLS = """read_many_files search_file_content ask_user get_internal_docs enter_plan_mode exit_plan_mode
     update_topic complete_task invoke_agent read_mcp_resource list_mcp_resources tracker_create_task tracker_update_task
     tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize"""
-_BUILT_IN_TOOLS = (*EDITING, SHELL, *READ_ONLY_TOOLS, *_OTHER_BUILT_IN_TOOLS.split())
+_BUILT_IN_TOOLS = (*EDITING_TOOLS, SHELL, *READ_ONLY_TOOLS, *_OTHER_BUILT_IN_TOOLS.split())
 # Matches the valid names that are not built in, such as `*`, `mcp_*`, `mcp_wiki_*` and `mcp_wiki_lookup`.
 _EXTERNAL_TOOL = re.compile(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
 _DROPS = "Gemini CLI drops this file"
@@ -71,7 +71,7 @@ def _has_any_tool(values: dict[str, Any], *names: str) -> bool:
 
 
 def can_edit(values: dict[str, Any]) -> bool:
-    return _has_any_tool(values, *EDITING)
+    return _has_any_tool(values, *EDITING_TOOLS)
 
 
 def has_shell(values: dict[str, Any]) -> bool:

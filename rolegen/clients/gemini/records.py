@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from rolegen.clients.config import array
-from rolegen.clients.gemini.read import EDITING
+from rolegen.clients.gemini.read import EDITING_TOOLS
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, parse_time
 from rolegen.runtime.kernel import files
 
@@ -51,7 +51,7 @@ def _read_calls(records: Records, checkouts: Checkouts, file: Path, cwd: str, co
                 continue
             if call.get("name") == "invoke_agent":
                 roles_by_call_id[str(call.get("id"))] = str(get_nested(call, "args", "agent_name"))
-            elif call.get("name") in EDITING and not conversation.edited:
+            elif call.get("name") in EDITING_TOOLS and not conversation.edited:
                 path = os.path.join(cwd, str(get_nested(call, "args", "file_path")))
                 conversation.edited = checkouts.is_work_file(path)
     conversation.calls.update(roles_by_call_id.values())

@@ -15,7 +15,7 @@ def header_values(role: Role) -> dict[str, Any]:
     if not (role.writes and role.shell):
         values["tools"] = [*read.READ_ONLY_TOOLS, "mcp_*"]
         if role.writes:
-            values["tools"] += read.EDITING
+            values["tools"] += read.EDITING_TOOLS
         if role.shell:
             values["tools"].append(read.SHELL)
     if "gemini" in role.models:
