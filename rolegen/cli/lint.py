@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from rolegen.cli.common import EXIT_FINDINGS, Directory, paint, say, show_diff, workspace
+from rolegen.cli.progress import progress
 from rolegen.core.files import rebased
-from rolegen.core.findings import plural
+from rolegen.core.findings import Refusal, plural, refusal
 
 if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
-
-_WITHOUT_HISTORY = (
-    "stale-reference and checklist-drift skipped the checks that need its history. In CI, use `fetch-depth: 0`."
-)
 
 
 def _rule_ids(values: list[str] | None) -> list[str]:
@@ -32,6 +29,10 @@ def lint(
         Literal["note", "warning", "error", "never"] | None,
         typer.Option(help="Exit 1 for a finding of this severity or higher. Default: warning."),
     ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="REF", help="Report only what is new since this branch split from REF.")
+    ] = None,
+    notes: Annotated[bool, typer.Option("--notes", help="Show each note, instead of one line of counts.")] = False,
     baseline: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Do not report the findings that are recorded in FILE.")
     ] = None,
@@ -54,13 +55,14 @@ def lint(
 
     It checks hand-written role files and rolegen.yaml, and needs no setup. `rolegen rules` lists the checks.
     """
-    from rolegen.lint import engine
     from rolegen.lint.baseline import default_file
 
     paths = paths or []
     if write_baseline and baseline is None and paths and paths[0].suffix == ".json":
         baseline = paths.pop(0)  # `--write-baseline FILE.json`
-    run = partial(engine.lint, workspace(), paths, _rule_ids(select), _rule_ids(ignore))
+    if since and write_baseline:
+        raise refusal("--since would leave findings out of the baseline", "run --write-baseline without it")
+    run = partial(_run, paths, _rule_ids(select), _rule_ids(ignore), since, format)
     outcome = run()
     if diff:
         from rolegen.lint.fixes import plan_fixes
@@ -76,12 +78,35 @@ def lint(
             say(f"fixed {path}", sys.stderr)
     if file := baseline or default_file(workspace(), write_baseline):
         _use_baseline(outcome, file, write_baseline)
-    print(_report(outcome, format))
-    if outcome.history_gap:
-        say(f"note: {outcome.history_gap}, so {_WITHOUT_HISTORY}", sys.stderr)
+    with_notes = notes or bool(select) or (fail_on or outcome.fail_on) == "note"
+    print(_report(outcome, format, with_notes))
+    for skipped in outcome.skipped:
+        say(f"not checked: {skipped}", sys.stderr)
     if fail_on != "never":
         outcome.fail_on = fail_on or outcome.fail_on
         raise typer.Exit(EXIT_FINDINGS if outcome.fails() else 0)
+
+
+def _run(paths: list[Path], select: list[str], ignore: list[str], since: str | None, format: str) -> "Outcome":
+    """Run lint. If an error in a file stops it, a format for programs gets that error as a finding."""
+    from rolegen.lint import engine
+
+    start = workspace()
+    try:
+        with progress("Checking roles") as show:
+            outcome = engine.lint(start, paths, select, ignore, on_rule=show)
+            if since:
+                from rolegen.lint.since import subtract_base
+
+                show(f"comparing with {since}")
+                subtract_base(outcome, start, since, paths)
+    except Refusal as refused:
+        errors = [rebased(each, refused.root or start.root, start.root) for each in refused.findings if each.place.path]
+        if errors and format != "text":
+            findings = [each._replace(rule=each.rule or "invalid-spec", severity="error") for each in errors]
+            print(_report(engine.Outcome(start.root, findings), format, with_notes=True))
+        raise
+    return outcome
 
 
 def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
@@ -95,11 +120,11 @@ def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
     baseline.subtract_from(outcome)
 
 
-def _report(outcome: "Outcome", format: str) -> str:
+def _report(outcome: "Outcome", format: str, with_notes: bool) -> str:
     from rolegen.lint.reporters import github, json, sarif, text
 
     formatters = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
     if format in ("sarif", "github"):  # code hosts expect paths relative to the repository's root
         top = workspace().repository_root or outcome.start
         outcome.findings = [rebased(finding, outcome.start, top) for finding in outcome.findings]
-    return formatters[format](outcome) if format in formatters else text.as_text(outcome, paint())
+    return formatters[format](outcome) if format in formatters else text.as_text(outcome, paint(), with_notes)

@@ -13,6 +13,11 @@ from rolegen.spec.model import Role
 MAX_CHECKED = 200
 # How similar an unknown key must be to a valid one, from 0 to 1, to be treated as a typo.
 KEY_SIMILARITY = 0.75
+# Keys that change a role's behaviour in some client, so that an author who writes one expects an effect.
+_SETTINGS_OF_OTHER_TOOLS = (
+    *("tools", "permission", "permissions", "permissionmode", "hooks", "mcpservers", "skills", "whentouse"),
+    *("temperature", "maxturns", "maxsteps", "timeout", "effort", "reasoningeffort", "prompt", "systemprompt"),
+)
 
 
 class KeyPosition(NamedTuple):
@@ -58,6 +63,8 @@ class RoleFile:
     """Whether the header has its own check on edits: a hook, or permissions by path."""
     is_manual: bool = False
     """Whether the header keeps other agents from calling the role, so that at most a person can."""
+    prompt_file: str = ""
+    """The file that has the prompt, relative to this one, if the header names one and has no prompt itself."""
     defects: list[Finding] = field(default_factory=list)
     """The findings that the parser made."""
     declared: Role | None = None
@@ -101,9 +108,16 @@ class RoleFile:
         help: str,
         severity: Severity | None = None,
         fix: Fix | None = None,
+        mistake: str = "",
     ) -> None:
         """Record a finding, which the lint rule with the id `rule` reports later."""
-        self.defects.append(Finding(place, message, help, rule, severity, fix=fix))
+        self.defects.append(Finding(place, message, help, rule, severity, fix=fix, mistake=mistake))
+
+    def unknown_key(self, key: str, message: str, suggestion: str | None, fix: Fix | None = None) -> None:
+        """Record a key that the client ignores. It is only a note if it looks like the author's own data."""
+        is_setting = key.lower().replace("_", "").replace("-", "") in _SETTINGS_OF_OTHER_TOOLS
+        severity: Severity | None = None if suggestion or is_setting else "note"
+        self.defect(rule_ids.UNKNOWN_KEY, self.key_place(key), message, unknown_name_help(suggestion), severity, fix)
 
     def drop(self, place: Place, message: str, help: str, fix: Fix | None = None) -> "RoleFile":
         """Record that the client does not load this file, and why. Returns `self`."""

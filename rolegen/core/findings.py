@@ -74,6 +74,8 @@ class Finding(NamedTuple):
     fix: Fix | None = None
     subject: str = ""
     """The name or path that is wrong. Findings with the same file, role and subject are reported as one."""
+    mistake: str = ""
+    """Identifies the mistake. A rule's findings with the same one are printed as one. The default is the message."""
     duplicates: "tuple[Finding, ...]" = ()
     """The other findings with the same subject, which are not reported because this one is."""
 

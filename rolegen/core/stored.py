@@ -1,22 +1,27 @@
 """A workspace whose files come from git: those of a commit, or those that are staged."""
 
 import os
+from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
 
 from rolegen.core.findings import Place, refusal
 from rolegen.core.workspace import Workspace, check_size
+from rolegen.runtime.kernel.git import run_git, split_output
 from rolegen.runtime.kernel.paths import within
-from rolegen.runtime.kernel.trees import Tree
+from rolegen.runtime.kernel.trees import Tree, commit_tree
 
 _MAX_LINKS = 40
 
 
 class _Repository:
-    """A tree that starts at the top of the repository, with its folders."""
+    """A tree that starts at the top of the repository, with its folders.
 
-    def __init__(self, tree: Tree) -> None:
-        self.tree, self.top = tree, Path(tree.root)
+    `unchanged` are the files that are the same on disk, where they are faster to read.
+    """
+
+    def __init__(self, tree: Tree, commit: str = "HEAD", unchanged: Container[str] = ()) -> None:
+        self.tree, self.top, self.commit, self.unchanged = tree, Path(tree.root), commit, unchanged
 
     @cached_property
     def names(self) -> dict[str, set[str]]:
@@ -54,6 +59,14 @@ class StoredWorkspace(Workspace):
     def __init__(self, root: Path, tree: Tree | _Repository) -> None:
         super().__init__(root)
         self._repository = tree if isinstance(tree, _Repository) else _Repository(tree)
+        self.commit = self._repository.commit
+
+    @staticmethod
+    def of_commit(root: Path, top: Path, commit: str) -> "StoredWorkspace":
+        """Return the files under `root` as they are in a commit. `top` is the repository's top folder."""
+        tree = commit_tree(str(top), commit)
+        changed = split_output(run_git(top, "diff-index", "-z", "--name-only", "--no-renames", commit, "--"))
+        return StoredWorkspace(root, _Repository(tree, commit, set(tree.files).difference(changed)))
 
     def at(self, folder: Path | str) -> "StoredWorkspace":
         return StoredWorkspace(self.root / folder, self._repository)
@@ -79,6 +92,8 @@ class StoredWorkspace(Workspace):
         return self.exists(path) or self.is_link(path)
 
     def size(self, path: str) -> int:
+        if self._stored_path(path) in self._repository.unchanged:
+            return os.path.getsize(self._full(path)) if super().is_file(path) else 0
         return len(self.try_bytes(path) or b"")
 
     def resolve(self, path: str) -> Path:
@@ -93,7 +108,10 @@ class StoredWorkspace(Workspace):
         return data
 
     def try_bytes(self, path: str, count: int = -1) -> bytes | None:
-        data = self._repository.tree.read(self._stored_path(path) or "")
+        stored = self._stored_path(path) or ""
+        data = super().try_bytes(path) if stored in self._repository.unchanged else None
+        if data is None:
+            data = self._repository.tree.read(stored)
         return data if data is None or count < 0 else data[:count]
 
     def names_in(self, folder: str) -> list[str]:

@@ -15,6 +15,8 @@ Paint = Callable[[str, str], str]
 # Control characters, Unicode line separators, text direction controls and surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # The ANSI code for each style.
+_MAX_RELATED = 12
+_MAX_RELATED_SNIPPETS = 3
 _STYLES = {
     **dict.fromkeys(("error", "fail"), "1;31"),
     **dict.fromkeys(("warning", "unknown"), "1;33"),
@@ -107,8 +109,11 @@ def describe(finding: Finding, paint: Paint = plain) -> str:
     label = paint(f"{severity}[{finding.rule}]" if finding.rule else severity, severity)
     where = paint(location(finding.place), "bold") + ": " if finding.place.path else ""
     lines = [f"{where}{label}: {visible(finding.message)}", *_snippet(finding.place, severity, paint)]
-    for place, message in finding.related:
-        lines += [f"  {paint(location(place), 'bold')}: {visible(message)}", *_snippet(place, "ok", paint)]
+    for number, (place, message) in enumerate(finding.related[:_MAX_RELATED]):
+        lines.append(f"  {paint(location(place), 'bold')}: {visible(message)}")
+        lines += _snippet(place, "ok", paint) if number < _MAX_RELATED_SNIPPETS else []
+    if len(finding.related) > _MAX_RELATED:
+        lines.append(f"  and {len(finding.related) - _MAX_RELATED} more places, which `--format json` lists")
     if finding.help:
         lines.append(f"  {paint('help', 'bold')}: {visible(finding.help)}")
     return "\n".join(lines)

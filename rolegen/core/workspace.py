@@ -22,6 +22,9 @@ class Workspace:
     An unsaved file need not exist on disk. A workspace never writes.
     """
 
+    commit = "HEAD"
+    """The commit that the files are based on."""
+
     def __init__(self, root: Path, unsaved: Mapping[Path, str] | None = None) -> None:
         self.root = root
         self._unsaved = {Path(os.path.normpath(path)): text for path, text in (unsaved or {}).items()}

@@ -7,13 +7,14 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.clients.config import array, parse_json
 from rolegen.core.files import Change, apply, relative
-from rolegen.core.findings import Finding, Refusal, refusal
+from rolegen.core.findings import Finding, Place, Refusal, refusal
 from rolegen.core.releases import check_format
 from rolegen.core.source import MAX_BYTES
 from rolegen.core.workspace import Workspace
@@ -21,6 +22,7 @@ from rolegen.lint.engine import Outcome
 from rolegen.project.root import project_root
 
 _VERSION = 1
+_MAX_SUBSET_PLACES = 7
 _DEFAULT_NAME = ".rolegen-baseline.json"
 
 
@@ -52,13 +54,25 @@ class Baseline:
         self._start, self._file = start, file
         self._folder = start.resolve(str(file.parent))
 
-    def _entry(self, finding: Finding) -> Entry:
+    def _entry(self, finding: Finding, places: Iterable[Place] = ()) -> Entry:
         """Return the entry that accepts a finding. It leaves out the message, so that messages can be reworded."""
-        places = (finding.place, *(place for place, _ in finding.related))
+        places = places or (finding.place, *(place for place, _ in finding.related))
         words_by_line = [place.text.split() for place in places if place.text]
         content = json.dumps([finding.role, *words_by_line])
         path = relative(self._start.root / finding.place.path, self._folder)
         return Entry(path, finding.rule, hashlib.sha256(content.encode()).hexdigest()[:16])
+
+    def _accepting_entries(self, finding: Finding) -> Iterator[Entry]:
+        """Yield each entry that would accept a finding.
+
+        For earlier releases: they counted fewer of a role's mentions of a missing thing, so a subset is accepted too.
+        """
+        yield from map(self._entry, (finding, *finding.duplicates))
+        for report in (finding, *finding.duplicates) if finding.subject else ():
+            places = [report.place, *(place for place, _ in report.related)][:_MAX_SUBSET_PLACES]
+            places.sort(key=lambda place: (place.path != report.place.path, place))
+            for size in range(1, len(places) + 1):
+                yield from (self._entry(report, subset) for subset in combinations(places, size))
 
     def read(self) -> list[Entry]:
         """Return the stored entries. Raises `Refusal` if the file is not a baseline that this release can read."""
@@ -112,7 +126,7 @@ class Baseline:
         unused = Counter(self.read())
         remaining = []
         for finding in outcome.findings:
-            for entry in map(self._entry, (finding, *finding.duplicates)):
+            for entry in self._accepting_entries(finding):
                 if unused[entry]:
                     unused[entry] -= 1
                     break

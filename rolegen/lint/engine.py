@@ -1,13 +1,15 @@
 """Run the rules on projects, and apply the user's settings to what they find."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolegen.core.files import rebased, working_in
+from rolegen.core import rule_ids
+from rolegen.core.files import rebased, relative, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
 from rolegen.core.workspace import Workspace
+from rolegen.lint.repeats import merge_repeats
 from rolegen.lint.rules import RULES, stale_reference
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
 from rolegen.lint.selection import Selection
@@ -16,6 +18,9 @@ from rolegen.project.discover import absolute, discover
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs
 from rolegen.spec.model import LintSettings
+
+OnRule = Callable[[str], None] | None
+"""A function that is called with the id of each rule before it runs."""
 
 
 @dataclass(slots=True)
@@ -31,12 +36,19 @@ class Outcome:
     """The lowest severity that makes lint fail."""
     baselined: int = 0
     """How many findings were left out because the baseline accepts them."""
-    history_gap: str | None = None
-    """Why git history was missing or incomplete, if a rule needed it."""
+    already_there: int = 0
+    """How many findings were left out because the commit that `--since` names has them too."""
+    skipped: list[str] = field(default_factory=list)
+    """What could not be checked, and why."""
     checked_paths: list[Path] = field(default_factory=list)
     """The absolute paths of the files and folders that were checked."""
     skipped_rules: set[str] = field(default_factory=set)
     """The rules that `--select` or `--ignore` left out."""
+
+    @property
+    def mistakes(self) -> list[Finding]:
+        """The findings as they are printed: one for each mistake."""
+        return merge_repeats(self.findings)
 
     def has_checked(self, path: Path, rule: str) -> bool:
         file = Path(os.path.normpath(path))
@@ -55,10 +67,12 @@ def check_ids(mentions: Sequence[tuple[str, Place]]) -> None:
         raise Refusal(Finding(place, f"there is no rule `{rule}`", suggest(rule, RULES)) for rule, place in unknown)
 
 
-def run_rules(project: Project, ids: Sequence[str]) -> Iterator[Finding]:
+def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> Iterator[Finding]:
     """Yield the findings of these rules, without applying the user's settings or suppression comments."""
     for name in ids:
         rule = RULES[name]
+        if on_rule:
+            on_rule(name)
         for found in rule.check(project):
             yield found._replace(rule=rule.ID, severity=found.severity or rule.SEVERITY)
 
@@ -81,17 +95,25 @@ def _apply_settings(finding: Finding, config: LintSettings) -> Finding | None:
     return finding._replace(severity=severity)
 
 
-def lint_project(project: Project, select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Iterator[Finding]:
+def lint_project(
+    project: Project, select: Sequence[str] = (), ignore: Sequence[str] = (), on_rule: OnRule = None
+) -> Iterator[Finding]:
     """Yield one project's findings, with the user's settings and suppression comments applied."""
     config = project.config
     with working_in(project.root):
         check_ids(config.mentions)
     suppressions = Suppressions(project)
-    for found in _deduplicate(run_rules(project, _chosen_rules(config, select, ignore))):
+    rules = _chosen_rules(config, select, ignore)
+    mistyped = suppressions.unknown_rules(RULES) if rule_ids.UNKNOWN_KEY in rules else []
+    for found in _deduplicate([*run_rules(project, rules, on_rule), *mistyped]):
         # Ignoring any one of the rules that reported the problem hides it.
-        reports = (found, *found.duplicates)
-        if all(_apply_settings(report, config) and not suppressions.covers(report) for report in reports):
-            yield _apply_settings(found, config) or found
+        reports = [_apply_settings(report, config) for report in (found, *found.duplicates)]
+        kept = [report for report in reports if report and not suppressions.covers(report)]
+        if len(kept) == len(reports):
+            # A severity that the user set for one of the rules applies, unless another's is higher.
+            changed = [new for new, old in zip(kept, (found, *found.duplicates), strict=True) if new != old]
+            severity = max((report.severity or "error" for report in changed or kept[:1]), key=SEVERITIES.index)
+            yield found._replace(severity=severity)
 
 
 def _deduplicate(findings: Iterable[Finding]) -> list[Finding]:
@@ -131,7 +153,22 @@ def _checks_other_files(project: Project, selection: Selection, named: list[Path
     return any(selection.covers(path) for _, path in checked_guidelines(project))
 
 
-def lint(start: Workspace, paths: Sequence[Path], select: Sequence[str] = (), ignore: Sequence[str] = ()) -> Outcome:
+def _skipped_checks(project: Project, start: Workspace) -> Iterator[str]:
+    folder = "" if project.root == start.root else f"in {relative(project.root, start.root)}: "
+    yield from (folder + note for note in sorted(project.skipped))
+    history = project.history
+    if history.was_used and project.roles and (reason := history.incomplete_reason):
+        advice = " In CI, use `fetch-depth: 0`." if history.is_shallow else ""
+        yield f"{reason}, so stale-reference and checklist-drift could not see all of the history.{advice}"
+
+
+def lint(
+    start: Workspace,
+    paths: Sequence[Path],
+    select: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    on_rule: OnRule = None,
+) -> Outcome:
     """Lint the projects that contain `paths`, and return the findings for those paths, sorted by position.
 
     With no paths, lint the project at `start`. Raises `Refusal` if there is nothing to check.
@@ -148,12 +185,11 @@ def lint(start: Workspace, paths: Sequence[Path], select: Sequence[str] = (), ig
         selection = Selection(project, named)
         outcome.roles += _count_roles(project, selection)
         checked_other_files = checked_other_files or _checks_other_files(project, selection, named)
-        for finding in filter(selection.includes, lint_project(project, select, ignore)):
+        for finding in filter(selection.includes, lint_project(project, select, ignore, on_rule)):
             moved = rebased(finding, project.root, start.root)
             sort_key = (moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message)
             unique[sort_key] = moved
-        if project.history.was_used and project.roles:
-            outcome.history_gap = outcome.history_gap or project.history.incomplete_reason
+        outcome.skipped += [note for note in _skipped_checks(project, start) if note not in outcome.skipped]
     if not (outcome.roles or unique or checked_other_files):
         hint = (
             "run it in a project with roles, name a folder of role files (even an ignored one), or run `rolegen init`"

@@ -1,11 +1,11 @@
-"""Tell whether a role was written for this repository, and what it contained at an earlier commit."""
+"""Tell whether a role was written for this repository, and which commit wrote a part of it."""
 
 import posixpath
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.files import relative
-from rolegen.project.history import Commit
+from rolegen.project.history import WORKING_TREE, Commit, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
 from rolegen.prose.references import PATH_LIKE
@@ -30,19 +30,55 @@ class Provenance:
             self._is_repo_specific[role] = len(in_repo) >= _MIN_REPO_PATHS and not self._project.is_loose(role)
         return self._is_repo_specific[role]
 
+    def first_commit_with(self, role: RoleFile, text: str) -> Commit:
+        """Return the commit that wrote `text` into the role, or `WORKING_TREE` if no commit has it."""
+        history = self._project.history
+        first = WORKING_TREE
+        for revisions in self._revisions[role]:
+            # The text may have been removed and written again, so go back only to the latest commit that added it.
+            for revision in revisions:
+                if text in history.text(revision.after):
+                    first = max(first, revision.commit)
+                    if text not in history.text(revision.before):
+                        break
+        return first
+
     def said_before(self, role: RoleFile, text: str, commit: Commit) -> bool:
-        """Return whether the role already contained `text` when `commit` was made."""
-        blobs = {self._project.history.blob_before(source.path, commit) for source in role.sources}
-        return any(text in self._committed_texts.get(blob, "") for blob in blobs)
+        """Return whether `text` was written into the role without knowledge of `commit`."""
+        return not self._project.history.contains(self.first_commit_with(role, text), commit)
 
     @cached_property
-    def _committed_texts(self) -> dict[str, str]:
-        """Every committed version of every role file, by git blob id."""
+    def oldest_commit(self) -> Commit:
+        """The first commit of any role."""
+        return max(
+            (changes[-1].commit for files in self._revisions.values() for changes in files), default=WORKING_TREE
+        )
+
+    @cached_property
+    def _revisions(self) -> dict[RoleFile, list[list[Revision]]]:
+        """The changes to each file that a role is or was in. A role keeps its name when it is moved or imported."""
         history = self._project.history
-        paths = {source.path for role in self._project.roles for source in role.sources}
-        blobs = {revision.after for path in paths for revision in history.revisions.get(path, ())}
-        history.preload(blobs)
-        return {blob: history.text(blob) for blob in blobs}
+        paths_by_name: dict[str, set[str]] = {}
+        for path in history.revisions:
+            if "agent" in path:
+                paths_by_name.setdefault(_stem(path), set()).add(path)
+        for file in self._project.files:
+            paths_by_name.setdefault(file.name, set()).add(file.source.path)
+        found = {}
+        for role in self._project.roles:
+            paths = {source.path for source in role.sources}.union(paths_by_name.get(role.name, ()))
+            paths.update(paths_by_name.get(_stem(role.source.path), ()))
+            found[role] = [history.revisions[path] for path in paths if path in history.revisions]
+        revisions = [revision for files in found.values() for changes in files for revision in changes]
+        history.preload(blob for revision in revisions for blob in (revision.before, revision.after))
+        return found
+
+
+def _stem(path: str) -> str:
+    """Return a file's name up to its first dot. For `triage/AGENT.md`, return its folder's name."""
+    *folders, name = path.split("/")
+    stem = name.partition(".")[0]
+    return folders[-1] if stem.isupper() and folders else stem
 
 
 def locate(project: Project, role: RoleFile, path: str) -> str | None:

@@ -1,20 +1,25 @@
-"""Search a project's current code and its earlier versions for many terms at once."""
+"""Search a project's current code and its earlier versions for many identifiers at once."""
 
 import os
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 
-from rolegen.core.source import text_of
-from rolegen.core.workspace import Workspace
-from rolegen.project.history import MAX_COMMITS, Commit, History, Revision
+from rolegen.project.history import MAX_COMMITS, Commit, Revision
+from rolegen.project.layout import is_client_config
+from rolegen.project.model import Project
 
 # The most that is read: of one file, of all current files, and of earlier versions in one search.
 _MAX_FILE_BYTES = 4 * 1024 * 1024
 _MAX_CURRENT_BYTES = 400 * 1024 * 1024
 _MAX_HISTORY_BYTES = 40 * 1024 * 1024
 _BATCH_BYTES = 8 * 1024 * 1024
+# The endings of the files in which a definition is looked for.
+_SOURCE_ENDINGS = tuple(
+    f".{ending}"
+    for ending in """py js jsx mjs cjs ts tsx vue svelte go rs java kt scala rb php cs c h cc cpp hpp swift dart ex exs
+    lua sql prisma graphql proto env.example""".split()  # noqa: SIM905
+)
 # Matches the paths of documents, binary files, data, lock files and installed packages.
 _NOT_CODE = re.compile(
     r"""\.(?:md|mdc|mdx|markdown|rst|adoc|png|jpe?g|gif|webp|ico|svg|pdf|woff2?|[ot]tf|mp[34]|zip|gz|jar|xlsx?|docx?
@@ -25,100 +30,65 @@ _NOT_CODE = re.compile(
 _NON_WORD_TO_SPACE = (
     bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(128)) + b" " * 128
 )
+# Up to this many names, a search for each is faster than splitting a file into words.
+_MAX_SEPARATE_SEARCHES = 24
 
 
-def is_code(path: str) -> bool:
-    """Return whether the file may be source code or configuration, going by its path."""
-    return not _NOT_CODE.search(path)
-
-
-class Terms:
-    """A set of strings to search for.
-
-    An identifier such as `parse_date` matches only as a whole word. Any other term, such as `api/v2`, matches anywhere.
-    """
-
-    def __init__(self, terms: Iterable[str]) -> None:
-        encoded = {term.encode() for term in terms}
-        self.words = {term for term in encoded if term.translate(_NON_WORD_TO_SPACE).split() == [term]}
-        self.phrases = encoded - self.words
-
-    def __bool__(self) -> bool:
-        return bool(self.words or self.phrases)
-
-    def found_in(self, data: bytes) -> set[bytes]:
-        """Return the terms that occur in `data`, encoded as UTF-8."""
-        found = self.words.intersection(data.translate(_NON_WORD_TO_SPACE).split())
-        return found | {phrase for phrase in self.phrases if phrase in data}
-
-    def drop(self, found: set[bytes]) -> None:
-        """Stop searching for these terms."""
-        self.words -= found
-        self.phrases -= found
-
-    def remaining(self) -> set[str]:
-        """Return the terms that have not been dropped."""
-        return {term.decode() for term in self.words | self.phrases}
+def _found_in(data: bytes, names: set[bytes]) -> set[bytes]:
+    """Return the names that occur in `data` as whole words."""
+    if len(names) <= _MAX_SEPARATE_SEARCHES and not any(name in data for name in names):
+        return set()
+    return names.intersection(data.translate(_NON_WORD_TO_SPACE).split())
 
 
 class Codebase:
-    """The code files of a project, in the working tree and in its history.
+    """The code files of a project. Role files and the clients' settings are not code."""
 
-    `is_client_config` returns whether a path is agent configuration, such as a role file. Those files are not searched,
-    because a name that occurs in one may still be missing from the code.
-    """
-
-    def __init__(
-        self, workspace: Workspace, listing: list[str], history: History, is_client_config: Callable[[str], bool]
-    ) -> None:
-        self.workspace, self.listing, self.history, self._is_setup = workspace, listing, history, is_client_config
+    def __init__(self, project: Project) -> None:
+        self._project, self._history = project, project.history
+        self._role_files = {source.path for role in project.roles for source in role.sources}
 
     def _is_searched(self, path: str) -> bool:
-        return is_code(path) and not self._is_setup(path)
-
-    @cached_property
-    def _files(self) -> list[str] | None:
-        """The current files to search, or None if they are too large in total."""
-        sizes = {path: self.workspace.size(path) for path in filter(self._is_searched, self.listing)}
-        small = [path for path, size in sizes.items() if size <= _MAX_FILE_BYTES]
-        return small if sum(sizes[path] for path in small) <= _MAX_CURRENT_BYTES else None
+        return not _NOT_CODE.search(path) and not is_client_config(path) and path not in self._role_files
 
     def absent(self, wanted: Iterable[str]) -> set[str]:
-        """Return the terms that occur neither in the content nor in the path of any code file.
-
-        If the project is too large to search, no term is reported as absent.
-        """
-        terms = Terms(wanted)
-        if not terms or self._files is None:
-            return set()
-        terms.drop(terms.found_in(os.fsencode(" ".join(self._files))))
-        for path in self._files:
-            if not terms:
+        """Return the names that occur neither in the content nor in the path of any code file."""
+        names, workspace = {name.encode() for name in wanted}, self._project.workspace
+        files = list(filter(self._is_searched, self._project.all_files)) if names else []
+        names -= _found_in(os.fsencode(" ".join(files)), names)
+        total_bytes = 0
+        for path in files:
+            if not names:
                 break
-            terms.drop(terms.found_in(self.workspace.try_bytes(path) or b""))
-        return terms.remaining()
+            data = workspace.try_bytes(path, _MAX_FILE_BYTES) or b""
+            names -= _found_in(data, names)
+            total_bytes += len(data)
+            if total_bytes > _MAX_CURRENT_BYTES:
+                self._project.skipped.add("names in the code were not checked, because there is over 400 MB of code")
+                return set()
+        return {name.decode() for name in names}
 
-    def first_matches(self, patterns: set[str]) -> dict[str, tuple[str, str]]:
-        """Return the path and the matched text of the first match of each regular expression that has one."""
-        found: dict[str, tuple[str, str]] = {}
-        if not patterns:
-            return found
-        for path in self._files or ():
-            data = self.workspace.try_bytes(path) or b""
-            for pattern in patterns - found.keys():
-                if match := re.search(pattern.encode(), data):
-                    found[pattern] = path, text_of(match[0])
-        return found
+    def removals(
+        self, wanted: set[str], commits: Iterable[Commit], defines: Callable[[bytes, str], bool]
+    ) -> dict[str, Revision]:
+        """Return the change that removed each name from a file that defined it at one of `commits`."""
+        names = {name.encode() for name in wanted}
+        last_seen: dict[str, Revision] = {}
+        for revision, data in self._earlier_contents(self._replaced_since(commits)):
+            defined = {name for name in _found_in(data, names) if defines(data, name.decode())}
+            last_seen |= {name.decode(): revision for name in defined}
+            names -= defined
+        return self._bisect(last_seen)
 
-    def replaced_since(self, commits: Iterable[Commit]) -> list[Revision]:
-        """Return the first change to each code file at or after each of `commits`, oldest first.
+    def _replaced_since(self, commits: Iterable[Commit]) -> list[Revision]:
+        """Return the first change to each source file at or after each of `commits`, oldest first.
 
         The `before` of such a change is the file as it was at the time of that commit.
         """
         ages = sorted({commit.age for commit in commits})
         found = []
-        for path, changes in self.history.revisions.items():
-            if not self._is_searched(path):
+        for path, changes in self._history.revisions.items():
+            if not path.endswith(_SOURCE_ENDINGS) or not self._is_searched(path):
                 continue
             previous_ages = [revision.commit.age for revision in changes[1:]] + [MAX_COMMITS]
             for revision, previous_age in zip(changes, previous_ages, strict=True):
@@ -127,48 +97,48 @@ class Codebase:
                     found.append(revision)
         return sorted(found, reverse=True)
 
-    def earlier_contents(self, revisions: list[Revision]) -> Iterator[tuple[Revision, bytes]]:
-        """Yield each revision with the file's content before it, in the order given.
-
-        A revision is skipped if its blob is missing or too large, or would take the total over `_MAX_HISTORY_BYTES`.
-        """
-        sizes = self.history.sizes({revision.before for revision in revisions})
+    def _earlier_contents(self, revisions: list[Revision]) -> Iterator[tuple[Revision, bytes]]:
+        """Yield each revision with the file's content before it, in the order given."""
+        sizes = self._history.sizes({revision.before for revision in revisions})
         batch: list[Revision] = []
         batch_bytes = total_bytes = 0
         for revision in revisions:
             size = sizes.get(revision.before)
-            if size is None or size > _MAX_FILE_BYTES or total_bytes + size > _MAX_HISTORY_BYTES:
+            if size is None or size > _MAX_FILE_BYTES:
                 continue
+            total_bytes += size
+            if total_bytes > _MAX_HISTORY_BYTES:
+                self._project.skipped.add("only 40 MB of earlier code was searched for names that were removed")
+                break
             batch.append(revision)
             batch_bytes += size
-            total_bytes += size
             if batch_bytes > _BATCH_BYTES:
                 yield from self._read(batch)
                 batch, batch_bytes = [], 0
         yield from self._read(batch)
 
     def _read(self, revisions: list[Revision]) -> Iterator[tuple[Revision, bytes]]:
-        contents = self.history.read({revision.before for revision in revisions})
+        contents = self._history.read({revision.before for revision in revisions})
         return ((revision, contents[revision.before]) for revision in revisions if revision.before in contents)
 
-    def removals(self, last_seen: dict[str, Revision]) -> dict[str, Revision]:
-        """Return the change that removed each term from a file.
+    def _bisect(self, last_seen: dict[str, Revision]) -> dict[str, Revision]:
+        """Return the change that removed each name from a file.
 
-        `last_seen` gives, for each term, a revision whose `before` contains it. That change and the later ones to the
-        same file are bisected. All terms are bisected together, so that each step reads from git in bulk.
+        `last_seen` gives, for each name, a revision whose `before` contains it. That change and the later ones to the
+        same file are bisected. All names are bisected together, so that each step reads from git in bulk.
         """
-        candidates = {}  # For each term, the changes that may have removed it, newest first.
-        for term, seen in last_seen.items():
-            changes = self.history.revisions[seen.path]
-            candidates[term] = [revision for revision in changes[: changes.index(seen) + 1] if revision.before]
+        candidates = {}  # For each name, the changes that may have removed it, newest first.
+        for name, seen in last_seen.items():
+            changes = self._history.revisions[seen.path]
+            candidates[name] = [revision for revision in changes[: changes.index(seen) + 1] if revision.before]
         while any(len(changes) > 1 for changes in candidates.values()):
             middles = {
-                term: changes[(len(changes) - 1) // 2] for term, changes in candidates.items() if len(changes) > 1
+                name: changes[(len(changes) - 1) // 2] for name, changes in candidates.items() if len(changes) > 1
             }
-            contents = dict(self.earlier_contents(list(set(middles.values()))))
-            for term, middle in middles.items():
-                changes = candidates[term]
+            contents = dict(self._earlier_contents(list(set(middles.values()))))
+            for name, middle in middles.items():
+                changes = candidates[name]
                 split = changes.index(middle) + 1
-                was_still_there = term.encode() in contents.get(middle, b"")
-                candidates[term] = changes[:split] if was_still_there else changes[split:]
-        return {term: changes[0] for term, changes in candidates.items()}
+                was_still_there = _found_in(contents.get(middle, b""), {name.encode()})
+                candidates[name] = changes[:split] if was_still_there else changes[split:]
+        return {name: changes[0] for name, changes in candidates.items()}

@@ -2,16 +2,17 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.core.files import relative
-from rolegen.core.findings import refusal
+from rolegen.core.findings import plural, refusal
 from rolegen.core.workspace import Workspace
-from rolegen.project.layout import RolePath, role_paths
+from rolegen.project.layout import RolePath, is_archived, role_paths
 from rolegen.project.load import Loader
-from rolegen.project.loose import loose_roles, plugin_role_folders
+from rolegen.project.loose import loose_roles, plugin_role_folders, published_roles
 from rolegen.project.model import Project
 from rolegen.project.root import nearest_project, nested_roots
 from rolegen.runtime.kernel import globs
@@ -81,12 +82,19 @@ def _split_by_project(listing: list[str]) -> dict[str, list[str]]:
 
 def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
     """Load the project at `top`, and each nested project that its `lint.exclude` does not exclude."""
-    listings = _split_by_project(top.visible_files())
+    files = top.visible_files()
+    listings = _split_by_project(files)
     projects: list[Project] = []
     for prefix, listing in listings.items():
         if projects and globs.covers(projects[0].config.exclude, f"{prefix}{SPEC_NAMES[0]}"):
             continue
-        loader, root = Loader(top.at(prefix), listing), top.root / prefix
+        root = top.root / prefix
+        if is_archived(prefix) and not any(path.is_relative_to(root) for path in named):
+            projects[0].skipped.add(f"{prefix} looks like a backup or an archive; name it to check its roles")
+            continue
+        loader = Loader(top.at(prefix), listing)
+        first, last = bisect_left(files, prefix), bisect_left(files, f"{prefix}\U0010ffff")
+        loader.all_files = [path.removeprefix(prefix) for path in files[first:last]]
         if loader.config.exclude:
             loader.listing = [path for path in listing if not globs.covers(loader.config.exclude, path)]
         nested = tuple(other.removeprefix(prefix) for other in listings if other != prefix and other.startswith(prefix))
@@ -117,6 +125,7 @@ def _load(loader: Loader, named: list[str], has_nested: bool) -> Project:
         if _looks_like_spec(workspace, path):
             loader.add_spec(path)
         by_path |= {entry.path: entry for entry in loose_roles(loader, path)}
+    by_path = {entry.path: entry for entry in published_roles(loader)} | by_path
     for name, settings in loader.settings.items():
         by_path |= {path: RolePath(name, path) for path in settings.plugin_files if is_within(path, wanted)}
 
@@ -124,7 +133,13 @@ def _load(loader: Loader, named: list[str], has_nested: bool) -> Project:
     found += [entry for path, entry in by_path.items() if path not in standard]
     loose = by_path.keys() - standard
     loose |= {path for name, path in found if not path.startswith(CLIENTS[name].layout.agents_dir + "/")}
-    return loader.load(found, loose)
+    asked_for = {path for path in named if is_archived(f"{path}/") or is_archived(path)}
+    loader.archived = {path for _, path in found if is_archived(path) and not is_within(path, asked_for)}
+    project = loader.load(found, loose)
+    if project.archived:
+        count = plural(len(project.archived), "role file")
+        project.skipped.add(f"{count} in backups or archives, such as {min(project.archived)}; name one to check it")
+    return project
 
 
 def _looks_like_spec(workspace: Workspace, path: str) -> bool:

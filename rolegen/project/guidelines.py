@@ -11,6 +11,7 @@ from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
+from rolegen.prose.references import PATH_LIKE
 from rolegen.runtime.kernel import globs
 
 # The file names that are guidelines in any folder, such as AGENTS.md.
@@ -25,8 +26,6 @@ PLACES = (
 _FOLDERS = tuple(folder for client in CLIENTS.values() for folder in client.main_agent.guideline_dirs)
 _MAX_IMPORT_DEPTH = 10
 _MAX_LINKED_DOCUMENTS = 40
-# The path of a document in running text, such as `docs/style.md`. It does not match inside a URL.
-_DOCUMENT_PATH = re.compile(r"(?<![\w./:-])[\w./-]+\.(?:md|mdc|markdown|txt|rst)\b")
 # Matches the path of a document that records past work, such as `CHANGELOG.md` or `docs/adr/0001.md`.
 _PAST_WORK = re.compile(
     r"change_?log|history|archive|journal|\b(?:adrs?|plans?|reports?|logs?|sessions?)\b", re.IGNORECASE
@@ -49,7 +48,8 @@ def _document_paths_in(text: str) -> list[str]:
     """Return the document paths that the text mentions, without duplicates."""
     # The substring tests spare most lines the much slower regular expression.
     lines = [line for line in text.split("\n") if ".m" in line or ".txt" in line or ".rst" in line]
-    return list(dict.fromkeys(_DOCUMENT_PATH.findall("\n".join(lines))))
+    paths = (path.lstrip("@").rstrip(".]>") for path in PATH_LIKE.findall("\n".join(lines)))
+    return [path for path in dict.fromkeys(paths) if path.endswith(_DOCUMENT_SUFFIXES)]
 
 
 class Guidelines:

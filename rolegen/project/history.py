@@ -1,6 +1,6 @@
 """Read a project's git history, in a few bulk calls to git.
 
-If there is no history, or git cannot read it, the results are empty and `History.gap` gives the reason.
+If there is no history, or git cannot read it, the results are empty and `History.incomplete_reason` gives the reason.
 """
 
 import os
@@ -17,7 +17,7 @@ MAX_COMMITS = 5000
 MAX_VERSIONS = 40
 _MAX_RENAMES = 8
 _SUBMODULE_MODE = "160000"
-_RAW_FORMAT = ("--raw", "-z", "--no-abbrev", "--relative")
+_RAW_FORMAT = ("--raw", "-z", "--no-abbrev")
 
 
 class Commit(NamedTuple):
@@ -60,18 +60,23 @@ class LogEntry(NamedTuple):
     commit: Commit
     time: str
     """The author date, in ISO 8601."""
-    is_merge: bool
+    parents: list[str]
     revisions: list[Revision]
-    """Empty for a merge."""
+    """For a merge, only the files that differ from every parent."""
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
 
 
 class History:
-    """The commits that lead to HEAD, and the files as they were in them."""
+    """The commits that lead to the workspace's commit, and the files as they were in them."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.root = workspace, workspace.root
         self._texts: dict[str, str] = {}
-        self._is_partial_clone = False
+        self.lacks_contents = False
+        """Whether git has failed to read an earlier file, as it does in a partial clone."""
         self.was_used = False
         """Whether `revisions` has been used. Lint reports `incomplete_reason` only if so."""
 
@@ -84,7 +89,9 @@ class History:
             return "git could not read the history"
         if self.is_shallow:
             return "this is a shallow clone"
-        return "this clone lacks the contents of earlier files" if self._is_partial_clone else None
+        if self.lacks_contents:
+            return "this clone lacks the contents of earlier files"
+        return f"only the last {MAX_COMMITS:,} commits are read" if self.is_truncated else None
 
     @cached_property
     def is_shallow(self) -> bool:
@@ -99,50 +106,85 @@ class History:
     def _raw_log(self) -> list[str] | None:
         if self.workspace.repository_root is None:
             return None
-        options = ("--no-renames", "--root", "--format=%H %aI %P", f"--max-count={MAX_COMMITS}", "--ignore-missing")
-        pathspec = () if self.workspace.repository_root == self.root else (".",)
-        return git_paths(self.root, "log", *_RAW_FORMAT, *options, "HEAD", "--", *pathspec)
+        options = ("--no-renames", "--no-relative", "--root", "-c", "--date-order", "--parents", "--ignore-missing")
+        limits = (f"--max-count={MAX_COMMITS}", self.workspace.commit, "--", *(["."] if self._prefix else []))
+        return git_paths(self.root, "log", "--format=%H %aI %P", *_RAW_FORMAT, *options, *limits)
+
+    @cached_property
+    def _prefix(self) -> str:
+        """The project's folder in its repository, such as `web/`. It is empty for the top folder."""
+        folder = self.root.relative_to(self.workspace.repository_root or self.root)
+        return "".join(f"{part}/" for part in folder.parts)
 
     @cached_property
     def log(self) -> list[LogEntry]:
-        """The latest commits that touch the project, newest first."""
+        """The latest commits that touch the project, newest first. A commit comes before its parents."""
         # A commit is one field, `HASH DATE PARENTS`. Each of its changes is two: `:MODES BLOBS STATUS` and the path.
+        # There is a mode and a blob for each parent, and then for the commit itself.
         entries: list[LogEntry] = []
         fields = iter(self._raw_log or ())
         for field in fields:
             if field.startswith((":", "\n:")):
-                old_mode, new_mode, before, after, _ = field.lstrip("\n:").split(" ")
-                is_submodule = _SUBMODULE_MODE in (old_mode, new_mode)
-                revision = Revision(entries[-1].commit, next(fields), _blob_id(before), _blob_id(after), is_submodule)
-                entries[-1].revisions.append(revision)
-            else:
+                parts = field.lstrip("\n:").split(" ")
+                first_blob = len(parts) // 2
+                before, after = _blob_id(parts[first_blob]), _blob_id(parts[-2])
+                path, is_submodule = next(fields).removeprefix(self._prefix), _SUBMODULE_MODE in parts[:first_blob]
+                entries[-1].revisions.append(Revision(entries[-1].commit, path, before, after, is_submodule))
+            elif field.strip():
                 commit_id, time, *parents = field.split()
-                entries.append(LogEntry(Commit(len(entries), commit_id), time, len(parents) > 1, []))
+                entries.append(LogEntry(Commit(len(entries), commit_id), time, parents, []))
         return entries
+
+    def contains(self, commit: Commit, earlier: Commit) -> bool:
+        """Return whether `commit` is `earlier`, or was made on top of it. A commit on a parallel branch is neither."""
+        if WORKING_TREE in (commit, earlier):
+            return commit == WORKING_TREE
+        return bool(self._ancestors[commit.id] >> earlier.age & 1)
+
+    @cached_property
+    def _ancestors(self) -> dict[str, int]:
+        """For each commit, a number in which bit N is set if it contains the commit whose `age` is N."""
+        found: dict[str, int] = {}
+        for entry in reversed(self.log):
+            found[entry.commit.id] = 1 << entry.commit.age
+            for parent in entry.parents:
+                found[entry.commit.id] |= found.get(parent, 0)
+        return found
 
     @cached_property
     def revisions(self) -> dict[str, list[Revision]]:
-        """Each file's changes, newest first, by path. A deletion that is not yet committed is included."""
+        """Each file's changes, newest first, by path."""
         self.was_used = True
         found: dict[str, list[Revision]] = {}
         for entry in self.log:
             for revision in entry.revisions:
                 if not revision.is_submodule:
                     found.setdefault(revision.path, []).append(revision)
-        for path in found.keys() & self._deleted_since_head():
-            found[path].insert(0, Revision(WORKING_TREE, path, found[path][0].after, ""))
         return found
 
-    def _deleted_since_head(self) -> list[str]:
-        committed = git_paths(self.root, "ls-tree", "-r", "-z", "--name-only", "HEAD") if self.log else None
-        return [path for path in committed or () if not self.workspace.has_entry(path)]
+    @cached_property
+    def _committed_files(self) -> set[str]:
+        committed = (
+            git_paths(self.root, "ls-tree", "-r", "-z", "--name-only", self.workspace.commit) if self.log else None
+        )
+        return set(committed or ())
 
     @cached_property
     def deleted_files(self) -> dict[str, Revision]:
         """The files that were deleted and still do not exist, each with the change that deleted it."""
-        latest_changes = (changes[0] for changes in self.revisions.values())
-        deletions = (change for change in latest_changes if not change.after)
-        return {deletion.path: deletion for deletion in deletions if not self.workspace.has_entry(deletion.path)}
+        missing = (changes for path, changes in self.revisions.items() if not self.workspace.has_entry(path))
+        return {changes[0].path: self._deletion(changes) for changes in missing}
+
+    def _deletion(self, changes: list[Revision]) -> Revision:
+        """Return the change that deleted a file. The log does not show it if a merge left the file out."""
+        latest = changes[0]
+        if latest.path in self._committed_files:
+            return Revision(WORKING_TREE, latest.path, latest.after, "")
+        if not latest.after:
+            return latest
+        merges = (entry.commit for entry in reversed(self.log[: latest.commit.age]) if entry.is_merge)
+        merge = next((merge for merge in merges if self.contains(merge, latest.commit)), latest.commit)
+        return Revision(merge, latest.path, latest.after, "")
 
     def commits_of(self, path: str, *options: str) -> list[str]:
         """Return the ids of the commits that changed one file, newest first. `options` go to `git log`."""
@@ -152,15 +194,11 @@ class History:
         """Return a file as it is in a commit, or None if it is not there."""
         return git(self.root, "cat-file", "blob", f"{revision}:./{path}")
 
-    def blob_before(self, path: str, commit: Commit) -> str:
-        """Return the id of the file's blob just before `commit`. It is empty if the file did not exist then."""
-        return next((older.after for older in self.revisions.get(path, ()) if older.commit.age > commit.age), "")
-
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """Return the size in bytes of each blob, by id. Blobs that this clone lacks are left out."""
         request = "".join(f"{blob}\n" for blob in blobs).encode()
         output = git(self.root, "cat-file", "--batch-check", "--buffer", stdin=request) if request else b""
-        self._is_partial_clone |= output is None
+        self.lacks_contents |= output is None
         rows = (line.split() for line in text_of(output or b"").splitlines())
         return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
 
@@ -177,7 +215,8 @@ class History:
 
     def text(self, blob: str) -> str:
         """Return a blob as text with LF line ends. It is empty if the blob is missing or too large."""
-        self.preload([blob])
+        if blob not in self._texts:
+            self.preload([blob])
         return self._texts.get(blob, "")
 
     def versions(self, paths: Iterable[str]) -> list[Version]:
@@ -215,7 +254,9 @@ class History:
     def _renames(self, commits: set[Commit]) -> dict[tuple[str, str], str]:
         """Return the new path of each file that these commits renamed, by commit id and old path."""
         request = "".join(f"{commit.id}\n" for commit in commits if commit.id).encode()
-        output = git(self.root, "diff-tree", "--stdin", "-r", "-M", "--diff-filter=R", *_RAW_FORMAT, stdin=request)
+        options = ("-M", "--diff-filter=R", "--relative", "--diff-merges=first-parent", *_RAW_FORMAT)
+        output = git(self.root, "diff-tree", "--stdin", "-r", *options, stdin=request)
+        self.lacks_contents |= output is None
         fields = iter(os.fsdecode(output or b"").split("\0"))
         found, commit = {}, ""
         for field in fields:

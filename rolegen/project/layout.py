@@ -1,5 +1,6 @@
 """The paths of the role files for each client."""
 
+import re
 from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
@@ -64,3 +65,16 @@ _CLIENT_FOLDERS = tuple(sorted({f"{folder}/" for client in CLIENTS.values() for 
 def is_client_config(path: str) -> bool:
     """Return whether the path is in one of the clients' configuration folders, such as `.claude/`."""
     return path.startswith(_CLIENT_FOLDERS)
+
+
+# A folder such as `_archive/` or `.claude.bak/`, or a file such as `triage.old.md` or `triage copy.md`.
+_ARCHIVED = re.compile(
+    r"(?:^|/)[._]*(?:archived?|archives|backups?|bak|old|deprecated|retired|disabled)(?:[-_.]?\d[\d_.-]*)?/"
+    r"|[^/][-_.](?:backup|bak|old|orig)(?:[-_.]?\d[\d_.-]*)?/|(?:\.(?:backup|bak|old|orig)| copy(?: \d+)?)\.[a-z.]+$",
+    re.IGNORECASE,
+)
+
+
+def is_archived(path: str) -> bool:
+    """Return whether a path is that of a backup or is in an archive, going by its name."""
+    return _ARCHIVED.search(path) is not None

@@ -1,5 +1,6 @@
 """Read one project: its specs, its clients' settings and its role files."""
 
+import posixpath
 from collections.abc import Collection, Iterable
 from types import MappingProxyType
 
@@ -7,7 +8,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, blank_role
 from rolegen.core.files import working_in
 from rolegen.core.findings import Refusal
-from rolegen.core.source import Source
+from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.project import imported
 from rolegen.project.layout import RolePath, role_paths
@@ -33,7 +34,8 @@ class Loader:
     """
 
     def __init__(self, workspace: Workspace, listing: list[str], local: bool = False) -> None:
-        self.workspace, self.listing = workspace, listing
+        self.workspace, self.listing, self.all_files = workspace, listing, listing
+        self.archived: set[str] = set()
         self.spec: Spec | None = None
         self._imported_digests: dict[str, str] = {}
         if name := spec_in(workspace):
@@ -68,6 +70,7 @@ class Loader:
         return Project(
             workspace=self.workspace,
             listing=tuple(self.listing),
+            all_files=tuple(self.all_files),
             specs=tuple(self.specs),
             settings=MappingProxyType(self.settings),
             files=files,
@@ -75,6 +78,7 @@ class Loader:
             imported=frozenset(self._imported),
             generated=frozenset(path for _, path in wanted if self._is_generated(path)),
             loose=frozenset(loose),
+            archived=frozenset(self.archived),
         )
 
     def _registered(self, known: Collection[str]) -> list[RolePath]:
@@ -90,6 +94,7 @@ class Loader:
         """Return the parsed role file, and record whether it has a marker or was imported.
 
         An unedited generated file is parsed only with `parse_generated`, because lint checks its spec instead.
+        Without it, a prompt that is in a file of its own is read from there.
         """
         client, path = entry
         try:
@@ -105,7 +110,12 @@ class Loader:
         if self._is_generated(path) and not parse_generated:
             return blank_role(client, source)
         context = Context(self.config.known, self.settings[client], is_link, path in self._in_plugins)
-        return CLIENTS[client].format.parse(source, context)
+        role = CLIENTS[client].format.parse(source, context)
+        if role.prompt_file and not parse_generated:
+            prompt_path = posixpath.normpath(posixpath.join(posixpath.dirname(path), role.prompt_file))
+            if prompt := self.workspace.try_read(prompt_path):
+                role.prompt = Excerpt(prompt.text, prompt)
+        return role
 
     def _is_generated(self, path: str) -> bool:
         if path in self._imported:

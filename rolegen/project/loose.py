@@ -11,6 +11,8 @@ from rolegen.project.load import Loader
 _AGENTS_FOLDER = "agents"
 # Matches the paths of files that have a header like a role's, but are skills, commands, guidelines or templates.
 _NEVER_A_ROLE = re.compile(r"(?:^|/)(?:skills|commands|rules|ISSUE_TEMPLATE)/|SKILL\.md$")
+# The end of a plugin manifest's path, after the plugin's own folder.
+_PLUGIN_MANIFEST = re.compile(r"(?:\.[\w-]+/(?:plugin/)?)?plugin\.json$")
 _MAX_HEADER_LINES = 80
 
 
@@ -20,13 +22,31 @@ def plugin_role_folders(workspace: Workspace) -> list[str]:
     return [_AGENTS_FOLDER] if any(workspace.is_file(manifest) for manifest in manifests) else []
 
 
+def published_roles(loader: Loader) -> list[RolePath]:
+    """Return the roles that a repository publishes: in `agents/` at its top, or beside a `plugin.json`."""
+    manifests = (path for path in loader.listing if path.endswith("/plugin.json") and "fixtures/" not in path)
+    plugins = {_PLUGIN_MANIFEST.sub("", path) for path in manifests}
+    prompts = _prompt_files(loader)
+    found = []
+    for path in loader.listing:
+        start, agents_folder, _ = path.partition(f"{_AGENTS_FOLDER}/")
+        is_published = agents_folder and (not start or start in plugins) and not _NEVER_A_ROLE.search(path)
+        if is_published and path not in prompts and (client := _client_of(loader.workspace, path, False)):
+            found.append(RolePath(client, path))
+    return found
+
+
+def _prompt_files(loader: Loader) -> set[str]:
+    return {source.path for spec in loader.specs for role in spec.roles for source in role.prompt.sources}
+
+
 def loose_roles(loader: Loader, path: str) -> list[RolePath]:
     """Return the role files at `path`, which is a file or a folder.
 
     If `path` is a folder named `agents`, every Markdown file in it is a role. Elsewhere a file has to look like one.
     The prompt files of a spec are never roles.
     """
-    prompts = {source.path for spec in loader.specs for role in spec.roles for source in role.prompt.sources}
+    prompts = _prompt_files(loader)
     is_agents_folder = loader.workspace.is_folder(path) and (loader.workspace.root / path).name == _AGENTS_FOLDER
     found = []
     for file in _files_at(loader, path):

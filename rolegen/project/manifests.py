@@ -4,19 +4,23 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from rolegen.clients.config import array, table
+from rolegen.core.cache import cached
 
-# A Python requirement. Captures `uvicorn` and `>=0.30` in `uvicorn[standard]>=0.30; python_version > "3.9"`.
-_REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)\s*(?:\[[^\]]*\])?\s*((?:[<>=~!]=?[^;#]*)?)(?:$|[;#@])")
+# What pip allows after a requirement: a comment, an option such as `--hash`, or a backslash that continues the line.
+_AFTER_REQUIREMENT = re.compile(r"(?:^|\s)(?:#|--|\\$).*")
+# `requirements.txt`, `dev-requirements.in` or `requirements/dev.txt`.
+_REQUIREMENTS_FILE = re.compile(r"(?:requirements[^/]*|requirements/[^/]+)\.(?:txt|in)$")
 # Captures `lint test` in `lint test: build`, but does not match the assignment `CC := gcc`.
 _MAKE_TARGETS = re.compile(r"^(\w[\w ./-]*?)\s*:(?!=)", re.MULTILINE)
 # An `include` line, or a target whose name is computed, such as `%.o: %.c` or `$(BIN): main.o`.
 _MAKE_UNLISTED_TARGETS = re.compile(r"^(?:-?include\b|[^\t#=\n]*[%$][^=\n]*:(?!=))", re.MULTILINE)
 # Captures `test` in `test *args:` and in `@test:`, and `t` in `alias t := test`.
-_JUST_RECIPE = re.compile(r"^(?:alias\s+|@)?([A-Za-z][\w-]*)[^:\n]*:", re.MULTILINE)
+_JUST_RECIPE = re.compile(r"^(?:alias\s+(?=\S+\s*:=)|@?(?![^:\n]*:=))([A-Za-z_][\w-]*)[^:\n]*:", re.MULTILINE)
 _JUST_IMPORT = re.compile(r"^(?:import|mod)\b", re.MULTILINE)
 # Captures `3.3.4` in the Gradle line `id("org.springframework.boot") version "3.3.4"`.
 _SPRING_BOOT_VERSION = re.compile(r"""springframework\.boot["']\)?\s+version\s+["']([\d.]+)""")
@@ -37,7 +41,16 @@ class Manifest:
     may_have_more_tasks: bool = False
     """Whether there may be tasks that are not in `tasks`, for example because it includes another file."""
     packages: dict[str, str] = field(default_factory=dict)
-    """Each version constraint as written, by lower-case package name. A runtime such as `node` counts as a package."""
+    """Each version constraint as written, by `package_key`. A runtime such as `node` counts as a package."""
+
+    def may_run(self, task: str) -> bool:
+        """Return whether its runner may know the task. `yarn vitest` runs a package's program."""
+        return self.may_have_more_tasks or task in self.tasks or task in self.packages
+
+
+def package_key(name: str) -> str:
+    """Return the form in which package names are compared."""
+    return name.lower().replace("_", "-")
 
 
 def _read_package_json(text: str) -> Manifest:
@@ -45,14 +58,20 @@ def _read_package_json(text: str) -> Manifest:
     manifest = Manifest("npm", set(table(data, "scripts")))
     # If a package is in several tables, the version in the last one is kept.
     for key in ("engines", "peerDependencies", "optionalDependencies", "devDependencies", "dependencies"):
-        manifest.packages |= {name.lower(): str(version) for name, version in table(data, key).items()}
+        manifest.packages |= {package_key(name): str(version) for name, version in table(data, key).items()}
     return manifest
 
 
 def _parse_requirements(lines: list[Any]) -> dict[str, str]:
     """Return the version constraint of each Python requirement, by its normalised name. Other lines are skipped."""
-    matches = (_REQUIREMENT.match(line) for line in lines if isinstance(line, str))
-    return {found[1].lower().replace("_", "-"): found[2].strip() for found in matches if found}
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    found = {}
+    for line in lines:
+        with suppress(InvalidRequirement):
+            requirement = Requirement(_AFTER_REQUIREMENT.sub("", line) if isinstance(line, str) else "")
+            found[package_key(requirement.name)] = ",".join(sorted(map(str, requirement.specifier), reverse=True))
+    return found
 
 
 def _read_pyproject(text: str) -> Manifest:
@@ -64,7 +83,8 @@ def _read_pyproject(text: str) -> Manifest:
         lines += [line for name in groups for line in array(groups, name)]
     packages = _parse_requirements(lines)
     for group in (poetry, *table(poetry, "group").values()):
-        packages |= {name.lower(): str(version) for name, version in table(group, "dependencies").items()}
+        for name, value in table(group, "dependencies").items():
+            packages[package_key(name)] = str(value.get("version", "") if isinstance(value, dict) else value)
     if "requires-python" in project:
         packages["python"] = str(project["requires-python"])
     return Manifest(packages=packages)
@@ -108,7 +128,7 @@ _READERS: dict[str, Callable[[str], Manifest]] = {
 def _reader_key(path: str) -> str:
     """Return the key to look up in `_READERS`. Variants such as `requirements/dev.in` count as `requirements.txt`."""
     name = path.rpartition("/")[2].lower()
-    return "requirements.txt" if "requirements" in path and name.endswith((".txt", ".in")) else name
+    return "requirements.txt" if "requirements" in path and _REQUIREMENTS_FILE.search(path) else name
 
 
 def is_manifest(path: str) -> bool:
@@ -116,6 +136,7 @@ def is_manifest(path: str) -> bool:
     return _reader_key(path) in _READERS and "node_modules/" not in path
 
 
+@cached
 def read_manifest(path: str, text: str) -> Manifest | None:
     """Return what a manifest declares, or None if it cannot be parsed. `is_manifest(path)` must be true."""
     try:

@@ -28,6 +28,8 @@ class Project:
     workspace: Workspace
     listing: tuple[str, ...]
     """The project's files, without those that git ignores and those of nested projects."""
+    all_files: tuple[str, ...]
+    """The same, with the files of nested projects and those that `lint.exclude` excludes."""
     specs: tuple[Spec, ...]
     settings: Mapping[str, Settings]
     """Each client's settings, by the client's name."""
@@ -41,6 +43,8 @@ class Project:
     """The files that a spec rendered or imported, and that nobody has edited since. Lint checks the spec instead."""
     loose: frozenset[str]
     """The role files outside the clients' own folders, such as a plugin's."""
+    archived: frozenset[str]
+    """The role files that are backups or are in an archive. They are not checked."""
 
     @property
     def root(self) -> Path:
@@ -58,8 +62,9 @@ class Project:
     @cached_property
     def handwritten_files(self) -> tuple[RoleFile, ...]:
         """The hand-written role files, whether they load or not."""
-        not_generated = [file for file in self.files if file.source.path not in self.generated]
-        return tuple(file for file in not_generated if file.has_header or not _is_document(file, self.files))
+        left_out = self.generated | self.archived
+        live = [file for file in self.files if file.source.path not in left_out]
+        return tuple(file for file in live if file.has_header or not _is_document(file, self.files))
 
     @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
@@ -78,7 +83,12 @@ class Project:
 
     @cached_property
     def paths(self) -> PathIndex:
-        return PathIndex(self.listing)
+        return PathIndex(self.all_files)
+
+    @cached_property
+    def skipped(self) -> set[str]:
+        """What a rule could not check, and why. Rules add to it, and lint prints it."""
+        return set()
 
     @cached_property
     def history(self) -> History:

@@ -19,6 +19,11 @@ def clients_of(role: RoleFile) -> tuple[str, ...]:
     return role.declared.targets if role.declared else (role.client,)
 
 
+def is_declared_verifier(role: RoleFile) -> bool:
+    """Return whether a spec says that the role is a verifier. Unlike `is_verifier`, this is not a guess."""
+    return role.declared is not None and role.declared.kind == "verifier"
+
+
 def is_verifier(role: RoleFile) -> bool:
     """Return whether the role is a verifier: by its `kind` if the spec sets one, and otherwise by its wording."""
     if role.declared and role.declared.node.get("kind"):

@@ -5,8 +5,9 @@ from functools import cached_property
 from rolegen.core.cache import cached
 from rolegen.prose import instructions
 from rolegen.prose.instructions import Instruction
+from rolegen.prose.references import reference
 from rolegen.prose.scope import Scope, stated_scope
-from rolegen.prose.sentences import sentences
+from rolegen.prose.sentences import Sentence, sentences
 
 _UPDATE_VERBS = ("update", "edit", "append", "log", "обнови", "допиши")
 
@@ -31,6 +32,11 @@ class PromptAnalysis:
     def reads(self) -> list[Instruction]:
         """The instructions to read a file."""
         return instructions.reads(self._sentences)
+
+    @cached_property
+    def read_paths(self) -> dict[str, Sentence]:
+        """The files that it says to read, each with the sentence that says so."""
+        return {reference(order.subject).path: order.sentence for order in self.reads}
 
     @cached_property
     def paths(self) -> list[str]:

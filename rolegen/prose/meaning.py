@@ -44,6 +44,8 @@ _AMOUNT = re.compile(r"(\d{1,15}(?:[.,]\d{1,9})?)-?([^\W\d]*)")
 _LOOKS_LIKE_CODE = re.compile(r"^--?\w|^\.\w|\w[._=:]\w|/$|/.*[./*]|\d")
 # "don't", "isn't", "can't". The group is the verb, except for "can't" and "won't".
 _CONTRACTION = re.compile(r"\b(?:(do|does|did|is|are|must|should|has|have)n['’]t|(?:can|won)['’]t)\b", re.I)
+# A word such as "None" in quotes, which is a value and negates nothing.
+_QUOTED_VALUE = re.compile(r'["“](none|no|not|never|nothing|optional|required|нет)["”]', re.IGNORECASE)
 _MARKS_OUTSIDE_TOPIC = frozenset({NOT, MUST, SHOULD, MAY})
 
 _Token = tuple[str, int, bool]
@@ -56,7 +58,7 @@ class Term(NamedTuple):
     key: str
     """The form that is compared: a stem, a mark such as `<not>`, a number with its base unit, or a piece of code."""
     kind: str
-    """`word`, `mark`, `number` or `code`. `lexicon` defines the marks."""
+    """`word`, `mark`, `number` or `code`. `word_lists` defines the marks."""
     text: str
     """The word as it was written, for use in messages."""
     aside: bool = False
@@ -120,7 +122,7 @@ def wording_similarity(first: Meaning, second: Meaning) -> float:
 
 
 def _wording(statement: Meaning, shared: frozenset[str]) -> list[str]:
-    """Return the keys that `fidelity` compares. `shared` is the part of the topic that both statements have."""
+    """Return the keys that `wording_similarity` compares. `shared` is the part of the topic that both have."""
     keys = []
     for term in statement.terms:
         if term.kind == "mark":
@@ -139,6 +141,8 @@ def _simplify(text: str) -> str:
         text = _LINK.sub(r"\1", text)
     if "t" in text and ("'" in text or "’" in text):
         text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
+    if '"' in text or "“" in text:
+        text = _QUOTED_VALUE.sub(r"`\1`", text)
     if not text.isascii() and max(text) > "\u3000":
         # Chinese and Japanese have no spaces between words, so each character is treated as a word.
         text = _CJK_CHAR.compiled.sub(r" \g<0> ", text)
@@ -238,7 +242,7 @@ def _with_unit(number: Term, next_word: str) -> tuple[Term, bool]:
     found = _AMOUNT.fullmatch(number.key)
     value, suffix = (found[1], found[2]) if found else (number.key, "")
     unit, scale = word_lists.UNITS.get(suffix or next_word.lower(), (suffix, 1))
-    key = f"{float(value) * scale:g}{unit}" if scale > 1 or unit == "ms" else value + unit
+    key = f"{float(value) * scale:g}{unit}" if unit in ("ms", "bytes") else value + unit
     next_word_is_unit = not suffix and next_word.lower() in word_lists.UNITS
     written = number.text
     if next_word_is_unit:

@@ -1,7 +1,7 @@
-"""Decide from the surrounding words whether a prompt depends on a file, command or name that it mentions.
+"""Tell whether the words around a file, command or name put in doubt that a prompt depends on it.
 
-"Read `a.md`" depends on the file. "For example `a.md`", "`a.md` was removed" and "Read `a.md` if it exists" do not,
-so they are not wrong when the file is missing.
+"Read `a.md`" depends on the file. "For example `a.md`", "`a.md` was removed" and "Read `a.md` if it exists" may not.
+This is a guess, so it can lower a finding to a note, and must never hide one.
 """
 
 import re
@@ -9,69 +9,73 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
-from rolegen.prose.blocks import Block, blocks
+from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.patterns import Bilingual
 
 # At most this many characters on each side of a mention are examined.
 _CONTEXT_CHARS = 400
-# A negation applies to a mention only if it is within this many characters before it.
-_NEGATION_CHARS = 40
-
 # A code span, or a word such as "old/file.py" or "legacy_id".
-_CODE_OR_PATH = re.compile(r"`[^`]*`|\S*\w[/_.]\w\S*")
+_CODE_OR_PATH = re.compile(r"`[^`]*`|(?<!\S)\S*?\w[/_.]\w\S*")
 _CLAUSE_END = re.compile(r"[.;!?。](?:\s|$)")
 
-# The English patterns below also contain the most common words of some other languages.
-# "for example", "such as", "imagine".
+# Each pattern is matched against the sentence in lower case, with `§` for the mention and `¤` for other code and paths.
+# The line that introduces the sentence's list comes before it. The English ones include a few words of other languages.
 _EXAMPLE = Bilingual(
-    r"""\b(?:examples?|for~instance|such~as|like|samples?|hypothetical|imagine|suppose|placeholder|ejemplos?|p\.~?ej
-    |exemples?|exemplo|beispiel|z\.~?b)\b | \bex(?:\.|~?:) | 例 | 예시 | 예: | ví~dụ""",
-    r"\b(?:например|пример|вроде|напр\.)",
+    r"(?:\b(?:examples?|for~instance|such~as|samples?|hypothetical|imagine|suppose|ejemplos?|exemples?|exemplos?|beispiel)\b"
+    r"|\blike~[¤§]|\bex(?:\.|~?:)|例|예시|예:)[^)]*§ | \blike~§ | [✅❌].*§",
+    r"\b(?:например|пример|вроде|напр\.).*§",
 )
-# "output format", "report template", "the following shape".
-_OUTPUT_FORMAT = Bilingual(
-    r"""\b(?:output|report|response|reply|return|commit|message|summary|hand-?off)s?~(?:format|template|structure|shape)
-    | ^\W*(?:output|format|report|reporting)\W*$ | \b(?:this|following)~(?:format|shape|form)\b""",
-    r"\b(?:формат|шаблон)",
-)
-# "deprecated", "no longer", "was", "does not exist".
+_GONE = r"""(?:deprecated|no~longer|formerly|former|previously|legacy|obsolete|retired|removed|deleted|renamed
+    |replaced|superseded|archived|dropped|gone|dead)"""
 _OBSOLETE = Bilingual(
-    r"""\b(?:deprecated|no~longer|formerly|former|previously|legacy|obsolete|retired|removed|deleted|renamed|replaced
-    |superseded|archived|dropped|used~to|gone|dead|old|historic\w*|migrated|moved|was|were|incident|eliminad\w+|supprim\w+
-    |(?:does~not|doesn't|do~not|don't)~exist)\b | 削除 | 废弃 | 廃止 | 삭제 | 旧""",
-    r"\b(?:устарел|удал[её]н|раньше|ранее|бывш|переименован|больше~не|стар[ыао])",
+    rf"""§\W*(?:[\w¤]+\W+){{0,5}}?(?:{_GONE}|(?:does~not|doesn't|do~not|don't)~exist|used~to)\b(?!~[¤a]\b)
+    | \b(?:{_GONE}(?!~(?:from|in|by|with|to)\b)|old|replaces|replacing|supersedes|used~to|(?:was|were)(?=~\W*§)
+        |(?:migrat|mov|switch)\w*~(?:away~)?(?:from|off))\b\W*(?:[\w¤]+\W+){{0,3}}§
+    | §\W*(?:→|->) | 削除 | 废弃 | 廃止 | 삭제 | 旧""",
+    r"\b(?:устарел|удал[её]н|раньше|ранее|бывш|переименован|больше~не|стар(?:ый|ая|ое|ые|ого|ой)\b)",
 )
-# "never", "avoid", "instead of". "Never edit" and "don't skip" do not match, because they imply that the thing exists.
+# "Never edit §" and "no regression in §" do not match, because they imply that the thing exists.
 _FORBIDDEN = Bilingual(
-    r"""(?:\b(?:never|not|don't|no|avoid|without|instead~of|rather~than|forbidden|banned|wrong|bad|nunca|jamais|pas)\b|❌)
-    (?!~(?:touch|edit|modify|change|skip|forget|bypass|write|commit|only))""",
-    r"\b(?:не|нельзя|вместо|запрещ\w*)\b(?!~(?:трога|меня|редакт|забу))",
+    r"""\b(?:never|not|don't|no|avoid|without|instead~of|rather~than|forbidden|banned|wrong|bad)\b
+    (?:~(?:use|using|run|import|call|add|reference|restore|(?:re-?)?(?:create|introduce)|from|in|to|an?|the|any|old))*
+    \W*(?:¤\W+(?:or~|and~)?)*§""",
+    r"\b(?:не(?:~(?:использу|запуска|вызыва)\w+)?|нельзя~\w+|вместо)\W*§",
 )
-# "if it exists", "optional", "or similar", "planned".
-_MAY_NOT_EXIST = Bilingual(
-    r"""\b(?:if|when|where|unless)\b[^,]{0,60}\b(?:exists?|present|available|absent|missing|found|any|has|have|uses?|there)\b
-    | \b(?:optional\w*|whichever|equivalent|similar|etc|planned|future|later|yet|todo)\b
-    | 存在 | 있으면""",
-    r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д)",
+_OPTIONAL = Bilingual(
+    r"""\b(?:if|when|where|unless)\b[^,]{0,60}\b(?:exists?|present|available|absent|missing|has~a|have~a|uses?|there)\b
+    | \b(?:optional\w*|whichever|equivalent|or~similar|etc|planned|future|yet)\b | \b(?:look|check)~for\W+(?:¤\W+)*§
+    | §\W*or\b | \bor\W*§ | 存在 | 있으면""",
+    r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д|или\W*§)|§\W*или\b",
 )
-# "look for", "usually", "might".
-_SEARCHED_FOR = Bilingual(r"\b(?:may|might|detect\w*|typical\w*|usually|look~for|check~for)\b", r"\b(?:обычно|поищи)")
-# "create", "save", "output", "mkdir", or a ">" or "-o" directly before the mention.
+# "Write tests for §" does not match.
 _CREATED = Bilingual(
-    r"""\b(?:creat|generat|produc|scaffold|initiali[sz]|sav|writ|emit|export|dump|append|outputs?\b|deliverables?\b
-    |artifacts?\b|crea[r ]|cré[ez])\w* | \bnew~file | \b(?:mkdir|touch|tee|rm)\b | (?<![-=])>~?$ | ~-o~?$
+    r"""\b(?:creat|generat|produc|scaffold|sav|writ|wrot|emit|export|append|stor|output|deliverable|artifact)\w*
+        (?:(?:\W+[\w¤-]+){0,6}?~(?:to|into|in|at|under|as)|(?:~[\w-]+){0,3}:|~(?:or|and)~\w+)?
+        (?:~(?:an?|the|new|file|folder|directory))*\W*(?:¤\W+(?:and~)?)*§
+    | \b(?:mkdir|touch|tee|rm)\b[^|&]*§ | (?<![-=])>~?§ | ~-o~?§ | §\W*\(?(?:new|create)\b
     | 作成 | 出力 | 保存 | 生成 | 创建 | 생성 | 작성 | 저장""",
-    r"\b(?:созда|запиш|записыв|сохран|сгенерир|пиши)",
+    r"\b(?:созда|запиш|записыв|сохран|сгенерир|пиши).*§",
 )
+_DOUBTS = {
+    "the text says that it is obsolete": _OBSOLETE,
+    "the text may forbid it": _FORBIDDEN,
+    "it may be an example": _EXAMPLE,
+    "it may be optional": _OPTIONAL,
+    "the role may create it": _CREATED,
+}
+_DOUBTFUL_HEADING = Bilingual(
+    r"\b(?:examples?|samples?|deprecated|legacy|removed|retired|history|changelog|deliverables?|anti-?patterns?)\b|例",
+    r"\b(?:пример|устарел)",
+)
+# A heading or an introduction which says that a fence shows the form of the role's reply.
+_REPLY_FORM = Bilingual(r"\b(?:output|report|response|reply|return|format|template)", r"\b(?:формат|шаблон|отч[её]т)")
 
 
 class MentionContext(NamedTuple):
-    """The words around a mention. They are in lower case, and code spans and paths are removed from them."""
+    """The words around a mention. They are in lower case, with `¤` in place of code spans and paths."""
 
-    before: str
-    """The part of its sentence before the mention."""
-    after: str
-    """The part of its sentence after the mention."""
+    sentence: str
+    """Its sentence, with `§` in place of the mention."""
     lead: str
     """The sentence that ends in a colon and introduces its list or fence, if there is one."""
     heading: str
@@ -80,40 +84,21 @@ class MentionContext(NamedTuple):
     """The language of the enclosing fence: "" if the fence has no language, and None outside a fence."""
 
     @property
-    def clause(self) -> str:
-        """The sentence without the mention."""
-        return f"{self.before} {self.after}"
+    def is_in_sample(self) -> bool:
+        """Whether it is in a fence that does not contain shell commands."""
+        return self.language is not None and self.language not in SHELL_FENCES
 
     @property
-    def is_example(self) -> bool:
-        """Whether the mention is in an example, or in a fence that shows an output format."""
-        if any(_EXAMPLE.search(text) for text in (self.before, self.lead, self.heading)):
-            return True
-        return self.language is not None and any(_OUTPUT_FORMAT.search(text) for text in (self.lead, self.heading))
-
-    @property
-    def is_obsolete_or_forbidden(self) -> bool:
-        """Whether the text says that the thing is obsolete or removed, or that it must not be used."""
-        if any(_OBSOLETE.search(text) for text in (self.clause, self.lead, self.heading)):
-            return True
-        return bool(_FORBIDDEN.search(self.before[-_NEGATION_CHARS:]))
-
-    @property
-    def may_not_exist(self) -> bool:
-        """Whether the text allows that the thing may not exist, as in "if it exists" or "look for"."""
-        if _MAY_NOT_EXIST.search(f"{self.lead}, {self.clause}"):
-            return True
-        return bool(_SEARCHED_FOR.search(f"{self.lead} {self.before}"))
-
-    @property
-    def is_created(self) -> bool:
-        """Whether the role is told to create the file. This does not affect `is_relied_on`."""
-        return any(_CREATED.search(text) for text in (self.before, self.lead, self.heading))
-
-    @property
-    def is_relied_on(self) -> bool:
-        """Whether the prompt depends on the thing: it is not an example, obsolete, forbidden or optional."""
-        return not (self.is_example or self.is_obsolete_or_forbidden or self.may_not_exist)
+    def doubt(self) -> str | None:
+        """Why the prompt may not depend on the thing, or None if nothing suggests that."""
+        for reason, pattern in _DOUBTS.items():
+            if pattern.search(f"{self.lead} {self.sentence}"):
+                return reason
+        if _DOUBTFUL_HEADING.search(f"{self.heading} {self.lead}"):
+            return "its section may be about examples, outputs or the past"
+        if self.is_in_sample and (self.language in ("md", "markdown") or _REPLY_FORM.search(self.lead + self.heading)):
+            return "it may be part of a sample reply"
+        return None
 
 
 def mention_context(text: str, start: int, end: int) -> MentionContext:
@@ -132,26 +117,26 @@ def mention_context(text: str, start: int, end: int) -> MentionContext:
     is_in_code_span = before.count("`") % 2 == 1
     if is_in_code_span:
         # The start of the span is kept as ordinary words, because it may be a command such as "mkdir".
-        before = " ".join(before.rsplit("`", 1))
+        before = "".join(before.rsplit("`", 1))
         after = after.partition("`")[2]
 
     before = _CLAUSE_END.split(_plain_words(before[-_CONTEXT_CHARS:]))[-1]
     after = _CLAUSE_END.split(_plain_words(after[:_CONTEXT_CHARS]))[0]
-    return MentionContext(before, after, _plain_words(lead), _plain_words(heading), block.language)
+    return MentionContext(f"{before}§{after}", _plain_words(lead), _plain_words(heading), block.language)
 
 
 def _plain_words(text: str) -> str:
-    """Return `text` in lower case, without code spans and paths."""
-    # "e.g." looks like a file name, and would be removed.
-    text = text.replace("e.g.", "for example").replace("E.g.", "For example")
-    return _CODE_OR_PATH.sub(" ", text).lower().replace("’", "'")
+    """Return `text` in lower case and without emphasis, with `¤` in place of code spans and paths."""
+    # "e.g." looks like a file name, and would be replaced.
+    text = text.replace("e.g.", "for example").replace("E.g.", "For example").replace("§", "")
+    return _CODE_OR_PATH.sub("¤", text).lower().replace("’", "'").replace("*", "")
 
 
 class _Outline(NamedTuple):
     first_lines: list[int]
     """The index of each block's first line, for a binary search."""
     contexts: list[tuple[Block, str, str]]
-    """Each block, with the original text of its `Stance.lead` and `Stance.heading`."""
+    """Each block, with the original text of its `MentionContext.lead` and `MentionContext.heading`."""
 
 
 @cached

@@ -13,7 +13,7 @@ _POSITION = re.compile(r"::.*|:L?[\d-]+$")
 _NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
 
 
-class Reference(NamedTuple):
+class PathReference(NamedTuple):
     """A path that a text mentions."""
 
     path: str
@@ -26,13 +26,13 @@ class Reference(NamedTuple):
         """The last part of the path."""
         return self.path.rstrip("/").rpartition("/")[2]
 
-    @property
-    def is_literal(self) -> bool:
-        """Whether it is one fixed path in the project, and not a glob, a placeholder or an absolute path."""
-        return not _NOT_LITERAL.search(self.path)
+
+def is_literal(path: str) -> bool:
+    """Return whether this is one fixed path in the project, and not a glob, a placeholder or an absolute path."""
+    return not _NOT_LITERAL.search(path)
 
 
-def reference(written: str) -> Reference:
+def reference(written: str) -> PathReference:
     """Return the path and the anchor in text such as `./docs/style.md#naming`."""
     path, _, anchor = written.partition("#")
-    return Reference(_POSITION.sub("", path).removeprefix("./"), unquote(anchor))
+    return PathReference(_POSITION.sub("", path).removeprefix("./"), unquote(anchor))

@@ -14,6 +14,7 @@ _REVIEWER_NAME = Bilingual(
     r"(?<!p)review|verif|audit|validat|critic|judge|inspect|checker|gatekeeper|(?:^|[-_~])(?:qa|gate)$",
     r"провер|ревью|валидат|аудит|приемщ|приёмщ",
 )
+_PLANNER_NAME = Bilingual(r"\bplan(?:s|ner|ning)?\b|research|explor|investigat|advis[eo]r", r"планир|исследова")
 # "verifier", "task-verification", "quality-gate".
 _VERIFIER_NAME = Bilingual(
     r"verifier|(?:^|[-_~])verif(?:y|ication)$|gatekeeper|(?:^|[-_~])gate$", r"проверяющ|верификат"
@@ -45,6 +46,9 @@ _REQUEST_WORD = Bilingual(
 _VERDICT = Bilingual(r"\bverdict", r"вердикт")
 # "The first line is verdict: …", which suggests that a program reads the verdict.
 _VERDICT_ON_FIRST_LINE = Bilingual(r"first~line\b.{0,40}\bverdict:", r"перв\w+~строк.{0,40}(?:verdict|вердикт):")
+_REPLY_FORM = Bilingual(
+    r"verdict|\b(?:output|format|template|report)\b|\bpass\w*\b.*\bfail", r"вердикт|формат|отч[её]т"
+)
 # Common verdict values, in capitals.
 _VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:ED)?|ACCEPT(?:ED)?|LGTM|NO.GO|(?:UN
         |NOT.)?VERIFIED
@@ -72,6 +76,12 @@ def reviews(name: str, description: str) -> bool:
     if _REVIEWER_NAME.search(name):
         return True
     return re.match(r"(?:reviews|verifies|audits|validates) ", description.lower()) is not None
+
+
+def plans_or_researches(name: str, description: str) -> bool:
+    """Return whether the role plans or researches, judging by its name or by the first word of its description."""
+    first_word = description.partition(" ")[0]
+    return not _OTHER_JOB_NAME.search(name.lower()) and bool(_PLANNER_NAME.search(f"{name} {first_word}".lower()))
 
 
 @cached
@@ -109,3 +119,8 @@ def is_called_on_request(description: str) -> bool:
 def has_verdict_format(prompt: str) -> bool:
     """Return whether the prompt gives the exact words or format of the verdict, as in "Reply PASS or FAIL"."""
     return any(_VERDICT_FORMAT.search(line[:_MAX_LINE_CHARS]) for line in prompt.split("\n"))
+
+
+def describes_reply(prompt: str) -> bool:
+    """Return whether the prompt says anything about the form of the reply. It may then give the verdict's values."""
+    return _REPLY_FORM.search(prompt.lower()) is not None

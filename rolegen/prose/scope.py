@@ -95,6 +95,11 @@ _READ_ONLY = Bilingual(
 )
 # A word that makes such a statement conditional: "unless", "by default".
 _EXCEPTION = Bilingual(r"\b(?:unless|except|by~default|until|without|if)\b", r"\b(?:кроме|если|без|пока)\b")
+_DESTINATION = Bilingual(
+    r"\b(?:writ(?:e|es|ing|ten)|sav(?:e|es|ed)|(?:creat|updat|produc|stor|generat)es?|append|output|persist)\b.*(?:§|:$)",
+    rf"\b{_RU_WRITE}.*(?:§|:$)",
+)
+_SCOPE_HEADING = Bilingual(r"\b(?:scope|ownership|outputs?|deliverables?|artifacts?)\b", r"\b(?:зон|результат)")
 _EXAMPLE = re.compile(r"e\.g\.|such as|for example|например")
 # A placeholder in a path: "<task>", "{id}", "${ID}", "[name]". Glob alternatives such as "{a,b}" do not match.
 _PLACEHOLDER = re.compile(r"<[^>]*>|\$?\{[^},]*\}|\[[^\]]*\]")
@@ -154,6 +159,18 @@ def _describes_place(sentence: Sentence) -> bool:
     """Return whether the sentence, with the first list items under it, describes a place in words."""
     item_shapes = [item.shape for item in sentence.items[:_ITEMS_SEARCHED]]
     return bool(_DESCRIBED_PLACE.search(" ".join([sentence.shape, *item_shapes])))
+
+
+def hints_at_destination(prompt: list[Sentence]) -> bool:
+    """Return whether a path follows a verb of writing or a heading about the role's scope. It may be a zone."""
+    for sentence in prompt:
+        has_path = sentence.paths or any(item.paths for item in sentence.items)
+        verb = _DESTINATION.search(sentence.shape) if has_path else None
+        if verb and not _ENDS_WITH_NEGATION.search(sentence.shape[: verb.start()]):
+            return True
+        if sentence.paths and _SCOPE_HEADING.search(sentence.heading):
+            return True
+    return False
 
 
 def as_glob(path: str) -> str:

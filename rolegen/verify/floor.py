@@ -13,7 +13,7 @@ from rolegen.live import process
 from rolegen.project.paths import PathIndex
 from rolegen.prose import commonmark
 from rolegen.prose.blocks import MARKER
-from rolegen.prose.references import Reference, reference
+from rolegen.prose.references import PathReference, is_literal, reference
 from rolegen.prose.sentences import PATH, Sentence, sentences
 from rolegen.verify.findings import StepResult, VerifyFinding
 
@@ -127,11 +127,11 @@ def _check_paths(workspace: Workspace, index: PathIndex, source: Source) -> Iter
                 yield _finding("paths", source, sentence.line + 1, "medium", message)
 
 
-def _is_missing(workspace: Workspace, index: PathIndex, source: Source, mention: Reference) -> bool:
+def _is_missing(workspace: Workspace, index: PathIndex, source: Source, mention: PathReference) -> bool:
     """Return whether a literal path is found neither in the project nor relative to the artifact's folder."""
     path = mention.path
     looks_like_path = "." in path or path.endswith("/") or index.named(path.partition("/")[0])
-    if not mention.is_literal or not looks_like_path or index.named(path):
+    if not is_literal(mention.path) or not looks_like_path or index.named(path):
         return False
     beside_artifact = posixpath.join(posixpath.dirname(source.path), path)
     return not workspace.exists(path) and not workspace.exists(beside_artifact)

@@ -55,7 +55,7 @@ version = "1.2.0"
 
 [tool.poetry.dependencies]
 python = "^3.10"
-SQLAlchemy = "^2.0.35"
+SQLAlchemy = {version = "^2.0.35", extras = ["asyncio"]}
 
 [tool.poetry.group.dev.dependencies]
 pytest = "^8.3"
@@ -70,7 +70,8 @@ REQUIREMENTS = """\
 -r base.txt
 -e ./vendor/billing
 
-Flask==3.0.3
+Flask==3.0.3 \\
+    --hash=sha256:0123
 celery[redis]>=5.4,<6  # The worker needs 5.4.
 python_dateutil
 colorama>=0.4 ; sys_platform == "win32"
@@ -106,6 +107,8 @@ JUSTFILE = """\
 default:
     just --list
 
+set shell := ["bash", "-c"]
+version := "1.0"
 alias t := test
 
 [group('checks')]
@@ -115,6 +118,9 @@ test *args: build
 
 @build profile="debug":
     cargo build --profile {{profile}}
+
+_setup:
+    true
 
 db-migrate:
     sqlx migrate run
@@ -204,7 +210,7 @@ def test_pyproject_with_the_standard_tables():
         packages={
             "python": ">=3.11",
             "django": ">=5.0,<6",
-            "psycopg": "~= 3.2",
+            "psycopg": "~=3.2",
             "typing-extensions": "",
             "weasyprint": "==62.3",
             "pytest": ">=8",
@@ -243,7 +249,7 @@ def test_a_makefile_with_an_include_or_a_computed_target_may_have_more_tasks(lin
 @pytest.mark.parametrize("path", ["justfile", "Justfile", ".justfile"])
 def test_justfile(path):
     assert read_manifest(path, JUSTFILE) == Manifest(
-        runner="just", tasks={"default", "t", "test", "build", "db-migrate"}
+        runner="just", tasks={"default", "t", "test", "build", "_setup", "db-migrate"}
     )
 
 
@@ -348,6 +354,7 @@ def test_manifests_are_recognised_in_any_folder(path):
         "apps/web/node_modules/vite/package.json",
         "docs/requirements.md",
         "notes.txt",
+        "docs/requirements/2024/billing.txt",
         "go.sum",
         "Makefile.am",
         "settings.gradle",

@@ -106,7 +106,8 @@ def _check_hooks(role: RoleFile) -> None:
         if fault and event == "PreToolUse":
             role.drop(place, f"Claude Code drops this file: `{event}` {fault}", hint)
         elif fault:
-            role.defect(rule_ids.UNKNOWN_KEY, place, f"Claude Code ignores this hook: `{clip(event)}` {fault}", hint)
+            message = f"Claude Code ignores this hook: `{clip(event)}` {fault}"
+            role.defect(rule_ids.UNKNOWN_KEY, place, message, hint, mistake=fault)
 
 
 def _intended_key(key: str) -> str | None:
@@ -123,8 +124,7 @@ def _report_unknown_key(role: RoleFile, key: str) -> None:
     if intended is None:
         suggestion = nearest(key, KEYS, KEY_SIMILARITY)
         message = f"Claude Code does not recognise `{clip(key)}`"
-        fix = _rename_fix(role, key, suggestion)
-        role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), message, unknown_name_help(suggestion), fix=fix)
+        role.unknown_key(key, message, suggestion, _rename_fix(role, key, suggestion))
     elif intended or (role.can_edit and role.values[key] in (True, "read-only")):
         _report_ignored_restriction(role, key, intended)
 
@@ -194,7 +194,8 @@ def _report_unknown_tool(role: RoleFile, key: str, entry: str, has_no_tools: boo
     if suggestion and place.text.startswith(entry, place.column - 1):
         fix = Fix(Edit(place.line, place.column, place.line, place.column + len(name), suggestion), safe=False)
     hint = unknown_name_help(suggestion)
-    role.defect(rule_ids.UNKNOWN_TOOL, place, message, hint, "error" if has_no_tools else None, fix)
+    mistake = "" if suggestion and not has_no_tools else "the tools of another client"
+    role.defect(rule_ids.UNKNOWN_TOOL, place, message, hint, "error" if has_no_tools else None, fix, mistake)
 
 
 def _report_ignored_pattern(role: RoleFile, key: str, entry: str) -> None:
@@ -208,4 +209,4 @@ def _report_ignored_pattern(role: RoleFile, key: str, entry: str) -> None:
     if key != "tools":
         effect = "is removed completely"
     message = f"Claude Code discards the {what} in `{clip(entry)}`: the tool {effect}"
-    role.defect(rule_ids.INEFFECTIVE_RESTRICTION, _entry_place(role, key, entry), message, hint)
+    role.defect(rule_ids.INEFFECTIVE_RESTRICTION, _entry_place(role, key, entry), message, hint, mistake=effect)

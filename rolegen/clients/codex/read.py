@@ -43,6 +43,8 @@ def parse(source: Source, context: Context) -> RoleFile:
         hint = "add what is missing, or register the file under `[agents.NAME]` in .codex/config.toml"
         role.drop(source.place(), f"{_DROPS}: it has no {' and no '.join(missing)}", hint)
     _set_prompt(role, prompt_last_line)
+    if not role.prompt.text:
+        role.prompt_file = str(role.values.get("model_instructions_file", ""))
     if context.linked:
         message = "Codex lists a role that is a symbolic link, but cannot spawn it"
         role.drop(source.place(), message, "replace the link with a copy, or render the role from a spec")
@@ -53,7 +55,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         role.says_readonly = True
         message = "Codex ignores a role's `sandbox_mode`: the role runs in its caller's sandbox, and can write"
         hint = "keep it to document the intent, and enforce it with a spec that has `enforce: true`"
-        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("sandbox_mode"), message, hint)
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("sandbox_mode"), message, hint, "note")
     return role
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from rolegen.clients import config, yamlheader
-from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role, unknown_name_help
+from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role
 from rolegen.clients.yamlheader import FLAG, MAP, MAP_OF_MAPS, TEXT, TEXT_LIST, ValueType
 from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
@@ -105,9 +105,8 @@ def parse(source: Source, context: Context) -> RoleFile:
     role.is_manual = values.get("disable-model-invocation") is True or values.get("infer") is False
     for key in list(values)[:MAX_CHECKED]:
         if key not in _KNOWN_KEYS and key not in context.known:
-            hint = unknown_name_help(nearest(key, _KNOWN_KEYS, KEY_SIMILARITY))
             message = f"Copilot CLI does not recognise `{clip(key)}`"
-            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), message, hint)
+            role.unknown_key(key, message, nearest(key, _KNOWN_KEYS, KEY_SIMILARITY))
     for key in _IGNORED_RESTRICTIONS:
         if values.get(key) and role.can_edit:
             message = f"Copilot CLI ignores `{key}`"

@@ -10,7 +10,6 @@ from rolegen.clients.base import (
     KeyPosition,
     RoleFile,
     blank_role,
-    unknown_name_help,
 )
 from rolegen.core import rule_ids
 from rolegen.core.findings import Fix, clip, nearest
@@ -58,8 +57,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         elif key in _IGNORED_RESTRICTIONS:
             _check_restriction(role, key)
         elif key not in context.known:
-            hint = unknown_name_help(nearest(key, KEYS, KEY_SIMILARITY))
-            role.defect(rule_ids.UNKNOWN_KEY, role.key_place(key), f"Cursor does not recognise `{clip(key)}`", hint)
+            role.unknown_key(key, f"Cursor does not recognise `{clip(key)}`", nearest(key, KEYS, KEY_SIMILARITY))
     return role
 
 

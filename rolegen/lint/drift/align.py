@@ -21,13 +21,13 @@ _MAX_COMPARED = 200
 # Reworded points are searched for within this many positions of a point that the index matched.
 _SEARCH_DISTANCE = 40
 
-# Thresholds for `likeness`, from 0 to 1.
+# Thresholds for `topic_similarity`, from 0 to 1.
 SAME_POINT = 0.75  # one point is a rewording of the other
 _LIKELY_PAIR = 0.5  # enough to pair two points
 _POSSIBLE_PAIR = 0.4  # enough to pair them if the checklist already has `_SUPPORTING_PAIRS` pairs
 _SUPPORTING_PAIRS = 3
 
-# Thresholds for `fidelity`, from 0 to 1.
+# Thresholds for `wording_similarity`, from 0 to 1.
 _VERBATIM = 0.85
 _LIGHTLY_REWORDED = 0.6
 

@@ -6,9 +6,9 @@ from rolegen.prose import word_lists
 from rolegen.prose.meaning import Meaning, Term, topic_similarity, wording_similarity
 from rolegen.prose.word_lists import LOWER, MAY, MUST, NOT, SHOULD, UPPER
 
-# The `likeness`, from 0 to 1, from which two points are "close": similar enough for small differences to count.
+# The `topic_similarity`, from 0 to 1, from which two points are "close": similar enough for small differences to count.
 CLOSE = 0.6
-# The `fidelity`, from 0 to 1, from which two points have a similar enough word order to compare single words.
+# The `wording_similarity`, from 0 to 1, from which two points have a similar enough word order to compare single words.
 _SIMILAR_ORDER = 0.4
 # More changed words than this are a rewording, not a replacement.
 _MAX_REPLACED_WORDS = 2

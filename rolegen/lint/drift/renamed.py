@@ -13,7 +13,6 @@ from rolegen.core.source import Source
 from rolegen.lint.drift.guideline_history import GuidelineHistory
 from rolegen.lint.drift.lines import as_point
 from rolegen.project.history import Commit
-from rolegen.prose.mention_context import mention_context
 from rolegen.prose.sentences import is_command, is_path
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
@@ -56,14 +55,14 @@ def renamed(history: GuidelineHistory) -> Iterator[Renamed]:
             tried.add(old)
             if not _is_distinctive_name(old) or old not in all_prompts:
                 continue
-            if _uses(history.guidelines[version.source.path].text, old):
+            if _occurrences(history.guidelines[version.source.path].text, old):
                 continue
             replacement = _replacement(history, version.source, old_line, old)
             if replacement is None:
                 continue
             new, source, line = replacement
             for role in roles:
-                offsets = _uses(role.prompt.text, old)
+                offsets = _occurrences(role.prompt.text, old)
                 has_only_old = offsets and new not in role.prompt.text
                 if has_only_old and history.provenance.said_before(role, old, version.commit):
                     yield Renamed(role, offsets, old, new, source, line, version.commit)
@@ -74,16 +73,12 @@ def _code_spans(line: str) -> list[str]:
     return _CODE_SPAN.findall(as_point(line, 0).text)
 
 
-def _uses(text: str, name: str) -> list[int]:
-    """Return the offsets at which `name` is a whole code span, or the command on a line.
-
-    Examples, prohibitions and mentions such as "`name` was removed" are left out.
-    """
+def _occurrences(text: str, name: str) -> list[int]:
+    """Return the offsets at which `name` is a whole code span, or the command on a line."""
     if name not in text:
         return []
     pattern = rf"(?:`|^[ \t$]*)({re.escape(name)})(?=`|[ \t]*(?:$|[#>&|;]))"
-    matches = re.finditer(pattern, text, re.MULTILINE)
-    return [match.start(1) for match in matches if mention_context(text, *match.span(1)).is_relied_on]
+    return [match.start(1) for match in re.finditer(pattern, text, re.MULTILINE)]
 
 
 def _is_distinctive_name(name: str) -> bool:

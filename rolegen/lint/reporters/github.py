@@ -9,11 +9,14 @@ from rolegen.lint.reporters.text import summary_line
 
 # GitHub shows this many annotations of each level for one step.
 _MAX_ANNOTATIONS = 10
+_MAX_RELATED = 20
 
 
 def _annotation(finding: Finding) -> str:
     """Return a workflow command such as `::error file=…::message`, with special characters percent-encoded."""
-    related = [f"{location(place)}: {text}" for place, text in finding.related]
+    related = [f"{location(place)}: {text}" for place, text in finding.related[:_MAX_RELATED]]
+    if len(finding.related) > _MAX_RELATED:
+        related.append(f"and {plural(len(finding.related) - _MAX_RELATED, 'more place')}")
     lines = [finding.message, *related, f"help: {finding.help}"]
     message = "%0A".join(visible(line).replace("%", "%25") for line in lines)
     path = visible(finding.place.path).replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
@@ -42,4 +45,4 @@ def annotations(findings: list[Finding]) -> list[str]:
 
 
 def as_github(outcome: Outcome) -> str:
-    return "\n".join([*map(_annotation, outcome.findings), summary_line(outcome)])
+    return "\n".join([*annotations(outcome.mistakes), summary_line(outcome)])

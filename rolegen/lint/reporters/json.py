@@ -18,6 +18,6 @@ def as_json(outcome: Outcome) -> str:
             "help": finding.help,
             "related": [{"path": place.path, "line": place.line, "message": text} for place, text in finding.related],
         }
-        for finding in outcome.findings
+        for finding in outcome.mistakes
     ]
-    return json.dumps({"version": 1, "findings": findings})
+    return json.dumps({"version": 1, "findings": findings, "skipped": outcome.skipped})

@@ -37,7 +37,7 @@ def as_sarif(outcome: Outcome) -> str:
     results = [
         {
             "ruleId": finding.rule,
-            "ruleIndex": list(RULES).index(finding.rule),
+            "ruleIndex": list(RULES).index(finding.rule) if finding.rule in RULES else -1,
             "level": finding.severity,
             "message": _text(f"{finding.message}. Help: {finding.help}"),
             "locations": [_location(finding.place)],
@@ -46,7 +46,7 @@ def as_sarif(outcome: Outcome) -> str:
                 for number, (place, text) in enumerate(finding.related)
             ],
         }
-        for finding in outcome.findings
+        for finding in outcome.mistakes
     ]
     driver = {"name": "rolegen", "version": __version__, "rules": rules}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}

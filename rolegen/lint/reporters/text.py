@@ -9,10 +9,11 @@ from rolegen.lint.engine import Outcome
 
 def summary_line(outcome: Outcome) -> str:
     """Return the last line of a report, such as "Checked 3 roles: 1 error. --fix fixes 1"."""
-    counts = Counter(finding.severity for finding in outcome.findings)
+    counts = Counter(finding.severity for finding in outcome.mistakes)
     parts = [plural(counts[level], level) for level in reversed(SEVERITIES) if counts[level]]
     line = f"Checked {plural(outcome.roles, 'role')}: {', '.join(parts) or 'no findings'}"
-    line += f" ({outcome.baselined} more in the baseline)." if outcome.baselined else "."
+    line += f" ({outcome.baselined} more in the baseline)" if outcome.baselined else ""
+    line += f" ({outcome.already_there} more before this branch)." if outcome.already_there else "."
     fixes = [finding.fix for finding in outcome.findings if finding.fix]
     safe_count = sum(fix.safe for fix in fixes)
     if safe_count:
@@ -22,5 +23,9 @@ def summary_line(outcome: Outcome) -> str:
     return line
 
 
-def as_text(outcome: Outcome, paint: Paint) -> str:
-    return "\n\n".join([*(describe(finding, paint) for finding in outcome.findings), summary_line(outcome)])
+def as_text(outcome: Outcome, paint: Paint, with_notes: bool) -> str:
+    shown = [finding for finding in outcome.mistakes if with_notes or finding.severity != "note"]
+    hidden = Counter(finding.rule for finding in outcome.mistakes if not with_notes and finding.severity == "note")
+    counts = ", ".join(f"{count} {rule}" for rule, count in hidden.most_common())
+    notes_line = f"Notes: {counts}. --notes shows them.\n" if hidden else ""
+    return "\n\n".join([*(describe(finding, paint) for finding in shown), notes_line + summary_line(outcome)])

@@ -1,15 +1,14 @@
 """A role is told to read a file or a section that does not exist.
 
-The role then works without the instructions that it was meant to follow. Only unconditional instructions such as
-"Read `ops/runbook.md`" are checked. These are not reported:
+The role then works without the instructions that it was meant to follow. It is a warning for an instruction such as
+"Read `ops/runbook.md`", an entry in a list of required reading, a link, and a script that the role runs.
 
-- examples, paths with a placeholder, and instructions with a condition such as "if it exists";
-- files that one of the roles writes, and files that git ignores;
-- a plugin's references to files in the project that installs it.
+It is only a note if the text suggests an example or an option, if one of the roles writes the file, or if the role may
+have been written for another repository. Any other missing path in backticks is a note if its parent folder exists.
+Files that git ignores, and a plugin's references to the project that installs it, are not reported.
 
-The finding is only a note if git history suggests that the role was written for another repository. If git shows that
-the file was deleted, `stale-reference` reports it instead. This rule also reports a guideline file, such as
-`AGENTS.md`, that cannot be read.
+If git shows that the file was deleted, `stale-reference` reports it instead. This rule also reports a guideline file,
+such as `AGENTS.md`, that cannot be read.
 
 ### Bad
 
@@ -40,6 +39,7 @@ the file was deleted, `stale-reference` reports it instead. This rule also repor
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
@@ -47,20 +47,21 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import instruction_place
-from rolegen.lint.provenance import Provenance, locate
+from rolegen.lint.missing import findings_for
+from rolegen.lint.provenance import locate
+from rolegen.lint.stale.pipeline import missing_references
 from rolegen.project.model import Project
 from rolegen.prose import markdown
 from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.instructions import Instruction
-from rolegen.prose.references import reference
+from rolegen.prose.references import is_literal, reference
 from rolegen.spec.references import ReferencedFiles
 
 ID = rule_ids.BROKEN_REFERENCE
 SEVERITY: Severity = "warning"
 
-_MAX_FINDINGS_PER_ROLE = 50
-# A sentence up to this length, such as "Read `notes.md` first.", clearly refers to one particular file.
-_SHORT_SENTENCE_LENGTH = 30
+# A similar path is searched for only for this many findings, because the search is slow.
+_MAX_SUGGESTIONS = 20
 # A line shorter than this may be a section's title, even if it is not marked as a heading.
 _MAX_TITLE_LENGTH = 60
 # How similar, from 0 to 1, a missing path must be to an existing one to be treated as a typo.
@@ -70,9 +71,6 @@ _MAX_COMPARED_PATHS = 2000
 _SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
 # Matches a link to a line, such as the `L12` in `notes.md#L12`.
 _LINE_ANCHOR = re.compile(r"L\d+.*")
-
-# For each role, the paths that do not exist, each with the instruction that names it.
-_MissingFiles = dict[RoleFile, dict[str, Instruction]]
 
 
 def _missing_heading(project: Project, order: Instruction, file: str) -> str | None:
@@ -90,53 +88,14 @@ def _missing_heading(project: Project, order: Instruction, file: str) -> str | N
     return None if any(slug in markdown.slug(title) for title in titles) else heading
 
 
-def _may_be_task_input(path: str, order: Instruction) -> bool:
-    """Return whether a name may mean a file that comes with the task, such as `results.json`.
-
-    A path with a folder, an upper-case name, and a Markdown file in a short sentence are treated as project files.
-    """
-    if "/" in path or path.partition(".")[0].isupper():
-        return False
-    return len(order.sentence.shape) > _SHORT_SENTENCE_LENGTH or not path.endswith((".md", ".mdc"))
-
-
-def _may_be_from_another_repo(project: Project, role: RoleFile, path: str) -> bool:
-    """Return whether the path was probably meant for another repository.
-
-    That is so if the full history never had the file, its folder does not exist, and the role names few files here.
-    """
-    history = project.history
-    if (
-        not history.revisions
-        or history.incomplete_reason
-        or path in history.revisions
-        or Provenance(project).is_repo_specific(role)
-    ):
-        return False
-    folder = posixpath.dirname(path)
-    return not folder or not project.workspace.is_folder(folder)
-
-
-def _check_prompt(project: Project, role: RoleFile, outputs: set[str], missing: _MissingFiles) -> Iterator[Finding]:
-    """Yield a finding for each missing section, and add the missing files to `missing`.
-
-    `outputs` are the names of the files that roles write, which need not exist yet.
-    """
-    orders_by_subject = {order.subject: order for order in analyse_prompt(role.prompt.text).reads}
-    for order in orders_by_subject.values():
-        named = reference(order.subject)
-        path, name = named.path, named.name
-        if not named.is_literal or "." not in name or name in outputs or " or " in order.sentence.shape:
-            continue
-        if file := locate(project, role, path):
-            if heading := _missing_heading(project, order, file):
-                message = f"`{role.name}` is told to read the section `{heading}`, which {path} does not have"
-                found = finding(
-                    role, instruction_place(role.prompt, order), message, "name a heading that the file has"
-                )
-                yield found._replace(related=(Related(Place(path), "the file"),))
-        elif not _may_be_task_input(path, order) and not project.paths.ending_in(path):
-            missing.setdefault(role, {})[path] = order
+def _missing_sections(project: Project, role: RoleFile) -> Iterator[Finding]:
+    for order in {order.subject: order for order in analyse_prompt(role.prompt.text).reads}.values():
+        path = reference(order.subject).path
+        file = locate(project, role, path) if is_literal(path) else None
+        if file and (heading := _missing_heading(project, order, file)):
+            message = f"`{role.name}` is told to read the section `{heading}`, which {path} does not have"
+            found = finding(role, instruction_place(role.prompt, order), message, "name a heading that the file has")
+            yield found._replace(related=(Related(Place(path), "the file"),))
 
 
 def _suggested_path(project: Project, path: str) -> str | None:
@@ -144,22 +103,23 @@ def _suggested_path(project: Project, path: str) -> str | None:
     folder, name = posixpath.split(path)
     if same_name := project.paths.named(name):
         return same_name[0]
-    siblings = [other for other in project.listing if other.startswith(folder) and "/" not in other[len(folder) + 1 :]]
-    return nearest(path, siblings[:_MAX_COMPARED_PATHS], _TYPO_SIMILARITY)
+    start = bisect_left(project.listing, folder)
+    nearby = project.listing[start : start + _MAX_COMPARED_PATHS]
+    siblings = [other for other in nearby if other.startswith(folder) and "/" not in other[len(folder) + 1 :]]
+    return nearest(path, siblings, _TYPO_SIMILARITY)
 
 
-def _missing_file_findings(project: Project, missing: _MissingFiles) -> Iterator[Finding]:
-    """Yield a finding for each missing file that git does not ignore. Git is asked once for all roles."""
-    ignored = project.workspace.ignored({path for orders in missing.values() for path in orders})
-    for role, orders in missing.items():
-        paths = [path for path in orders if path not in ignored]
-        for path in paths[:_MAX_FINDINGS_PER_ROLE]:
-            suggestion = _suggested_path(project, path)
-            hint = f"did you mean `{suggestion}`?" if suggestion else "restore the file, or remove it from the prompt"
-            message = f"`{role.name}` is told to read `{path}`, which does not exist"
-            found = finding(role, instruction_place(role.prompt, orders[path]), message, hint)
-            is_doubtful = _may_be_from_another_repo(project, role, path)
-            yield found._replace(subject=path, severity="note" if is_doubtful else None)
+def _missing_files(project: Project) -> Iterator[Finding]:
+    """Yield a finding for each file that never existed, and for each required file, whether or not it once did."""
+    paths = [each for each in missing_references(project) if each.is_required or not (each.removal or each.evidence)]
+    outputs = _output_names(project) if paths else set()
+    references = []
+    for missing in paths:
+        doubt = "a role may create it" if posixpath.basename(missing.subject) in outputs else None
+        references.append(missing._replace(explanation="does not exist", doubt=missing.doubt or doubt, new_text=None))
+    for number, found in enumerate(findings_for(references)):
+        suggestion = _suggested_path(project, found.subject) if number < _MAX_SUGGESTIONS else None
+        yield found._replace(help=f"did you mean `{suggestion}`?") if suggestion else found
 
 
 def _output_names(project: Project) -> set[str]:
@@ -173,12 +133,10 @@ def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for problem in project.guidelines.unreadable:
         yield problem._replace(message=f"this guideline file could not be checked: {problem.message}")
-    outputs = _output_names(project)
     referenced = ReferencedFiles(project.workspace)
-    missing: _MissingFiles = {}
     for role in project.roles:
         if role.declared:
             yield from (problem._replace(role=role.name) for problem in referenced.faults(role.declared.rules))
-        if analyse_prompt(role.prompt.text).reads and not project.is_loose(role):
-            yield from _check_prompt(project, role, outputs, missing)
-    yield from _missing_file_findings(project, missing)
+        if not project.is_loose(role):
+            yield from _missing_sections(project, role)
+    yield from _missing_files(project)

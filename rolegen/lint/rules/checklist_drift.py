@@ -10,8 +10,9 @@ The severity depends on the evidence, which the finding shows:
 
 - It is an error if git shows that the copy once matched, and that a later commit changed a fact in the guideline.
 - It is a note if git shows that the copy never matched, because the difference is probably deliberate.
-- If git shows neither, it is an error when a list was copied word for word except for a fact. Any smaller difference
-  is a note.
+- It is a warning if the guideline later gained or lost an item, or replaced a name.
+- If git shows none of these, it is a warning when a list was copied word for word except for a fact. Any smaller
+  difference is a note, and so is one in a sample, such as a `markdown` code block.
 - It is an error if guidelines that a spec includes with `embed` have changed since the last `rolegen render`.
 
 `--fix --unsafe-fixes` replaces a changed item with the guideline's text.
@@ -59,7 +60,7 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
-from rolegen.core.findings import Finding, Place, Related, Severity, clip, plural
+from rolegen.core.findings import SEVERITIES, Finding, Place, Related, Severity, clip, plural
 from rolegen.core.source import Source
 from rolegen.lint.drift.align import Copy, Pair
 from rolegen.lint.drift.copies import Copies, copies_in
@@ -73,6 +74,7 @@ from rolegen.lint.highlight import contrast, guideline_place, prompt_place
 from rolegen.project.history import Commit
 from rolegen.project.model import Project
 from rolegen.prose.blocks import MARKER
+from rolegen.prose.mention_context import mention_context
 from rolegen.prose.points import Point
 
 ID = rule_ids.CHECKLIST_DRIFT
@@ -86,7 +88,12 @@ def _hint(role: RoleFile, path: str) -> str:
     return f"delete the copy and {how}, so that it always reads the current version"
 
 
-def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: str, is_certain: bool) -> Finding:
+def _is_in_sample(role: RoleFile, point: Point) -> bool:
+    offset = sum(len(line) + 1 for line in role.prompt.lines[: point.line])
+    return mention_context(role.prompt.text, offset, offset).language in ("md", "markdown")
+
+
+def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: str, severity: Severity) -> Finding:
     """Return the finding for a point that differs from its guideline. `evidence` is appended to the message."""
     difference = pair.difference
     assert difference
@@ -94,7 +101,7 @@ def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: st
     message = f"this copy of a guideline differs in {difference.description}: {quoted}{evidence}"
     found = finding(role, prompt_place(role.prompt, pair.copy, difference.copy), message, _hint(role, source.path))
     return found._replace(
-        severity=None if is_certain else "note",
+        severity="note" if _is_in_sample(role, pair.copy) else severity,
         related=(Related(guideline_place(source, pair.guideline, difference.original), "the guideline"),),
         fix=replace_with_guideline(role.prompt, pair),
         subject=difference.copy[0] if len(difference.copy) == 1 else "",
@@ -109,11 +116,14 @@ def _changed_points(role: RoleFile, copy: Copy, history: GuidelineHistory) -> It
         commit = history.changed_by(source, pair)
         is_certain = changes_fact(pair.difference, pair.guideline, pair.copy, has_commit=bool(commit))
         if commit:
-            yield _difference_finding(role, source, pair, f"; the guideline changed in {commit}", is_certain)
+            yield _difference_finding(
+                role, source, pair, f"; the guideline changed in {commit}", "error" if is_certain else "note"
+            )
         elif history.never_matched(role, source, pair):
-            yield _difference_finding(role, source, pair, "; git shows that they never matched", is_certain=False)
+            yield _difference_finding(role, source, pair, "; git shows that they never matched", "note")
         else:
-            yield _difference_finding(role, source, pair, "", is_certain and pair.topic_similarity >= CLOSE)
+            is_close = pair.topic_similarity >= CLOSE
+            yield _difference_finding(role, source, pair, "", "warning" if is_certain and is_close else "note")
 
 
 def _omission_finding(role: RoleFile, copy: Copy, omitted: list[Point], commit: Commit | None) -> Finding:
@@ -125,7 +135,7 @@ def _omission_finding(role: RoleFile, copy: Copy, omitted: list[Point], commit: 
         message += f"; the list was extended after it was copied, starting with {commit}"
     related = tuple(Related(guideline_place(source, point), "not in the copy") for point in omitted[:_MAX_RELATED])
     found = finding(role, prompt_place(role.prompt, copy.pairs[0].copy), message, _hint(role, source.path))
-    return found._replace(related=related, severity=None if commit else "note")
+    return found._replace(related=related, severity="warning" if commit else "note")
 
 
 def _missing_points(role: RoleFile, copy: Copy, copies: Copies, history: GuidelineHistory) -> Iterator[Finding]:
@@ -145,9 +155,9 @@ def _outdated_line_finding(project: Project, outdated: OutdatedLine) -> Finding 
         message = f"this is a copy of a guideline that was removed from {source.path} in {commit}"
         old_place = source.place(outdated.old_guideline.line + 1)._replace(text="")
         found = finding(role, prompt_place(role.prompt, outdated.copy), message, _hint(role, source.path))
-        return found._replace(related=(Related(old_place, "the guideline was here"),))
+        return found._replace(related=(Related(old_place, "the guideline was here"),), severity="warning")
     if pair.difference and changes_fact(pair.difference, pair.guideline, pair.copy, has_commit=True):
-        return _difference_finding(role, source, pair, f"; the guideline changed in {commit}", is_certain=True)
+        return _difference_finding(role, source, pair, f"; the guideline changed in {commit}", "error")
     return None
 
 
@@ -158,7 +168,10 @@ def _old_name_finding(entry: Renamed) -> Finding:
     column = source.lines[entry.line - 1].find(entry.new) + 1
     guideline = Related(source.place(entry.line, column, len(entry.new)), "the guideline")
     related = (guideline, *(Related(place, "also used here") for place in repeats))
-    return finding(role, first, message, _hint(role, source.path))._replace(related=related, subject=entry.old)
+    contexts = (mention_context(role.prompt.text, offset, offset + len(entry.old)) for offset in entry.offsets)
+    severity: Severity = "note" if all(context.doubt for context in contexts) else "warning"
+    found = finding(role, first, message, _hint(role, source.path))
+    return found._replace(related=related, subject=entry.old, severity=severity)
 
 
 def _stale_embeds(project: Project) -> Iterator[Finding]:
@@ -184,9 +197,9 @@ def _embeds_exactly(text: str, embedded: str) -> bool:
 
 
 def _one_per_line(findings: list[Finding]) -> list[Finding]:
-    """Return the first finding on each line, preferring an error to a note. Several checks can report one line."""
+    """Return the first finding on each line, preferring the most severe. Several checks can report one line."""
     by_line: dict[tuple[str, int], Finding] = {}
-    for found in sorted(findings, key=lambda found: found.severity == "note"):
+    for found in sorted(findings, key=lambda found: -SEVERITIES.index(found.severity or SEVERITY)):
         by_line.setdefault((found.place.path, found.place.line), found)
     return list(by_line.values())
 

@@ -3,6 +3,9 @@
 A verifier is a role that checks work before it is accepted, and its verdict is the result. The calling agent or a
 script needs a fixed value such as `PASS` or `FAIL`. It cannot act on an answer such as "mostly fine".
 
+It is only a note if the prompt says something about the reply, because the values may be in words that lint does not
+know.
+
 Prompts in English and Russian are checked. A role is not reported if it is told to read a file that gives the format,
 or if its header lists `skills`. In a spec, `kind: verifier` adds the format to the prompt, unless the role has
 `verdict: none`.
@@ -40,7 +43,7 @@ from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.language import language
-from rolegen.prose.role_kind import has_verdict_format
+from rolegen.prose.role_kind import describes_reply, has_verdict_format
 
 ID = rule_ids.MISSING_VERDICT_FORMAT
 SEVERITY: Severity = "warning"
@@ -70,4 +73,5 @@ def check(project: Project) -> Iterator[Finding]:
             hint = "give it `kind: verifier`, without `verdict: none`"
         else:
             hint = 'add to the prompt: "The first line is `verdict: PASS` or `verdict: FAIL`."'
-        yield finding(role, role.prompt.place(), f"`{role.name}` is not told the format of its verdict", hint)
+        found = finding(role, role.prompt.place(), f"`{role.name}` is not told the format of its verdict", hint)
+        yield found._replace(severity="note") if describes_reply(prompt) else found

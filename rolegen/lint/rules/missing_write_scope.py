@@ -1,7 +1,9 @@
 """A role can edit files, and nothing says where it may write.
 
-A role with no zone, meaning the paths where it may write, may change any file in the project. This is an error for a
-role that reviews or verifies work, because it could change what it checks.
+A role with no zone, meaning the paths where it may write, may change any file in the project. This is a warning for a
+role whose job is to review, plan or research, because it should change little or nothing. It is a note for any other
+role, and if the prompt names a file to write without saying that the role writes only there. It is an error for a role
+with `kind: verifier` in a spec.
 
 Whether a role can edit is decided from the tools that its client really gives it. A zone can be set by `write` in a
 spec, by a hook that checks the role's edits, or by a sentence in English or Russian in the prompt. A path that the
@@ -36,14 +38,19 @@ The rule also reports a role whose prompt says that it writes nothing, while its
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import UserHooks
 from rolegen.project.model import Project
-from rolegen.project.roles import is_reviewer
+from rolegen.project.roles import is_declared_verifier, is_reviewer
 from rolegen.prose.analysis import scope
+from rolegen.prose.instructions import builds
 from rolegen.prose.language import language
+from rolegen.prose.role_kind import plans_or_researches
+from rolegen.prose.scope import hints_at_destination
+from rolegen.prose.sentences import sentences
 
 ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
@@ -59,22 +66,34 @@ def check(project: Project) -> Iterator[Finding]:
             if role.declared.write == "undecided" and role.name not in already_reported:
                 hint = "replace `undecided` with the globs that it may write, `none` or `anywhere`"
                 message = f"the spec does not say where `{role.name}` may write"
-                yield finding(role, role.place("write"), message, hint, is_error=is_reviewer(role))
-            continue
-        if not role.can_edit or role.says_readonly or not role.loads or user_hooks.check_edits_of(role):
-            continue
-        stated = scope(role.prompt.text, role.description)
-        readonly_hint = CLIENTS[role.client].format.readonly_hint
-        place = role.permissions_place()
-        cause = f" ({role.editing_cause})" if role.editing_cause else ""
-        if stated.nothing:
-            message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
-            yield finding(role, place, message, readonly_hint, is_error=is_reviewer(role))
-        elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
-            example = "docs/review-*.md" if is_reviewer(role) else "src/**"
-            hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
-            message = f"`{role.name}` can edit files{cause}, and nothing says where it may write"
-            yield finding(role, place, message, hint, is_error=is_reviewer(role))
+                yield finding(role, role.place("write"), message, hint, is_error=is_declared_verifier(role))
+        elif role.can_edit and role.loads and not role.says_readonly and not user_hooks.check_edits_of(role):
+            yield from _check_file(role)
+
+
+def _check_file(role: RoleFile) -> Iterator[Finding]:
+    stated = scope(role.prompt.text, role.description)
+    readonly_hint = CLIENTS[role.client].format.readonly_hint
+    place = role.permissions_place()
+    cause = f" ({role.editing_cause})" if role.editing_cause else ""
+    if stated.nothing:
+        message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
+        yield finding(role, place, message, readonly_hint)
+    elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
+        example = "docs/review-*.md" if is_reviewer(role) else "src/**"
+        hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
+        found = finding(role, place, f"`{role.name}` can edit files{cause}, and nothing says where it may write", hint)
+        yield found if _should_write_little(role) else found._replace(severity="note")
+
+
+def _should_write_little(role: RoleFile) -> bool:
+    """Return whether the role reviews, plans or researches, and nothing suggests that it has something to write."""
+    if not (is_reviewer(role) or plans_or_researches(role.name, role.description)):
+        return False
+    if role.grants_writing and role.values.get("skills"):  # A skill may say what to write.
+        return False
+    prompt = sentences(role.prompt.text)
+    return not (hints_at_destination(prompt) or builds(prompt) or builds(sentences(role.description)))
 
 
 def _may_state_zone_in_other_language(prompt: str) -> bool:

@@ -1,7 +1,8 @@
 """A description says what the role is or does, but not when to call it.
 
 The main agent chooses a role by its description. If that is only a title, the role may never be chosen, and no client
-warns about it. This is an error for a verifier, the role that checks work before it is accepted.
+warns about it. This is an error for a role with `kind: verifier` in a spec. It is only a note if a command, a skill,
+a guideline, a workflow or another role calls the role by name.
 
 Any of these counts as saying when to call the role:
 
@@ -43,8 +44,9 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding
+from rolegen.project.callers import Callers
 from rolegen.project.model import Project
-from rolegen.project.roles import is_reviewer, is_verifier
+from rolegen.project.roles import is_declared_verifier, is_reviewer, is_verifier
 from rolegen.prose.conditions import hints_at_condition, states_condition
 
 ID = rule_ids.TITLE_DESCRIPTION
@@ -67,6 +69,7 @@ def _sample_description(role: RoleFile) -> str:
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
+    callers = Callers(project)
     for role in project.roles:
         if role.is_manual:  # only a person can call it, so a title is enough
             continue
@@ -78,5 +81,9 @@ def check(project: Project) -> Iterator[Finding]:
         else:
             continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
-        found = finding(role, role.place("description"), message, hint, is_error=is_verifier(role))
-        yield found._replace(severity="note") if hints_at_condition(role.description) else found
+        found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
+        if hints_at_condition(role.description):
+            found = found._replace(severity="note")
+        elif caller := callers.of(role):
+            found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")
+        yield found

@@ -3,9 +3,10 @@
 Twins are hand-written files that define the same role name for different clients, such as `.claude/agents/triage.md`
 and `.cursor/agents/triage.md`. When only one is edited, the role behaves differently in each client.
 
-Their descriptions and prompts are compared by meaning, so formatting and order are ignored. Models, tools, and
-sentences that mention a client or its tools are expected to differ, and are not compared. A twin that only refers to
-another file for its instructions is not reported for what it leaves out.
+Their descriptions and prompts are compared by meaning, so formatting and order are ignored. It is a warning if
+a fact differs, such as a number or a negation, or if one of two nearly equal prompts lacks a sentence. Any other
+difference is a note. Models, tools, and sentences that mention a client or its tools are expected to differ, and are
+not compared. A twin that only refers to another file for its instructions is not reported for what it leaves out.
 
 ### Bad
 
@@ -56,6 +57,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.drift.difference import difference
+from rolegen.lint.drift.facts import changes_fact
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import contrast, prompt_place
 from rolegen.project.model import Project
@@ -70,10 +72,12 @@ SEVERITY: Severity = "warning"
 
 # Matches text that is expected to differ between clients, such as "use the Grep tool" or a client's name.
 _CLIENT_SPECIFIC = LazyPattern(
-    r"(?i:agents\.md|\bmcp|\btools?\b|\bskills?\b|\bmodel\b|generated|spawn)"
+    r"(?i:agents\.md|\bmcp|\b(?:opus|sonnet|haiku|gpt)\b)"
     + "".join(f"|(?i:{client.name})|{client.format.client_terms}" for client in CLIENTS.values())
 )
-# The `likeness`, from 0 to 1, from which two sentences are treated as versions of one statement.
+# In a sentence with one of these words, each client may need other names.
+_SETUP_WORDS = LazyPattern(r"(?i:\b(?:tools?|skills?|generated|spawn\w*)\b)")
+# The `topic_similarity`, from 0 to 1, from which two sentences are treated as versions of one statement.
 _SAME_STATEMENT = 0.6
 # The share of the shorter description's terms that the other must have to be about the same thing.
 _SAME_SUBJECT_SHARE = 0.25
@@ -112,7 +116,8 @@ def _refers_to_shared_prompt(role: RoleFile) -> bool:
 def _changed_statement(
     first: RoleFile, only_first: list[Point], twin: RoleFile, only_twin: list[Point]
 ) -> Finding | None:
-    """Return a finding for the first statement that both prompts have, but with a different meaning."""
+    """Return a finding for a statement that both prompts have with a different meaning. A changed fact comes first."""
+    note = None
     for point in only_twin:
         closest = max(only_first, key=lambda other: topic_similarity(other.meaning, point.meaning), default=None)
         if closest is None or topic_similarity(closest.meaning, point.meaning) < _SAME_STATEMENT:
@@ -122,15 +127,19 @@ def _changed_statement(
             message = f"the two files of `{twin.name}` differ in {found.description}: {quoted}"
             related = Related(prompt_place(first.prompt, closest, found.original), "the other file")
             place = prompt_place(twin.prompt, point, found.copy)
-            return finding(twin, place, message, _HINT)._replace(related=(related,))
-    return None
+            changed = finding(twin, place, message, _HINT)._replace(related=(related,))
+            may_be_setup = found.kind in ("code", "word") and _SETUP_WORDS.search(point.text)
+            if changes_fact(found, closest, point, has_commit=False) and not may_be_setup:
+                return changed
+            note = note or changed._replace(severity="note")
+    return note
 
 
 def _missing_statement(role: RoleFile, statements: list[Point], other: RoleFile) -> Finding | None:
     """Return a finding for the first of a role's statements that has less than half of its terms in `other`."""
     other_terms = {key for sentence in sentences(other.prompt.text) for key in meaning(sentence.text).topic}
     for point in statements:
-        if 2 * len(point.meaning.core & other_terms) < len(point.meaning.core):
+        if 2 * len(point.meaning.core & other_terms) < len(point.meaning.core) and not _SETUP_WORDS.search(point.text):
             message = f'`{role.name}` is not told this in {CLIENTS[other.client].title}: "{clip(point.text)}"'
             related = Related(other.place(), "the other file")
             return finding(role, prompt_place(role.prompt, point), message, _HINT)._replace(related=(related,))
@@ -140,11 +149,14 @@ def _missing_statement(role: RoleFile, statements: list[Point], other: RoleFile)
 def _compare_prompts(first: RoleFile, twin: RoleFile) -> Finding | None:
     in_first, in_twin = _statements(first), _statements(twin)
     only_first, only_twin = _not_in(in_first, in_twin), _not_in(in_twin, in_first)
-    if changed := _changed_statement(first, only_first, twin, only_twin):
+    changed = _changed_statement(first, only_first, twin, only_twin)
+    if (changed and changed.severity != "note") or _refers_to_shared_prompt(first) or _refers_to_shared_prompt(twin):
         return changed
-    if _refers_to_shared_prompt(first) or _refers_to_shared_prompt(twin):
-        return None
-    return _missing_statement(twin, only_twin, first) or _missing_statement(first, only_first, twin)
+    missing = _missing_statement(twin, only_twin, first) or _missing_statement(first, only_first, twin)
+    are_nearly_equal = 2 * (len(only_first) + len(only_twin)) < len(in_first) + len(in_twin)
+    if missing and are_nearly_equal:
+        return missing
+    return changed or (missing and missing._replace(severity="note"))
 
 
 def _compare_descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
@@ -158,7 +170,7 @@ def _compare_descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
         return None
     message = f"`{twin.name}` has a different description for {CLIENTS[first.client].title}"
     related = Related(first.place("description"), "the other file")
-    return finding(twin, twin.place("description"), message, _HINT)._replace(related=(related,))
+    return finding(twin, twin.place("description"), message, _HINT)._replace(related=(related,), severity="note")
 
 
 def check(project: Project) -> Iterator[Finding]:

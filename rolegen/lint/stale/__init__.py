@@ -1,1 +1,4 @@
-"""Find things that a role names and the repository no longer has. There is one module for each kind of thing."""
+"""Find the references in roles that do not resolve.
+
+`pipeline` decides which of them are reported, and how severely. Each other module resolves one kind of reference.
+"""

@@ -1,76 +1,68 @@
-"""Find mentions of roles, skills and slash commands that were deleted or renamed."""
+"""Resolve the names of roles, skills and slash commands."""
 
 import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
-from rolegen.core.findings import Place
-from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
+from rolegen.core.source import Excerpt
+from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
 
-_DEFINITION = re.compile(
-    r"(?:^|/)(?:(agents|commands)/(?:[\w-]+/)?([\w-]+)\.(?:md|mdc|toml)|(skills)/(?:[\w-]+/)?([\w-]+)(?:/SKILL)?\.md)$"
-)
-_KINDS = {"agents": "role", "commands": "command", "skills": "skill"}
-_CALLED = re.compile(r"[`*\s]*(?:sub-?)?(?:agent|role|skill|command)", re.IGNORECASE)
+_DEFINITION = re.compile(r"(?:^|/)(agent|command|skill)s/(?:[\w-]+/)*?([\w-]+)(?:/SKILL|\.agent)?\.(?:md|mdc|toml)$")
+_WORD = re.compile(r"(?<![\w.:-])(?<!\w/)[\w-]++(?!/|\.\w)")
+_NOUN = r"(?:(?:sub-?)?agent|role|skill|command)s?"
+_NOUN_BEFORE = re.compile(rf"\b{_NOUN}[\s`*:\"(]*$", re.IGNORECASE)
+_NOUN_AFTER = re.compile(rf"[\s`*\"]*{_NOUN}\b", re.IGNORECASE)
 
 
 def _defined(path: str) -> tuple[str, str] | None:
-    """Return the kind and the name of the role, skill or command that a file defines, judging by its path."""
-    found = _DEFINITION.search(path) if path.startswith((".", *_KINDS)) else None
-    if found is None:
+    """Return the name and the kind of the role, skill or command that a file defines, judging by its path."""
+    found = _DEFINITION.search(path) if path.startswith((".", "agents/", "commands/", "skills/")) else None
+    is_skill_document = found and found[1] == "skill" and found[0].strip("/").count("/") > 1 and "/SKILL." not in path
+    if found is None or is_skill_document or found[2] == "README":
         return None
-    if path.endswith("/SKILL.md"):
-        return "skill", path.split("/")[-2]
-    return _KINDS[found[1] or found[3]], found[2] or found[4]
+    return found[2], found[1].replace("agent", "role")
 
 
-def _is_a_name(mention: Mention, kind: str) -> bool:
-    """Return whether the text marks a word such as `tester` as a name, rather than using it as plain English."""
-    text = mention.excerpt.text
-    before, after = text[mention.start - 1 : mention.start], text[mention.end : mention.end + 20]
-    if before in ("/", "@") or _CALLED.match(after):
-        return "-" in mention.text or before in ("/", "@", "`")
-    is_marked = before in ("`", "*", '"') and after.startswith(before)
-    if kind == "role" and before == "`" and is_marked:
-        return True
-    return "-" in mention.text and (is_marked or kind == "role")
-
-
-def _preloaded_skills(role: RoleFile) -> Iterator[tuple[str, Place]]:
+def _preloaded_skills(role: RoleFile) -> Iterator[Reference]:
+    """Yield the entries of the header's `skills`."""
     headers = role.declared.extras.values() if role.declared else [role.values]
     for header in headers:
-        skills = header.get("skills")
-        for name in re.findall(r"[\w:-]+", str(skills or "")):
-            first = role.place("skills").line if not role.declared else role.place().line
-            lines = enumerate(role.source.lines[first - 1 :], first)
-            number, line = next(((number, line) for number, line in lines if name in line), (first, ""))
-            yield name, role.source.place(number, max(line.find(name), 0) + 1, len(name))
+        for name in re.findall(r"[\w:-]+", str(header.get("skills") or "")):
+            first_line = role.place().line if role.declared else role.place("skills").line
+            yield Reference(role, name, 0, Excerpt(name, role.source, first_line))
 
 
-def find(evidence: Evidence) -> Iterator[Stale]:
-    history = evidence.history
-    gone: dict[str, tuple[str, str]] = {}
-    for path in sorted(history.deleted_files, key=lambda path: history.deleted_files[path].commit, reverse=True):
-        if defined := _defined(path):
-            gone[defined[1]] = defined[0], path
+def _doubt(reference: Reference, kind: str) -> str | None:
+    """Return None if the text uses the word as the name of a role, a skill or a command."""
+    if reference.before.endswith(("/", "@")):
+        return None
+    is_marked = reference.is_code or reference.before.endswith(("**", '"'))
+    has_noun = _NOUN_BEFORE.search(reference.before[-20:]) or _NOUN_AFTER.match(reference.after)
+    if has_noun and (is_marked or "-" in reference.text):
+        return None
+    return None if kind == "role" and reference.is_whole_code_span and "-" in reference.text else BARE_WORD
+
+
+def resolve(evidence: Evidence) -> Iterator[Missing]:
+    deletions = sorted(evidence.history.deleted_files.values(), reverse=True)
+    gone = {defined[0]: (defined[1], deletion) for deletion in deletions if (defined := _defined(deletion.path))}
+    existing = [defined[0] for path in evidence.files if (defined := _defined(path))]
+    for name in (*existing, *(role.name for role in evidence.project.roles)):
+        gone.pop(name, None)
     if not gone:
         return
-    existing = {defined[1] for path in evidence.files if (defined := _defined(path))}
-    existing |= {role.name for role in evidence.roles}
-    gone = {name: entry for name, entry in gone.items() if name not in existing and name != "README"}
-    pattern = re.compile(rf"(?<![\w.:-])(?<!\w/)(?:{'|'.join(map(re.escape, gone)) or '(?!)'})(?![\w/-]|\.\w)")
-    found = []
-    for role in evidence.roles:
-        found += [(role, name, place) for name, place in _preloaded_skills(role) if name in gone]
-        for mention, _ in mentions(role, pattern):
-            if _is_a_name(mention, gone[mention.text][0]) and mention.context.is_relied_on:
-                found.append((role, mention.text, mention.place))
-    moves = history.successors({gone[name][1] for _, name, _ in found})
-    for role, name, place in found:
-        kind, path = gone[name]
-        commit, successor = history.deleted_files[path].commit, _defined(moves.get(path, ""))
-        if successor:
-            explanation = f"is a {kind} that was renamed to `{successor[1]}` in {commit}"
-            yield Stale(role, place, name, explanation, (name, successor[1]))
-        else:
-            yield Stale(role, place, name, f"is a {kind} that was removed in {commit}")
+    skills = [skill for role in evidence.project.roles for skill in _preloaded_skills(role) if skill.text in gone]
+    words = [word for word, _ in evidence.references(_WORD) if word.text in gone]
+    moves = evidence.history.successors({gone[reference.text][1].path for reference in skills + words})
+    for reference in skills + words:
+        name = reference.text
+        kind, deletion = gone[name]
+        doubt = None if reference in skills else _doubt(reference, kind)
+        if doubt and not reference.is_code and "-" not in name:
+            continue  # A word such as "test" is not a reference.
+        successor = _defined(moves.get(deletion.path, ""))
+        if not successor and evidence.project.is_loose(reference.role):
+            doubt = doubt or "it may be in another plugin"
+        change = f"renamed to `{successor[0]}`" if successor else "removed"
+        explanation = f"is a {kind} that was {change} in {deletion.commit}"
+        yield Missing(reference, name, explanation, deletion.commit, not doubt, doubt, successor and successor[0])

@@ -1,4 +1,4 @@
-"""The types that the finders of stale references share."""
+"""What the pipeline and the resolvers share: a reference, the answer for one that is missing, and the evidence."""
 
 import re
 from collections.abc import Iterator
@@ -10,92 +10,101 @@ from rolegen.core.findings import Place, Related
 from rolegen.core.source import Excerpt
 from rolegen.lint.provenance import Provenance
 from rolegen.project.history import Commit
-from rolegen.project.manifests import Manifest, is_manifest, read_manifest
+from rolegen.project.manifest_history import ManifestHistory
 from rolegen.project.model import Project
-from rolegen.project.paths import with_folders
+from rolegen.project.paths import PathIndex
 from rolegen.prose.mention_context import MentionContext, mention_context
 
-_MAX_MANIFESTS = 300
 
+class Reference(NamedTuple):
+    """A piece of text at the offset `start` of a role's prompt, description or header."""
 
-class Mention(NamedTuple):
-    """A piece of text at the offset `start` of a role's prompt or description."""
-
+    role: RoleFile
     text: str
     start: int
     excerpt: Excerpt
 
     @property
-    def end(self) -> int:
-        return self.start + len(self.text)
+    def before(self) -> str:
+        """The text before it on its line."""
+        return self.excerpt.text[self.excerpt.text.rfind("\n", 0, self.start) + 1 : self.start]
+
+    @property
+    def after(self) -> str:
+        """The first characters after it."""
+        end = self.start + len(self.text)
+        return self.excerpt.text[end : end + 40]
+
+    @property
+    def is_code(self) -> bool:
+        """Whether it is inside backticks."""
+        return self.before.count("`") % 2 == 1
+
+    @property
+    def is_whole_code_span(self) -> bool:
+        return self.before.endswith("`") and self.after.startswith("`")
 
     @property
     def context(self) -> MentionContext:
-        return mention_context(self.excerpt.text, self.start, self.end)
-
-    @property
-    def is_quoted(self) -> bool:
-        """Whether it is inside backticks."""
-        text = self.excerpt.text
-        return text.count("`", text.rfind("\n", 0, self.start) + 1, self.start) % 2 == 1
+        return mention_context(self.excerpt.text, self.start, self.start + len(self.text))
 
     @property
     def place(self) -> Place:
         return self.excerpt.place_at(self.start, self.text)
 
 
-class Stale(NamedTuple):
-    """One mention of something that the repository no longer has."""
+class Missing(NamedTuple):
+    """A resolver's answer for a reference that does not resolve now."""
 
-    role: RoleFile
-    place: Place
+    reference: Reference
     subject: str
-    """The thing's name. A role's mentions of one subject are reported as one finding."""
+    """The thing's name. A role's references to one subject are one finding."""
     explanation: str
     """What happened to it, as the rest of a sentence: "was deleted in commit 1a2b3c4", for example."""
-    replacement: tuple[str, str] | None = None
-    """The old and the new text for a fix."""
+    removal: Commit | None
+    """The commit that removed it. None if git does not show that it ever existed."""
+    is_specific: bool = False
+    """Whether it can only mean something in this repository, so that it is wrong even if it never resolved."""
+    doubt: str | None = None
+    """Why the text may mean something else."""
+    new_text: str | None = None
+    """What to write in its place, if it was renamed."""
     evidence: Related | None = None
-    """Another place that shows the problem, such as a line of a manifest."""
+    """The manifest that contradicts it."""
+    is_required: bool = False
+    """Whether it is a file that the role is told to read or to run."""
 
 
-def mentions(role: RoleFile, pattern: re.Pattern[str]) -> Iterator[tuple[Mention, re.Match[str]]]:
-    """Yield each match of `pattern` in the role's prompt and description."""
-    for excerpt in (role.prompt, _description(role)):
-        for found in pattern.finditer(excerpt.text):
-            yield Mention(found[0], found.start(), excerpt), found
-
-
-def _description(role: RoleFile) -> Excerpt:
-    """Return the description up to its first `<example>`, because the names in examples are invented."""
-    return Excerpt(role.description.partition("<example")[0], role.source, role.place("description").line)
+BARE_WORD = "it may be an ordinary word"
 
 
 class Evidence:
-    """The repository's current and earlier files and manifests."""
+    """The repository's current and earlier files."""
 
     def __init__(self, project: Project) -> None:
-        self.project, self.history, self.roles = project, project.history, project.roles
+        self.project, self.history = project, project.history
         self.provenance = Provenance(project)
+
+    def references(self, pattern: re.Pattern[str]) -> Iterator[tuple[Reference, re.Match[str]]]:
+        """Yield each match of `pattern` in the roles' prompts and descriptions."""
+        for role in self.project.roles:
+            # The names in a description's `<example>` are invented.
+            description = Excerpt(
+                role.description.partition("<example")[0], role.source, role.place("description").line
+            )
+            for excerpt in (role.prompt, description):
+                for found in pattern.finditer(excerpt.text):
+                    yield Reference(role, found[0], found.start(), excerpt), found
 
     @cached_property
     def files(self) -> list[str]:
-        return [path for path in self.project.listing if path not in self.history.deleted_files]
+        """The files that exist. Git also lists a file whose deletion is not staged yet."""
+        return [path for path in self.project.all_files if path not in self.history.deleted_files]
 
     @cached_property
-    def present(self) -> set[str]:
-        return with_folders(self.files)
+    def paths(self) -> PathIndex:
+        return self.project.paths if len(self.files) == len(self.project.all_files) else PathIndex(self.files)
 
     @cached_property
-    def manifests(self) -> dict[str, Manifest | None]:
-        """The current manifests, such as package.json, by path. The value is None if one cannot be read."""
-        paths = sorted(filter(is_manifest, self.files), key=len)[:_MAX_MANIFESTS]
-        sources = {path: self.project.workspace.try_read(path) for path in paths}
-        return {path: read_manifest(path, source.text) if source else None for path, source in sources.items()}
-
-    @cached_property
-    def past_manifests(self) -> list[tuple[str, Manifest, Commit]]:
-        """The committed versions of the manifests, newest first, each with the commit that replaced it."""
-        paths = sorted(filter(is_manifest, self.history.revisions), key=len)[:_MAX_MANIFESTS]
-        read = ((old.path, read_manifest(old.path, old.text), until) for old, until in self.history.versions(paths))
-        return [(path, manifest, until) for path, manifest, until in read if manifest]
+    def manifests(self) -> ManifestHistory:
+        return ManifestHistory(self.project, self.provenance.oldest_commit)

@@ -1,178 +1,132 @@
-"""Find mentions of files and folders that were deleted or moved, as paths or as Python imports."""
+"""Resolve the paths of files and folders, and Python imports."""
 
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
 
-from rolegen.clients.base import RoleFile
 from rolegen.lint.provenance import locate
-from rolegen.lint.stale.model import Evidence, Mention, Stale, mentions
-from rolegen.project.history import Commit
-from rolegen.project.model import Project
-from rolegen.project.paths import PathIndex, with_folders
-from rolegen.prose.references import PATH_LIKE
+from rolegen.lint.stale.model import Evidence, Missing, Reference
+from rolegen.lint.stale.required import is_required_file
+from rolegen.project.history import Revision
+from rolegen.project.paths import PathIndex
+from rolegen.prose.references import PATH_LIKE, is_literal
 
 _PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
-_ROOTED = re.compile(r"(?:\./|@/|@|\$\{?\w*(?:DIR|ROOT)\}?/)")
+# A start that means the project's root: `./`, `@` or `$CLAUDE_PROJECT_DIR/`.
+_ROOT = re.compile(r"\./|@(?!/)|\$\{?\w*(?:DIR|ROOT)\}?/")
 _IMPORT = re.compile(r"(?<=from )[a-z_][\w.]*(?= import )|(?<=python -m )[a-z_]\w*\.[\w.]+")
-_MODULE_ENDINGS = (".py", ".ts", ".tsx", ".js", ".jsx", ".vue", ".dart")
-_COMPOUND = re.compile(r"\w[/_-]\w|[a-z][A-Z]")
+_DOCUMENT_ENDINGS = (".md", ".mdc", ".txt")
 _MAX_FOLLOWED = 200
-_HOME_DEPTH = 4  # /home/USER/PROJECT/…
 
 
-class DeletedMention(NamedTuple):
-    """A role's `mention` of the deleted `path`. `is_exact` says that it gives the path in full."""
-
-    role: RoleFile
-    mention: Mention
-    path: str
-    is_exact: bool
-
-    @property
-    def is_specific(self) -> bool:
-        return self.is_exact and "/" in self.mention.text
-
-
-class DeletedPaths:
-    """The files and folders that git history has and the working tree does not."""
+class _Paths:
+    """The files and folders that exist, and those that git history has and the working tree does not."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.history, self.project = evidence, evidence.history, evidence.project
-        self.paths = with_folders(self.history.deleted_files) - evidence.present
-        self._past = PathIndex(self.history.deleted_files)
-        self._now = PathIndex(evidence.files)
+        self.evidence, self.now = evidence, evidence.paths
+        self.past = PathIndex(evidence.history.deleted_files)
+        self.deletions: dict[str, list[Revision]] = {}
+        """For each deleted file or folder, the deletions of the files at or under it, newest first."""
+        for deletion in sorted(evidence.history.deleted_files.values()):
+            path = deletion.path
+            while path and path not in self.now:
+                self.deletions.setdefault(path, []).append(deletion)
+                path = path.rpartition("/")[0]
 
-    @cached_property
-    def _files_under(self) -> dict[str, list[str]]:
-        """For each deleted file or folder, the deleted files at or under it, most recently deleted first."""
-        found: dict[str, list[str]] = {}
-        for file in sorted(self.history.deleted_files, key=lambda path: self.history.deleted_files[path].commit):
-            path = file
-            while path in self.paths:
-                found.setdefault(path, []).append(file)
-                path = posixpath.dirname(path)
-        return found
-
-    def files_under(self, path: str) -> list[str]:
-        return self._files_under[path][:_MAX_FOLLOWED]
-
-    def commit(self, path: str) -> Commit:
-        return self.history.deleted_files[self._files_under[path][0]].commit
-
-    def named_by(self, role: RoleFile) -> Iterator[DeletedMention]:
-        for mention, _ in mentions(role, PATH_LIKE):
-            if gone := self._match(role, mention._replace(text=mention.text.rstrip(".]>"))):
-                yield gone
-        for mention, _ in mentions(role, _IMPORT):
-            module = mention.text.replace(".", "/")
-            if not self._is_importable(module) and (path := self._deleted_path(f"{module}.py", "/" in module)):
-                yield DeletedMention(role, mention, path, is_exact=path == f"{module}.py")
-
-    def _is_importable(self, module: str) -> bool:
-        """Return whether the module still exists. A bare name does not match a module that is inside a package."""
-        places = self._now.ending_in(module) + self._now.ending_in(f"{module}.py")
-        return any(
-            posixpath.join(posixpath.dirname(path), "__init__.py") not in self.evidence.present or "/" in module
-            for path in places
-        )
-
-    def _match(self, role: RoleFile, mention: Mention) -> DeletedMention | None:
-        """Return the deleted file that a mention names, or else the nearest deleted folder above it."""
-        rooted = _ROOTED.match(mention.text)
-        written = mention.text[rooted.end() if rooted else 0 :]
-        if written.startswith(("/", "~")):
-            written = self._from_root(written)
-        elif written.startswith("../"):
-            written = posixpath.normpath(posixpath.join(posixpath.dirname(role.prompt.source.path), written))
-        literal = _PLACEHOLDER.split(written)[0]
-        path = literal.rstrip("/") if literal == written else posixpath.dirname(literal)
-        if not path or self._is_there(role, path):
+    def resolve(self, reference: Reference) -> Missing | None:
+        """Return None if the path exists, or if nothing suggests that it is one of this repository."""
+        root = _ROOT.match(reference.text)
+        written = reference.text[root.end() if root else 0 :]
+        if written.startswith("../"):
+            written = posixpath.normpath(posixpath.join(posixpath.dirname(reference.excerpt.source.path), written))
+        fixed_part = _PLACEHOLDER.split(written)[0]
+        path = fixed_part.rstrip("/") if fixed_part == written else posixpath.dirname(fixed_part)
+        if not path or path in self.now or path.startswith(("/", "~", "..")):
             return None
-        for ending in ("", *_MODULE_ENDINGS):
-            if (not ending or "/" in path) and (
-                found := self._deleted_path(path + ending, may_be_deeper="/" in path or "." in path)
-            ):
-                return DeletedMention(role, _up_to(mention, path), found, is_exact=found == path)
+        # A name alone may mean a file in any folder. A deleted path that now exists further down was moved there.
+        if self.now.ending_in(path) and not (path in self.deletions and "/" in path):
+            return None
+        if "/" not in path and not self.past.named(path) and not path.endswith(_DOCUMENT_ENDINGS):
+            return None  # Words such as "e.g." and "Node.js".
+        if locate(self.evidence.project, reference.role, path):
+            return None
+        is_required = is_literal(written) and is_required_file(self.evidence.project, reference, path)
+        if deleted := self._deleted(reference, path, is_rooted=bool(root)):
+            # Git does not keep an empty folder, and a path with a placeholder is usually where files are put.
+            doubt = deleted.doubt or ("the role may create it" if re.search("[<{]", written) else None)
+            return deleted._replace(doubt=doubt, is_required=is_required and deleted.subject == path)
+        return self._never_there(reference, path, is_required) if is_literal(written) else None
+
+    def _deleted(self, reference: Reference, path: str, is_rooted: bool) -> Missing | None:
+        if path in self.deletions:
+            is_word = "/" not in reference.text and not reference.is_code
+            return self._missing(reference, path, "/" in path, "it may mean another file" if is_word else None)
+        deeper = [other for other in self.past.ending_in(path) if other in self.deletions]
+        if deeper and not is_rooted:
+            full = min(deeper, key=lambda other: self.deletions[other][0])
+            # The role must also name the folder that the path starts from.
+            folder = posixpath.basename(full.removesuffix(path).rstrip("/"))
+            is_meant = f"{folder}/" in reference.role.prompt.text
+            return self._missing(reference, full, False, None if is_meant else "it may mean another file")
         folder = posixpath.dirname(path)
-        while "/" in folder and folder not in self.paths:
+        while "/" in folder and folder not in self.deletions:
             folder = posixpath.dirname(folder)
-        if folder in self.paths and "/" in folder and not self._is_there(role, folder):
-            return DeletedMention(role, _up_to(mention, folder), folder, is_exact=True)
-        return None
+        return self._missing(reference, folder, True, None) if "/" in folder else None
 
-    def _from_root(self, absolute: str) -> str:
-        """Return the longest tail of a path under a home folder that starts at a top-level name of this repository."""
-        parts = absolute.split("/")
-        if not absolute.startswith(("/Users/", "/home/")):
-            return ""
-        for start in range(_HOME_DEPTH, len(parts) - 1):
-            if parts[start] in self.paths or parts[start] in self.evidence.present:
-                return "/".join(parts[start:])
-        return ""
+    def _missing(self, reference: Reference, path: str, is_specific: bool, doubt: str | None) -> Missing:
+        start = reference.text.find(path)
+        if start >= 0:
+            reference = reference._replace(text=path, start=reference.start + start)
+        return Missing(reference, path, "", self.deletions[path][0].commit, is_specific, doubt)
 
-    def _is_there(self, role: RoleFile, path: str) -> bool:
-        if path in self.evidence.present:
-            return True
-        if path in self.paths and "/" in path:  # the same path deeper down is probably where it was moved
-            return locate(self.project, role, path) is not None
-        return any(self._now.ending_in(path + ending) for ending in ("", *_MODULE_ENDINGS))
+    def _never_there(self, reference: Reference, path: str, is_required: bool) -> Missing | None:
+        """Return an answer for a required file, or for a path in code whose parent folder exists."""
+        folder = posixpath.dirname(path)
+        if not (is_required or (reference.is_code and folder in self.now)) or self._is_module(path):
+            return None
+        history, doubt = self.evidence.history, None
+        is_local = folder in self.now or (not folder and self.evidence.provenance.is_repo_specific(reference.role))
+        if not is_required:
+            doubt = "the role is not told to read it"
+        elif not is_local and history.revisions and not history.incomplete_reason:
+            doubt = "it may be in another repository"
+        return Missing(reference, path, "does not exist", None, True, doubt, is_required=is_required)
 
-    def _deleted_path(self, path: str, may_be_deeper: bool) -> str | None:
-        if path in self.paths:
-            return path
-        deeper = [other for other in self._past.ending_in(path) if other in self.paths] if may_be_deeper else []
-        return min(deeper, key=self.commit, default=None)
+    def _is_module(self, path: str) -> bool:
+        """Return whether the path is a file without its ending, or a name in a package such as `pkg/errors.New`."""
+        stem = posixpath.splitext(path)[0]
+        return stem in self.now or any(f"{path}.{ending}" in self.now for ending in ("py", "ts", "tsx", "js", "md"))
 
+    def resolve_import(self, reference: Reference) -> Missing | None:
+        module = reference.text.replace(".", "/")
+        file = f"{module}.py"
+        if file not in self.deletions or module in self.now:
+            return None
+        return self._missing(reference, file, False, None)
 
-def _up_to(mention: Mention, path: str) -> Mention:
-    start = mention.text.find(path)
-    return Mention(path, mention.start + start, mention.excerpt) if start >= 0 else mention
-
-
-def _was_meant(deleted: DeletedPaths, gone: DeletedMention) -> bool:
-    """Return whether the role meant this deleted file, rather than a file of that name in another repository."""
-    role, text, provenance = gone.role, gone.mention.text, deleted.evidence.provenance
-    if provenance.said_before(role, text, deleted.commit(gone.path)):
-        return gone.is_exact or bool(_COMPOUND.search(text)) or provenance.is_repo_specific(role)
-    return gone.is_specific and provenance.is_repo_specific(role)
-
-
-def _reportable(project: Project, deleted: DeletedPaths, named: list[DeletedMention]) -> list[DeletedMention]:
-    """Return the mentions to report. If one role meant a deleted file, so did each role that gives its full path."""
-    relied_on = [gone for gone in named if gone.mention.context.is_relied_on]
-    meant = {gone for gone in relied_on if _was_meant(deleted, gone)}
-    proven = {gone.path for gone in meant}
-    reportable = [gone for gone in relied_on if gone in meant or (gone.is_specific and gone.path in proven)]
-    ignored = project.workspace.ignored({gone.path + end for gone in reportable for end in ("", "/")})
-    return [gone for gone in reportable if ignored.isdisjoint((gone.path, f"{gone.path}/"))]
+    def explained(self, missing: Missing, moves: dict[str, str]) -> Missing:
+        """Add what happened to the path. A folder was renamed if most of its files moved together."""
+        path, commit = missing.subject, missing.removal
+        files = [deletion.path for deletion in self.deletions[path][:_MAX_FOLLOWED]]
+        tails = {file: file.removeprefix(path) for file in files if file in moves}
+        places = [moves[file].removesuffix(tail) for file, tail in tails.items() if moves[file].endswith(tail)]
+        best = max(places, key=places.count, default=None)
+        if best and 2 * places.count(best) > len(files):
+            new_text = best if missing.reference.text == path else None
+            return missing._replace(explanation=f"was renamed to `{best}` in {commit}", new_text=new_text)
+        change = "deleted or moved" if self.evidence.history.lacks_contents else "deleted"
+        return missing._replace(explanation=f"was {change} in {commit}")
 
 
-def _successor(path: str, files: list[str], moves: dict[str, str]) -> str | None:
-    """Return the new path of a file or folder. A folder has one if most of its files moved to the same place."""
-    places = []
-    for file in files:
-        tail = file.removeprefix(path)
-        if file in moves and moves[file].endswith(tail):
-            places.append(moves[file].removesuffix(tail))
-    best = max(places, key=places.count, default=None)
-    return best if best and 2 * places.count(best) > len(files) else None
-
-
-def find(evidence: Evidence) -> Iterator[Stale]:
-    if not evidence.history.deleted_files:
-        return
-    deleted = DeletedPaths(evidence)
-    named = [gone for role in evidence.roles for gone in deleted.named_by(role)]
-    made = {gone.path for gone in named if gone.mention.context.is_created}
-    reportable = _reportable(evidence.project, deleted, named)
-    moves = evidence.history.successors({file for gone in reportable for file in deleted.files_under(gone.path)})
-    for role, mention, path, is_exact in reportable:
-        commit, successor = deleted.commit(path), _successor(path, deleted.files_under(path), moves)
-        if successor:
-            replacement = (mention.text, successor) if is_exact and mention.text == path else None
-            yield Stale(role, mention.place, path, f"was renamed to `{successor}` in {commit}", replacement)
-        elif path not in made:
-            yield Stale(role, mention.place, path, f"was deleted in {commit}")
+def resolve(evidence: Evidence) -> Iterator[Missing]:
+    paths = _Paths(evidence)
+    answers = [paths.resolve_import(reference) for reference, _ in evidence.references(_IMPORT)]
+    for reference, _ in evidence.references(PATH_LIKE):
+        answers.append(paths.resolve(reference._replace(text=reference.text.rstrip(".]>"))))
+    found = list(filter(None, answers))
+    ignored = evidence.project.workspace.ignored({missing.subject + end for missing in found for end in ("", "/")})
+    found = [missing for missing in found if ignored.isdisjoint((missing.subject, f"{missing.subject}/"))]
+    deleted = {missing.subject for missing in found if missing.removal}
+    moves = evidence.history.successors({old.path for path in deleted for old in paths.deletions[path][:_MAX_FOLLOWED]})
+    for missing in found:
+        yield paths.explained(missing, moves) if missing.removal else missing

@@ -1,78 +1,69 @@
-"""Find mentions of scripts and make targets that no longer exist, and of package managers that were replaced."""
+"""Resolve commands that run an npm script, a make or just target, or a package manager."""
 
 import re
 from collections.abc import Iterator
 
 from rolegen.core.findings import Place, Related, nearest
-from rolegen.lint.stale.model import Evidence, Stale, mentions
+from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
+from rolegen.prose.blocks import SHELL_FENCES
 
 _TASK = re.compile(r"\b(npm|pnpm|yarn|bun|make|just) +(run +)?([a-z][\w:.-]*\w)(?![\w:/=<{*-])")
-_LOCK_FILES = {
-    "npm": ("package-lock.json",),
-    "pnpm": ("pnpm-lock.yaml",),
-    "yarn": ("yarn.lock",),
-    "bun": ("bun.lock", "bun.lockb"),
-    "poetry": ("poetry.lock",),
-    "pipenv": ("Pipfile.lock",),
-    "uv": ("uv.lock",),
-}
-_FAMILIES = (("npm", "pnpm", "yarn", "bun"), ("poetry", "pipenv", "uv"))
-_MANAGER = re.compile(rf"\b({'|'.join(_LOCK_FILES)})(?= +(?:run|install|ci|add|test|build|dev|lint|sync)\b(?! +-g))")
+# The text before a command: the start of a line or of a code span, or another command.
+_COMMAND_START = re.compile(r"(?:^|[`$;|&])\s*(?:\w+=\S* +)*$")
+_LOCK_FILES = (
+    {"package-lock.json": "npm", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"},
+    {"poetry.lock": "poetry", "Pipfile.lock": "pipenv", "uv.lock": "uv"},
+)
+_INSTALL = re.compile(r"\b(?:npm|pnpm|yarn|bun|poetry|pipenv|uv)(?= +(?:install|ci|add|sync)\b(?! +-g))")
 _MIN_NAME_SIMILARITY = 0.6
 
 
-def _missing_tasks(evidence: Evidence) -> Iterator[Stale]:
-    if None in evidence.manifests.values() or not (evidence.manifests or evidence.past_manifests):
-        return
-    for role in evidence.roles:
-        for mention, found in mentions(role, _TASK):
-            runner = "npm" if found[1] in _FAMILIES[0] else found[1]
-            task, current = found[3], evidence.manifests
-            noun = "script" if runner == "npm" else "target"
-            own = {path: manifest for path, manifest in current.items() if manifest and manifest.runner == runner}
-            if any(m.may_have_more_tasks or task in m.tasks or task in m.packages for m in own.values()):
-                continue
-            is_code = mention.is_quoted or mention.context.language is not None
-            if not (is_code or found[2]) or not mention.context.is_relied_on:
-                continue
-            past = (entry for entry in evidence.past_manifests if entry[1].runner == runner and task in entry[1].tasks)
-            path, before, commit = next(past, (None, None, None))
-            if path and before and commit:
-                gained = own[path].tasks - before.tasks if path in own else set()
-                explanation = f"runs a {noun} that was removed from {path} in {commit}"
-                if likely := nearest(task, gained, _MIN_NAME_SIMILARITY):
-                    explanation += f"; the file now has `{likely}`"
-                yield Stale(role, mention.place, mention.text, explanation)
-            elif own and (found[2] or runner != "npm") and evidence.provenance.is_repo_specific(role):
-                path = min(own, key=len)
-                explanation = f"runs a {noun} that {path} does not have"
-                yield Stale(
-                    role,
-                    mention.place,
-                    mention.text,
-                    explanation,
-                    evidence=Related(Place(path), f"the {noun}s are defined here"),
-                )
+def _is_command(reference: Reference) -> bool:
+    is_code = reference.is_code or reference.context.language is not None
+    return is_code and _COMMAND_START.search(reference.before[-200:]) is not None
 
 
-def _replaced_managers(evidence: Evidence) -> Iterator[Stale]:
-    """Yield the mentions of a package manager whose lock file was deleted, if the project has another's."""
-    if not any(lock in evidence.history.deleted_files for locks in _LOCK_FILES.values() for lock in locks):
-        return
-    names = {path.rpartition("/")[2] for path in evidence.files}
-    used = [manager for manager, locks in _LOCK_FILES.items() if names.intersection(locks)]
-    for role in evidence.roles:
-        for mention, _ in mentions(role, _MANAGER):
-            manager = mention.text
-            others = [other for family in _FAMILIES if manager in family for other in family if other in used]
-            gone = next(filter(None, map(evidence.history.deleted_files.get, _LOCK_FILES[manager])), None)
-            if not gone or not others or manager in used or others[0] in role.prompt.text.split():
-                continue
-            if mention.context.is_relied_on and evidence.provenance.said_before(role, manager, gone.commit):
-                explanation = f"was replaced by `{others[0]}`: {gone.path} was deleted in {gone.commit}"
-                yield Stale(role, mention.place, manager, explanation)
+def _resolve_task(evidence: Evidence, reference: Reference, program: str, has_run: bool, task: str) -> Missing | None:
+    runner, noun = (program, "target") if program in ("make", "just") else ("npm", "script")
+    manifests = evidence.manifests
+    own = {path: manifest for path, manifest in manifests.current.items() if manifest.runner == runner}
+    if manifests.may_declare(task) or any(manifest.may_run(task) for manifest in own.values()):
+        return None
+    if not (has_run or _is_command(reference)):
+        return None
+    if change := manifests.removal(task, lambda manifest: manifest.runner == runner and task in manifest.tasks):
+        explanation = f"runs a {noun} that was removed from {change.path} in {change.commit}"
+        gained = own[change.path].tasks - change.before.tasks if change.path in own else set()
+        if likely := nearest(task, gained, _MIN_NAME_SIMILARITY):
+            explanation += f"; the file now has `{likely}`"
+        return Missing(reference, reference.text, explanation, change.commit, is_specific=True)
+    # `yarn run` and `bun run` also run programs and files, and a fence with no language may contain prose.
+    needs_task = runner != "npm" or (has_run and program in ("npm", "pnpm"))
+    if not (own and needs_task and (has_run or reference.is_code or reference.context.language in SHELL_FENCES)):
+        return None
+    path = min(own, key=len)
+    defined = Related(Place(path), f"the {noun}s are defined here")
+    doubt = "it may run in another project" if "cd " in reference.before else None
+    return Missing(
+        reference, reference.text, f"runs a {noun} that {path} does not have", None, True, doubt, None, defined
+    )
 
 
-def find(evidence: Evidence) -> Iterator[Stale]:
-    yield from _missing_tasks(evidence)
-    yield from _replaced_managers(evidence)
+def _replaced_managers(evidence: Evidence, lock_files: dict[str, str]) -> Iterator[Missing]:
+    """Yield the commands that install with a package manager whose lock file was replaced by another's."""
+    deleted = evidence.history.deleted_files
+    gone = {manager: deleted[name] for name, manager in lock_files.items() if name in deleted}
+    used = [manager for name, manager in lock_files.items() if gone and evidence.paths.named(name)]
+    for reference, _ in evidence.references(_INSTALL) if used else ():
+        if (deletion := gone.get(reference.text)) and reference.text not in used:
+            explanation = f"was replaced by `{used[0]}`: {deletion.path} was deleted in {deletion.commit}"
+            doubt = None if _is_command(reference) else BARE_WORD
+            yield Missing(reference, reference.text, explanation, deletion.commit, doubt=doubt)
+
+
+def resolve(evidence: Evidence) -> Iterator[Missing]:
+    for reference, found in evidence.references(_TASK):
+        if missing := _resolve_task(evidence, reference, found[1], bool(found[2]), found[3]):
+            yield missing
+    for lock_files in _LOCK_FILES:
+        yield from _replaced_managers(evidence, lock_files)

@@ -1,0 +1,39 @@
+"""The one policy for every kind of reference: which missing ones are reported, and which are only notes."""
+
+from rolegen.core.cache import cached
+from rolegen.lint.stale import agents, identifiers, packages, paths, routes, tasks
+from rolegen.lint.stale.model import Evidence, Missing
+from rolegen.project.model import Project
+
+# A plugin's or a collection's role works in another project, so only what is shipped with it can be resolved here.
+_SHIPPED_KINDS = (paths, agents)
+_KINDS = (*_SHIPPED_KINDS, tasks, packages, routes, identifiers)
+
+
+@cached
+def missing_references(project: Project) -> list[Missing]:
+    """Return the references to report. One that has a `doubt` is only a note."""
+    if not project.roles:
+        return []
+    evidence = Evidence(project)
+    has_own_roles = not all(map(project.is_loose, project.roles))
+    found = []
+    for kind in _KINDS if has_own_roles else _SHIPPED_KINDS:
+        for missing in kind.resolve(evidence):
+            is_shipped = kind in _SHIPPED_KINDS or not project.is_loose(missing.reference.role)
+            if is_shipped and _is_proven(evidence, missing):
+                found.append(missing._replace(doubt=missing.doubt or missing.reference.context.doubt))
+    return found
+
+
+def _is_proven(evidence: Evidence, missing: Missing) -> bool:
+    """Return whether the reference was meant for this repository.
+
+    It was if the thing was removed after the role's text was written. Otherwise the text may have been written for
+    another repository, so both the reference and its role must be specific to this one. A role that is told to read a
+    missing file has a problem either way.
+    """
+    role, text = missing.reference.role, missing.reference.text
+    if missing.removal and evidence.provenance.said_before(role, text, missing.removal):
+        return True
+    return missing.is_required or (missing.is_specific and evidence.provenance.is_repo_specific(role))

@@ -1,0 +1,83 @@
+"""Find the commands, skills, guidelines, workflows and roles that call a role by its name."""
+
+import re
+from functools import cached_property
+
+from rolegen.clients.base import RoleFile
+from rolegen.project.block import block_lines
+from rolegen.project.guidelines import is_guideline_file
+from rolegen.project.layout import is_archived, is_client_config
+from rolegen.project.model import Project
+
+_CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions)/")
+_CALLER_ENDINGS = (".md", ".mdc", ".toml", ".yml", ".yaml", ".json", ".sh")
+# A line of another role that hands work over, or a key of its header that lists roles.
+_CALLING_LINE = re.compile(r"invok|delegat|spawn|dispatch|launch|\bcall|sub-?agent|hand.?off|\b(?:task|agent)\(|agent:")
+_MAX_FILES = 2000
+
+
+class Callers:
+    """Answers for the roles of one project."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def of(self, role: RoleFile) -> str | None:
+        """Return the path of a file that calls the role by name."""
+        file_name = role.source.path.rpartition("/")[2].partition(".")[0]
+        for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
+            first_word = re.split(r"[^\w-]", name)[0]
+            for path in self._paths_by_word.get(first_word, ()):
+                if path != role.source.path and _uses_as_name(self._texts[path], name):
+                    return path
+        return None
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        """The text in which a call could be, in lower case, by path."""
+        project, texts = self._project, {}
+        role_files = {file.source.path for file in project.files}
+        paths = [path for path in project.listing if _may_call(path) and path not in role_files]
+        for path in sorted(paths, key=lambda path: (not is_client_config(path), path.count("/")))[:_MAX_FILES]:
+            if source := project.workspace.try_read(path):
+                # The block that rolegen writes only repeats each description.
+                generated = block_lines(source)
+                lines = (line for index, line in enumerate(source.lines) if index not in generated)
+                texts[path] = ("\n".join(lines) if generated else source.text).lower()
+        for role in project.roles:
+            lines_that_call = filter(_CALLING_LINE.search, role.prompt.text.lower().split("\n"))
+            listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
+            if not role.declared:
+                texts[role.source.path] = "\n".join([*lines_that_call, *listed])
+        return texts
+
+    @cached_property
+    def _paths_by_word(self) -> dict[str, list[str]]:
+        names = " ".join(f"{role.name} {role.source.path}" for role in self._project.roles)
+        wanted = set(re.findall(r"[\w-]+", names.lower()))
+        found: dict[str, list[str]] = {}
+        for path, text in self._texts.items():
+            for word in wanted.intersection(re.findall(r"[\w-]+", text)):
+                found.setdefault(word, []).append(path)
+        return found
+
+
+def _may_call(path: str) -> bool:
+    if not path.endswith(_CALLER_ENDINGS):
+        return is_guideline_file(path)
+    is_in_project_folder = path.startswith(".") or _CALLER_FOLDERS.match(path) or "plugin" in path
+    return is_guideline_file(path) or bool(
+        is_in_project_folder and _CALLER_FOLDERS.search(path) and not is_archived(path)
+    )
+
+
+def _uses_as_name(text: str, name: str) -> bool:
+    """Return whether the text has the name. A single word such as `builder` must be marked as a name."""
+    word = re.escape(name)
+    if re.search(r"\w[-_]\w", name):
+        return re.search(rf"{word}(?<![\w-]{word})(?![\w-])", text) is not None
+    before = rf"(?<=[`@\"'*/:(|]{word})|(?<=agent {word})|(?<=: {word})|(?<=\| {word})"
+    return (
+        re.search(rf"{word}(?:(?:{before})(?![\w-]| \w)|(?<![\w-]{word}) (?:sub-?)?agent\b|(?<=@{word})\b)", text)
+        is not None
+    )

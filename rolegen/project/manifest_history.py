@@ -1,0 +1,108 @@
+"""A project's manifests, such as `package.json`, and the commits that removed something from them."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from rolegen.core.findings import Place
+from rolegen.core.source import Source
+from rolegen.project.history import WORKING_TREE, Commit
+from rolegen.project.manifests import Manifest, is_manifest, package_key, read_manifest
+from rolegen.project.model import Project
+
+_MAX_MANIFESTS = 1000
+_MAX_CHANGES = 3000
+_WORD = re.compile(r"[\w@./-]+(?::[\w.-]+)*")
+# The manifests that give a language's version without naming the language.
+_IMPLIED_WORDS = {".nvmrc": "node", ".python-version": "python", "requires-python": "python", "java": "java"}
+
+
+class _Edit(NamedTuple):
+    commit: Commit
+    path: str
+    before: str
+    after: str
+
+
+class Removal(NamedTuple):
+    """The commit that removed something from the manifest at `path`."""
+
+    commit: Commit
+    path: str
+    before: Manifest
+
+
+class ManifestHistory:
+    """The current manifests, and the changes to them that the commit `since` does not contain."""
+
+    def __init__(self, project: Project, since: Commit) -> None:
+        self._project, self._since = project, since
+        paths = sorted(filter(is_manifest, project.all_files), key=len)
+        if len(paths) > _MAX_MANIFESTS:
+            project.skipped.add(f"only {_MAX_MANIFESTS:,} of the {len(paths):,} manifests were read")
+        self._unread = set(paths[_MAX_MANIFESTS:])
+        self._sources = {path: project.workspace.try_read(path) for path in paths[:_MAX_MANIFESTS]}
+        self._unreadable: list[str] = []
+
+    @cached_property
+    def current(self) -> dict[str, Manifest]:
+        """The manifests that can be read, by path."""
+        found = {}
+        for path, source in self._sources.items():
+            if manifest := source and read_manifest(path, source.text):
+                found[path] = manifest
+            elif self._project.workspace.exists(path):
+                self._project.skipped.add(f"{path} cannot be read, so its scripts and dependencies were not checked")
+                self._unread.add(path)
+                self._unreadable.append(package_key(source.text) if source else "")
+        return found
+
+    def may_declare(self, name: str) -> bool:
+        """Return whether a manifest that cannot be parsed contains the name."""
+        return self.current is not None and any(package_key(name) in text for text in self._unreadable)
+
+    def place_of(self, package: str, path: str) -> Place:
+        """Return the place in a manifest where it gives a package's version."""
+        source = self._sources[path] or Source(path, "")
+        pattern = rf"""(?:^|["'\s]|requires-){re.escape(package)}(?=["']? ?[:=<>~^[]| \d)"""
+        found = re.search(pattern, source.text, re.MULTILINE | re.IGNORECASE)
+        return source.place_at(found.end() - len(package)) if found else source.place()
+
+    def removal(self, name: str, has_it: Callable[[Manifest], bool]) -> Removal | None:
+        """Return the latest change to a line with `name`, before which `has_it` was true and after which it was not."""
+        for commit, path, old_text, new_text in self.removed_words.get(package_key(name), ()):
+            before = read_manifest(path, old_text)
+            after = read_manifest(path, new_text) if new_text else Manifest()
+            if before and after and has_it(before) and not has_it(after) and path not in self._unread:
+                return Removal(commit, path, before)
+        return None
+
+    @cached_property
+    def removed_words(self) -> dict[str, list[_Edit]]:
+        """The changes that removed or replaced a line, newest first, by each word of that line."""
+        found: dict[str, list[_Edit]] = {}
+        for edit in self._edits():
+            removed = package_key("\n".join(set(edit.before.split("\n")).difference(edit.after.split("\n"))))
+            words = set(_WORD.findall(removed))
+            words.update(word for sign, word in _IMPLIED_WORDS.items() if sign in removed or edit.path.endswith(sign))
+            for word in words:
+                found.setdefault(word, []).append(edit)
+        return found
+
+    def _edits(self) -> list[_Edit]:
+        history = self._project.history
+        changes = [history.revisions[path] for path in history.revisions if is_manifest(path)]
+        recent = sorted(each for file in changes for each in file if not history.contains(self._since, each.commit))
+        if len(recent) > _MAX_CHANGES:
+            self._project.skipped.add(f"only the last {_MAX_CHANGES:,} changes to manifests were read")
+        recent = recent[:_MAX_CHANGES]
+        latest = [file[0] for file in changes if file[0].path not in self._unread]
+        history.preload(blob for revision in (*recent, *latest) for blob in (revision.before, revision.after))
+        edits = [_Edit(each.commit, each.path, history.text(each.before), history.text(each.after)) for each in recent]
+        for revision in latest:
+            source, deletion = self._sources.get(revision.path), history.deleted_files.get(revision.path)
+            if source or deletion:
+                commit = deletion.commit if deletion else WORKING_TREE
+                edits.append(_Edit(commit, revision.path, history.text(revision.after), source.text if source else ""))
+        return edits
