@@ -13,6 +13,8 @@ from rolegen.spec.model import Role
 MAX_CHECKED = 200
 # How similar an unknown key must be to a valid one, from 0 to 1, to be treated as a typo.
 KEY_SIMILARITY = 0.75
+# Keys of other tools that look like a typo, and are not.
+_HARMLESS_KEYS = ("mode", "module")
 # Keys that change a role's behaviour in some client, so that an author who writes one expects an effect.
 _SETTINGS_OF_OTHER_TOOLS = (
     *("tools", "permission", "permissions", "permissionmode", "hooks", "mcpservers", "skills", "whentouse"),
@@ -83,6 +85,10 @@ class RoleFile:
         return self.source.place()
 
     @property
+    def has_no_valid_tool(self) -> bool:
+        return any(each.rule == rule_ids.UNKNOWN_TOOL and each.severity == "error" for each in self.defects)
+
+    @property
     def sources(self) -> list[Source]:
         """The file that defines the role, and the files that its prompt comes from."""
         return [self.source, *self.prompt.sources]
@@ -116,6 +122,7 @@ class RoleFile:
     def unknown_key(self, key: str, message: str, suggestion: str | None, fix: Fix | None = None) -> None:
         """Record a key that the client ignores. It is only a note if it looks like the author's own data."""
         is_setting = key.lower().replace("_", "").replace("-", "") in _SETTINGS_OF_OTHER_TOOLS
+        suggestion = None if key in _HARMLESS_KEYS else suggestion
         severity: Severity | None = None if suggestion or is_setting else "note"
         self.defect(rule_ids.UNKNOWN_KEY, self.key_place(key), message, unknown_name_help(suggestion), severity, fix)
 

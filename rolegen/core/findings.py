@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from rolegen.core.cache import cached
+
 Severity = Literal["note", "warning", "error"]
 SEVERITIES: tuple[Severity, ...] = ("note", "warning", "error")
 """From the least to the most severe."""
@@ -102,8 +104,13 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 
     Return None if no name has a similarity of at least `cutoff`, which is from 0 to 1.
     """
+    return _nearest(word.lower()[:_MAX_COMPARED_CHARS], tuple(known), cutoff)
+
+
+@cached
+def _nearest(word: str, known: tuple[str, ...], cutoff: float) -> str | None:
     by_lower_case = {name.lower(): name for name in known}
-    close = get_close_matches(word.lower()[:_MAX_COMPARED_CHARS], by_lower_case, n=1, cutoff=cutoff)
+    close = get_close_matches(word, by_lower_case, n=1, cutoff=cutoff)
     return by_lower_case[close[0]] if close else None
 
 

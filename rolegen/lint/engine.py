@@ -104,6 +104,8 @@ def lint_project(
         check_ids(config.mentions)
     suppressions = Suppressions(project)
     rules = _chosen_rules(config, select, ignore)
+    if project.roles and rule_ids.STALE_REFERENCE in rules:
+        project.history.read_ahead()
     mistyped = suppressions.unknown_rules(RULES) if rule_ids.UNKNOWN_KEY in rules else []
     for found in _deduplicate([*run_rules(project, rules, on_rule), *mistyped]):
         # Ignoring any one of the rules that reported the problem hides it.

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.words import names_in
 from rolegen.project.block import block_lines
 from rolegen.project.guidelines import is_guideline_file
 from rolegen.project.layout import is_archived, is_client_config
@@ -26,9 +27,9 @@ class Callers:
         """Return the path of a file that calls the role by name."""
         file_name = role.source.path.rpartition("/")[2].partition(".")[0]
         for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
-            first_word = re.split(r"[^\w-]", name)[0]
-            for path in self._paths_by_word.get(first_word, ()):
-                if path != role.source.path and _uses_as_name(self._texts[path], name):
+            words, use = names_in(name), _use_as_name(name)
+            for path in min((self._paths_by_word.get(word, []) for word in words), key=len, default=list(self._texts)):
+                if path != role.source.path and use.search(self._texts[path]):
                     return path
         return None
 
@@ -41,7 +42,7 @@ class Callers:
         for path in sorted(paths, key=lambda path: (not is_client_config(path), path.count("/")))[:_MAX_FILES]:
             if source := project.workspace.try_read(path):
                 # The block that rolegen writes only repeats each description.
-                generated = block_lines(source)
+                generated = block_lines(source) if is_guideline_file(path) else range(0)
                 lines = (line for index, line in enumerate(source.lines) if index not in generated)
                 texts[path] = ("\n".join(lines) if generated else source.text).lower()
         for role in project.roles:
@@ -54,10 +55,10 @@ class Callers:
     @cached_property
     def _paths_by_word(self) -> dict[str, list[str]]:
         names = " ".join(f"{role.name} {role.source.path}" for role in self._project.roles)
-        wanted = set(re.findall(r"[\w-]+", names.lower()))
+        wanted = set(names_in(names.lower()))
         found: dict[str, list[str]] = {}
         for path, text in self._texts.items():
-            for word in wanted.intersection(re.findall(r"[\w-]+", text)):
+            for word in wanted.intersection(names_in(text)):
                 found.setdefault(word, []).append(path)
         return found
 
@@ -71,13 +72,11 @@ def _may_call(path: str) -> bool:
     )
 
 
-def _uses_as_name(text: str, name: str) -> bool:
-    """Return whether the text has the name. A single word such as `builder` must be marked as a name."""
+def _use_as_name(name: str) -> re.Pattern[str]:
+    """Return a pattern for the name. An ordinary word such as `builder` must be marked as a name."""
     word = re.escape(name)
+    alone = rf"{word}(?<![\w-]{word})(?![\w-])"
     if re.search(r"\w[-_]\w", name):
-        return re.search(rf"{word}(?<![\w-]{word})(?![\w-])", text) is not None
-    before = rf"(?<=[`@\"'*/:(|]{word})|(?<=agent {word})|(?<=: {word})|(?<=\| {word})"
-    return (
-        re.search(rf"{word}(?:(?:{before})(?![\w-]| \w)|(?<![\w-]{word}) (?:sub-?)?agent\b|(?<=@{word})\b)", text)
-        is not None
-    )
+        return re.compile(alone)
+    after_mark = rf"(?:(?<=[`\"'*/:(|]{word})|(?<=[:|] {word})|(?<=agent {word}))(?! \w)"
+    return re.compile(rf"{alone}(?:{after_mark}|(?<=@{word})| (?:sub-?)?agent\b)")

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
+from rolegen.core.words import identifiers_in
 from rolegen.project.history import MAX_COMMITS, Commit, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
@@ -26,19 +27,6 @@ _NOT_CODE = re.compile(
     |map|min\.js|lock|log|csv|jsonl|snap|pyc|sqlite|db)$|-lock\.(?:json|yaml)$|(?:^|/)node_modules/""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A table for `bytes.translate` that turns every byte except ASCII letters, digits and `_` into a space.
-_NON_WORD_TO_SPACE = (
-    bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(128)) + b" " * 128
-)
-# Up to this many names, a search for each is faster than splitting a file into words.
-_MAX_SEPARATE_SEARCHES = 24
-
-
-def _found_in(data: bytes, names: set[bytes]) -> set[bytes]:
-    """Return the names that occur in `data` as whole words."""
-    if len(names) <= _MAX_SEPARATE_SEARCHES and not any(name in data for name in names):
-        return set()
-    return names.intersection(data.translate(_NON_WORD_TO_SPACE).split())
 
 
 class Codebase:
@@ -55,13 +43,13 @@ class Codebase:
         """Return the names that occur neither in the content nor in the path of any code file."""
         names, workspace = {name.encode() for name in wanted}, self._project.workspace
         files = list(filter(self._is_searched, self._project.all_files)) if names else []
-        names -= _found_in(os.fsencode(" ".join(files)), names)
+        names -= names.intersection(identifiers_in(os.fsencode(" ".join(files))))
         total_bytes = 0
         for path in files:
             if not names:
                 break
             data = workspace.try_bytes(path, _MAX_FILE_BYTES) or b""
-            names -= _found_in(data, names)
+            names -= names.intersection(identifiers_in(data))
             total_bytes += len(data)
             if total_bytes > _MAX_CURRENT_BYTES:
                 self._project.skipped.add("names in the code were not checked, because there is over 400 MB of code")
@@ -75,7 +63,7 @@ class Codebase:
         names = {name.encode() for name in wanted}
         last_seen: dict[str, Revision] = {}
         for revision, data in self._earlier_contents(self._replaced_since(commits)):
-            defined = {name for name in _found_in(data, names) if defines(data, name.decode())}
+            defined = {name for name in names.intersection(identifiers_in(data)) if defines(data, name.decode())}
             last_seen |= {name.decode(): revision for name in defined}
             names -= defined
         return self._bisect(last_seen)
@@ -139,6 +127,6 @@ class Codebase:
             for name, middle in middles.items():
                 changes = candidates[name]
                 split = changes.index(middle) + 1
-                was_still_there = _found_in(contents.get(middle, b""), {name.encode()})
+                was_still_there = name.encode() in identifiers_in(contents.get(middle, b""))
                 candidates[name] = changes[:split] if was_still_there else changes[split:]
         return {name: changes[0] for name, changes in candidates.items()}

@@ -73,6 +73,8 @@ class Guidelines:
         """Each guideline file, by path."""
         self.unreadable: list[Finding] = []
         """A finding for each primary guideline that could not be read."""
+        self.roles_with_documents: set[RoleFile] = set()
+        """The roles that mention one of `sources` by a path with a folder."""
         self._boundary = workspace.repository_root or workspace.root
         self._seen_real_paths: set[Path] = set()
         self._skip = {*skip, *(source.path for role in roles for source in role.prompt.sources)}
@@ -102,8 +104,10 @@ class Guidelines:
             for rule in role.declared.rules:
                 self._add(rule.file)
         for path in _document_paths_in(role.prompt.text):
-            self._add(path)
-            self._add(posixpath.join(posixpath.dirname(role.prompt.source.path), path))
+            for place in (path, posixpath.join(posixpath.dirname(role.prompt.source.path), path)):
+                self._add(place)
+                if posixpath.normpath(place) in self.sources and "/" in path:
+                    self.roles_with_documents.add(role)
 
     def _add(self, path: str, is_primary: bool = False, depth: int = 0) -> None:
         """Read a file, unless it is missing, outside the repository, or already read under any name.

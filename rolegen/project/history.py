@@ -4,6 +4,7 @@ If there is no history, or git cannot read it, the results are empty and `Histor
 """
 
 import os
+import threading
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -75,6 +76,8 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.root = workspace, workspace.root
         self._texts: dict[str, str] = {}
+        self._reader: threading.Thread | None = None
+        self._read_ahead: list[list[str] | None] = []
         self.lacks_contents = False
         """Whether git has failed to read an earlier file, as it does in a partial clone."""
         self.was_used = False
@@ -102,8 +105,18 @@ class History:
         """Whether there may be commits older than those in `log`."""
         return len(self.log) == MAX_COMMITS
 
+    def read_ahead(self) -> None:
+        """Have git list the commits in the background, while the caller does something else."""
+        self._reader = threading.Thread(target=lambda: self._read_ahead.append(self._run_log()), daemon=True)
+        self._reader.start()
+
     @cached_property
     def _raw_log(self) -> list[str] | None:
+        if self._reader:
+            self._reader.join()
+        return self._read_ahead.pop() if self._read_ahead else self._run_log()
+
+    def _run_log(self) -> list[str] | None:
         if self.workspace.repository_root is None:
             return None
         options = ("--no-renames", "--no-relative", "--root", "-c", "--date-order", "--parents", "--ignore-missing")

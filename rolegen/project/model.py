@@ -73,6 +73,11 @@ class Project:
         readable = [file for file in self.handwritten_files if file.loads or (file.has_header and file.description)]
         return (*declared, *readable)
 
+    @cached_property
+    def roles_under_guidelines(self) -> list[RoleFile]:
+        """The roles to compare with the guidelines. A plugin's role is one only if it mentions a guideline file."""
+        return [role for role in self.roles if not self.is_loose(role) or role in self.guidelines.roles_with_documents]
+
     def spec_of(self, role: Role) -> Spec:
         """Return the spec that defines the role."""
         return next(spec for spec in self.specs if len(self.specs) == 1 or role in spec.roles)

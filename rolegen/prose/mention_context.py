@@ -44,9 +44,10 @@ _FORBIDDEN = Bilingual(
 _OPTIONAL = Bilingual(
     r"""\b(?:if|when|where|unless)\b[^,]{0,60}\b(?:exists?|present|available|absent|missing|has~a|have~a|uses?|there)\b
     | \b(?:optional\w*|whichever|equivalent|or~similar|etc|planned|future|yet)\b | \b(?:look|check)~for\W+(?:¤\W+)*§
-    | §\W*or\b | \bor\W*§ | 存在 | 있으면""",
-    r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д|или\W*§)|§\W*или\b",
+    | 存在 | 있으면""",
+    r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д)",
 )
+_ALTERNATIVE = Bilingual(r"§\W*or\b | \bor\W*§", r"§\W*или\b | \bили\W*§")
 # "Write tests for §" does not match.
 _CREATED = Bilingual(
     r"""\b(?:creat|generat|produc|scaffold|sav|writ|wrot|emit|export|append|stor|output|deliverable|artifact)\w*
@@ -87,6 +88,11 @@ class MentionContext(NamedTuple):
     def is_in_sample(self) -> bool:
         """Whether it is in a fence that does not contain shell commands."""
         return self.language is not None and self.language not in SHELL_FENCES
+
+    @property
+    def is_alternative(self) -> bool:
+        """Whether it is one of several options, as in "Jest or Vitest"."""
+        return _ALTERNATIVE.search(self.sentence) is not None
 
     @property
     def doubt(self) -> str | None:

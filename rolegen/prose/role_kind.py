@@ -14,7 +14,7 @@ _REVIEWER_NAME = Bilingual(
     r"(?<!p)review|verif|audit|validat|critic|judge|inspect|checker|gatekeeper|(?:^|[-_~])(?:qa|gate)$",
     r"провер|ревью|валидат|аудит|приемщ|приёмщ",
 )
-_PLANNER_NAME = Bilingual(r"\bplan(?:s|ner|ning)?\b|research|explor|investigat|advis[eo]r", r"планир|исследова")
+_PLANNER_NAME = Bilingual(r"\bplan(?:s|ner|ning)?\b|research|explor|investigat", r"планир|исследова")
 # "verifier", "task-verification", "quality-gate".
 _VERIFIER_NAME = Bilingual(
     r"verifier|(?:^|[-_~])verif(?:y|ication)$|gatekeeper|(?:^|[-_~])gate$", r"проверяющ|верификат"

@@ -99,7 +99,7 @@ class GuidelineHistory:
         """
         if not self._old_versions:
             return
-        roles = self.project.roles
+        roles = self.project.roles_under_guidelines
         prompts = LineIndex((line, (role, index)) for role in roles for index, line in enumerate(role.prompt.lines))
         seen: set[tuple[RoleFile, int]] = set()
         for old_version, old_index in self.removed_lines:

@@ -44,7 +44,7 @@ class Renamed(NamedTuple):
 
 def renamed(history: GuidelineHistory) -> Iterator[Renamed]:
     """Yield an entry for each role that had a name before a guideline replaced it, and still has only the old one."""
-    roles = history.project.roles
+    roles = history.project.roles_under_guidelines
     all_prompts = "\n".join(role.prompt.text for role in roles)
     tried: set[str] = set()
     for version, index in history.removed_lines:

@@ -57,7 +57,7 @@ SEVERITY: Severity = "note"
 
 def check(project: Project) -> Iterator[Finding]:
     copies = copies_in(project)
-    for role in project.roles:
+    for role in project.roles_under_guidelines:
         for copy in copies.current(role.prompt.text):
             if not copies.is_faithful(role.prompt.text, copy):
                 continue

@@ -205,9 +205,12 @@ def _one_per_line(findings: list[Finding]) -> list[Finding]:
 
 
 def check(project: Project) -> Iterator[Finding]:
+    yield from _stale_embeds(project)
+    if not project.roles_under_guidelines:
+        return
     copies, history = copies_in(project), GuidelineHistory(project)
     line_findings: list[Finding] = []
-    for role in project.roles:
+    for role in project.roles_under_guidelines:
         for copy in copies.current(role.prompt.text):
             yield from _missing_points(role, copy, copies, history)
             line_findings += _changed_points(role, copy, history)
@@ -216,4 +219,3 @@ def check(project: Project) -> Iterator[Finding]:
             line_findings.append(found)
     line_findings += map(_old_name_finding, renamed(history))
     yield from _one_per_line(line_findings)
-    yield from _stale_embeds(project)

@@ -35,6 +35,7 @@ roles of different plugins.
     Find the first error in the log.
 """
 
+import posixpath
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
@@ -61,4 +62,6 @@ def check(project: Project) -> Iterator[Finding]:
         if first is not file:
             message = f"{CLIENTS[file.client].title} has two roles named `{file.name}`, and loads only one"
             found = finding(file, file.place("name"), message, "rename one, or move it out of the agents folder")
-            yield found._replace(related=(Related(first.place("name"), "the other one"),))
+            # A whole set of roles is usually duplicated at once, by copying a folder or changing the files' ending.
+            folders = f"{posixpath.dirname(first.source.path)} {posixpath.dirname(file.source.path)}"
+            yield found._replace(related=(Related(first.place("name"), "the other one"),), mistake=folders)

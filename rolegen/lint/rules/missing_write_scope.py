@@ -78,7 +78,9 @@ def _check_file(role: RoleFile) -> Iterator[Finding]:
     cause = f" ({role.editing_cause})" if role.editing_cause else ""
     if stated.nothing:
         message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
-        yield finding(role, place, message, readonly_hint)
+        found = finding(role, place, message, readonly_hint)
+        # The statement may be about one step or one kind of file.
+        yield found._replace(severity="note") if _has_something_to_write(role) and role.grants_writing else found
     elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
         hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
@@ -92,8 +94,12 @@ def _should_write_little(role: RoleFile) -> bool:
         return False
     if role.grants_writing and role.values.get("skills"):  # A skill may say what to write.
         return False
+    return not _has_something_to_write(role)
+
+
+def _has_something_to_write(role: RoleFile) -> bool:
     prompt = sentences(role.prompt.text)
-    return not (hints_at_destination(prompt) or builds(prompt) or builds(sentences(role.description)))
+    return hints_at_destination(prompt) or builds(prompt) or builds(sentences(role.description))
 
 
 def _may_state_zone_in_other_language(prompt: str) -> bool:

@@ -11,6 +11,9 @@ Claude Code and Cursor skip such a file without any warning. The causes include:
 
 The rule also reports a role file that rolegen cannot read, or that exceeds its limits on size.
 
+It is only a note for a file with no header that is named like shared text, such as `_common.md`, and for a link to a
+place outside the repository.
+
 ### Bad
 
 `.codex/agents/triage.toml`
@@ -31,6 +34,7 @@ The rule also reports a role file that rolegen cannot read, or that exceeds its 
 
 from collections.abc import Iterator
 
+from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.model import Project
@@ -40,4 +44,15 @@ SEVERITY: Severity = "error"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    yield from project.defects.get(ID, ())
+    doubtful = {file.source.path for file in project.handwritten_files if _may_be_no_fault(project, file)}
+    for found in project.defects.get(ID, ()):
+        yield found._replace(severity="note") if found.place.path in doubtful else found
+
+
+def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
+    """Return whether the file is named like shared text, or is a link to a place that this checkout does not have."""
+    path, workspace = file.source.path, project.workspace
+    if workspace.is_link(path) and not workspace.exists(path):
+        return not workspace.resolve(path).is_relative_to(workspace.repository_root or workspace.root)
+    stem = path.rpartition("/")[2].partition(".")[0]
+    return not file.has_header and (stem.startswith("_") or (stem.isupper() and "_" in stem))

@@ -57,7 +57,7 @@ def _how_to_add_shell(role: RoleFile) -> str:
 
 def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
-        if role.has_shell or "mcp__" in str(role.values.get("tools", "")):
+        if role.has_shell or role.has_no_valid_tool or "mcp__" in str(role.values.get("tools", "")):
             continue
         orders = analyse_prompt(role.prompt.text).runs
         if not orders:

@@ -8,7 +8,6 @@ from rolegen.core.source import Excerpt
 from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
 
 _DEFINITION = re.compile(r"(?:^|/)(agent|command|skill)s/(?:[\w-]+/)*?([\w-]+)(?:/SKILL|\.agent)?\.(?:md|mdc|toml)$")
-_WORD = re.compile(r"(?<![\w.:-])(?<!\w/)[\w-]++(?!/|\.\w)")
 _NOUN = r"(?:(?:sub-?)?agent|role|skill|command)s?"
 _NOUN_BEFORE = re.compile(rf"\b{_NOUN}[\s`*:\"(]*$", re.IGNORECASE)
 _NOUN_AFTER = re.compile(rf"[\s`*\"]*{_NOUN}\b", re.IGNORECASE)
@@ -52,13 +51,13 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
     if not gone:
         return
     skills = [skill for role in evidence.project.roles for skill in _preloaded_skills(role) if skill.text in gone]
-    words = [word for word, _ in evidence.references(_WORD) if word.text in gone]
+    words = list(evidence.uses_of(gone.get, shipped=True))
     moves = evidence.history.successors({gone[reference.text][1].path for reference in skills + words})
     for reference in skills + words:
         name = reference.text
         kind, deletion = gone[name]
         doubt = None if reference in skills else _doubt(reference, kind)
-        if doubt and not reference.is_code and "-" not in name:
+        if doubt and not reference.is_whole_code_span and "-" not in name:
             continue  # A word such as "test" is not a reference.
         successor = _defined(moves.get(deletion.path, ""))
         if not successor and evidence.project.is_loose(reference.role):

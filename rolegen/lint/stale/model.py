@@ -1,13 +1,14 @@
 """What the pipeline and the resolvers share: a reference, the answer for one that is missing, and the evidence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Place, Related
 from rolegen.core.source import Excerpt
+from rolegen.core.words import names_in
 from rolegen.lint.provenance import Provenance
 from rolegen.project.history import Commit
 from rolegen.project.manifest_history import ManifestHistory
@@ -76,6 +77,7 @@ class Missing(NamedTuple):
 
 
 BARE_WORD = "it may be an ordinary word"
+ALTERNATIVE = "it may be one of several options"
 
 
 class Evidence:
@@ -85,21 +87,41 @@ class Evidence:
         self.project, self.history = project, project.history
         self.provenance = Provenance(project)
 
-    def references(self, pattern: re.Pattern[str]) -> Iterator[tuple[Reference, re.Match[str]]]:
-        """Yield each match of `pattern` in the roles' prompts and descriptions."""
+    @cached_property
+    def _texts(self) -> list[tuple[RoleFile, Excerpt]]:
+        """Each role's prompt and description. A description's `<example>` is left out, as its names are invented."""
+        texts = []
         for role in self.project.roles:
-            # The names in a description's `<example>` are invented.
             description = Excerpt(
                 role.description.partition("<example")[0], role.source, role.place("description").line
             )
-            for excerpt in (role.prompt, description):
+            texts += [(role, role.prompt), (role, description)]
+        return texts
+
+    def references(self, pattern: re.Pattern[str], shipped: bool = False) -> Iterator[tuple[Reference, re.Match[str]]]:
+        """Yield each match of `pattern` in the roles.
+
+        A plugin's or a collection's role works in another project. It is searched only for a kind of thing that can be
+        `shipped` with it.
+        """
+        for role, excerpt in self._texts:
+            if shipped or not self.project.is_loose(role):
                 for found in pattern.finditer(excerpt.text):
                     yield Reference(role, found[0], found.start(), excerpt), found
+
+    def uses_of(self, is_wanted: Callable[[str], object], shipped: bool = False) -> Iterator[Reference]:
+        """Yield each use of a wanted word, unless it is only a part of a path or of a longer name."""
+        for role, excerpt in self._texts:
+            is_searched = shipped or not self.project.is_loose(role)
+            for word in sorted(filter(is_wanted, set(names_in(excerpt.text)))) if is_searched else ():
+                for found in re.finditer(rf"{word}(?<![\w.:-]{word})(?<!\w/{word})(?![\w/-]|\.\w)", excerpt.text):
+                    yield Reference(role, word, found.start(), excerpt)
 
     @cached_property
     def files(self) -> list[str]:
         """The files that exist. Git also lists a file whose deletion is not staged yet."""
-        return [path for path in self.project.all_files if path not in self.history.deleted_files]
+        deleted = self.history.deleted_files
+        return [path for path in self.project.all_files if path not in deleted]
 
     @cached_property
     def paths(self) -> PathIndex:

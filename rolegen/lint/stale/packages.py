@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from rolegen.core.findings import Related
-from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
+from rolegen.lint.stale.model import ALTERNATIVE, BARE_WORD, Evidence, Missing, Reference
+from rolegen.project.manifest_history import Removal
 from rolegen.project.manifests import Manifest, package_key
 
-_NAME = re.compile(r"(?<![\w./@-])(?:@[\w-]+/)?[A-Za-z][\w-]{3,}+(?!/|\.\w)", re.ASCII)
+_SCOPED_NAME = re.compile(r"@[\w-]+/[\w.-]*\w")
 _VERSIONED = re.compile(
     r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?"
     r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
@@ -50,15 +51,22 @@ def _resolve_version(evidence: Evidence, reference: Reference, found: re.Match[s
     return Missing(reference, f"{found[1]} {found[2]}", explanation, change and change.commit, True, doubt, None, line)
 
 
+def _removal(evidence: Evidence, package: str) -> Removal | None:
+    return evidence.manifests.removal(package, lambda manifest: package in manifest.packages)
+
+
 def _resolve_name(evidence: Evidence, reference: Reference) -> Missing | None:
     package, manifests = package_key(reference.text), evidence.manifests
-    change = manifests.removal(package, lambda manifest: package in manifest.packages)
+    change = _removal(evidence, package)
     if not change or package in _LANGUAGES or manifests.may_declare(package):
         return None
     is_declared = any(package in manifest.packages for manifest in manifests.current.values())
     if is_declared or evidence.paths.named(reference.text):  # A folder of that name may be the package itself.
         return None
+    if reference.text.isalpha() and reference.text.islower() and not reference.is_code:
+        return None  # A word such as "requests" is not a reference.
     doubt = None if reference.is_whole_code_span else BARE_WORD
+    doubt = ALTERNATIVE if reference.context.is_alternative else doubt
     explanation = f"is a dependency that was removed from {change.path} in {change.commit}"
     return Missing(reference, reference.text, explanation, change.commit, doubt=doubt)
 
@@ -67,7 +75,7 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
     for reference, found in evidence.references(_VERSIONED):
         if missing := _resolve_version(evidence, reference, found):
             yield missing
-    if evidence.manifests.removed_words:
-        for reference, _ in evidence.references(_NAME):
-            if missing := _resolve_name(evidence, reference):
-                yield missing
+    words = evidence.uses_of(lambda word: _removal(evidence, package_key(word)))
+    for reference in (*words, *(reference for reference, _ in evidence.references(_SCOPED_NAME))):
+        if missing := _resolve_name(evidence, reference):
+            yield missing

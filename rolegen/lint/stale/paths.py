@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from rolegen.lint.provenance import locate
-from rolegen.lint.stale.model import Evidence, Missing, Reference
+from rolegen.lint.stale.model import ALTERNATIVE, Evidence, Missing, Reference
 from rolegen.lint.stale.required import is_required_file
 from rolegen.project.history import Revision
 from rolegen.project.paths import PathIndex
@@ -48,10 +48,12 @@ class _Paths:
             return None
         if "/" not in path and not self.past.named(path) and not path.endswith(_DOCUMENT_ENDINGS):
             return None  # Words such as "e.g." and "Node.js".
-        if locate(self.evidence.project, reference.role, path):
+        deleted = self._deleted(reference, path, is_rooted=bool(root))
+        project = self.evidence.project
+        if (project.is_loose(reference.role) and not deleted) or locate(project, reference.role, path):
             return None
-        is_required = is_literal(written) and is_required_file(self.evidence.project, reference, path)
-        if deleted := self._deleted(reference, path, is_rooted=bool(root)):
+        is_required = is_literal(written) and is_required_file(project, reference, path)
+        if deleted:
             # Git does not keep an empty folder, and a path with a placeholder is usually where files are put.
             doubt = deleted.doubt or ("the role may create it" if re.search("[<{]", written) else None)
             return deleted._replace(doubt=doubt, is_required=is_required and deleted.subject == path)
@@ -62,11 +64,12 @@ class _Paths:
             is_word = "/" not in reference.text and not reference.is_code
             return self._missing(reference, path, "/" in path, "it may mean another file" if is_word else None)
         deeper = [other for other in self.past.ending_in(path) if other in self.deletions]
-        if deeper and not is_rooted:
+        if deeper and not is_rooted and (reference.is_code or "." in path):
             full = min(deeper, key=lambda other: self.deletions[other][0])
-            # The role must also name the folder that the path starts from.
+            # The role must also name the folder that the path starts from, or the name must be an unusual one.
             folder = posixpath.basename(full.removesuffix(path).rstrip("/"))
-            is_meant = f"{folder}/" in reference.role.prompt.text
+            is_unusual = len(deeper) == 1 and reference.is_code and len(re.findall("[-_]", path)) > 1
+            is_meant = is_unusual or f"{folder}/" in reference.role.prompt.text
             return self._missing(reference, full, False, None if is_meant else "it may mean another file")
         folder = posixpath.dirname(path)
         while "/" in folder and folder not in self.deletions:
@@ -88,6 +91,8 @@ class _Paths:
         is_local = folder in self.now or (not folder and self.evidence.provenance.is_repo_specific(reference.role))
         if not is_required:
             doubt = "the role is not told to read it"
+        elif reference.context.is_alternative:
+            doubt = ALTERNATIVE
         elif not is_local and history.revisions and not history.incomplete_reason:
             doubt = "it may be in another repository"
         return Missing(reference, path, "does not exist", None, True, doubt, is_required=is_required)
@@ -121,7 +126,7 @@ class _Paths:
 def resolve(evidence: Evidence) -> Iterator[Missing]:
     paths = _Paths(evidence)
     answers = [paths.resolve_import(reference) for reference, _ in evidence.references(_IMPORT)]
-    for reference, _ in evidence.references(PATH_LIKE):
+    for reference, _ in evidence.references(PATH_LIKE, shipped=True):
         answers.append(paths.resolve(reference._replace(text=reference.text.rstrip(".]>"))))
     found = list(filter(None, answers))
     ignored = evidence.project.workspace.ignored({missing.subject + end for missing in found for end in ("", "/")})

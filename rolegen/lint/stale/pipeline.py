@@ -5,9 +5,7 @@ from rolegen.lint.stale import agents, identifiers, packages, paths, routes, tas
 from rolegen.lint.stale.model import Evidence, Missing
 from rolegen.project.model import Project
 
-# A plugin's or a collection's role works in another project, so only what is shipped with it can be resolved here.
-_SHIPPED_KINDS = (paths, agents)
-_KINDS = (*_SHIPPED_KINDS, tasks, packages, routes, identifiers)
+_KINDS = (paths, agents, tasks, packages, routes, identifiers)
 
 
 @cached
@@ -16,12 +14,10 @@ def missing_references(project: Project) -> list[Missing]:
     if not project.roles:
         return []
     evidence = Evidence(project)
-    has_own_roles = not all(map(project.is_loose, project.roles))
     found = []
-    for kind in _KINDS if has_own_roles else _SHIPPED_KINDS:
+    for kind in _KINDS:
         for missing in kind.resolve(evidence):
-            is_shipped = kind in _SHIPPED_KINDS or not project.is_loose(missing.reference.role)
-            if is_shipped and _is_proven(evidence, missing):
+            if _is_proven(evidence, missing):
                 found.append(missing._replace(doubt=missing.doubt or missing.reference.context.doubt))
     return found
 
