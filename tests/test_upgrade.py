@@ -143,3 +143,17 @@ def test_old_files_that_prettier_formatted_are_not_edits(old_project):
     subprocess.run([NODE_BIN / "prettier", *options, ".claude", "AGENTS.md"], cwd=old_project.root, check=True)
     assert [finding["severity"] for finding in old_project.findings("stale-render")] == ["note"]
     old_project.ok("render")
+
+
+def test_an_old_baseline_still_accepts_its_findings(project, old_rolegen):
+    body = "For example, `lib/cart.py`.\nRead `lib/cart.py` first.\nCheck `lib/cart.py`.\nRead `docs/plan.md` too."
+    for name in ("a", "b"):
+        project.role(name, body, "tools: Read, codebase, usages\nmodle: opus", "Log reader")
+    project.write("lib/cart.py", "total = 0\n")
+    project.write("docs/other.md", "")
+    project.commit()
+    project.git("rm", "lib/cart.py")
+    project.commit()
+    assert project.run("lint").code == 1
+    old_rolegen("lint", "--write-baseline")
+    assert project.findings() == []

@@ -127,5 +127,8 @@ class StoredWorkspace(Workspace):
             prefix + path.removeprefix(start) for path in self._repository.tree.files if path.startswith(start)
         )
 
+    def changed_files(self) -> list[str]:
+        return []
+
     def visible_files(self) -> list[str]:
         return self.walk()

@@ -137,6 +137,11 @@ class Workspace:
             listed = list(files.walk(str(self.root), "", lambda path: _is_skipped(path) or ignore_files.ignores(path)))
         return sorted({*listed, *self._unsaved_paths()})
 
+    def changed_files(self) -> list[str]:
+        """Return the committed files that may have been changed since."""
+        options = ("-z", "--name-only", "--relative", "--no-renames")
+        return [*(git.git_paths(self.root, "diff-index", *options, "HEAD", "--") or ()), *self._unsaved_paths()]
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Return those of `paths` that git ignores, whether or not they exist."""
         return git.ignored(self.root, paths)

@@ -4,7 +4,6 @@ import posixpath
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
-from rolegen.core.files import relative
 from rolegen.project.history import WORKING_TREE, Commit, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
@@ -90,7 +89,7 @@ def locate(project: Project, role: RoleFile, path: str) -> str | None:
     folders = ["", posixpath.dirname(role.prompt.source.path)]
     if role.declared and role.declared.links_from:
         folders.append(role.declared.links_from)
-    if project.workspace.repository_root:
-        folders += [relative(above.root, project.root) for above in project.workspace.ancestors()][1:]
+    depth = len(project.root.parts) - len((project.workspace.repository_root or project.root).parts)
+    folders += ["../" * level for level in range(1, depth + 1)]
     candidates = (posixpath.join(folder, path) for folder in folders)
     return next((posixpath.normpath(found) for found in candidates if project.workspace.exists(found)), None)

@@ -39,6 +39,9 @@ class Codebase:
     def _is_searched(self, path: str) -> bool:
         return not _NOT_CODE.search(path) and not is_client_config(path) and path not in self._role_files
 
+    def _is_source(self, path: str) -> bool:
+        return path.endswith(_SOURCE_ENDINGS) and self._is_searched(path)
+
     def absent(self, wanted: Iterable[str]) -> set[str]:
         """Return the names that occur neither in the content nor in the path of any code file."""
         names, workspace = {name.encode() for name in wanted}, self._project.workspace
@@ -66,7 +69,16 @@ class Codebase:
             defined = {name for name in names.intersection(identifiers_in(data)) if defines(data, name.decode())}
             last_seen |= {name.decode(): revision for name in defined}
             names -= defined
-        return self._bisect(last_seen)
+        return self._bisect(last_seen) | self._uncommitted_removals(wanted, defines)
+
+    def _uncommitted_removals(self, wanted: set[str], defines: Callable[[bytes, str], bool]) -> dict[str, Revision]:
+        names = {name.encode() for name in wanted}
+        found: dict[str, Revision] = {}
+        changes = [change for change in self._history.uncommitted_changes if self._is_source(change.path)]
+        for change, data in self._earlier_contents(changes):
+            present = (name.decode() for name in names.intersection(identifiers_in(data)))
+            found |= {name: change for name in present if defines(data, name)}
+        return found
 
     def _replaced_since(self, commits: Iterable[Commit]) -> list[Revision]:
         """Return the first change to each source file at or after each of `commits`, oldest first.
@@ -75,9 +87,8 @@ class Codebase:
         """
         ages = sorted({commit.age for commit in commits})
         found = []
-        for path, changes in self._history.revisions.items():
-            if not path.endswith(_SOURCE_ENDINGS) or not self._is_searched(path):
-                continue
+        for path in filter(self._is_source, self._history.revisions):
+            changes = self._history.revisions[path]
             previous_ages = [revision.commit.age for revision in changes[1:]] + [MAX_COMMITS]
             for revision, previous_age in zip(changes, previous_ages, strict=True):
                 # The bisections test whether one of `commits` is between the previous change and this one, inclusive.

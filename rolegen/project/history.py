@@ -18,6 +18,8 @@ MAX_COMMITS = 5000
 MAX_VERSIONS = 40
 _MAX_RENAMES = 8
 _SUBMODULE_MODE = "160000"
+# Git prints an id of zeros if the file does not exist.
+_NO_BLOB = {"0" * 40: "", "0" * 64: ""}
 _RAW_FORMAT = ("--raw", "-z", "--no-abbrev")
 
 
@@ -135,14 +137,13 @@ class History:
         # A commit is one field, `HASH DATE PARENTS`. Each of its changes is two: `:MODES BLOBS STATUS` and the path.
         # There is a mode and a blob for each parent, and then for the commit itself.
         entries: list[LogEntry] = []
-        fields = iter(self._raw_log or ())
+        fields, start = iter(self._raw_log or ()), len(self._prefix)
         for field in fields:
             if field.startswith((":", "\n:")):
                 parts = field.lstrip("\n:").split(" ")
-                first_blob = len(parts) // 2
-                before, after = _blob_id(parts[first_blob]), _blob_id(parts[-2])
-                path, is_submodule = next(fields).removeprefix(self._prefix), _SUBMODULE_MODE in parts[:first_blob]
-                entries[-1].revisions.append(Revision(entries[-1].commit, path, before, after, is_submodule))
+                before, after = parts[len(parts) // 2], parts[-2]
+                change = (_NO_BLOB.get(before, before), _NO_BLOB.get(after, after), _SUBMODULE_MODE in parts)
+                entries[-1].revisions.append(Revision(entries[-1].commit, next(fields)[start:], *change))
             elif field.strip():
                 commit_id, time, *parents = field.split()
                 entries.append(LogEntry(Commit(len(entries), commit_id), time, parents, []))
@@ -198,6 +199,13 @@ class History:
         merges = (entry.commit for entry in reversed(self.log[: latest.commit.age]) if entry.is_merge)
         merge = next((merge for merge in merges if self.contains(merge, latest.commit)), latest.commit)
         return Revision(merge, latest.path, latest.after, "")
+
+    @cached_property
+    def uncommitted_changes(self) -> list[Revision]:
+        """The files that differ from the latest commit. Their `after` is empty, because git has no blob for it."""
+        changed = self.workspace.changed_files()
+        latest = (self.revisions[path][0] for path in changed if path in self.revisions)
+        return [Revision(WORKING_TREE, change.path, change.after, "") for change in latest if change.after]
 
     def commits_of(self, path: str, *options: str) -> list[str]:
         """Return the ids of the commits that changed one file, newest first. `options` go to `git log`."""
@@ -307,8 +315,3 @@ class History:
                 if not revision.before:
                     found.setdefault((revision.commit, revision.after), []).append(revision.path)
         return found
-
-
-def _blob_id(raw_id: str) -> str:
-    """Return the id, or "" for the all-zero id that git prints when the file does not exist."""
-    return raw_id if raw_id.strip("0") else ""

@@ -70,7 +70,8 @@ def is_client_config(path: str) -> bool:
 # A folder such as `_archive/` or `.claude.bak/`, or a file such as `triage.old.md` or `triage copy.md`.
 _ARCHIVED = re.compile(
     r"(?:^|/)[._]*(?:archived?|archives|backups?|bak|old|deprecated|retired|disabled)(?:[-_.]?\d[\d_.-]*)?/"
-    r"|[^/][-_.](?:backup|bak|old|orig)(?:[-_.]?\d[\d_.-]*)?/|(?:\.(?:backup|bak|old|orig)| copy(?: \d+)?)\.[a-z.]+$",
+    r"|(?:[^/]\.|(?:agents|/\.\w+|^\.\w+)[-_])(?:backup|bak|old|orig)(?:[-_.]?\d[\d_.-]*)?/"
+    r"|(?:\.(?:backup|bak|old|orig)| copy(?: \d+)?)\.[a-z.]+$",
     re.IGNORECASE,
 )
 

@@ -22,7 +22,9 @@ def main():
         ours, theirs = medians(jobs, options.runs).values()
         times.append(ours.seconds)
         ratios.append(theirs.seconds / ours.seconds)
-        print(f"{root.name[:40]:41}{ours.seconds:6.2f} s{ours.megabytes:5.0f} MB{theirs.seconds:7.2f} s{ratios[-1]:6.2f}x")
+        print(
+            f"{root.name[:40]:41}{ours.seconds:6.2f} s{ours.megabytes:5.0f} MB{theirs.seconds:7.2f} s{ratios[-1]:6.2f}x"
+        )
     print(f"lint: median {statistics.median(times):.2f} s, at most {max(times):.2f} s")
     print(f"skillsaw's time over lint's: median {statistics.median(ratios):.2f}")
 

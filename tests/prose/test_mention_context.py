@@ -5,18 +5,9 @@ import pytest
 from rolegen.prose.mention_context import MentionContext, mention_context
 
 
-def stance_in(text):
+def context_in(text):
     start = text.index("a.md")
     return mention_context(text, start, start + len("a.md"))
-
-
-def true_properties(text):
-    found = stance_in(text)
-    return [
-        name
-        for name in ("is_example", "is_obsolete_or_forbidden", "may_not_exist", "is_created")
-        if getattr(found, name)
-    ]
 
 
 @pytest.mark.parametrize(
@@ -26,56 +17,57 @@ def true_properties(text):
         "Прочитай `a.md`.",
         "Never edit `a.md`.",
         "Не трогай `a.md`.",
+        "Старайся читать `a.md`.",
         "The wiki is deprecated. Read `a.md`.",
         "Read `legacy/notes.md` and `a.md`.",
         "## Examples\nText.\n## Steps\nRead `a.md`.",
         "# Legacy expert\n## Steps\nRead `a.md`.",
         "## Response format\nFollow `a.md`.",
+        "Check that `a.md` was updated.",
+        "Make sure there is no regression in `a.md`.",
+        "## Writing tests\nCompare each with `a.md`.",
+        "Write tests for `a.md`.",
+        "Do not skip `a.md`.",
+        "Check that no entry was removed from `a.md`.",
+        "You may need `a.md` later.",
+        "Pick a topic (e.g. billing) and read `a.md`.",
     ],
 )
-def test_a_plain_mention_is_relied_on(text):
-    assert true_properties(text) == []
-    assert stance_in(text).is_relied_on
+def test_everyday_words_raise_no_doubt(text):
+    assert context_in(text).doubt is None
 
 
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("Pick a file, e.g. `a.md`.", "is_example"),
-        ("Возьми файл, например `a.md`.", "is_example"),
-        ("Some samples:\n- `a.md`", "is_example"),
-        ("## Examples\n### First\nRead `a.md`.", "is_example"),
-        ("Reply in this format:\n```\nFile: a.md\n```", "is_example"),
-        ("`a.md` is deprecated.", "is_obsolete_or_forbidden"),
-        ("Never use `a.md`.", "is_obsolete_or_forbidden"),
-        ("Файл `a.md` удалён.", "is_obsolete_or_forbidden"),
-        ("Read `a.md`\nif it exists.", "may_not_exist"),
-        ("Look for `a.md`.", "may_not_exist"),
-        ("Прочитай `a.md` при наличии.", "may_not_exist"),
+        ("Pick a file, e.g. `a.md`.", "example"),
+        ("Возьми файл, например `a.md`.", "example"),
+        ("Some samples:\n- `a.md`", "example"),
+        ("## Examples\n### First\nRead `a.md`.", "examples"),
+        ("Reply in this format:\n```\nFile: a.md\n```", "sample reply"),
+        ("`a.md` is deprecated.", "obsolete"),
+        ("This replaces `b.md` and `a.md`.", "obsolete"),
+        ("We moved away from `a.md`.", "obsolete"),
+        ("Файл `a.md` удалён.", "obsolete"),
+        ("Never use `a.md`.", "forbid"),
+        ("Use `b.md` instead of `a.md`.", "forbid"),
+        ("Read `a.md`\nif it exists.", "optional"),
+        ("Look for `a.md`.", "optional"),
+        ("Прочитай `a.md` при наличии.", "optional"),
+        ("Create `a.md`.", "create"),
+        ("Save your notes to `a.md`.", "create"),
+        ("Write (or update) `a.md`.", "create"),
+        ("Run `touch a.md`.", "create"),
+        ("Run `date > a.md`.", "create"),
+        ("## Deliverables\n- `a.md`", "outputs"),
+        ("Сохрани итог в `a.md`.", "create"),
     ],
 )
-def test_an_example_or_an_obsolete_or_optional_file_is_not_relied_on(text, reason):
-    assert true_properties(text) == [reason]
-    assert not stance_in(text).is_relied_on
+def test_the_doubt_names_its_reason(text, reason):
+    assert reason in context_in(text).doubt
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Create `a.md`.",
-        "Run `touch a.md`.",
-        "Run `date > a.md`.",
-        "## Deliverables\n- `a.md`",
-        "Сохрани итог в `a.md`.",
-    ],
-)
-def test_a_file_that_the_role_creates_is_made_and_still_relied_on(text):
-    assert true_properties(text) == ["is_created"]
-    assert stance_in(text).is_relied_on
-
-
-def test_a_stance_has_the_words_around_the_mention():
-    text = "## Setup\n### Files\nBe quick. Do this:\n- Wait. Open a.md now. Then stop."
-    assert stance_in(text) == MentionContext(
-        before="open ", after=" now", lead="do this:", heading="### files\n## setup", language=None
-    )
+def test_the_context_has_the_words_around_the_mention():
+    text = "## Setup\n### Files\nBe quick. Do this:\n- Wait. Open a.md or `b` now. Then stop."
+    assert context_in(text) == MentionContext("open § or ¤ now", "do this:", "### files\n## setup", None)
+    assert context_in(text).is_alternative

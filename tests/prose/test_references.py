@@ -1,6 +1,6 @@
 import pytest
 
-from rolegen.prose.references import PATH_LIKE, reference
+from rolegen.prose.references import PATH_LIKE, is_literal, reference
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def test_reference_separates_the_path_from_what_follows_it(written, path, anchor
 
 @pytest.mark.parametrize("written", ["README.md", "docs/style.md#names", "доки/стиль.md"])
 def test_a_fixed_path_is_literal(written):
-    assert reference(written).is_literal
+    assert is_literal(reference(written).path)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_a_fixed_path_is_literal(written):
     ["src/*.py", "docs/<task>.md", "$DIR/a.md", "taskN.md", "YYYY-MM.md", "path/to/a.py", "OUTPUT/a.md", "~/a", "/a"],
 )
 def test_a_glob_a_placeholder_or_an_outside_path_is_not_literal(written):
-    assert not reference(written).is_literal
+    assert not is_literal(reference(written).path)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Find the checklists that each prompt has copied from the current guidelines."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from rolegen.core.cache import cached
 from rolegen.core.source import Source
@@ -40,13 +41,17 @@ class Copies:
     """Finds copies of a project's checklists in prompts, and caches the result for each prompt."""
 
     def __init__(self, guidelines: Iterable[Source]) -> None:
-        self._index = ChecklistIndex(checklist for source in guidelines for checklist in checklists_in(source))
+        self._guidelines = list(guidelines)
         self._by_prompt: dict[str, list[Copy]] = {}
+
+    @cached_property
+    def _index(self) -> ChecklistIndex:
+        return ChecklistIndex(checklist for source in self._guidelines for checklist in checklists_in(source))
 
     def current(self, prompt: str) -> list[Copy]:
         """Return the prompt's copies of checklists in the current guidelines."""
         if prompt not in self._by_prompt:
-            self._by_prompt[prompt] = self._index.copies(points(prompt)) if self._index.checklists else []
+            self._by_prompt[prompt] = self._index.copies(points(prompt)) if self._guidelines and points(prompt) else []
         return self._by_prompt[prompt]
 
     def omitted(self, prompt: str, copy: Copy) -> list[Point]:

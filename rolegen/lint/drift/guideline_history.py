@@ -62,6 +62,8 @@ class GuidelineHistory:
     def changed_by(self, source: Source, pair: Pair) -> Commit | None:
         """Return the commit that changed the guideline from what the copy says, if there is one."""
         for old_source, commit in self._old_versions.get(source.path, ()):
+            if _has_lines_of(old_source, source, pair.guideline):
+                continue
             if _contains(old_source, pair.copy) and not _contains(old_source, pair.guideline):
                 return commit
         return None
@@ -84,6 +86,8 @@ class GuidelineHistory:
         """Return the commit that added the first `omitted` point, if all were added after the role copied the list."""
         copied = {point.meaning.key for pair in copy.pairs for point in (pair.guideline, pair.copy)}
         for old_source, commit in self._old_versions.get(copy.checklist.source.path, ()):
+            if any(_has_lines_of(old_source, copy.checklist.source, point) for point in omitted):
+                continue
             old_lists = _checklists_with_most_of(old_source, copied)
             if not any(_share_in(checklist, copied) >= _FULL_COPY_SHARE for checklist in old_lists):
                 continue
@@ -182,6 +186,11 @@ def _agree(first: Point, second: Point, min_likeness: float = SAME_POINT) -> boo
     """Return whether two points say the same thing."""
     is_similar = topic_similarity(first.meaning, second.meaning) >= min_likeness
     return is_similar and difference(first.meaning, second.meaning) is None
+
+
+def _has_lines_of(old_source: Source, source: Source, point: Point) -> bool:
+    """Return whether an earlier version has a point word for word. This is much faster than `_contains`."""
+    return "\n".join(["", *source.lines[point.line : point.last + 1], ""]) in old_source.text
 
 
 def _contains(source: Source, point: Point) -> bool:

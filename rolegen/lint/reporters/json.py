@@ -20,4 +20,5 @@ def as_json(outcome: Outcome) -> str:
         }
         for finding in outcome.mistakes
     ]
-    return json.dumps({"version": 1, "findings": findings, "skipped": outcome.skipped})
+    skipped = {"skipped": outcome.skipped} if outcome.skipped else {}
+    return json.dumps({"version": 1, "findings": findings, **skipped})

@@ -14,7 +14,7 @@ roles of different plugins.
     ---
     Find the first error in the log.
 
-`.claude/agents/archive/triage-old.md`
+`.claude/agents/ops/triage.md`
 
     ---
     name: triage

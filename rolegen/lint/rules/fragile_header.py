@@ -1,7 +1,8 @@
 """A role's header is malformed, and loads only because the client tolerates it.
 
 Invalid YAML, a repeated key or a tab used as indentation breaks other tools, and broke earlier versions of the client.
-A byte order mark at the start of the file is reported as a note.
+A byte order mark is only a note, and so is a description with unquoted `<example>` text, which Claude Code
+itself writes.
 
 If a value is invalid because it has no quotes, `--fix` adds them.
 

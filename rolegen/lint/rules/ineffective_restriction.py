@@ -6,7 +6,7 @@ The role looks restricted, but can do more than its header says. For example:
 - Claude Code discards the part in parentheses in `Write(docs/**)` and `Bash(git log:*)`, and allows the whole tool.
 - Claude Code does not apply `permissionMode: plan` when the caller accepts edits.
 - Cursor ignores `tools`, both in its own files and in the Claude Code files that it loads.
-- Codex ignores a role's `sandbox_mode`.
+- Codex ignores a role's `sandbox_mode`. This is only a note, because Codex has no setting that works in its place.
 
 ### Bad
 

@@ -14,25 +14,25 @@ The rule also reports a role whose prompt says that it writes nothing, while its
 
 ### Bad
 
-`.claude/agents/builder.md`
+`.claude/agents/reviewer.md`
 
     ---
-    name: builder
-    description: Use when a task is ready to be built.
-    tools: Read, Edit
+    name: reviewer
+    description: Use when a change is ready for review.
+    tools: Read, Write
     ---
-    Read `docs/plan.md` and implement it.
+    Compare the change with `docs/plan.md`.
 
 ### Good
 
-`.claude/agents/builder.md`
+`.claude/agents/reviewer.md`
 
     ---
-    name: builder
-    description: Use when a task is ready to be built.
-    tools: Read, Edit
+    name: reviewer
+    description: Use when a change is ready for review.
+    tools: Read, Write
     ---
-    Implement the task. Change only files under `app/`.
+    Compare the change with `docs/plan.md`. Write only `docs/review.md`.
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,8 @@
 """A header has a key or a value that the client does not support.
 
-The setting has no effect. The usual cause is a typo, and `--fix --unsafe-fixes` corrects a misspelled Claude Code key.
+The setting has no effect. It is a warning if the key looks like a typo, or is a setting of another client. Any other
+key, such as `category`, is probably the author's own data, and is only a note. `--fix --unsafe-fixes` corrects a
+misspelled Claude Code key. This rule also reports a suppression comment that names no rule.
 
 If a client added the key after this release of rolegen, list it under `lint.known` in `rolegen.yaml`.
 

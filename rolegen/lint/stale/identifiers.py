@@ -35,6 +35,8 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
     code = Codebase(evidence.project)
     absent = code.absent({reference.text for reference in references})
     references = [reference for reference in references if reference.text in absent]
+    if not references:
+        return
     written = {evidence.provenance.first_commit_with(reference.role, reference.text) for reference in references}
     removals = code.removals(absent, written, _defines)
     for reference in references:

@@ -12,10 +12,10 @@ from support.rules import WHEN
         "Does it follow the conventions in STYLE.md? Look for any guidelines in TEAM.md.",
     ],
 )
-def test_conditions_prohibitions_and_examples_are_not_reported(project, body):
+def test_conditions_prohibitions_and_examples_do_not_fail(project, body):
     project.role("helper", body, "tools: Read, Skill, mcp__db__query", WHEN)
     project.write(".claude/agents/README.md", "Our roles.\n")
-    assert project.findings() == []
+    assert [found for found in project.findings() if found["severity"] != "note"] == []
 
 
 def test_a_missing_file_that_git_ignores_is_not_reported(project):
@@ -24,3 +24,31 @@ def test_a_missing_file_that_git_ignores_is_not_reported(project):
     project.commit()
     (finding,) = project.findings("broken-reference")
     assert "`ops/gone.md`" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("## Required reading\n\n1. `README.md`: the rules\n2. `docs/state.md`: what is built", "warning"),
+        ("Before you start, read:\n\n- **`docs/state.md`**", "warning"),
+        ("The details are in [the state](docs/state.md).", "warning"),
+        ("Then run `python docs/check.py`.", "warning"),
+        ("The code is in `docs/api/`, `docs/plan.md` and `docs/api/a.md`. Also `docs/state.md`.", "note"),
+        ("Read `elsewhere/state.md` first.", "note"),
+        ("Read `docs/state.md` first. Then save your notes to `docs/state.md`.", "note"),
+    ],
+)
+def test_a_file_that_never_existed_is_a_warning_if_the_role_relies_on_it(project, body, expected):
+    project.role(body=body)
+    for path in ("README.md", "docs/plan.md", "docs/api/a.md"):
+        project.write(path, "Text.")
+    project.commit()
+    assert [found["severity"] for found in project.findings("broken-reference")] == [expected]
+
+
+def test_only_the_first_missing_paths_get_a_search_for_a_similar_one(project):
+    project.role(body="".join(f"- Read `src/file{number}_.py`.\n" for number in range(30)))
+    for number in range(30):
+        project.write(f"src/file{number}.py", "")
+    hints = [found["help"] for found in project.findings("broken-reference")]
+    assert (len(hints), sum("did you mean" in hint for hint in hints)) == (30, 20)

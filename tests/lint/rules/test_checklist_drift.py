@@ -98,7 +98,8 @@ def test_a_summary_is_reported_only_for_a_changed_number(project):
 
 def test_each_command_whose_program_was_replaced_is_reported(project):
     guidelines = "```sh\nbun install\nbun lint\nbun test\n```\n"
-    assert len(drift(project, guidelines.replace("bun", "yarn"), guidelines)) == 3
+    (found,) = drift(project, guidelines.replace("bun", "yarn"), guidelines)
+    assert [other["line"] for other in found["related"] if other["path"] == found["path"]] == [8, 9]
 
 
 def test_a_table_may_be_copied_without_a_column(project):
@@ -172,7 +173,8 @@ def test_a_copy_in_a_spec_or_in_toml_is_reported_on_its_own_line(project):
     copy = bullets(POINTS).replace("3", "7")
     project.render(GATE.replace("Look.\n", "|\n" + copy.replace("- ", "      - ")))
     project.write(".codex/agents/a.toml", f'name = "a"\ndescription = "d"\ndeveloper_instructions = """\n{copy}"""\n')
-    places = [(finding["path"], finding["line"]) for finding in project.findings("checklist-drift")]
+    (found,) = project.findings("checklist-drift")
+    places = [(place["path"], place["line"]) for place in (found, found["related"][-1])]
     assert places == [(".codex/agents/a.toml", 5), ("rolegen.yaml", 17)]
 
 
@@ -235,3 +237,43 @@ def test_a_document_that_a_guideline_links_to_is_compared_too(project):
     project.write("docs/quality.md", bullets(POINTS))
     (finding,) = drift(project, bullets(POINTS).replace("3", "9"), "See [the bar](docs/quality.md).\n")
     assert finding["related"][0]["path"] == "docs/quality.md"
+
+
+def loud_drift(project):
+    return [found for found in project.findings("checklist-drift") if found["severity"] != "note"]
+
+
+def test_a_name_that_the_guideline_still_has_was_not_renamed(project):
+    lead = "To keep to special workflows (like branch management), delegate these tasks:\n\n"
+    project.write("AGENTS.md", lead + "- **Build:** Always delegate features to the `code-writer` sub-agent.\n")
+    project.role(body="You act as a mentor for the `code-writer`.")
+    project.commit()
+    lines = ["features to the `code-writer`", "reviews to the `code-reviewer`"]
+    project.write("AGENTS.md", lead + "".join(f"- **Build**: Always delegate {line} sub-agent.\n" for line in lines))
+    project.commit()
+    assert loud_drift(project) == []
+
+
+@pytest.mark.parametrize("value", ['"None"', "“never”", '"no"'])
+def test_a_quoted_value_is_no_negation(project, value):
+    lines = ["New or changed model fields: [list]", "DTO and API changes: [list]", "State and actions added: [list]"]
+    project.write("AGENTS.md", bullets(lines))
+    project.role(body=bullets(lines))
+    project.commit()
+    project.write("AGENTS.md", bullets(lines).replace("list]", f"list or {value}]"))
+    project.commit()
+    assert loud_drift(project) == []
+
+
+def test_drift_is_still_found_after_the_role_is_imported(project):
+    command = "```sh\nphp artisan test --filter=ClassName\n```\n"
+    project.write("AGENTS.md", command)
+    project.role(body=f"Run one class with:\n\n{command}", header="tools: Read, Bash")
+    project.commit()
+    project.write("AGENTS.md", command.replace("php", "docker compose run cli php"))
+    project.commit()
+    project.ok("import")
+    project.ok("render")
+    assert len(loud_drift(project)) == 1
+    project.commit()
+    assert len(loud_drift(project)) == 1

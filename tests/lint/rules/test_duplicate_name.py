@@ -30,9 +30,10 @@ def test_the_second_file_is_reported_and_points_at_the_first(project, first, sec
 def test_every_file_but_the_shallowest_is_reported(project):
     for path in (".claude/agents/archive/old.md", ".claude/agents/archive/older.md", SCOUT):
         project.write(path, MARKDOWN)
-    assert reported(project, RULE) == [
-        duplicate(".claude/agents/archive/old.md"),
-        duplicate(".claude/agents/archive/older.md"),
+    assert reported(project, RULE) == [duplicate(".claude/agents/archive/old.md")]
+    assert [other["path"] for other in project.findings(RULE)[0]["related"]] == [
+        SCOUT,
+        ".claude/agents/archive/older.md",
     ]
 
 

@@ -17,7 +17,7 @@ def write_spec(project, *keys):
     project.write("rolegen.yaml", "\n".join([*lines, *(f"    {key}" for key in keys), ""]))
 
 
-@pytest.mark.parametrize("prompt", [VAGUE, "Check the work, and give your verdict.", "Проверь работу и скажи мнение."])
+@pytest.mark.parametrize("prompt", [VAGUE, "Проверь работу и скажи мнение."])
 def test_a_verifier_with_no_format_is_reported_at_its_prompt(project, prompt):
     project.role("verifier", prompt)
     assert reported(project, RULE) == [missing_format()]

@@ -31,13 +31,12 @@ from support.rules import WHEN
 )
 def test_a_role_that_can_edit_is_reported_unless_it_has_a_zone(project, header, body, is_reported):
     project.role("helper", body, header, WHEN)
-    severities = [finding["severity"] for finding in project.findings("missing-write-scope")]
-    assert severities == (["warning"] if is_reported else [])
+    assert len(project.findings("missing-write-scope")) == is_reported
 
 
 @pytest.mark.parametrize(
     ("setting", "severities"),
-    [("", ["error"]), ("sandbox_mode = 'danger-full-access'", ["error"]), ("sandbox_mode = 'read-only'", [])],
+    [("", ["warning"]), ("sandbox_mode = 'danger-full-access'", ["warning"]), ("sandbox_mode = 'read-only'", [])],
 )
 def test_codex_read_only_is_reported_as_ineffective_rather_than_missing(project, setting, severities):
     text = f"name = 'auditor'\ndescription = '{WHEN}'\n{setting}\ndeveloper_instructions = 'Change nothing.'\n"

@@ -86,21 +86,121 @@ def test_each_kind_of_stale_reference_is_reported_with_what_happened(repo, body,
     assert (finding["path"], finding["line"], finding["severity"]) == (SCOUT, 7, "warning")
 
 
+CART = {"lib/cart.py": CODE}, {"lib/cart.py": None}
+JEST = package(devDependencies={"jest": "29", "vitest": "1", "cors": "1"}), package(devDependencies={"jest": "29"})
+SKILL = {".claude/skills/wcag-22/SKILL.md": "Rules."}, {".claude/skills/wcag-22/SKILL.md": None}
+VENDORED = {"vendor/docx/scripts/validate.py": CODE}, {"vendor/docx/scripts/validate.py": None}
+GO = {"go.mod": "go 1.25\n"}, {"go.mod": "go 1.26.6\n"}
+TASKS = {"Makefile": "test:\n\tx\n", **package(scripts={"a": "x"})}, {}
+
+
 @pytest.mark.parametrize(
-    "body",
+    ("body", "change", "expected"),
     [
-        "Name it after its job, e.g. `lib/cart.py`.",
-        "Create `lib/cart.py`.",
-        "If `lib/cart.py` exists, read it.",
-        "`lib/cart.py` was removed; never bring it back.",
-        "Check `lib/<name>.py`.",
-        "Check `lib/never_was.py`.",
-        "Use `useEffect` and `HttpClient`.",
+        ("Check that `lib/cart.py` was updated.", CART, "warning"),
+        ("Make sure there is no regression in `lib/cart.py`.", CART, "warning"),
+        ("## Writing tests\n\nCompare each with `lib/cart.py`.", CART, "warning"),
+        ("Look at `lib/cart.py` or `lib/core/a.py`.", CART, "warning"),
+        ("Name it after its job, e.g. `lib/cart.py`.", CART, "note"),
+        ("Create `lib/cart.py`.", CART, "note"),
+        ("If `lib/cart.py` exists, read it.", CART, "note"),
+        ("`lib/cart.py` was removed; never bring it back.", CART, "note"),
+        ("Check `lib/<name>.py` and `HttpClient`.", CART, None),
+        ("Tests run with `vitest`.", JEST, "warning"),
+        ("Tests run with Vitest.", JEST, "note"),
+        ("Test with `jest` or `vitest`.", JEST, "note"),
+        ("| Jest | replaces `vitest` |", JEST, "note"),
+        ("**CORS issues**: check the CORS headers.", JEST, "note"),
+        ("Load the `wcag-22` skill.", SKILL, "warning"),
+        ("Run /wcag-22 first.", SKILL, "warning"),
+        ("Offer the frameworks (`wcag-22`, `coga`).", SKILL, "note"),
+        ("In `vendor/docx/`, check `scripts/validate.py`.", VENDORED, "warning"),
+        ("Accept a path in the form `scripts/validate.py`.", VENDORED, "note"),
+        ("Accept `./scripts/validate.py`.", VENDORED, None),
+        ("We use Go 1.25.", GO, "warning"),
+        ("## Output contract\n\n```\n[FAIL] line 12: `Go 1.25` is too old\n```", GO, "note"),
+        ("Run `make vet`.", TASKS, "warning"),
+        ("```sh\nCI=1 npm run e2e\n```", TASKS, "warning"),
+        ("Tell the author:\n\n```\nPlease make sure the tests pass.\nmake sure\n```", TASKS, None),
+        ("Run `yarn run tsc` and `bun run index.ts`.", TASKS, None),
     ],
 )
-def test_examples_outputs_conditions_and_unknown_names_are_not_reported(repo, body):
-    before = {"lib/cart.py": "from web import HttpClient\n"}
-    assert stale(repo, body, before, {"lib/cart.py": None}) == []
+def test_wording_can_lower_a_finding_to_a_note(repo, body, change, expected):
+    assert [found["severity"] for found in stale(repo, body, *change)] == ([expected] if expected else [])
+
+
+def test_a_dependency_is_found_if_its_successor_contains_its_name(repo):
+    (found,) = stale(repo, "Use `redis`.", package(dependencies={"redis": "4"}), package(dependencies={"ioredis": "5"}))
+    assert found["severity"] == "warning"
+
+
+def test_a_removal_is_found_behind_many_later_changes(repo):
+    stale(repo, "Use `left-pad`.", package(dependencies={"left-pad": "1"}), package(version="0"))
+    removal = repo.last_commit
+    for number in range(45):
+        repo.write("package.json", json.dumps({"version": str(number)}))
+        repo.commit()
+    assert removal in repo.findings("stale-reference")[0]["message"]
+
+
+def test_reformatting_or_moving_a_role_does_not_hide_a_finding(repo):
+    stale(repo, "Use `PriceEngine`.", {"lib/e.py": "class PriceEngine: ...\n"}, {"lib/e.py": ""})
+    repo.write(".claude/agents/team/scout.md", repo.read(SCOUT).replace("Use `", "- Always use `"))
+    repo.git("rm", SCOUT)
+    repo.commit()
+    assert [found["severity"] for found in repo.findings("stale-reference")] == ["warning"]
+
+
+def test_a_file_or_a_script_of_a_nested_project_resolves(repo):
+    nested = {"web/.claude/agents/a.md": "x", "web/package.json": '{"scripts": {"e2e": "x"}}', "web/old.js": "x"}
+    assert stale(repo, "In `web/`, run `npm run e2e`.", nested | package(scripts={}), {"web/old.js": None}) == []
+
+
+def test_an_unreadable_manifest_is_said_and_hides_only_what_it_may_declare(repo):
+    after = {**package(scripts={}), "templates/package.json": '{"name": {{name}}, "scripts": {"seed": "x"}}'}
+    (found,) = stale(repo, "Run `npm run e2e` and `npm run seed`.", package(scripts={"e2e": "x", "seed": "x"}), after)
+    assert "e2e" in found["message"] and "templates/package.json cannot be read" in repo.run("lint").err
+
+
+def start_branches(repo, body, files):
+    """Commit a role and files on `main`, and one more commit on each of `main` and `side`."""
+    stale(repo, body, files, {})
+    repo.git("branch", "-M", "main")
+    for branch in ("side", "main"):
+        repo.git("checkout", "-qB", branch, repo.last_commit)
+        repo.write(f"{branch}.txt", "1")
+        repo.commit()
+
+
+@pytest.mark.parametrize("body", ["Run `npm run e2e`.", "Check `lib/cart.py`.", "Use `PriceEngine`."])
+def test_a_change_that_was_made_in_a_merge_names_that_merge(repo, body):
+    start_branches(repo, body, {"lib/cart.py": "class PriceEngine: ...\n", **package(scripts={"e2e": "x"})})
+    repo.git("merge", "-q", "--no-commit", "side")
+    repo.write("package.json", "{}")
+    repo.git("rm", "lib/cart.py")
+    merge = repo.commit()
+    (found,) = repo.findings("stale-reference")
+    assert merge in found["message"]
+
+
+def test_a_role_from_a_branch_that_did_not_have_the_removal_yet_is_stale(repo):
+    start_branches(repo, "", package(dependencies={"left-pad": "1"}))
+    repo.write("package.json", "{}")
+    repo.commit()
+    repo.git("checkout", "-q", "side")
+    repo.role("padder", "Use `left-pad`.")
+    repo.git("add", "-A")
+    repo.git("commit", "-qm", "later", "--date=2040-01-01T00:00:00")
+    repo.git("merge", "-qm", "merge", "main")
+    assert [found["role"] for found in repo.findings("stale-reference")] == ["padder"]
+
+
+def test_a_partial_clone_does_not_call_a_rename_a_deletion(repo):
+    stale(repo, "Check `lib/old.py`.", {"lib/old.py": CODE * 9}, {"lib/old.py": None, "lib/new.py": CODE * 9 + "#"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=blob:none", repo.root.as_uri(), "../partial")
+    result = repo.at(repo.root.parent / "partial").run("lint")
+    assert "deleted or moved" in result.out and "lacks the contents" in result.err
 
 
 def test_a_deleted_file_that_git_ignores_is_not_reported(repo):
