@@ -138,6 +138,7 @@ def test_the_rotten_example_can_be_fixed(project):
     project.edit("rolegen.yaml", "Code reviewer", DONE)
     project.edit("rolegen.yaml", "write: undecided", "write: src/**")
     project.edit("rolegen.yaml", "    verdict: none\n    targets: [claude]\n", "")
+    project.edit("rolegen.yaml", "roles:", "delegation: AGENTS.md\nroles:")
     for command in ("render", "lint", "audit"):
         project.ok(command)
 
