@@ -10,11 +10,12 @@ from pathlib import Path
 
 from rolegen.audit import state
 from rolegen.audit.model import Check, Verifier
+from rolegen.clients.driver import Command
 from rolegen.core.findings import plural, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.live import process
+from rolegen.live.own_client import OwnClient, first_installed
 from rolegen.live.scratch import commit_all, scratch_copy
-from rolegen.live.scripted import DRIVERS
 from rolegen.project.model import Project
 from rolegen.render.templates import fill, templates_dir
 from rolegen.runtime.kernel import globs
@@ -34,7 +35,7 @@ def samples_folder(project: Project, duck_dir: Path | None) -> Path:
 
 
 def _run_verifier(
-    root: Path, verifier: Verifier, command: list[str], sample: Path, timeout: float
+    root: Path, verifier: Verifier, client: OwnClient, sample: Path, timeout: float
 ) -> tuple[process.Finished, str]:
     """Copy a sample into the scratch copy at `root`, run the verifier, and return the process and the verdict's text.
 
@@ -48,17 +49,18 @@ def _run_verifier(
     if verdict_path:
         (root / verdict_path).unlink(missing_ok=True)
     prompt = fill("duck.md.j2", task=task, paths=paths, verdict=verdict_path)
-    finished = process.run(command, root, None, timeout, prompt)
+    assert verifier.file
+    finished = client.run(Command(client.driver.role_command(client.program, verifier.file)), root, prompt, timeout)
     if verdict_path is None:
         return finished, finished.out
     written = Workspace(root).try_read(verdict_path)
     return finished, written.text if written else ""
 
 
-def _sample_check(project: Project, verifier: Verifier, command: list[str], sample: Path, timeout: float) -> Check:
+def _sample_check(project: Project, verifier: Verifier, client: OwnClient, sample: Path, timeout: float) -> Check:
     """Check that the verifier gives the right verdict on one sample."""
     with scratch_copy(project.root) as root:
-        finished, verdict = _run_verifier(root, verifier, command, sample, timeout)
+        finished, verdict = _run_verifier(root, verifier, client, sample, timeout)
     name = f"duck-{sample.name}"
     if finished.code != 0:
         hint = "log in to the client, or try a longer --timeout"
@@ -76,13 +78,12 @@ def _sample_check(project: Project, verifier: Verifier, command: list[str], samp
 
 def _verifier_checks(project: Project, verifier: Verifier, folder: Path, timeout: float) -> list[Check]:
     """Return one verifier's check for each sample. If both runs finish, save the result for the `record` check."""
-    program = process.locate(verifier.client) if verifier.client in DRIVERS else None
-    if program is None or verifier.file is None or not verifier.file.loads:
-        why = "its file does not load" if program else f"`{verifier.client}` cannot be run here"
+    client = first_installed([verifier.client])
+    if client is None or verifier.file is None or not verifier.file.loads:
+        why = "its file does not load" if client else f"`{verifier.client}` cannot be run here"
         return [verifier.result(f"duck-{sample}", "unknown", why) for sample in _SAMPLES]
-    command = DRIVERS[verifier.client].role_command(program, verifier.file)
     checks = process.in_parallel(
-        lambda sample: _sample_check(project, verifier, command, folder / sample, timeout), _SAMPLES
+        lambda sample: _sample_check(project, verifier, client, folder / sample, timeout), _SAMPLES
     )
     if all(check.status != "unknown" for check in checks):
         both_right = all(check.status == "ok" for check in checks)
@@ -96,8 +97,8 @@ def default_client(verifiers: dict[str, list[Verifier]]) -> str:
 
     Only one client is used by default, to save tokens.
     """
-    usable = [name for name in verifiers if name in DRIVERS and verifiers[name] and process.locate(name)]
-    return (usable or list(verifiers))[0]
+    client = first_installed(name for name in verifiers if verifiers[name])
+    return client.name if client else next(iter(verifiers))
 
 
 def sample_work_checks(

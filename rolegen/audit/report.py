@@ -16,7 +16,7 @@ _MAX_LINES = 15
 # The checks that the summary shows even when they are `ok`, and whose failures come first.
 _KEY_CHECKS = ("called", "calls", "last-run", "spawned", "release", "duck-broken", "duck-clean")
 # The checks whose reason the summary shows when they are `unknown`. Other unknown checks are only named.
-_EXPLAINED_IF_UNKNOWN = {*_KEY_CHECKS, "exists"} - {"last-run"}
+_EXPLAINED_IF_UNKNOWN = {*_KEY_CHECKS, "exists", "factcheck"} - {"last-run"}
 
 
 class _Summary(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from rolegen.audit import called, gate, model, verdicts
+from rolegen.audit import called, factcheck, gate, model, verdicts
 from rolegen.audit.activity import Activity, Week
 from rolegen.audit.model import Check
 from rolegen.audit.static import StaticChecks
@@ -56,6 +56,7 @@ def audit(project: Project, options: Options) -> Audit:
         checks += called.called_checks(activity, static, client, verifiers)
     if project.spec:
         checks += gate.gate_checks(project.spec, project.history, options.since)
+    checks += factcheck.factcheck_checks(project)
 
     real_client_checks: list[Check] = []
     if options.live:

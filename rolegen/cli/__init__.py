@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rolegen import __version__
-from rolegen.cli import audit, eject, gate, importing, init, lint, listing, render, rules, sharing, verify
+from rolegen.cli import audit, eject, factcheck, gate, importing, init, lint, listing, render, rules, sharing, verify
 from rolegen.cli.common import EXIT_REFUSED, Directory, print_findings
 from rolegen.cli.sections import SectionedGroup
 from rolegen.core.cache import Cache
@@ -24,6 +24,7 @@ app.command(rich_help_panel=_FIRST_STEPS)(render.render)
 
 app.add_typer(gate.app, name="gate", rich_help_panel=_DAILY_USE)
 app.command(rich_help_panel=_DAILY_USE)(audit.audit)
+app.command(rich_help_panel=_DAILY_USE)(factcheck.factcheck)
 app.command("list", rich_help_panel=_DAILY_USE)(listing.list_roles)
 app.command(rich_help_panel=_DAILY_USE)(rules.explain)
 

@@ -15,6 +15,8 @@ from rolegen.core.findings import Refusal, plural, refusal
 if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
 
+Format = Annotated[Literal["text", "json", "sarif", "github"], typer.Option(help="The output format.")]
+
 
 def _rule_ids(values: list[str] | None) -> list[str]:
     return [name.strip() for value in values or () for name in value.split(",") if name.strip()]
@@ -22,7 +24,7 @@ def _rule_ids(values: list[str] | None) -> list[str]:
 
 def lint(
     paths: Annotated[list[Path] | None, typer.Argument(help="Files or folders. Default: the project.")] = None,
-    format: Annotated[Literal["text", "json", "sarif", "github"], typer.Option(help="The output format.")] = "text",
+    format: Format = "text",
     select: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Run only these lint rules.")] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="RULES", help="Skip these lint rules.")] = None,
     fail_on: Annotated[
@@ -55,8 +57,6 @@ def lint(
 
     It checks hand-written role files and rolegen.yaml, and needs no setup. `rolegen rules` lists the checks.
     """
-    from rolegen.lint.baseline import default_file
-
     paths = paths or []
     if write_baseline and baseline is None and paths and paths[0].suffix == ".json":
         baseline = paths.pop(0)  # `--write-baseline FILE.json`
@@ -76,12 +76,9 @@ def lint(
         outcome, fixed = fix_all(outcome, unsafe_fixes, run)
         for path in fixed:
             say(f"fixed {path}", sys.stderr)
-    if file := baseline or default_file(workspace(), write_baseline):
-        _use_baseline(outcome, file, write_baseline)
+    use_baseline(outcome, baseline, write_baseline)
     with_notes = notes or bool(select) or (fail_on or outcome.fail_on) == "note"
-    print(_report(outcome, format, with_notes))
-    for skipped in outcome.skipped:
-        say(f"not checked: {skipped}", sys.stderr)
+    print_outcome(outcome, format, with_notes)
     if fail_on != "never":
         outcome.fail_on = fail_on or outcome.fail_on
         raise typer.Exit(EXIT_FINDINGS if outcome.fails() else 0)
@@ -104,15 +101,18 @@ def _run(paths: list[Path], select: list[str], ignore: list[str], since: str | N
         errors = [rebased(each, refused.root or start.root, start.root) for each in refused.findings if each.place.path]
         if errors and format != "text":
             findings = [each._replace(rule=each.rule or "invalid-spec", severity="error") for each in errors]
-            print(_report(engine.Outcome(start.root, findings), format, with_notes=True))
+            print_outcome(engine.Outcome(start.root, findings), format, with_notes=True)
         raise
     return outcome
 
 
-def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
+def use_baseline(outcome: "Outcome", file: Path | None = None, write: bool = False) -> None:
     """Remove the baseline's findings from `outcome`. With `write`, first save all of them in the baseline."""
-    from rolegen.lint.baseline import Baseline
+    from rolegen.lint.baseline import Baseline, default_file
 
+    file = file or default_file(workspace(), write)
+    if file is None:
+        return
     baseline = Baseline(workspace(), file)
     if write:
         baseline.write(outcome.findings, kept=baseline.unchecked_entries(outcome))
@@ -120,11 +120,13 @@ def _use_baseline(outcome: "Outcome", file: Path, write: bool) -> None:
     baseline.subtract_from(outcome)
 
 
-def _report(outcome: "Outcome", format: str, with_notes: bool) -> str:
+def print_outcome(outcome: "Outcome", format: str, with_notes: bool) -> None:
     from rolegen.lint.reporters import github, json, sarif, text
 
     formatters = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
     if format in ("sarif", "github"):  # code hosts expect paths relative to the repository's root
         top = workspace().repository_root or outcome.start
         outcome.findings = [rebased(finding, outcome.start, top) for finding in outcome.findings]
-    return formatters[format](outcome) if format in formatters else text.as_text(outcome, paint(), with_notes)
+    print(formatters[format](outcome) if format in formatters else text.as_text(outcome, paint(), with_notes))
+    for skipped in outcome.skipped:
+        say(f"not checked: {skipped}", sys.stderr)

@@ -2,15 +2,27 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.script import Request, Script
 from rolegen.core.jsonedit import without_comments
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
+
+
+class Command(NamedTuple):
+    """A command line, and the environment variables to add for it."""
+
+    arguments: list[str]
+    variables: Mapping[str, str] = MappingProxyType({})
+
+
+def model_option(model: str | None) -> list[str]:
+    return [f"--model={model}"] if model else []
 
 
 class Driver(Protocol):
@@ -38,6 +50,9 @@ class Driver(Protocol):
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         """Return the command that runs one role directly, with its own prompt and model."""
+
+    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
+        """Return the command for an agent that can only read and search. This may change the copy's settings."""
 
     def respond(self, script: Script, root: Path, request: Request) -> Sequence[dict[str, Any] | str]:
         """Return the server-sent events that answer one request to the model."""

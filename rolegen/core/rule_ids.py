@@ -3,6 +3,7 @@
 BROKEN_REFERENCE = "broken-reference"
 CHECKLIST_COPY = "checklist-copy"
 CHECKLIST_DRIFT = "checklist-drift"
+CONTRADICTED_CLAIM = "contradicted-claim"
 DELEGATION_DISABLED = "delegation-disabled"
 DUPLICATE_NAME = "duplicate-name"
 FRAGILE_HEADER = "fragile-header"

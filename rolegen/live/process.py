@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 
 _MAX_PARALLEL_JOBS = 4
 _MAX_REASON_LENGTH = 200
+_POLL_SECONDS = 0.1
 _COULD_NOT_START = 127  # The exit code that a shell gives for a command that is not found.
 
 _running: set["subprocess.Popen[bytes]"] = set()
@@ -77,12 +79,39 @@ def _kill_tree(process: "subprocess.Popen[bytes]") -> None:
         os.killpg(process.pid, signal.SIGKILL)
 
 
-def run(command: Sequence[str], cwd: Path, env: Mapping[str, str] | None, timeout: float, stdin: str = "") -> Finished:
+def _wait(process: "subprocess.Popen[bytes]", timeout: float, is_over: Callable[[], object] | None) -> int | None:
+    """Return the exit code, 0 once `is_over` returns true, or None after the timeout."""
+    deadline = time.monotonic() + timeout
+    while True:
+        remaining = max(deadline - time.monotonic(), 0)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.wait(min(remaining, _POLL_SECONDS) if is_over else remaining)
+        if is_over and is_over():
+            return 0
+        if time.monotonic() >= deadline:
+            return None
+
+
+def run(
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str] | None,
+    timeout: float,
+    stdin: str = "",
+    until: Callable[[str], object] | None = None,
+) -> Finished:
     """Run a command until it exits or times out. With `env` None, it inherits the environment.
+
+    If `until` returns true for the output so far, the command is stopped, and its exit code is given as 0.
 
     Input and output use temporary files. With pipes, a child process that kept one open would block this function.
     """
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with (
+        tempfile.TemporaryDirectory(prefix="rolegen-run-", ignore_cleanup_errors=True) as folder,
+        open(Path(folder, "in"), "w+b") as source,
+        open(Path(folder, "out"), "w+b") as out,
+        open(Path(folder, "err"), "w+b") as err,
+    ):
         source.write(stdin.encode("utf-8", "replace"))
         source.seek(0)
         try:
@@ -94,8 +123,8 @@ def run(command: Sequence[str], cwd: Path, env: Mapping[str, str] | None, timeou
         _running.add(process)
         code = None
         try:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                code = process.wait(0 if _stopping.is_set() else timeout)
+            is_over = (lambda: until(text_of(Path(out.name).read_bytes()))) if until else None
+            code = _wait(process, 0 if _stopping.is_set() else timeout, is_over)
         finally:
             _kill_tree(process)
             process.wait()

@@ -40,21 +40,27 @@ def _copy(source: Path, target: Path, link_target: Path) -> None:
 
 
 @contextmanager
-def scratch_copy(root: Path) -> Iterator[Path]:
+def scratch_copy(root: Path, for_reading: bool = False) -> Iterator[Path]:
     """Yield the root of a copy of the project, in a new git repository, and delete the copy afterwards.
 
     It has rolegen's and the clients' folders, and up to `_MAX_FILES` project files, those nearest the root first.
+    A copy `for_reading` has every file that git does not ignore, except links to files outside the project.
     """
     workspace = Workspace(root)
-    config_files = [path for folder in _CONFIG_FOLDERS for path in workspace.walk(folder)]
-    project_files = sorted(workspace.visible_files(), key=lambda path: path.count("/"))[:_MAX_FILES]
+    if for_reading:
+        top = workspace.repository_root or root
+        paths = [path for path in workspace.visible_files() if workspace.resolve(path).is_relative_to(top)]
+    else:
+        paths = [path for folder in _CONFIG_FOLDERS for path in workspace.walk(folder)]
+        paths += sorted(workspace.visible_files(), key=lambda path: path.count("/"))[:_MAX_FILES]
     with tempfile.TemporaryDirectory(prefix="rolegen-", ignore_cleanup_errors=True) as folder:
         base = Path(folder).resolve()
         copy = base / "project"
         copy.mkdir()
-        for number, path in enumerate(dict.fromkeys(config_files + project_files)):
+        for number, path in enumerate(dict.fromkeys(paths)):
             if not path.startswith(_EXCLUDED):
-                _copy(root / path, copy / path, base / "linked" / str(number))
+                source = workspace.resolve(path) if for_reading else root / path
+                _copy(source, copy / path, base / "linked" / str(number))
         git(copy, "init", "-q", "--template=")
         yield copy
 

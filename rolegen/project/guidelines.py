@@ -84,10 +84,12 @@ class Guidelines:
                 paths.add(path)
         for path in sorted(paths, key=lambda path: (path.count("/"), path)):
             self._add(path, is_primary=True)
-        primary = list(self.sources.values())
+        self.primary = set(self.sources)
+        self._add_linked_documents(list(self.sources.values()))
+        self.for_all_roles = set(self.sources)
+        """The primary guidelines, and the documents that they refer to."""
         for role in roles:
             self._add_documents_of_role(role)
-        self._add_linked_documents(primary)
 
     def _add_linked_documents(self, primary: list[Source]) -> None:
         """Add the documents that the primary guidelines refer to, except records of past work such as a changelog."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.claude import read, settings
-from rolegen.clients.driver import keep_json_keys, remove_header_key
+from rolegen.clients.driver import Command, keep_json_keys, model_option, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 
 # The options for a non-interactive run that starts no MCP server and saves no session.
@@ -43,13 +43,14 @@ class Claude:
 
     def reading_command(self, program: str, model: str | None) -> list[str]:
         # The project's settings are not loaded, because their hooks would run commands that the project chose.
-        options = ["--setting-sources", "user", "--tools", "Read,Grep,Glob"]
-        if model:
-            options.append(f"--model={model}")
+        options = ["--setting-sources", "user", "--tools", "Read,Grep,Glob", *model_option(model)]
         return [program, *_HEADLESS_OPTIONS, *options]
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         return [*self.scripted_command(program), f"--agent={role.name}"]
+
+    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
+        return Command(self.reading_command(program, model))
 
     def offers(self, text: str, role: str) -> bool:
         # Matches `- NAME: DESCRIPTION (Tools: `, where the description may have several lines.

@@ -15,7 +15,8 @@ import tomlkit
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.codex.settings import FILE
-from rolegen.clients.driver import edit_file
+from rolegen.clients.config import parse_toml, table
+from rolegen.clients.driver import Command, edit_file, model_option
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 from rolegen.core.workspace import Workspace
 
@@ -35,6 +36,21 @@ _EXTERNAL_KEYS = (
     "plugins",
     "profile",
 )
+# What a reader does not get: the web, subagents, apps, plugins, and AGENTS.md as instructions.
+_READER_SETTINGS = (
+    'web_search="disabled"',
+    "agents.enabled=false",
+    "features.apps=false",
+    "features.plugins=false",
+    "project_doc_max_bytes=0",
+)
+
+
+def _own_mcp_servers() -> list[str]:
+    """Return the names of the MCP servers in the user's own settings."""
+    home = Workspace(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"))
+    source = home.try_read("config.toml")
+    return list(table(parse_toml(source), "mcp_servers")) if source else []
 
 
 def _without_external_keys(path: str, text: str) -> str:
@@ -90,8 +106,7 @@ class Codex:
         ]
 
     def reading_command(self, program: str, model: str | None) -> list[str]:
-        model_option = [f"--model={model}"] if model else []
-        return [program, *_EXEC, "-s", "read-only", *model_option, "-"]
+        return [program, *_EXEC, "-s", "read-only", *model_option(model), "-"]
 
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         overrides = []
@@ -99,6 +114,12 @@ class Codex:
             if key in role.values:
                 overrides += ["-c", f"{key}={tomlkit.string(role.values[key]).as_string()}"]
         return [program, *_EXEC, "-s", "workspace-write", *overrides, "-"]
+
+    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
+        # The copy is not trusted, so its own settings and hooks are not loaded.
+        settings = [*_READER_SETTINGS, *(f"mcp_servers.{name}.enabled=false" for name in _own_mcp_servers())]
+        options = [part for setting in settings for part in ("-c", setting)]
+        return Command([program, *_EXEC, "-s", "read-only", *options, *model_option(model), "-"])
 
     def offers(self, text: str, role: str) -> bool:
         # Matches the line `NAME: {`.

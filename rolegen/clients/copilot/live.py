@@ -6,7 +6,7 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import remove_header_key
+from rolegen.clients.driver import Command, model_option, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
 
@@ -36,6 +36,10 @@ class Copilot:
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         # `--trust-folder` is omitted so that no hook runs, because the guard would treat this role as the main agent.
         return [program, "--silent", "--allow-all-tools", f"--agent={role.name}"]
+
+    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
+        options = ("--disallow-temp-dir", "--disable-builtin-mcps", "--no-custom-instructions")
+        return Command([program, "--silent", *options, "--available-tools=view,grep,rg,glob", *model_option(model)])
 
     def offers(self, text: str, role: str) -> bool:
         # Matches a line that starts with `- **NAME**: `.

@@ -7,8 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import keep_json_keys, remove_header_key
+from rolegen.clients.driver import Command, keep_json_keys, model_option, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
+
+_READER_POLICY = """\
+[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 900
+
+[[rule]]
+toolName = ["read_file", "grep_search", "glob", "list_directory"]
+decision = "allow"
+priority = 950
+"""
 
 
 class Gemini:
@@ -47,14 +59,19 @@ class Gemini:
         # A role cannot be started directly, so the main agent is given the role's prompt.
         # With `--skip-trust`, Gemini CLI does not load the guard.
         model = role.values.get("model", "inherit")
-        model_option = [] if model == "inherit" else [f"--model={model}"]
         return [
             program,
             "--skip-trust",
             "--approval-mode=auto_edit",
-            *model_option,
+            *model_option(None if model == "inherit" else model),
             f"--prompt=Your role:\n\n{role.prompt.text}",
         ]
+
+    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
+        self.remove_external_settings(root)
+        policy = root.parent / "reader-policy.toml"
+        policy.write_text(_READER_POLICY, "utf-8")
+        return Command([program, "--skip-trust", f"--policy={policy}", *model_option(model)])
 
     def offers(self, text: str, role: str) -> bool:
         # Matches a line that starts with `- NAME -> ` or `<name>NAME</name>`.

@@ -7,7 +7,7 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import edit_file, keep_json_keys
+from rolegen.clients.driver import Command, edit_file, keep_json_keys, model_option
 from rolegen.clients.opencode import settings
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
@@ -47,8 +47,13 @@ class OpenCode:
     def role_command(self, program: str, role: RoleFile) -> list[str]:
         # A role cannot be started directly, so the main agent is given the role's prompt.
         # With `--pure`, OpenCode does not load the guard.
-        model_option = [f"--model={role.values['model']}"] if "model" in role.values else []
-        return [*self.scripted_command(program), "--pure", *model_option, f"Your role:\n\n{role.prompt.text}"]
+        model = model_option(role.values.get("model"))
+        return [*self.scripted_command(program), "--pure", *model, f"Your role:\n\n{role.prompt.text}"]
+
+    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
+        permission = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
+        variables = {"OPENCODE_PERMISSION": json.dumps(permission), "OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
+        return Command([*self.scripted_command(program), "--pure", *model_option(model)], variables)
 
     def offers(self, text: str, role: str) -> bool:
         # Matches a line that starts with `- NAME: `.

@@ -7,7 +7,7 @@ from rolegen.lint.stale.model import Evidence, Missing
 from rolegen.project.codebase import Codebase
 
 # A name that starts a code span, in snake_case, camelCase or PascalCase. One word alone is too often plain English.
-_NAME = re.compile(
+NAME = re.compile(
     r"(?<=`)(?=\w{7})[A-Za-z](?:[A-Za-z\d]*+(?:_[A-Za-z\d]++)++|[a-z\d]++(?:[A-Z][a-z\d]++)++)(?=[`(<]|\.\w+[(`])",
     re.ASCII,
 )
@@ -29,7 +29,7 @@ def _defines(data: bytes, name: str) -> bool:
 
 
 def resolve(evidence: Evidence) -> Iterator[Missing]:
-    references = [reference for reference, _ in evidence.references(_NAME)]
+    references = [reference for reference, _ in evidence.references(NAME)]
     if not references or not evidence.history.revisions:
         return
     code = Codebase(evidence.project)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 _SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "protocol.allow=never")
 _CONFIG_OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
 # Inside a git hook, these would make git use the hook's repository instead of the given folder.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
 class GitError(Exception):
@@ -20,7 +20,7 @@ def run_git(
     root: str | os.PathLike[str], *args: str, stdin: bytes = b"", timeout: float = 30, index: str | None = None
 ) -> bytes:
     """Return the command's output, or raise `GitError`. `index` is an index file to use in place of the usual one."""
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    env = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     env.update(GIT_OPTIONAL_LOCKS="0", GIT_NO_LAZY_FETCH="1", GIT_TERMINAL_PROMPT="0")
     if index:
         env["GIT_INDEX_FILE"] = index

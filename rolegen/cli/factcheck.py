@@ -1,0 +1,134 @@
+"""`rolegen factcheck`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rolegen.cli.common import EXIT_FINDINGS, EXIT_REFUSED, Directory, Targets, client_names, say, workspace
+from rolegen.cli.lint import Format, print_outcome, use_baseline
+from rolegen.core.findings import plural, refusal
+
+if TYPE_CHECKING:
+    from rolegen.factcheck.run import FactCheck
+    from rolegen.project.model import Project
+
+_CHARS_PER_TOKEN = 4
+
+
+def factcheck(
+    roles: Annotated[list[str] | None, typer.Argument(help="The roles to read. Default: those that are due.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Read every role, even if nothing has changed.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be read, and spend nothing.")] = False,
+    target: Targets = None,
+    model: Annotated[str | None, typer.Option(help="The model to use. Default: the client's own choice.")] = None,
+    timeout: Annotated[float, typer.Option(min=0, help="The time limit for one run of the client, in seconds.")] = 1200,
+    brief: Annotated[bool, typer.Option("--brief", help="Print the brief, to give to an agent yourself.")] = False,
+    part: Annotated[int | None, typer.Option(min=1, help="With --brief, print only this part.")] = None,
+    answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check and store the reply to a brief. `-` is standard input.")
+    ] = None,
+    dismiss: Annotated[str | None, typer.Option(metavar="ID", help="Reject a finding. It needs --reason.")] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why the finding is wrong.", show_default=False)] = "",
+    format: Format = "text",
+    directory: Directory = None,
+) -> None:
+    """Have your own coding agent find statements in roles that the code or the guidelines contradict.
+
+    This spends tokens. rolegen checks the evidence of each finding, and stores it in .rolegen/factcheck/. Commit that
+    folder, and `rolegen lint` reports the findings from then on without a model.
+    """
+    from rolegen.factcheck import run
+    from rolegen.project.discover import discover
+
+    if sum(map(bool, (dry_run, brief, answers, dismiss))) > 1:
+        raise refusal("--dry-run, --brief, --answers and --dismiss exclude each other", "use one of them")
+    project = discover([], workspace())[0]
+    if dismiss:
+        if not reason.strip():
+            raise refusal("--dismiss needs a reason", 'add --reason "…"')
+        run.dismiss(project, dismiss, reason.strip())
+        say("Dismissed. Commit .rolegen/factcheck/.")
+        return
+    check = run.FactCheck(project, roles or [], everything or bool(answers))
+    if brief:
+        _print_brief(check, part)
+    elif dry_run:
+        for name, why in check.reasons.items():
+            say(f"{name}: {why}")
+        say(f"Would read {_size(check)}." if check.reasons else "No role is due.")
+    elif answers:
+        check.take_reply(_read_answers(answers))
+        _finish(check, format, is_complete=bool(check.finished) and not check.still_due())
+    else:
+        _ask_client(project, check, client_names(target), model, timeout)
+        _finish(check, format, is_complete=check.finished >= check.reasons.keys())
+
+
+def _size(check: "FactCheck") -> str:
+    parts = range(len(check.brief.parts))
+    tokens = sum(len(check.brief.text(number)) for number in parts) // _CHARS_PER_TOKEN
+    return f"{plural(len(check.reasons), 'role')} in {plural(len(parts), 'run')}, with about {tokens:,} tokens of brief"
+
+
+def _print_brief(check: "FactCheck", part: int | None) -> None:
+    count = len(check.brief.parts)
+    if not count:
+        say("No role is due. Name a role, or use --all.", sys.stderr)
+        return
+    if part and part > count:
+        raise refusal(f"the brief has only {plural(count, 'part')}", "leave out --part")
+    print("\n".join(check.brief.text(number) for number in ([part - 1] if part else range(count))), end="")
+    if count > 1 and not part:
+        say(f"The brief has {count} parts. Give each to a new conversation; --part N prints one.", sys.stderr)
+
+
+def _read_answers(file: Path) -> str:
+    from rolegen.core.source import MAX_BYTES, text_of, to_lf
+
+    data = sys.stdin.buffer.read(MAX_BYTES) if str(file) == "-" else workspace().read_bytes(str(file), MAX_BYTES)
+    return to_lf(text_of(data))
+
+
+def _ask_client(project: "Project", check: "FactCheck", targets: list[str], model: str | None, timeout: float) -> None:
+    from rolegen.live.own_client import first_installed
+    from rolegen.live.scripted import DRIVERS
+    from rolegen.project.roles import clients_of
+
+    if not check.reasons:
+        say("No role is due.", sys.stderr)
+        return
+    candidates = targets or [*(name for role in project.roles for name in clients_of(role)), *DRIVERS]
+    client = first_installed(dict.fromkeys(candidates))
+    if client is None:
+        hint = f"install one of {', '.join(DRIVERS)}, or give `--brief` to any agent and its reply to `--answers`"
+        raise refusal(f"rolegen cannot run {' or '.join(targets) or 'any client'} here", hint)
+    say(f"Reading {_size(check)}, on your own {client.name}. This spends tokens.", sys.stderr)
+    check.ask(client, model, timeout, lambda line: say(line, sys.stderr))
+
+
+def _finish(check: "FactCheck", format: str, is_complete: bool) -> None:
+    """Print what was read and the stored findings, and exit as lint does. An incomplete reading never exits 0."""
+    from rolegen.core import rule_ids
+    from rolegen.lint import engine
+
+    for problem in check.problems:
+        say(problem, sys.stderr)
+    if check.reasons:
+        findings = f"{plural(check.kept, 'finding')} kept, {check.dropped} dropped"
+        say(f"{plural(len(check.finished), 'role')} read to the end; {findings}.", sys.stderr)
+    outcome = engine.lint(workspace(), [], [rule_ids.CONTRADICTED_CLAIM])
+    use_baseline(outcome)
+    if unread := check.still_due():
+        outcome.skipped.append(f"these roles are still due: {', '.join(unread)}")
+    if is_complete or outcome.findings or format != "text":
+        print_outcome(outcome, format, with_notes=True)
+    if not is_complete:
+        say(
+            "The fact check is incomplete: a reply is missing, cut off, or has only findings that were dropped.",
+            sys.stderr,
+        )
+    if outcome.fails():
+        raise typer.Exit(EXIT_FINDINGS)
+    raise typer.Exit(0 if is_complete else EXIT_REFUSED)

@@ -1,0 +1,1 @@
+"""`rolegen factcheck`: have the user's own coding agent compare roles with the repository, and check its reply."""
