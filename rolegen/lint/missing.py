@@ -42,6 +42,7 @@ def _finding(group: list[Missing]) -> Finding:
         related=tuple(related),
         fix=Fix(edits[0], safe=False, more=tuple(edits[1:])) if edits else None,
         subject=first.subject,
+        mistake=first.cause,
     )
 
 

@@ -63,10 +63,17 @@ class Provenance:
                 paths_by_name.setdefault(_stem(path), set()).add(path)
         for file in self._project.files:
             paths_by_name.setdefault(file.name, set()).add(file.source.path)
+        deleted_roles: dict[Commit, list[str]] = {}
+        for path, deletion in history.deleted_files.items():
+            if "agents/" in path:
+                deleted_roles.setdefault(deletion.commit, []).append(path)
         found = {}
         for role in self._project.roles:
             paths = {source.path for source in role.sources}.union(paths_by_name.get(role.name, ()))
             paths.update(paths_by_name.get(_stem(role.source.path), ()))
+            # A role that was renamed was added by the commit that deleted its earlier file.
+            added = [history.revisions[path][-1].commit for path in paths if path in history.revisions]
+            paths.update(path for commit in added for path in deleted_roles.get(commit, ()))
             found[role] = [history.revisions[path] for path in paths if path in history.revisions]
         revisions = [revision for files in found.values() for changes in files for revision in changes]
         history.preload(blob for revision in revisions for blob in (revision.before, revision.after))

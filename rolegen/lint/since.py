@@ -3,12 +3,14 @@
 from collections import Counter
 from pathlib import Path
 
+from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.stored import StoredWorkspace
 from rolegen.core.workspace import Workspace
 from rolegen.lint import engine
 from rolegen.lint.engine import Outcome
 from rolegen.project.versions import Versions, git_errors_refused
+from rolegen.runtime.kernel.git import git_paths
 
 
 def subtract_base(outcome: Outcome, start: Workspace, since: str, paths: list[Path]) -> None:
@@ -17,12 +19,8 @@ def subtract_base(outcome: Outcome, start: Workspace, since: str, paths: list[Pa
         bases = Versions(start, since).bases
         for commit in bases if outcome.findings else ():
             base = StoredWorkspace.of_commit(start.root, start.repository_root or start.root, commit)
-            earlier = Counter(map(_identity, _findings_in(base, paths, {found.rule for found in outcome.findings})))
-            remaining = []
-            for found in outcome.findings:
-                earlier[_identity(found)] -= 1
-                if earlier[_identity(found)] < 0:
-                    remaining.append(found)
+            earlier = _findings_in(base, paths, {found.rule for found in outcome.findings})
+            remaining = _new_findings(outcome.findings, earlier, _renames_since(start, commit))
             outcome.already_there += len(outcome.findings) - len(remaining)
             outcome.findings = remaining
 
@@ -35,6 +33,31 @@ def _findings_in(base: Workspace, paths: list[Path], rules: set[str]) -> list[Fi
         return []
 
 
-def _identity(found: Finding) -> tuple[object, ...]:
-    """Return what stays the same when a finding's lines move, or its role's file is renamed."""
-    return found.rule, found.role or found.place.path, found.subject or found.message, found.severity == "note"
+def _new_findings(findings: list[Finding], earlier: list[Finding], renames: dict[str, str]) -> list[Finding]:
+    """Return the findings that no earlier one accounts for. Each earlier finding accounts for one."""
+    names_now = {found.place.path: found.role for found in findings}
+    unused: Counter[object] = Counter()
+    for found in earlier:
+        path = renames.get(found.place.path, found.place.path)
+        role = names_now.get(path) if path != found.place.path else found.role
+        unused[role or path, _identity(found)] += 1
+    new = []
+    for found in findings:
+        key = (found.role or found.place.path, _identity(found))
+        unused[key] -= 1
+        if unused[key] < 0:
+            new.append(found)
+    return new
+
+
+def _renames_since(start: Workspace, commit: str) -> dict[str, str]:
+    """Return the new path of each file that was renamed, by its old path."""
+    options = ("-z", "-M", "--name-status", "--diff-filter=R", "--relative")
+    fields = git_paths(start.root, "diff-index", *options, commit, "--") or []
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def _identity(found: Finding) -> tuple[str, str, bool]:
+    """Return what stays the same when a finding's lines move, or its role is renamed."""
+    message = "" if found.rule == rule_ids.TITLE_DESCRIPTION else found.message.replace(f"`{found.role}`", "")
+    return found.rule, found.subject or message, found.severity == "note"

@@ -30,7 +30,8 @@ def _comments(source: Source) -> Iterator[tuple[int, str]]:
         if found := _COMMENT.search(comment.text):
             yield comment.line + 1, found[1]
     for index, line, kind in scan(source.lines):
-        if kind == "text" and "rolegen:" in line and (found := _HTML_COMMENT.match(line[:1000])):
+        is_sample = kind != "text" or (source.path.endswith(".md") and line.startswith(("    ", "\t")))
+        if not is_sample and "rolegen:" in line and (found := _HTML_COMMENT.match(line[:1000])):
             yield index + 1, found[1]
 
 

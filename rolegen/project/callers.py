@@ -58,7 +58,7 @@ class Callers:
         wanted = set(names_in(names.lower()))
         found: dict[str, list[str]] = {}
         for path, text in self._texts.items():
-            for word in wanted.intersection(names_in(text)):
+            for word in wanted.intersection(names_in(text.replace("@agent-", "@"))):
                 found.setdefault(word, []).append(path)
         return found
 
@@ -67,15 +67,14 @@ def _may_call(path: str) -> bool:
     if not path.endswith(_CALLER_ENDINGS):
         return is_guideline_file(path)
     is_in_project_folder = path.startswith(".") or _CALLER_FOLDERS.match(path) or "plugin" in path
-    return is_guideline_file(path) or bool(
-        is_in_project_folder and _CALLER_FOLDERS.search(path) and not is_archived(path)
-    )
+    is_caller = is_in_project_folder and _CALLER_FOLDERS.search(path) and not is_archived(path)
+    return bool(is_caller) or is_guideline_file(path) or (is_client_config(path) and path.endswith("/settings.json"))
 
 
 def _use_as_name(name: str) -> re.Pattern[str]:
     """Return a pattern for the name. An ordinary word such as `builder` must be marked as a name."""
     word = re.escape(name)
-    alone = rf"{word}(?<![\w-]{word})(?![\w-])"
+    alone = rf"{word}(?:(?<![\w-]{word})|(?<=@agent-{word}))(?![\w/-])"
     if re.search(r"\w[-_]\w", name):
         return re.compile(alone)
     after_mark = rf"(?:(?<=[`\"'*/:(|]{word})|(?<=[:|] {word})|(?<=agent {word}))(?! \w)"

@@ -52,6 +52,9 @@ class Codebase:
             if not names:
                 break
             data = workspace.try_bytes(path, _MAX_FILE_BYTES) or b""
+            if not data and not workspace.has_entry(path) and path not in self._history.deleted_files:
+                self._project.skipped.add("names in the code were not checked, because this is a sparse checkout")
+                return set()
             names -= names.intersection(identifiers_in(data))
             total_bytes += len(data)
             if total_bytes > _MAX_CURRENT_BYTES:

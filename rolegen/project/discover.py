@@ -89,7 +89,9 @@ def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
         if projects and globs.covers(projects[0].config.exclude, f"{prefix}{SPEC_NAMES[0]}"):
             continue
         root = top.root / prefix
-        if is_archived(prefix) and not any(path.is_relative_to(root) for path in named):
+        # `services/backup/` is more likely a part of the product than a backup.
+        is_backup = is_archived(prefix) and not prefix.endswith("/backup/")
+        if is_backup and not any(path.is_relative_to(root) for path in named):
             projects[0].skipped.add(f"{prefix} looks like a backup or an archive; name it to check its roles")
             continue
         loader = Loader(top.at(prefix), listing)
@@ -135,6 +137,8 @@ def _load(loader: Loader, named: list[str], has_nested: bool) -> Project:
     loose |= {path for name, path in found if not path.startswith(CLIENTS[name].layout.agents_dir + "/")}
     asked_for = {path for path in named if is_archived(f"{path}/") or is_archived(path)}
     loader.archived = {path for _, path in found if is_archived(path) and not is_within(path, asked_for)}
+    if len(loader.archived) == len(found):
+        loader.archived = set()
     project = loader.load(found, loose)
     if project.archived:
         count = plural(len(project.archived), "role file")

@@ -187,7 +187,11 @@ class History:
     def deleted_files(self) -> dict[str, Revision]:
         """The files that were deleted and still do not exist, each with the change that deleted it."""
         missing = (changes for path, changes in self.revisions.items() if not self.workspace.has_entry(path))
-        return {changes[0].path: self._deletion(changes) for changes in missing}
+        deletions = [self._deletion(changes) for changes in missing]
+        # A file that a sparse checkout leaves out is missing too, but git does not count it as changed.
+        uncommitted = [deletion.path for deletion in deletions if deletion.commit == WORKING_TREE]
+        left_out = set(uncommitted).difference(self.workspace.changed_files()) if uncommitted else set()
+        return {deletion.path: deletion for deletion in deletions if deletion.path not in left_out}
 
     def _deletion(self, changes: list[Revision]) -> Revision:
         """Return the change that deleted a file. The log does not show it if a merge left the file out."""

@@ -71,7 +71,7 @@ def is_client_config(path: str) -> bool:
 _ARCHIVED = re.compile(
     r"(?:^|/)[._]*(?:archived?|archives|backups?|bak|old|deprecated|retired|disabled)(?:[-_.]?\d[\d_.-]*)?/"
     r"|(?:[^/]\.|(?:agents|/\.\w+|^\.\w+)[-_])(?:backup|bak|old|orig)(?:[-_.]?\d[\d_.-]*)?/"
-    r"|(?:\.(?:backup|bak|old|orig)| copy(?: \d+)?)\.[a-z.]+$",
+    r"|(?:\.(?:backup|bak|old|orig)|[-_]old| copy(?: \d+)?| \(\d+\))\.[a-z.]+$",
     re.IGNORECASE,
 )
 

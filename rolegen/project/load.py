@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, blank_role
+from rolegen.core import rule_ids
 from rolegen.core.files import working_in
 from rolegen.core.findings import Refusal
 from rolegen.core.source import Excerpt, Source
@@ -115,6 +116,9 @@ class Loader:
             prompt_path = posixpath.normpath(posixpath.join(posixpath.dirname(path), role.prompt_file))
             if prompt := self.workspace.try_read(prompt_path):
                 role.prompt = Excerpt(prompt.text, prompt)
+            elif not role.prompt_file.startswith(("/", "~")):
+                message = f"the role's prompt is in `{prompt_path}`, which cannot be read"
+                role.defect(rule_ids.BROKEN_REFERENCE, source.find(role.prompt_file), message, "correct the path")
         return role
 
     def _is_generated(self, path: str) -> bool:

@@ -30,7 +30,10 @@ def published_roles(loader: Loader) -> list[RolePath]:
     found = []
     for path in loader.listing:
         start, agents_folder, _ = path.partition(f"{_AGENTS_FOLDER}/")
-        is_published = agents_folder and (not start or start in plugins) and not _NEVER_A_ROLE.search(path)
+        is_published = bool(agents_folder) and (not start or start in plugins) and not _NEVER_A_ROLE.search(path)
+        # With no manifest, `agents/` may also hold documents about the product's own agents.
+        if is_published and not start and not path.endswith(".agent.md"):
+            is_published = _has_header_key(loader.workspace.try_read(path), "name") or not path.endswith(".md")
         if is_published and path not in prompts and (client := _client_of(loader.workspace, path, False)):
             found.append(RolePath(client, path))
     return found
@@ -88,7 +91,11 @@ def _looks_like_role(workspace: Workspace, source: Source) -> bool:
 
     One of the two is enough if one of the three folders above the file is named `agents`.
     """
-    header_start = rf"\A\s*---\s*\n(?:(?!---).*\n){{0,{_MAX_HEADER_LINES}}}?"
-    has_keys = [re.search(f"{header_start}{key}:", source.text) for key in ("name", "description")]
+    has_keys = [_has_header_key(source, key) for key in ("name", "description")]
     is_near_agents = _AGENTS_FOLDER in (workspace.root / source.path).parts[-4:-1]
     return any(has_keys) if is_near_agents else all(has_keys)
+
+
+def _has_header_key(source: Source | None, key: str) -> bool:
+    pattern = rf"\A\s*---\s*\n(?:(?!---).*\n){{0,{_MAX_HEADER_LINES}}}?{key}:"
+    return source is not None and re.search(pattern, source.text) is not None

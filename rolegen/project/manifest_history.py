@@ -13,6 +13,7 @@ from rolegen.project.model import Project
 
 _MAX_MANIFESTS = 1000
 _MAX_CHANGES = 3000
+_UNPARSED_MANIFESTS = ("setup.cfg", "setup.py", "Pipfile", "environment.yml", "pnpm-workspace.yaml", ".in")
 _WORD = re.compile(r"[\w@./-]+(?::[\w.-]+)*")
 # The manifests that give a language's version without naming the language.
 _IMPLIED_WORDS = {".nvmrc": "node", ".python-version": "python", "requires-python": "python", "java": "java"}
@@ -43,7 +44,12 @@ class ManifestHistory:
             project.skipped.add(f"only {_MAX_MANIFESTS:,} of the {len(paths):,} manifests were read")
         self._unread = set(paths[_MAX_MANIFESTS:])
         self._sources = {path: project.workspace.try_read(path) for path in paths[:_MAX_MANIFESTS]}
-        self._unreadable: list[str] = []
+        self._unreadable = [
+            package_key(source.text)
+            for path in project.all_files
+            if path.endswith(_UNPARSED_MANIFESTS) and (source := project.workspace.try_read(path))
+        ]
+        """The text of each manifest that cannot be parsed."""
 
     @cached_property
     def current(self) -> dict[str, Manifest]:
@@ -53,14 +59,18 @@ class ManifestHistory:
             if manifest := source and read_manifest(path, source.text):
                 found[path] = manifest
             elif self._project.workspace.exists(path):
-                self._project.skipped.add(f"{path} cannot be read, so its scripts and dependencies were not checked")
-                self._unread.add(path)
-                self._unreadable.append(package_key(source.text) if source else "")
+                self._skip(path)
         return found
 
+    def _skip(self, path: str) -> None:
+        self._project.skipped.add(f"{path} cannot be read, so its scripts and dependencies were not checked")
+        self._unread.add(path)
+        if source := self._sources.get(path):
+            self._unreadable.append(package_key(source.text))
+
     def may_declare(self, name: str) -> bool:
-        """Return whether a manifest that cannot be parsed contains the name."""
-        return self.current is not None and any(package_key(name) in text for text in self._unreadable)
+        """Return whether a manifest that cannot be parsed contains the name. Call it after reading `current`."""
+        return any(package_key(name) in text for text in self._unreadable)
 
     def place_of(self, package: str, path: str) -> Place:
         """Return the place in a manifest where it gives a package's version."""
@@ -74,6 +84,9 @@ class ManifestHistory:
         for commit, path, old_text, new_text in self.removed_words.get(package_key(name), ()):
             before = read_manifest(path, old_text)
             after = read_manifest(path, new_text) if new_text else Manifest()
+            source = self._sources.get(path)
+            if source and not after and source.text == new_text:
+                self._skip(path)
             if before and after and has_it(before) and not has_it(after) and path not in self._unread:
                 return Removal(commit, path, before)
         return None

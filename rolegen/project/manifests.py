@@ -17,11 +17,12 @@ _AFTER_REQUIREMENT = re.compile(r"(?:^|\s)(?:#|--|\\$).*")
 _REQUIREMENTS_FILE = re.compile(r"(?:requirements[^/]*|requirements/[^/]+)\.(?:txt|in)$")
 # Captures `lint test` in `lint test: build`, but does not match the assignment `CC := gcc`.
 _MAKE_TARGETS = re.compile(r"^(\w[\w ./-]*?)\s*:(?!=)", re.MULTILINE)
-# An `include` line, or a target whose name is computed, such as `%.o: %.c` or `$(BIN): main.o`.
-_MAKE_UNLISTED_TARGETS = re.compile(r"^(?:-?include\b|[^\t#=\n]*[%$][^=\n]*:(?!=))", re.MULTILINE)
+# An `include` line, or a target whose name is computed, such as `test-%:` or `$(BIN): main.o`.
+_MAKE_UNLISTED_TARGETS = re.compile(r"^(?:-?include\b(?! +\.env)|[^\t#=\n]*(?:\$|%(?!\.))[^=\n]*:(?!=))", re.MULTILINE)
 # Captures `test` in `test *args:` and in `@test:`, and `t` in `alias t := test`.
 _JUST_RECIPE = re.compile(r"^(?:alias\s+(?=\S+\s*:=)|@?(?![^:\n]*:=))([A-Za-z_][\w-]*)[^:\n]*:", re.MULTILINE)
 _JUST_IMPORT = re.compile(r"^(?:import|mod)\b", re.MULTILINE)
+_GO_MODULE = re.compile(r"^(?:require)?[ \t]+(\S+/\S+) (v\S+)", re.MULTILINE)
 # Captures `3.3.4` in the Gradle line `id("org.springframework.boot") version "3.3.4"`.
 _SPRING_BOOT_VERSION = re.compile(r"""springframework\.boot["']\)?\s+version\s+["']([\d.]+)""")
 # Captures `21` in `JavaLanguageVersion.of(21)`, `sourceCompatibility = JavaVersion.VERSION_21` or `<java.version>21`.
@@ -42,10 +43,6 @@ class Manifest:
     """Whether there may be tasks that are not in `tasks`, for example because it includes another file."""
     packages: dict[str, str] = field(default_factory=dict)
     """Each version constraint as written, by `package_key`. A runtime such as `node` counts as a package."""
-
-    def may_run(self, task: str) -> bool:
-        """Return whether its runner may know the task. `yarn vitest` runs a package's program."""
-        return self.may_have_more_tasks or task in self.tasks or task in self.packages
 
 
 def package_key(name: str) -> str:
@@ -100,9 +97,18 @@ def _read_justfile(text: str) -> Manifest:
 
 
 def _read_go_mod(text: str) -> Manifest:
-    """Read the minimum version of Go. The required modules are not read."""
+    """Read the minimum version of Go, and the required modules."""
     version = re.search(r"^go ([\d.]+)", text, re.MULTILINE)
-    return Manifest(packages={"go": f">={version[1]}"} if version else {})
+    modules = {package_key(name): asked for name, asked in _GO_MODULE.findall(text)}
+    return Manifest(packages={"go": f">={version[1]}", **modules} if version else modules)
+
+
+def _read_cargo_toml(text: str) -> Manifest:
+    """Read the names of the dependencies."""
+    data = tomllib.loads(text)
+    parts = (data, table(data, "workspace"), *table(data, "target").values())
+    tables = (table(part, f"{kind}dependencies") for part in parts for kind in ("", "dev-", "build-"))
+    return Manifest(packages={package_key(name): "" for names in tables for name in names})
 
 
 def _read_gradle_or_maven(text: str) -> Manifest:
@@ -117,6 +123,7 @@ _READERS: dict[str, Callable[[str], Manifest]] = {
     "pyproject.toml": _read_pyproject,
     "requirements.txt": lambda text: Manifest(packages=_parse_requirements(text.splitlines())),
     "go.mod": _read_go_mod,
+    "cargo.toml": _read_cargo_toml,
     ".nvmrc": lambda text: Manifest(packages={"node": text.strip()}),
     ".python-version": lambda text: Manifest(packages={"python": text.strip()}),
     **dict.fromkeys(("makefile", "gnumakefile"), _read_makefile),

@@ -21,7 +21,7 @@ _CLAUSE_END = re.compile(r"[.;!?。](?:\s|$)")
 # Each pattern is matched against the sentence in lower case, with `§` for the mention and `¤` for other code and paths.
 # The line that introduces the sentence's list comes before it. The English ones include a few words of other languages.
 _EXAMPLE = Bilingual(
-    r"(?:\b(?:examples?|for~instance|such~as|samples?|hypothetical|imagine|suppose|ejemplos?|exemples?|exemplos?|beispiel)\b"
+    r"(?:\b(?:examples?(?!~(?:in|at)\b)|like~this|for~instance|such~as|samples?|hypothetical|imagine|suppose|ejemplos?|exemples?|exemplos?|beispiel)\b"
     r"|\blike~[¤§]|\bex(?:\.|~?:)|例|예시|예:)[^)]*§ | \blike~§ | [✅❌].*§",
     r"\b(?:например|пример|вроде|напр\.).*§",
 )
@@ -30,7 +30,7 @@ _GONE = r"""(?:deprecated|no~longer|formerly|former|previously|legacy|obsolete|r
 _OBSOLETE = Bilingual(
     rf"""§\W*(?:[\w¤]+\W+){{0,5}}?(?:{_GONE}|(?:does~not|doesn't|do~not|don't)~exist|used~to)\b(?!~[¤a]\b)
     | \b(?:{_GONE}(?!~(?:from|in|by|with|to)\b)|old|replaces|replacing|supersedes|used~to|(?:was|were)(?=~\W*§)
-        |(?:migrat|mov|switch)\w*~(?:away~)?(?:from|off))\b\W*(?:[\w¤]+\W+){{0,3}}§
+        |we~split|(?:migrat|mov|switch)\w*~(?:away~)?(?:from|off))\b\W*(?:[\w¤]+\W+){{0,3}}§
     | §\W*(?:→|->) | 削除 | 废弃 | 廃止 | 삭제 | 旧""",
     r"\b(?:устарел|удал[её]н|раньше|ранее|бывш|переименован|больше~не|стар(?:ый|ая|ое|ые|ого|ой)\b)",
 )
@@ -38,7 +38,7 @@ _OBSOLETE = Bilingual(
 _FORBIDDEN = Bilingual(
     r"""\b(?:never|not|don't|no|avoid|without|instead~of|rather~than|forbidden|banned|wrong|bad)\b
     (?:~(?:use|using|run|import|call|add|reference|restore|(?:re-?)?(?:create|introduce)|from|in|to|an?|the|any|old))*
-    \W*(?:¤\W+(?:or~|and~)?)*§""",
+    \W*(?:¤\W+(?:or~|and~)?)*§ | \b(?:flag|reject)~(?:[\w-]+~){0,3}\W*(?:¤\W+)*§""",
     r"\b(?:не(?:~(?:использу|запуска|вызыва)\w+)?|нельзя~\w+|вместо)\W*§",
 )
 _OPTIONAL = Bilingual(
@@ -47,7 +47,7 @@ _OPTIONAL = Bilingual(
     | 存在 | 있으면""",
     r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д)",
 )
-_ALTERNATIVE = Bilingual(r"§\W*or\b | \bor\W*§", r"§\W*или\b | \bили\W*§")
+_ALTERNATIVE = Bilingual(r"§\W*or\b | \bor\W*§ | §~?/~?¤ | ¤~?/~?§", r"§\W*или\b | \bили\W*§")
 # "Write tests for §" does not match.
 _CREATED = Bilingual(
     r"""\b(?:creat|generat|produc|scaffold|sav|writ|wrot|emit|export|append|stor|output|deliverable|artifact)\w*
@@ -57,10 +57,14 @@ _CREATED = Bilingual(
     | 作成 | 出力 | 保存 | 生成 | 创建 | 생성 | 작성 | 저장""",
     r"\b(?:созда|запиш|записыв|сохран|сгенерир|пиши).*§",
 )
+_ELSEWHERE = Bilingual(
+    r"\b(?:upstream|monorepo|(?:an)?other|sibling|parent|separate)~repo|\(monorepo", r"друг\w+~репозитор"
+)
 _DOUBTS = {
     "the text says that it is obsolete": _OBSOLETE,
     "the text may forbid it": _FORBIDDEN,
     "it may be an example": _EXAMPLE,
+    "it may be in another repository": _ELSEWHERE,
     "it may be optional": _OPTIONAL,
     "the role may create it": _CREATED,
 }

@@ -10,7 +10,7 @@ PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+(?:/|\.(?=[\w./]))[\w
 _POSITION = re.compile(r"::.*|:L?[\d-]+$")
 # A sign that a path is not one fixed file of the project: "*", "<name>", "$DIR", "taskN", "YYYY", "path/to", or a
 # start such as "/", "~" or "OUTPUT/".
-_NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|^[A-Z_]{3,}/")
+_NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|[-_/]name\.|^[A-Z_]{3,}/")
 
 
 class PathReference(NamedTuple):

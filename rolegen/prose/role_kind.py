@@ -14,7 +14,7 @@ _REVIEWER_NAME = Bilingual(
     r"(?<!p)review|verif|audit|validat|critic|judge|inspect|checker|gatekeeper|(?:^|[-_~])(?:qa|gate)$",
     r"провер|ревью|валидат|аудит|приемщ|приёмщ",
 )
-_PLANNER_NAME = Bilingual(r"\bplan(?:s|ner|ning)?\b|research|explor|investigat", r"планир|исследова")
+_PLANNER_NAME = Bilingual(r"\bplan(?:s|ner|ning)?\b|research|explor|investigat|^architect\b", r"планир|исследова")
 # "verifier", "task-verification", "quality-gate".
 _VERIFIER_NAME = Bilingual(
     r"verifier|(?:^|[-_~])verif(?:y|ication)$|gatekeeper|(?:^|[-_~])gate$", r"проверяющ|верификат"
@@ -47,7 +47,7 @@ _VERDICT = Bilingual(r"\bverdict", r"вердикт")
 # "The first line is verdict: …", which suggests that a program reads the verdict.
 _VERDICT_ON_FIRST_LINE = Bilingual(r"first~line\b.{0,40}\bverdict:", r"перв\w+~строк.{0,40}(?:verdict|вердикт):")
 _REPLY_FORM = Bilingual(
-    r"verdict|\b(?:output|format|template|report)\b|\bpass\w*\b.*\bfail", r"вердикт|формат|отч[её]т"
+    r"verdict|\b(?:output|format|template|report)\b|\b(?:end|finish|conclude)~with\b", r"вердикт|формат|отч[её]т"
 )
 # Common verdict values, in capitals.
 _VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:ED)?|ACCEPT(?:ED)?|LGTM|NO.GO|(?:UN

@@ -96,7 +96,8 @@ _READ_ONLY = Bilingual(
 # A word that makes such a statement conditional: "unless", "by default".
 _EXCEPTION = Bilingual(r"\b(?:unless|except|by~default|until|without|if)\b", r"\b(?:кроме|если|без|пока)\b")
 _DESTINATION = Bilingual(
-    r"\b(?:writ(?:e|es|ing|ten)|sav(?:e|es|ed)|(?:creat|updat|produc|stor|generat)es?|append|output|persist)\b.*(?:§|:$)",
+    r"\b(?:writ(?:e|es|ing|ten)|sav(?:e|es|ed)|(?:creat|updat|produc|stor|generat)es?|append|output|persist)\b"
+    r".*(?:§|:$|\bto~(?:the|an?)~(?:\S+~)?(?:path|file|folder|directory)\b)",
     rf"\b{_RU_WRITE}.*(?:§|:$)",
 )
 _SCOPE_HEADING = Bilingual(r"\b(?:scope|ownership|outputs?|deliverables?|artifacts?)\b", r"\b(?:зон|результат)")
@@ -165,10 +166,12 @@ def hints_at_destination(prompt: list[Sentence]) -> bool:
     """Return whether a path follows a verb of writing or a heading about the role's scope. It may be a zone."""
     for sentence in prompt:
         has_path = sentence.paths or any(item.paths for item in sentence.items)
-        verb = _DESTINATION.search(sentence.shape) if has_path else None
-        if verb and not _ENDS_WITH_NEGATION.search(sentence.shape[: verb.start()]):
+        verb = _DESTINATION.search(sentence.shape) if has_path or _PLACE_CUES.search(sentence.shape) else None
+        names_place = verb and (has_path or not verb[0].endswith(":"))
+        if verb and names_place and not _ENDS_WITH_NEGATION.search(sentence.shape[: verb.start()]):
             return True
-        if sentence.paths and _SCOPE_HEADING.search(sentence.heading):
+        is_about_reading = sentence.lead and "review" in sentence.lead.shape
+        if sentence.paths and _SCOPE_HEADING.search(sentence.heading) and not is_about_reading:
             return True
     return False
 

@@ -25,6 +25,8 @@ def severities(project, rule):
         ("builder", "AGENTS.md", "Hand features to the builder agent.", "note"),
         ("builder", "AGENTS.md", "We use the builder pattern.", "warning"),
         ("log-reader", "AGENTS.md", "Call log-reader-v2.", "warning"),
+        ("log-reader", "AGENTS.md", "| Logs | @agent-log-reader |", "note"),
+        ("log-reader", "AGENTS.md", "See `services/log-reader/main.go`.", "warning"),
         ("log-reader", "README.md", "Our roles: `log-reader`.", "warning"),
         ("verifier", "README.md", "", "warning"),
     ],

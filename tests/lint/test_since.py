@@ -6,7 +6,7 @@ from support.rules import WHEN
 @pytest.fixture
 def branch(project):
     """A project whose role `old` has a title, on a branch that started at `main`."""
-    project.role("old", description="Log reader")
+    project.role("old", "Find the first error.\n" * 9, description="Log reader")
     project.role(body="Check `lib/cart.py` and `PriceEngine`. Run `npm run e2e`.", description=WHEN)
     project.write("lib/cart.py", "total = 0\n")
     project.write("lib/price.py", "class PriceEngine: ...\n")
@@ -28,6 +28,8 @@ def test_findings_from_before_the_branch_are_counted_and_left_out(branch):
 
 def test_an_old_finding_stays_old_when_its_file_or_its_line_moves(branch):
     branch.edit(".claude/agents/old.md", "name:", "color: red\nname:")
+    branch.edit(".claude/agents/old.md", "name: old", "name: older")
+    branch.edit(".claude/agents/old.md", "Log reader", "Log-reader")
     branch.git("mv", ".claude/agents/old.md", ".claude/agents/older.md")
     branch.commit()
     assert new_findings(branch) == []

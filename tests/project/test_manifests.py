@@ -239,7 +239,7 @@ def test_makefile(path):
     )
 
 
-@pytest.mark.parametrize("line", ["include common.mk", "-include local.mk", "%.o: %.c", "$(PROGRAM): main.o"])
+@pytest.mark.parametrize("line", ["include common.mk", "-include local.mk", "test-%:", "$(PROGRAM): main.o"])
 def test_a_makefile_with_an_include_or_a_computed_target_may_have_more_tasks(line):
     assert read_manifest("Makefile", f"{line}\n\nbuild:\n\tcc main.c\n") == Manifest(
         "make", {"build"}, may_have_more_tasks=True
@@ -259,8 +259,10 @@ def test_a_justfile_with_an_import_or_a_module_may_have_more_tasks(line):
     assert read_manifest("justfile", text) == Manifest("just", {"build"}, may_have_more_tasks=True)
 
 
-def test_go_mod_gives_the_minimum_version_of_go():
-    assert read_manifest("go.mod", GO_MOD) == Manifest(packages={"go": ">=1.22.3"})
+def test_go_mod_gives_the_minimum_version_of_go_and_the_modules():
+    assert read_manifest("go.mod", GO_MOD) == Manifest(
+        packages={"go": ">=1.22.3", "github.com/jackc/pgx/v5": "v5.7.1", "golang.org/x/sync": "v0.8.0"}
+    )
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,9 @@ def _changed_requirement(original: Meaning, copy: Meaning, is_close: bool) -> Di
     if (original_nots or copy_nots) and _is_negative(original) != _is_negative(copy):
         is_in_aside = original.key.count(NOT) == copy.key.count(NOT)  # the other point has it in brackets, say
         is_reworded = _only_in(original, copy, "word") and _only_in(copy, original, "word")
-        if not is_in_aside and not is_reworded:
+        shorter, longer = sorted((original.key, copy.key), key=len)
+        is_appended = longer[: len(shorter)] == shorter and longer[-1] != NOT  # as in "…, no exceptions"
+        if not (is_in_aside or is_reworded or is_appended):
             return _from_terms("negation", original_nots, copy_nots)
 
     if original_nots and copy_nots:  # "must not" and "may not" both forbid

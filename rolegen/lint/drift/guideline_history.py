@@ -11,7 +11,7 @@ from rolegen.lint.drift.copies import checklists_in, content_points
 from rolegen.lint.drift.difference import CLOSE, difference
 from rolegen.lint.drift.lines import LineIndex, as_point
 from rolegen.lint.provenance import Provenance
-from rolegen.project.history import Commit, Version
+from rolegen.project.history import MAX_VERSIONS, Commit, Version
 from rolegen.project.model import Project
 from rolegen.prose.meaning import topic_similarity
 from rolegen.prose.points import Point, points
@@ -54,6 +54,10 @@ class GuidelineHistory:
     def _old_versions(self) -> dict[str, list[Version]]:
         """For each guideline file, the versions that differ from the current one, newest first."""
         found: dict[str, list[Version]] = {}
+        for path in self.guidelines:
+            unread = self.history.revisions.get(path, [])[MAX_VERSIONS:]
+            if unread and not self.history.contains(self.provenance.oldest_commit, unread[0].commit):
+                self.project.skipped.add(f"roles were compared with only the last {MAX_VERSIONS} versions of {path}")
         for version in self.history.versions(self.guidelines):
             if version.source.text != self.guidelines[version.source.path].text:
                 found.setdefault(version.source.path, []).append(version)
@@ -77,8 +81,10 @@ class GuidelineHistory:
         if not role_versions or source.path not in self.history.revisions or self.history.incomplete_reason:
             return False
         paths = (source.path, role.prompt.source.path)
-        commits = {revision.commit for path in paths for revision in self.history.revisions.get(path, [])}
-        if len(commits) == 1:
+        changes = [self.history.revisions.get(path, []) for path in paths]
+        if pair.difference and pair.difference.is_numeric:
+            changes = [revisions[-1:] for revisions in changes]  # A number is seldom changed on purpose in a copy.
+        if len({revision.commit for revisions in changes for revision in revisions}) == 1:
             return False  # one commit added both files, so they may have drifted apart before it
         return not any(_contains(version.source, pair.guideline) for version in role_versions)
 

@@ -73,7 +73,9 @@ SEVERITY: Severity = "warning"
 # Matches text that is expected to differ between clients, such as "use the Grep tool" or a client's name.
 _CLIENT_SPECIFIC = LazyPattern(
     r"(?i:agents\.md|\bmcp|\b(?:opus|sonnet|haiku|gpt)\b)"
-    + "".join(f"|(?i:{client.name})|{client.format.client_terms}" for client in CLIENTS.values())
+    + "".join(
+        f"|{client.title.split()[0]}|\\.{client.name}/|{client.format.client_terms}" for client in CLIENTS.values()
+    )
 )
 # In a sentence with one of these words, each client may need other names.
 _SETUP_WORDS = LazyPattern(r"(?i:\b(?:tools?|skills?|generated|spawn\w*)\b)")

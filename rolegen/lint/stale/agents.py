@@ -10,6 +10,7 @@ from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
 _DEFINITION = re.compile(r"(?:^|/)(agent|command|skill)s/(?:[\w-]+/)*?([\w-]+)(?:/SKILL|\.agent)?\.(?:md|mdc|toml)$")
 _NOUN = r"(?:(?:sub-?)?agent|role|skill|command)s?"
 _NOUN_BEFORE = re.compile(rf"\b{_NOUN}[\s`*:\"(]*$", re.IGNORECASE)
+_ADDRESS_AFTER = re.compile(r"[\s`]*(?:endpoint|route|page|path|url)", re.IGNORECASE)
 _NOUN_AFTER = re.compile(rf"[\s`*\"]*{_NOUN}\b", re.IGNORECASE)
 
 
@@ -34,7 +35,7 @@ def _preloaded_skills(role: RoleFile) -> Iterator[Reference]:
 def _doubt(reference: Reference, kind: str) -> str | None:
     """Return None if the text uses the word as the name of a role, a skill or a command."""
     if reference.before.endswith(("/", "@")):
-        return None
+        return "it may be an address" if _ADDRESS_AFTER.match(reference.after) else None
     is_marked = reference.is_code or reference.before.endswith(("**", '"'))
     has_noun = _NOUN_BEFORE.search(reference.before[-20:]) or _NOUN_AFTER.match(reference.after)
     if has_noun and (is_marked or "-" in reference.text):

@@ -74,6 +74,8 @@ class Missing(NamedTuple):
     """The manifest that contradicts it."""
     is_required: bool = False
     """Whether it is a file that the role is told to read or to run."""
+    cause: str = ""
+    """The deleted folder that it was in. All references into that folder are one mistake."""
 
 
 BARE_WORD = "it may be an ordinary word"

@@ -8,7 +8,11 @@ from rolegen.lint.stale.model import ALTERNATIVE, BARE_WORD, Evidence, Missing, 
 from rolegen.project.manifest_history import Removal
 from rolegen.project.manifests import Manifest, package_key
 
-_SCOPED_NAME = re.compile(r"@[\w-]+/[\w.-]*\w")
+# `@scope/name`, or a Go module in backticks.
+_SCOPED_NAME = re.compile(r"(?:@[\w-]+|(?<=`)[a-z]+\.[a-z]+(?:/[\w.-]+)*)/[\w.-]*\w")
+_RUN_OR_IMPORT = re.compile(r"\b(?:npx|exec|run|import|from) +['\"]?$")
+# The text before a version that need not be the project's own.
+_OTHER_VERSION = re.compile(r"^\s*>|\b(?:since|from|before|until|compatible with|upgraded?)\W+$", re.IGNORECASE)
 _VERSIONED = re.compile(
     r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?"
     r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
@@ -46,7 +50,8 @@ def _resolve_version(evidence: Evidence, reference: Reference, found: re.Match[s
     path = change.path if change and change.path in current else min(current, key=len)
     explanation = f"does not match {path}, which requires {current[path].packages[package]}"
     explanation += f" since {change.commit}" if change else ""
-    doubt = "it may be part of a sample" if reference.context.language is not None else None
+    is_doubtful = reference.context.language is not None or _OTHER_VERSION.search(reference.before)
+    doubt = "it may be a sample, or about an earlier version" if is_doubtful else None
     line = Related(evidence.manifests.place_of(package, path), "the manifest")
     return Missing(reference, f"{found[1]} {found[2]}", explanation, change and change.commit, True, doubt, None, line)
 
@@ -58,15 +63,18 @@ def _removal(evidence: Evidence, package: str) -> Removal | None:
 def _resolve_name(evidence: Evidence, reference: Reference) -> Missing | None:
     package, manifests = package_key(reference.text), evidence.manifests
     change = _removal(evidence, package)
-    if not change or package in _LANGUAGES or manifests.may_declare(package):
+    if not change or package in _LANGUAGES:
         return None
-    is_declared = any(package in manifest.packages for manifest in manifests.current.values())
-    if is_declared or evidence.paths.named(reference.text):  # A folder of that name may be the package itself.
+    declared = {name for manifest in manifests.current.values() for name in manifest.packages}
+    # A folder of that name may be the package itself.
+    if package in declared or manifests.may_declare(package) or evidence.paths.named(reference.text):
         return None
     if reference.text.isalpha() and reference.text.islower() and not reference.is_code:
         return None  # A word such as "requests" is not a reference.
-    doubt = None if reference.is_whole_code_span else BARE_WORD
-    doubt = ALTERNATIVE if reference.context.is_alternative else doubt
+    is_marked = reference.is_whole_code_span or (reference.is_code and _RUN_OR_IMPORT.search(reference.before[-20:]))
+    doubt = None if is_marked else BARE_WORD
+    if reference.context.is_alternative or f"{package}-binary" in declared:
+        doubt = ALTERNATIVE
     explanation = f"is a dependency that was removed from {change.path} in {change.commit}"
     return Missing(reference, reference.text, explanation, change.commit, doubt=doubt)
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from rolegen.lint.provenance import locate
 from rolegen.lint.stale.model import ALTERNATIVE, Evidence, Missing, Reference
@@ -24,6 +25,7 @@ class _Paths:
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.now = evidence, evidence.paths
+        self._files = set(evidence.files)
         self.past = PathIndex(evidence.history.deleted_files)
         self.deletions: dict[str, list[Revision]] = {}
         """For each deleted file or folder, the deletions of the files at or under it, newest first."""
@@ -48,6 +50,8 @@ class _Paths:
             return None
         if "/" not in path and not self.past.named(path) and not path.endswith(_DOCUMENT_ENDINGS):
             return None  # Words such as "e.g." and "Node.js".
+        if any(str(folder) in self._files for folder in PurePosixPath(path).parents):
+            return None  # It is inside a submodule or a linked folder.
         deleted = self._deleted(reference, path, is_rooted=bool(root))
         project = self.evidence.project
         if (project.is_loose(reference.role) and not deleted) or locate(project, reference.role, path):
@@ -80,7 +84,10 @@ class _Paths:
         start = reference.text.find(path)
         if start >= 0:
             reference = reference._replace(text=path, start=reference.start + start)
-        return Missing(reference, path, "", self.deletions[path][0].commit, is_specific, doubt)
+        outermost = path
+        while posixpath.dirname(outermost) in self.deletions:
+            outermost = posixpath.dirname(outermost)
+        return Missing(reference, path, "", self.deletions[path][0].commit, is_specific, doubt, cause=outermost)
 
     def _never_there(self, reference: Reference, path: str, is_required: bool) -> Missing | None:
         """Return an answer for a required file, or for a path in code whose parent folder exists."""

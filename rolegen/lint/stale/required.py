@@ -7,7 +7,7 @@ from rolegen.project.model import Project
 from rolegen.prose.analysis import analyse_prompt
 
 # A heading or an introduction such as "Required reading" or "Read these first:".
-_READING_LIST = re.compile(r"\bread(?:ing)?\b(?!-only)|sources? of truth|прочит")
+_READING_LIST = re.compile(r"\bread(?:ing)?\b(?!-only)|sources? of truth|before (?:you )?(?:start|begin)|прочит")
 # The text before the first entry on a line of a list.
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+[`*@\[]*$")
 # The text before a script that is run: an interpreter, or the start of a command.
@@ -27,6 +27,8 @@ def is_required_file(project: Project, reference: Reference, path: str) -> bool:
     sentence = analyse_prompt(reference.excerpt.text).read_paths.get(path)
     if sentence:
         return is_project_file or len(sentence.shape.split()) <= 6
+    if is_project_file and "source of truth" in before[-40:].lower():
+        return True
     if not is_project_file or not _LIST_ITEM.match(before):
         return False
     context = reference.context

@@ -1,5 +1,6 @@
 """Resolve commands that run an npm script, a make or just target, or a package manager."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -7,7 +8,10 @@ from rolegen.core.findings import Place, Related, nearest
 from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
 from rolegen.prose.blocks import SHELL_FENCES
 
-_TASK = re.compile(r"\b(npm|pnpm|yarn|bun|make|just) +(run +)?([a-z][\w:.-]*\w)(?![\w:/=<{*-])")
+_OPTIONS = r"(?:(?:--filter|--workspace|--prefix|-[CFw]) +\S+ +|-[\w=-]+ +)*"
+_TASK = re.compile(rf"\b(npm|pnpm|yarn|bun|make|just) +{_OPTIONS}(run +)?{_OPTIONS}([a-z][\w:.-]*\w)(?![\w:/=<{{*-])")
+_FOLDER = re.compile(r"(?:\bcd|--prefix|-C) +([\w./-]+)")
+_SAMPLE_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|fixtures?|demos?|vendor)/")
 # The text before a command: the start of a line or of a code span, or another command.
 _COMMAND_START = re.compile(r"(?:^|[`$;|&])\s*(?:\w+=\S* +)*$")
 _LOCK_FILES = (
@@ -27,26 +31,31 @@ def _resolve_task(evidence: Evidence, reference: Reference, program: str, has_ru
     runner, noun = (program, "target") if program in ("make", "just") else ("npm", "script")
     manifests = evidence.manifests
     own = {path: manifest for path, manifest in manifests.current.items() if manifest.runner == runner}
-    if manifests.may_declare(task) or any(manifest.may_run(task) for manifest in own.values()):
+    # The command may run in any folder of the project, unless it names one.
+    folders = [folder.strip("./") for folder in _FOLDER.findall(reference.before + reference.text)]
+    in_folder = {path: manifest for path, manifest in own.items() if posixpath.dirname(path) in folders}
+    own = in_folder or {path: manifest for path, manifest in own.items() if not _SAMPLE_FOLDER.search(path)}
+    # `yarn vitest` runs a package's program.
+    if manifests.may_declare(task) or any(task in each.tasks or task in each.packages for each in own.values()):
         return None
-    if not (has_run or _is_command(reference)):
+    if not (has_run or _is_command(reference)) or "--if-present" in reference.text + reference.after:
         return None
+    doubt = "an included file may define it" if any(each.may_have_more_tasks for each in own.values()) else None
     if change := manifests.removal(task, lambda manifest: manifest.runner == runner and task in manifest.tasks):
         explanation = f"runs a {noun} that was removed from {change.path} in {change.commit}"
         gained = own[change.path].tasks - change.before.tasks if change.path in own else set()
         if likely := nearest(task, gained, _MIN_NAME_SIMILARITY):
             explanation += f"; the file now has `{likely}`"
-        return Missing(reference, reference.text, explanation, change.commit, is_specific=True)
+        return Missing(reference, reference.text, explanation, change.commit, True, doubt)
     # `yarn run` and `bun run` also run programs and files, and a fence with no language may contain prose.
     needs_task = runner != "npm" or (has_run and program in ("npm", "pnpm"))
-    if not (own and needs_task and (has_run or reference.is_code or reference.context.language in SHELL_FENCES)):
+    is_code = has_run or reference.is_code or reference.context.language in SHELL_FENCES
+    if doubt or not (own and needs_task and is_code):
         return None
     path = min(own, key=len)
-    defined = Related(Place(path), f"the {noun}s are defined here")
-    doubt = "it may run in another project" if "cd " in reference.before else None
-    return Missing(
-        reference, reference.text, f"runs a {noun} that {path} does not have", None, True, doubt, None, defined
-    )
+    doubt = "it may run in another project" if folders and not in_folder else None
+    missing = Missing(reference, reference.text, f"runs a {noun} that {path} does not have", None, True, doubt)
+    return missing._replace(evidence=Related(Place(path), f"the {noun}s are defined here"))
 
 
 def _replaced_managers(evidence: Evidence, lock_files: dict[str, str]) -> Iterator[Missing]:

@@ -75,10 +75,12 @@ def empty_tree(root: str | os.PathLike[str]) -> str | None:
 
 
 def ignored(root: str | os.PathLike[str], paths: Iterable[str]) -> set[str]:
-    """Return those of `paths` that git ignores, whether or not they exist."""
-    query = "".join(f"{path}\0" for path in paths if not path.startswith(("..", "/", ":")))
+    """Return those of `paths` that git ignores, whether or not they exist. A folder's path ends in `/`."""
+    # With CRLF line endings, git takes a blank line of .gitignore to match every `folder/`. So ask about a file in it.
+    asked = {path + "any" * path.endswith("/"): path for path in paths if not path.startswith(("..", "/", ":"))}
+    query = "".join(f"{path}\0" for path in asked)
     output = git(root, "check-ignore", "-z", "--stdin", stdin=query.encode("utf-8", "replace")) if query else None
-    return set(filter(None, os.fsdecode(output or b"").split("\0")))
+    return {asked.get(path, path) for path in split_output(output or b"")}
 
 
 def read_blobs(root: str | os.PathLike[str], blobs: Iterable[str]) -> dict[str, bytes]:

@@ -20,7 +20,7 @@ def test_conditions_prohibitions_and_examples_do_not_fail(project, body):
 
 def test_a_missing_file_that_git_ignores_is_not_reported(project):
     project.role(body="Read `tmp/state.json`. Then read `ops/gone.md`.")
-    project.write(".gitignore", "tmp/\n")
+    project.write(".gitignore", b"tmp/\n\r\n")
     project.commit()
     (finding,) = project.findings("broken-reference")
     assert "`ops/gone.md`" in finding["message"]

@@ -91,6 +91,8 @@ JEST = package(devDependencies={"jest": "29", "vitest": "1", "cors": "1"}), pack
 SKILL = {".claude/skills/wcag-22/SKILL.md": "Rules."}, {".claude/skills/wcag-22/SKILL.md": None}
 VENDORED = {"vendor/docx/scripts/validate.py": CODE}, {"vendor/docx/scripts/validate.py": None}
 GO = {"go.mod": "go 1.25\n"}, {"go.mod": "go 1.26.6\n"}
+E2E = '{"scripts": {"e2e": "x"}}'
+WORKSPACES = {"web/package.json": E2E, "api/package.json": E2E}, {"web/package.json": "{}"}
 TASKS = {"Makefile": "test:\n\tx\n", **package(scripts={"a": "x"})}, {}
 
 
@@ -119,6 +121,22 @@ TASKS = {"Makefile": "test:\n\tx\n", **package(scripts={"a": "x"})}, {}
         ("Accept `./scripts/validate.py`.", VENDORED, None),
         ("We use Go 1.25.", GO, "warning"),
         ("## Output contract\n\n```\n[FAIL] line 12: `Go 1.25` is too old\n```", GO, "note"),
+        ("Since Go 1.25, loops are faster.", GO, "note"),
+        ("Follow the example in `lib/cart.py`.", CART, "warning"),
+        ("Flag any committed `lib/cart.py`.", CART, "note"),
+        ("In the upstream repository, read `lib/cart.py`.", CART, "note"),
+        ("Run `npx vitest run`.", JEST, "warning"),
+        ("Call the `/wcag-22` endpoint.", SKILL, "note"),
+        ("Run `make -j4 vet`.", TASKS, "warning"),
+        ("Run `npm run e2e --if-present`.", TASKS, None),
+        ("Run `cd web && npm run --silent e2e`.", WORKSPACES, "warning"),
+        ("Run `pnpm -C api e2e`.", WORKSPACES, None),
+        ("Run `npm run e2e`.", ({"examples/package.json": E2E, "package.json": E2E}, package()), "warning"),
+        ("Run `make vet`.", ({"Makefile": "vet:\n"}, {"Makefile": "-include .env\n%.o: %.c\n"}), "warning"),
+        ("Run `make vet`.", ({"Makefile": "vet:\n"}, {"Makefile": "include go.mk\n"}), "note"),
+        ("Use `anyhow`.", ({"Cargo.toml": '[dependencies]\nanyhow = "1"\n'}, {"Cargo.toml": "[package]\n"}), "warning"),
+        ("Use `a.dev/x/mux`.", ({"go.mod": "require a.dev/x/mux v1.0.0\n"}, {"go.mod": "go 1.25\n"}), "warning"),
+        ("Use `httpx`.", ({"requirements.txt": "httpx\n"}, {"requirements.txt": "", "setup.cfg": "httpx\n"}), None),
         ("Run `make vet`.", TASKS, "warning"),
         ("```sh\nCI=1 npm run e2e\n```", TASKS, "warning"),
         ("Tell the author:\n\n```\nPlease make sure the tests pass.\nmake sure\n```", TASKS, None),
@@ -143,9 +161,9 @@ def test_a_removal_is_found_behind_many_later_changes(repo):
     assert removal in repo.findings("stale-reference")[0]["message"]
 
 
-def test_reformatting_or_moving_a_role_does_not_hide_a_finding(repo):
+def test_reformatting_or_renaming_a_role_does_not_hide_a_finding(repo):
     stale(repo, "Use `PriceEngine`.", {"lib/e.py": "class PriceEngine: ...\n"}, {"lib/e.py": ""})
-    repo.write(".claude/agents/team/scout.md", repo.read(SCOUT).replace("Use `", "- Always use `"))
+    repo.write(".claude/agents/guide.md", repo.read(SCOUT).replace("Use `", "- Always use `").replace("scout", "guide"))
     repo.git("rm", SCOUT)
     repo.commit()
     assert [found["severity"] for found in repo.findings("stale-reference")] == ["warning"]
@@ -160,6 +178,28 @@ def test_an_unreadable_manifest_is_said_and_hides_only_what_it_may_declare(repo)
     after = {**package(scripts={}), "templates/package.json": '{"name": {{name}}, "scripts": {"seed": "x"}}'}
     (found,) = stale(repo, "Run `npm run e2e` and `npm run seed`.", package(scripts={"e2e": "x", "seed": "x"}), after)
     assert "e2e" in found["message"] and "templates/package.json cannot be read" in repo.run("lint").err
+
+
+def test_a_sparse_checkout_has_no_stale_references(repo):
+    stale(repo, "Use `PriceEngine`.", {"lib/e.py": "class PriceEngine: ...\n"}, {"lib/e.py": "class PriceEngine: 1\n"})
+    repo.git("sparse-checkout", "set", ".claude")
+    assert repo.findings("stale-reference") == [] and "sparse checkout" in repo.run("lint").err
+
+
+def test_the_files_of_one_renamed_folder_are_one_finding(repo):
+    stale(repo, "", {}, {})
+    repo.git("mv", "lib/core", "lib/base")
+    repo.commit()
+    (found,) = repo.findings("stale-reference")
+    assert len(found["related"]) == 2
+
+
+def test_the_limit_on_versions_of_a_guideline_is_said(repo, monkeypatch):
+    monkeypatch.setattr("rolegen.lint.drift.guideline_history.MAX_VERSIONS", 1)
+    stale(repo, "", {"AGENTS.md": "One."}, {"AGENTS.md": "Two."})
+    repo.write("AGENTS.md", "Three.")
+    repo.commit()
+    assert "only the last 1 versions of AGENTS.md" in repo.run("lint").err
 
 
 def start_branches(repo, body, files):
