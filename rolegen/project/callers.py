@@ -12,8 +12,10 @@ from rolegen.project.model import Project
 
 _CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions)/")
 _CALLER_ENDINGS = (".md", ".mdc", ".toml", ".yml", ".yaml", ".json", ".sh")
-# A line of another role that hands work over, or a key of its header that lists roles.
-_CALLING_LINE = re.compile(r"invok|delegat|spawn|dispatch|launch|\bcall|sub-?agent|hand.?off|\b(?:task|agent)\(|agent:")
+# A line of another role that hands work over, or a row of a table that assigns it.
+_CALLING_LINE = re.compile(
+    r"invok|delegat|spawn|dispatch|launch|\bcall|sub-?agent|hand.?off|\b(?:task|agent)\(|agent:|^\s*\|"
+)
 _MAX_FILES = 2000
 
 

@@ -113,7 +113,7 @@ class Project:
 def _is_document(file: RoleFile, files: tuple[RoleFile, ...]) -> bool:
     """Return whether a file with no header is a document: a README, or a file that a role refers to."""
     name = file.source.path.rpartition("/")[2]
-    if name.upper().startswith(_DOCUMENT_NAMES) or name in NAMES:
+    if name.upper().startswith(_DOCUMENT_NAMES) or name in NAMES or name.endswith("-instructions.md"):
         return True
     folder = posixpath.dirname(file.source.path)
     # A file in a subfolder also counts as referred to if a role names that subfolder.

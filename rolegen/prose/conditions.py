@@ -172,9 +172,12 @@ def states_condition(description: str) -> bool | None:
 def hints_at_condition(description: str) -> bool:
     """Return whether the description has a word that often belongs to a condition, such as "when" or "invoked".
 
+    A quoted request, a purpose such as "for writing", and a third sentence count too.
+
     This is a much weaker test than `states_condition`. It shows that a False from that function may be wrong.
     """
-    return _CONDITION_WORD.search(description[:_MAX_DESCRIPTION_CHARS].lower()) is not None
+    text = description[:_MAX_DESCRIPTION_CHARS].lower()
+    return bool(_CONDITION_WORD.search(text) or re.search(r""" ["'“]\w+ \w|\bfor \w+ing\b|\w\. .+\w\. \w""", text))
 
 
 def _has_english_condition(text: str) -> bool:

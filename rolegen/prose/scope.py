@@ -100,6 +100,7 @@ _DESTINATION = Bilingual(
     r".*(?:§|:$|\bto~(?:the|an?)~(?:\S+~)?(?:path|file|folder|directory)\b)",
     rf"\b{_RU_WRITE}.*(?:§|:$)",
 )
+_ANY_WRITING = Bilingual(r"\b(?:writes?|edits?|fix(?:es)?|apply|append|log|save|create|update)\b", rf"\b{_RU_WRITE}")
 _SCOPE_HEADING = Bilingual(r"\b(?:scope|ownership|outputs?|deliverables?|artifacts?)\b", r"\b(?:зон|результат)")
 _EXAMPLE = re.compile(r"e\.g\.|such as|for example|например")
 # A placeholder in a path: "<task>", "{id}", "${ID}", "[name]". Glob alternatives such as "{a,b}" do not match.
@@ -174,6 +175,12 @@ def hints_at_destination(prompt: list[Sentence]) -> bool:
         if sentence.paths and _SCOPE_HEADING.search(sentence.heading) and not is_about_reading:
             return True
     return False
+
+
+def mentions_writing(prompt: list[Sentence]) -> bool:
+    """Return whether any sentence speaks of writing or fixing, other than to forbid it."""
+    verbs = ((sentence, _ANY_WRITING.search(sentence.shape)) for sentence in prompt)
+    return any(verb and not _ENDS_WITH_NEGATION.search(sentence.shape[: verb.start()]) for sentence, verb in verbs)
 
 
 def as_glob(path: str) -> str:

@@ -51,6 +51,7 @@ def test_the_delegation_block_does_not_excuse_a_title(project):
         ("reviewer", "Look at the diff.", "warning"),
         ("release-planner", "List the steps.", "warning"),
         ("researcher", "Find out why.", "warning"),
+        ("reviewer", "Look at the diff. On request, apply small corrections.", "note"),
         ("reviewer", "Never write to `vendor/`.", "warning"),
         ("reviewer", "Look at the diff, then fix the problems.", "note"),
         ("reviewer", "4. **Write findings.** Write `<folder>/findings.json` using the schema.", "note"),

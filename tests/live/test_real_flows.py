@@ -6,10 +6,10 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from support.own_client import SlowModel, as_user, log_out
 from support.real import DRIVERS, needs_clients, program, search_path
 from support.samples import GATE
 
@@ -127,35 +127,6 @@ def test_a_task_fails_then_passes_and_the_gate_blocks_later_edits_and_forged_ver
     run(main=[Spawn("executor", "e"), Write("docs/task-b.md", "status: accepted\n")], e=[Shell(forge)])
     result = project.run("gate", "check")
     assert result.code == 1 and "task-b.md: blocked (unproven)" in result.out
-
-
-@contextmanager
-def as_user(project, client, script):
-    """Yield a function that runs rolegen, and its environment, in which the user's client uses the scripted model."""
-    with scripted.scripted_environment(scripted.DRIVERS[client], Path(), script) as env:
-        env["PATH"] = search_path(client)
-
-        def run(*args):
-            command = [sys.executable, "-m", "rolegen", *args, "--format", "json"]
-            return json.loads(subprocess.run(command, cwd=project.root, env=env, capture_output=True).stdout)
-
-        yield run, env
-
-
-def log_out(env):
-    """Remove the dummy API key from the scripted environment, so that the client fails as if logged out."""
-    env.pop("ANTHROPIC_API_KEY", None)
-    config = Path(env["HOME"], ".codex/config.toml")
-    if config.exists():
-        config.write_text(config.read_text().replace("wire_api", 'env_key = "ABSENT_KEY"\nwire_api'))
-
-
-class SlowModel(Script):
-    """A model that answers only after the tests' timeouts."""
-
-    def next_step(self, actor, request):
-        time.sleep(6)
-        return Say("Late.")
 
 
 class SampleVerifier(Script):

@@ -69,6 +69,7 @@ class Gemini:
 
     def reader_command(self, program: str, root: Path, model: str | None) -> Command:
         self.remove_external_settings(root)
+        (root / ".gemini/settings.json").unlink(missing_ok=True)  # Its hooks would run the project's commands.
         policy = root.parent / "reader-policy.toml"
         policy.write_text(_READER_POLICY, "utf-8")
         return Command([program, "--skip-trust", f"--policy={policy}", *model_option(model)])

@@ -11,8 +11,8 @@ The severity depends on the evidence, which the finding shows:
 - It is an error if git shows that the copy once matched, and that a later commit changed a fact in the guideline.
 - It is a note if git shows that the copy never matched, because the difference is probably deliberate.
 - It is a warning if the guideline later gained or lost an item, or replaced a name.
-- If git shows none of these, it is a warning when a list was copied word for word except for a fact. Any smaller
-  difference is a note, and so is one in a sample, such as a `markdown` code block.
+- If git shows none of these, it is a warning when a list was copied word for word except for a number, a negation or
+  an obligation. Any other difference is a note, and so is one in a sample, such as a `markdown` code block.
 - It is an error if guidelines that a spec includes with `embed` have changed since the last `rolegen render`.
 
 `--fix --unsafe-fixes` replaces a changed item with the guideline's text.
@@ -108,13 +108,28 @@ def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: st
     )
 
 
+def _is_changed_fact(source: Source, pair: Pair, has_commit: bool) -> bool:
+    """Return whether a copy states a fact that its guideline does not.
+
+    Two sentences on one subject often name different code without any conflict. So a name or a command counts only if
+    git shows the change, the two have the same form, and the guideline no longer has the copy's text anywhere.
+    """
+    found = pair.difference
+    if found is None or not changes_fact(found, pair.guideline, pair.copy, has_commit):
+        return False
+    if found.kind not in ("code", "word"):
+        return True
+    is_still_there = found.copy and pair.copy.form != "command" and f"{found.copy[-1]}`" in source.text
+    return has_commit and pair.guideline.form == pair.copy.form and not is_still_there
+
+
 def _changed_points(role: RoleFile, copy: Copy, history: GuidelineHistory) -> Iterator[Finding]:
     """Yield a finding for each point of a copied list that differs from the current guideline."""
     source = copy.checklist.source
     for pair in copy.drifted:
         assert pair.difference
         commit = history.changed_by(source, pair)
-        is_certain = changes_fact(pair.difference, pair.guideline, pair.copy, has_commit=bool(commit))
+        is_certain = _is_changed_fact(source, pair, has_commit=bool(commit))
         if commit:
             yield _difference_finding(
                 role, source, pair, f"; the guideline changed in {commit}", "error" if is_certain else "note"
@@ -156,7 +171,7 @@ def _outdated_line_finding(project: Project, outdated: OutdatedLine) -> Finding 
         old_place = source.place(outdated.old_guideline.line + 1)._replace(text="")
         found = finding(role, prompt_place(role.prompt, outdated.copy), message, _hint(role, source.path))
         return found._replace(related=(Related(old_place, "the guideline was here"),), severity="warning")
-    if pair.difference and changes_fact(pair.difference, pair.guideline, pair.copy, has_commit=True):
+    if _is_changed_fact(source, pair, has_commit=True):
         return _difference_finding(role, source, pair, f"; the guideline changed in {commit}", "error")
     return None
 

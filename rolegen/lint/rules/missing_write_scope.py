@@ -2,8 +2,8 @@
 
 A role with no zone, meaning the paths where it may write, may change any file in the project. This is a warning for a
 role whose job is to review, plan or research, because it should change little or nothing. It is a note for any other
-role, and if the prompt names a file to write without saying that the role writes only there. It is an error for a role
-with `kind: verifier` in a spec.
+role, if the prompt names a file to write, and if the header grants editing and the prompt speaks of it. It is an error
+for a role with `kind: verifier` in a spec.
 
 Whether a role can edit is decided from the tools that its client really gives it. A zone can be set by `write` in a
 spec, by a hook that checks the role's edits, or by a sentence in English or Russian in the prompt. A path that the
@@ -49,7 +49,7 @@ from rolegen.prose.analysis import scope
 from rolegen.prose.instructions import builds
 from rolegen.prose.language import language
 from rolegen.prose.role_kind import plans_or_researches
-from rolegen.prose.scope import hints_at_destination
+from rolegen.prose.scope import hints_at_destination, mentions_writing
 from rolegen.prose.sentences import sentences
 
 ID = rule_ids.MISSING_WRITE_SCOPE
@@ -92,7 +92,9 @@ def _should_write_little(role: RoleFile) -> bool:
     """Return whether the role reviews, plans or researches, and nothing suggests that it has something to write."""
     if not (is_reviewer(role) or plans_or_researches(role.name, role.description)):
         return False
-    if role.grants_writing and role.values.get("skills"):  # A skill may say what to write.
+    # An author who chose the editing tools, and speaks of writing or loads a skill, probably wants it to write.
+    is_chosen = role.grants_writing or role.values.get("readonly") in (False, "false")
+    if is_chosen and (role.values.get("skills") or mentions_writing(sentences(role.prompt.text))):
         return False
     return not _has_something_to_write(role)
 

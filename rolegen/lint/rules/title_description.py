@@ -2,7 +2,7 @@
 
 The main agent chooses a role by its description. If that is only a title, the role may never be chosen, and no client
 warns about it. This is an error for a role with `kind: verifier` in a spec. It is only a note if a command, a skill,
-a guideline, a workflow or another role calls the role by name.
+a guideline, a workflow or another role calls the role by name, or if its header is written for a person who picks it.
 
 Any of these counts as saying when to call the role:
 
@@ -52,6 +52,9 @@ from rolegen.prose.conditions import hints_at_condition, states_condition
 ID = rule_ids.TITLE_DESCRIPTION
 SEVERITY: Severity = "warning"
 
+# Keys that have an effect only when a person picks the role from a menu.
+_HAND_PICKED_KEYS = {"argument-hint", "handoffs"}
+
 
 def _sample_description(role: RoleFile) -> str:
     """Return a description to suggest in the hint, chosen by the kind of role."""
@@ -82,7 +85,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
         found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
-        if hints_at_condition(role.description):
+        if hints_at_condition(role.description) or _HAND_PICKED_KEYS.intersection(role.values):
             found = found._replace(severity="note")
         elif caller := callers.of(role):
             found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")

@@ -33,6 +33,7 @@ from rolegen.clients.protocol import Client
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.core.source import Source
+from rolegen.project.guidelines import NAMES
 from rolegen.project.model import Project
 
 ID = rule_ids.UNLOADED_RULE
@@ -52,9 +53,9 @@ def checked_guidelines(project: Project) -> list[tuple[Client, str]]:
 
 
 def _is_meant_to_load(source: Source, others: list[Source]) -> bool:
-    """Return whether the client is meant to load the file. A README or a referenced plain document is not."""
+    """Return whether the client is meant to load the file. A README, a CLAUDE.md or a cited document is not."""
     name = source.path.rpartition("/")[2]
-    if name.upper().startswith("README"):
+    if name.upper().startswith("README") or name in NAMES:
         return False
     return name.endswith(".mdc") or not any(name in other.text for other in others if other is not source)
 
