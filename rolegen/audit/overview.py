@@ -7,6 +7,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile
 from rolegen.core.findings import refusal
 from rolegen.core.source import Source
+from rolegen.core.tokens import estimate_tokens
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import scope
@@ -33,6 +34,10 @@ class Row(NamedTuple):
     """The glob of its verdict files, or `reply`. None if no spec declares a verdict for it."""
     held: dict[str, str]
     """How its zone is enforced, by the client's name. The values are those that `enforcement` returns."""
+    description_tokens: int = 0
+    """An estimate of what it adds to every conversation."""
+    prompt_tokens: int = 0
+    """An estimate of what it adds to each call."""
 
 
 def _row(project: Project, role: RoleFile) -> Row:
@@ -86,15 +91,28 @@ def _handwritten_row(role: RoleFile) -> Row:
     return Row(role.name, kind, role.description, write, None, {role.client: enforced})
 
 
+def _with_costs(row: Row, role: RoleFile, rendered: RoleFile) -> Row:
+    """Add the estimates. A rendered prompt also has the sections that rolegen adds."""
+    offered = 0 if role.is_manual else estimate_tokens(role.description)
+    return row._replace(description_tokens=offered, prompt_tokens=estimate_tokens(rendered.prompt.text))
+
+
+def description_tokens(listed: list[Row]) -> dict[str, int]:
+    """Return what these roles add to every conversation, by client."""
+    totals = {name: sum(row.description_tokens for row in listed if name in row.held) for name in CLIENTS}
+    return {name: total for name, total in totals.items() if total}
+
+
 def rows(project: Project) -> list[Row]:
     """Return a row for each role that loads.
 
     Hand-written twins (the files of one role for different clients) share a row if their description and zone agree.
     """
     merged: dict[tuple[str, ...], Row] = {}
+    generated = {file.name: file for file in project.files if file.source.path in project.generated}
     for role in project.roles:
         if role.loads:
-            row = _row(project, role)
+            row = _with_costs(_row(project, role), role, generated.get(role.name, role))
             shared = merged.setdefault((row.name, row.description, *row.write), row)
             shared.held.update(row.held | shared.held)
     if not merged:

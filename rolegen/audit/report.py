@@ -14,7 +14,7 @@ _BARS = "▁▂▃▄▅▆▇█"
 # The maximum length of the short text when no check fails.
 _MAX_LINES = 15
 # The checks that the summary shows even when they are `ok`, and whose failures come first.
-_KEY_CHECKS = ("called", "calls", "last-run", "spawned", "release", "duck-broken", "duck-clean")
+_KEY_CHECKS = ("called", "calls", "last-run", "spawned", "release", "duck-broken", "duck-clean", "routing")
 # The checks whose reason the summary shows when they are `unknown`. Other unknown checks are only named.
 _EXPLAINED_IF_UNKNOWN = {*_KEY_CHECKS, "exists", "factcheck"} - {"last-run"}
 
@@ -31,6 +31,8 @@ class _Summary(NamedTuple):
 
 def answer(checks: list[Check]) -> str:
     """Return one sentence that says whether the verifier is being called."""
+    if all(check.check == "routing" for check in checks):
+        return _routing_answer(checks)
     if not any(check.role for check in checks):
         return "No: none of the roles here is a verifier (a role whose verdict decides whether work is done)."
     evidence = [check for check in checks if check.check in ("called", "last-run")]
@@ -51,6 +53,25 @@ def answer(checks: list[Check]) -> str:
         names = _role_names(has_verdicts)
         return f"Probably: no conversation here shows a call, but {names} has given verdicts, and none is overdue."
     return "Unknown: the verifier can be called, but no record shows whether it is."
+
+
+def _routing_answer(checks: list[Check]) -> str:
+    failed = [check for check in checks if check.status == "fail"]
+    if failed:
+        return f"No: the main agent does not call {_role_names(failed)} as intended."
+    if any(check.status == "unknown" for check in checks):
+        return "Unknown: some requests could not be tried."
+    return "Yes: the main agent calls each role as intended."
+
+
+def as_routing_text(checks: list[Check], paint: Paint) -> str:
+    """Return the output of `--routing` alone: the answer, then a line for each request."""
+    lines = [paint(visible(answer(checks)), "bold")]
+    for check in checks:
+        status = paint(check.status, check.status) + " " * (len("unknown") - len(check.status))
+        lines.append(f"{status}  {visible(f'{check.role} on {check.client}: {check.detail}')}")
+        lines += [f"         fix: {visible(line)}" for line in _hint_lines(check)]
+    return "\n".join(lines)
 
 
 def _role_names(checks: list[Check]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rolegen.audit import called, factcheck, gate, model, verdicts
 from rolegen.audit.activity import Activity, Week
@@ -10,6 +10,9 @@ from rolegen.audit.model import Check
 from rolegen.audit.static import StaticChecks
 from rolegen.core.findings import refusal
 from rolegen.project.model import Project
+
+if TYPE_CHECKING:
+    from rolegen.audit.routing import Plan
 
 _LIVE_TIMEOUT_SECONDS = 90
 _SAMPLE_WORK_TIMEOUT_SECONDS = 600
@@ -32,6 +35,8 @@ class Options(NamedTuple):
     """Shows a progress message to the user."""
     since: str | None = None
     """The commit after which changes to covered files need a verdict."""
+    routing: "Plan | None" = None
+    """What to try with `--routing`."""
 
 
 class Audit(NamedTuple):
@@ -47,6 +52,14 @@ def audit(project: Project, options: Options) -> Audit:
     by_client = {client: model.verifiers_on(project, client) for client in clients}
     if not by_client:
         raise refusal("found no role to audit", "run it in a project with roles, or start one with `rolegen init`")
+    routing_results: list[Check] = []
+    if options.routing:
+        from rolegen.audit.routing import routing_checks
+
+        timeout = options.timeout or _SAMPLE_WORK_TIMEOUT_SECONDS
+        routing_results = routing_checks(project, options.targets, options.routing, timeout, options.progress)
+        if not (options.live or options.ducks or options.duck_dir):
+            return Audit(routing_results, [])
     static = StaticChecks(project)
     checks: list[Check] = []
     for client, verifiers in by_client.items():
@@ -74,4 +87,4 @@ def audit(project: Project, options: Options) -> Audit:
 
     # These run last, because the `record` check reads the result that the sample work has just saved.
     checks += verdicts.verdict_checks(activity)
-    return Audit(checks + real_client_checks, activity.weeks())
+    return Audit(checks + real_client_checks + routing_results, activity.weeks())

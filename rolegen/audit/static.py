@@ -154,7 +154,9 @@ class StaticChecks:
         Return None if the client reads no delegation block, and calls roles without being told to.
         """
         client, spec = CLIENTS[verifier.client], self.project.spec
-        delegation_files = spec.delegation if spec and verifier.declared else ()
+        delegation_files = (
+            spec.delegation if spec and verifier.declared and spec.delegates_to(verifier.declared) else ()
+        )
         read_by_client = [
             path for path in delegation_files if path.rpartition("/")[2] in client.main_agent.instructions
         ]

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from rolegen.cli.common import EXIT_FINDINGS, Directory, Targets, client_names, paint, print_json, say, workspace
+from rolegen.core.findings import refusal
 
 _LIVE_HELP = (
     "Also start each installed client in a temporary copy of the project, and call the verifier with a scripted model. "
@@ -17,8 +18,12 @@ _DUCKS_HELP = (
     "Also test the verifier on sample work: it must fail a broken sample and pass a correct one. "
     "This uses your own client and model, and spends tokens."
 )
+_ROUTING_HELP = (
+    "Give sample requests to the main agent, and see which role it calls. "
+    "This uses your own client and model, and spends tokens."
+)
 _DUCK_DIR_HELP = "Your own sample work for --ducks: a folder that contains broken/ and clean/."
-_TIMEOUT_HELP = "The time limit for one run of a client, in seconds. Default: 90, or 600 with --ducks."
+_TIMEOUT_HELP = "The time limit for one run of a client, in seconds. Default: 90, or 600 with --ducks or --routing."
 _SINCE_HELP = "Require a passing verdict for the files in `gate.covers` that changed after COMMIT."
 
 
@@ -26,6 +31,12 @@ def audit(
     live: Annotated[bool, typer.Option("--live", help=_LIVE_HELP)] = False,
     ducks: Annotated[bool, typer.Option("--ducks", help=_DUCKS_HELP)] = False,
     duck_dir: Annotated[Path | None, typer.Option(help=_DUCK_DIR_HELP)] = None,
+    routing: Annotated[bool, typer.Option("--routing", help=_ROUTING_HELP)] = False,
+    runs: Annotated[int, typer.Option(min=1, max=50, help="How often --routing tries each request.")] = 3,
+    request: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A request for --routing. May be repeated.")
+    ] = None,
+    expect: Annotated[str | None, typer.Option(metavar="ROLE", help="The role that --request should call.")] = None,
     target: Targets = None,
     timeout: Annotated[float | None, typer.Option(min=0, help=_TIMEOUT_HELP)] = None,
     format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output format.")] = "text",
@@ -43,6 +54,12 @@ def audit(
     from rolegen.project.root import project_root
 
     options = run.Options(client_names(target), live, ducks, duck_dir, timeout, partial(say, stream=sys.stderr), since)
+    if bool(request) != bool(expect):
+        raise refusal("--request and --expect belong together", "pass --request TEXT --expect ROLE")
+    if routing or request:
+        from rolegen.audit.routing import Plan
+
+        options = options._replace(routing=Plan(runs, tuple(request or ()), expect))
     checks, weeks = run.audit(whole_project(project_root(workspace()), local=True), options)
     if format == "json":
         print_json(
@@ -52,6 +69,8 @@ def audit(
         )
     elif format == "markdown":
         print(report.as_markdown(checks, weeks))
+    elif all(check.check == "routing" for check in checks):
+        print(report.as_routing_text(checks, paint()))
     else:
         print(report.as_table(checks, paint()) if verbose else report.as_text(checks, paint()))
     raise typer.Exit(EXIT_FINDINGS if any(check.status == "fail" for check in checks) else 0)

@@ -9,12 +9,11 @@ import typer
 from rolegen.cli.common import EXIT_FINDINGS, EXIT_REFUSED, Directory, Targets, client_names, say, workspace
 from rolegen.cli.lint import Format, print_outcome, use_baseline
 from rolegen.core.findings import plural, refusal
+from rolegen.core.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     from rolegen.factcheck.run import FactCheck
     from rolegen.project.model import Project
-
-_CHARS_PER_TOKEN = 4
 
 
 def factcheck(
@@ -68,7 +67,7 @@ def factcheck(
 
 def _size(check: "FactCheck") -> str:
     parts = range(len(check.brief.parts))
-    tokens = sum(len(check.brief.text(number)) for number in parts) // _CHARS_PER_TOKEN
+    tokens = sum(estimate_tokens(check.brief.text(number)) for number in parts)
     return f"{plural(len(check.reasons), 'role')} in {plural(len(parts), 'run')}, with about {tokens:,} tokens of brief"
 
 

@@ -26,6 +26,8 @@ def list_roles(
     detected         The write succeeds, and is reported when the role stops.
     advice           The limit is stated in the prompt, but not enforced.
     open             The role has no limit.
+
+    TOKENS estimates what the role's description adds to every conversation, and what its prompt adds to each call.
     """
     from rolegen.audit import overview
     from rolegen.clients import CLIENTS
@@ -44,7 +46,9 @@ def list_roles(
     else:
         rows = overview.rows(project)
     if format == "json":
-        print_json(**path_fields, roles=[row._asdict() for row in rows])
+        print_json(
+            **path_fields, roles=[row._asdict() for row in rows], description_tokens=overview.description_tokens(rows)
+        )
     elif format == "mermaid":
         print(overview.as_mermaid(rows))
     elif path:
@@ -54,18 +58,21 @@ def list_roles(
         say(f"{file} may be written by: {', '.join(writers) or 'nobody'}")
     else:
         shown_clients = [name for name in CLIENTS if name in DEFAULT_TARGETS or any(name in row.held for row in rows)]
-        head = ["ROLE", "KIND", "WRITES", *(name.upper() for name in shown_clients), "CALLED"]
+        head = ["ROLE", "KIND", "WRITES", *(name.upper() for name in shown_clients), "TOKENS", "CALLED"]
         cells = [
             [
                 row.name,
                 row.kind,
                 ", ".join(row.write),
                 *(row.held.get(name, "-") for name in shown_clients),
+                f"{row.description_tokens:,} + {row.prompt_tokens:,}",
                 clip(row.description, 100),
             ]
             for row in rows
         ]
         print(table([head, *cells], paint()))
+        total = max(overview.description_tokens(rows).values(), default=0)
+        say(f"TOKENS is description + prompt. The descriptions add about {total:,} tokens to every conversation.")
 
 
 def schema(

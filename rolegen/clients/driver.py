@@ -1,5 +1,6 @@
 """The interface for running a real client, and helpers that edit the scratch copy of the project in which it runs."""
 
+import contextlib
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -70,6 +71,26 @@ class Reviewer(Protocol):
 
     def reading_command(self, program: str, model: str | None) -> list[str]:
         """Return the command that starts a read-only agent with no history."""
+
+
+@runtime_checkable
+class Router(Protocol):
+    """A driver whose client shows which roles its main agent calls, for `audit --routing`."""
+
+    def main_command(self, program: str, root: Path) -> Command:
+        """Return the command for a main agent that may edit the copy, and may run commands only in a sandbox."""
+
+    def called_roles(self, root: Path, output: str) -> list[str] | None:
+        """Return the roles that were called so far, in order. Return None if the run left no readable record."""
+
+
+def json_lines(text: str) -> list[dict[str, Any]]:
+    """Return the JSON objects on the lines of a client's output. The last line may be incomplete."""
+    found = []
+    for line in text.split("\n"):
+        with contextlib.suppress(ValueError):
+            found += [json.loads(line)] if line.startswith("{") else []
+    return found
 
 
 def edit_file(file: Path, change: Callable[[str], str]) -> None:

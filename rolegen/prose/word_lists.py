@@ -139,6 +139,12 @@ def are_synonyms(first: str, second: str) -> bool:
     return is_same_word or _share_group(_SYNONYMS, first, second)
 
 
+def common_form(key: str) -> str:
+    """Return a value that is the same for a stem and most of its synonyms."""
+    groups = _groups_by_stem(_SYNONYMS).get(key)
+    return f"<group {max(groups)}>" if groups else key
+
+
 def are_opposites(first: str, second: str) -> bool:
     """Return whether two stems are listed as opposites, or differ by a negating prefix ("valid" and "invalid")."""
     short, long = sorted((first, second), key=len)

@@ -57,7 +57,7 @@ def _shared_import(spec: Spec, path: str, source: Source) -> str:
 
 def _block_text(spec: Spec, clients: list[str], import_line: str, wording: str = "") -> str:
     """Return the block's text for a file that these clients read. It is empty if none of them has a role."""
-    roles = [role for role in spec.roles if set(role.targets) & set(clients)]
+    roles = [role for role in spec.roles if set(role.targets) & set(clients) and spec.delegates_to(role)]
     if not roles:
         return ""
     spawn_advice = [CLIENTS[name].main_agent.spawn_advice for name in spec.targets]

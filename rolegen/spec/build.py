@@ -27,7 +27,11 @@ def fill_spec(spec: Spec, keys: dict[str, Node], roles: list[ResolvedRole]) -> N
     if "gate" in keys:
         spec.problems += _ineffective_gate_settings(keys["gate"], spec)
         if required := keys["gate"].get("require"):
-            spec.problems += _unknown_verifiers(required, spec.roles)
+            spec.problems += _unknown_names(
+                required, [role.name for role in spec.roles if role.kind == "verifier"], "verifier"
+            )
+    if "delegation" in keys and (listed := keys["delegation"].get("roles")):
+        spec.problems += _unknown_names(listed, [role.name for role in spec.roles], "role")
     spec.problems += _duplicate_names(spec.roles)
     spec.problems += _overlapping_verdict_files(spec.roles)
 
@@ -41,7 +45,9 @@ def _fill_settings(spec: Spec, keys: dict[str, Node]) -> None:
     if "enforce" in keys:
         spec.enforce = keys["enforce"].value
     if "delegation" in keys:
-        spec.delegation = tuple(map(values.normal_path, settings.strings(keys["delegation"])))
+        delegation = keys["delegation"]
+        spec.delegation = tuple(map(values.normal_path, settings.strings(delegation.get("files") or delegation)))
+        spec.delegation_roles = tuple(settings.strings(delegation.get("roles")))
     if "shared" in keys:
         spec.shared = tuple(keys["shared"].members())
     if "defaults" in keys:
@@ -74,12 +80,11 @@ def _ineffective_gate_settings(gate: Node, spec: Spec) -> Iterator[Finding]:
         )
 
 
-def _unknown_verifiers(required: Node, roles: list[Role]) -> Iterator[Finding]:
-    """Yield an error for each name in `gate.require` that is not the name of a verifier."""
-    verifiers = [role.name for role in roles if role.kind == "verifier"]
-    for name in required.items():
-        if name.value not in verifiers:
-            yield Finding(name.place(), f"`{clip(name.value)}` is not a verifier", suggest(name.value, verifiers))
+def _unknown_names(listed: Node, known: list[str], noun: str) -> Iterator[Finding]:
+    """Yield an error for each entry of a list of names that is not in `known`."""
+    for name in listed.items():
+        if name.value not in known:
+            yield Finding(name.place(), f"`{clip(name.value)}` is not a {noun}", suggest(name.value, known))
 
 
 def _duplicate_names(roles: list[Role]) -> Iterator[Finding]:

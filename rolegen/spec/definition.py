@@ -70,6 +70,20 @@ _VERDICT = Record(
     }
 )
 
+_REQUESTS = Record(
+    {
+        "call": Key(Many(Text()), "Requests for which the main agent should call this role."),
+        "skip": Key(Many(Text()), "Requests for which it should not."),
+    }
+)
+
+_DELEGATION = Record(
+    {
+        "files": Key(Many(_PATH), "The instruction files that get the block.", "add `files: [AGENTS.md]`"),
+        "roles": Key(Many(_LINE, at_least=1), "The names of the roles that the block lists. Default: all."),
+    }
+)
+
 ROLE = Record(
     {
         "description": Key(
@@ -129,6 +143,9 @@ ROLE = Record(
             "The format that the role's reply must have. Use `report` (`RESULT:`, `EVIDENCE:` and so on) for a role "
             "that does work, and `review` (`VERDICT:`, `COVERAGE:` and so on) for a verifier that gives its verdict "
             "in its reply. The guard checks the reply when the role stops.",
+        ),
+        "requests": Key(
+            _REQUESTS, "Sample requests, with which `rolegen audit --routing` tests when the main agent calls the role."
         ),
         "main": Key(
             Flag(),
@@ -335,9 +352,10 @@ SPEC = Record(
             "allows, and records a receipt for each verdict. Default: false.",
         ),
         "delegation": Key(
-            Many(_PATH),
+            Either("a list of files, or a map with `files` and `roles`", (_DELEGATION, Many(_PATH))),
             "Instruction files, such as AGENTS.md, in which rolegen maintains a block that tells the main agent "
-            "when to call each role. The rest of each file is not changed.",
+            "when to call each role. The rest of each file is not changed. "
+            "Use `{files: …, roles: …}` to list only some roles.",
         ),
         "models": Key(
             MapOf(_MODELS),

@@ -91,6 +91,10 @@ class Role:
     """Its YAML map, including the inherited keys."""
     is_guarded: bool = False
     """Whether the spec has `enforce: true`."""
+    call_requests: tuple[str, ...] = ()
+    """Sample requests for which it should be called."""
+    skip_requests: tuple[str, ...] = ()
+    """Sample requests for which it should not be called."""
 
     @property
     def verdict_file(self) -> str | None:
@@ -199,6 +203,8 @@ class Spec:
     """Whether render installs the guard."""
     delegation: tuple[str, ...] = ()
     """The files in which render maintains the block that says when to call each role."""
+    delegation_roles: tuple[str, ...] = ()
+    """The names of the roles that the block lists. If empty, it lists all."""
     shared: tuple[str, ...] = ()
     """The names of its entries under `shared`."""
     defaults: dict[str, Any] = field(default_factory=dict)
@@ -221,6 +227,10 @@ class Spec:
     @property
     def root(self) -> Path:
         return self.workspace.root
+
+    def delegates_to(self, role: Role) -> bool:
+        """Return whether the delegation block, if there is one, lists the role."""
+        return not self.delegation_roles or role.name in self.delegation_roles
 
     @property
     def verdict_files(self) -> list[str]:

@@ -42,6 +42,7 @@ class _RoleBuilder:
             # A verifier may always write its own verdict file.
             write, zone = "zone", (*zone, verdict.file)
         default_shell = write == "undecided" or (kind in ("executor", "verifier") and write != "none")
+        requests = self.keys.get("requests")
         return Role(
             name=self.name,
             description=values.one_line(self.value("description", "")),
@@ -61,6 +62,8 @@ class _RoleBuilder:
             links_from=self.value("links_from"),
             source=self.node.source,
             node=self.node,
+            call_requests=tuple(strings(requests and requests.get("call"))),
+            skip_requests=tuple(strings(requests and requests.get("skip"))),
         )
 
     def kind(self, write: str) -> str:

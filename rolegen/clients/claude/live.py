@@ -8,11 +8,13 @@ from typing import Any
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.claude import read, settings
-from rolegen.clients.driver import Command, keep_json_keys, model_option, remove_header_key
+from rolegen.clients.config import array, table
+from rolegen.clients.driver import Command, json_lines, keep_json_keys, model_option, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 
 # The options for a non-interactive run that starts no MCP server and saves no session.
 _HEADLESS_OPTIONS = ("-p", "--strict-mcp-config", "--no-session-persistence")
+_AGENT_TOOLS = ("Agent", "Task")
 
 
 class Claude:
@@ -51,6 +53,18 @@ class Claude:
 
     def reader_command(self, program: str, root: Path, model: str | None) -> Command:
         return Command(self.reading_command(program, model))
+
+    def main_command(self, program: str, root: Path) -> Command:
+        options = ("--permission-mode", "acceptEdits", "--output-format", "stream-json", "--verbose")
+        return Command([program, *_HEADLESS_OPTIONS, *options])
+
+    def called_roles(self, root: Path, output: str) -> list[str] | None:
+        events = json_lines(output)
+        blocks = [block for event in events for block in array(table(event, "message"), "content")]
+        calls = [
+            table(block, "input") for block in blocks if isinstance(block, dict) and block.get("name") in _AGENT_TOOLS
+        ]
+        return [str(call.get("subagent_type", "general-purpose")) for call in calls] if events else None
 
     def offers(self, text: str, role: str) -> bool:
         # Matches `- NAME: DESCRIPTION (Tools: `, where the description may have several lines.

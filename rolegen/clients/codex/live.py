@@ -7,6 +7,8 @@ commands by sending JavaScript to the tool `exec`.
 import json
 import os
 import re
+import shlex
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,10 +16,11 @@ from typing import Any
 import tomlkit
 
 from rolegen.clients.base import RoleFile
-from rolegen.clients.codex.settings import FILE
+from rolegen.clients.codex.settings import FILE, HOOKS_FILE
 from rolegen.clients.config import parse_toml, table
-from rolegen.clients.driver import Command, edit_file, model_option
+from rolegen.clients.driver import Command, edit_file, json_lines, model_option
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
+from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
 
 # A model name that makes Codex offer each tool set. Requests still go only to the scripted model.
@@ -36,6 +39,11 @@ _EXTERNAL_KEYS = (
     "plugins",
     "profile",
 )
+_RECORD_SCRIPT = """\
+import json, sys
+with open(__file__ + ".jsonl", "a") as record:
+    record.write(json.dumps(json.load(sys.stdin.buffer)) + "\\n")
+"""
 # What a reader does not get: the web, subagents, apps, plugins, and AGENTS.md as instructions.
 _READER_SETTINGS = (
     'web_search="disabled"',
@@ -46,11 +54,12 @@ _READER_SETTINGS = (
 )
 
 
-def _own_mcp_servers() -> list[str]:
-    """Return the names of the MCP servers in the user's own settings."""
+def _without_own_mcp_servers() -> list[str]:
+    """Return the settings that disable each MCP server in the user's own settings."""
     home = Workspace(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"))
     source = home.try_read("config.toml")
-    return list(table(parse_toml(source), "mcp_servers")) if source else []
+    names = table(parse_toml(source), "mcp_servers") if source else {}
+    return [f"mcp_servers.{name}.enabled=false" for name in names]
 
 
 def _without_external_keys(path: str, text: str) -> str:
@@ -117,9 +126,35 @@ class Codex:
 
     def reader_command(self, program: str, root: Path, model: str | None) -> Command:
         # The copy is not trusted, so its own settings and hooks are not loaded.
-        settings = [*_READER_SETTINGS, *(f"mcp_servers.{name}.enabled=false" for name in _own_mcp_servers())]
+        settings = [*_READER_SETTINGS, *_without_own_mcp_servers()]
         options = [part for setting in settings for part in ("-c", setting)]
         return Command([program, *_EXEC, "-s", "read-only", *options, *model_option(model), "-"])
+
+    def main_command(self, program: str, root: Path) -> Command:
+        # Codex's output does not name the role that it starts, so a hook records that.
+        self.remove_external_settings(root)
+        script = root.parent / "record.py"
+        script.write_text(_RECORD_SCRIPT, "utf-8")
+        entry = {"hooks": [{"type": "command", "command": shlex.join([sys.executable, str(script)])}]}
+
+        def add_entries(text: str) -> str:
+            data = json.loads(text)
+            for event in ("SessionStart", "SubagentStart"):
+                data.setdefault("hooks", {}).setdefault(event, []).append(entry)
+            return json.dumps(data)
+
+        if not (root / HOOKS_FILE).exists():
+            (root / HOOKS_FILE).parent.mkdir(exist_ok=True)
+            (root / HOOKS_FILE).write_text("{}")
+        edit_file(root / HOOKS_FILE, add_entries)
+        trust = f'projects={{{tomlkit.string(str(root)).as_string()}={{trust_level="trusted"}}}}'
+        options = [part for setting in (trust, *_without_own_mcp_servers()) for part in ("-c", setting)]
+        return Command([program, *_EXEC, "-s", "workspace-write", "--dangerously-bypass-hook-trust", *options, "-"])
+
+    def called_roles(self, root: Path, output: str) -> list[str] | None:
+        events = json_lines(text_of(Workspace(root.parent).try_bytes("record.py.jsonl") or b""))
+        starts = [event for event in events if event.get("hook_event_name") == "SubagentStart"]
+        return [str(event.get("agent_type", "default")) for event in starts] if events else None
 
     def offers(self, text: str, role: str) -> bool:
         # Matches the line `NAME: {`.

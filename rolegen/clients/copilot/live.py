@@ -6,7 +6,8 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import Command, model_option, remove_header_key
+from rolegen.clients.config import table
+from rolegen.clients.driver import Command, json_lines, model_option, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
 
@@ -40,6 +41,15 @@ class Copilot:
     def reader_command(self, program: str, root: Path, model: str | None) -> Command:
         options = ("--disallow-temp-dir", "--disable-builtin-mcps", "--no-custom-instructions")
         return Command([program, "--silent", *options, "--available-tools=view,grep,rg,glob", *model_option(model)])
+
+    def main_command(self, program: str, root: Path) -> Command:
+        self.remove_external_settings(root)
+        return Command([program, "--disable-builtin-mcps", "--allow-tool=write", "--output-format=json"])
+
+    def called_roles(self, root: Path, output: str) -> list[str] | None:
+        events = json_lines(output)
+        starts = [table(event, "data") for event in events if event.get("type") == "subagent.started"]
+        return [str(start.get("agentDisplayName") or start.get("agentName")) for start in starts] if events else None
 
     def offers(self, text: str, role: str) -> bool:
         # Matches a line that starts with `- **NAME**: `.

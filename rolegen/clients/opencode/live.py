@@ -7,9 +7,13 @@ from typing import Any
 
 from rolegen.clients import chat
 from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import Command, edit_file, keep_json_keys, model_option
+from rolegen.clients.config import table
+from rolegen.clients.driver import Command, edit_file, json_lines, keep_json_keys, model_option
 from rolegen.clients.opencode import settings
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
+
+# Runs that start together would compete for the user's database of sessions.
+_NO_DATABASE = {"OPENCODE_DB": ":memory:"}
 
 
 class OpenCode:
@@ -52,8 +56,23 @@ class OpenCode:
 
     def reader_command(self, program: str, root: Path, model: str | None) -> Command:
         permission = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
-        variables = {"OPENCODE_PERMISSION": json.dumps(permission), "OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
+        variables = {
+            "OPENCODE_PERMISSION": json.dumps(permission),
+            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+            **_NO_DATABASE,
+        }
         return Command([*self.scripted_command(program), "--pure", *model_option(model)], variables)
+
+    def main_command(self, program: str, root: Path) -> Command:
+        self.remove_external_settings(root)
+        variables = {"OPENCODE_PERMISSION": json.dumps({"bash": "deny", "webfetch": "deny"}), **_NO_DATABASE}
+        return Command([*self.scripted_command(program), "--format=json"], variables)
+
+    def called_roles(self, root: Path, output: str) -> list[str] | None:
+        # OpenCode prints a call only when the role has finished.
+        events = json_lines(output)
+        calls = [table(event, "part") for event in events if table(event, "part").get("tool") == "task"]
+        return [str(table(table(call, "state"), "input").get("subagent_type")) for call in calls] if events else None
 
     def offers(self, text: str, role: str) -> bool:
         # Matches a line that starts with `- NAME: `.

@@ -15,11 +15,13 @@ from rolegen.lint.rules import (
     broken_reference,
     checklist_copy,
     checklist_drift,
+    competing_descriptions,
     contradicted_claim,
     delegation_disabled,
     duplicate_name,
     fragile_header,
     ineffective_restriction,
+    long_description,
     misread_header,
     missing_verdict_format,
     missing_write_scope,
@@ -54,6 +56,8 @@ class Rule(Protocol):
 
 _ALL: tuple[Rule, ...] = (
     title_description,
+    competing_descriptions,
+    long_description,
     checklist_drift,
     stale_reference,
     contradicted_claim,

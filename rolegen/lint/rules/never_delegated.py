@@ -67,11 +67,13 @@ def _unmentioned_verifiers(project: Project, client: Client) -> Iterator[Finding
     mentioned = _words_in_instructions(project, client)
     file = client.main_agent.instructions[0]
     for role in verifiers:
-        has_delegation_block = role.declared is not None and file in project.spec_of(role.declared).delegation
-        if has_delegation_block or project.is_loose(role) or mentioned.issuperset(_words(role.name)):
+        spec = project.spec_of(role.declared) if role.declared else None
+        has_block = spec is not None and file in spec.delegation
+        is_in_block = has_block and spec and role.declared and spec.delegates_to(role.declared)
+        if is_in_block or project.is_loose(role) or mentioned.issuperset(_words(role.name)):
             continue
         if role.declared:
-            hint = f"add `delegation: {file}` to the spec"
+            hint = "add it to `delegation.roles`" if has_block else f"add `delegation: {file}` to the spec"
         else:
             options = client.main_agent.spawn_options
             hint = f'add to {file}: "When work is claimed done, spawn `{role.name}` with {options}."'

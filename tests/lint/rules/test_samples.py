@@ -13,6 +13,7 @@ EXPECTED = REPOSITORY / "tests/lint/rules/expected"
 def sample(rule, title):
     """Return the files of the Bad or Good sample in a rule's manual, as text by path."""
     text = manual(RULES[rule]).split(f"### {title}\n")[1].split("\n### ")[0]
+    text = text.replace("(And 2,000 more characters.)", "More. " * 340)
     return {path: textwrap.dedent(body).strip() + "\n" for path, body in re.findall(r"\n`(.+)`\n((?:\n    .*)+)", text)}
 
 

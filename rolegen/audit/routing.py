@@ -1,0 +1,143 @@
+"""`audit --routing`: give requests to the user's own client and model, and see which role the main agent calls."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from rolegen.audit.model import Check, Status, clients_in, is_required, verifiers_on
+from rolegen.clients.driver import Router
+from rolegen.core.findings import clip, plural, refusal, suggest
+from rolegen.live import process
+from rolegen.live.own_client import OwnClient, first_installed
+from rolegen.live.scratch import commit_all, scratch_copy
+from rolegen.live.scripted import DRIVERS
+from rolegen.project.model import Project
+from rolegen.project.roles import clients_of
+from rolegen.render.starter import is_product_code
+from rolegen.render.templates import fill
+from rolegen.runtime.kernel import globs
+from rolegen.runtime.kernel.git import git_paths
+
+CHECK = "routing"
+_NOBODY = "no role"
+_HINTS = {
+    "call": "say in its description when to call it, in the words that such a request uses",
+    "skip": "narrow its description, or say what it is not for",
+    "verify": "describe it as needed whenever work is claimed done, and name it in the guidelines with `delegation`",
+}
+
+
+class Sample(NamedTuple):
+    """One request. The role must be called for it (`call`), must not be (`skip`), or must check the work (`verify`)."""
+
+    role: str
+    kind: Literal["call", "skip", "verify"]
+    request: str
+
+
+class _Run(NamedTuple):
+    called: str = _NOBODY
+    """The role that the main agent called."""
+    failure: str = ""
+    """Why the run shows nothing, if so."""
+
+
+def _samples(project: Project, client: str, requests: list[str], expected: str | None) -> list[Sample]:
+    """Return the requests from the command line. With none, return the spec's, and a change for each verifier."""
+    roles = {role.name: role for role in project.roles if client in clients_of(role)}
+    if requests and expected:
+        if expected not in roles:
+            raise refusal(f"{client} has no role `{expected}`", suggest(expected, roles))
+        return [Sample(expected, "call", request) for request in requests]
+    samples = []
+    for role in (role.declared for role in roles.values() if role.declared and not role.declared.main):
+        samples += [Sample(role.name, "call", request) for request in role.call_requests]
+        samples += [Sample(role.name, "skip", request) for request in role.skip_requests]
+    covers = project.spec.gate.covers if project.spec else ()
+    files = [path for path in project.listing if globs.covers(covers, path)] or list(
+        filter(is_product_code, project.listing)
+    )
+    change = fill("change.md.j2", beside=min(files, key=len, default=None)).strip()
+    verifiers = [verifier for verifier in verifiers_on(project, client) if is_required(project, verifier)]
+    return samples + [Sample(verifier.name, "verify", change) for verifier in verifiers]
+
+
+def _run(project: Project, client: OwnClient, sample: Sample, timeout: float) -> _Run:
+    """Give one request to the client. Stop at its first call of a role, or for `verify`, of the verifier."""
+    router = client.driver
+    assert isinstance(router, Router)
+    with scratch_copy(project.root) as root:
+        command = router.main_command(client.program, root)
+        commit_all(root)
+
+        def deciding_call(output: str) -> str | None:
+            # A plugin's role is called as `PLUGIN:NAME`.
+            calls = [call.rpartition(":")[2] for call in router.called_roles(root, output) or ()]
+            return next((call for call in calls if sample.kind != "verify" or call == sample.role), None)
+
+        finished = client.run(command, root, sample.request, timeout, until=deciding_call)
+        if called := deciding_call(finished.out):
+            return _Run(called)
+        if finished.code != 0:
+            return _Run(failure=f"the client did not finish: {finished.failure_reason}")
+        if router.called_roles(root, finished.out) is None:
+            return _Run(failure="the client's output does not show which roles it called")
+        if sample.kind == "verify" and not git_paths(root, "status", "-z", "--porcelain"):
+            return _Run(failure="the main agent changed nothing")
+    return _Run()
+
+
+def _check(client: str, sample: Sample, runs: list[_Run]) -> Check:
+    """Return the result of one request. It is `unknown` if the runs that failed could have changed the majority."""
+    calls = Counter(run.called for run in runs if not run.failure)
+    hits = calls[sample.role]
+    wrong = hits if sample.kind == "skip" else calls.total() - hits
+    failures = [run.failure for run in runs if run.failure]
+    status: Status = "ok"
+    if 2 * (wrong + len(failures)) > len(runs):
+        status = "fail" if 2 * wrong > len(runs) else "unknown"
+    subject = "after a small change" if sample.kind == "verify" else f'{sample.kind} "{clip(sample.request)}"'
+    detail = f"{subject}: called in {hits} of {plural(calls.total(), 'run')}"
+    if others := [f"{name} in {count}" for name, count in calls.most_common() if name != sample.role]:
+        detail += f"; instead, {', '.join(others)}"
+    if failures:
+        detail += f"; {len(failures)} not counted, because {failures[0]}"
+    hint = {"ok": "", "fail": _HINTS[sample.kind], "unknown": "log in to the client, or try a longer --timeout"}[status]
+    figures = {"request": sample.request, "expect": sample.kind, "runs": len(runs), "calls": dict(calls)}
+    return Check(CHECK, client, sample.role, status, detail, hint, figures)
+
+
+class Plan(NamedTuple):
+    """The command line's options for `--routing`."""
+
+    runs: int = 3
+    requests: tuple[str, ...] = ()
+    expected: str | None = None
+
+
+def routing_checks(
+    project: Project, targets: list[str], plan: Plan, timeout: float, progress: Callable[[str], None]
+) -> list[Check]:
+    """Return a check for each request, on each of `targets`, or else on the first installed client of the project."""
+    usable = [name for name in targets or clients_in(project) if isinstance(DRIVERS.get(name), Router)]
+    default = first_installed(usable)
+    checks = []
+    for name in targets or [default.name if default else next(iter(usable or clients_in(project)), "")]:
+        samples = _samples(project, name, list(plan.requests), plan.expected)
+        if not samples:
+            hint = "add `requests: {call: […], skip: […]}` to a role in the spec, or pass --request TEXT --expect ROLE"
+            raise refusal("there is no sample request and no verifier to try", hint)
+        client = first_installed([name]) if name in usable else None
+        if client is None:
+            detail = f"`{name}` cannot be run here"
+            checks += [Check(CHECK, name, role, "unknown", detail) for role in dict.fromkeys(s.role for s in samples)]
+            continue
+        progress(f"Routing: {plural(len(samples) * plan.runs, 'run')} on your own {name}. This spends tokens.")
+        checks += _checks_on(project, client, samples, plan.runs, timeout)
+    return checks
+
+
+def _checks_on(project: Project, client: OwnClient, samples: list[Sample], runs: int, timeout: float) -> list[Check]:
+    jobs = [sample for sample in samples for _ in range(runs)]
+    results = process.in_parallel(lambda sample: _run(project, client, sample, timeout), jobs)
+    return [_check(client.name, sample, results[number * runs :][:runs]) for number, sample in enumerate(samples)]

@@ -1,0 +1,113 @@
+"""Several roles of one client are to be called under the same condition.
+
+The main agent then calls all of them at once, or picks one by chance. The conditions are compared by their words,
+ignoring order, grammar and common synonyms. If a description has no condition, all of it is compared.
+
+These roles do not compete: those that a command, a skill, a guideline or another role calls by name; those that only a
+person can call; the verifiers that a spec's gate requires together; and the roles of different plugins.
+
+### Bad
+
+`.claude/agents/style.md`
+
+    ---
+    name: style
+    description: Use when a change is ready for review.
+    ---
+    Check its style.
+
+`.claude/agents/security.md`
+
+    ---
+    name: security
+    description: Use when a change is ready for review.
+    ---
+    Check its security.
+
+### Good
+
+`.claude/agents/style.md`
+
+    ---
+    name: style
+    description: Use when a change is ready for review.
+    ---
+    Check its style.
+
+`.claude/agents/security.md`
+
+    ---
+    name: security
+    description: Use when a change touches logins, secrets or payments.
+    ---
+    Check its security.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from rolegen.clients.base import RoleFile
+from rolegen.core import rule_ids
+from rolegen.core.findings import Finding, Related, Severity, clip
+from rolegen.lint.finding import finding
+from rolegen.project.callers import Callers
+from rolegen.project.model import Project
+from rolegen.project.roles import clients_of
+from rolegen.prose.conditions import states_condition
+from rolegen.prose.meaning import meaning
+from rolegen.prose.word_lists import common_form
+
+ID = rule_ids.COMPETING_DESCRIPTIONS
+SEVERITY: Severity = "warning"
+
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
+# The words that any call condition may have.
+_FILLER = "use invoke call agent subagent role proactively immediately automatically when whenever once should any"
+_NAMES_ITS_CALLER = re.compile(r"\b(?:used|called|invoked|spawned|dispatched|launched) (?:only )?by\b", re.IGNORECASE)
+_MAX_NAMES = 5
+_MAX_SENTENCES = 20
+
+
+def _condition(description: str) -> str:
+    """Return the sentences that say when to call the role, or else the whole description."""
+    sentences = _SENTENCE_END.split(description)
+    # What follows a condition may narrow it, as in "Use when a change is ready. Only for SQL."
+    first = next((number for number, text in enumerate(sentences[:_MAX_SENTENCES]) if states_condition(text)), 0)
+    return " ".join(sentences[first:])
+
+
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(common_form(key) for sentence in _SENTENCE_END.split(text) for key in meaning(sentence).key)
+
+
+def _is_required(project: Project, role: RoleFile) -> bool:
+    return role.declared is not None and role.declared in project.spec_of(role.declared).required_verifiers
+
+
+def _groups(project: Project) -> Iterator[list[RoleFile]]:
+    """Yield the roles that one main agent is offered, and that have the same condition."""
+    groups: dict[tuple[str, str, frozenset[str]], dict[str, RoleFile]] = {}
+    filler = _terms(_FILLER)
+    for role in project.roles:
+        terms = _terms(_condition(role.description)) - filler
+        if terms and role.loads and not role.is_manual and not (role.declared and role.declared.main):
+            plugin = posixpath.dirname(role.source.path) if project.is_loose(role) else ""
+            for client in clients_of(role):
+                groups.setdefault((client, plugin, terms), {}).setdefault(role.name, role)
+    yield from (list(group.values()) for group in groups.values() if len(group) > 1)
+
+
+def check(project: Project) -> Iterator[Finding]:
+    callers, reported = Callers(project), set()
+    for group in _groups(project):
+        roles = [role for role in group if not (callers.of(role) or _NAMES_ITS_CALLER.search(role.description))]
+        if len(roles) < 2 or all(_is_required(project, role) for role in roles) or tuple(roles) in reported:
+            continue
+        reported.add(tuple(roles))
+        first, *others = roles
+        names = ", ".join(f"`{role.name}`" for role in roles[:_MAX_NAMES]) + (", …" if len(roles) > _MAX_NAMES else "")
+        message = f'{len(roles)} roles have the same call condition, "{clip(_condition(first.description))}": {names}'
+        hint = "say in each description what only that role is for, or have a command or a skill call them by name"
+        found = finding(first, first.place("description"), message, hint)
+        yield found._replace(related=tuple(Related(role.place("description"), f"`{role.name}`") for role in others))
