@@ -6,7 +6,7 @@ branding:
 
 inputs:
   args:
-    description: The arguments for rolegen, separated by spaces. Later steps can run `rolegen` themselves.
+    description: The arguments for rolegen, separated by spaces or line breaks. Later steps can run `rolegen` themselves.
     default: lint --format github
   working-directory:
     description: The folder to run rolegen in.
@@ -15,7 +15,7 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-python@v5
+    - uses: actions/setup-python@v7
       id: python
       with:
         python-version: "3.13"
@@ -39,5 +39,5 @@ runs:
       env:
         ARGS: ${{ inputs.args }}
       run: |
-        read -r -a words <<< "$ARGS"
+        read -r -d '' -a words <<< "${ARGS//$'\r'/}" || true # reading to the end of the text returns 1
         rolegen "${words[@]}"

@@ -147,8 +147,8 @@ def test_old_files_that_prettier_formatted_are_not_edits(old_project):
 
 def test_an_old_baseline_still_accepts_its_findings(project, old_rolegen):
     body = "For example, `lib/cart.py`.\nRead `lib/cart.py` first.\nCheck `lib/cart.py`.\nRead `docs/plan.md` too."
-    for name in ("a", "b"):
-        project.role(name, body, "tools: Read, codebase, usages\nmodle: opus", "Log reader")
+    for name, description in (("a", "Log reader"), ("b", "Release planner")):
+        project.role(name, body, "tools: Read, codebase, usages\nmodle: opus", description)
     project.write("lib/cart.py", "total = 0\n")
     project.write("docs/other.md", "")
     project.commit()
@@ -157,3 +157,9 @@ def test_an_old_baseline_still_accepts_its_findings(project, old_rolegen):
     assert project.run("lint").code == 1
     old_rolegen("lint", "--write-baseline")
     assert project.findings() == []
+
+
+@pytest.mark.parametrize("release", ["2adee4d"], indirect=True)
+def test_render_says_who_must_trust_the_new_hook_commands(old_project):
+    assert "Codex skips them until each user trusts them again" in old_project.ok("render").out
+    assert "command -v" not in old_project.read(".codex/hooks.json")

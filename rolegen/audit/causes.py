@@ -50,7 +50,7 @@ def _describe(finding: Finding) -> str:
 def _first_mention(project: Project, verifier: Verifier, delegation_file: str) -> Place | None:
     """Return the first line that names the verifier, in `delegation_file` or else the main agent's other guidelines."""
     main_agent = CLIENTS[verifier.client].main_agent
-    for path in (delegation_file, *main_agent.instructions, *main_agent.guideline_files):
+    for path in (delegation_file, *project.instructions_of(verifier.client), *main_agent.guideline_files):
         source = project.workspace.try_read(path)
         for number, line in enumerate(source.lines if source else (), 1):
             if verifier.name.casefold() in line.casefold():

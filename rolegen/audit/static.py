@@ -157,9 +157,8 @@ class StaticChecks:
         delegation_files = (
             spec.delegation if spec and verifier.declared and spec.delegates_to(verifier.declared) else ()
         )
-        read_by_client = [
-            path for path in delegation_files if path.rpartition("/")[2] in client.main_agent.instructions
-        ]
+        instructions = self.project.instructions_of(client.name)
+        read_by_client = [path for path in delegation_files if path.rpartition("/")[2] in instructions]
         for path in read_by_client:
             if f"`{verifier.name}`" not in self._delegation_block(path):
                 detail = f"the delegation block in {path} is missing, or does not name it"
@@ -168,6 +167,7 @@ class StaticChecks:
             return verifier.result("delegation", "ok", f"{read_by_client[0]} says when to call it")
         if delegation_files and client.name not in DEFAULT_TARGETS:
             file = client.main_agent.delegation_file(self.project.workspace)
+            file = file if file in instructions else instructions[0]
             detail = f"{ADVICE_PREFIX}{client.title} reads none of the files under `delegation`"
             return verifier.result("delegation", "ok", detail, f"add {file} to `delegation`")
         if client.main_agent.calls_only_when_asked:

@@ -126,7 +126,7 @@ def _write(spec: "Spec", targets: list[str], force: bool) -> None:
         say(f"{_PAST_TENSE[change.verb]} {display_path(spec.root, change.path)}")
     say(f"{plural(len(plan.changes), 'file')} changed, {plan.unchanged} already up to date.")
     _say_unenforced_zones(spec, targets)
-    _say_next_steps(spec, {change.path for change in plan.changes if change.new})
+    _say_next_steps(spec, plan)
 
 
 def _say_unenforced_zones(spec: "Spec", targets: list[str]) -> None:
@@ -145,15 +145,22 @@ def _say_unenforced_zones(spec: "Spec", targets: list[str]) -> None:
         say(f"On {clients} the write zone is not enforced for: {', '.join(listed)}{more}.")
 
 
-def _say_next_steps(spec: "Spec", written: set[str]) -> None:
+def _say_next_steps(spec: "Spec", plan: "Plan") -> None:
     """Print what the user must do before the files that were just written take effect."""
     from rolegen.clients import CLIENTS
+    from rolegen.clients.hooks import ENTRY_POINT
     from rolegen.render.enforcement import unsupported_settings
 
+    written = {change.path for change in plan.changes if change.new}
+    had_guard = {change.path for change in plan.changes if ENTRY_POINT.encode() in (change.old or b"")}
     clients = [CLIENTS[name] for name in spec.targets]
     newly_guarded = [client for client in clients if spec.enforce and client.guard.hooks.file in written]
     steps = ["Commit the files above, including `.rolegen/`."] if newly_guarded else []
-    steps += [client.guard.hooks.trust_step for client in newly_guarded]
+    for hooks in (client.guard.hooks for client in newly_guarded):
+        steps.append(hooks.trust_again if hooks.file in had_guard else hooks.trust_step)
+    for client in clients if spec.enforce else ():
+        for problem in client.format.read_settings(spec.workspace, False).hooks_off:
+            steps.append(f"The guard does not run on {client.title}. {problem.message}: {problem.help}")
     for client in clients:
         if any(path.startswith(f"{client.layout.agents_dir}/") for path in written):
             steps.append(client.format.after_render)

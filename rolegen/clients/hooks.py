@@ -1,22 +1,44 @@
-"""The shell commands that start the guard, and the hook format that most clients share.
+"""The commands that start the guard, and the hook format that most clients share.
 
-These commands, with the messages in them, are written to users' settings and compared with what is there. Any change
-to them makes the hooks of every existing project out of date.
+A client may run a hook in sh, bash, zsh, fish, PowerShell or cmd, and may append a here-document to it. So each command
+is one call of `git`, with a few lines of sh as an alias. Git runs an alias in its own sh on every system.
+
+These commands are written to users' settings. If they change, some clients ask every user to trust them again.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
 
 from rolegen.spec.model import Spec
 
 ENTRY_POINT = ".rolegen/guard/run.py"
-# `-IS` makes Python ignore its environment variables and site packages.
-PYTHON = '"$(command -v python3 || command -v python)" -IS'
-BLOCKED_MESSAGE = (
-    "rolegen: the write guard could not run, so edits are blocked. It needs python3 (3.9 or later) on PATH. "
-    "To restore its files, run: git checkout -- .rolegen/guard .rolegen/zones.json . "
-    "Or take the hooks that name .rolegen out of the client settings."
-)
-_WARNING_REPLY = '{"systemMessage": "rolegen: the guard could not run, so this run was not checked."}'
+START_SCRIPT = ".rolegen/guard/start.sh"
+
+Mode = Literal["block", "allow", "warn", "report"]
+"""What a hook does if the guard cannot start: block the tool call, allow it, warn the user when the main agent stops,
+or report that a role's run was not checked."""
+
+MESSAGE = "MESSAGE"
+WARNING_REPLY = {"systemMessage": MESSAGE}
+DENIAL_REPLY = {
+    "hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": "deny",
+        "permissionDecisionReason": MESSAGE,
+    },
+    **WARNING_REPLY,
+}
+MISSING_SCRIPT = "rolegen: the guard cannot start. Restore .rolegen/guard with git or with rolegen render."
+
+# The start script exits when it has replied. The shell code after it runs only if the script is missing or damaged.
+_WITHOUT_SCRIPT: dict[Mode, str] = {
+    "block": f"echo {MISSING_SCRIPT} >&2; exit 2",
+    "allow": "echo {}",
+    "warn": f"echo {MISSING_SCRIPT} >&2; exit 1",
+    "report": f"echo {MISSING_SCRIPT} >&2; exit 1",
+}
+GO_TO_ROOT = f"until [ -f {ENTRY_POINT} ] || [ . -ef .. ]; do cd .. || break; done; "
+"""Shell code that goes to the nearest folder, at or above the current one, that has a guard."""
 
 
 class Hooks(NamedTuple):
@@ -30,12 +52,16 @@ class Hooks(NamedTuple):
     """Other top-level keys that the file must have."""
     trust_step: str = ""
     """What the user must do before the client runs the hooks. It is shown to the user."""
+    trust_again: str = ""
+    """What the user must do after the commands have changed. It is shown in place of `trust_step`."""
     on_stop: dict[str, list[dict[str, Any]]] | None = None
     """The entries that `gate.on_stop` adds. None if the client has no event for the main agent stopping."""
     script: str = ""
     """The whole text of `file`, for a client that loads a plugin instead of hook entries."""
     has_comments: bool = False
     """Whether the client allows comments in `file`."""
+    failure_replies: dict[Mode, dict[str, Any]] | None = None
+    """The replies that tell the client why the guard cannot start. `MESSAGE` is replaced with the explanation."""
 
     def for_spec(self, spec: Spec) -> "Hooks":
         """Return these hooks, with the `on_stop` entries added to `entries` if the spec sets `gate.on_stop`."""
@@ -44,35 +70,16 @@ class Hooks(NamedTuple):
         return self._replace(entries=self.entries | (self.on_stop or {}))
 
 
-class Commands(NamedTuple):
-    """Three shell commands that run the guard. They differ only in what happens if the guard cannot run."""
+def command(client: str, mode: Mode, setup: str = GO_TO_ROOT) -> str:
+    """Return the command that starts the guard for a client. It never contains text from the user.
 
-    blocking: str
-    """Blocks the tool call, and says how to repair the guard."""
-    silent: str
-    """Lets the client continue, with no message."""
-    warning: str
-    """Lets the client continue, with a warning for the user."""
-
-
-def find_guard_folder(start: str) -> str:
-    """Return shell code that sets `$d` to the nearest folder at or above `start` that has a guard, or to ""."""
-    return f'd={start}; while [ -n "$d" ] && [ ! -f "$d/{ENTRY_POINT}" ]; do d=${{d%/*}}; done; '
-
-
-def commands(client: str, root: str, setup: str = "", deny_reply: str = "") -> Commands:
-    """Return the commands that run the guard for a client. They never contain text from the user.
-
-    `root` is a shell expression for the project's root, and `setup` is shell code that runs first. `deny_reply` is a
-    JSON reply that blocks a call. It is for a client that does not show the error output of a failed hook.
+    `setup` is shell code that goes to the project's root. It must have no quotes or backslashes, because the shells
+    treat those differently. If it has a `$`, the command needs single quotes, and so does not work in cmd.
     """
-    run = f'{setup}{PYTHON} "{root}/{ENTRY_POINT}" {client}'
-    block = f"echo '{deny_reply}'" if deny_reply else f"{{ echo '{BLOCKED_MESSAGE}' >&2; exit 2; }}"
-    return Commands(
-        blocking=f"{run} || {block}",
-        silent=f"{run} || echo '{{}}'",
-        warning=f"{run} || echo '{_WARNING_REPLY}'",
-    )
+    script = f"{setup}client={client} mode={mode}; command . ./{START_SCRIPT}; {_WITHOUT_SCRIPT[mode]}"
+    quote = "'" if "$" in script else '"'
+    # With `--git-dir=none`, git stays in the current folder and does not need a repository.
+    return f"git --git-dir=none -c {quote}alias.rolegen=!{script}{quote} rolegen"
 
 
 def group(command: str, **matcher: str) -> dict[str, Any]:
@@ -80,13 +87,15 @@ def group(command: str, **matcher: str) -> dict[str, Any]:
     return {**matcher, "hooks": [{"type": "command", "command": command}]}
 
 
-def standard_entries(run: Commands, editing_tools: str, other_tools: str) -> dict[str, list[dict[str, Any]]]:
-    """Return the guard's entries for the events that Claude Code and Codex share.
+def standard_entries(
+    start: Callable[[Mode], str], editing_tools: str, other_tools: str
+) -> dict[str, list[dict[str, Any]]]:
+    """Return the guard's entries for the events that Claude Code and Codex share. `start` returns the commands.
 
     The tools are given as patterns. If the guard cannot run, `editing_tools` are blocked and `other_tools` are allowed.
     """
     return {
-        "PreToolUse": [group(run.blocking, matcher=editing_tools), group(run.silent, matcher=other_tools)],
-        "SubagentStart": [group(run.silent)],
-        "SubagentStop": [group(run.warning)],
+        "PreToolUse": [group(start("block"), matcher=editing_tools), group(start("allow"), matcher=other_tools)],
+        "SubagentStart": [group(start("allow"))],
+        "SubagentStop": [group(start("report"))],
     }

@@ -119,6 +119,8 @@ class FileFormat:
     """The client's read-only key, if that also removes the shell. It is written for `write: none` with no shell."""
     intent_keys: tuple[str, ...] = ()
     """Keys that the client ignores. rolegen writes them to document the intent."""
+    render_as_0_1: Callable[[Role, str], str] | None = None
+    """For earlier releases: what they had in place of `render`, if it wrote another header."""
     keys_changed_since_0_1: tuple[str, ...] = ()
     """For earlier releases: the keys whose rendered value has changed since 0.1.0."""
     after_render: str = ""

@@ -82,6 +82,10 @@ class Project:
         """Return the spec that defines the role."""
         return next(spec for spec in self.specs if len(self.specs) == 1 or role in spec.roles)
 
+    def instructions_of(self, client: str) -> tuple[str, ...]:
+        """Return the names of the guideline files that the client's main agent loads in this project."""
+        return self.settings[client].instructions or CLIENTS[client].main_agent.instructions
+
     def is_loose(self, role: RoleFile) -> bool:
         """Return whether the role's file is outside the clients' own folders."""
         return role.source.path in self.loose

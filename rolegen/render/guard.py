@@ -1,9 +1,11 @@
 """Plan the guard: its script and its zones in `.rolegen/`, and the hooks that make each client run it."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.hooks import ENTRY_POINT
+from rolegen.clients.hooks import ENTRY_POINT, MESSAGE, START_SCRIPT
 from rolegen.clients.protocol import Client
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal, refusal
@@ -93,9 +95,21 @@ def guard_files(spec: Spec) -> dict[str, str]:
     """Return the text of each of the guard's files, by path."""
     return {
         ENTRY_POINT: bundle(frozenset(CLIENTS).difference(supported_clients(spec))),
+        START_SCRIPT: _start_script(spec),
         zones.FILE: formatted(zones_data(spec)),
         _GITIGNORE: "local/\n__pycache__/\n",
     }
+
+
+def _start_script(spec: Spec) -> str:
+    """Return the shell script that finds a Python, with each client's replies for when the guard cannot start."""
+    cases = []
+    for name in supported_clients(spec):
+        for mode, reply in (CLIENTS[name].guard.hooks.failure_replies or {}).items():
+            text = json.dumps(reply).replace(MESSAGE, "'\"$message\"'")
+            cases.append(f"{name}-{mode}) echo '{text}' ;;")
+    script = Workspace(Path(__file__).parent).read("start.sh").text.replace("REPLIES", "\n  ".join(cases))
+    return "".join(f"{line}\n" if "# " in line else f"{line} #\n" for line in script.splitlines())
 
 
 def refuse_home(workspace: Workspace) -> None:
@@ -117,7 +131,7 @@ def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         if spec.enforce:
             refuse_home(spec.workspace)
             for path, text in guard_files(spec).items():
-                plan.add_file(path, text, may_be_formatted=path != ENTRY_POINT)
+                plan.add_file(path, text, may_be_formatted=not path.startswith(FOLDER))
         if spec.enforce or len(clients) == len(CLIENTS):  # a client excluded by --target may still run the guard
             _remove_obsolete_files(plan, spec)
     except Refusal as refused:

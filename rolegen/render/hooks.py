@@ -1,6 +1,7 @@
 """Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed."""
 
 import json
+import re
 from collections.abc import Container
 from typing import Any
 
@@ -13,6 +14,11 @@ from rolegen.core.source import Source
 from rolegen.project import conflicts
 from rolegen.render import hook_files
 from rolegen.render.plan import Plan
+
+# For earlier releases: matches their commands, which started Python directly and worked only in a POSIX shell.
+_EARLIER_COMMAND = re.compile(
+    r'(d=\$PWD; .*; )?"\$\(command -v python3 \|\| command -v python\)" -IS "\S+" \w+ \|\| .*'
+)
 
 
 def _runs_guard(hook: Any) -> bool:
@@ -92,12 +98,19 @@ def is_installed(data: dict[str, Any], hooks: Hooks) -> bool:
 def is_installed_by_earlier_release(data: dict[str, Any], hooks: Hooks) -> bool:
     """For earlier releases: return whether a parsed hook file has the guard's entries as one of them wrote them.
 
-    A release only appends to an event's entries, so the old list is a prefix of the current one.
+    Its commands may differ, and a release only appends to an event's entries.
     """
     found = _guard_entries(data)
     return found.keys() == hooks.entries.keys() and all(
-        entries == hooks.entries[event][: len(entries)] for event, entries in found.items()
+        len(entries) <= len(hooks.entries[event]) and all(map(_is_earlier_entry, entries, hooks.entries[event]))
+        for event, entries in found.items()
     )
+
+
+def _is_earlier_entry(entry: dict[str, Any], current: dict[str, Any]) -> bool:
+    hook = entry.get("hooks", [entry])[0]
+    has_earlier_command = _EARLIER_COMMAND.fullmatch(str(hook.get("command") or hook.get("bash")))
+    return entry == current or (bool(has_earlier_command) and entry.get("matcher") == current.get("matcher"))
 
 
 def _resolve_conflict(source: Source) -> Source:

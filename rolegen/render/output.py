@@ -30,7 +30,7 @@ class RoleOutput:
     def path(self) -> str:
         return role_path(self.client, self.role)
 
-    def render(self, whole_prompt: str | None = None) -> str:
+    def render(self, whole_prompt: str | None = None, as_0_1: bool = False) -> str:
         """Return the file's text, without a marker. Raises `Refusal` if the client would misread it.
 
         A caller that renders for several clients can pass the result of `full_prompt`, which is the same for all.
@@ -42,7 +42,8 @@ class RoleOutput:
         if role.main:  # The main agent's role is written as a skill, which has the same format on every client.
             fields = {"name": role.name, "description": role.description}
             return header.document(fields, prompt, header.one_line_without_dashes)
-        text = self.client.format.render(role, prompt)
+        earlier_render = self.client.format.render_as_0_1 if as_0_1 else None
+        text = (earlier_render or self.client.format.render)(role, prompt)
         loaded = self._parse(text)
         problems = self._reading_problems(loaded)
         if loaded.name != role.name or loaded.description.split() != role.description.split():
@@ -57,7 +58,7 @@ class RoleOutput:
 
     def render_as_earlier_release(self) -> str:
         """For earlier releases: return the text that they wrote for this role."""
-        text = self.render(full_prompt(self.spec, self.role, self.spec.verdict_files, EARLIER_WORDING))
+        text = self.render(full_prompt(self.spec, self.role, self.spec.verdict_files, EARLIER_WORDING), as_0_1=True)
         return text.replace(f"\n{header.KEEP_ON_ONE_LINE}\ndescription: ", "\ndescription: ", 1)
 
     def original(self, stamp: marker.Stamp) -> str | None:

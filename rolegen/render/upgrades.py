@@ -25,8 +25,11 @@ def mark_upgrades(plan: Plan, spec: Spec) -> None:
     target_hooks = [CLIENTS[name].guard.hooks for name in spec.targets]
     hook_scripts = {plan.locate(hooks.file) for hooks in target_hooks if hooks.script}
     roles = {plan.locate(role_path(CLIENTS[name], role)): (role, name) for role in spec.roles for name in role.targets}
+    is_guard_upgraded = any(change.path == plan.locate(ENTRY_POINT) and change.old for change in plan.changes)
     for path, old_bytes, new_bytes in plan.changes:
         if old_bytes is None:
+            if is_guard_upgraded and path.startswith(f"{guard_folder}/"):
+                plan.upgrades.add(path)
             continue
         old = marker.read_stamp(path, marker.text_of(old_bytes))
         new = marker.read_stamp(path, marker.text_of(new_bytes or b""))

@@ -1,7 +1,7 @@
-"""rolegen's guard. A client's hook starts it as `python3 -IS run.py CLIENT`, with the event on standard input.
+"""rolegen's guard. `start.sh` runs it as `python3 -IS run.py CLIENT`, with the event on standard input.
 
 `PARTS` maps the name of each module to its source. A module is imported only when needed, and its bytecode is cached,
-so the check before an edit stays fast. Any failure exits non-zero, and the hook's command decides whether that blocks.
+so the check before an edit stays fast. Any failure exits non-zero, and `start.sh` decides whether that blocks.
 """
 
 import os
@@ -39,6 +39,8 @@ class PartFinder:
 
 
 def main() -> None:
+    if sys.hexversion < 0x03090000:  # exit before the event is read, so that a newer Python can be tried
+        sys.exit("this Python is older than 3.9")
     sys.meta_path.insert(0, PartFinder())  # type: ignore[arg-type]
     root = os.path.abspath(os.path.join(__file__, "..", "..", ".."))
     try:

@@ -18,7 +18,7 @@ def commands_by_heading(help_text):
 def test_commands_are_grouped_with_first_steps_first_and_verify_last(project):
     assert list(commands_by_heading(project.ok("--help").out).items()) == [
         ("First steps", ["lint", "init", "import", "render"]),
-        ("Daily use", ["audit", "list", "explain", "gate"]),
+        ("Daily use", ["audit", "factcheck", "list", "explain", "gate"]),
         ("Reference", ["rules", "clients", "schema", "add", "update", "eject", "verify"]),
     ]
 

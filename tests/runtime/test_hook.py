@@ -17,20 +17,27 @@ from rolegen.runtime.kernel.zones import Zones
 pytestmark = needs_posix
 
 
-@pytest.mark.parametrize("damage", ["zones", "guard", "python"])
-def test_a_broken_guard_blocks_edits_but_not_commands_or_stops(guarded, damage):
-    options = {"path": "/nowhere"} if damage == "python" else {}
-    if damage == "zones":
-        guarded.write(".rolegen/zones.json", "{}")
-    if damage == "guard":
-        shutil.rmtree(guarded.root / ".rolegen/guard")
-    done = edit(guarded, "executor", "src/a.py", **options)
-    assert done.returncode == 2 and "Traceback" not in done.stderr
-    for other in (shell(guarded, "executor", **options), fire(guarded, "SubagentStop", "executor", **options)):
+@pytest.mark.parametrize("file", ["zones.json", "guard/run.py"])
+def test_a_damaged_guard_blocks_edits_but_not_commands_or_stops(guarded, file):
+    guarded.write(f".rolegen/{file}", "{}")
+    done = edit(guarded, "executor", "src/a.py")
+    message = json.loads(done.stdout)["hookSpecificOutput"]["permissionDecisionReason"]
+    assert "damaged" in message and "Traceback" not in done.stderr
+    for other in (shell(guarded, "executor"), fire(guarded, "SubagentStop", "executor")):
         assert other.returncode == 0 and "decision" not in json.loads(other.stdout)
-    repair = done.stderr.split("run: git ")[1].split(" . ")[0]
+    repair = message.split("run: git ")[1].split(". Or")[0]
     guarded.git(*repair.split())
     assert reason(edit(guarded, "executor", "src/a.py")) is None
+
+
+@pytest.mark.parametrize("text", [None, "", "<<<<<<< HEAD\n"])
+def test_a_missing_or_damaged_start_script_blocks_edits_but_not_commands(guarded, text):
+    (guarded.root / ".rolegen/guard/start.sh").unlink()
+    if text is not None:
+        guarded.write(".rolegen/guard/start.sh", text)
+    done = edit(guarded, "executor", "src/a.py")
+    assert done.returncode == 2 and "rolegen render" in done.stderr
+    assert json.loads(shell(guarded, "executor").stdout) == {}
 
 
 def test_the_guard_runs_on_python_3_9(guarded):

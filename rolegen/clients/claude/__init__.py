@@ -41,6 +41,7 @@ CLIENT = Client(
         shell_hint="add `Bash` to its tools",
         editing_hint="add `Write` to its tools",
         render=write.render,
+        render_as_0_1=lambda role, prompt: write.render(role, prompt, hooks.EARLIER_ROLE_HOOKS),
         conflicts=write.conflicts,
         own_keys=write.own_keys,
         keys_changed_since_0_1=("tools", "disallowedTools", "hooks"),

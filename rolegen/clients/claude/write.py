@@ -47,13 +47,13 @@ def header_values(role: Role) -> dict[str, Any]:
     return values
 
 
-def render(role: Role, prompt: str) -> str:
+def render(role: Role, prompt: str, guard_hooks: dict[str, list[Any]] = hooks.ROLE_HOOKS) -> str:
     values = header_values(role)
     if not role.is_guarded or "claude" in role.output:  # Claude Code ignores `hooks` in a plugin's role
         return header.document(values, prompt, header.one_line_without_dashes)
     all_hooks = dict(config.table(values, "hooks"))
     values.pop("hooks", None)
-    for event, entries in hooks.ROLE_HOOKS.items():
+    for event, entries in guard_hooks.items():
         all_hooks[event] = [*config.array(all_hooks, event), *entries]
     return header.document(values, prompt, header.one_line_without_dashes, nested={"hooks": all_hooks})
 

@@ -1,17 +1,20 @@
 """The hooks with which Codex runs the guard."""
 
+from functools import partial
+
 from rolegen.clients import hooks
 from rolegen.clients.codex import settings
 
-# Codex sets no variable for the project's root, so the command searches upwards for a folder that has a guard.
-_COMMANDS = hooks.commands("codex", root="$d", setup=hooks.find_guard_folder("$PWD"))
+_start = partial(hooks.command, "codex")
 HOOKS = hooks.Hooks(
     file=settings.HOOKS_FILE,
-    entries=hooks.standard_entries(_COMMANDS, editing_tools="apply_patch", other_tools="Bash|.*spawn_agent"),
+    entries=hooks.standard_entries(_start, editing_tools="apply_patch", other_tools="Bash|.*spawn_agent"),
     base={},
     trust_step=(
         "Codex silently skips hooks until you trust them. "
         "Start Codex in this project once, trust the project, and review the hooks with /hooks."
     ),
-    on_stop={"Stop": [hooks.group(_COMMANDS.warning)]},
+    trust_again="The hooks have changed, so Codex skips them until each user trusts them again with /hooks.",
+    on_stop={"Stop": [hooks.group(_start("warn"))]},
+    failure_replies={"block": hooks.DENIAL_REPLY, "warn": hooks.WARNING_REPLY, "report": hooks.WARNING_REPLY},
 )

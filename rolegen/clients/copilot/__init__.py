@@ -54,6 +54,10 @@ CLIENT = Client(
             "The guard does not block a write if its hook times out, or if an MCP tool makes the write.",
             "Copilot CLI can restrict a role only with a list of allowed tools, so a role with `shell: false` or "
             "`write: none` loses its MCP tools. To keep them, list the role's tools under `copilot.tools`.",
+            "VS Code runs the same hooks, but does not say which role makes an edit. There a write outside a zone is "
+            "only detected, receipts are marked `inferred`, and a return contract is not checked.",
+            "By GitHub's documentation, the cloud agent does not say which role makes an edit either. The guard would "
+            "then take a verifier for the main agent, and deny its verdict file.",
         ),
     ),
     live=LiveDriver(

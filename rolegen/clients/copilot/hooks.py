@@ -8,30 +8,38 @@ from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding
 from rolegen.core.workspace import Workspace
 
-_DENY_REPLY = json.dumps({"permissionDecision": "deny", "permissionDecisionReason": hooks.BLOCKED_MESSAGE})
-_COMMANDS = hooks.commands("copilot", "${COPILOT_PROJECT_DIR:-.}", deny_reply=_DENY_REPLY)
+# VS Code also runs these hooks, for every tool. It ignores the denial, and shows the `systemMessage`.
+_DENIAL_REPLY = {"permissionDecision": "deny", "permissionDecisionReason": hooks.MESSAGE, **hooks.WARNING_REPLY}
 # The settings files in which `disableAllHooks` affects Copilot CLI. They include Claude Code's.
 _SETTINGS_FILES = (".claude/settings.json", ".github/copilot/settings.json")
 
 
-def _entry(command: str, **matcher: str) -> dict[str, Any]:
-    """Return one entry for an event. `matcher=` limits it to the tools whose names match that pattern."""
-    return {"type": "command", **matcher, "bash": command, "timeoutSec": 60}
+def _entry(mode: hooks.Mode, **matcher: str) -> dict[str, Any]:
+    """Return one entry for an event. `matcher=` limits it to the tools whose names match that pattern.
+
+    Copilot CLI denies a call without a reason if its hook fails, so each command prints a reply in that case too.
+    """
+    start = hooks.command("copilot", mode)
+    reply = json.dumps(_DENIAL_REPLY if mode == "block" else {}).replace(hooks.MESSAGE, hooks.MISSING_SCRIPT)
+    bash = f"{start} || echo '{reply}'"
+    powershell = f"{start}; if ($LASTEXITCODE -ne 0) {{ Write-Output '{reply}' }}"
+    return {"type": "command", **matcher, "bash": bash, "powershell": powershell, "timeoutSec": 60}
 
 
 HOOKS = hooks.Hooks(
     file=".github/hooks/rolegen.json",
     entries={
         "preToolUse": [
-            _entry(_COMMANDS.blocking, matcher="create|edit|apply_patch|str_replace_editor"),
-            _entry(_COMMANDS.silent, matcher="bash|powershell"),
+            _entry("block", matcher="create|edit|apply_patch|str_replace_editor"),
+            _entry("allow", matcher="bash|powershell"),
         ],
-        "subagentStart": [_entry(_COMMANDS.silent)],
-        "subagentStop": [_entry(_COMMANDS.silent)],
+        "subagentStart": [_entry("allow")],
+        "subagentStop": [_entry("allow")],
     },
     base={"version": 1},
     trust_step="Copilot CLI silently skips hooks until you trust the folder. Start it here once and trust the folder.",
-    on_stop={"agentStop": [_entry(_COMMANDS.silent)]},
+    on_stop={"agentStop": [_entry("allow")]},
+    failure_replies={"block": _DENIAL_REPLY},
 )
 
 

@@ -29,6 +29,7 @@ CLIENT = Client(
     ),
     format=FileFormat(
         parse=read.parse,
+        read_settings=hooks.read_settings,
         recognises=read.recognises,
         also_reads=("claude",),
         client_terms=r"(?i:read-?only)",

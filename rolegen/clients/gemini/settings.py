@@ -1,27 +1,33 @@
 """The guard's hooks in `.gemini/settings.json`, and the settings in that file that affect roles and hooks."""
 
+from functools import partial
+
 from rolegen.clients import config, hooks
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Finding
 from rolegen.core.workspace import Workspace
 
 FILE = ".gemini/settings.json"
-# Gemini CLI reads settings only from the folder in which it starts, and runs hooks in that folder.
-_COMMANDS = hooks.commands("gemini", root=".")
+_start = partial(hooks.command, "gemini")
 HOOKS = hooks.Hooks(
     file=FILE,
     entries={
         "BeforeTool": [
-            hooks.group(_COMMANDS.blocking, matcher="^(write_file|replace)$"),
-            hooks.group(_COMMANDS.silent, matcher="^(run_shell_command|invoke_agent|complete_task)$"),
+            hooks.group(_start("block"), matcher="^(write_file|replace)$"),
+            hooks.group(_start("allow"), matcher="^(run_shell_command|invoke_agent|complete_task)$"),
         ],
-        "AfterTool": [hooks.group(_COMMANDS.silent, matcher="^invoke_agent$")],
-        "BeforeAgent": [hooks.group(_COMMANDS.silent)],
+        "AfterTool": [hooks.group(_start("allow"), matcher="^invoke_agent$")],
+        "BeforeAgent": [hooks.group(_start("allow"))],
     },
     base={},
     has_comments=True,
     trust_step="Gemini CLI runs hooks only in a folder that you trust. With --skip-trust it does not load the guard.",
-    on_stop={"AfterAgent": [hooks.group(_COMMANDS.warning)]},
+    trust_again="The hooks have changed, so Gemini CLI shows each user its warning about project hooks again.",
+    on_stop={"AfterAgent": [hooks.group(_start("warn"))]},
+    failure_replies={
+        "block": {"decision": "deny", "reason": hooks.MESSAGE, **hooks.WARNING_REPLY},
+        "warn": hooks.WARNING_REPLY,
+    },
 )
 
 
@@ -39,4 +45,7 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
         settings.off.append(Finding(source.find('"enableAgents"'), message, hint))
     if config.table(data, "hooksConfig").get("enabled") is False:
         settings.hooks_off.append(Finding(source.find('"hooksConfig"'), "`hooksConfig` turns every hook off", hint))
+    context = config.table(data, "context")
+    names = config.array(context, "fileName") or [context.get("fileName")]
+    settings.instructions = tuple(name for name in names if isinstance(name, str))
     return settings

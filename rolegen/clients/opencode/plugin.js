@@ -5,16 +5,16 @@ import { fileURLToPath } from "node:url";
 const GUARD = new URL("../../.rolegen/guard/run.py", import.meta.url);
 const EDITORS = ["write", "edit", "multiedit", "patch", "apply_patch"];
 const BROKEN =
-  "rolegen: the write guard could not run, so edits are blocked. It needs python3 (3.9 or later) on PATH. " +
+  "rolegen: the write guard could not run, so edits are blocked. It needs Python 3.9 or later on PATH. " +
   "To restore its files, run: git checkout -- .rolegen/guard .rolegen/zones.json";
 
 // The guard's answer, or null if it could not run.
 function ask(payload) {
   const args = ["-IS", fileURLToPath(GUARD), "opencode"];
   const input = JSON.stringify(payload);
-  for (const python of ["python3", "python"]) {
+  for (const python of ["python3", "python", "py"]) {
     const done = spawnSync(python, args, { input, timeout: 60000 });
-    if (done.status === 0) return JSON.parse(done.stdout);
+    if (done.status === 0 && done.stdout.length) return JSON.parse(done.stdout);
   }
   return null;
 }

@@ -1,6 +1,6 @@
 """Dialects: the adapters that read a client's hook payloads and format the responses that it expects.
 
-Each is a module that is named after its client and defines `DIALECT`.
+Each is a module that is named after its client or editor, and defines `DIALECT`.
 """
 
 from __future__ import annotations
@@ -29,8 +29,6 @@ def for_payload(client: str, payload: Payload, hooked_guests: dict[str, dict[str
     for guest, detection in hooked_guests.items():
         if client == detection["host"] and client != guest and detection["variable"] in os.environ:
             return None
-    host = load(client)
-    for identifying_key, guest in host.guests:
-        if identifying_key in payload:
-            return load(guest)
-    return host
+    sender = load(load(client).sender(payload))
+    is_hooked_guest = sender.client != client and sender.client in hooked_guests
+    return None if is_hooked_guest else sender

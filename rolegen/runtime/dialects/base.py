@@ -20,8 +20,6 @@ class Dialect:
     """Reads one client's payloads and formats its responses. A subclass overrides what differs for its client."""
 
     client = ""
-    guests: tuple[tuple[str, str], ...] = ()
-    """Other clients that run this one's hooks, each as (a key that only its payloads have, its name)."""
     shell_tools: tuple[str, ...] = ("Bash",)
 
     # The keys of these values in a payload.
@@ -36,6 +34,10 @@ class Dialect:
     """Whether a role that stops can be made to continue. If not, the message goes to its caller."""
     has_reliable_stop = True
     """Whether the stop event comes exactly once, with the role's reply and the same agent id as the start event."""
+
+    def sender(self, payload: Payload) -> str:
+        """Return the name of the dialect for a payload that came through this client's hook. Others may run it too."""
+        return self.client
 
     def read(self, root: str, payload: Payload) -> Event:
         """Return the event that a payload describes."""

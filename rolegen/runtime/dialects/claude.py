@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from .base import Dialect
 
 TYPE_CHECKING = False
@@ -12,8 +14,13 @@ if TYPE_CHECKING:
 
 class Claude(Dialect):
     client = "claude"
-    guests = (("cursor_version", "cursor"),)
     shell_tools = ("Bash", "PowerShell")
+
+    def sender(self, payload: Payload) -> str:
+        if "cursor_version" in payload:
+            return "cursor"
+        is_from_terminal_client = "CLAUDE_CODE_ENTRYPOINT" in os.environ or "COPILOT_PROJECT_DIR" in os.environ
+        return "vscode" if "timestamp" in payload and not is_from_terminal_client else self.client
 
     def read_tool_call(self, event: Event, arguments: Payload) -> None:
         super().read_tool_call(event, arguments)

@@ -19,6 +19,9 @@ class Copilot(Dialect):
     client = "copilot"
     shell_tools = ("bash", "powershell")
 
+    def sender(self, payload: Payload) -> str:
+        return "vscode" if "hook_event_name" in payload else self.client
+
     def read(self, root: str, payload: Payload) -> Event:
         role, agent = payload.get("agentType"), payload.get("agentId")
         event = Event(root, self.client, "", role, agent, payload.get("cwd") or root)

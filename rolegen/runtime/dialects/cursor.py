@@ -21,6 +21,12 @@ class Cursor(Dialect):
     can_send_back = False
     has_reliable_stop = False
 
+    def read(self, root: str, payload: Payload) -> Event:
+        event = super().read(root, payload)
+        if event.kind == "finish" and payload.get("status") in ("aborted", "error"):
+            event.kind = "ignored"  # a reply would start a new turn, after the user or a failure has ended this one
+        return event
+
     def deny(self, reason: str) -> Payload:
         message = f"rolegen: {reason}"
         return {"permission": "deny", "user_message": message, "agent_message": message}

@@ -54,7 +54,19 @@ def worktree_root(root: str, path: str) -> str:
 
 def resolve(path: str, cwd: str) -> str:
     """Return the absolute path that a write would reach, with `~`, `..` and links resolved."""
+    if os.name == "nt":
+        path, cwd = with_drive_letter(path), with_drive_letter(cwd)
     return os.path.realpath(os.path.join(cwd, os.path.expanduser(path)))
+
+
+def with_drive_letter(path: str) -> str:
+    """Return a Windows path that starts like `C:/`, if it starts like `/c/`, `/c:/` or `//?/C:/`."""
+    slashed = path.replace("\\", "/")
+    if slashed.startswith("//?/") and slashed[5:6] == ":":
+        return slashed[4:]
+    parts = slashed.split("/")
+    drive = parts[1].removesuffix(":") if len(parts) > 1 and not parts[0] else ""
+    return f"{drive}:/{'/'.join(parts[2:])}" if len(drive) == 1 and drive.isalpha() else path
 
 
 def is_temporary(path: str) -> bool:

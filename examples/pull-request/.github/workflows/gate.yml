@@ -6,7 +6,7 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
       - uses: OWNER/rolegen@REF # the repository that you take rolegen from, and a commit of it
