@@ -10,6 +10,12 @@ def summary(rule: Rule) -> str:
     return (rule.__doc__ or "").partition("\n")[0]
 
 
+def overview(rule: Rule) -> str:
+    """Return the summary and the paragraph after it on one line, without a last sentence that introduces a list."""
+    text = " ".join(" ".join((rule.__doc__ or "").split("\n\n")[:2]).split())
+    return text[: text.rfind(". ") + 1] if text.endswith(":") else text
+
+
 def manual(rule: Rule) -> str:
     """Return the rule's full documentation as a Markdown section."""
     text = inspect.cleandoc(rule.__doc__ or "")

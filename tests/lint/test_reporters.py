@@ -25,3 +25,10 @@ def test_json_is_one_document(project):
         "version": 1,
         "findings": [],
     }
+
+
+def test_each_sarif_rule_has_a_full_description_that_code_scanning_accepts(project):
+    project.role()
+    for rule in project.run("lint", "--format", "sarif").json["runs"][0]["tool"]["driver"]["rules"]:
+        text = rule["fullDescription"]["text"]
+        assert text.startswith(rule["shortDescription"]["text"]) and len(text) <= 1024 and not text.endswith(":")

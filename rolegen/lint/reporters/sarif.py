@@ -7,7 +7,7 @@ from urllib.parse import quote
 from rolegen import __version__
 from rolegen.core.findings import Place
 from rolegen.core.terminal import visible
-from rolegen.lint.catalogue import manual, summary
+from rolegen.lint.catalogue import manual, overview, summary
 from rolegen.lint.engine import Outcome
 from rolegen.lint.rules import RULES
 
@@ -29,6 +29,7 @@ def as_sarif(outcome: Outcome) -> str:
         {
             "id": name,
             "shortDescription": {"text": summary(rule)},
+            "fullDescription": {"text": overview(rule)},
             "help": {"text": summary(rule), "markdown": manual(rule)},
             "defaultConfiguration": {"level": rule.SEVERITY},
         }
