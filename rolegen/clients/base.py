@@ -65,8 +65,12 @@ class RoleFile:
     """Whether the header has its own check on edits: a hook, or permissions by path."""
     is_manual: bool = False
     """Whether the header keeps other agents from calling the role, so that at most a person can."""
+    is_remote: bool = False
+    """Whether the file only points to agents that run on another service. It then needs no description or prompt."""
     prompt_file: str = ""
     """The file that has the prompt, relative to this one, if the header names one and has no prompt itself."""
+    preloaded_skills: tuple[str, ...] = ()
+    """The skills that the header adds to the prompt, on a client that skips those that only a person may use."""
     defects: list[Finding] = field(default_factory=list)
     """The findings that the parser made."""
     declared: Role | None = None
@@ -119,11 +123,16 @@ class RoleFile:
         """Record a finding, which the lint rule with the id `rule` reports later."""
         self.defects.append(Finding(place, message, help, rule, severity, fix=fix, mistake=mistake))
 
-    def unknown_key(self, key: str, message: str, suggestion: str | None, fix: Fix | None = None) -> None:
-        """Record a key that the client ignores. It is only a note if it looks like the author's own data."""
+    def unknown_key(
+        self, key: str, message: str, suggestion: str | None, fix: Fix | None = None, client_warns: bool = False
+    ) -> None:
+        """Record a key that the client ignores.
+
+        It is only a note if it looks like the author's own data, unless the client itself warns about it.
+        """
         is_setting = key.lower().replace("_", "").replace("-", "") in _SETTINGS_OF_OTHER_TOOLS
         suggestion = None if key in _HARMLESS_KEYS else suggestion
-        severity: Severity | None = None if suggestion or is_setting else "note"
+        severity: Severity | None = None if suggestion or is_setting or client_warns else "note"
         self.defect(rule_ids.UNKNOWN_KEY, self.key_place(key), message, unknown_name_help(suggestion), severity, fix)
 
     def drop(self, place: Place, message: str, help: str, fix: Fix | None = None) -> "RoleFile":

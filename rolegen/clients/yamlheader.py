@@ -56,6 +56,17 @@ class InvalidScalar(NamedTuple):
     text: str
 
 
+def header_list(source: Source) -> list[Node] | None:
+    """Return the items of a header that is a YAML list, or None for any other file."""
+    lines = source.lines[1 : max(header_end(source.lines) - 1, 0)]
+    first = next((line.lstrip() for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
+    try:
+        top = header.read_yaml(lines, first_line=2).value if first.startswith(("-", "[")) else None
+    except YamlError:
+        return None
+    return top if isinstance(top, list) else None
+
+
 def read_header(role: RoleFile, title: str, consequence: str, repair_line: Callable[[str], str] | None = None) -> bool:
     """Fill in `role` from the header, which must start on line 1. Return whether the header could be parsed.
 

@@ -7,10 +7,13 @@ from rolegen.clients.base import Context, RoleFile, Settings
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding
 from rolegen.core.source import Source
+from rolegen.project.layout import role_path
 from rolegen.spec.model import Role, Spec
 
 # The rules that also apply to the keys that a spec passes on to a client, such as `claude: {tools: …}`.
 _CLIENT_KEY_RULES = (rule_ids.INEFFECTIVE_RESTRICTION, rule_ids.UNKNOWN_KEY, rule_ids.UNKNOWN_TOOL)
+# The rules for which a client's parser checks the prompt.
+_PROMPT_RULES = (rule_ids.BROKEN_REFERENCE, rule_ids.LONG_DESCRIPTION)
 
 
 def defects_by_rule(
@@ -23,25 +26,37 @@ def defects_by_rule(
     for spec in specs:
         found += [problem._replace(severity="error") for problem in spec.problems]
         if not spec.problems:
-            found += [defect for role in spec.roles for defect in _defects_in_client_keys(role, spec.lint.known)]
+            found += [defect for role in spec.roles for defect in _defects_in_role(role, spec.lint.known)]
     by_rule: dict[str, list[Finding]] = {}
     for defect in found:
         by_rule.setdefault(defect.rule, []).append(defect)
     return by_rule
 
 
-def _defects_in_client_keys(role: Role, known: frozenset[str]) -> Iterator[Finding]:
-    """Yield the findings in the role's client-specific keys, at their places in the spec.
+def as_rendered(role: Role, client_name: str, known: frozenset[str]) -> RoleFile:
+    """Return a spec's role as the client would load it, without the sections that rolegen adds to its prompt."""
+    client = CLIENTS[client_name]
+    prompt = "\n\n".join([role.prompt.text, *(guideline.embedded for guideline in role.rules if guideline.embedded)])
+    return client.format.parse(Source(role_path(client, role), client.format.render(role, prompt)), Context(known))
 
-    They are found by rendering the role, and parsing the result as the client would.
+
+def _defects_in_role(role: Role, known: frozenset[str]) -> Iterator[Finding]:
+    """Yield the findings in the role's name, prompt and client-specific keys, at their places in the spec.
+
+    They are found by rendering the role, and parsing the result as each client would.
     """
-    for name, keys in role.extras.items():
-        if name not in role.targets:
+    for name in role.targets:
+        if role.main and name not in role.extras:
             continue
-        client = CLIENTS[name]
-        rendered = Source(f"role{client.layout.suffixes[0]}", client.format.render(role, "prompt"))
-        file = client.format.parse(rendered, Context(known))
+        file = as_rendered(role, name, known)
         for defect in file.defects:
+            found = defect._replace(role=role.name, fix=None)
             key = file.key_on(defect.place.line)
-            if defect.rule in _CLIENT_KEY_RULES and key and key in keys and key not in client.format.intent_keys:
-                yield defect._replace(place=role.place(name, key), role=role.name, fix=None)
+            if defect.rule in _CLIENT_KEY_RULES:
+                if key and key in role.extras.get(name, {}) and key not in CLIENTS[name].format.intent_keys:
+                    yield found._replace(place=role.place(name, key))
+            elif defect.rule == rule_ids.DUPLICATE_NAME and not role.main:
+                # A spec defines a whole role, so it is not meant as a change to a built-in agent.
+                yield found._replace(place=role.place(), severity="warning")
+            elif defect.rule in _PROMPT_RULES and not role.main:
+                yield found._replace(place=role.place("prompt"))

@@ -68,10 +68,10 @@ class Project:
 
     @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
-        """The roles that lint checks: those of the specs, and the hand-written ones."""
+        """The roles that lint checks: those of the specs, and the hand-written ones that are not remote."""
         declared = [as_file(role) for spec in self.specs for role in spec.roles]
         readable = [file for file in self.handwritten_files if file.loads or (file.has_header and file.description)]
-        return (*declared, *readable)
+        return (*declared, *(file for file in readable if not file.is_remote))
 
     @cached_property
     def roles_under_guidelines(self) -> list[RoleFile]:

@@ -59,7 +59,7 @@ def test_codex_role_loads_only_with_valid_keys(project, lines, loads):
     project.write(
         ".codex/agents/a.toml", f'name = "a"\ndescription = "{DONE}"\ndeveloper_instructions = "p"\n{lines}\n'
     )
-    assert reported_rules(project) == (set() if loads else {"unloadable-role"})
+    assert ("unloadable-role" not in reported_rules(project)) == loads
 
 
 @pytest.mark.parametrize(

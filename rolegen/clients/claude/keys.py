@@ -1,5 +1,8 @@
 """Check the keys, values and tools in the header of a Claude Code role."""
 
+import re
+from typing import Any
+
 from rolegen.clients import config
 from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, unknown_name_help
 from rolegen.clients.claude import tools
@@ -34,6 +37,12 @@ _VALUE_TYPES = {
     ),
 }
 _IGNORED_IN_PLUGINS = ("permissionMode", "hooks", "mcpServers")
+# The events that roles commonly have hooks for. There are more, so only a misspelling of one of these is reported.
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse")
+_COMMON_EVENTS = {event.lower(): event for event in (*_TOOL_EVENTS, "Stop", "SubagentStop")}
+_TOOLS_BY_LOWER_CASE = {name.lower(): name for name in tools.KNOWN}
+# Matches a name, which is group 1, with or without a pattern: `Bash` or `Bash(git push:*)`.
+_NAME_AND_PATTERN = re.compile(r"(\w+)(?:\([\w/][^()|]*\))?")
 # How similar an unknown tool must be to a valid one, from 0 to 1, to be treated as a typo.
 _TOOL_SIMILARITY = 0.7
 # How many lines after a key are searched for one of its entries.
@@ -45,6 +54,7 @@ def check_keys(role: RoleFile, context: Context) -> None:
     """Set the role's permissions from its header, and record a finding for each key or value that has no effect."""
     values = role.values
     _set_permissions(role)
+    role.preloaded_skills = tuple(dict.fromkeys(tools.entries(values.get("skills"))))[:MAX_CHECKED]
     role.has_edit_check = not context.in_plugin and bool(config.edit_hooks(values))
     for key in list(values)[:MAX_CHECKED]:
         if key not in KEYS and key not in context.known:
@@ -83,6 +93,9 @@ def _check_values(role: RoleFile, context: Context) -> None:
         message = f"Claude Code ignores this value: {error}"
         role.defect(rule_ids.UNKNOWN_KEY, role.place(key), message, "correct it, or remove the key")
     _check_hooks(role)
+    if isinstance(given.get("mcpServers"), dict) and given["mcpServers"] and not context.in_plugin:
+        message = "Claude Code ignores this value: `mcpServers` must be a list"
+        role.defect(rule_ids.UNKNOWN_KEY, role.key_place("mcpServers"), message, "put `- ` before each server's name")
     model = given.get("model")
     if isinstance(model, str) and len(model.split()) > 1:
         message = f"Claude Code cannot start this role: it sends `{clip(model)}` as the model's id"
@@ -108,6 +121,26 @@ def _check_hooks(role: RoleFile) -> None:
         elif fault:
             message = f"Claude Code ignores this hook: `{clip(event)}` {fault}"
             role.defect(rule_ids.UNKNOWN_KEY, place, message, hint, mistake=fault)
+        else:
+            _check_hook_fires(role, event, groups)
+
+
+def _check_hook_fires(role: RoleFile, event: str, groups: list[dict[str, Any]]) -> None:
+    """Record a hook that is well-formed, but whose event or matcher never occurs."""
+    place = role.place("hooks")
+    meant_event = _COMMON_EVENTS.get(event.lower().replace("_", "").replace("-", ""), event)
+    if meant_event != event:
+        message = f"Claude Code has no hook event `{clip(event)}`"
+        role.defect(rule_ids.UNKNOWN_KEY, place, message, unknown_name_help(meant_event))
+    if event not in _TOOL_EVENTS:
+        return
+    for group in groups[:MAX_CHECKED]:
+        choices = str(group.get("matcher", "")).split("|")[:MAX_CHECKED]
+        for found in filter(None, map(_NAME_AND_PATTERN.fullmatch, choices)):
+            meant = _TOOLS_BY_LOWER_CASE.get(found[1].lower())
+            if meant and meant not in choices:
+                message = f"the hook never runs for `{clip(found[0])}`: Claude Code matches only the tool's exact name"
+                role.defect(rule_ids.INEFFECTIVE_RESTRICTION, place, message, f"write `{meant}` in the matcher")
 
 
 def _intended_key(key: str) -> str | None:
@@ -174,11 +207,16 @@ def _check_tools(role: RoleFile, key: str, known: frozenset[str]) -> None:
     if has_no_tools and not entries:
         message = "an empty `tools` gives the role no tools, although its caller is told that it has all of them"
         role.defect(rule_ids.UNKNOWN_TOOL, role.key_place(key), message, "list the tools, or remove the key", "error")
+    if key == "tools" and entries and all(entry in tools.NOT_FOR_ROLES for entry in entries):
+        message = "Claude Code gives a role none of these tools, and refuses to call a role that has no tool"
+        role.defect(rule_ids.UNKNOWN_TOOL, role.place(key), message, "add a tool such as `Read`")
     for entry in unknown:
         _report_unknown_tool(role, key, entry, has_no_tools)
     for entry in entries:
         has_pattern = "(" in entry and not entry.endswith("(*)")
-        if has_pattern and tools.tool_name(entry) in (*tools.EDITING_TOOLS, "Bash"):
+        # `Agent(NAME)` under `tools` does work, in a role that is run as the main agent.
+        takes_no_pattern = (*tools.EDITING_TOOLS, "Bash", "Read") if key == "tools" else tools.KNOWN
+        if has_pattern and tools.tool_name(entry) in takes_no_pattern:
             _report_ignored_pattern(role, key, entry)
 
 
@@ -203,9 +241,12 @@ def _report_ignored_pattern(role: RoleFile, key: str, entry: str) -> None:
     if tools.tool_name(entry) == "Bash":
         what, effect = "pattern", "runs anything"
         hint = "to allow or deny single commands, use `permissions` in the settings"
-    else:
+    elif tools.tool_name(entry) in tools.EDITING_TOOLS:
         what, effect = "path", "writes anywhere"
         hint = "limiting writes to a path needs a hook: give the role a `write` in a spec with `enforce: true`"
+    else:
+        what, effect = "pattern", "reads any file"
+        hint = "to deny only some uses of a tool, use `permissions` in the settings"
     if key != "tools":
         effect = "is removed completely"
     message = f"Claude Code discards the {what} in `{clip(entry)}`: the tool {effect}"

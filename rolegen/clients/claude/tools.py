@@ -15,6 +15,9 @@ KNOWN = frozenset(
     Write""".split()  # noqa: SIM905
 )
 
+# Valid names that give a role nothing: the tool is gone, or only the main agent gets it.
+NOT_FOR_ROLES = ("AskUserQuestion", "EnterPlanMode", "LS", "NotebookRead")
+
 # The tools that a role gets if its header does not list any.
 _DEFAULT = KNOWN - {"MultiEdit", "PowerShell"}
 # Matches one entry in a list of tools, such as `Read` or `Bash(git diff:*)`.

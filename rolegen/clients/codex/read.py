@@ -1,6 +1,7 @@
 """Read a role file the way Codex does."""
 
 import re
+from typing import Any
 
 from rolegen.clients import config, header
 from rolegen.clients.base import MAX_CHECKED, Context, KeyPosition, RoleFile, blank_role
@@ -56,7 +57,40 @@ def parse(source: Source, context: Context) -> RoleFile:
         message = "Codex ignores a role's `sandbox_mode`: the role runs in its caller's sandbox, and can write"
         hint = "keep it to document the intent, and enforce it with a spec that has `enforce: true`"
         role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("sandbox_mode"), message, hint, "note")
+    if role.loads:
+        _check_ignored_keys(role)
     return role
+
+
+def _check_ignored_keys(role: RoleFile) -> None:
+    """Record the keys that Codex accepts in a role, but always takes from the role's caller."""
+    values = role.values
+    move = "remove it, or move it to .codex/config.toml, where it applies to every agent"
+    servers = config.table(values, "mcp_servers")
+    if "mcp_servers" in values and (not servers or any(map(_limits_server, servers.values()))):
+        message = "Codex ignores a role's `mcp_servers`: the role keeps all of its caller's MCP tools"
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place("mcp_servers"), message, move)
+    elif servers:  # the caller may have the same servers, from the user's own settings
+        message = "Codex ignores a role's `mcp_servers`: the role has only the servers that its caller has"
+        hint = "make sure that the servers are in .codex/config.toml, or in each user's own settings"
+        role.defect(rule_ids.UNKNOWN_KEY, role.key_place("mcp_servers"), message, hint, "note")
+    if values.get("web_search") == "disabled":
+        message = "Codex ignores a role's `web_search`: the role can search the web if its caller can"
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place("web_search"), message, move)
+    if config.table(values, "hooks").get("PreToolUse"):
+        message = "Codex does not run the `hooks` in a role's file"
+        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place("hooks"), message, move)
+    if "model_instructions_file" in values:
+        message = "Codex ignores a role's `model_instructions_file`, so the role never gets that text"
+        hint = "put the text in `developer_instructions`, or tell the role there to read the file"
+        role.defect(rule_ids.UNKNOWN_KEY, role.key_place("model_instructions_file"), message, hint)
+
+
+def _limits_server(server: Any) -> bool:
+    """Return whether an entry of `mcp_servers` switches off the server or some of its tools."""
+    if not isinstance(server, dict):
+        return False
+    return server.get("enabled") is False or "enabled_tools" in server or bool(server.get("disabled_tools"))
 
 
 def _set_prompt(role: RoleFile, last_line: int) -> None:

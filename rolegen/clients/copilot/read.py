@@ -9,11 +9,13 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 
+FOLDER = ".github/agents"
 SUFFIX = ".agent.md"
 READONLY_HINT = "set `tools: [read, search]`"
 KEYS = frozenset(
     """name description tools model infer disable-model-invocation user-invocable mcp-servers skills metadata target
-    include-custom-instructions argument-hint handoffs agents hooks github user-invokable""".split()  # noqa: SIM905
+    include-custom-instructions argument-hint handoffs agents hooks github user-invokable reasoning-effort
+    model-policy deferred-tool-loading strict-tools-list""".split()  # noqa: SIM905
 )
 _DROPS = "Copilot CLI drops this file"
 # Tool names in lower case, including aliases and the names that VS Code uses.
@@ -26,6 +28,10 @@ _IGNORED_RESTRICTIONS = ("disallowedTools", "allowed-tools", "allowedTools", "re
 _KNOWN_KEYS = KEYS.union(_IGNORED_RESTRICTIONS)
 # How similar an unknown tool must be to a valid one, from 0 to 1, to be treated as a typo.
 _TOOL_SIMILARITY = 0.85
+# A call to one of these names always goes to the built-in agent.
+_BUILT_IN_AGENTS = ("code-review", "explore", "general-purpose", "research", "rubber-duck", "security-review", "task")
+# The limit on GitHub.com. Copilot CLI and VS Code have none.
+_MAX_PROMPT_CHARS = 30_000
 
 
 def _are_hooks(value: Any) -> bool:
@@ -48,7 +54,9 @@ def _are_servers(value: Any) -> bool:
 _TEXT_OR_LIST = ValueType("text or a list", lambda value: TEXT.accepts(value) or TEXT_LIST.accepts(value))
 # The type of each key whose value Copilot CLI validates.
 VALUES = {
-    **dict.fromkeys(("name", "description"), TEXT),
+    **dict.fromkeys(("name", "description", "reasoning-effort"), TEXT),
+    **dict.fromkeys(("deferred-tool-loading", "strict-tools-list"), FLAG),
+    "model-policy": yamlheader.one_of("preferred", "required"),
     **dict.fromkeys(("infer", "disable-model-invocation", "user-invocable", "include-custom-instructions"), FLAG),
     "tools": _TEXT_OR_LIST,
     "model": ValueType(_TEXT_OR_LIST.description, lambda value: _TEXT_OR_LIST.accepts(value) and value != []),
@@ -106,14 +114,37 @@ def parse(source: Source, context: Context) -> RoleFile:
     for key in list(values)[:MAX_CHECKED]:
         if key not in _KNOWN_KEYS and key not in context.known:
             message = f"Copilot CLI does not recognise `{clip(key)}`"
-            role.unknown_key(key, message, nearest(key, _KNOWN_KEYS, KEY_SIMILARITY))
+            suggestion = nearest(key, _KNOWN_KEYS, KEY_SIMILARITY)
+            role.unknown_key(key, message, suggestion, client_warns=source.path.startswith(f"{FOLDER}/"))
+    if values.get("model-policy") == "required" and "model" not in values:
+        message = "Copilot CLI ignores `model-policy` in a role that has no `model`"
+        role.defect(rule_ids.UNKNOWN_KEY, role.key_place("model-policy"), message, "add `model`, or remove the key")
     for key in _IGNORED_RESTRICTIONS:
         if values.get(key) and role.can_edit:
             message = f"Copilot CLI ignores `{key}`"
             role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, READONLY_HINT)
     for entry in entries(values.get("tools"))[:MAX_CHECKED]:
         _check_tool(role, entry, context.known)
+    if values.get("target") != "vscode":
+        _check_name(role)
+        _check_prompt_length(role)
     return role
+
+
+def _check_name(role: RoleFile) -> None:
+    if role.name in _BUILT_IN_AGENTS and not role.is_manual:
+        message = f"Copilot CLI has a built-in agent named `{role.name}`, and calls that instead of this role"
+        role.defect(rule_ids.DUPLICATE_NAME, role.place("name"), message, "rename the role", "warning")
+
+
+def _check_prompt_length(role: RoleFile) -> None:
+    """Record a prompt that is too long for GitHub.com. It is only a note unless the role says that it is for there."""
+    if (length := len(role.prompt.text)) > _MAX_PROMPT_CHARS:
+        message = f"the prompt of `{role.name}` has {length:,} characters, "
+        message += f"and Copilot on GitHub.com accepts at most {_MAX_PROMPT_CHARS:,}"
+        hint = "to use the role there, move part of the prompt to a file that it reads"
+        is_for_github = role.values.get("target") == "github-copilot"
+        role.defect(rule_ids.LONG_DESCRIPTION, role.prompt.place(), message, hint, "warning" if is_for_github else None)
 
 
 def _check_tool(role: RoleFile, entry: str, known: frozenset[str]) -> None:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rolegen.clients import config, yamlheader
+from rolegen.clients import config, header, yamlheader
 from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role, unknown_name_help
 from rolegen.clients.yamlheader import COUNT, MAP, MAP_OF_MAPS, NUMBER, TEXT, TEXT_LIST, ValueType
 from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
+from rolegen.core.yamltree import Node
 
 FOLDER = ".gemini/agents"
 READONLY_HINT = "set `tools: [read_file, list_directory, glob, grep_search]`"
@@ -56,6 +57,18 @@ VALUES = {
     "max_turns": COUNT,
     "timeout_mins": COUNT,
 }
+# A remote agent has exactly one of these keys.
+_CARD_KEYS = ("agent_card_url", "agent_card_json")
+_REMOTE_VALUES = {
+    **dict.fromkeys(("description", "display_name", *_CARD_KEYS), TEXT),
+    "name": VALUES["name"],
+    "kind": yamlheader.one_of("remote"),
+    "auth": MAP,
+}
+_BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist")
+# Gemini CLI treats the prompt as a template. There is no way to escape a placeholder.
+_PLACEHOLDER = re.compile(r"\$\{(\w+)\}", re.ASCII)
+_TEMPLATE_INPUTS = ("query", "cliVersion", "activeModel", "today")
 
 
 def lists_gemini_tools(source: Source) -> bool:
@@ -99,11 +112,17 @@ def header_errors(values: dict[str, Any], known: frozenset[str]) -> Iterator[tup
 
 def parse(source: Source, context: Context) -> RoleFile:
     role = blank_role("gemini", source)
+    if (agents := yamlheader.header_list(source)) is not None:
+        return _read_remote_list(role, agents, context.known)
     if not yamlheader.read_header(role, "Gemini CLI", _DROPS):
         return role
     values = role.values
-    if values.get("kind") == "remote" or "agent_card_url" in values:  # a remote agent has different keys
-        role.can_edit = role.has_shell = False
+    if values.get("name") in _BUILT_IN_AGENTS:
+        role.drop(role.place("name"), f"{_DROPS}: it has a built-in agent named `{role.name}`", "rename the role")
+    if values.get("kind") == "remote" or any(key in values for key in _CARD_KEYS):
+        _mark_remote(role)
+        for fault, hint in _remote_errors(values, context.known):
+            role.drop(source.place(), f"{_DROPS}: {fault}", hint)
         return role
     for key, fault, hint in header_errors(values, context.known):
         role.drop(role.key_place(key), f"{_DROPS}: {fault}", hint)
@@ -120,9 +139,59 @@ def parse(source: Source, context: Context) -> RoleFile:
     if len(str(values.get("model", "")).split()) > 1:
         message = "Gemini CLI cannot start this role: it sends `model` as the model's id, and an id has no spaces"
         role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, "write the model's id, or `inherit`")
+    _check_placeholders(role)
+    if "invoke_agent" in config.array(values, "tools"):
+        message = "Gemini CLI never gives a role `invoke_agent`, so this role cannot call another"
+        role.defect(
+            rule_ids.UNKNOWN_TOOL, role.place("tools"), message, "remove it, and let the main agent do the calling"
+        )
     role.can_edit = can_edit(values)
     role.has_shell = has_shell(values)
     role.permission_keys = ("tools",)
     role.says_readonly = not role.can_edit
     role.grants_writing = role.can_edit and "tools" in values
+    return role
+
+
+def _check_placeholders(role: RoleFile) -> None:
+    """Record each `${NAME}` in the prompt that Gemini CLI has no value for, at its first use."""
+    unknown: dict[str, int] = {}
+    for found in _PLACEHOLDER.finditer(role.prompt.text):
+        if found[1] not in _TEMPLATE_INPUTS:
+            unknown.setdefault(found[1], found.start())
+    for name, offset in list(unknown.items())[:MAX_CHECKED]:
+        written = f"${{{name}}}"
+        message = f"Gemini CLI cannot start this role: it has no value for `{clip(written)}` in the prompt"
+        hint = f"write `${clip(name)}`, without braces: Gemini CLI treats the whole prompt as a template, even code"
+        role.defect(rule_ids.UNLOADABLE_ROLE, role.prompt.place_at(offset, written), message, hint, mistake="template")
+
+
+def _mark_remote(role: RoleFile) -> None:
+    """Record that the role runs on another service, which has its tools and may supply its description."""
+    role.can_edit = role.has_shell = False
+    role.is_remote = True
+
+
+def _remote_errors(values: Any, known: frozenset[str]) -> Iterator[tuple[str, str]]:
+    """Yield a message and a hint for each thing that Gemini CLI would reject in a remote agent."""
+    if not MAP.accepts(values) or "name" not in values or sum(key in values for key in _CARD_KEYS) != 1:
+        hint = "add what is missing; a role with a prompt needs a header of plain `key: value` lines"
+        yield "a remote agent needs `name`, and either `agent_card_url` or `agent_card_json`", hint
+        return
+    for key in list(values)[:MAX_CHECKED]:
+        if key not in _REMOTE_VALUES and key not in known:
+            hint = unknown_name_help(nearest(key, _REMOTE_VALUES, KEY_SIMILARITY))
+            yield f"a remote agent cannot have the key `{clip(key)}`", hint
+    for error in yamlheader.value_errors(values, _REMOTE_VALUES).values():
+        yield error, "correct the value"
+
+
+def _read_remote_list(role: RoleFile, agents: list[Node], known: frozenset[str]) -> RoleFile:
+    """Check a file whose header is a list of remote agents. Returns `role`, which stands for the whole file."""
+    _mark_remote(role)
+    if header.check_encoding(role, "Gemini CLI"):
+        header.set_prompt(role, len(role.source.lines))
+        for agent in agents[:MAX_CHECKED]:
+            for fault, hint in _remote_errors(agent.plain(), known):
+                role.drop(role.source.place(agent.line, agent.column), f"{_DROPS}: {fault}", hint)
     return role

@@ -14,6 +14,7 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
 from rolegen.core.yamltext import double_quoted
+from rolegen.prose import markdown
 
 READONLY_HINT = "set `permission: {edit: deny}`"
 _IGNORES_HEADER = "OpenCode loads this role with no description and no restriction"
@@ -28,6 +29,20 @@ _IGNORED_RESTRICTIONS = (
     "permissionMode",
     "sandbox_mode",
 )
+# Names that look like a permission and are not, in lower case, each with the permission that was meant.
+_MEANT_PERMISSIONS = {
+    **dict.fromkeys(("edit", "write", "patch", "apply_patch"), "edit"),
+    **dict.fromkeys(("bash", "shell"), "bash"),
+    "webfetch": "webfetch",
+}
+# What happens to a subagent that has the name of one of OpenCode's own main agents. The two are merged.
+_MERGE_EFFECTS = {
+    "build": "which is then no longer offered as the main agent",
+    "plan": "which cannot edit the project's files, and is then no longer offered as a main agent",
+    **dict.fromkeys(("compaction", "summary", "title"), "which is for its internal use and has no tools"),
+}
+# Matches inline code, or a variable that OpenCode replaces only in its JSON settings. Group 1 is the variable.
+_CODE_OR_VARIABLE = re.compile(r"`[^`]*`|(?<!\$)(\{(?:env|file):[^\s{}]+\})")
 
 
 def _is_permission(value: Any, depth: int = 2) -> bool:
@@ -115,7 +130,41 @@ def parse(source: Source, context: Context) -> RoleFile:
     role.is_manual = values.get("mode") == "primary" or values.get("disable") is True
     _check_unknown_keys(role, context.known)
     _check_permissions(role)
+    _check_permission_names(role)
+    _check_pattern_order(role)
+    _check_name(role)
+    _check_prompt(role)
     return role
+
+
+def _check_name(role: RoleFile) -> None:
+    """Record a harmful merge with a built-in agent. It is only a note if the merge may well be intended."""
+    if role.is_manual:
+        return
+    if role.name in _MERGE_EFFECTS and role.values.get("mode") == "subagent":
+        effect, may_be_intended = _MERGE_EFFECTS[role.name], role.name == "plan"
+    elif role.name == "explore" and _permission_for(role.values, "edit") is None:
+        effect, may_be_intended = "which cannot edit files", True
+    else:
+        return
+    message = f"OpenCode merges this role with its built-in agent `{role.name}`, {effect}"
+    hint = "rename the role, unless it is meant to change that agent"
+    role.defect(rule_ids.DUPLICATE_NAME, role.place("name"), message, hint, "note" if may_be_intended else "warning")
+
+
+def _check_prompt(role: RoleFile) -> None:
+    """Record the ways to write a prompt that work in opencode.json, but not in a role's file."""
+    if role.values.get("prompt"):
+        message = "OpenCode ignores `prompt` in a role's file: the prompt is the text under the header"
+        role.defect(rule_ids.UNKNOWN_KEY, role.key_place("prompt"), message, "move the text there")
+    if "{env:" not in role.prompt.text and "{file:" not in role.prompt.text:
+        return
+    prose = ((index, line) for index, line, kind in markdown.scan(role.prompt.lines) if kind == "text")
+    variables = [(index, found) for index, line in prose for found in _CODE_OR_VARIABLE.findall(line) if found]
+    for index, variable in variables[:MAX_CHECKED]:
+        message = f"OpenCode does not replace `{clip(variable)}` in a role's file, so the role gets it as written"
+        hint = "write the text itself, or tell the role where to read it"
+        role.defect(rule_ids.BROKEN_REFERENCE, role.prompt.place(index, variable), message, hint)
 
 
 def _check_unknown_keys(role: RoleFile, known: frozenset[str]) -> None:
@@ -136,9 +185,6 @@ def _check_unknown_keys(role: RoleFile, known: frozenset[str]) -> None:
 def _check_permissions(role: RoleFile) -> None:
     """Record a finding if `permission` or `tools` does not limit editing in the way that its author intended."""
     values = role.values
-    if config.table(values, "permission").get("write") == "deny" and role.can_edit:
-        message = "OpenCode has no permission `write`"
-        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("permission"), message, READONLY_HINT)
     tools = config.table(values, "tools")
     only_enables_tools = bool(tools) and all(tools.values())
     if only_enables_tools and role.can_edit and tools.keys().isdisjoint(("write", "edit", "patch", "*")):
@@ -148,3 +194,28 @@ def _check_permissions(role: RoleFile) -> None:
     if isinstance(edit_permission, dict) and "allow" in edit_permission.values() and not role.can_edit:
         message = 'OpenCode uses the last pattern that matches, so with `"*": deny` last the role cannot edit any file'
         role.defect(rule_ids.MISREAD_HEADER, role.place("permission"), message, 'put `"*": deny` first')
+
+
+def _check_permission_names(role: RoleFile) -> None:
+    """Record each denial of a name such as `write` or `Bash`, if the header does not also limit the real permission."""
+    for key, denial in (("permission", "deny"), ("tools", False)):
+        for name, action in list(config.table(role.values, key).items())[:MAX_CHECKED]:
+            meant = _MEANT_PERMISSIONS.get(name.lower())
+            if meant and action == denial and _permission_for(role.values, meant) in (None, "allow"):
+                is_valid = name == meant or (key == "tools" and name in ("write", "patch"))
+                if not is_valid:
+                    message, hint = f"OpenCode has no permission `{name}`", f"set `permission: {{{meant}: deny}}`"
+                    role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place(key), message, hint)
+
+
+def _check_pattern_order(role: RoleFile) -> None:
+    """Record each permission in which `"*"` overrides a pattern above it."""
+    for name, patterns in list(config.table(role.values, "permission").items())[:MAX_CHECKED]:
+        is_reported_as_misread = name == "edit" and not role.can_edit
+        if not isinstance(patterns, dict) or "*" not in patterns or is_reported_as_misread:
+            continue
+        above = list(patterns)[: list(patterns).index("*")]
+        if lost := next((pattern for pattern in above if patterns[pattern] != patterns["*"]), None):
+            message = f'OpenCode uses the last pattern that matches, so `"*"` overrides `{clip(lost)}` '
+            message += f"under `{clip(name)}`"
+            role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("permission"), message, 'put `"*"` first')

@@ -8,7 +8,11 @@ have been written for another repository. Any other missing path in backticks is
 Files that git ignores, and a plugin's references to the project that installs it, are not reported.
 
 If git shows that the file was deleted, `stale-reference` reports it instead. This rule also reports a guideline file,
-such as `AGENTS.md`, that cannot be read.
+such as `AGENTS.md`, that cannot be read, and other references that never reach the role:
+
+- A skill under `skills` in a Claude Code role that has `disable-model-invocation: true`, or whose name is misspelled.
+  Any other skill that the project does not have is a note, because it may be built in, personal or from a plugin.
+- `{file:PATH}` or `{env:NAME}` in the prompt of an OpenCode role, outside code. They work only in `opencode.json`.
 
 ### Bad
 
@@ -49,6 +53,7 @@ from rolegen.lint.finding import finding
 from rolegen.lint.highlight import instruction_place
 from rolegen.lint.missing import findings_for
 from rolegen.lint.provenance import locate
+from rolegen.lint.skills import skills_not_loaded
 from rolegen.lint.stale.pipeline import missing_references
 from rolegen.project.model import Project
 from rolegen.prose import markdown
@@ -140,3 +145,4 @@ def check(project: Project) -> Iterator[Finding]:
         if not project.is_loose(role):
             yield from _missing_sections(project, role)
     yield from _missing_files(project)
+    yield from skills_not_loaded(project)

@@ -3,10 +3,14 @@
 The role looks restricted, but can do more than its header says. For example:
 
 - Claude Code ignores `allowed-tools` in a role. The key that it reads is `tools`.
-- Claude Code discards the part in parentheses in `Write(docs/**)` and `Bash(git log:*)`, and allows the whole tool.
+- Claude Code discards the part in parentheses in `Write(docs/**)`, `Read(docs/**)` and `Bash(git log:*)`, and allows
+  the whole tool. Under `disallowedTools` it removes the whole tool.
+- Claude Code never runs a hook whose matcher is `bash` or `Bash(git push:*)`. It matches only the tool's exact name.
 - Claude Code does not apply `permissionMode: plan` when the caller accepts edits.
 - Cursor ignores `tools`, both in its own files and in the Claude Code files that it loads.
 - Codex ignores a role's `sandbox_mode`. This is only a note, because Codex has no setting that works in its place.
+- Codex ignores a role's `hooks`, its `web_search = "disabled"`, and an `mcp_servers` that removes a server or a tool.
+- OpenCode has no permission `write`, `shell` or `Bash`, and a `"*"` overrides the patterns above it.
 
 ### Bad
 

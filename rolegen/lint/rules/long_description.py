@@ -1,8 +1,11 @@
-"""A description is far longer than usual.
+"""A description is far longer than usual, or a prompt is over a client's limit.
 
 A client puts every role's description into every conversation, whether or not the role is called. The limit is 2,000
 characters. Of 325 public roles, half have a description of under 150 characters, and 99% one of under 2,000.
 `rolegen list` shows what each role costs.
+
+Copilot on GitHub.com accepts a prompt of at most 30,000 characters, although Copilot CLI loads a longer one. That is a
+warning for a role with `target: github-copilot`, and is not reported for one with `target: vscode`.
 
 ### Bad
 
@@ -40,6 +43,7 @@ _MAX_CHARS = 2000
 
 
 def check(project: Project) -> Iterator[Finding]:
+    yield from project.defects.get(ID, ())
     for role in project.roles:
         if len(role.description) > _MAX_CHARS and not role.is_manual:
             cost = f"about {estimate_tokens(role.description):,} tokens to every conversation"

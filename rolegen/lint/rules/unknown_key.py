@@ -1,8 +1,14 @@
 """A header has a key or a value that the client does not support.
 
 The setting has no effect. It is a warning if the key looks like a typo, or is a setting of another client. Any other
-key, such as `category`, is probably the author's own data, and is only a note. `--fix --unsafe-fixes` corrects a
-misspelled Claude Code key. This rule also reports a suppression comment that names no rule.
+key, such as `category`, is probably the author's own data, and is only a note. In `.github/agents` it is a warning
+too, because Copilot CLI itself warns about it. The keys of VS Code and GitHub.com are accepted there.
+
+Some valid keys also have no effect, such as `model_instructions_file` and `mcp_servers` in a Codex role, `prompt` in an
+OpenCode role, and an `mcpServers` that is not a list in a Claude Code role.
+
+`--fix --unsafe-fixes` corrects a misspelled Claude Code key. This rule also reports a suppression comment that names no
+rule.
 
 If a client added the key after this release of rolegen, list it under `lint.known` in `rolegen.yaml`.
 

@@ -2,7 +2,7 @@
 
 The role does not get the tool that was meant. Roles for Claude Code and Copilot CLI are checked. In Claude Code, tool
 names are case-sensitive. It is an error if a Claude Code role is left with no tool at all, because Claude Code then
-refuses to call it.
+refuses to call it. A tool that no role gets, such as Gemini CLI's `invoke_agent`, is a warning.
 
 If a client added the tool after this release of rolegen, list it under `lint.known` in `rolegen.yaml`.
 

@@ -6,6 +6,8 @@ Claude Code and Cursor skip such a file without any warning. The causes include:
 - a required key that is missing;
 - a key or a value that Codex does not support;
 - a model's display name in place of its id;
+- `${NAME}` anywhere in a Gemini CLI prompt, unless the name is `query`, `today`, `activeModel` or `cliVersion`;
+- the name of one of Gemini CLI's built-in agents: `cli_help`, `codebase_investigator` or `generalist`;
 - a plugin manifest that lists its roles incorrectly;
 - a Codex role file that is a symbolic link.
 
