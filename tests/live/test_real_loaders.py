@@ -14,7 +14,7 @@ from support.samples import needs_shared
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context
-from rolegen.clients.script import Script
+from rolegen.clients.script import Script, Spawn
 from rolegen.core.source import decode
 from rolegen.live import scripted
 
@@ -104,3 +104,23 @@ def test_lint_agrees_on_mutations_of_every_key(project, driver):
 @needs_shared
 def test_lint_agrees_on_the_public_corpus(project, driver):
     compare(project, driver, public_roles(driver.name))
+
+
+def test_lint_agrees_on_which_roles_a_call_reaches(project, driver):
+    """A call reaches a role's prompt unless lint says that a built-in agent or a placeholder is in the way."""
+    cases = {
+        "copilot": {"code-review": "", "explore": "", "research": "", "task": "", "Explore": ""},
+        "gemini": {"generalist": "", "cli_help": "", "unknown": "${LOG_DIR}", "known": "${today} ${A:-b}"},
+        "claude": {"Explore": "${LOG_DIR}", "general-purpose": ""},
+    }
+    if driver.name not in cases:
+        pytest.skip("this client has no such case")
+    client, expected = CLIENTS[driver.name], {}
+    for name, text in cases[driver.name].items():
+        path = f"{client.layout.agents_dir}/{name}{client.layout.suffixes[0]}"
+        file = project.write(path, f"---\nname: {name}\ndescription: Use it.\n---\nOur own prompt. {text}\n")
+        expected[name] = not client.format.parse(decode(path, file.read_bytes()), Context()).defects
+    script = Script({"main": [Spawn(name, f"role{number}") for number, name in enumerate(expected)]})
+    scripted.run_script(driver, program(driver.name), project.root, script, 120)
+    reached = {name: "Our own prompt" in script.seen_by(f"role{number}") for number, name in enumerate(expected)}
+    assert reached == expected
