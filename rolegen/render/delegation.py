@@ -75,7 +75,12 @@ def _block_text(spec: Spec, clients: list[str], import_line: str, wording: str =
 def _clients_reading(spec: Spec, path: str) -> list[str]:
     """Return the clients that load a guideline file. If none loads it by name, it may be meant for any: return all."""
     file = path.rpartition("/")[2]
-    return [name for name in supported_clients(spec) if file in CLIENTS[name].main_agent.instructions] or list(CLIENTS)
+    readers = []
+    for name in supported_clients(spec):
+        settings = CLIENTS[name].format.read_settings(spec.workspace, False)
+        if file in (settings.instructions or CLIENTS[name].main_agent.instructions):
+            readers.append(name)
+    return readers or list(CLIENTS)
 
 
 def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:

@@ -7,7 +7,7 @@ from rolegen.clients.base import Context, RoleFile
 from rolegen.clients.protocol import Client
 from rolegen.compare import content_digest
 from rolegen.core import rule_ids
-from rolegen.core.findings import refusal
+from rolegen.core.findings import Finding, refusal
 from rolegen.core.source import Source
 from rolegen.project import marker
 from rolegen.project.history import History
@@ -45,15 +45,18 @@ class RoleOutput:
         earlier_render = self.client.format.render_as_0_1 if as_0_1 else None
         text = (earlier_render or self.client.format.render)(role, prompt)
         loaded = self._parse(text)
-        problems = self._reading_problems(loaded)
+        other_way = f"leave `{self.client.name}` out of the role's `targets`"
+        for defect in self._reading_problems(loaded):
+            message = f"{self.client.title} would misread `{role.name}`: {defect.message}"
+            raise refusal(message, f"{defect.help or 'reword it'}; or {other_way}", role.place(self.client.name))
+        problems = []
         if loaded.name != role.name or loaded.description.split() != role.description.split():
             problems.append("its name or description changes when the file is parsed")
         if loaded.prompt.text.strip() != prompt.strip():
             problems.append("its prompt changes when the file is parsed")
         if problems:
-            hint = f"reword it, or leave `{self.client.name}` out of the role's `targets`"
             message = f"{self.client.title} would misread `{role.name}`: {problems[0]}"
-            raise refusal(message, hint, role.place(self.client.name))
+            raise refusal(message, f"reword it, or {other_way}", role.place(self.client.name))
         return text
 
     def render_as_earlier_release(self) -> str:
@@ -93,6 +96,6 @@ class RoleOutput:
         return self.client.format.parse(Source(self.path, text), Context(self.spec.lint.known))
 
     @staticmethod
-    def _reading_problems(file: RoleFile) -> list[str]:
+    def _reading_problems(file: RoleFile) -> list[Finding]:
         rules = (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER)
-        return [defect.message for defect in file.defects if defect.rule in rules]
+        return [defect for defect in file.defects if defect.rule in rules]

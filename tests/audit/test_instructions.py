@@ -16,5 +16,6 @@ def test_gemini_reads_the_files_that_its_settings_name(project, names, file, adv
     project.write(".gemini/settings.json", f'{{"context": {{"fileName": {names}}}}}')
     project.render(f"{GATE}targets: [gemini]\ndelegation: [{file}]\n")
     out = project.run("audit", "--format", "json").out
+    assert "`verifier`" in project.read(file)
     assert ("reads none of the files" in out) == bool(advice)
     assert not advice or f"add {advice} to `delegation`" in out

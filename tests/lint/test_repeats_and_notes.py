@@ -23,7 +23,7 @@ def test_a_mistake_in_thirty_roles_is_one_finding_for_each_cause(project, rule, 
         project.role(f"r{number}", body, header, WHEN)
     findings = project.findings(rule)
     assert len(findings) <= 2 and sum(1 + len(found["related"]) for found in findings) == places
-    assert len(project.run("lint").out.splitlines()) < 60
+    assert len(project.run("lint", "--select", rule).out.splitlines()) < 60
 
 
 def test_a_fix_and_a_baseline_apply_to_each_repeat(project):

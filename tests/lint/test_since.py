@@ -57,7 +57,7 @@ def test_a_reference_that_was_stale_before_the_branch_is_old(branch):
 
 
 def test_the_same_mistake_in_a_new_role_is_new(branch):
-    branch.role("new", description="Log reader")
+    branch.role("new", description="Release planner")
     assert new_findings(branch) == new_findings(branch, ".claude/agents/new.md") == [("title-description", "new")]
 
 

@@ -82,7 +82,7 @@ class GuidelineHistory:
             return False
         paths = (source.path, role.prompt.source.path)
         changes = [self.history.revisions.get(path, []) for path in paths]
-        if pair.difference and pair.difference.is_numeric:
+        if pair.difference and pair.difference.is_numeric and _contains(role_versions[-1].source, pair.copy):
             changes = [revisions[-1:] for revisions in changes]  # A number is seldom changed on purpose in a copy.
         if len({revision.commit for revisions in changes for revision in revisions}) == 1:
             return False  # one commit added both files, so they may have drifted apart before it
