@@ -92,7 +92,7 @@ def _print_import(project: "Project", plan: "ImportPlan", dry_run: bool) -> None
     for change in plan.changes:
         say(f"{'would write' if dry_run else 'wrote'} {display_path(project.root, change.path)}")
     for draft in plan.drafts:
-        for note in draft.notes:
+        for note in (*draft.choices, *draft.notes):
             say(f"{draft.name}: {note}")
     for path, reason in plan.skipped.items():
         say(f"left out {display_path(project.root, path)}: {reason}", sys.stderr)

@@ -1,11 +1,17 @@
 """`rolegen init`."""
 
-from typing import Annotated, Literal
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from rolegen.cli.common import Directory, say, workspace
-from rolegen.core.files import apply
+from rolegen.core.files import Change, apply
+from rolegen.core.findings import plural, refusal
+from rolegen.core.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rolegen.project.model import Project
 
 
 def init(
@@ -14,12 +20,19 @@ def init(
         typer.Option(help="The set of roles to start from."),
     ] = "starter",
     lang: Annotated[Literal["en", "ru"], typer.Option(help="The language of the prompts.")] = "en",
+    verifier: Annotated[
+        str | None, typer.Option(metavar="ROLE", help="With pull-request: make this existing role the verifier.")
+    ] = None,
+    ci: Annotated[Literal["github"] | None, typer.Option(help="Also write a workflow that checks the gate.")] = None,
     directory: Directory = None,
 ) -> None:
     """Create rolegen.yaml with ready-made roles, including one that reviews the work.
 
     The reviewing role is called the verifier. The paths that a role may write (its zone) are chosen from this
     project's folders. No existing file is overwritten. Run `rolegen render` next.
+
+    The pull-request preset also works in a project that has roles or a spec. It imports the hand-written roles, and
+    adds the gate to the spec.
 
     \b
     Presets:
@@ -29,17 +42,76 @@ def init(
       playbook      Six roles and seven stages, for large tasks.
       verify        The three roles that `rolegen verify` uses.
     """
+    from rolegen.project.load import whole_project
+    from rolegen.spec.load import spec_in
+
+    folder = workspace()
+    if verifier and preset != "pull-request":
+        raise refusal("--verifier needs the pull-request preset", "add `--preset pull-request`")
+    project = whole_project(folder) if preset == "pull-request" else None
+    if project and (spec_in(folder) or any(file.loads for file in project.handwritten_files)):
+        _add_gate(project, verifier, lang)
+    elif verifier:
+        raise refusal("this project has no roles yet", "leave out --verifier, and init adds a verifier")
+    else:
+        _write_preset(folder, preset, lang)
+    if ci:
+        _write_workflow(folder)
+
+
+def _write(folder: Workspace, changes: list[Change]) -> None:
+    apply(folder.root, changes)
+    for change in changes:
+        say(f"wrote {change.path}")
+
+
+def _write_preset(folder: Workspace, preset: str, lang: str) -> None:
     from rolegen.clients import CLIENTS
     from rolegen.render.starter import starter_files, targets_for
 
-    project = workspace()
-    changes = starter_files(project, preset, lang)
-    apply(project.root, changes)
-    for change in changes:
-        say(f"wrote {change.path}")
+    _write(folder, starter_files(folder, preset, lang))
     say("Next: check the `write` paths of each role in rolegen.yaml, then run `rolegen render`.")
     if preset == "starter":
         say("This preset uses task files. `--preset pull-request` is simpler: one verifier reviews the changed files.")
-    for name in targets_for(project):
+    for name in targets_for(folder):
         if step := CLIENTS[name].guard.hooks.trust_step:
             say(step)
+
+
+def _add_gate(project: "Project", verifier: str | None, lang: str) -> None:
+    """Import the project's hand-written roles, and add the gate to its spec."""
+    from rolegen.importer.add_gate import plan_gate
+    from rolegen.importer.baseline import updating_baseline
+    from rolegen.importer.plan import plan_import
+    from rolegen.render.guard import refuse_home
+
+    folder = project.workspace
+    refuse_home(folder)
+    imports = plan_import(project, [file for file in project.handwritten_files if not project.is_loose(file)], None)
+    for path, reason in imports.skipped.items():
+        say(f"left out {path}: {reason}", sys.stderr)
+    if not imports.changes and not project.spec:
+        raise refusal("none of the roles could be imported", "correct them, or move them away")
+    plan = plan_gate(folder, imports.changes, verifier, lang)
+    with updating_baseline(folder, {draft.name for draft in imports.drafts}):
+        _write(folder, list(plan.changes.values()))
+    if imports.drafts:
+        say(f"Imported {plural(len(imports.drafts), 'role')}. `rolegen lint` shows what to improve in them.")
+    for draft in imports.drafts:
+        for note in draft.choices:
+            say(f"{draft.name}: {note}")
+    for note in plan.notes:
+        say(note)
+    say("Next: `rolegen render`." if plan.changes else "The spec already has a gate.")
+
+
+def _write_workflow(folder: Workspace) -> None:
+    from rolegen.render import workflow
+
+    path = workflow.workflow_path(folder)
+    if folder.has_entry(path):
+        say(f"{path} already exists, and was not changed.")
+        return
+    _write(folder, [workflow.workflow_change(folder)])
+    if workflow.action_reference() == workflow.PLACEHOLDER:
+        say(f"In it, replace {workflow.PLACEHOLDER} with the repository and the commit that you take rolegen from.")

@@ -162,6 +162,8 @@ class Settings:
     """Globs for the files that no agent may edit, each with the position of its setting."""
     hooks_off: list[Finding] = field(default_factory=list)
     """The settings that disable all hooks, and therefore the guard."""
+    defined_roles: set[str] = field(default_factory=set)
+    """The names of the roles that the settings themselves describe. A file of the same name needs no header."""
     instructions: tuple[str, ...] = ()
     """The names of the guideline files that the main agent loads, if the settings replace the client's default."""
     edit_hooks: list[str] = field(default_factory=list)

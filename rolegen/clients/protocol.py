@@ -84,6 +84,8 @@ class MainAgent:
     """Returns the file that should say which role to call, and when."""
     read_instead_of_agents_md: tuple[str, ...] = ()
     """The files that it reads instead of `SHARED_INSTRUCTIONS`, unless they import that file with `@`."""
+    people_pick_roles: bool = False
+    """Whether a role is usually picked from a menu, so that the main agent need not choose it."""
     calls_only_when_asked: bool = False
     spawn_options: str = ""
     """What a caller must add so that a role starts with no history."""
@@ -119,6 +121,8 @@ class FileFormat:
     """The client's read-only key, if that also removes the shell. It is written for `write: none` with no shell."""
     intent_keys: tuple[str, ...] = ()
     """Keys that the client ignores. rolegen writes them to document the intent."""
+    editing_tool: str = ""
+    """The entry of `tools` that lets a role create a file, if the client has such a list."""
     render_as_0_1: Callable[[Role, str], str] | None = None
     """For earlier releases: what they had in place of `render`, if it wrote another header."""
     keys_changed_since_0_1: tuple[str, ...] = ()

@@ -30,7 +30,9 @@ class Draft:
     keys: dict[str, Any] = field(default_factory=dict)
     """Its keys in the spec."""
     notes: list[str] = field(default_factory=list)
-    """The messages to print for the user."""
+    """The advice to print for the user."""
+    choices: list[str] = field(default_factory=list)
+    """The messages about what will differ from the hand-written files after a render."""
     comments: list[str] = field(default_factory=list)
     """The lines to write above the role in the spec."""
 
@@ -80,7 +82,7 @@ def merge(project: Project, twins: list[RoleFile], prefer: str | None) -> Draft:
         keys["links_from"] = _folder(lead) or "."
     keys["prompt"] = prompt
     if permissions.warning:
-        draft.notes.append(permissions.warning)
+        draft.choices.append(permissions.warning)
     elif permissions.write == "undecided":
         draft.notes.append("its files do not say where it may write: replace `write: undecided` with those paths")
     _record_differences(project, draft, lead)
@@ -126,13 +128,13 @@ def _record_differences(project: Project, draft: Draft, lead: RoleFile) -> None:
         title = CLIENTS[twin.client].title
         if twin.description and one_line(twin.description) != draft.keys["description"]:
             draft.comments.append(f"{title}'s description was: {one_line(twin.description)}")
-            hint = f"pass --prefer {twin.client} to use it"
-            draft.notes.append(f"used {lead_title}'s description; {title}'s is kept as a comment ({hint})")
+            hint = f"`import --prefer {twin.client}` uses it"
+            draft.choices.append(f"used {lead_title}'s description; {title}'s is kept as a comment ({hint})")
         prompt = links.rebase(twin.prompt.text, project.workspace, _folder(twin), _folder(lead))
         if prompt.split() != lead.prompt.text.split():
             draft.comments += _unused_prompt_comment(project, twin, prompt, lead.prompt)
-            hint = f"pass --prefer {twin.client} to use it"
-            draft.notes.append(f"used {lead_title}'s prompt; a comment in the spec records {title}'s ({hint})")
+            hint = f"`import --prefer {twin.client}` uses it"
+            draft.choices.append(f"used {lead_title}'s prompt; a comment in the spec records {title}'s ({hint})")
 
 
 def _unused_prompt_comment(project: Project, twin: RoleFile, unused: str, used: Excerpt) -> list[str]:

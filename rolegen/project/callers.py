@@ -1,6 +1,7 @@
 """Find the commands, skills, guidelines, workflows and roles that call a role by its name."""
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
@@ -16,6 +17,10 @@ _CALLER_ENDINGS = (".md", ".mdc", ".toml", ".yml", ".yaml", ".json", ".sh")
 _CALLING_LINE = re.compile(
     r"invok|delegat|spawn|dispatch|launch|\bcall|sub-?agent|hand.?off|\b(?:task|agent)\(|agent:|^\s*\|"
 )
+# The text in `**Tester**` or in backticks.
+_MARKED_WORDS = re.compile(r"(?:\*\*|`)@?(\w[\w -]{1,40})(?=\*\*|`)")
+# A text that names this many roles is about the roles, so an ordinary word such as `auditor` in it is a name.
+_TEAM_SIZE = 3
 _MAX_FILES = 2000
 
 
@@ -31,9 +36,12 @@ class Callers:
         for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
             words, use = names_in(name), _use_as_name(name)
             for path in min((self._paths_by_word.get(word, []) for word in words), key=len, default=list(self._texts)):
-                if path != role.source.path and use.search(self._texts[path]):
+                if path != role.source.path and (self._lists_in_team(path, name) or use.search(self._texts[path])):
                     return path
         return None
+
+    def _lists_in_team(self, path: str, name: str) -> bool:
+        return path in self._team_lists and path in self._paths_by_word.get(name, ())
 
     @cached_property
     def _texts(self) -> dict[str, str]:
@@ -47,12 +55,23 @@ class Callers:
                 generated = block_lines(source) if is_guideline_file(path) else range(0)
                 lines = (line for index, line in enumerate(source.lines) if index not in generated)
                 texts[path] = ("\n".join(lines) if generated else source.text).lower()
+        names = {role.name.lower() for role in project.roles}
         for role in project.roles:
-            lines_that_call = filter(_CALLING_LINE.search, role.prompt.text.lower().split("\n"))
+            prompt = role.prompt.text.lower()
+            marked_names = names.intersection(_MARKED_WORDS.findall(prompt)) - {role.name.lower()}
+            leads_team = len(marked_names) >= _TEAM_SIZE
+            calls = [line for line in prompt.split("\n") if leads_team or _CALLING_LINE.search(line)]
             listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
             if not role.declared:
-                texts[role.source.path] = "\n".join([*lines_that_call, *listed])
+                texts[role.source.path] = "\n".join([*calls, *listed])
         return texts
+
+    @cached_property
+    def _team_lists(self) -> set[str]:
+        """The commands and skills that name several roles."""
+        names = {role.name.lower() for role in self._project.roles}
+        counts = Counter(path for name in names for path in self._paths_by_word.get(name, ()))
+        return {path for path, count in counts.items() if count >= _TEAM_SIZE and _CALLER_FOLDERS.search(path)}
 
     @cached_property
     def _paths_by_word(self) -> dict[str, list[str]]:

@@ -18,7 +18,7 @@ from rolegen.project.paths import PathIndex
 from rolegen.project.roles import as_file
 from rolegen.spec.model import LintSettings, Role, Spec
 
-_DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING")
+_DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -112,6 +112,11 @@ class Project:
     def defects(self) -> Mapping[str, list[Finding]]:
         """The findings that the parsers made while the project was read, by rule id."""
         return defects_by_rule(self.handwritten_files, self.settings, self.specs)
+
+
+def has_document_name(file: RoleFile) -> bool:
+    """Return whether a file is named like `README.md`. A role such as `readme-writer.md` is not."""
+    return file.source.path.rpartition("/")[2].partition(".")[0].upper() in _DOCUMENT_NAMES
 
 
 def _is_document(file: RoleFile, files: tuple[RoleFile, ...]) -> bool:

@@ -10,6 +10,9 @@ from rolegen.runtime.kernel import globs
 from rolegen.spec.load import find_spec, spec_in
 from rolegen.spec.model import SPEC_NAMES
 
+# A workflow is often named `rolegen.yml`, but is not a spec.
+_WORKFLOWS = ".github/workflows/"
+
 
 def _could_be_role(client: Client, path: str) -> bool:
     return path.endswith(client.layout.suffixes) and not path.rpartition("/")[2].upper().startswith("README")
@@ -69,12 +72,13 @@ def nested_roots(listing: list[str]) -> list[str]:
     roots = {""}
     for path in listing:
         may_match = path.startswith(".") or "/." in path or path.endswith(SPEC_NAMES)
-        if may_match and (found := pattern.search(path)):
+        if may_match and _WORKFLOWS not in path and (found := pattern.search(path)):
             roots.add(path[: found.start()])
     return sorted(roots)
 
 
 def nested_specs(top: Workspace, exclude: tuple[str, ...]) -> list[Path]:
     """Return the specs in the subfolders of `top`, except those that git ignores or that `exclude` matches."""
-    found = (path for path in top.visible_files() if "/" in path and path.rpartition("/")[2] in SPEC_NAMES)
+    nested = (path for path in top.visible_files() if "/" in path and _WORKFLOWS not in path)
+    found = (path for path in nested if path.rpartition("/")[2] in SPEC_NAMES)
     return [top.root / path for path in found if not globs.covers(exclude, path) and top.is_file(path)]

@@ -40,6 +40,7 @@ CLIENT = Client(
         readonly_hint=keys.READONLY_HINT,
         shell_hint="add `Bash` to its tools",
         editing_hint="add `Write` to its tools",
+        editing_tool="Write",
         render=write.render,
         render_as_0_1=lambda role, prompt: write.render(role, prompt, hooks.EARLIER_ROLE_HOOKS),
         conflicts=write.conflicts,

@@ -28,6 +28,7 @@ CLIENT = Client(
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS, "CLAUDE.md", "GEMINI.md"),
         guideline_files=(".github/copilot-instructions.md",),
+        people_pick_roles=True,
     ),
     format=FileFormat(
         parse=read.parse,
@@ -38,6 +39,7 @@ CLIENT = Client(
         readonly_hint=read.READONLY_HINT,
         shell_hint="add `execute` to its tools",
         editing_hint="add `edit` to its tools",
+        editing_tool="edit",
         render=write.render,
         conflicts=write.conflicts,
         own_keys=client_specific_keys,

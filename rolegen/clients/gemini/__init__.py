@@ -38,6 +38,7 @@ CLIENT = Client(
         readonly_hint=read.READONLY_HINT,
         shell_hint="add `run_shell_command` to its tools",
         editing_hint="add `write_file` to its tools",
+        editing_tool="write_file",
         render=write.render,
         conflicts=write.conflicts,
         own_keys=client_specific_keys,

@@ -96,12 +96,12 @@ def _replacement(
 ) -> tuple[str, Source, int] | None:
     """Return the name that replaced `old` in the rewritten line, with its file and line number.
 
-    A command that differs only by a leading `cd` is not a replacement.
+    A command that differs only by a leading `cd` is not a replacement, and nor is a path to the old name.
     """
     for source, index in history.current_lines.similar_to(old_line, _REWRITTEN_LINE_SHARE):
         if source.path == old_source.path:
             added = [span for span in _code_spans(source.lines[index]) if span not in old_source.text]
             for new in get_close_matches(old, added, n=1, cutoff=_MIN_NAME_SIMILARITY):
-                if _LEADING_CD.sub("", new) != _LEADING_CD.sub("", old):
+                if _LEADING_CD.sub("", new) != _LEADING_CD.sub("", old) and old not in new.split("/"):
                     return new, source, index + 1
     return None

@@ -3,6 +3,8 @@
 The main agent chooses a role by its description. If that is only a title, the role may never be chosen, and no client
 warns about it. This is an error for a role with `kind: verifier` in a spec. It is only a note if a command, a skill,
 a guideline, a workflow or another role calls the role by name, or if its header is written for a person who picks it.
+It is also a note where the description seldom decides: people pick Copilot's roles from a menu, and Codex calls a role
+only when it is asked to. A reviewer is still a warning there, because nobody notices when it is not called.
 
 Any of these counts as saying when to call the role:
 
@@ -40,12 +42,13 @@ Russian, Chinese and Japanese are checked. Those in other languages, and roles t
 import re
 from collections.abc import Iterator
 
+from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding
 from rolegen.project.callers import Callers
-from rolegen.project.model import Project
+from rolegen.project.model import Project, has_document_name
 from rolegen.project.roles import is_declared_verifier, is_reviewer, is_verifier
 from rolegen.prose.conditions import hints_at_condition, states_condition
 
@@ -70,11 +73,21 @@ def _sample_description(role: RoleFile) -> str:
     return "Use when you need to know <what>, before <which step>."
 
 
+def _is_chosen_by_name(project: Project, role: RoleFile) -> bool:
+    """Return whether the role's header or its client suggests that it is not chosen by its description."""
+    if _HAND_PICKED_KEYS.intersection(role.values):
+        return True
+    if role.declared or project.is_loose(role) or is_reviewer(role):
+        return False
+    main_agent = CLIENTS[role.client].main_agent
+    return main_agent.people_pick_roles or main_agent.calls_only_when_asked
+
+
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     callers = Callers(project)
     for role in project.roles:
-        if role.is_manual:  # only a person can call it, so a title is enough
+        if role.is_manual or has_document_name(role):  # the main agent is not meant to call it
             continue
         # `states_condition` returns None for a language that it cannot read.
         if role.description and states_condition(role.description) is False:
@@ -85,7 +98,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
         found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
-        if hints_at_condition(role.description) or _HAND_PICKED_KEYS.intersection(role.values):
+        if hints_at_condition(role.description) or _is_chosen_by_name(project, role):
             found = found._replace(severity="note")
         elif caller := callers.of(role):
             found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")

@@ -34,15 +34,23 @@ place outside the repository.
     developer_instructions = "Find the first error in the log."
 """
 
+import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
+from rolegen.project.callers import Callers
 from rolegen.project.model import Project
 
 ID = rule_ids.UNLOADABLE_ROLE
 SEVERITY: Severity = "error"
+
+# Matches what a prompt has and a document seldom does: "You are", a header's key, or a title such as "# Test Agent".
+# Text in other scripts always matches, because it cannot be judged.
+_SPEAKS_TO_AGENT = re.compile(
+    r"(?im)\byou(?: are|r (?:role|task|job))|^\W*(?:name|description|role)\b|^# .*agent$|[а-я\u3040-\u9fff]"
+)
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -52,9 +60,17 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
-    """Return whether the file is named like shared text, or is a link to a place that this checkout does not have."""
+    """Return whether the file seems to be a document, is defined in the settings, or links outside the checkout."""
     path, workspace = file.source.path, project.workspace
+    if not file.has_header and file.name in project.settings[file.client].defined_roles:
+        return True
     if workspace.is_link(path) and not workspace.exists(path):
         return not workspace.resolve(path).is_relative_to(workspace.repository_root or workspace.root)
+    if file.has_header or path.endswith(".toml"):
+        return False
     stem = path.rpartition("/")[2].partition(".")[0]
-    return not file.has_header and (stem.startswith("_") or (stem.isupper() and "_" in stem))
+    if stem.startswith("_") or (stem.isupper() and "_" in stem):
+        return True
+    # An author who gave other files a header knows that a role needs one.
+    has_working_neighbours = any(other.loads and other.client == file.client for other in project.files)
+    return has_working_neighbours and not _SPEAKS_TO_AGENT.search(file.source.text) and not Callers(project).of(file)

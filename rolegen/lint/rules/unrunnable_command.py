@@ -27,6 +27,7 @@ A role that lists a tool from an MCP server is not reported, because that tool m
     Run `cargo test` and report the failures.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -41,6 +42,9 @@ from rolegen.prose.analysis import analyse_prompt
 
 ID = rule_ids.UNRUNNABLE_COMMAND
 SEVERITY: Severity = "warning"
+
+# A role that hands its steps to other roles may have one of them run the command.
+_DELEGATES = re.compile(r"(?i)orchestrat|\bdelegates")
 
 
 def _how_to_add_shell(role: RoleFile) -> str:
@@ -66,4 +70,5 @@ def check(project: Project) -> Iterator[Finding]:
         command = f"`{clip(first.subject)}`" if first.subject else "a command"
         message = f"`{role.name}` is told to run {command}, but has no shell"
         hint = f"{_how_to_add_shell(role)}, or have the caller run the command and pass on its output"
-        yield finding(role, instruction_place(role.prompt, first), message, hint)
+        found = finding(role, instruction_place(role.prompt, first), message, hint)
+        yield found._replace(severity="note") if _DELEGATES.search(f"{role.name} {role.description}") else found

@@ -1,0 +1,185 @@
+"""Add the gate of the `pull-request` preset to a project that already has a spec or hand-written roles."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rolegen.clients import CLIENTS
+from rolegen.core.files import Change, real_path
+from rolegen.core.findings import Refusal, clip, nearest, refusal
+from rolegen.core.source import Source, text_of
+from rolegen.core.workspace import Workspace
+from rolegen.core.yamltree import parse_yaml
+from rolegen.importer import document
+from rolegen.project.specs import load_spec
+from rolegen.prose.role_kind import has_verdict_format
+from rolegen.render.starter import preset_text
+from rolegen.spec.load import spec_in
+from rolegen.spec.model import Role, Spec
+
+_Values = dict[tuple[str, ...], Any]
+
+
+@dataclass
+class GatePlan:
+    """The edits that add a gate. Each is checked on unsaved text, so a refusal leaves the project as it was."""
+
+    saved: Workspace
+    changes: dict[str, Change] = field(default_factory=dict)
+    """The files to write, by path."""
+    notes: list[str] = field(default_factory=list)
+    """The messages to print for the user."""
+
+    @property
+    def spec(self) -> Spec:
+        """The spec as it is with the changes so far."""
+        sources = [Source(path, text_of(change.new or b"")) for path, change in self.changes.items()]
+        workspace = self.saved.with_unsaved(sources)
+        return load_spec(workspace, spec_in(workspace) or "")
+
+    def set(self, source: Source, values: _Values) -> None:
+        """Plan to set these values in the spec or in one of its included files."""
+        if values:
+            path = real_path(self.saved, source.path)
+            new = source.saved_as(document.with_values(source.text, values))
+            self.changes[path] = Change(path, self.saved.try_bytes(path), new)
+
+    def set_on_role(self, name: str, values: _Values) -> None:
+        spec = self.spec
+        role = _role_named(spec, name)
+        start = ("roles", name) if role.source.path == spec.source.path else ()
+        self.set(role.source, {(*start, *key): value for key, value in values.items()})
+
+
+def plan_gate(workspace: Workspace, imports: list[Change], verifier: str | None, lang: str) -> GatePlan:
+    """Plan the gate on top of `imports`, the changes that import the hand-written roles.
+
+    `verifier` names the role that becomes the verifier. Without it, one is added unless the spec has one.
+    """
+    plan = GatePlan(workspace, {change.path: change for change in imports})
+    spec = _valid(plan.spec)
+    lang = spec.lang if spec.lang != "en" else lang
+    preset = parse_yaml(preset_text(workspace, "pull-request", lang)).plain()
+    new_role = preset["roles"]["verifier"]
+    new_role["write"] = _unused_verdict_glob(spec, new_role["write"])
+    if verifier:
+        _make_verifier(plan, _role_named(spec, verifier), new_role["write"])
+    elif not spec.required_verifiers:
+        verifier = _add_verifier(plan, new_role, lang)
+    _set_gate(plan, verifier, preset["gate"]["covers"])
+    _valid(plan.spec)
+    return plan
+
+
+def _valid(spec: Spec) -> Spec:
+    if spec.problems:
+        raise Refusal(spec.problems, spec.root)
+    return spec
+
+
+def _role_named(spec: Spec, name: str) -> Role:
+    for role in spec.roles:
+        if role.name == name:
+            return role
+    names = [role.name for role in spec.roles]
+    suggestion = nearest(name, names)
+    hint = f"did you mean `{suggestion}`?" if suggestion else f"choose one of: {clip(', '.join(names), 300)}"
+    raise refusal(f"there is no role `{clip(name)}` that can be the verifier", hint)
+
+
+def _unused_verdict_glob(spec: Spec, glob: str) -> str:
+    """Return a glob for the verdicts that matches none of the project's files, which would count as verdicts."""
+    while spec.workspace.matching(glob) or glob in spec.verdict_files:
+        folder, _, name = glob.rpartition("/")
+        glob = f"{folder}/gate-{name}"
+    return glob
+
+
+def _add_verifier(plan: GatePlan, keys: dict[str, Any], lang: str) -> str:
+    """Add the preset's verifier under a name that no role has, and return that name."""
+    spec, name = plan.spec, "verifier"
+    while name in {role.name.casefold() for role in spec.roles}:
+        name = f"gate-{name}"
+    values: _Values = {("roles", name, key): value.strip() for key, value in keys.items()}
+    if lang != spec.lang and not any(role.verdict for role in spec.roles):
+        values["lang",] = lang
+    plan.set(spec.source, values)
+    _allow_editing(plan, name)
+    plan.notes.append(f"Added the role `{name}`. To use a role of your own instead, pass `--verifier NAME`.")
+    return name
+
+
+def _make_verifier(plan: GatePlan, role: Role, verdict_glob: str) -> None:
+    """Give a role the keys of a verifier. It gains no permission, except to write its verdict."""
+    if role.verdict:
+        return
+    if role.main or role.source.path.startswith(".rolegen/"):
+        hint = "choose another role, or leave out --verifier to add one"
+        raise refusal(f"`{role.name}` is a shared role or the main agent, so init cannot change it", hint)
+    values: _Values = {("kind",): "verifier", ("verdict",): {"file": verdict_glob}, ("shell",): role.shell}
+    if role.write != "zone":
+        values["write",] = verdict_glob
+        plan.notes.append(f"`{role.name}` is now the verifier. It may write only `{verdict_glob}`.")
+    if role.targets != plan.spec.targets:
+        values["targets",] = list(plan.spec.targets)
+    if role.returns == "review":
+        values["returns",] = "report"
+    plan.set_on_role(role.name, values)
+    _allow_editing(plan, role.name)
+    for number, line in enumerate(role.prompt.lines):
+        if has_verdict_format(line) and "verdict: PASS" not in line:
+            place = role.prompt.place(number)
+            where = "" if place.path == plan.spec.source.path else f" ({place.path}:{place.line})"
+            plan.notes.append(
+                f'warning: the prompt of `{role.name}` asks for another verdict format{where}: "{clip(line.strip())}". '
+                "The gate needs `verdict: PASS` or `verdict: FAIL`. Remove that text, or set `verdict.key`, "
+                "`verdict.pass` and `verdict.fail` to match it."
+            )
+            break
+
+
+def _allow_editing(plan: GatePlan, name: str) -> None:
+    """Change the role's client-specific keys that contradict its `write` or `shell`, and say what changed."""
+    handled: set[tuple[str, str]] = set()
+    while True:
+        spec = plan.spec
+        role = _role_named(spec, name)
+        conflicts = {
+            (client, conflict.key)
+            for client in role.extras
+            for conflict in CLIENTS[client].format.conflicts(role, spec.lint.known)
+            if conflict.key in role.extras[client]
+        }
+        if conflicts <= handled:
+            return
+        client, key = min(conflicts - handled)
+        handled.add((client, key))
+        old, tool = role.extras[client][key], CLIENTS[client].format.editing_tool
+        new: Any = document.NOT_INHERITED if key in spec.defaults.get(client, ()) else None
+        if key == "tools" and tool and tool not in old:
+            new = [*old, tool] if isinstance(old, list) else f"{old}, {tool}"
+            plan.notes.append(f"{name}: added `{tool}` to `{client}.tools`, so that it can write its verdict")
+        else:
+            plan.notes.append(f"{name}: removed `{client}.{key}: {old}`; `write` and `shell` now set its permissions")
+        plan.set_on_role(name, {(client, key): new})
+
+
+def _set_gate(plan: GatePlan, verifier: str | None, covers: list[str]) -> None:
+    """Turn on the guard, the gate and the delegation block. The settings that the spec already has are kept."""
+    spec = plan.spec
+    values: _Values = {}
+    names = [verifier] if verifier else [role.name for role in spec.required_verifiers]
+    if not spec.enforce:
+        values["enforce",] = True
+    if not spec.delegation:
+        files = sorted({CLIENTS[name].main_agent.delegation_file(spec.workspace) for name in spec.targets})
+        values["delegation",] = {"files": files, "roles": names}
+    elif spec.delegation_roles and not set(names) <= set(spec.delegation_roles):
+        values["delegation", "roles"] = list(dict.fromkeys([*spec.delegation_roles, *names]))
+    if not spec.gate.covers:
+        values["gate", "covers"] = covers
+        values["gate", "on_stop"] = True
+        plan.notes.append(f"The gate covers {', '.join(covers)}. To change that, edit `gate.covers`.")
+    required = [role.name for role in spec.required_verifiers]
+    if verifier and verifier not in required:
+        values["gate", "require"] = [*required, verifier]
+    plan.set(spec.source, values)

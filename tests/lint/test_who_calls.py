@@ -1,0 +1,52 @@
+"""A finding is only a note where the project shows that it does no harm."""
+
+import pytest
+
+TITLE = "Log specialist"
+
+
+def severities(project, rule):
+    return {found["role"]: found["severity"] for found in project.findings(rule)}
+
+
+def test_a_title_is_a_note_if_a_command_lists_the_role_among_others(project):
+    for name in ("auditor", "tester", "builder", "painter"):
+        project.role(name, description=f"The {name} specialist")
+    project.write(".claude/commands/quality.md", "Run auditor, tester and builder in turn.\n")
+    expected = {"auditor": "note", "tester": "note", "builder": "note", "painter": "warning"}
+    assert severities(project, "title-description") == expected
+
+
+def test_a_title_is_a_note_if_another_role_lists_its_team(project):
+    for name in ("designer", "tester", "builder"):
+        project.role(name, description=f"The {name} specialist")
+    project.role("lead", "Your team:\n\n- **Designer**: looks\n- **Tester**: tests\n- **Builder**: code")
+    assert set(severities(project, "title-description").values()) == {"note"}
+
+
+@pytest.mark.parametrize(("name", "severity"), [("logs", "note"), ("reviewer", "warning")])
+def test_a_title_in_a_menu_is_a_warning_only_for_a_reviewer(project, name, severity):
+    project.write(f".github/agents/{name}.agent.md", f"---\ndescription: {TITLE}\ntools: [read]\n---\nLook.\n")
+    assert severities(project, "title-description") == {name: severity}
+
+
+@pytest.mark.parametrize(
+    ("text", "severity"), [("# Plan\n\nThree tiers.\n", "note"), ("You are a planner.\n", "error")]
+)
+def test_a_document_among_working_roles_is_a_note(project, text, severity):
+    project.role()
+    project.write(".claude/agents/crawl-plan.md", text)
+    assert [found["severity"] for found in project.findings("unloadable-role")] == [severity]
+
+
+def test_a_file_with_no_header_is_a_note_if_the_settings_define_its_role(project):
+    project.write(".opencode/agents/coder.md", "You are a coder.\n")
+    project.write("opencode.json", '{"agent": {"coder": {"description": "Use when a task is ready."}}}')
+    assert [found["severity"] for found in project.findings("unloadable-role")] == ["note"]
+
+
+def test_a_workflow_named_like_a_spec_is_not_one(project):
+    project.render()
+    project.write(".github/workflows/rolegen.yml", "on: push\njobs: {}\n")
+    project.ok("render", "--check")
+    assert "workflows" not in project.run("lint").err
