@@ -25,6 +25,8 @@ def blocks(language):
     pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
     found = []
     for page in PAGES:
+        if page.name == "tutorial.md":  # its blocks depend on each other, so `test_tutorial.py` runs them
+            continue
         for number, block in enumerate(pattern.findall(page.read_text("utf-8")), 1):
             found.append(pytest.param(block, id=f"{page.stem}-{number}"))
     return found

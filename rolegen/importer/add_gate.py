@@ -1,6 +1,7 @@
 """Add the gate of the `pull-request` preset to a project that already has a spec or hand-written roles."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from rolegen.clients import CLIENTS
@@ -10,6 +11,8 @@ from rolegen.core.source import Source, text_of
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import parse_yaml
 from rolegen.importer import document
+from rolegen.project.defects import as_rendered
+from rolegen.project.imported import read_record
 from rolegen.project.specs import load_spec
 from rolegen.prose.role_kind import has_verdict_format
 from rolegen.render.starter import preset_text
@@ -36,24 +39,25 @@ class GatePlan:
         workspace = self.saved.with_unsaved(sources)
         return load_spec(workspace, spec_in(workspace) or "")
 
-    def set(self, source: Source, values: _Values) -> None:
+    def set(self, source: Source, values: _Values, at_start: bool = False) -> None:
         """Plan to set these values in the spec or in one of its included files."""
         if values:
             path = real_path(self.saved, source.path)
-            new = source.saved_as(document.with_values(source.text, values))
+            new = source.saved_as(document.with_values(source.text, values, at_start=at_start))
             self.changes[path] = Change(path, self.saved.try_bytes(path), new)
 
     def set_on_role(self, name: str, values: _Values) -> None:
         spec = self.spec
         role = _role_named(spec, name)
         start = ("roles", name) if role.source.path == spec.source.path else ()
-        self.set(role.source, {(*start, *key): value for key, value in values.items()})
+        self.set(role.source, {(*start, *key): value for key, value in values.items()}, at_start=True)
 
 
 def plan_gate(workspace: Workspace, imports: list[Change], verifier: str | None, lang: str) -> GatePlan:
     """Plan the gate on top of `imports`, the changes that import the hand-written roles.
 
-    `verifier` names the role that becomes the verifier. Without it, one is added unless the spec has one.
+    `verifier` is the name, or the file name, of the role that becomes the verifier. Without it, one is added unless the
+    spec has one.
     """
     plan = GatePlan(workspace, {change.path: change for change in imports})
     spec = _valid(plan.spec)
@@ -62,6 +66,11 @@ def plan_gate(workspace: Workspace, imports: list[Change], verifier: str | None,
     new_role = preset["roles"]["verifier"]
     new_role["write"] = _unused_verdict_glob(spec, new_role["write"])
     if verifier:
+        from_file = {
+            Path(path).name.partition(".")[0]: entry.role for path, entry in read_record(spec.workspace).items()
+        }
+        is_role_name = any(role.name == verifier for role in spec.roles)
+        verifier = verifier if is_role_name else from_file.get(verifier, verifier)
         _make_verifier(plan, _role_named(spec, verifier), new_role["write"])
     elif not spec.required_verifiers:
         verifier = _add_verifier(plan, new_role, lang)
@@ -115,7 +124,7 @@ def _make_verifier(plan: GatePlan, role: Role, verdict_glob: str) -> None:
     if role.main or role.source.path.startswith(".rolegen/"):
         hint = "choose another role, or leave out --verifier to add one"
         raise refusal(f"`{role.name}` is a shared role or the main agent, so init cannot change it", hint)
-    values: _Values = {("kind",): "verifier", ("verdict",): {"file": verdict_glob}, ("shell",): role.shell}
+    values: _Values = {("shell",): role.shell, ("verdict",): {"file": verdict_glob}, ("kind",): "verifier"}
     if role.write != "zone":
         values["write",] = verdict_glob
         plan.notes.append(f"`{role.name}` is now the verifier. It may write only `{verdict_glob}`.")
@@ -138,29 +147,38 @@ def _make_verifier(plan: GatePlan, role: Role, verdict_glob: str) -> None:
 
 
 def _allow_editing(plan: GatePlan, name: str) -> None:
-    """Change the role's client-specific keys that contradict its `write` or `shell`, and say what changed."""
-    handled: set[tuple[str, str]] = set()
-    while True:
-        spec = plan.spec
-        role = _role_named(spec, name)
-        conflicts = {
-            (client, conflict.key)
-            for client in role.extras
-            for conflict in CLIENTS[client].format.conflicts(role, spec.lint.known)
-            if conflict.key in role.extras[client]
-        }
-        if conflicts <= handled:
-            return
-        client, key = min(conflicts - handled)
-        handled.add((client, key))
-        old, tool = role.extras[client][key], CLIENTS[client].format.editing_tool
-        new: Any = document.NOT_INHERITED if key in spec.defaults.get(client, ()) else None
-        if key == "tools" and tool and tool not in old:
-            new = [*old, tool] if isinstance(old, list) else f"{old}, {tool}"
-            plan.notes.append(f"{name}: added `{tool}` to `{client}.tools`, so that it can write its verdict")
-        else:
-            plan.notes.append(f"{name}: removed `{client}.{key}: {old}`; `write` and `shell` now set its permissions")
-        plan.set_on_role(name, {(client, key): new})
+    """Change the role's client-specific keys so that it can write its verdict, and say what changed."""
+    spec = plan.spec
+    role = _role_named(spec, name)
+    values: _Values = {}
+    for client, old_keys in role.extras.items():
+        new_keys = _keys_that_allow_editing(role, client)
+        for key, old in old_keys.items():
+            if key not in new_keys:
+                values[client, key] = document.NOT_INHERITED if key in spec.defaults.get(client, ()) else None
+                plan.notes.append(f"{name}: removed `{client}.{key}: {old}`; `write` and `shell` set its permissions")
+            elif new_keys[key] != old:
+                values[client, key] = new_keys[key]
+                plan.notes.append(f"{name}: added an editing tool to `{client}.{key}`, for its verdict")
+    plan.set_on_role(name, values)
+
+
+def _keys_that_allow_editing(role: Role, client: str) -> dict[str, Any]:
+    """Return the role's keys for a client, with an editing tool added, or else without the keys that deny editing."""
+    file_format = CLIENTS[client].format
+
+    def can_edit(keys: dict[str, Any]) -> bool:
+        changed = replace(role, extras={client: keys})
+        has_conflict = any(conflict.rule for conflict in file_format.conflicts(changed, frozenset()))
+        return not has_conflict and as_rendered(changed, client, frozenset()).can_edit
+
+    keys = dict(role.extras[client])
+    if can_edit(keys):
+        return keys
+    listed, tool = keys.get("tools"), file_format.editing_tool
+    if tool and listed and not can_edit({"tools": listed}):
+        keys["tools"] = [*listed, tool] if isinstance(listed, list) else f"{listed}, {tool}"
+    return {key: value for key, value in keys.items() if can_edit({key: value})}
 
 
 def _set_gate(plan: GatePlan, verifier: str | None, covers: list[str]) -> None:

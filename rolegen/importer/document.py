@@ -66,12 +66,16 @@ def _styled_prompt(value: Any) -> Any:
 
 
 def with_values(
-    text: str, values: dict[tuple[str, ...], Any], comments: dict[tuple[str, ...], list[str]] | None = None
+    text: str,
+    values: dict[tuple[str, ...], Any],
+    comments: dict[tuple[str, ...], list[str]] | None = None,
+    at_start: bool = False,
 ) -> str:
     """Return a spec's text with a value set at each key path, such as `("roles", "a", "write")`. None removes a key.
 
     `comments` are lines to write above the key at each path. A client's keys or a `model` map with a YAML anchor are
-    copied first, so that their aliases do not change.
+    copied first, so that their aliases do not change. With `at_start`, a new key goes first in its map, which keeps it
+    above a comment that follows the map.
     """
     writer = _writer_for(text)
     top = writer.load(text)
@@ -88,6 +92,8 @@ def with_values(
             if not mapping[key]:
                 mapping[key].fa.set_block_style()
             mapping = mapping[key]
+        if at_start and last not in mapping:
+            mapping.insert(0, last, None)
         if value is None:
             mapping.pop(last, None)
         elif value is NOT_INHERITED:
