@@ -10,7 +10,7 @@ from rolegen.gate.problems import gate_problems
 from rolegen.gate.tasks import Tasks
 from rolegen.project.history import History
 from rolegen.project.versions import Versions, git_errors_refused
-from rolegen.runtime.kernel.git import head_commit
+from rolegen.runtime.kernel.git import git_text, head_commit
 from rolegen.spec.model import Spec
 
 _MAX_FILES_NAMED = 3
@@ -40,6 +40,14 @@ def _tasks_check(spec: Spec) -> Check:
     return Check("gate", EVERY_CLIENT, None, "fail", detail, hint)
 
 
+def _last_covers_edit(spec: Spec, history: History) -> list[str]:
+    """Return the last commit, if any, that edited `covers:`. For a shared `covers`, taking the policy counts too."""
+    if spec.shared_covers is None:
+        return history.commits_of(spec.source.path, "-1", "-G", "covers:")
+    paths = [f":(literal){path}" for path in (spec.source.path, spec.shared_covers)]
+    return (git_text(spec.root, "log", "--format=%H", "-1", "-G", "covers:|policy: true", "--", *paths) or "").split()
+
+
 def _covered_check(spec: Spec, history: History, since: str | None) -> Check:
     """Check that every covered file that changed after the commit `since` has a passing verdict.
 
@@ -47,7 +55,7 @@ def _covered_check(spec: Spec, history: History, since: str | None) -> Check:
     """
     if head_commit(spec.root) is None:
         return Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to compare the files with")
-    last_covers_edit = history.commits_of(spec.source.path, "-1", "-G", "covers:")
+    last_covers_edit = _last_covers_edit(spec, history)
     base = since or (last_covers_edit[0][:7] if last_covers_edit else "HEAD")
     gate = Gate(spec, Versions(spec.workspace, base))
     if problem := next(gate_problems(gate), None):

@@ -38,6 +38,12 @@ class Row(NamedTuple):
     """An estimate of what it adds to every conversation."""
     prompt_tokens: int = 0
     """An estimate of what it adds to each call."""
+    origin: dict[str, str | None] | None = None
+    """The `name`, `url` and `ref` of the entry under `shared` that it comes from. None for the project's own role."""
+    pin: str | None = None
+    """The commit that it was copied from."""
+    overrides: tuple[str, ...] = ()
+    """The keys of the shared role to which the project gives another value."""
 
 
 def _row(project: Project, role: RoleFile) -> Row:
@@ -50,7 +56,11 @@ def _row(project: Project, role: RoleFile) -> Row:
     enforced = {client: enforcement(spec, declared, client) for client in unedited}
     write = list(declared.zone) or [declared.write]
     verdict = (declared.verdict.file or "reply") if declared.verdict else None
-    return Row(role.name, declared.kind, role.description, write, verdict, enforced)
+    row = Row(role.name, declared.kind, role.description, write, verdict, enforced)
+    if shared := spec.shared_roles.get(role.name):
+        origin = {"name": shared.origin.name, "url": shared.origin.url, "ref": shared.origin.ref}
+        return row._replace(origin=origin, pin=shared.origin.commit, overrides=shared.overrides)
+    return row
 
 
 def _has_edited_header(project: Project, role: Role, client: str) -> bool:

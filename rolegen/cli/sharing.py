@@ -1,22 +1,34 @@
 """`rolegen add` and `rolegen update`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import Directory, display_path, project_folder, say, show_diff, working_folder
+from rolegen.cli.common import (
+    EXIT_FINDINGS,
+    EXIT_REFUSED,
+    Directory,
+    display_path,
+    print_json,
+    project_folder,
+    say,
+    show_diff,
+    working_folder,
+)
 from rolegen.core.files import apply, relative, working_in
 from rolegen.core.findings import refusal, suggest
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 
 if TYPE_CHECKING:
-    from rolegen.sharing.plan import Origin
+    from rolegen.spec.model import Origin
 
 Ref = Annotated[str | None, typer.Option("--ref", metavar="REF", help="The branch, tag or commit to follow.")]
 Allow = Annotated[bool, typer.Option("--allow-commands", help="Allow roles that run commands, such as hooks.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes, and write nothing.")]
+_POLICY_HELP = "Also use its `enforce`, `delegation`, `gate` and `lint` settings. Your own values win."
+_CHECK_HELP = "Write nothing, and exit 1 if a pinned commit is not the latest."
 
 
 def _spec_file(project: Workspace) -> Source:
@@ -32,6 +44,7 @@ def add(
     url: Annotated[str, typer.Argument(metavar="GIT_URL", help="A repository with a rolegen.yaml at its root.")],
     ref: Ref = None,
     role: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this role. May be repeated.")] = None,
+    policy: Annotated[bool, typer.Option("--policy", help=_POLICY_HELP)] = False,
     allow_commands: Allow = False,
     dry_run: DryRun = False,
     directory: Directory = None,
@@ -49,7 +62,7 @@ def add(
     with working_in(project.root):
         source = _spec_file(project)
         role_names = [name for value in role or () for name in value.split(",")]
-        origin = new_origin(source, url, ref, role_names)
+        origin = new_origin(source, url, ref, role_names, policy)
         _fetch_and_apply(project, source, [origin], allow_commands, dry_run)
 
 
@@ -58,11 +71,15 @@ def update(
     ref: Ref = None,
     allow_commands: Allow = False,
     dry_run: DryRun = False,
+    check: Annotated[bool, typer.Option("--check", help=_CHECK_HELP)] = False,
+    format: Annotated[Literal["text", "json"], typer.Option(help="The output format of --check.")] = "text",
     directory: Directory = None,
 ) -> None:
     """Update the roles that came from `rolegen add` to their latest commit, and show what changed."""
     from rolegen.sharing.plan import origins
 
+    if format == "json" and not check:
+        raise refusal("--format json works only with --check", "add --check")
     project = project_folder()
     with working_in(project.root):
         source = _spec_file(project)
@@ -75,8 +92,26 @@ def update(
         chosen = [known[name] for name in dict.fromkeys(names or known)]
         if ref and len(chosen) > 1:
             raise refusal("--ref applies to only one repository", f"name one of: {', '.join(known)}")
-        unpinned = [origin._replace(ref=ref or origin.ref, commit="") for origin in chosen]
-        _fetch_and_apply(project, source, unpinned, allow_commands, dry_run)
+        chosen = [origin._replace(ref=ref or origin.ref) for origin in chosen]
+        if check:
+            raise typer.Exit(_check_pins(project.root, chosen, format))
+        _fetch_and_apply(project, source, [origin._replace(commit="") for origin in chosen], allow_commands, dry_run)
+
+
+def _check_pins(root: Path, origins: "list[Origin]", format: str) -> int:
+    """Print whether each repository is pinned to its newest commit, and return the exit code."""
+    from rolegen.sharing.pins import compare, latest_commit
+
+    pins = [compare(origin, latest_commit(root, origin, use_network=True)) for origin in origins]
+    if format == "json":
+        print_json(shared=[pin._asdict() for pin in pins])
+    else:
+        for pin in pins:
+            say(f"{pin.name}: {pin.status}: {pin.detail}" + (f"; {pin.help}" if pin.help else ""))
+    statuses = {pin.status for pin in pins}
+    if "behind" in statuses:
+        return EXIT_FINDINGS
+    return EXIT_REFUSED if "unknown" in statuses else 0
 
 
 def _fetch_and_apply(

@@ -9,10 +9,11 @@ def describe(base: Spec, own: Spec | None) -> list[str]:
     """Return one sentence for each difference. `own` is None if the branch has no spec here."""
     if own is None:
         return ["the spec was removed, moved or excluded"]
-    return [*_loosened_settings(base, own), *_changed_verifiers(base, own)]
+    return [*loosened_settings(base, own), *_changed_verifiers(base, own)]
 
 
-def _loosened_settings(base: Spec, own: Spec) -> Iterator[str]:
+def loosened_settings(base: Spec, own: Spec) -> Iterator[str]:
+    """Yield one sentence for each setting that may let more work through."""
     yield from (f"`gate.covers` {change}" for change in _narrowings(base.gate.covers, own.gate.covers))
     yield from (f"`gate.tasks` {change}" for change in _narrowings(base.gate.tasks, own.gate.tasks))
     exempt = {

@@ -20,6 +20,8 @@ _TIMEOUT_SECONDS = 300
 # The user's git settings still apply, because the clone may need their credentials. These options turn off hooks
 # and other programs that git could start.
 _SAFE_OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "protocol.ext.allow=never")
+_ONLY_LOCAL = ("-c", "protocol.allow=never", "-c", "protocol.file.allow=always")
+_SHORT_COMMIT_LENGTH = 12
 # Overrides the repository's `.gitattributes`, so that no filter runs and no file is converted.
 _NO_FILTER_ATTRIBUTES = "* -filter -text -ident -working-tree-encoding\n"
 # These are removed from the environment, because they would point git at the user's own repository.
@@ -46,6 +48,25 @@ def _git(folder: Path, failure: str, hint: str, *args: str) -> str:
     return os.fsdecode(result.stdout).strip()
 
 
+def short(commit: str) -> str:
+    """Return the start of a commit's id, for a message."""
+    return commit[:_SHORT_COMMIT_LENGTH]
+
+
+def _clone(root: Path, url: str, ref: str | None, git_dir: Path, *options: str) -> str:
+    """Make a bare clone of `url` in `git_dir`, and return the id of the commit at `ref`. `options` go to git."""
+    clone = (*options, "clone", "--quiet", "--bare", "--template=", "--", url, str(git_dir))
+    _git(root, f"git cannot fetch {url}", "check the address, and that `git clone` works on it", *clone)
+    rev_parse = ("--git-dir=.", "rev-parse", "--verify", "-q", "--end-of-options", f"{ref or 'HEAD'}^{{commit}}")
+    return _git(git_dir, f"{url} has no `{ref or 'HEAD'}`", "give --ref a branch, a tag or a commit", *rev_parse)
+
+
+def newest_commit(root: Path, url: str, ref: str | None, use_network: bool) -> str:
+    """Return the id of the commit that `update` would pin. Raises `Refusal` if the repository cannot be read."""
+    with tempfile.TemporaryDirectory(prefix="rolegen-shared-", ignore_cleanup_errors=True) as scratch:
+        return _clone(root, url, ref, Path(scratch, "git").resolve(), *(() if use_network else _ONLY_LOCAL))
+
+
 @contextmanager
 def fetch_spec(root: Path, url: str, ref: str | None) -> Iterator[tuple[str, Spec]]:
     """Clone `url` into a temporary folder, and yield the id of the commit at `ref` and that commit's spec.
@@ -55,10 +76,7 @@ def fetch_spec(root: Path, url: str, ref: str | None) -> Iterator[tuple[str, Spe
     """
     with tempfile.TemporaryDirectory(prefix="rolegen-shared-", ignore_cleanup_errors=True) as scratch:
         git_dir, files = Path(scratch, "git").resolve(), Path(scratch, "files").resolve()
-        clone = ("clone", "--quiet", "--bare", "--template=", "--", url, str(git_dir))
-        _git(root, f"git cannot fetch {url}", "check the address, and that `git clone` works on it", *clone)
-        rev_parse = ("--git-dir=.", "rev-parse", "--verify", "-q", "--end-of-options", f"{ref or 'HEAD'}^{{commit}}")
-        commit = _git(git_dir, f"{url} has no `{ref or 'HEAD'}`", "give --ref a branch, a tag or a commit", *rev_parse)
+        commit = _clone(root, url, ref, git_dir)
         (git_dir / "info").mkdir(exist_ok=True)
         (git_dir / "info/attributes").write_text(_NO_FILTER_ATTRIBUTES)
         # An empty `.git` makes this folder the top of a repository, and a spec cannot refer to files above that.

@@ -15,13 +15,12 @@ from rolegen.core.workspace import Workspace
 from rolegen.importer import document
 from rolegen.project import marker
 from rolegen.project.specs import check_client_keys
-from rolegen.sharing import copies
-from rolegen.sharing.fetch import fetch_spec
+from rolegen.sharing import copies, policy
+from rolegen.sharing.fetch import fetch_spec, short
 from rolegen.spec import shared, syntax
 from rolegen.spec.definition import SPEC
 from rolegen.spec.load import parse_spec
-from rolegen.spec.model import Role
-from rolegen.spec.settings import strings
+from rolegen.spec.model import Origin, Role
 from rolegen.spec.shapes import validate
 from rolegen.spec.targets import TARGETS
 
@@ -29,21 +28,6 @@ _NEW_SPEC = "version: 1\nroles: {}\n"
 # Matches the start of `https://user:secret@host/roles.git`.
 _URL_WITH_PASSWORD = re.compile(r"\w+://[^/@]*:[^/@]*@")
 _MAX_NAME_LENGTH = 40
-_SHORT_COMMIT_LENGTH = 12
-
-
-class Origin(NamedTuple):
-    """One entry under `shared`: a repository that roles are copied from."""
-
-    name: str
-    """The entry's key, which is also the file name of its copy."""
-    url: str
-    ref: str | None
-    """The branch or tag to follow. None for the repository's default branch."""
-    roles: tuple[str, ...]
-    """The names of the roles to copy. Empty for all of them."""
-    commit: str = ""
-    """The commit to copy from. Empty for the newest commit of `ref`."""
 
 
 class SharingPlan(NamedTuple):
@@ -67,14 +51,10 @@ def origins(source: Source) -> dict[str, Origin]:
         ]
     if top is None or problems:
         raise Refusal(problems)
-    found = {}
-    for name, entry in top.members_of("shared").items():
-        keys = entry.plain()
-        found[name] = Origin(name, keys["url"], keys.get("ref"), strings(entry.get("roles")), keys["commit"])
-    return found
+    return shared.origins_in(top.members_of("shared"))
 
 
-def new_origin(source: Source, url: str, ref: str | None, roles: list[str]) -> Origin:
+def new_origin(source: Source, url: str, ref: str | None, roles: list[str], with_policy: bool) -> Origin:
     """Return the entry that `rolegen add` should write for a repository.
 
     If the spec already has this URL, `roles` are added to that entry, which keeps its commit unless `ref` is given.
@@ -85,8 +65,11 @@ def new_origin(source: Source, url: str, ref: str | None, roles: list[str]) -> O
     if existing := next((origin for origin in known.values() if origin.url == url), None):
         # No names means all roles, so if either list is empty the result is too.
         wanted = tuple(dict.fromkeys([*existing.roles, *roles])) if roles and existing.roles else ()
+        if with_policy and not roles:
+            wanted = existing.roles
+        existing = existing._replace(policy=with_policy or existing.policy)
         return existing._replace(roles=wanted, ref=ref or existing.ref, commit="" if ref else existing.commit)
-    return Origin(_unused_name(url, known), url, ref, tuple(roles))
+    return Origin(_unused_name(url, known), url, ref, tuple(roles), policy=with_policy)
 
 
 def _unused_name(url: str, taken: Container[str]) -> str:
@@ -106,12 +89,15 @@ def _fetch_copy(workspace: Workspace, origin: Origin) -> tuple[str, Source]:
     with fetch_spec(workspace.root, origin.url, origin.commit or origin.ref) as (commit, spec):
         wanted = [role for role in spec.roles if not origin.roles or role.name in origin.roles]
         roles = {role.name: copies.self_contained_keys(spec, role) for role in wanted}
+        settings = policy.settings_to_copy(spec) if origin.policy else {}
     for name in origin.roles:
         if name not in roles:
             raise refusal(f"{origin.url} has no role `{clip(name)}`", suggest(name, [role.name for role in spec.roles]))
-    if not roles:
+    if not roles and not settings:
         raise refusal(f"the spec of {origin.url} has no roles", "check the address and the ref")
     values: dict[tuple[str, ...], Any] = {(shared.COMMIT_KEY,): commit, ("targets",): list(TARGETS)}
+    if origin.policy:
+        values |= {(key,): value for key, value in {shared.POLICY_KEY: True, **settings}.items()}
     for name, keys in roles.items():
         values |= {("roles", name, key): value for key, value in keys.items()}
     text = document.with_values("", values)
@@ -157,30 +143,43 @@ def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], all
             old_bytes = old.encode(old.raw) if old else None
             changes.append(Change(real_path(workspace, copy.path), old_bytes, copy.text.encode()))
         if origin._replace(commit=commit) != known.get(origin.name):
-            entry = {"url": origin.url, "ref": origin.ref, "commit": commit, "roles": list(origin.roles) or None}
+            entry: dict[str, Any] = {
+                "url": origin.url,
+                "ref": origin.ref,
+                "commit": commit,
+                "roles": list(origin.roles) or None,
+            }
+            if origin.policy:
+                entry["policy"] = True
             values |= {("shared", origin.name, key): value for key, value in entry.items()}
     text = document.with_values(source.text or _NEW_SPEC, values) if values else source.text
     after = check_client_keys(parse_spec(workspace.with_unsaved(new_copies), Source(source.path, text)))
     if after.problems:
-        raise Refusal([_with_shared_role_hint(problem) for problem in after.problems])
+        raise Refusal([_with_shared_role_hint(problem, new_copies) for problem in after.problems])
     if values:
         before = source.encode(source.raw) if workspace.exists(source.path) else None
         changes.append(Change(real_path(workspace, source.path), before, source.saved_as(text)))
-    summary += copies.describe_permission_changes(parse_spec(workspace, source).roles, after.roles)
+    current = parse_spec(workspace, source)
+    summary += copies.describe_permission_changes(current.roles, after.roles)
+    if any(origin.policy for origin in wanted):
+        summary += policy.describe_changes(current, after)
     return SharingPlan(changes, summary)
 
 
 def _describe_commit(old: str, new: str) -> str:
     """Return `OLD → NEW` if the commit changes, and otherwise `at NEW`."""
     if old and old != new:
-        return f"{old[:_SHORT_COMMIT_LENGTH]} → {new[:_SHORT_COMMIT_LENGTH]}"
-    return f"at {new[:_SHORT_COMMIT_LENGTH]}"
+        return f"{short(old)} → {short(new)}"
+    return f"at {short(new)}"
 
 
-def _with_shared_role_hint(problem: Finding) -> Finding:
+def _with_shared_role_hint(problem: Finding, new_copies: list[Source]) -> Finding:
     """Return the problem, with another hint if it is in a copy of shared roles, which the user must not edit."""
     if not problem.place.path.startswith(f"{shared.FOLDER}/"):
         return problem
+    copy = next((copy for copy in new_copies if copy.path == problem.place.path), None)
+    if copy and "roles:" in copy.lines[problem.place.line :]:  # The policy is above the roles.
+        return problem._replace(help="this is in the shared policy: set that key in your own spec; nothing was changed")
     return problem._replace(
         help="leave that role out by naming the others with --role, or change your own spec; nothing was changed"
     )

@@ -7,7 +7,7 @@ from rolegen.core.findings import Finding, Related, clip, suggest
 from rolegen.core.overlap import overlap
 from rolegen.core.yamltree import Node
 from rolegen.runtime.kernel import globs
-from rolegen.spec import settings, values
+from rolegen.spec import settings, shared, values
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.resolve import ResolvedRole
 from rolegen.spec.roles import build_role
@@ -19,6 +19,7 @@ def fill_spec(spec: Spec, keys: dict[str, Node], roles: list[ResolvedRole]) -> N
 
     `keys` are the top-level keys that passed validation.
     """
+    spec.keys = keys
     _fill_settings(spec, keys)
     spec.roles = [build_role(role, spec.targets, spec.problems) for role in roles]
     for role in spec.roles:
@@ -49,7 +50,7 @@ def _fill_settings(spec: Spec, keys: dict[str, Node]) -> None:
         spec.delegation = tuple(map(values.normal_path, settings.strings(delegation.get("files") or delegation)))
         spec.delegation_roles = tuple(settings.strings(delegation.get("roles")))
     if "shared" in keys:
-        spec.shared = tuple(keys["shared"].members())
+        spec.shared = shared.origins_in(keys["shared"].members())
     if "defaults" in keys:
         spec.defaults = keys["defaults"].plain() or {}
     if "output" in keys:

@@ -199,6 +199,11 @@ _SHARED = Record(
             _LINE, "The commit that the roles were copied from. `rolegen add` and `rolegen update` set it.", _ADD_HINT
         ),
         "roles": Key(Many(_LINE, at_least=1), "The names of the roles to use from this repository. Default: all."),
+        "policy": Key(
+            Flag(),
+            "Whether to also use this repository's `enforce`, `delegation`, `gate` and `lint`. A value in this spec "
+            "wins over a shared one. `rolegen add --policy` sets it. Default: false.",
+        ),
     }
 )
 

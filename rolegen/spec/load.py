@@ -10,7 +10,7 @@ from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import Node
-from rolegen.spec import build, definition, inherit, parse, resolve, settings, syntax
+from rolegen.spec import build, definition, inherit, parse, policy, resolve, settings, shared, syntax
 from rolegen.spec.model import SPEC_NAMES, Spec, VerifySettings
 from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.shapes import validate
@@ -54,8 +54,11 @@ def parse_spec(folder: Workspace, source: Source, default_root: Path | None = No
     if top.value is None:
         return spec
     parsed = parse.spec_file(top, spec.problems)
-    roles = resolve.resolve_roles(parsed, ReferencedFiles(folder), spec.problems)
-    build.fill_spec(spec, parsed.keys, roles)
+    files = ReferencedFiles(folder)
+    copies = shared.read_copies(parsed, files, spec.problems)
+    roles = resolve.resolve_roles(parsed, [role for copy in copies for role in copy.roles], files, spec.problems)
+    build.fill_spec(spec, policy.apply_policy(spec, parsed.keys, copies), roles)
+    spec.shared_roles = shared.describe_roles(copies, parsed.defaults, [role.parsed for role in roles])
     return spec
 
 

@@ -117,6 +117,32 @@ class Role:
         return node.place()
 
 
+class Origin(NamedTuple):
+    """One entry under `shared`: a repository that roles are copied from."""
+
+    name: str
+    """The entry's key, which is also the file name of its copy."""
+    url: str
+    ref: str | None
+    """The branch or tag to follow. None for the repository's default branch."""
+    roles: tuple[str, ...]
+    """The names of the roles to copy. Empty for all of them."""
+    commit: str = ""
+    """The commit to copy from. Empty for the newest commit of `ref`."""
+    policy: bool = False
+    """Whether the project also uses the repository's `enforce`, `delegation`, `gate` and `lint`."""
+
+
+class SharedRole(NamedTuple):
+    """Where a shared role comes from, and what the project has changed in it."""
+
+    origin: Origin
+    is_verifier: bool
+    """Whether it is a verifier in the repository that it comes from."""
+    overrides: tuple[str, ...]
+    """The keys to which a local role of the same name gives another value."""
+
+
 class PathSettings(NamedTuple):
     """One entry of `lint.per_path`: the lint settings for the files that a glob matches."""
 
@@ -195,6 +221,8 @@ class Spec:
 
     workspace: Workspace
     source: Source
+    keys: dict[str, Node] = field(default_factory=dict)
+    """The top-level keys that passed validation, including those from a shared policy."""
     roles: list[Role] = field(default_factory=list)
     """All roles: its own, the included ones and the shared ones."""
     targets: tuple[str, ...] = DEFAULT_TARGETS
@@ -205,8 +233,14 @@ class Spec:
     """The files in which render maintains the block that says when to call each role."""
     delegation_roles: tuple[str, ...] = ()
     """The names of the roles that the block lists. If empty, it lists all."""
-    shared: tuple[str, ...] = ()
-    """The names of its entries under `shared`."""
+    shared: dict[str, Origin] = field(default_factory=dict)
+    """Its entries under `shared`, by name."""
+    shared_roles: dict[str, SharedRole] = field(default_factory=dict)
+    """The roles that come from those entries, by name."""
+    shared_covers: str | None = None
+    """The path of the shared copy that supplies `gate.covers`, if one does."""
+    policy_overrides: tuple[str, ...] = ()
+    """The shared settings to which the spec gives another value, such as `gate.covers`."""
     defaults: dict[str, Any] = field(default_factory=dict)
     """The keys under `defaults`, as they are written. The roles already include them."""
     output: dict[str, str] = field(default_factory=dict)

@@ -14,11 +14,11 @@ from rolegen.core.source import Excerpt, joined, to_lf
 from rolegen.core.yamltree import Node
 from rolegen.prose.markdown import trim_blank_lines
 from rolegen.runtime.kernel import globs
-from rolegen.spec import inherit, parse, shared, syntax
+from rolegen.spec import inherit, parse, syntax
 from rolegen.spec.model import GuidelineRef
 from rolegen.spec.parse import ParsedRole, ParsedSpec
 from rolegen.spec.references import ReferencedFiles
-from rolegen.spec.settings import globs_of, strings
+from rolegen.spec.settings import globs_of
 from rolegen.spec.targets import DEFAULT_TARGETS
 
 
@@ -35,15 +35,13 @@ class ResolvedRole(NamedTuple):
     """The guidelines that it must follow."""
 
 
-def resolve_roles(spec: ParsedSpec, files: ReferencedFiles, problems: list[Finding]) -> list[ResolvedRole]:
+def resolve_roles(
+    spec: ParsedSpec, shared_roles: list[ParsedRole], files: ReferencedFiles, problems: list[Finding]
+) -> list[ResolvedRole]:
     """Return the spec's own, included and shared roles. Errors are appended to `problems`."""
     local_roles = list(spec.roles)
     if "include" in spec.keys:
         local_roles += _included_roles(spec.keys["include"], files, problems)
-    shared_roles = []
-    if "shared" in spec.keys:
-        targets = strings(spec.keys.get("targets")) or DEFAULT_TARGETS
-        shared_roles = shared.shared_roles(spec.keys["shared"], targets, files, problems)
     roles = inherit.apply_inheritance(local_roles, shared_roles, spec.defaults, problems)
     return [resolve_role(role, spec.named_models, files, problems) for role in roles]
 

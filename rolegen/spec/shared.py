@@ -4,17 +4,34 @@
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.yamltree import Node
-from rolegen.spec import parse, syntax, values
-from rolegen.spec.parse import ParsedRole
+from rolegen.spec import inherit, parse, syntax, values
+from rolegen.spec.definition import ROLE
+from rolegen.spec.model import Origin, SharedRole
+from rolegen.spec.parse import ParsedRole, ParsedSpec
 from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.settings import strings
+from rolegen.spec.targets import DEFAULT_TARGETS
 
 FOLDER = ".rolegen/shared"
 # The key under which a copy records the commit that it was made from.
 COMMIT_KEY = "x-commit"
+# The key that marks a copy that was saved with its repository's policy, even an empty one.
+POLICY_KEY = "x-policy"
+
+
+class Copy(NamedTuple):
+    """The local copy of one entry under `shared`."""
+
+    origin: Origin
+    entry: Node
+    """The entry in the project's spec."""
+    roles: list[ParsedRole]
+    keys: dict[str, Node]
+    """The copy's top-level keys that passed validation."""
 
 
 def copy_path(name: str) -> str:
@@ -22,12 +39,22 @@ def copy_path(name: str) -> str:
     return f"{FOLDER}/{name}.yaml"
 
 
-def shared_roles(
-    shared: Node, targets: tuple[str, ...], files: ReferencedFiles, problems: list[Finding]
-) -> list[ParsedRole]:
-    """Return the roles of every entry under `shared`, and report each copy that is missing or out of date."""
-    roles = []
-    for name, entry in shared.members().items():
+def origins_in(entries: dict[str, Node]) -> dict[str, Origin]:
+    """Return the validated entries under `shared`, by name."""
+    found = {}
+    for name, entry in entries.items():
+        keys, roles = entry.plain(), strings(entry.get("roles"))
+        found[name] = Origin(name, keys["url"], keys.get("ref"), roles, keys["commit"], keys.get("policy", False))
+    return found
+
+
+def read_copies(spec: ParsedSpec, files: ReferencedFiles, problems: list[Finding]) -> list[Copy]:
+    """Return the copy of every entry under `shared`, and report each one that is missing or out of date."""
+    entries = spec.keys["shared"].members() if "shared" in spec.keys else {}
+    targets = strings(spec.keys.get("targets")) or DEFAULT_TARGETS
+    copies = []
+    for name, origin in origins_in(entries).items():
+        entry = entries[name]
         place, hint = (entry.key or entry).place(), f"run `rolegen update {name}`, and commit {FOLDER}/"
         if fault := values.name_fault(name):
             problems.append(Finding(place, *fault))
@@ -39,14 +66,37 @@ def shared_roles(
             continue
         if top is None:
             continue
-        copied_commit, pinned_commit = top.get(COMMIT_KEY), entry.value["commit"]
-        wanted = strings(entry.get("roles"))
-        found = [role for role in parse.spec_file(top, problems).roles if not wanted or role.name in wanted]
-        if copied_commit is None or copied_commit.text != pinned_commit.text or len(found) < len(set(wanted)):
+        copied_commit, parsed = top.get(COMMIT_KEY), parse.spec_file(top, problems)
+        found = [role for role in parsed.roles if not origin.roles or role.name in origin.roles]
+        if copied_commit is None or copied_commit.text != origin.commit or len(found) < len(set(origin.roles)):
             message = f"{copy_path(name)} does not match this entry's `commit` or `roles`"
-            problems.append(Finding(pinned_commit.place(), message, hint))
-        roles += [_limit_targets(role, targets) for role in found]
-    return roles
+            problems.append(Finding(entry.value["commit"].place(), message, hint))
+        elif origin.policy and not top.get(POLICY_KEY):
+            message = f"{copy_path(name)} was saved without the policy"
+            problems.append(Finding(entry.value["policy"].place(), message, hint))
+        copies.append(Copy(origin, entry, [_limit_targets(role, targets) for role in found], parsed.keys))
+    return copies
+
+
+def describe_roles(copies: list[Copy], defaults: ParsedRole | None, used: list[ParsedRole]) -> dict[str, SharedRole]:
+    """Return each shared role's origin and overrides. `used` are the project's roles, with their inherited keys."""
+    used_by_name = {role.name: role for role in used}
+    described = {}
+    for copy in copies:
+        for original in inherit.apply_inheritance([], copy.roles, defaults, []):
+            before, after = _own_values(original), _own_values(used_by_name[original.name])
+            overrides = tuple(sorted(key for key in before | after if before.get(key) != after.get(key)))
+            described[original.name] = SharedRole(copy.origin, before.get("kind") == ["verifier"], overrides)
+    return described
+
+
+def _own_values(role: ParsedRole) -> dict[str, list[object]]:
+    """Return the values that say what a role does. Each is a list, so that `a` and `[a]` are equal."""
+    return {
+        key.removesuffix("_file"): [item.plain() for item in node.items()]
+        for key, node in role.keys.items()
+        if key in ROLE.keys and key != "extends"
+    }
 
 
 def _limit_targets(role: ParsedRole, targets: tuple[str, ...]) -> ParsedRole:
