@@ -167,7 +167,7 @@ def as_table(checks: list[Check], paint: Paint) -> str:
     return "\n".join([visible(answer(checks)), "", table(rows, paint), "", *hints, _totals(checks)])
 
 
-def _escape_markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """Return `text` on one line, with a backslash before each character that Markdown or GitHub would interpret."""
     return re.sub(r"[\\`*_\[\]<>|&~@#]", lambda match: "\\" + match[0], visible(text.replace("\n", "; ")))
 
@@ -193,23 +193,23 @@ def _weekly_table(weeks: list[Week]) -> list[str]:
 def as_markdown(checks: list[Check], weeks: list[Week]) -> str:
     """Return the Markdown output: the summary, the activity by week, and a collapsed table of every check."""
     summary = _summarize(checks)
-    headline = _escape_markdown(answer(checks).replace("`", ""))
+    headline = escape_markdown(answer(checks).replace("`", ""))
     lines = ["## Gate audit", "", f"**{headline}**", ""]
     for label, group in (("**fail** ", summary.failures), ("advice ", summary.advice), ("", summary.facts)):
         for check in group:
             detail = check.detail.removeprefix(ADVICE_PREFIX)
-            lines.append(f"- {label}{_escape_markdown(_subject(check))}: {_escape_markdown(detail)}")
-            lines += [f"  - {_escape_markdown(line)}" for line in _hint_lines(check)]
+            lines.append(f"- {label}{escape_markdown(_subject(check))}: {escape_markdown(detail)}")
+            lines += [f"  - {escape_markdown(line)}" for line in _hint_lines(check)]
     lines += ["", *_weekly_table(weeks), f"<details><summary>{_totals(checks)}</summary>", ""]
     lines += ["| Client | Role | Check | Status | Detail | Fix |", "|---|---|---|---|---|---|"]
     for check in _failures_first(checks):
         cells = (
             check.client,
-            _escape_markdown(check.role or ""),
+            escape_markdown(check.role or ""),
             check.check,
             "**fail**" if check.status == "fail" else check.status,
-            _escape_markdown(check.detail),
-            _escape_markdown(check.help),
+            escape_markdown(check.detail),
+            escape_markdown(check.help),
         )
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join([*lines, "", "</details>"])

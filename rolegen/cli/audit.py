@@ -1,5 +1,6 @@
 """`rolegen audit`."""
 
+import os
 import sys
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from rolegen.cli.common import EXIT_FINDINGS, Directory, Targets, client_names, paint, print_json, say, workspace
+from rolegen.cli.progress import progress
 from rolegen.core.findings import refusal
 
 _LIVE_HELP = (
@@ -25,9 +27,12 @@ _ROUTING_HELP = (
 _DUCK_DIR_HELP = "Your own sample work for --ducks: a folder that contains broken/ and clean/."
 _TIMEOUT_HELP = "The time limit for one run of a client, in seconds. Default: 90, or 600 with --ducks or --routing."
 _SINCE_HELP = "Require a passing verdict for the files in `gate.covers` that changed after COMMIT."
+_FOLDERS_HELP = "Checkouts to audit and lint in parallel, with one row for each. Default: this project, in detail."
+_FETCH_HELP = "With DIR, use the network to see whether the pins of shared roles are behind."
 
 
 def audit(
+    folders: Annotated[list[Path] | None, typer.Argument(metavar="[DIR]...", help=_FOLDERS_HELP)] = None,
     live: Annotated[bool, typer.Option("--live", help=_LIVE_HELP)] = False,
     ducks: Annotated[bool, typer.Option("--ducks", help=_DUCKS_HELP)] = False,
     duck_dir: Annotated[Path | None, typer.Option(help=_DUCK_DIR_HELP)] = None,
@@ -42,6 +47,7 @@ def audit(
     format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output format.")] = "text",
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every check, in a table.")] = False,
     since: Annotated[str | None, typer.Option(metavar="COMMIT", help=_SINCE_HELP)] = None,
+    fetch: Annotated[bool, typer.Option("--fetch", help=_FETCH_HELP)] = False,
     directory: Directory = None,
 ) -> None:
     """Check that the role that reviews finished work (the verifier) is really being called.
@@ -53,6 +59,13 @@ def audit(
     from rolegen.project.load import whole_project
     from rolegen.project.root import project_root
 
+    if folders:
+        if live or ducks or duck_dir or routing or request or expect:
+            hint = "run them in one project at a time, with -C DIR"
+            raise refusal("--live, --ducks and --routing do not work with a list of checkouts", hint)
+        raise typer.Exit(_audit_checkouts(folders, client_names(target), since, fetch, format, verbose))
+    if fetch:
+        raise refusal("--fetch works only with a list of checkouts", "run `rolegen audit . --fetch`")
     options = run.Options(client_names(target), live, ducks, duck_dir, timeout, partial(say, stream=sys.stderr), since)
     if bool(request) != bool(expect):
         raise refusal("--request and --expect belong together", "pass --request TEXT --expect ROLE")
@@ -74,3 +87,27 @@ def audit(
     else:
         print(report.as_table(checks, paint()) if verbose else report.as_text(checks, paint()))
     raise typer.Exit(EXIT_FINDINGS if any(check.status == "fail" for check in checks) else 0)
+
+
+def _audit_checkouts(
+    folders: list[Path], targets: list[str], since: str | None, fetch: bool, format: str, verbose: bool
+) -> int:
+    """Print one row for each checkout, and return the exit code. A checkout that is named twice gets one row."""
+    from rolegen.audit import checkout_report
+    from rolegen.audit.checkout import audit_checkout
+    from rolegen.audit.parallel import audit_all
+    from rolegen.sharing.checkout_pins import with_pins
+
+    names: dict[Path, str] = {}
+    for folder in folders:
+        names.setdefault(Path(os.path.realpath(folder)), folder.as_posix())
+    with progress("Auditing checkouts") as show:
+        found = audit_all(list(names), partial(audit_checkout, targets=targets, since=since), show)
+        rows = {names[row.root]: row for row in with_pins(found, fetch, show)}
+    if format == "json":
+        print_json(checkouts=checkout_report.as_json(rows))
+    elif format == "markdown":
+        print(checkout_report.as_markdown(rows, verbose))
+    else:
+        print(checkout_report.as_text(rows, paint(), verbose))
+    return EXIT_FINDINGS if any(row.has_problem for row in rows.values()) else 0

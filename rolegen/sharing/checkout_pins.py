@@ -1,0 +1,132 @@
+"""Fill in the `pin` column of `rolegen audit DIR...`.
+
+Only the shared repository itself can show that a pin is current. Another checkout may be out of date too, so it can
+show only that a pin is behind.
+"""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from rolegen.audit.checkout import Cell, Checkout
+from rolegen.core.cache import cached
+from rolegen.core.findings import Finding, Refusal
+from rolegen.core.source import Source, text_of
+from rolegen.core.workspace import Workspace
+from rolegen.project.history import History
+from rolegen.runtime.kernel.git import git, git_text
+from rolegen.sharing import pins
+from rolegen.sharing.fetch import short
+from rolegen.sharing.pins import Pin
+from rolegen.sharing.plan import origins
+from rolegen.spec.load import spec_in
+from rolegen.spec.model import Origin
+
+# A repository's address in a form that can be compared, and the ref that is followed.
+Followed = tuple[str, str | None]
+
+_MAX_EARLIER_PINS = 50
+# Captures the host and the path of `https://host/path`, `ssh://git@host/path` and `git@host:path`.
+_REMOTE = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/:]+)[/:](.*?)(?:\.git)?/*")
+_COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
+
+
+def with_pins(rows: list[Checkout], use_network: bool, show: Callable[[str], None]) -> list[Checkout]:
+    """Return the rows with their `pin` results. Each shared repository is read once for each ref."""
+    latest: dict[Followed, str | Finding] = {}
+
+    def check(root: Path, origin: Origin) -> Pin:
+        followed = _followed(root, origin)
+        if not (use_network or _is_local(origin.url)):
+            pin = pins.unknown(origin, "its repository is not on this machine", "pass --fetch to use the network")
+        else:
+            if followed not in latest:
+                show(f"reading {origin.url}")
+                latest[followed] = pins.latest_commit(root, origin, use_network)
+            pin = pins.compare(origin, latest[followed])
+        return _from_other_checkouts(pin, origin, followed, rows) if pin.status == "unknown" else pin
+
+    return [
+        row._replace(cells=row.cells | {"pin": _cell([check(row.root, origin) for origin in row.origins])})
+        if row.origins
+        else row
+        for row in rows
+    ]
+
+
+def _cell(found: list[Pin]) -> Cell:
+    detail = "; ".join(f"`{pin.name}` is {pin.status}: {pin.detail}" for pin in found)
+    hint = "\n".join(dict.fromkeys(pin.help for pin in found if pin.help))
+    statuses = {pin.status for pin in found}
+    if "behind" in statuses:
+        return Cell("fail", detail, hint)
+    return Cell("unknown" if "unknown" in statuses else "ok", detail, hint)
+
+
+def _is_local(url: str) -> bool:
+    """Return whether git reads the address from this machine's files. `host:path` is an SSH address."""
+    return url.startswith("file://") or Path(url).is_absolute() or ":" not in url.partition("/")[0]
+
+
+@cached
+def _address(root: Path, url: str) -> str:
+    """Return the same text for the usual ways to write one repository's address."""
+    if _is_local(url):
+        return str(Workspace(root).resolve(url.removeprefix("file://")))
+    remote = _REMOTE.fullmatch(url)
+    return f"{remote[1].lower()}:{remote[2]}" if remote else url
+
+
+def _followed(root: Path, origin: Origin) -> Followed:
+    return _address(root, origin.url), origin.ref
+
+
+def _from_other_checkouts(pin: Pin, origin: Origin, followed: Followed, rows: list[Checkout]) -> Pin:
+    """Return that the pin is behind, if an audited checkout shows it. Otherwise it stays unknown."""
+    different = []
+    for row in rows:
+        if _cloned_from(row.root) == followed[0] and (newer := _newer_in_clone(row.root, origin.ref, origin.commit)):
+            return pins.behind(
+                origin, f"pinned to {short(origin.commit)}, but its clone {row.root.name} has {short(newer)}"
+            )
+        for other in row.origins:
+            if _followed(row.root, other) != followed or other.commit == origin.commit:
+                continue
+            order = _pinned_in_order(row.root, followed, other.commit)
+            if origin.commit in order[: order.index(other.commit)]:
+                return pins.behind(
+                    origin, f"{row.root.name} has moved from {short(origin.commit)} to {short(other.commit)}"
+                )
+            different.append(f"{row.root.name} is pinned to another commit, {short(other.commit)}")
+    return pin._replace(detail="; ".join([pin.detail, *different[:1]]))
+
+
+@cached
+def _cloned_from(root: Path) -> str | None:
+    url = git_text(root, "config", "--get", "remote.origin.url")
+    return _address(root, url) if url else None
+
+
+@cached
+def _newer_in_clone(clone: Path, ref: str | None, commit: str) -> str | None:
+    """Return the commit at which a clone last saw `ref` in the shared repository, if that comes after `commit`."""
+    if not _COMMIT_ID.fullmatch(commit):
+        return None
+    for name in (f"refs/tags/{ref}", f"refs/remotes/origin/{ref}") if ref else ("refs/remotes/origin/HEAD",):
+        if seen := git_text(clone, "rev-parse", "--verify", "-q", f"{name}^{{commit}}"):
+            is_newer = seen != commit and git(clone, "merge-base", "--is-ancestor", commit, seen) is not None
+            return seen if is_newer else None
+    return None
+
+
+@cached
+def _pinned_in_order(root: Path, followed: Followed, current: str) -> list[str]:
+    """Return the commits that a project has pinned for this repository and ref, in the order of their first use."""
+    workspace = Workspace(root)
+    history, path, pinned = History(workspace), spec_in(workspace) or "", []
+    for revision in reversed(history.commits_of(path, f"-{_MAX_EARLIER_PINS}", "-G", "commit:")):
+        with suppress(Refusal):  # An earlier spec with errors shows nothing.
+            earlier = origins(Source(path, text_of(history.file_at(revision, path) or b"")))
+            pinned += [origin.commit for origin in earlier.values() if _followed(root, origin) == followed]
+    return list(dict.fromkeys([*pinned, current]))
