@@ -30,9 +30,9 @@ def covers_problems(spec: Spec, paths: Collection[str]) -> Iterator[Finding]:
 
 
 def _place(spec: Spec, glob: str) -> Place:
-    text = spec.source.text
-    offset = text.find(glob, max(text.find("covers:"), 0))
-    return spec.source.place_at(offset, len(glob)) if offset >= 0 else spec.source.place()
+    source = spec.workspace.read(spec.shared_covers) if spec.shared_covers else spec.source
+    offset = source.text.find(glob, max(source.text.find("covers:"), 0))
+    return source.place_at(offset, len(glob)) if offset >= 0 else source.place()
 
 
 def mistake_in(workspace: Workspace, glob: str, paths: Collection[str]) -> tuple[str, str] | None:

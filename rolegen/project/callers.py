@@ -11,7 +11,7 @@ from rolegen.project.guidelines import is_guideline_file
 from rolegen.project.layout import is_archived, is_client_config
 from rolegen.project.model import Project
 
-_CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions)/")
+_CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions|rules)/")
 _CALLER_ENDINGS = (".md", ".mdc", ".toml", ".yml", ".yaml", ".json", ".sh")
 # A line of another role that hands work over, or a row of a table that assigns it.
 _CALLING_LINE = re.compile(
@@ -49,6 +49,7 @@ class Callers:
         project, texts = self._project, {}
         role_files = {file.source.path for file in project.files}
         paths = [path for path in project.listing if _may_call(path) and path not in role_files]
+        paths += sorted(project.guidelines.for_all_roles.difference(paths))
         for path in sorted(paths, key=lambda path: (not is_client_config(path), path.count("/")))[:_MAX_FILES]:
             if source := project.workspace.try_read(path):
                 # The block that rolegen writes only repeats each description.

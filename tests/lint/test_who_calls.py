@@ -31,7 +31,8 @@ def test_a_title_in_a_menu_is_a_warning_only_for_a_reviewer(project, name, sever
 
 
 @pytest.mark.parametrize(
-    ("text", "severity"), [("# Plan\n\nThree tiers.\n", "note"), ("You are a planner.\n", "error")]
+    ("text", "severity"),
+    [("# Tiers\n\nThree.\n", "note"), ("# Crawl Plan\n", "error"), ("You are a planner.\n", "error")],
 )
 def test_a_document_among_working_roles_is_a_note(project, text, severity):
     project.role()
@@ -50,3 +51,25 @@ def test_a_workflow_named_like_a_spec_is_not_one(project):
     project.write(".github/workflows/rolegen.yml", "on: push\njobs: {}\n")
     project.ok("render", "--check")
     assert "workflows" not in project.run("lint").err
+
+
+def test_a_title_is_a_note_if_a_document_that_the_guidelines_require_calls_the_role(project):
+    project.role("log-reader", description=TITLE)
+    project.write("CLAUDE.md", "Follow docs/workflow.md.\n")
+    project.write("docs/workflow.md", "After a failure, ask log-reader.\n")
+    assert severities(project, "title-description") == {"log-reader": "note"}
+
+
+def test_a_role_that_does_not_load_is_not_also_told_that_it_lacks_tools(project):
+    project.role(body="Run `make test`. Write `docs/log.md`.", header="tools: [Bash, Write]", client="gemini")
+    assert {found["rule"] for found in project.findings()} == {"unloadable-role"}
+
+
+def test_a_period_of_time_is_not_a_version(project):
+    project.write("package.json", '{"dependencies": {"next": "^16.0.0"}}')
+    for name in ("a", "b", "c"):
+        project.write(f"lib/core/{name}.py", "")
+    project.role(body="See `lib/core/a.py`, `lib/core/b.py` and `lib/core/c.py`. We use Next 14. Next 2 months: plan.")
+    project.commit()
+    found = str(project.findings("stale-reference"))
+    assert "`Next 14`" in found and "`Next 2`" not in found

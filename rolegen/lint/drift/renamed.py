@@ -19,6 +19,7 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]+")
 # Matches the `cd web && ` in `cd web && npm test`.
 _LEADING_CD = re.compile(r"^cd \S+ *(?:&&|;) *")
+_CALLED_NAME = re.compile(r"\w+(?=\()")
 # The share of words that a line must have in common with its rewritten version.
 _REWRITTEN_LINE_SHARE = 0.55
 # The share of characters that a name must have in common with its replacement.
@@ -91,17 +92,20 @@ def _is_distinctive_name(name: str) -> bool:
     return is_command(name) or not (_PLAIN_WORDS.fullmatch(name) or is_path(name, quoted=True))
 
 
+def _is_same_thing(old: str, new: str) -> bool:
+    """Return whether `new` only adds a `cd`, is a path to `old`, or calls the same functions in another way."""
+    has_same_calls = "(" in old and _CALLED_NAME.findall(old) == _CALLED_NAME.findall(new)
+    return has_same_calls or _LEADING_CD.sub("", new) == _LEADING_CD.sub("", old) or old in new.split("/")
+
+
 def _replacement(
     history: GuidelineHistory, old_source: Source, old_line: str, old: str
 ) -> tuple[str, Source, int] | None:
-    """Return the name that replaced `old` in the rewritten line, with its file and line number.
-
-    A command that differs only by a leading `cd` is not a replacement, and nor is a path to the old name.
-    """
+    """Return the name that replaced `old` in the rewritten line, with its file and line number."""
     for source, index in history.current_lines.similar_to(old_line, _REWRITTEN_LINE_SHARE):
         if source.path == old_source.path:
             added = [span for span in _code_spans(source.lines[index]) if span not in old_source.text]
             for new in get_close_matches(old, added, n=1, cutoff=_MIN_NAME_SIMILARITY):
-                if _LEADING_CD.sub("", new) != _LEADING_CD.sub("", old) and old not in new.split("/"):
+                if not _is_same_thing(old, new):
                     return new, source, index + 1
     return None

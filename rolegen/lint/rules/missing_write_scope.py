@@ -96,7 +96,11 @@ def _should_write_little(role: RoleFile) -> bool:
     is_chosen = role.grants_writing or role.values.get("readonly") in (False, "false")
     if is_chosen and (role.values.get("skills") or mentions_writing(sentences(role.prompt.text))):
         return False
-    return not _has_something_to_write(role)
+    if is_chosen and CLIENTS[role.client].main_agent.people_pick_roles:
+        return False
+    # A short role may only point to its full definition, which has the same name and may state the zone.
+    is_defined_elsewhere = f"/{role.name}.md" in role.prompt.text
+    return not is_defined_elsewhere and not _has_something_to_write(role)
 
 
 def _has_something_to_write(role: RoleFile) -> bool:

@@ -46,6 +46,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
+from rolegen.core.words import names_in
 from rolegen.lint.finding import finding
 from rolegen.project.callers import Callers
 from rolegen.project.model import Project, has_document_name
@@ -73,10 +74,12 @@ def _sample_description(role: RoleFile) -> str:
     return "Use when you need to know <what>, before <which step>."
 
 
-def _is_chosen_by_name(project: Project, role: RoleFile) -> bool:
-    """Return whether the role's header or its client suggests that it is not chosen by its description."""
+def _is_chosen_by_name(project: Project, role: RoleFile, other_names: set[str]) -> bool:
+    """Return whether the role's header, description or client suggests that it is not chosen by its description."""
     if _HAND_PICKED_KEYS.intersection(role.values):
         return True
+    if other_names.intersection(names_in(role.description.lower())) - {role.name}:
+        return True  # it is a step in a sequence of roles
     if role.declared or project.is_loose(role) or is_reviewer(role):
         return False
     main_agent = CLIENTS[role.client].main_agent
@@ -86,6 +89,7 @@ def _is_chosen_by_name(project: Project, role: RoleFile) -> bool:
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     callers = Callers(project)
+    distinctive_names = {role.name for role in project.roles if "-" in role.name}
     for role in project.roles:
         if role.is_manual or has_document_name(role):  # the main agent is not meant to call it
             continue
@@ -98,7 +102,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
         found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
-        if hints_at_condition(role.description) or _is_chosen_by_name(project, role):
+        if hints_at_condition(role.description) or _is_chosen_by_name(project, role, distinctive_names):
             found = found._replace(severity="note")
         elif caller := callers.of(role):
             found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")

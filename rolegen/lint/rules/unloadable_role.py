@@ -42,6 +42,7 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.callers import Callers
 from rolegen.project.model import Project
+from rolegen.prose.markdown import slug
 
 ID = rule_ids.UNLOADABLE_ROLE
 SEVERITY: Severity = "error"
@@ -71,6 +72,9 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
     stem = path.rpartition("/")[2].partition(".")[0]
     if stem.startswith("_") or (stem.isupper() and "_" in stem):
         return True
+    title = file.source.text.strip().partition("\n")[0]
+    if slug(title.lstrip("# ")) == slug(stem):
+        return False
     # An author who gave other files a header knows that a role needs one.
     has_working_neighbours = any(other.loads and other.client == file.client for other in project.files)
     return has_working_neighbours and not _SPEAKS_TO_AGENT.search(file.source.text) and not Callers(project).of(file)

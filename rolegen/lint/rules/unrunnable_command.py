@@ -63,6 +63,8 @@ def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
         if role.has_shell or role.has_no_valid_tool or "mcp__" in str(role.values.get("tools", "")):
             continue
+        if not role.loads:  # its header must be corrected first, and may then give it a shell
+            continue
         orders = analyse_prompt(role.prompt.text).runs
         if not orders:
             continue

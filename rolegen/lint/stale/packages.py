@@ -15,7 +15,7 @@ _RUN_OR_IMPORT = re.compile(r"\b(?:npx|exec|run|import|from) +['\"]?$")
 _OTHER_VERSION = re.compile(r"^\s*>|\b(?:since|from|before|until|compatible with|upgraded?)\W+$", re.IGNORECASE)
 _VERSIONED = re.compile(
     r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?"
-    r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
+    r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/]| (?i:day|week|month|year|step))"
 )
 _LANGUAGES = ("python", "go", "java", "node")
 # For these, the minor version is compared too, as in Python 3.11.
