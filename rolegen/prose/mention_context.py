@@ -51,7 +51,7 @@ _ALTERNATIVE = Bilingual(r"§\W*or\b | \bor\W*§ | §~?/~?¤ | ¤~?/~?§", r"§\
 # "Write tests for §" does not match.
 _CREATED = Bilingual(
     r"""\b(?:creat|generat|produc|scaffold|sav|writ|wrot|emit|export|append|stor|output|deliverable|artifact)\w*
-        (?:(?:\W+[\w¤-]+){0,6}?~(?:to|into|in|at|under|as)|(?:~[\w-]+){0,3}:|~\(?(?:or|and)~\w+)?
+        (?:(?:\W+[\w¤-]+){0,6}?\)?~(?:to|into|in|at|under|as)|(?:~[\w-]+){0,3}:|~\(?(?:or|and)~\w+)?
         (?:~(?:an?|the|new|file|folder|directory))*\W*(?:¤\W+(?:and~)?)*§
     | \b(?:mkdir|touch|tee|rm)\b[^|&]*§ | (?<![-=])>~?§ | ~-o~?§ | §\W*\(?(?:new|create)\b
     | 作成 | 出力 | 保存 | 生成 | 创建 | 생성 | 작성 | 저장""",

@@ -1,14 +1,11 @@
 """The one policy for every kind of reference: which missing ones are reported, and which are only notes."""
 
-import re
-
 from rolegen.core.cache import cached
 from rolegen.lint.stale import agents, identifiers, packages, paths, routes, tasks
-from rolegen.lint.stale.model import Evidence, Missing, Reference
+from rolegen.lint.stale.model import Evidence, Missing
 from rolegen.project.model import Project
 
 _KINDS = (paths, agents, tasks, packages, routes, identifiers)
-_WRITES_TO = re.compile(r"(?i)\b(?:write|save)\b[^`.]{0,40} to `?$")
 
 
 @cached
@@ -21,17 +18,8 @@ def missing_references(project: Project) -> list[Missing]:
     for kind in _KINDS:
         for missing in kind.resolve(evidence):
             if _is_proven(evidence, missing):
-                found.append(missing._replace(doubt=missing.doubt or _doubt(missing.reference)))
+                found.append(missing._replace(doubt=missing.doubt or missing.reference.context.doubt))
     return found
-
-
-def _doubt(reference: Reference) -> str | None:
-    """Return why the role may not depend on the reference, or None if nothing suggests that."""
-    if "[" in reference.text or reference.after.startswith(("[", "/[")):
-        return "it may be a placeholder"
-    if _WRITES_TO.search(reference.before):
-        return "the role writes it"
-    return reference.context.doubt
 
 
 def _is_proven(evidence: Evidence, missing: Missing) -> bool:
