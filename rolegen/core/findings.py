@@ -1,5 +1,6 @@
 """`Finding`, the record for every problem that rolegen reports, and helpers for writing its messages."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,6 +27,16 @@ class Place(NamedTuple):
     """The text of that line, which is shown under the message."""
     marks: tuple[tuple[int, int], ...] = ()
     """The half-open ranges of `text` to underline, counted from 0."""
+
+    @property
+    def end_column(self) -> int:
+        """The column after the last underlined character. If nothing is underlined, it is the end of the line."""
+        end = max((end for _, end in self.marks), default=len(self.text.rstrip()))
+        return max(self.column, min(end, len(self.text)) + 1)
+
+    def under(self, root: Path) -> "Place":
+        """Return this place with an absolute path, given the folder that its path is relative to."""
+        return self._replace(path=os.path.normpath(root / self.path))
 
 
 class Related(NamedTuple):
