@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from rolegen.cli.common import Directory, paint, print_json
-from rolegen.core.findings import Place
+from rolegen.core.findings import Place, nearest, refusal
 from rolegen.core.terminal import table
 
 
@@ -28,13 +28,21 @@ def rules(
 
 
 def explain(
-    rule: Annotated[str, typer.Argument(help="A rule id, as `rolegen lint` and `rolegen rules` print it.")],
+    name: Annotated[str, typer.Argument(help="A rule id such as `unknown-tool`, or a spec key such as `gate.covers`.")],
     directory: Directory = None,
 ) -> None:
-    """Explain one lint rule, with a bad and a good example."""
+    """Explain a lint rule, with a bad and a good example, or a key of the spec."""
     from rolegen.lint.catalogue import manual
     from rolegen.lint.engine import check_ids
     from rolegen.lint.rules import RULES
+    from rolegen.lint.spec_keys import key_manual, key_names, keys_named
 
-    check_ids([(rule, Place(""))])
-    print(manual(RULES[rule]), end="")
+    if name not in RULES:
+        if keys := keys_named(name):
+            print("\n".join(key_manual(*entry) for entry in keys.items()), end="")
+            return
+        close = nearest(name, [*RULES, *key_names()])
+        if close and close not in RULES:
+            raise refusal(f"there is no rule or spec key `{name}`", f"did you mean `{close}`?")
+    check_ids([(name, Place(""))])
+    print(manual(RULES[name]), end="")
