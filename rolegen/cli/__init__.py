@@ -8,7 +8,21 @@ from typing import Annotated
 import typer
 
 from rolegen import __version__
-from rolegen.cli import audit, eject, factcheck, gate, importing, init, lint, listing, render, rules, sharing, verify
+from rolegen.cli import (
+    audit,
+    eject,
+    factcheck,
+    gate,
+    importing,
+    init,
+    lint,
+    listing,
+    lsp,
+    render,
+    rules,
+    sharing,
+    verify,
+)
 from rolegen.cli.common import EXIT_REFUSED, Directory, print_findings
 from rolegen.cli.sections import SectionedGroup
 from rolegen.core.cache import Cache
@@ -31,6 +45,7 @@ app.command(rich_help_panel=_DAILY_USE)(rules.explain)
 app.command(rich_help_panel=_REFERENCE)(rules.rules)
 app.command(rich_help_panel=_REFERENCE)(listing.clients)
 app.command(rich_help_panel=_REFERENCE)(listing.schema)
+app.command(rich_help_panel=_REFERENCE)(lsp.lsp)
 app.command(rich_help_panel=_REFERENCE)(sharing.add)
 app.command(rich_help_panel=_REFERENCE)(sharing.update)
 app.command(rich_help_panel=_REFERENCE)(eject.eject)

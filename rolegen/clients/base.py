@@ -178,13 +178,13 @@ class Settings:
     """The errors in the settings, or in a plugin's manifest, that keep a role from loading."""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Context:
     """What a role file's parser needs besides the file's text."""
 
     known: frozenset[str] = frozenset()
     """The keys and tools that the user lists under `lint.known`. They are accepted as valid."""
-    settings: Settings = field(default_factory=Settings)
+    settings: Settings = field(default_factory=Settings, hash=False)
     linked: bool = False
     """Whether the file is a symbolic link."""
     in_plugin: bool = False

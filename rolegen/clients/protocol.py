@@ -92,6 +92,17 @@ class MainAgent:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Tools:
+    """The built-in tools that an editor suggests for a role's header."""
+
+    keys: tuple[str, ...] = ()
+    """The header keys whose value is a list of tools."""
+    names: tuple[str, ...] = ()
+    editing: tuple[str, ...] = ()
+    shells: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class FileFormat:
     """How a client's role files and settings are read and written."""
 
@@ -104,6 +115,7 @@ class FileFormat:
     """The clients whose role files it also loads, unless it has its own role of that name."""
     client_terms: str
     """A pattern for the names of its tools and settings. A sentence with one is meant only for this client."""
+    tools: Tools = Tools()
     readonly_hint: str
     """How to say in a role file that the role writes nothing."""
     shell_hint: str = ""

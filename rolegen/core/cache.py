@@ -15,11 +15,19 @@ class Cache:
     """The results of the `@cached` functions that were called while this cache was active.
 
     A command uses one cache for its whole run. A long-running process can keep one between runs, since a result
-    depends only on the function's arguments, and frees the memory by starting a new one.
+    depends only on the function's arguments, and frees the memory by starting a new one. A new cache takes
+    over a result from the `earlier` ones when it is asked for, so the results that are no longer used can be dropped.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *earlier: "Cache") -> None:
         self.results: defaultdict[object, dict[Hashable, Any]] = defaultdict(dict)
+        self.earlier = earlier
+
+    def detached(self) -> "Cache":
+        """Return a cache with the same results, which does not keep the earlier caches in memory."""
+        cache = Cache()
+        cache.results = self.results
+        return cache
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -44,7 +52,12 @@ def cached(function: Callable[[*Arguments], Result]) -> Callable[[*Arguments], R
             return function(*arguments)
         results: dict[Hashable, Result] = cache.results[function]
         if arguments not in results:
-            results[arguments] = function(*arguments)
+            for earlier in cache.earlier:
+                if arguments in earlier.results[function]:
+                    results[arguments] = earlier.results[function][arguments]
+                    break
+            else:
+                results[arguments] = function(*arguments)
         return results[arguments]
 
     return wrapper

@@ -42,6 +42,11 @@ class Provenance:
                         break
         return first
 
+    def was_committed(self, role: RoleFile, text: str) -> bool:
+        """Return whether any committed version of the role has `text`."""
+        history = self._project.history
+        return any(text in history.text(each.after) for revisions in self._revisions[role] for each in revisions)
+
     def said_before(self, role: RoleFile, text: str, commit: Commit) -> bool:
         """Return whether `text` was written into the role without knowledge of `commit`."""
         return not self._project.history.contains(self.first_commit_with(role, text), commit)

@@ -4,6 +4,8 @@ import re
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
+from rolegen.core.source import Source
 from rolegen.core.words import names_in
 from rolegen.project.block import block_lines
 from rolegen.project.guidelines import is_guideline_file
@@ -29,29 +31,29 @@ class Callers:
         """Return the path of a file that calls the role by name."""
         file_name = role.source.path.rpartition("/")[2].partition(".")[0]
         for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
-            words, use = names_in(name), _use_as_name(name)
-            for path in min((self._paths_by_word.get(word, []) for word in words), key=len, default=list(self._texts)):
+            use = _use_as_name(name)
+            for path in self._paths_that_may_have(name):
                 if path != role.source.path and use.search(self._texts[path]):
                     return path
         return None
+
+    def _paths_that_may_have(self, name: str) -> list[str]:
+        if len(self._project.checked_roles) < len(self._project.roles):  # For a few roles, an index is slower.
+            return list(self._texts)
+        return min((self._paths_by_word.get(word, []) for word in names_in(name)), key=len, default=list(self._texts))
 
     @cached_property
     def _texts(self) -> dict[str, str]:
         """The text in which a call could be, in lower case, by path."""
         project, texts = self._project, {}
         role_files = {file.source.path for file in project.files}
-        paths = [path for path in project.listing if _may_call(path) and path not in role_files]
-        for path in sorted(paths, key=lambda path: (not is_client_config(path), path.count("/")))[:_MAX_FILES]:
+        for path in [path for path in _possible_callers(project.listing) if path not in role_files][:_MAX_FILES]:
             if source := project.workspace.try_read(path):
-                # The block that rolegen writes only repeats each description.
-                generated = block_lines(source) if is_guideline_file(path) else range(0)
-                lines = (line for index, line in enumerate(source.lines) if index not in generated)
-                texts[path] = ("\n".join(lines) if generated else source.text).lower()
+                texts[path] = _own_text(source)
         for role in project.roles:
-            lines_that_call = filter(_CALLING_LINE.search, role.prompt.text.lower().split("\n"))
             listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
             if not role.declared:
-                texts[role.source.path] = "\n".join([*lines_that_call, *listed])
+                texts[role.source.path] = "\n".join([*_lines_that_call(role.prompt.text), *listed])
         return texts
 
     @cached_property
@@ -63,6 +65,24 @@ class Callers:
             for word in wanted.intersection(names_in(text.replace("@agent-", "@"))):
                 found.setdefault(word, []).append(path)
         return found
+
+
+@cached
+def _own_text(source: Source) -> str:
+    """Return a file's text in lower case, without the block that rolegen writes, which only repeats descriptions."""
+    generated = block_lines(source) if is_guideline_file(source.path) else range(0)
+    lines = (line for index, line in enumerate(source.lines) if index not in generated)
+    return ("\n".join(lines) if generated else source.text).lower()
+
+
+@cached
+def _lines_that_call(prompt: str) -> list[str]:
+    return list(filter(_CALLING_LINE.search, prompt.lower().split("\n")))
+
+
+@cached
+def _possible_callers(listing: tuple[str, ...]) -> list[str]:
+    return sorted(filter(_may_call, listing), key=lambda path: (not is_client_config(path), path.count("/")))
 
 
 def _may_call(path: str) -> bool:

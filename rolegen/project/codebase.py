@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
+from rolegen.core.cache import cached
 from rolegen.core.words import identifiers_in
 from rolegen.project.history import MAX_COMMITS, Commit, Revision
 from rolegen.project.layout import is_client_config
@@ -29,12 +30,28 @@ _NOT_CODE = re.compile(
 )
 
 
+@cached
+def _absence_by_name(code: "Codebase") -> dict[str, bool]:
+    """Return the table in which `Codebase.absent` keeps its answers."""
+    return {}
+
+
 class Codebase:
-    """The code files of a project. Role files and the clients' settings are not code."""
+    """The code files of a project. Role files and the clients' settings are not code.
+
+    Two are equal if they have the same `History` and the same files, so that they share their cached results.
+    """
 
     def __init__(self, project: Project) -> None:
         self._project, self._history = project, project.history
         self._role_files = {source.path for role in project.roles for source in role.sources}
+        self._identity = (project.history, project.all_files, frozenset(self._role_files))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Codebase) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._history)
 
     def _is_searched(self, path: str) -> bool:
         return not _NOT_CODE.search(path) and not is_client_config(path) and path not in self._role_files
@@ -42,8 +59,15 @@ class Codebase:
     def _is_source(self, path: str) -> bool:
         return path.endswith(_SOURCE_ENDINGS) and self._is_searched(path)
 
-    def absent(self, wanted: Iterable[str]) -> set[str]:
+    def absent(self, wanted: set[str]) -> set[str]:
         """Return the names that occur neither in the content nor in the path of any code file."""
+        known = _absence_by_name(self)
+        unknown = wanted.difference(known)
+        found = self._search(unknown)
+        known |= {name: name in found for name in unknown}
+        return {name for name in wanted if known[name]}
+
+    def _search(self, wanted: set[str]) -> set[str]:
         names, workspace = {name.encode() for name in wanted}, self._project.workspace
         files = list(filter(self._is_searched, self._project.all_files)) if names else []
         names -= names.intersection(identifiers_in(os.fsencode(" ".join(files))))
@@ -62,8 +86,9 @@ class Codebase:
                 return set()
         return {name.decode() for name in names}
 
+    @cached
     def removals(
-        self, wanted: set[str], commits: Iterable[Commit], defines: Callable[[bytes, str], bool]
+        self, wanted: frozenset[str], commits: frozenset[Commit], defines: Callable[[bytes, str], bool]
     ) -> dict[str, Revision]:
         """Return the change that removed each name from a file that defined it at one of `commits`."""
         names = {name.encode() for name in wanted}
@@ -74,7 +99,9 @@ class Codebase:
             names -= defined
         return self._bisect(last_seen) | self._uncommitted_removals(wanted, defines)
 
-    def _uncommitted_removals(self, wanted: set[str], defines: Callable[[bytes, str], bool]) -> dict[str, Revision]:
+    def _uncommitted_removals(
+        self, wanted: frozenset[str], defines: Callable[[bytes, str], bool]
+    ) -> dict[str, Revision]:
         names = {name.encode() for name in wanted}
         found: dict[str, Revision] = {}
         changes = [change for change in self._history.uncommitted_changes if self._is_source(change.path)]

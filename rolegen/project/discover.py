@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
+from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.findings import plural, refusal
 from rolegen.core.workspace import Workspace
@@ -63,12 +64,13 @@ def _root_for(folder: Path, start: Workspace) -> Path:
     return start.root if folder.is_relative_to(start.root) else folder
 
 
-def _split_by_project(listing: list[str]) -> dict[str, list[str]]:
+@cached
+def _split_by_project(listing: tuple[str, ...]) -> dict[str, list[str]]:
     """Return the files of each project, relative to its root, by the project's path prefix such as `web/`.
 
     A file belongs to the nearest project above it. The outermost project comes first, and its prefix is empty.
     """
-    listings: dict[str, list[str]] = {prefix: [] for prefix in nested_roots(listing)}
+    listings: dict[str, list[str]] = {prefix: [] for prefix in nested_roots(list(listing))}
     nearest_first = sorted(listings, key=len, reverse=True)
     prefix_of_folder: dict[str, str] = {}
     for path in listing:
@@ -82,10 +84,9 @@ def _split_by_project(listing: list[str]) -> dict[str, list[str]]:
 
 def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
     """Load the project at `top`, and each nested project that its `lint.exclude` does not exclude."""
-    files = top.visible_files()
-    listings = _split_by_project(files)
+    files = tuple(top.visible_files())
     projects: list[Project] = []
-    for prefix, listing in listings.items():
+    for prefix in _split_by_project(files):
         if projects and globs.covers(projects[0].config.exclude, f"{prefix}{SPEC_NAMES[0]}"):
             continue
         root = top.root / prefix
@@ -94,16 +95,34 @@ def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
         if is_backup and not any(path.is_relative_to(root) for path in named):
             projects[0].skipped.add(f"{prefix} looks like a backup or an archive; name it to check its roles")
             continue
-        loader = Loader(top.at(prefix), listing)
-        first, last = bisect_left(files, prefix), bisect_left(files, f"{prefix}\U0010ffff")
-        loader.all_files = [path.removeprefix(prefix) for path in files[first:last]]
-        if loader.config.exclude:
-            loader.listing = [path for path in listing if not globs.covers(loader.config.exclude, path)]
-        nested = tuple(other.removeprefix(prefix) for other in listings if other != prefix and other.startswith(prefix))
-        inside = [relative(path, root) for path in named if path.is_relative_to(root)]
-        named_here = [path for path in inside if not f"{path}/".startswith(nested)]
-        projects.append(_load(loader, named_here, has_nested=bool(nested)))
+        projects.append(_project_with_prefix(top, prefix, files, named))
     return projects
+
+
+def root_of(file: Path, top: Workspace) -> Path:
+    """Return the root of the project that a file belongs to: `top`, or a project that is nested in it."""
+    path = relative(file, top.root)
+    prefixes = _split_by_project(tuple(top.visible_files()))
+    return top.root / max((prefix for prefix in prefixes if path.startswith(prefix)), key=len)
+
+
+def project_at(root: Path, top: Workspace) -> Project:
+    """Load only the project at a `root` that `root_of` returned. A folder named `agents` is taken to hold roles."""
+    prefix = "".join(f"{part}/" for part in root.relative_to(top.root).parts)
+    return _project_with_prefix(top, prefix, tuple(top.visible_files()), [root] if root.name == "agents" else [])
+
+
+def _project_with_prefix(top: Workspace, prefix: str, files: tuple[str, ...], named: Sequence[Path]) -> Project:
+    listings, root = _split_by_project(files), top.root / prefix
+    loader = Loader(top.at(prefix), listings[prefix])
+    first, last = bisect_left(files, prefix), bisect_left(files, f"{prefix}\U0010ffff")
+    loader.all_files = [path.removeprefix(prefix) for path in files[first:last]]
+    if loader.config.exclude:
+        loader.listing = [path for path in loader.listing if not globs.covers(loader.config.exclude, path)]
+    nested = tuple(other.removeprefix(prefix) for other in listings if other != prefix and other.startswith(prefix))
+    inside = [relative(path, root) for path in named if path.is_relative_to(root)]
+    named_here = [path for path in inside if not f"{path}/".startswith(nested)]
+    return _load(loader, named_here, has_nested=bool(nested))
 
 
 def is_within(path: str, wanted: set[str]) -> bool:

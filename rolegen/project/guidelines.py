@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source
@@ -44,6 +45,12 @@ def is_guideline_file(path: str) -> bool:
     return path.endswith(_DOCUMENT_SUFFIXES) and any(f"/{folder}" in f"/{path}" for folder in _FOLDERS)
 
 
+@cached
+def _guideline_files(listing: tuple[str, ...], extra_globs: tuple[str, ...]) -> list[str]:
+    return [path for path in listing if is_guideline_file(path) or (extra_globs and globs.covers(extra_globs, path))]
+
+
+@cached
 def _document_paths_in(text: str) -> list[str]:
     """Return the document paths that the text mentions, without duplicates."""
     # The substring tests spare most lines the much slower regular expression.
@@ -79,9 +86,7 @@ class Guidelines:
         self._seen_real_paths: set[Path] = set()
         self._skip = {*skip, *(source.path for role in roles for source in role.prompt.sources)}
         paths = {relative(folder.root / name, workspace.root) for folder in workspace.ancestors() for name in NAMES}
-        for path in listing:
-            if is_guideline_file(path) or (extra_globs and globs.covers(extra_globs, path)):
-                paths.add(path)
+        paths.update(_guideline_files(tuple(listing), extra_globs))
         for path in sorted(paths, key=lambda path: (path.count("/"), path)):
             self._add(path, is_primary=True)
         self.primary = set(self.sources)

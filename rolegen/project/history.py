@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
+from rolegen.core.cache import cached
 from rolegen.core.source import MAX_PROSE_BYTES, Source, text_of
 from rolegen.core.workspace import Workspace
 from rolegen.runtime.kernel.git import git, git_paths, git_text, read_blobs
@@ -109,6 +110,8 @@ class History:
 
     def read_ahead(self) -> None:
         """Have git list the commits in the background, while the caller does something else."""
+        if self._reader:
+            return
         self._reader = threading.Thread(target=lambda: self._read_ahead.append(self._run_log()), daemon=True)
         self._reader.start()
 
@@ -257,7 +260,11 @@ class History:
                     wanted.append((until, path, revision.after))
                 until = revision.commit
         self.preload(blob for _, _, blob in wanted)
-        return [Version(Source(path, self.text(blob)), until) for until, path, blob in sorted(wanted)]
+        return [Version(self._source(path, blob), until) for until, path, blob in sorted(wanted)]
+
+    @cached
+    def _source(self, path: str, blob: str) -> Source:
+        return Source(path, self.text(blob))
 
     def successors(self, paths: Iterable[str]) -> dict[str, str]:
         """Return the current path of each of these deleted files that was in fact renamed, once or several times."""
@@ -270,13 +277,14 @@ class History:
             }
             if not deletions:
                 break
-            renames = self._renames({deletion.commit for deletion in deletions.values()})
+            renames = self._renames(frozenset(deletion.commit for deletion in deletions.values()))
             for original, deletion in deletions.items():
                 renamed_to = renames.get((deletion.commit.id, deletion.path))
                 latest_paths[original] = renamed_to or self._guess_new_path(deletion)
         return {original: path for original, path in latest_paths.items() if path and self.workspace.has_entry(path)}
 
-    def _renames(self, commits: set[Commit]) -> dict[tuple[str, str], str]:
+    @cached
+    def _renames(self, commits: frozenset[Commit]) -> dict[tuple[str, str], str]:
         """Return the new path of each file that these commits renamed, by commit id and old path."""
         request = "".join(f"{commit.id}\n" for commit in commits if commit.id).encode()
         options = ("-M", "--diff-filter=R", "--relative", "--diff-merges=first-parent", *_RAW_FORMAT)

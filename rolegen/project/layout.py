@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import Client
+from rolegen.core.cache import cached
 from rolegen.core.workspace import Workspace
 from rolegen.spec.model import Role, Spec
 
@@ -76,6 +77,7 @@ _ARCHIVED = re.compile(
 )
 
 
+@cached
 def is_archived(path: str) -> bool:
     """Return whether a path is that of a backup or is in an archive, going by its name."""
     return _ARCHIVED.search(path) is not None

@@ -2,11 +2,13 @@
 
 import posixpath
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from types import MappingProxyType
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, blank_role
 from rolegen.core import rule_ids
+from rolegen.core.cache import cached
 from rolegen.core.files import working_in
 from rolegen.core.findings import Refusal
 from rolegen.core.source import Excerpt, Source
@@ -25,6 +27,11 @@ def whole_project(workspace: Workspace, local: bool = False) -> Project:
     """Return a project with every role file that its clients would load, even one that git ignores."""
     loader = Loader(workspace, workspace.visible_files(), local)
     return loader.load(role_paths(workspace, loader.spec), parse_generated=True)
+
+
+@cached
+def _parse(client: str, source: Source, context: Context) -> RoleFile:
+    return CLIENTS[client].format.parse(source, context)
 
 
 class Loader:
@@ -111,8 +118,9 @@ class Loader:
         if self._is_generated(path) and not parse_generated:
             return blank_role(client, source)
         context = Context(self.config.known, self.settings[client], is_link, path in self._in_plugins)
-        role = CLIENTS[client].format.parse(source, context)
+        role = _parse(client, source, context)
         if role.prompt_file and not parse_generated:
+            role = replace(role, defects=list(role.defects))  # The cached one must not change.
             prompt_path = posixpath.normpath(posixpath.join(posixpath.dirname(path), role.prompt_file))
             if prompt := self.workspace.try_read(prompt_path):
                 role.prompt = Excerpt(prompt.text, prompt)

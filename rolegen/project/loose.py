@@ -3,6 +3,7 @@
 import re
 
 from rolegen.clients import CLIENTS
+from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.project.layout import RolePath
@@ -92,10 +93,10 @@ def _looks_like_role(workspace: Workspace, source: Source) -> bool:
     One of the two is enough if one of the three folders above the file is named `agents`.
     """
     has_keys = [_has_header_key(source, key) for key in ("name", "description")]
-    is_near_agents = _AGENTS_FOLDER in (workspace.root / source.path).parts[-4:-1]
-    return any(has_keys) if is_near_agents else all(has_keys)
+    return all(has_keys) or (any(has_keys) and _AGENTS_FOLDER in (workspace.root / source.path).parts[-4:-1])
 
 
+@cached
 def _has_header_key(source: Source | None, key: str) -> bool:
     pattern = rf"\A\s*---\s*\n(?:(?!---).*\n){{0,{_MAX_HEADER_LINES}}}?{key}:"
     return source is not None and re.search(pattern, source.text) is not None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
+from rolegen.core.cache import cached
 from rolegen.core.findings import Place
 from rolegen.core.source import Source
 from rolegen.project.history import WORKING_TREE, Commit
@@ -34,12 +35,24 @@ class Removal(NamedTuple):
     before: Manifest
 
 
+@cached
+def _manifests_among(paths: tuple[str, ...]) -> list[str]:
+    return list(filter(is_manifest, paths))
+
+
+@cached
+def _words_of_removed_lines(edit: _Edit) -> set[str]:
+    removed = package_key("\n".join(set(edit.before.split("\n")).difference(edit.after.split("\n"))))
+    implied = (word for sign, word in _IMPLIED_WORDS.items() if sign in removed or edit.path.endswith(sign))
+    return {*_WORD.findall(removed), *implied}
+
+
 class ManifestHistory:
     """The current manifests, and the changes to them that the commit `since` does not contain."""
 
     def __init__(self, project: Project, since: Commit) -> None:
         self._project, self._since = project, since
-        paths = sorted(filter(is_manifest, project.all_files), key=len)
+        paths = sorted(_manifests_among(project.all_files), key=len)
         if len(paths) > _MAX_MANIFESTS:
             project.skipped.add(f"only {_MAX_MANIFESTS:,} of the {len(paths):,} manifests were read")
         self._unread = set(paths[_MAX_MANIFESTS:])
@@ -96,16 +109,13 @@ class ManifestHistory:
         """The changes that removed or replaced a line, newest first, by each word of that line."""
         found: dict[str, list[_Edit]] = {}
         for edit in self._edits():
-            removed = package_key("\n".join(set(edit.before.split("\n")).difference(edit.after.split("\n"))))
-            words = set(_WORD.findall(removed))
-            words.update(word for sign, word in _IMPLIED_WORDS.items() if sign in removed or edit.path.endswith(sign))
-            for word in words:
+            for word in _words_of_removed_lines(edit):
                 found.setdefault(word, []).append(edit)
         return found
 
     def _edits(self) -> list[_Edit]:
         history = self._project.history
-        changes = [history.revisions[path] for path in history.revisions if is_manifest(path)]
+        changes = [history.revisions[path] for path in _manifests_among(tuple(history.revisions))]
         recent = sorted(each for file in changes for each in file if not history.contains(self._since, each.commit))
         if len(recent) > _MAX_CHANGES:
             self._project.skipped.add(f"only the last {_MAX_CHANGES:,} changes to manifests were read")

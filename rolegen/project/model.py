@@ -14,7 +14,7 @@ from rolegen.project.defects import defects_by_rule
 from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.history import History
 from rolegen.project.marker import Stamp
-from rolegen.project.paths import PathIndex
+from rolegen.project.paths import PathIndex, index_of
 from rolegen.project.roles import as_file
 from rolegen.spec.model import LintSettings, Role, Spec
 
@@ -74,9 +74,15 @@ class Project:
         return (*declared, *(file for file in readable if not file.is_remote))
 
     @cached_property
+    def checked_roles(self) -> tuple[RoleFile, ...]:
+        """The roles whose findings are wanted. An editor needs only the open ones, so a slow rule may skip the rest."""
+        return self.roles
+
+    @cached_property
     def roles_under_guidelines(self) -> list[RoleFile]:
         """The roles to compare with the guidelines. A plugin's role is one only if it mentions a guideline file."""
-        return [role for role in self.roles if not self.is_loose(role) or role in self.guidelines.roles_with_documents]
+        roles = self.checked_roles
+        return [role for role in roles if not self.is_loose(role) or role in self.guidelines.roles_with_documents]
 
     def spec_of(self, role: Role) -> Spec:
         """Return the spec that defines the role."""
@@ -92,7 +98,7 @@ class Project:
 
     @cached_property
     def paths(self) -> PathIndex:
-        return PathIndex(self.all_files)
+        return index_of(self.all_files)
 
     @cached_property
     def skipped(self) -> set[str]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from rolegen.core.cache import cached
+
 
 class PathIndex:
     """A set of files, and every folder above one of them."""
@@ -28,6 +30,11 @@ class PathIndex:
         for path in sorted(self.all):
             by_name.setdefault(path.rpartition("/")[2], []).append(path)
         return by_name
+
+
+@cached
+def index_of(files: tuple[str, ...]) -> PathIndex:
+    return PathIndex(files)
 
 
 def with_folders(files: Iterable[str]) -> set[str]:

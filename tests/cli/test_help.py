@@ -19,7 +19,7 @@ def test_commands_are_grouped_with_first_steps_first_and_verify_last(project):
     assert list(commands_by_heading(project.ok("--help").out).items()) == [
         ("First steps", ["lint", "init", "import", "render"]),
         ("Daily use", ["audit", "factcheck", "list", "explain", "gate"]),
-        ("Reference", ["rules", "clients", "schema", "add", "update", "eject", "verify"]),
+        ("Reference", ["rules", "clients", "schema", "lsp", "add", "update", "eject", "verify"]),
     ]
 
 

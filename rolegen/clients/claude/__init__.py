@@ -8,6 +8,7 @@ from rolegen.clients.protocol import (
     Layout,
     LiveDriver,
     MainAgent,
+    Tools,
     in_home,
     lazy_import,
 )
@@ -37,6 +38,12 @@ CLIENT = Client(
         read_settings=settings.read_settings,
         recognises=lambda source: ".claude" in source.path,
         client_terms=r"\b(?:Bash|Grep|Glob|WebFetch|WebSearch|TodoWrite|AskUserQuestion)\b",
+        tools=Tools(
+            keys=("tools", "disallowedTools"),
+            names=tuple(sorted(tools.KNOWN.difference(tools.NOT_FOR_ROLES))),
+            editing=tools.EDITING_TOOLS,
+            shells=tools.SHELLS,
+        ),
         readonly_hint=keys.READONLY_HINT,
         shell_hint="add `Bash` to its tools",
         editing_hint="add `Write` to its tools",

@@ -35,6 +35,7 @@ CLIENT = Client(
         recognises=lambda source: source.path.endswith(read.SUFFIX),
         also_reads=("claude",),
         client_terms=r"[#]tool:",
+        tools=read.TOOLS,
         readonly_hint=read.READONLY_HINT,
         shell_hint="add `execute` to its tools",
         editing_hint="add `edit` to its tools",

@@ -4,6 +4,7 @@ from typing import Any
 
 from rolegen.clients import config, yamlheader
 from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role
+from rolegen.clients.protocol import Tools
 from rolegen.clients.yamlheader import FLAG, MAP, MAP_OF_MAPS, TEXT, TEXT_LIST, ValueType
 from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
@@ -23,6 +24,7 @@ _EDITING = ("edit", "create", "write", "multiedit", "notebookedit", "apply_patch
 _SHELLS = ("execute", "shell", "bash", "powershell", "runcommands", "runinterminal")
 _OTHER_TOOLS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
 _TOOLS = (*_EDITING, *_SHELLS, *_OTHER_TOOLS)
+TOOLS = Tools(keys=("tools",), names=_TOOLS, editing=_EDITING, shells=_SHELLS)
 # Keys that restrict a role on other clients, and that Copilot CLI ignores.
 _IGNORED_RESTRICTIONS = ("disallowedTools", "allowed-tools", "allowedTools", "readonly")
 _KNOWN_KEYS = KEYS.union(_IGNORED_RESTRICTIONS)

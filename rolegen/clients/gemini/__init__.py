@@ -35,6 +35,7 @@ CLIENT = Client(
             ".gemini" in source.path or (source.path.endswith(".md") and read.lists_gemini_tools(source))
         ),
         client_terms=r"\b(?:run_shell_command|grep_search|read_file|write_file)\b",
+        tools=read.TOOLS,
         readonly_hint=read.READONLY_HINT,
         shell_hint="add `run_shell_command` to its tools",
         editing_hint="add `write_file` to its tools",

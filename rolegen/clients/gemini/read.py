@@ -6,6 +6,7 @@ from typing import Any
 
 from rolegen.clients import config, header, yamlheader
 from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role, unknown_name_help
+from rolegen.clients.protocol import Tools
 from rolegen.clients.yamlheader import COUNT, MAP, MAP_OF_MAPS, NUMBER, TEXT, TEXT_LIST, ValueType
 from rolegen.core import rule_ids
 from rolegen.core.findings import clip, nearest
@@ -31,6 +32,12 @@ _OTHER_BUILT_IN_TOOLS = """read_many_files search_file_content ask_user get_inte
     update_topic complete_task invoke_agent read_mcp_resource list_mcp_resources tracker_create_task tracker_update_task
     tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize"""
 _BUILT_IN_TOOLS = (*EDITING_TOOLS, SHELL, *READ_ONLY_TOOLS, *_OTHER_BUILT_IN_TOOLS.split())
+TOOLS = Tools(
+    keys=("tools",),
+    names=tuple(name for name in _BUILT_IN_TOOLS if name != "invoke_agent"),
+    editing=EDITING_TOOLS,
+    shells=(SHELL,),
+)
 # Matches the valid names that are not built in, such as `*`, `mcp_*`, `mcp_wiki_*` and `mcp_wiki_lookup`.
 _EXTERNAL_TOOL = re.compile(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
 _DROPS = "Gemini CLI drops this file"

@@ -42,17 +42,15 @@ class Copies:
 
     def __init__(self, guidelines: Iterable[Source]) -> None:
         self._guidelines = list(guidelines)
-        self._by_prompt: dict[str, list[Copy]] = {}
 
     @cached_property
     def _index(self) -> ChecklistIndex:
         return ChecklistIndex(checklist for source in self._guidelines for checklist in checklists_in(source))
 
+    @cached
     def current(self, prompt: str) -> list[Copy]:
         """Return the prompt's copies of checklists in the current guidelines."""
-        if prompt not in self._by_prompt:
-            self._by_prompt[prompt] = self._index.copies(points(prompt)) if self._guidelines and points(prompt) else []
-        return self._by_prompt[prompt]
+        return self._index.copies(points(prompt)) if self._guidelines and points(prompt) else []
 
     def omitted(self, prompt: str, copy: Copy) -> list[Point]:
         """Return the checklist's points that are nowhere in the prompt, not even paraphrased."""

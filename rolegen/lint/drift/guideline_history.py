@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.lint.drift.align import SAME_POINT, Checklist, Copy, Pair
 from rolegen.lint.drift.copies import checklists_in, content_points
@@ -131,21 +132,14 @@ class GuidelineHistory:
         """
         if not self._old_versions:
             return []
-        seen = {line.strip() for source in self.guidelines.values() for line in source.lines}
-        removed = []
-        for versions in self._old_versions.values():
-            for version in versions:
-                for index, line in enumerate(version.source.lines):
-                    if line.strip() not in seen and not line.startswith("#"):
-                        seen.add(line.strip())
-                        removed.append((version, index))
-        return removed
+        current = {line.strip() for source in self.guidelines.values() for line in source.lines}
+        versions = tuple(version for versions in self._old_versions.values() for version in versions)
+        return [place for line, place in _last_places(versions).items() if line not in current]
 
     @cached_property
     def current_lines(self) -> LineIndex[tuple[Source, int]]:
         """The lines of the current guideline files, each with its file and its index."""
-        sources = self.guidelines.values()
-        return LineIndex((line, (source, index)) for source in sources for index, line in enumerate(source.lines))
+        return _index_of_lines(tuple(self.guidelines.values()))
 
     def _as_outdated(
         self, role: RoleFile, copy: Point, old_guideline: Point, old_version: Version
@@ -186,6 +180,22 @@ class GuidelineHistory:
     def _role_had_line(self, role: RoleFile, point: Point, commit: Commit) -> bool:
         """Return whether the role already had the point's first line when `commit` was made."""
         return self.provenance.said_before(role, role.prompt.lines[point.line].strip(), commit)
+
+
+@cached
+def _index_of_lines(sources: tuple[Source, ...]) -> LineIndex[tuple[Source, int]]:
+    return LineIndex((line, (source, index)) for source in sources for index, line in enumerate(source.lines))
+
+
+@cached
+def _last_places(versions: tuple[Version, ...]) -> dict[str, tuple[Version, int]]:
+    """Return the first of `versions` that has each line, and the line's index there. Headings are left out."""
+    places: dict[str, tuple[Version, int]] = {}
+    for version in versions:
+        for index, line in enumerate(version.source.lines):
+            if line.strip() not in places and not line.startswith("#"):
+                places[line.strip()] = (version, index)
+    return places
 
 
 def _agree(first: Point, second: Point, min_likeness: float = SAME_POINT) -> bool:

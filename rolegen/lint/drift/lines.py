@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
+from rolegen.core.cache import cached
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import is_command
@@ -28,6 +29,7 @@ def as_point(line: str, index: int) -> Point:
     return Point(text, index, index, 0, "row" if text.startswith("|") else "item")
 
 
+@cached
 def _words(line: str) -> frozenset[str]:
     return frozenset(_WORD.findall(line[:_MAX_LENGTH].lower()))
 

@@ -49,6 +49,7 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
+from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.finding import finding
 from rolegen.project.callers import Callers
@@ -69,6 +70,7 @@ _MAX_NAMES = 5
 _MAX_SENTENCES = 20
 
 
+@cached
 def _condition(description: str) -> str:
     """Return the sentences that say when to call the role, or else the whole description."""
     sentences = _SENTENCE_END.split(description)
@@ -77,6 +79,7 @@ def _condition(description: str) -> str:
     return " ".join(sentences[first:])
 
 
+@cached
 def _terms(text: str) -> frozenset[str]:
     return frozenset(common_form(key) for sentence in _SENTENCE_END.split(text) for key in meaning(sentence).key)
 
@@ -100,7 +103,10 @@ def _groups(project: Project) -> Iterator[list[RoleFile]]:
 
 def check(project: Project) -> Iterator[Finding]:
     callers, reported = Callers(project), set()
+    checked = set(project.checked_roles)
     for group in _groups(project):
+        if checked.isdisjoint(group):
+            continue
         roles = [role for role in group if not (callers.of(role) or _NAMES_ITS_CALLER.search(role.description))]
         if len(roles) < 2 or all(_is_required(project, role) for role in roles) or tuple(roles) in reported:
             continue

@@ -73,7 +73,7 @@ def _sample_description(role: RoleFile) -> str:
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     callers = Callers(project)
-    for role in project.roles:
+    for role in project.checked_roles:
         if role.is_manual:  # only a person can call it, so a title is enough
             continue
         # `states_condition` returns None for a language that it cannot read.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
 from rolegen.core.source import Excerpt
 from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
 
@@ -21,6 +22,11 @@ def _defined(path: str) -> tuple[str, str] | None:
     if found is None or is_skill_document or found[2] == "README":
         return None
     return found[2], found[1].replace("agent", "role")
+
+
+@cached
+def _defined_names(files: tuple[str, ...]) -> list[str]:
+    return [defined[0] for path in files if (defined := _defined(path))]
 
 
 def _preloaded_skills(role: RoleFile) -> Iterator[Reference]:
@@ -46,8 +52,7 @@ def _doubt(reference: Reference, kind: str) -> str | None:
 def resolve(evidence: Evidence) -> Iterator[Missing]:
     deletions = sorted(evidence.history.deleted_files.values(), reverse=True)
     gone = {defined[0]: (defined[1], deletion) for deletion in deletions if (defined := _defined(deletion.path))}
-    existing = [defined[0] for path in evidence.files if (defined := _defined(path))]
-    for name in (*existing, *(role.name for role in evidence.project.roles)):
+    for name in (*_defined_names(evidence.files), *(role.name for role in evidence.project.roles)):
         gone.pop(name, None)
     if not gone:
         return

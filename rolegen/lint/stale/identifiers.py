@@ -29,16 +29,19 @@ def _defines(data: bytes, name: str) -> bool:
 
 
 def resolve(evidence: Evidence) -> Iterator[Missing]:
-    references = [reference for reference, _ in evidence.references(NAME)]
-    if not references or not evidence.history.revisions:
+    if not any(evidence.references(NAME)) or not evidence.history.revisions:
         return
+    # The earlier versions of the code that are searched depend on the references of all roles.
+    references = [reference for reference, _ in evidence.for_all_roles().references(NAME)]
+    # A name that no commit of the role has was not written before its removal, so it would not be reported.
+    references = [each for each in references if evidence.provenance.was_committed(each.role, each.text)]
     code = Codebase(evidence.project)
     absent = code.absent({reference.text for reference in references})
     references = [reference for reference in references if reference.text in absent]
     if not references:
         return
     written = {evidence.provenance.first_commit_with(reference.role, reference.text) for reference in references}
-    removals = code.removals(absent, written, _defines)
+    removals = code.removals(frozenset(absent), frozenset(written), _defines)
     for reference in references:
         if removal := removals.get(reference.text):
             explanation = f"is no longer in the code: it was removed from {removal.path} in {removal.commit}"

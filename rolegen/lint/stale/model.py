@@ -1,7 +1,7 @@
 """What the pipeline and the resolvers share: a reference, the answer for one that is missing, and the evidence."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from rolegen.lint.provenance import Provenance
 from rolegen.project.history import Commit
 from rolegen.project.manifest_history import ManifestHistory
 from rolegen.project.model import Project
-from rolegen.project.paths import PathIndex
+from rolegen.project.paths import PathIndex, index_of
 from rolegen.prose.mention_context import MentionContext, mention_context
 
 
@@ -83,17 +83,24 @@ ALTERNATIVE = "it may be one of several options"
 
 
 class Evidence:
-    """The repository's current and earlier files."""
+    """The repository's current and earlier files, and the references in `roles`."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, roles: Sequence[RoleFile]) -> None:
+        self._roles = roles
         self.project, self.history = project, project.history
         self.provenance = Provenance(project)
+
+    def for_all_roles(self) -> "Evidence":
+        """Return the evidence with the references of every role of the project."""
+        evidence = Evidence(self.project, self.project.roles)
+        evidence.provenance = self.provenance
+        return evidence
 
     @cached_property
     def _texts(self) -> list[tuple[RoleFile, Excerpt]]:
         """Each role's prompt and description. A description's `<example>` is left out, as its names are invented."""
         texts = []
-        for role in self.project.roles:
+        for role in self._roles:
             description = Excerpt(
                 role.description.partition("<example")[0], role.source, role.place("description").line
             )
@@ -120,14 +127,14 @@ class Evidence:
                     yield Reference(role, word, found.start(), excerpt)
 
     @cached_property
-    def files(self) -> list[str]:
+    def files(self) -> tuple[str, ...]:
         """The files that exist. Git also lists a file whose deletion is not staged yet."""
         deleted = self.history.deleted_files
-        return [path for path in self.project.all_files if path not in deleted]
+        return tuple(path for path in self.project.all_files if path not in deleted)
 
     @cached_property
     def paths(self) -> PathIndex:
-        return self.project.paths if len(self.files) == len(self.project.all_files) else PathIndex(self.files)
+        return index_of(self.files)
 
     @cached_property
     def manifests(self) -> ManifestHistory:

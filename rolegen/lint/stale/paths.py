@@ -9,7 +9,7 @@ from rolegen.lint.provenance import locate
 from rolegen.lint.stale.model import ALTERNATIVE, Evidence, Missing, Reference
 from rolegen.lint.stale.required import is_required_file
 from rolegen.project.history import Revision
-from rolegen.project.paths import PathIndex
+from rolegen.project.paths import index_of
 from rolegen.prose.references import PATH_LIKE, is_literal
 
 _PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
@@ -26,7 +26,7 @@ class _Paths:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self.now = evidence, evidence.paths
         self._files = set(evidence.files)
-        self.past = PathIndex(evidence.history.deleted_files)
+        self.past = index_of(tuple(evidence.history.deleted_files))
         self.deletions: dict[str, list[Revision]] = {}
         """For each deleted file or folder, the deletions of the files at or under it, newest first."""
         for deletion in sorted(evidence.history.deleted_files.values()):

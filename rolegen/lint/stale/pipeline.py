@@ -11,9 +11,9 @@ _KINDS = (paths, agents, tasks, packages, routes, identifiers)
 @cached
 def missing_references(project: Project) -> list[Missing]:
     """Return the references to report. One that has a `doubt` is only a note."""
-    if not project.roles:
+    if not project.checked_roles:
         return []
-    evidence = Evidence(project)
+    evidence = Evidence(project, project.checked_roles)
     found = []
     for kind in _KINDS:
         for missing in kind.resolve(evidence):

@@ -1,0 +1,1 @@
+"""The language server. Only `server` and `messages` need pygls."""
