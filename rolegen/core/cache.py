@@ -23,12 +23,6 @@ class Cache:
         self.results: defaultdict[object, dict[Hashable, Any]] = defaultdict(dict)
         self.earlier = earlier
 
-    def detached(self) -> "Cache":
-        """Return a cache with the same results, which does not keep the earlier caches in memory."""
-        cache = Cache()
-        cache.results = self.results
-        return cache
-
     @contextmanager
     def active(self) -> Iterator[None]:
         """Make `@cached` functions use this cache inside the `with` block."""

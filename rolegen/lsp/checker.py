@@ -1,5 +1,6 @@
 """Lint an editor's open files, and keep between runs whatever a keystroke cannot change."""
 
+import gc
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,7 +61,16 @@ def _top_of(file: Path) -> Path | None:
     """Return the folder to load the file's project from, or None if there is nothing to check."""
     folder = Workspace(file.parent, {file: ""})
     top = nearest_project(folder) or folder.repository_root
+    if top == Path.home() and not folder.repository_root:  # It has personal roles, but is not a project.
+        return None
     return top or (file.parent if file.parent.name == "agents" else None)
+
+
+def _keep_out_of_collections() -> None:
+    """Have the garbage collector skip the objects that exist now. Visiting a large history would delay a keystroke."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 class Checker:
@@ -94,9 +104,11 @@ class Checker:
                 files = [file for file in texts if self._tops[file] == top]
                 for root in {root_of(file, workspace) for file in files}:
                     self._check_project(top, root, texts, report)
-        self._last_cache = cache.detached()
+        cache.earlier = ()  # This frees the results that only the last run used.
+        self._last_cache = cache
         if is_first:
             self._first_cache = self._last_cache
+            _keep_out_of_collections()
         return report
 
     def _check_project(self, top: Path, root: Path, texts: Mapping[Path, str], report: Report) -> None:
@@ -113,7 +125,8 @@ class Checker:
                 findings = [finding for finding in findings if finding.rule != rule_ids.STALE_RENDER]
                 broken |= {file for file, text in replaced.items() if texts.get(file) != text}
             else:
-                sources = (each.source for spec in project.specs for each in (spec, *spec.roles))
+                sources = [spec.source for spec in project.specs]
+                sources += [role.source for spec in project.specs for role in spec.roles]
                 self._readable_specs |= {root / source.path: source.raw for source in sources}
             shown = {relative(file, root) for file in texts.keys() - broken}
             outcome = Outcome(root, [finding for finding in findings if finding.place.path in shown])

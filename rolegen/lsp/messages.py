@@ -8,7 +8,7 @@ from pygls.workspace import PositionCodec
 
 from rolegen.core.findings import Finding, Fix, Place, clip
 from rolegen.core.source import Source
-from rolegen.lsp.cursor import Cursor
+from rolegen.lsp.caret import Caret
 from rolegen.lsp.suggestions import Suggestion
 
 BOM = "\ufeff"
@@ -93,8 +93,8 @@ def markdown(text: str) -> types.MarkupContent:
     return types.MarkupContent(types.MarkupKind.Markdown, text)
 
 
-def completion_item(suggestion: Suggestion, cursor: Cursor, word: types.Range) -> types.CompletionItem:
-    needs_colon = suggestion.is_key and not cursor.has_colon
+def completion_item(suggestion: Suggestion, caret: Caret, word: types.Range) -> types.CompletionItem:
+    needs_colon = suggestion.is_key and not caret.has_colon
     return types.CompletionItem(
         label=suggestion.name,
         kind=types.CompletionItemKind.Property if suggestion.is_key else types.CompletionItemKind.Value,

@@ -11,14 +11,14 @@ from pygls.uris import to_fs_path
 from rolegen import __version__
 from rolegen.core.workspace import Workspace
 from rolegen.lsp import messages
+from rolegen.lsp.caret import Caret
 from rolegen.lsp.checker import Checker, Report
-from rolegen.lsp.cursor import Cursor
 from rolegen.lsp.messages import Document
 from rolegen.lsp.suggestions import Suggestion, suggestions_at
 from rolegen.project.discover import absolute
 
 # How often the disk is looked at.
-_POLL_SECONDS = 3
+_POLL_SECONDS = 5
 
 
 def _file_of(uri: str) -> Path | None:
@@ -108,16 +108,16 @@ class Server(LanguageServer):
                 actions.append(messages.code_action(finding.fix, problem, found[1]))
         return actions
 
-    def suggestions(self, uri: str, position: types.Position) -> tuple[Cursor, types.Range, list[Suggestion]] | None:
-        """Return the cursor, the range of its word, and what may stand there."""
+    def suggestions(self, uri: str, position: types.Position) -> tuple[Caret, types.Range, list[Suggestion]] | None:
+        """Return the caret, the range of its word, and what may stand there."""
         if (opened := self.find(uri)) is None:
             return None
         file, document = opened
         line, column = document.line_and_column(position)
         if (found := suggestions_at(file, self.report.clients.get(file), document.source.lines, line, column)) is None:
             return None
-        cursor, suggestions = found
-        return cursor, document.range(line, cursor.start, cursor.end), suggestions
+        caret, suggestions = found
+        return caret, document.range(line, caret.start, caret.end), suggestions
 
 
 def _initialized(ls: Server, params: types.InitializedParams) -> None:
@@ -151,15 +151,15 @@ async def _code_action(ls: Server, params: types.CodeActionParams) -> list[types
 def _completion(ls: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
     if (found := ls.suggestions(params.text_document.uri, params.position)) is None:
         return []
-    cursor, word, suggestions = found
-    return [messages.completion_item(suggestion, cursor, word) for suggestion in suggestions]
+    caret, word, suggestions = found
+    return [messages.completion_item(suggestion, caret, word) for suggestion in suggestions]
 
 
 def _hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     if (found := ls.suggestions(params.text_document.uri, params.position)) is None:
         return None
-    cursor, word, suggestions = found
-    text = next((suggestion.documentation for suggestion in suggestions if suggestion.name == cursor.word), "")
+    caret, word, suggestions = found
+    text = next((suggestion.documentation for suggestion in suggestions if suggestion.name == caret.word), "")
     return types.Hover(messages.markdown(text), word) if text else None
 
 

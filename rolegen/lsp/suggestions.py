@@ -1,4 +1,4 @@
-"""The spec keys, values and tool names that may stand at the cursor, each with its documentation."""
+"""The spec keys, values and tool names that may stand at the caret, each with its documentation."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.lint.spec_keys import key_at, key_manual, keys_of, shape_at, values_of
-from rolegen.lsp.cursor import Cursor, cursor_at
+from rolegen.lsp.caret import Caret, caret_at
 from rolegen.prose.markdown import header_end
 from rolegen.spec import definition
 from rolegen.spec.model import SPEC_NAMES
@@ -31,16 +31,16 @@ def _tools(client_name: str, key: str) -> list[Suggestion]:
     return [Suggestion(name, f"`{name}` is a tool of {client.title}.{effects.get(name, '')}") for name in tools.names]
 
 
-def _in_spec(top: Shape, cursor: Cursor) -> list[Suggestion]:
+def _in_spec(top: Shape, caret: Caret) -> list[Suggestion]:
     found: list[Suggestion] = []
-    shape = shape_at(top, cursor.keys)
-    if shape and cursor.may_be_key:
+    shape = shape_at(top, caret.keys)
+    if shape and caret.may_be_key:
         found += [Suggestion(name, key_manual(name, key), is_key=True) for name, key in keys_of(shape).items()]
-    if shape and cursor.may_be_value:
-        key = key_at(top, cursor.keys)
+    if shape and caret.may_be_value:
+        key = key_at(top, caret.keys)
         found += [Suggestion(value, key.description if key else "") for value in values_of(shape)]
-    if cursor.may_be_value and len(cursor.keys) >= 2 and key_at(top, cursor.keys[:-1]):
-        found += _tools(*cursor.keys[-2:])
+    if caret.may_be_value and len(caret.keys) >= 2 and key_at(top, caret.keys[:-1]):
+        found += _tools(*caret.keys[-2:])
     return found
 
 
@@ -60,15 +60,15 @@ def _client_of_folder(file: Path) -> str | None:
 
 def suggestions_at(
     file: Path, client: str | None, lines: list[str], line: int, column: int
-) -> tuple[Cursor, list[Suggestion]] | None:
-    """Return the cursor and what may stand there. `client` is the file's client, if lint has found that out."""
-    cursor = cursor_at(lines, line, column)
-    if cursor is None:
+) -> tuple[Caret, list[Suggestion]] | None:
+    """Return the caret and what may stand there. `client` is the file's client, if lint has found that out."""
+    caret = caret_at(lines, line, column)
+    if caret is None:
         return None
     if shape := _spec_shape(file, lines):
-        return cursor, _in_spec(shape, cursor)
+        return caret, _in_spec(shape, caret)
     client = client or _client_of_folder(file)
     is_in_header = lines[0].rstrip() == "---" and line < (header_end(lines) or len(lines))
-    if client and is_in_header and cursor.may_be_value and len(cursor.keys) == 1:
-        return cursor, _tools(client, cursor.keys[0])
+    if client and is_in_header and caret.may_be_value and len(caret.keys) == 1:
+        return caret, _tools(client, caret.keys[0])
     return None

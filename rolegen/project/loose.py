@@ -79,12 +79,17 @@ def _client_of(workspace: Workspace, path: str, in_agents_folder: bool) -> str |
     if not candidates:
         return None
     source = workspace.try_read(path) or Source(path, "")
-    recognised_by = next((client.name for client in candidates if client.format.recognises(source)), None)
+    recognised_by = next((client.name for client in candidates if _recognises(client.name, source)), None)
     if not path.endswith(".md"):
         return recognised_by
     if in_agents_folder or _looks_like_role(workspace, source):
         return recognised_by or candidates[0].name
     return None
+
+
+@cached
+def _recognises(client: str, source: Source) -> bool:
+    return CLIENTS[client].format.recognises(source)
 
 
 def _looks_like_role(workspace: Workspace, source: Source) -> bool:

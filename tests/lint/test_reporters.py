@@ -32,3 +32,15 @@ def test_each_sarif_rule_has_a_full_description_that_code_scanning_accepts(proje
     for rule in project.run("lint", "--format", "sarif").json["runs"][0]["tool"]["driver"]["rules"]:
         text = rule["fullDescription"]["text"]
         assert text.startswith(rule["shortDescription"]["text"]) and len(text) <= 1024 and not text.endswith(":")
+
+
+def test_json_has_the_end_position_and_the_fix(project):
+    project.role(header="tools: Read, Gerp", description="Code finder")
+    by_rule = {found["rule"]: found for found in project.findings()}
+    typo = by_rule["unknown-tool"]
+    assert (typo["line"], typo["column"], typo["end_line"], typo["end_column"]) == (4, 14, 4, 18)
+    assert typo["fix"] == {
+        "safe": False,
+        "edits": [{"line": 4, "column": 14, "end_line": 4, "end_column": 18, "text": "Grep"}],
+    }
+    assert by_rule["title-description"]["fix"] is None

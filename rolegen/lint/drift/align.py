@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.lint.drift.difference import Difference, difference
 from rolegen.prose.meaning import topic_similarity, wording_similarity
@@ -109,6 +110,7 @@ def _may_match_by_chance(pair: Pair) -> bool:
     return len(pair.guideline.meaning.core) < _MIN_STATEMENT_TERMS or pair.guideline.form != pair.copy.form
 
 
+@cached
 def _lookup_keys(point: Point) -> list[_LookupKey]:
     """Return the keys under which a point is indexed. A changed copy usually still shares one of them.
 
@@ -167,9 +169,12 @@ class ChecklistIndex:
         """
         found: list[Copy] = []
         unmatched = _without_repeats(prompt)
+        keys = {point: _lookup_keys(point) for point in unmatched}
+        distinctive = {point for point in unmatched if point.is_distinctive}
         while len(unmatched) > 1 and len(found) < _MAX_COPIES:
-            best_scores = self._scores(unmatched).most_common(_MAX_CANDIDATES)
-            candidates = (self._align(number, unmatched) for number, _ in best_scores)
+            scores = self._scores(key for point in unmatched if point in distinctive for key in keys[point])
+            keyed = [(point, key) for point in unmatched for key in keys[point]]
+            candidates = (self._align(number, unmatched, keyed) for number, _ in scores.most_common(_MAX_CANDIDATES))
             convincing = [copy for copy in candidates if copy.is_convincing]
             if not convincing:
                 break
@@ -179,23 +184,20 @@ class ChecklistIndex:
             unmatched = [point for point in unmatched if point not in matched]
         return found
 
-    def _scores(self, prompt: list[Point]) -> Counter[int]:
-        """Return a score for each checklist that shares keys with these points. Common keys count for less."""
+    def _scores(self, keys: Iterable[_LookupKey]) -> Counter[int]:
+        """Return a score for each checklist that has some of these keys. Common keys count for less."""
         scores: Counter[int] = Counter()
-        for point in prompt:
-            if not point.is_distinctive:
-                continue
-            for key in _lookup_keys(point):
-                lists = self._lists_by_key.get(key, [])
-                weight = 1 if len(lists) > _MAX_LISTS_PER_POINT else _MAX_LISTS_PER_POINT
-                for number in lists[:_MAX_LISTS_PER_POINT]:
-                    scores[number] += weight
+        for key in keys:
+            lists = self._lists_by_key.get(key, [])
+            weight = 1 if len(lists) > _MAX_LISTS_PER_POINT else _MAX_LISTS_PER_POINT
+            for number in lists[:_MAX_LISTS_PER_POINT]:
+                scores[number] += weight
         return scores
 
-    def _align(self, number: int, prompt: list[Point]) -> Copy:
+    def _align(self, number: int, prompt: list[Point], keyed: list[tuple[Point, _LookupKey]]) -> Copy:
         """Pair a prompt's points with those of one checklist: first the equal points, then the most similar."""
         checklist, positions = self.checklists[number], self._positions[number]
-        hits = [(point, positions[key]) for point in prompt for key in _lookup_keys(point) if key in positions]
+        hits = [(point, positions[key]) for point, key in keyed if key in positions]
         pairs: dict[Point, Pair] = {}
         matched: set[Point] = set()
         for point, position in hits:

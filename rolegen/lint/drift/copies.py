@@ -30,11 +30,16 @@ def content_points(checklist: Checklist) -> list[Point]:
     return [point for point in checklist.points if not point.text.rstrip("*").endswith(":")]
 
 
+@cached
+def _topics(text: str) -> list[frozenset[str]]:
+    return [meaning(sentence.text).topic for sentence in sentences(text)]
+
+
 def _paraphrases(text: str, point: Point) -> bool:
     """Return whether one sentence of `text` contains most of the point's main terms."""
     terms = point.meaning.core
     needed = _PARAPHRASE_SHARE * len(terms)
-    return any(len(terms & meaning(sentence.text).topic) >= needed for sentence in sentences(text))
+    return any(len(terms & topic) >= needed for topic in _topics(text))
 
 
 class Copies:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from rolegen.core.cache import cached
 from rolegen.prose import word_lists
 from rolegen.prose.meaning import Meaning, Term, topic_similarity, wording_similarity
 from rolegen.prose.word_lists import LOWER, MAY, MUST, NOT, SHOULD, UPPER
@@ -44,6 +45,7 @@ class Difference(NamedTuple):
         return self.kind in ("number", "limit") and bool(self.original and self.copy)
 
 
+@cached
 def difference(original: Meaning, copy: Meaning) -> Difference | None:
     """Return the most important difference in meaning between two points, or None if there is only rewording.
 

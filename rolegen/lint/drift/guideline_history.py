@@ -211,7 +211,13 @@ def _has_lines_of(old_source: Source, source: Source, point: Point) -> bool:
 
 def _contains(source: Source, point: Point) -> bool:
     """Return whether a file has a point that says the same as `point`."""
-    return any(_agree(other, point) for other in points(source.text))
+    return _contains_text(source.text, point.text)
+
+
+@cached
+def _contains_text(text: str, point_text: str) -> bool:
+    point = Point(point_text, 0, 0, 0)
+    return any(_agree(other, point) for other in points(text))
 
 
 def _contains_similar(source: Source, point: Point) -> bool:

@@ -49,9 +49,11 @@ class LineIndex(Generic[T]):
     def similar_to(self, line: str, min_share: float) -> list[T]:
         """Return the values of the lines that share at least `min_share` of their words with `line`, best first."""
         words = _words(line)
-        by_rarity = sorted((len(self._lines_by_word[word]), word) for word in words if word in self._lines_by_word)
-        if len(words) < _MIN_WORDS or len(by_rarity) < min_share * len(words) / 2:
+        known = self._lines_by_word.keys() & words
+        # This is the score of a line that has all of the known words and no other, which is the best possible.
+        if len(words) < _MIN_WORDS or 2 * len(known) / (len(words) + len(known)) < min_share:
             return []
+        by_rarity = sorted((len(self._lines_by_word[word]), word) for word in known)
         scores: dict[T, float] = {}
         for _, word in by_rarity[:_RAREST_WORDS]:
             for other_words, value in self._lines_by_word[word][:_MAX_LINES_PER_WORD]:

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.lint.drift.guideline_history import GuidelineHistory
 from rolegen.lint.drift.lines import as_point
@@ -68,6 +69,7 @@ def renamed(history: GuidelineHistory) -> Iterator[Renamed]:
                     yield Renamed(role, offsets, old, new, source, line, version.commit)
 
 
+@cached
 def _code_spans(line: str) -> list[str]:
     """Return the texts in backticks. A line that is a bare command counts as one."""
     return _CODE_SPAN.findall(as_point(line, 0).text)

@@ -61,7 +61,7 @@ def check(project: Project) -> Iterator[Finding]:
     yield from spec_problems
     already_reported = {problem.role for problem in spec_problems}
     user_hooks = UserHooks(project)
-    for role in project.roles:
+    for role in project.checked_roles:
         if role.declared:
             if role.declared.write == "undecided" and role.name not in already_reported:
                 hint = "replace `undecided` with the globs that it may write, `none` or `anywhere`"

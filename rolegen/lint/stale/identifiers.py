@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rolegen.lint.stale.model import Evidence, Missing
+from rolegen.lint.stale.model import Evidence, Missing, Reference
 from rolegen.project.codebase import Codebase
 
 # A name that starts a code span, in snake_case, camelCase or PascalCase. One word alone is too often plain English.
@@ -28,13 +28,17 @@ def _defines(data: bytes, name: str) -> bool:
     return any(pattern.search(line[:_MAX_LINE]) for line in data.split(b"\n") if name.encode() in line)
 
 
+def _committed_names(evidence: Evidence) -> list[Reference]:
+    """Return the references that a commit of their role has. No other can have been written before a removal."""
+    references = (reference for reference, _ in evidence.references(NAME))
+    return [reference for reference in references if evidence.provenance.was_committed(reference.role, reference.text)]
+
+
 def resolve(evidence: Evidence) -> Iterator[Missing]:
-    if not any(evidence.references(NAME)) or not evidence.history.revisions:
+    if not _committed_names(evidence):
         return
     # The earlier versions of the code that are searched depend on the references of all roles.
-    references = [reference for reference, _ in evidence.for_all_roles().references(NAME)]
-    # A name that no commit of the role has was not written before its removal, so it would not be reported.
-    references = [each for each in references if evidence.provenance.was_committed(each.role, each.text)]
+    references = _committed_names(evidence.for_all_roles())
     code = Codebase(evidence.project)
     absent = code.absent({reference.text for reference in references})
     references = [reference for reference in references if reference.text in absent]

@@ -1,4 +1,4 @@
-"""Tell which YAML key the cursor is in. This reads lines, because half-typed YAML often cannot be parsed."""
+"""Tell which YAML key the caret is in. This reads lines, because half-typed YAML often cannot be parsed."""
 
 import re
 from typing import NamedTuple
@@ -11,7 +11,7 @@ _TOKEN = re.compile(r"""([\w.-]+):(?: |$)|"[^"]*"|'[^']*'|(?<!\S)#|[{}\[\],]""")
 _WORD = re.compile(r"[\w-]+")
 
 
-class Cursor(NamedTuple):
+class Caret(NamedTuple):
     """A position in a YAML text. Columns count from 0."""
 
     keys: tuple[str, ...]
@@ -55,7 +55,7 @@ def _keys_above(lines: list[str], current: str) -> list[str] | None:
     return keys
 
 
-def cursor_at(lines: list[str], line: int, column: int) -> Cursor | None:
+def caret_at(lines: list[str], line: int, column: int) -> Caret | None:
     """Return what is at a position, or None inside a comment or a text of several lines."""
     text = lines[line]
     word = next((found for found in _WORD.finditer(text) if found.start() <= column <= found.end()), None)
@@ -82,4 +82,4 @@ def cursor_at(lines: list[str], line: int, column: int) -> Cursor | None:
         elif token[1] and in_map:
             keys.append(token[1])
             may_be_key, may_be_value = False, True
-    return Cursor(tuple(keys), may_be_key, may_be_value, text[start:end], start, end, text[end : end + 1] == ":")
+    return Caret(tuple(keys), may_be_key, may_be_value, text[start:end], start, end, text[end : end + 1] == ":")
