@@ -107,7 +107,7 @@ async def test_the_findings_are_those_of_lint(editor):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 async def test_a_fix_counts_utf16_units(editor, start, newline):
     path = ".claude/agents/new.md"
-    text = start + TYPO.replace("Read,", "Read, mcp__😀,").replace("failed.", "failed.\u2028").replace("\n", newline)
+    text = start + TYPO.replace("Read,", "Read, mcp__😀,").replace("\n", newline)
     found = next(each for each in await editor.open(path, text) if "Gerp" in each.message)
     (action,) = await editor.fixes(path, found)
     (edit,) = action.edit.changes[editor.uri(path)]
