@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from rolegen.core.cache import cached
 from rolegen.core.source import MAX_PROSE_BYTES, Source, decode
-from rolegen.core.workspace import Workspace
+from rolegen.core.workspace import Workspace, check_size
 from rolegen.project.history import History
 from rolegen.runtime.kernel import files
 from rolegen.runtime.kernel.git import git_text
@@ -110,14 +110,18 @@ class KeptWorkspace(Workspace):
     def ignored(self, paths: Iterable[str]) -> set[str]:
         return set(self._kept(Workspace.ignored, frozenset(paths)))
 
-    def read_bytes(self, path: str, limit: int) -> bytes:
-        """Return a file's bytes. Editors leave out the byte order mark that they will save, so it is put back."""
-        data = super().read_bytes(path, limit)
-        if self._kept(Workspace._is_unsaved, path) and not data.startswith(BOM_UTF8):
-            return BOM_UTF8 + data if files.read_bytes(str(self.root), path, len(BOM_UTF8)) == BOM_UTF8 else data
-        return data
+    @cached_property
+    def _unsaved_by_real_path(self) -> dict[Path, str]:
+        return {self.resolve(str(file)): text for file, text in self._unsaved.items()}
 
     def read(self, path: str, limit: int = MAX_PROSE_BYTES) -> Source:
-        if self._kept(Workspace._is_unsaved, path):
-            return _decode(path, self.read_bytes(path, limit))
-        return self._kept(Workspace.read, path, limit)
+        """Return a text file. A link to an open file gives the editor's text too."""
+        text = self._unsaved_by_real_path.get(self.resolve(path))
+        if text is None:
+            return self._kept(Workspace.read, path, limit)
+        data = text.encode("utf-8", "replace")
+        # Editors leave out the byte order mark that they will save.
+        if not data.startswith(BOM_UTF8) and files.read_bytes(str(self.root), path, len(BOM_UTF8)) == BOM_UTF8:
+            data = BOM_UTF8 + data
+        check_size(path, len(data), limit)
+        return _decode(path, data)

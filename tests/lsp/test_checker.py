@@ -1,9 +1,10 @@
 """Linting open files again and again."""
 
 import gc
+import shutil
 
 import pytest
-from support.samples import GATE
+from support.samples import GATE, REPOSITORY
 
 from rolegen.lsp.checker import Checker
 from rolegen.project.model import Project
@@ -52,6 +53,16 @@ def test_a_byte_order_mark_that_the_editor_hides_is_reported(project, checker):
     file = project.role()
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes())
     assert rules(checker, file) == {"scout.md": ["fragile-header"]}
+
+
+def test_an_unsaved_guideline_is_seen_through_a_link_to_it(project, checker):
+    shutil.copytree(REPOSITORY / "examples/rotten", project.root, dirs_exist_ok=True)
+    guideline = (project.root / "AGENTS.md").rename(project.root / "CLAUDE.md")
+    (project.root / "AGENTS.md").symlink_to("CLAUDE.md")
+    role = project.root / ".claude/agents/verifier.md"
+    for share, has_drifted in (("90%", True), ("75%", False)):
+        report = checker.check({role: role.read_text(), guideline: guideline.read_text().replace("90%", share)})
+        assert ("checklist-drift" in [finding.rule for finding in report.findings[role]]) == has_drifted
 
 
 def test_a_personal_role_is_checked(project, checker):

@@ -18,12 +18,12 @@ def as_json(outcome: Outcome) -> str:
             "path": finding.place.path,
             "line": finding.place.line,
             "column": finding.place.column,
-            "end_line": finding.place.line,
-            "end_column": finding.place.end_column,
             "role": finding.role,
             "message": finding.message,
             "help": finding.help,
             "related": [{"path": place.path, "line": place.line, "message": text} for place, text in finding.related],
+            "end_line": finding.place.line,
+            "end_column": finding.place.end_column,
             "fix": _fix(finding.fix) if finding.fix else None,
         }
         for finding in outcome.mistakes
