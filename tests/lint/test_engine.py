@@ -20,6 +20,9 @@ def test_the_broken_example_has_its_three_findings_and_the_other_examples_pass(p
         "message",
         "help",
         "related",
+        "end_line",
+        "end_column",
+        "fix",
     ]
     text = rotten.run("lint")
     assert text.code == 1 and "at least 75%" in text.out and "at least 90%" in text.out and "\x1b" not in text.out
