@@ -1,10 +1,11 @@
 """Find the commands, skills, guidelines, workflows and roles that call a role by its name."""
 
 import re
-from collections import Counter
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
+from rolegen.core.source import Source
 from rolegen.core.words import names_in
 from rolegen.project.block import block_lines
 from rolegen.project.guidelines import is_guideline_file
@@ -29,50 +30,46 @@ class Callers:
 
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._names = {role.name.lower() for role in project.roles}
 
     def of(self, role: RoleFile) -> str | None:
         """Return the path of a file that calls the role by name."""
         file_name = role.source.path.rpartition("/")[2].partition(".")[0]
         for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
-            words, use = names_in(name), _use_as_name(name)
-            for path in min((self._paths_by_word.get(word, []) for word in words), key=len, default=list(self._texts)):
-                if path != role.source.path and (self._lists_in_team(path, name) or use.search(self._texts[path])):
+            use = _use_as_name(name)
+            for path in self._paths_that_may_have(name):
+                if path != role.source.path and (use.search(self._texts[path]) or self._lists_in_team(path, name)):
                     return path
         return None
 
-    def _lists_in_team(self, path: str, name: str) -> bool:
-        return path in self._team_lists and path in self._paths_by_word.get(name, ())
+    def _paths_that_may_have(self, name: str) -> list[str]:
+        if len(self._project.checked_roles) < len(self._project.roles):  # For a few roles, an index is slower.
+            return list(self._texts)
+        return min((self._paths_by_word.get(word, []) for word in names_in(name)), key=len, default=list(self._texts))
 
     @cached_property
     def _texts(self) -> dict[str, str]:
         """The text in which a call could be, in lower case, by path."""
         project, texts = self._project, {}
         role_files = {file.source.path for file in project.files}
-        paths = [path for path in project.listing if _may_call(path) and path not in role_files]
-        paths += sorted(project.guidelines.for_all_roles.difference(paths))
-        for path in sorted(paths, key=lambda path: (not is_client_config(path), path.count("/")))[:_MAX_FILES]:
+        paths = [path for path in _possible_callers(project.listing) if path not in role_files][:_MAX_FILES]
+        for path in (*paths, *sorted(project.guidelines.for_all_roles)):
             if source := project.workspace.try_read(path):
-                # The block that rolegen writes only repeats each description.
-                generated = block_lines(source) if is_guideline_file(path) else range(0)
-                lines = (line for index, line in enumerate(source.lines) if index not in generated)
-                texts[path] = ("\n".join(lines) if generated else source.text).lower()
-        names = {role.name.lower() for role in project.roles}
+                texts[path] = _own_text(source)
         for role in project.roles:
-            prompt = role.prompt.text.lower()
-            marked_names = names.intersection(_MARKED_WORDS.findall(prompt)) - {role.name.lower()}
-            leads_team = len(marked_names) >= _TEAM_SIZE
-            calls = [line for line in prompt.split("\n") if leads_team or _CALLING_LINE.search(line)]
             listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
+            teammates = self._names.intersection(_marked_words(role.prompt.text)) - {role.name.lower()}
+            lines = [role.prompt.text.lower()] if len(teammates) >= _TEAM_SIZE else _lines_that_call(role.prompt.text)
             if not role.declared:
-                texts[role.source.path] = "\n".join([*calls, *listed])
+                texts[role.source.path] = "\n".join([*lines, *listed])
         return texts
 
-    @cached_property
-    def _team_lists(self) -> set[str]:
-        """The commands and skills that name several roles."""
-        names = {role.name.lower() for role in self._project.roles}
-        counts = Counter(path for name in names for path in self._paths_by_word.get(name, ()))
-        return {path for path, count in counts.items() if count >= _TEAM_SIZE and _CALLER_FOLDERS.search(path)}
+    def _lists_in_team(self, path: str, name: str) -> bool:
+        """Return whether the file is a command or a skill that names this role and several others."""
+        if name not in self._texts[path] or not _CALLER_FOLDERS.search(path):
+            return False
+        named = self._names.intersection(names_in(self._texts[path]))
+        return name in named and len(named) >= _TEAM_SIZE
 
     @cached_property
     def _paths_by_word(self) -> dict[str, list[str]]:
@@ -83,6 +80,29 @@ class Callers:
             for word in wanted.intersection(names_in(text.replace("@agent-", "@"))):
                 found.setdefault(word, []).append(path)
         return found
+
+
+@cached
+def _own_text(source: Source) -> str:
+    """Return a file's text in lower case, without the block that rolegen writes, which only repeats descriptions."""
+    generated = block_lines(source) if is_guideline_file(source.path) else range(0)
+    lines = (line for index, line in enumerate(source.lines) if index not in generated)
+    return ("\n".join(lines) if generated else source.text).lower()
+
+
+@cached
+def _lines_that_call(prompt: str) -> list[str]:
+    return list(filter(_CALLING_LINE.search, prompt.lower().split("\n")))
+
+
+@cached
+def _possible_callers(listing: tuple[str, ...]) -> list[str]:
+    return sorted(filter(_may_call, listing), key=lambda path: (not is_client_config(path), path.count("/")))
+
+
+@cached
+def _marked_words(prompt: str) -> frozenset[str]:
+    return frozenset(_MARKED_WORDS.findall(prompt.lower()))
 
 
 def _may_call(path: str) -> bool:

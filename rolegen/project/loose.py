@@ -3,6 +3,7 @@
 import re
 
 from rolegen.clients import CLIENTS
+from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.project.layout import RolePath
@@ -78,12 +79,17 @@ def _client_of(workspace: Workspace, path: str, in_agents_folder: bool) -> str |
     if not candidates:
         return None
     source = workspace.try_read(path) or Source(path, "")
-    recognised_by = next((client.name for client in candidates if client.format.recognises(source)), None)
+    recognised_by = next((client.name for client in candidates if _recognises(client.name, source)), None)
     if not path.endswith(".md"):
         return recognised_by
     if in_agents_folder or _looks_like_role(workspace, source):
         return recognised_by or candidates[0].name
     return None
+
+
+@cached
+def _recognises(client: str, source: Source) -> bool:
+    return CLIENTS[client].format.recognises(source)
 
 
 def _looks_like_role(workspace: Workspace, source: Source) -> bool:
@@ -92,10 +98,10 @@ def _looks_like_role(workspace: Workspace, source: Source) -> bool:
     One of the two is enough if one of the three folders above the file is named `agents`.
     """
     has_keys = [_has_header_key(source, key) for key in ("name", "description")]
-    is_near_agents = _AGENTS_FOLDER in (workspace.root / source.path).parts[-4:-1]
-    return any(has_keys) if is_near_agents else all(has_keys)
+    return all(has_keys) or (any(has_keys) and _AGENTS_FOLDER in (workspace.root / source.path).parts[-4:-1])
 
 
+@cached
 def _has_header_key(source: Source | None, key: str) -> bool:
     pattern = rf"\A\s*---\s*\n(?:(?!---).*\n){{0,{_MAX_HEADER_LINES}}}?{key}:"
     return source is not None and re.search(pattern, source.text) is not None

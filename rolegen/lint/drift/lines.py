@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Generic, TypeVar
 
+from rolegen.core.cache import cached
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import is_command
@@ -28,6 +29,7 @@ def as_point(line: str, index: int) -> Point:
     return Point(text, index, index, 0, "row" if text.startswith("|") else "item")
 
 
+@cached
 def _words(line: str) -> frozenset[str]:
     return frozenset(_WORD.findall(line[:_MAX_LENGTH].lower()))
 
@@ -47,9 +49,11 @@ class LineIndex(Generic[T]):
     def similar_to(self, line: str, min_share: float) -> list[T]:
         """Return the values of the lines that share at least `min_share` of their words with `line`, best first."""
         words = _words(line)
-        by_rarity = sorted((len(self._lines_by_word[word]), word) for word in words if word in self._lines_by_word)
-        if len(words) < _MIN_WORDS or len(by_rarity) < min_share * len(words) / 2:
+        known = self._lines_by_word.keys() & words
+        # This is the score of a line that has all of the known words and no other, which is the best possible.
+        if len(words) < _MIN_WORDS or 2 * len(known) / (len(words) + len(known)) < min_share:
             return []
+        by_rarity = sorted((len(self._lines_by_word[word]), word) for word in known)
         scores: dict[T, float] = {}
         for _, word in by_rarity[:_RAREST_WORDS]:
             for other_words, value in self._lines_by_word[word][:_MAX_LINES_PER_WORD]:

@@ -90,7 +90,7 @@ def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     callers = Callers(project)
     distinctive_names = {role.name for role in project.roles if "-" in role.name}
-    for role in project.roles:
+    for role in project.checked_roles:
         if role.is_manual or has_document_name(role):  # the main agent is not meant to call it
             continue
         # `states_condition` returns None for a language that it cannot read.
