@@ -23,6 +23,9 @@ _MARKED_WORDS = re.compile(r"(?:\*\*|`)@?(\w[\w -]{1,40})(?=\*\*|`)")
 # A text that names this many roles is about the roles, so an ordinary word such as `auditor` in it is a name.
 _TEAM_SIZE = 3
 _MAX_FILES = 2000
+_MAX_DOCUMENTS = 200
+# Files that list every role, whether or not anything calls it.
+_CATALOGUES = re.compile(r"(?i)readme|changelog|catalog|index")
 
 
 class Callers:
@@ -41,6 +44,28 @@ class Callers:
                 if path != role.source.path and (use.search(self._texts[path]) or self._lists_in_team(path, name)):
                     return path
         return None
+
+    def document_that_names(self, role: RoleFile) -> str | None:
+        """Return the path of another role or of a document, such as a plan, that may tell someone to call the role."""
+        name = role.name.lower()
+        use = _use_as_name(name)
+        for path, text in self._documents.items():
+            is_twin = path.rpartition("/")[2].partition(".")[0].lower() == name
+            if name in text and path != role.source.path and not is_twin and use.search(text):
+                return path
+        return None
+
+    @cached_property
+    def _documents(self) -> dict[str, str]:
+        """The other hand-written prompts and the Markdown files nearest to the root, in lower case, by path."""
+        project = self._project
+        role_files = {file.source.path for file in project.files}
+        texts = {}
+        for path in [path for path in _documents_in(project.listing) if path not in role_files][:_MAX_DOCUMENTS]:
+            if source := project.workspace.try_read(path):
+                texts[path] = _own_text(source)
+        roles = [role for role in project.roles if not role.declared][:_MAX_DOCUMENTS]
+        return texts | {role.source.path: role.prompt.text.lower() for role in roles}
 
     def _paths_that_may_have(self, name: str) -> list[str]:
         if len(self._project.checked_roles) < len(self._project.roles):  # For a few roles, an index is slower.
@@ -98,6 +123,12 @@ def _lines_that_call(prompt: str) -> list[str]:
 @cached
 def _possible_callers(listing: tuple[str, ...]) -> list[str]:
     return sorted(filter(_may_call, listing), key=lambda path: (not is_client_config(path), path.count("/")))
+
+
+@cached
+def _documents_in(listing: tuple[str, ...]) -> list[str]:
+    documents = [path for path in listing if path.endswith(".md") and not _CATALOGUES.search(path)]
+    return sorted((path for path in documents if not is_archived(path)), key=lambda path: path.count("/"))
 
 
 @cached

@@ -64,6 +64,7 @@ class Project:
         """The hand-written role files, whether they load or not."""
         left_out = self.generated | self.archived
         live = [file for file in self.files if file.source.path not in left_out]
+        live = [file for file in live if file.loads or not has_document_name(file)]
         return tuple(file for file in live if file.has_header or not _is_document(file, self.files))
 
     @cached_property
@@ -121,8 +122,9 @@ class Project:
 
 
 def has_document_name(file: RoleFile) -> bool:
-    """Return whether a file is named like `README.md`. A role such as `readme-writer.md` is not."""
-    return file.source.path.rpartition("/")[2].partition(".")[0].upper() in _DOCUMENT_NAMES
+    """Return whether a file is named like `README.md` or `AGENT_TEMPLATE.md`, but not `readme-writer.md`."""
+    stem = file.source.path.rpartition("/")[2].partition(".")[0]
+    return stem.upper() in _DOCUMENT_NAMES or stem.endswith("TEMPLATE")
 
 
 def _is_document(file: RoleFile, files: tuple[RoleFile, ...]) -> bool:

@@ -73,3 +73,16 @@ def test_a_period_of_time_is_not_a_version(project):
     project.commit()
     found = str(project.findings("stale-reference"))
     assert "`Next 14`" in found and "`Next 2`" not in found
+
+
+@pytest.mark.parametrize(("document", "severity"), [("docs/plan.md", "note"), ("README.md", "warning")])
+def test_a_title_is_a_note_if_a_document_other_than_a_catalogue_names_the_role(project, document, severity):
+    project.role("log-reader", description=TITLE)
+    project.write(document, "Phase 2 is for log-reader.\n")
+    assert severities(project, "title-description") == {"log-reader": severity}
+
+
+def test_a_template_that_does_not_load_is_not_a_role(project):
+    project.role()
+    project.write(".claude/agents/AGENT_TEMPLATE.md", "---\nname: [name]\ntools: [[tool]]\n---\nFill this in.\n")
+    assert project.findings() == []

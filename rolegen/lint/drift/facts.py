@@ -4,9 +4,12 @@ import re
 
 from rolegen.lint.drift.difference import Difference
 from rolegen.prose import word_lists
+from rolegen.prose.language import language
 from rolegen.prose.meaning import meaning
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import is_command
+
+_NUMBERED_STEP = re.compile(r"(?i)\b(?:phase|step|stage) \d")
 
 
 def changes_fact(found: Difference, guideline: Point, copy: Point, has_commit: bool) -> bool:
@@ -14,6 +17,8 @@ def changes_fact(found: Difference, guideline: Point, copy: Point, has_commit: b
 
     `has_commit` says that git shows the guideline changing in this way. Then any change inside a command counts.
     """
+    if found.is_numeric and not _has_comparable_numbers(found, guideline, copy):
+        return False
     if found.kind == "code":
         is_in_command = _is_in_command(found.original, guideline) or _is_in_command(found.copy, copy)
         return (has_commit and is_in_command) or _replaces_code(found, guideline, copy)
@@ -27,6 +32,13 @@ def changes_fact(found: Difference, guideline: Point, copy: Point, has_commit: b
     if found.kind == "number" and _code_of(guideline) - _code_of(copy) and _code_of(copy) - _code_of(guideline):
         return False  # the two points name different code, so their numbers are about different things
     return found.is_numeric or found.kind == "negation"
+
+
+def _has_comparable_numbers(found: Difference, guideline: Point, copy: Point) -> bool:
+    """Return False if one point only adds a limit, both are numbered steps, or the language cannot be read."""
+    are_steps = _NUMBERED_STEP.search(guideline.text) and _NUMBERED_STEP.search(copy.text)
+    only_adds = set(found.copy) < set(found.original) or set(found.original) < set(found.copy)
+    return not are_steps and not only_adds and language(copy.text) is not None
 
 
 def _replaces_code(found: Difference, guideline: Point, copy: Point) -> bool:
