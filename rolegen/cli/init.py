@@ -49,7 +49,7 @@ def init(
     if verifier and preset != "pull-request":
         raise refusal("--verifier needs the pull-request preset", "add `--preset pull-request`")
     project = whole_project(folder) if preset == "pull-request" else None
-    if project and (spec_in(folder) or any(file.loads for file in project.handwritten_files)):
+    if project and (spec_in(folder) or any(file.loads or verifier for file in project.handwritten_files)):
         _add_gate(project, verifier, lang)
     elif verifier:
         raise refusal("this project has no roles yet", "leave out --verifier, and init adds a verifier")

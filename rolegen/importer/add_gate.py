@@ -92,6 +92,7 @@ def _role_named(spec: Spec, name: str) -> Role:
     names = [role.name for role in spec.roles]
     suggestion = nearest(name, names)
     hint = f"did you mean `{suggestion}`?" if suggestion else f"choose one of: {clip(', '.join(names), 300)}"
+    hint = hint if names else "the spec has no roles: leave out --verifier, and init adds one"
     raise refusal(f"there is no role `{clip(name)}` that can be the verifier", hint)
 
 

@@ -139,7 +139,6 @@ def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
 
     Ctrl-C, SIGTERM or an exception from a job kills every process that the jobs started with `run`.
     """
-    _stopping.clear()
     previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with ThreadPoolExecutor(max_workers=_MAX_PARALLEL_JOBS) as pool:
@@ -151,4 +150,5 @@ def in_parallel(job: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
                     _kill_tree(process)
                 raise
     finally:
+        _stopping.clear()
         signal.signal(signal.SIGTERM, previous_handler)

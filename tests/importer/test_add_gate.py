@@ -110,3 +110,9 @@ def test_the_workflow_names_the_repository_that_rolegen_came_from(monkeypatch):
     origin = {"url": "https://github.com/example/rolegen.git", "vcs_info": {"commit_id": "abc123"}}
     monkeypatch.setattr(metadata.PathDistribution, "read_text", lambda self, name: json.dumps(origin))
     assert workflow.action_reference() == "example/rolegen@abc123"
+
+
+def test_a_verifier_that_does_not_load_is_refused_with_the_cause(project):
+    project.write(".claude/agents/reviewer.md", "You are a reviewer.\n")
+    result = project.run(*INIT, "--verifier", "reviewer")
+    assert result.code == 2 and "it has no header" in result.err
