@@ -86,3 +86,12 @@ def test_a_template_that_does_not_load_is_not_a_role(project):
     project.role()
     project.write(".claude/agents/AGENT_TEMPLATE.md", "---\nname: [name]\ntools: [[tool]]\n---\nFill this in.\n")
     assert project.findings() == []
+
+
+def test_work_handed_to_a_removed_role_with_an_ordinary_name_is_a_warning(project):
+    project.role("builder")
+    project.role("lead", "Hand each task to `builder`.")
+    project.commit()
+    project.git("rm", ".claude/agents/builder.md")
+    project.commit()
+    assert severities(project, "stale-reference") == {"lead": "warning"}

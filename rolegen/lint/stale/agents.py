@@ -11,6 +11,7 @@ from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
 _DEFINITION = re.compile(r"(?:^|/)(agent|command|skill)s/(?:[\w-]+/)*?([\w-]+)(?:/SKILL|\.agent)?\.(?:md|mdc|toml)$")
 _NOUN = r"(?:(?:sub-?)?agent|role|skill|command)s?"
 _NOUN_BEFORE = re.compile(rf"\b{_NOUN}[\s`*:\"(]*$", re.IGNORECASE)
+_HANDS_OVER = re.compile(r"\b(?:(?:hand|delegate|give|send)\b[^.]* to|spawn|ask) `$", re.IGNORECASE)
 _ADDRESS_AFTER = re.compile(r"[\s`]*(?:endpoint|route|page|path|url)", re.IGNORECASE)
 _NOUN_AFTER = re.compile(rf"[\s`*\"]*{_NOUN}\b", re.IGNORECASE)
 
@@ -46,7 +47,8 @@ def _doubt(reference: Reference, kind: str) -> str | None:
     has_noun = _NOUN_BEFORE.search(reference.before[-20:]) or _NOUN_AFTER.match(reference.after)
     if has_noun and (is_marked or "-" in reference.text):
         return None
-    return None if kind == "role" and reference.is_whole_code_span and "-" in reference.text else BARE_WORD
+    is_name = "-" in reference.text or _HANDS_OVER.search(reference.before[-60:])
+    return None if kind == "role" and reference.is_whole_code_span and is_name else BARE_WORD
 
 
 def resolve(evidence: Evidence) -> Iterator[Missing]:

@@ -79,7 +79,8 @@ def ignored(root: str | os.PathLike[str], paths: Iterable[str]) -> set[str]:
     # With CRLF line endings, git takes a blank line of .gitignore to match every `folder/`. So ask about a file in it.
     asked = {path + "any" * path.endswith("/"): path for path in paths if not path.startswith(("..", "/", ":"))}
     query = "".join(f"{path}\0" for path in asked)
-    output = git(root, "check-ignore", "-z", "--stdin", stdin=query.encode("utf-8", "replace")) if query else None
+    command = ("check-ignore", "--no-index", "-z", "--stdin")  # with the index, each path costs a pass over all files
+    output = git(root, *command, stdin=query.encode("utf-8", "replace")) if query else None
     return {asked.get(path, path) for path in split_output(output or b"")}
 
 
