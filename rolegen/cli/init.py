@@ -49,7 +49,9 @@ def init(
     if verifier and preset != "pull-request":
         raise refusal("--verifier needs the pull-request preset", "add `--preset pull-request`")
     project = whole_project(folder) if preset == "pull-request" else None
-    if project and (spec_in(folder) or any(file.loads or verifier for file in project.handwritten_files)):
+    # With --verifier, a file that does not load counts too, so that the user is told why it cannot be imported.
+    role_files = [file for file in project.handwritten_files if file.loads or verifier] if project else []
+    if project and (spec_in(folder) or role_files):
         _add_gate(project, verifier, lang)
     elif verifier:
         raise refusal("this project has no roles yet", "leave out --verifier, and init adds a verifier")
@@ -107,11 +109,13 @@ def _add_gate(project: "Project", verifier: str | None, lang: str) -> None:
 
 def _write_workflow(folder: Workspace) -> None:
     from rolegen.render import workflow
+    from rolegen.render.templates import fill
 
     path = workflow.workflow_path(folder)
     if folder.has_entry(path):
         say(f"{path} already exists, and was not changed.")
         return
-    _write(folder, [workflow.workflow_change(folder)])
-    if workflow.action_reference() == workflow.PLACEHOLDER:
+    action = workflow.action_reference()
+    _write(folder, [Change(path, None, fill("workflow.yml.j2", action=action).encode())])
+    if action == workflow.PLACEHOLDER:
         say(f"In it, replace {workflow.PLACEHOLDER} with the repository and the commit that you take rolegen from.")

@@ -34,7 +34,7 @@ class GatePlan:
 
     @property
     def spec(self) -> Spec:
-        """The spec as it is with the changes so far."""
+        """The spec with the changes so far. It is read again on each use."""
         sources = [Source(path, text_of(change.new or b"")) for path, change in self.changes.items()]
         workspace = self.saved.with_unsaved(sources)
         return load_spec(workspace, spec_in(workspace) or "")
@@ -66,11 +66,7 @@ def plan_gate(workspace: Workspace, imports: list[Change], verifier: str | None,
     new_role = preset["roles"]["verifier"]
     new_role["write"] = _unused_verdict_glob(spec, new_role["write"])
     if verifier:
-        from_file = {
-            Path(path).name.partition(".")[0]: entry.role for path, entry in read_record(spec.workspace).items()
-        }
-        is_role_name = any(role.name == verifier for role in spec.roles)
-        verifier = verifier if is_role_name else from_file.get(verifier, verifier)
+        verifier = _role_name_for(spec, verifier)
         _make_verifier(plan, _role_named(spec, verifier), new_role["write"])
     elif not spec.required_verifiers:
         verifier = _add_verifier(plan, new_role, lang)
@@ -83,6 +79,14 @@ def _valid(spec: Spec) -> Spec:
     if spec.problems:
         raise Refusal(spec.problems, spec.root)
     return spec
+
+
+def _role_name_for(spec: Spec, typed: str) -> str:
+    """Return the name of the role that the user means, who may have typed the name of its imported file."""
+    if any(role.name == typed for role in spec.roles):
+        return typed
+    by_file = {Path(path).name.partition(".")[0]: entry.role for path, entry in read_record(spec.workspace).items()}
+    return by_file.get(typed, typed)
 
 
 def _role_named(spec: Spec, name: str) -> Role:
@@ -129,22 +133,29 @@ def _make_verifier(plan: GatePlan, role: Role, verdict_glob: str) -> None:
     if role.write != "zone":
         values["write",] = verdict_glob
         plan.notes.append(f"`{role.name}` is now the verifier. It may write only `{verdict_glob}`.")
-    if role.targets != plan.spec.targets:
-        values["targets",] = list(plan.spec.targets)
+    spec = plan.spec
+    if role.targets != spec.targets:
+        values["targets",] = list(spec.targets)
     if role.returns == "review":
         values["returns",] = "report"
     plan.set_on_role(role.name, values)
     _allow_editing(plan, role.name)
+    if warning := _verdict_format_warning(spec, role):
+        plan.notes.append(warning)
+
+
+def _verdict_format_warning(spec: Spec, role: Role) -> str | None:
+    """Return a warning about the first line of the prompt that asks for another verdict format, if there is one."""
     for number, line in enumerate(role.prompt.lines):
         if has_verdict_format(line) and "verdict: PASS" not in line:
             place = role.prompt.place(number)
-            where = "" if place.path == plan.spec.source.path else f" ({place.path}:{place.line})"
-            plan.notes.append(
+            where = "" if place.path == spec.source.path else f" ({place.path}:{place.line})"
+            return (
                 f'warning: the prompt of `{role.name}` asks for another verdict format{where}: "{clip(line.strip())}". '
                 "The gate needs `verdict: PASS` or `verdict: FAIL`. Remove that text, or set `verdict.key`, "
                 "`verdict.pass` and `verdict.fail` to match it."
             )
-            break
+    return None
 
 
 def _allow_editing(plan: GatePlan, name: str) -> None:

@@ -1,13 +1,11 @@
-"""The GitHub workflow that `init --ci github` writes."""
+"""The path of the GitHub workflow that `init --ci github` writes, and the action that it uses."""
 
 import json
 import re
 from importlib import metadata
 
-from rolegen.core.files import Change, relative
+from rolegen.core.files import relative
 from rolegen.core.workspace import Workspace
-from rolegen.render.templates import fill
-from rolegen.runtime.kernel.paths import is_checkout
 
 _FILE = ".github/workflows/gate.yml"
 PLACEHOLDER = "OWNER/rolegen@REF"
@@ -15,8 +13,7 @@ PLACEHOLDER = "OWNER/rolegen@REF"
 
 def workflow_path(workspace: Workspace) -> str:
     """Return the workflow's path from the project. GitHub reads workflows only at the top of a repository."""
-    folders = (workspace.root, *workspace.root.parents)
-    top = next((folder for folder in folders if is_checkout(str(folder))), workspace.root)
+    top = workspace.repository_root or workspace.root
     return relative(top / _FILE, workspace.root)
 
 
@@ -26,7 +23,3 @@ def action_reference() -> str:
     repository = re.fullmatch(r".*\bgithub\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?", origin.get("url", ""))
     commit = origin.get("vcs_info", {}).get("commit_id")
     return f"{repository[1]}@{commit}" if repository and commit else PLACEHOLDER
-
-
-def workflow_change(workspace: Workspace) -> Change:
-    return Change(workflow_path(workspace), None, fill("workflow.yml.j2", action=action_reference()).encode())

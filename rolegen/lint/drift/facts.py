@@ -35,7 +35,10 @@ def changes_fact(found: Difference, guideline: Point, copy: Point, has_commit: b
 
 
 def _has_comparable_numbers(found: Difference, guideline: Point, copy: Point) -> bool:
-    """Return False if one point only adds a limit, both are numbered steps, or the language cannot be read."""
+    """Return whether the numbers of two points can be compared.
+
+    They cannot if both points are numbered steps, if one only adds a number or a limit, or if the language is unknown.
+    """
     are_steps = _NUMBERED_STEP.search(guideline.text) and _NUMBERED_STEP.search(copy.text)
     only_adds = set(found.copy) < set(found.original) or set(found.original) < set(found.copy)
     return not are_steps and not only_adds and language(copy.text) is not None
