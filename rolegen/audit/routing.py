@@ -11,9 +11,9 @@ from rolegen.live import process
 from rolegen.live.own_client import OwnClient, first_installed
 from rolegen.live.scratch import commit_all, scratch_copy
 from rolegen.live.scripted import DRIVERS
+from rolegen.project.layout import is_product_code
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
-from rolegen.render.starter import is_product_code
 from rolegen.render.templates import fill
 from rolegen.runtime.kernel import globs
 from rolegen.runtime.kernel.git import git_paths

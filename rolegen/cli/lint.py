@@ -86,12 +86,16 @@ def lint(
 
 def _run(paths: list[Path], select: list[str], ignore: list[str], since: str | None, format: str) -> "Outcome":
     """Run lint. If an error in a file stops it, a format for programs gets that error as a finding."""
-    from rolegen.lint import engine
+    from rolegen.project.raw_log import RawLog
 
     start = workspace()
+    # In a large repository, git takes as long to list the commits as Python takes to import the rules.
+    log = RawLog(start) if start.root == start.repository_root and not select else None
+    from rolegen.lint import engine
+
     try:
         with progress("Checking roles") as show:
-            outcome = engine.lint(start, paths, select, ignore, on_rule=show)
+            outcome = engine.lint(start, paths, select, ignore, show, log)
             if since:
                 from rolegen.lint.since import subtract_base
 

@@ -120,6 +120,8 @@ class FileFormat:
     tools: Tools = Tools()
     readonly_hint: str
     """How to say in a role file that the role writes nothing."""
+    enforces_readonly: bool = True
+    """Whether the client then really keeps the role from editing."""
     shell_hint: str = ""
     """How to give a role a shell."""
     editing_hint: str = ""

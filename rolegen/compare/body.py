@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from rolegen.compare import code
 from rolegen.prose import commonmark, markdown
+from rolegen.prose.patterns import LazyPattern
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -20,7 +21,7 @@ _FORMATTED_LANGUAGES: dict[str, Callable[[str], object]] = {
 _MARKDOWN_LANGUAGES = ("markdown", "md", "mdx")
 _MAX_NESTED_SAMPLES = 3
 # A space between two Chinese or Japanese characters. A formatter may wrap a line there.
-_SPACE_IN_CJK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef]) (?=[\u3000-\u9fff\uff00-\uffef])")
+_SPACE_IN_CJK = LazyPattern(r"(?<=[\u3000-\u9fff\uff00-\uffef])~(?=[\u3000-\u9fff\uff00-\uffef])")
 
 
 def document_content(text: str, depth: int = 0) -> list[object]:
@@ -79,4 +80,4 @@ def _inline_content(tokens: "list[Token]") -> str:
         else:
             # Code, a link or an image. Its spaces are replaced, so that they are compared exactly.
             parts.append(f"\0{token.type}{token.attrs}{token.content}\0".replace(" ", "\0"))
-    return _SPACE_IN_CJK.sub("", " ".join("".join(parts).split()))
+    return _SPACE_IN_CJK.compiled.sub("", " ".join("".join(parts).split()))

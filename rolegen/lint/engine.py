@@ -16,8 +16,12 @@ from rolegen.lint.selection import Selection
 from rolegen.lint.suppression import Suppressions
 from rolegen.project.discover import absolute, discover
 from rolegen.project.model import Project
+from rolegen.project.raw_log import RawLog
 from rolegen.runtime.kernel import globs
 from rolegen.spec.model import LintSettings
+
+# These run last, so that git can list the commits meanwhile.
+_RULES_THAT_WAIT_FOR_GIT = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
 
 OnRule = Callable[[str], None] | None
 """A function that is called with the id of each rule before it runs."""
@@ -106,6 +110,7 @@ def lint_project(
     rules = _chosen_rules(config, select, ignore)
     if project.roles and rule_ids.STALE_REFERENCE in rules:
         project.history.read_ahead()
+    rules.sort(key=lambda rule: rule in _RULES_THAT_WAIT_FOR_GIT)
     mistyped = suppressions.unknown_rules(RULES) if rule_ids.UNKNOWN_KEY in rules else []
     for found in _deduplicate([*run_rules(project, rules, on_rule), *mistyped]):
         # Ignoring any one of the rules that reported the problem hides it.
@@ -170,14 +175,18 @@ def lint(
     select: Sequence[str] = (),
     ignore: Sequence[str] = (),
     on_rule: OnRule = None,
+    log: RawLog | None = None,
 ) -> Outcome:
     """Lint the projects that contain `paths`, and return the findings for those paths, sorted by position.
 
-    With no paths, lint the project at `start`. Raises `Refusal` if there is nothing to check.
+    With no paths, lint the project at `start`. `log` is the log of `start`, if the caller has begun to read it.
+    Raises `Refusal` if there is nothing to check.
     """
     check_ids([(rule, Place("")) for rule in (*select, *ignore)])
     named = [absolute(path, start) for path in paths]
     projects = discover(named, start)
+    if log and projects[0].root == start.root:
+        projects[0].history.read_ahead(log)
     outcome = Outcome(start.root, fail_on=projects[0].config.fail_on or "warning")
     outcome.checked_paths = named or [project.root for project in projects]
     outcome.skipped_rules = {rule for rule in RULES if rule in ignore or (select and rule not in select)}

@@ -6,6 +6,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Edit, Finding, Fix, Related
 from rolegen.lint.finding import finding
 from rolegen.lint.stale.model import Missing
+from rolegen.prose.mention_context import OBSOLETE
 
 _MAX_RELATED = 30
 
@@ -26,6 +27,9 @@ def findings_for(references: Iterable[Missing]) -> Iterator[Finding]:
 def _finding(group: list[Missing]) -> Finding:
     """Return a finding at the first reference that is not in doubt, with the others as related places."""
     by_place = {missing.reference.place: missing for missing in group[: _MAX_RELATED * 10]}
+    # A role that says once that the thing is obsolete knows it in its other mentions too.
+    if any(missing.doubt == OBSOLETE for missing in by_place.values()):
+        by_place = {place: missing._replace(doubt=OBSOLETE) for place, missing in by_place.items()}
     place, *others = sorted(by_place, key=lambda place: (bool(by_place[place].doubt), place))
     first = by_place[place]
     related = [Related(other, "also used here") for other in others[:_MAX_RELATED]]

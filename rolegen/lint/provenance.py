@@ -4,6 +4,7 @@ import posixpath
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
 from rolegen.project.history import WORKING_TREE, Commit, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
@@ -13,22 +14,19 @@ _MIN_REPO_PATHS = 3
 
 
 class Provenance:
-    """Answers both questions for the roles of one project, and caches the answers."""
+    """Answers both questions for the roles of one project. Use `provenance_in` to get one."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._is_repo_specific: dict[RoleFile, bool] = {}
 
+    @cached
     def is_repo_specific(self, role: RoleFile) -> bool:
         """Return whether the role names several of this repository's files, and so was probably written for it."""
-        if role not in self._is_repo_specific:
-            named = {path.rstrip("./") for path in PATH_LIKE.findall(role.prompt.text)}
-            in_repo = [
-                path for path in named if "/" in path and not is_client_config(path) and path in self._project.paths
-            ]
-            self._is_repo_specific[role] = len(in_repo) >= _MIN_REPO_PATHS and not self._project.is_loose(role)
-        return self._is_repo_specific[role]
+        named = {path.rstrip("./") for path in PATH_LIKE.findall(role.prompt.text)}
+        in_repo = [path for path in named if "/" in path and not is_client_config(path) and path in self._project.paths]
+        return len(in_repo) >= _MIN_REPO_PATHS and not self._project.is_loose(role)
 
+    @cached
     def first_commit_with(self, role: RoleFile, text: str) -> Commit:
         """Return the commit that wrote `text` into the role, or `WORKING_TREE` if no commit has it."""
         history = self._project.history
@@ -42,6 +40,7 @@ class Provenance:
                         break
         return first
 
+    @cached
     def was_committed(self, role: RoleFile, text: str) -> bool:
         """Return whether any committed version of the role has `text`."""
         history = self._project.history
@@ -83,6 +82,12 @@ class Provenance:
         revisions = [revision for files in found.values() for changes in files for revision in changes]
         history.preload(blob for revision in revisions for blob in (revision.before, revision.after))
         return found
+
+
+@cached
+def provenance_in(project: Project) -> Provenance:
+    """Return the `Provenance` that all rules share."""
+    return Provenance(project)
 
 
 def _stem(path: str) -> str:

@@ -1,6 +1,7 @@
 """Find the commands, skills, guidelines, workflows and roles that call a role by its name."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
@@ -24,87 +25,108 @@ _MARKED_WORDS = re.compile(r"(?:\*\*|`)@?(\w[\w -]{1,40})(?=\*\*|`)")
 _TEAM_SIZE = 3
 _MAX_FILES = 2000
 _MAX_DOCUMENTS = 200
+# For this many roles, searching each text is faster than making an index.
+_FEW_ROLES = 20
+_README = "README.md"
 # Files that list every role, whether or not anything calls it.
 _CATALOGUES = re.compile(r"(?i)readme|changelog|catalog|index")
 
 
-class Callers:
-    """Answers for the roles of one project."""
+class _Texts:
+    """Texts in lower case, by path, with an index of the words that are part of a role's name."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._names = {role.name.lower() for role in project.roles}
+    def __init__(self, project: Project, texts: dict[str, str]) -> None:
+        self._project, self.by_path = project, texts
 
-    def of(self, role: RoleFile) -> str | None:
-        """Return the path of a file that calls the role by name."""
-        file_name = role.source.path.rpartition("/")[2].partition(".")[0]
-        for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
-            use = _use_as_name(name)
-            for path in self._paths_that_may_have(name):
-                if path != role.source.path and (use.search(self._texts[path]) or self._lists_in_team(path, name)):
-                    return path
-        return None
-
-    def document_that_names(self, role: RoleFile) -> str | None:
-        """Return the path of another role or of a document, such as a plan, that may tell someone to call the role."""
-        name = role.name.lower()
-        use = _use_as_name(name)
-        for path, text in self._documents.items():
-            is_twin = path.rpartition("/")[2].partition(".")[0].lower() == name
-            if name in text and path != role.source.path and not is_twin and use.search(text):
-                return path
-        return None
-
-    @cached_property
-    def _documents(self) -> dict[str, str]:
-        """The other hand-written prompts and the Markdown files nearest to the root, in lower case, by path."""
-        project = self._project
-        role_files = {file.source.path for file in project.files}
-        texts = {}
-        for path in [path for path in _documents_in(project.listing) if path not in role_files][:_MAX_DOCUMENTS]:
-            if source := project.workspace.try_read(path):
-                texts[path] = _own_text(source)
-        roles = [role for role in project.roles if not role.declared][:_MAX_DOCUMENTS]
-        return texts | {role.source.path: role.prompt.text.lower() for role in roles}
-
-    def _paths_that_may_have(self, name: str) -> list[str]:
-        if len(self._project.checked_roles) < len(self._project.roles):  # For a few roles, an index is slower.
-            return list(self._texts)
-        return min((self._paths_by_word.get(word, []) for word in names_in(name)), key=len, default=list(self._texts))
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        """The text in which a call could be, in lower case, by path."""
-        project, texts = self._project, {}
-        role_files = {file.source.path for file in project.files}
-        paths = [path for path in _possible_callers(project.listing) if path not in role_files][:_MAX_FILES]
-        for path in (*paths, *sorted(project.guidelines.for_all_roles)):
-            if source := project.workspace.try_read(path):
-                texts[path] = _own_text(source)
-        for role in project.roles:
-            listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
-            teammates = self._names.intersection(_marked_words(role.prompt.text)) - {role.name.lower()}
-            lines = [role.prompt.text.lower()] if len(teammates) >= _TEAM_SIZE else _lines_that_call(role.prompt.text)
-            if not role.declared:
-                texts[role.source.path] = "\n".join([*lines, *listed])
-        return texts
-
-    def _lists_in_team(self, path: str, name: str) -> bool:
-        """Return whether the file is a command or a skill that names this role and several others."""
-        if name not in self._texts[path] or not _CALLER_FOLDERS.search(path):
-            return False
-        named = self._names.intersection(names_in(self._texts[path]))
-        return name in named and len(named) >= _TEAM_SIZE
+    def paths_with(self, name: str) -> list[str]:
+        """Return the paths of the texts that contain the name."""
+        paths = list(self.by_path)
+        if len(self._project.checked_roles) > _FEW_ROLES:
+            paths = min((self._paths_by_word.get(word, []) for word in names_in(name)), key=len, default=paths)
+        return [path for path in paths if name in self.by_path[path]]
 
     @cached_property
     def _paths_by_word(self) -> dict[str, list[str]]:
         names = " ".join(f"{role.name} {role.source.path}" for role in self._project.roles)
         wanted = set(names_in(names.lower()))
         found: dict[str, list[str]] = {}
-        for path, text in self._texts.items():
+        for path, text in self.by_path.items():
             for word in wanted.intersection(names_in(text.replace("@agent-", "@"))):
                 found.setdefault(word, []).append(path)
         return found
+
+
+class Callers:
+    """Answers for the roles of one project. Use `callers_in` to get one."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._names = {role.name.lower() for role in project.roles}
+        self._role_files = {file.source.path for file in project.files}
+
+    def of(self, role: RoleFile) -> str | None:
+        """Return the path of a file that calls the role by name."""
+        file_name = role.source.path.rpartition("/")[2].partition(".")[0]
+        for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
+            for path in self._callers.paths_with(name):
+                text = self._callers.by_path[path]
+                if path != role.source.path and (_use_as_name(name).search(text) or self._lists_in_team(path, name)):
+                    return path
+        return None
+
+    def document_that_names(self, role: RoleFile) -> str | None:
+        """Return the path of another role or of a document, such as a plan, that may tell someone to call the role."""
+        name = role.name.lower()
+        for path in self._documents.paths_with(name):
+            is_twin = path.rpartition("/")[2].partition(".")[0].lower() == name
+            # The README of a plugin or a collection lists all of its roles.
+            is_catalogue = path == _README and self._project.is_loose(role)
+            if path == role.source.path or is_twin or is_catalogue:
+                continue
+            if _use_as_name(name).search(self._documents.by_path[path]):
+                return path
+        return None
+
+    def _read(self, paths: Iterable[str]) -> dict[str, str]:
+        sources = map(self._project.workspace.try_read, paths)
+        return {source.path: _own_text(source) for source in sources if source}
+
+    @cached_property
+    def _documents(self) -> _Texts:
+        """The other hand-written prompts, and the Markdown files nearest to the root."""
+        project = self._project
+        paths = [path for path in _documents_in(project.listing) if path not in self._role_files][:_MAX_DOCUMENTS]
+        roles = [role for role in project.roles if not role.declared][:_MAX_DOCUMENTS]
+        return _Texts(project, self._read(paths) | {role.source.path: role.prompt.text.lower() for role in roles})
+
+    @cached_property
+    def _callers(self) -> _Texts:
+        """The texts in which a call could be."""
+        project = self._project
+        paths = [path for path in _possible_callers(project.listing) if path not in self._role_files][:_MAX_FILES]
+        texts = self._read([*paths, *sorted(project.guidelines.for_all_roles)])
+        for role in project.roles:
+            listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
+            teammates = self._names.intersection(_marked_words(role.prompt.text)) - {role.name.lower()}
+            lines = [role.prompt.text.lower()] if len(teammates) >= _TEAM_SIZE else _lines_that_call(role.prompt.text)
+            if not role.declared:
+                texts[role.source.path] = "\n".join([*lines, *listed])
+        return _Texts(project, texts)
+
+    @cached
+    def _roles_named_in(self, path: str) -> set[str]:
+        return self._names.intersection(names_in(self._callers.by_path[path]))
+
+    def _lists_in_team(self, path: str, name: str) -> bool:
+        """Return whether the file is a command or a skill that names this role and several others."""
+        named = self._roles_named_in(path) if _CALLER_FOLDERS.search(path) else set()
+        return name in named and len(named) >= _TEAM_SIZE
+
+
+@cached
+def callers_in(project: Project) -> Callers:
+    """Return the `Callers` that all rules share."""
+    return Callers(project)
 
 
 @cached
@@ -127,7 +149,7 @@ def _possible_callers(listing: tuple[str, ...]) -> list[str]:
 
 @cached
 def _documents_in(listing: tuple[str, ...]) -> list[str]:
-    documents = [path for path in listing if path.endswith(".md") and not _CATALOGUES.search(path)]
+    documents = [path for path in listing if path == _README or (path.endswith(".md") and not _CATALOGUES.search(path))]
     return sorted((path for path in documents if not is_archived(path)), key=lambda path: path.count("/"))
 
 
@@ -144,6 +166,7 @@ def _may_call(path: str) -> bool:
     return bool(is_caller) or is_guideline_file(path) or (is_client_config(path) and path.endswith("/settings.json"))
 
 
+@cached
 def _use_as_name(name: str) -> re.Pattern[str]:
     """Return a pattern for the name. An ordinary word such as `builder` must be marked as a name."""
     word = re.escape(name)

@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rolegen.core.cache import cached
 from rolegen.core.words import identifiers_in
-from rolegen.project.history import MAX_COMMITS, Commit, Revision
+from rolegen.project.history import WORKING_TREE, Commit, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
+from rolegen.project.raw_log import MAX_COMMITS
 
 # The most that is read: of one file, of all current files, and of earlier versions in one search.
 _MAX_FILE_BYTES = 4 * 1024 * 1024
 _MAX_CURRENT_BYTES = 400 * 1024 * 1024
-_MAX_HISTORY_BYTES = 40 * 1024 * 1024
+_MAX_HISTORY_BYTES = 64 * 1024 * 1024
 _BATCH_BYTES = 8 * 1024 * 1024
 # The endings of the files in which a definition is looked for.
 _SOURCE_ENDINGS = tuple(
@@ -28,12 +29,6 @@ _NOT_CODE = re.compile(
     |map|min\.js|lock|log|csv|jsonl|snap|pyc|sqlite|db)$|-lock\.(?:json|yaml)$|(?:^|/)node_modules/""",
     re.VERBOSE | re.IGNORECASE,
 )
-
-
-@cached
-def _absence_by_name(code: "Codebase") -> dict[str, bool]:
-    """Return the table in which `Codebase.absent` keeps its answers."""
-    return {}
 
 
 class Codebase:
@@ -59,15 +54,8 @@ class Codebase:
     def _is_source(self, path: str) -> bool:
         return path.endswith(_SOURCE_ENDINGS) and self._is_searched(path)
 
-    def absent(self, wanted: set[str]) -> set[str]:
+    def absent(self, wanted: Iterable[str]) -> set[str]:
         """Return the names that occur neither in the content nor in the path of any code file."""
-        known = _absence_by_name(self)
-        unknown = wanted.difference(known)
-        found = self._search(unknown)
-        known |= {name: name in found for name in unknown}
-        return {name for name in wanted if known[name]}
-
-    def _search(self, wanted: set[str]) -> set[str]:
         names, workspace = {name.encode() for name in wanted}, self._project.workspace
         files = list(filter(self._is_searched, self._project.all_files)) if names else []
         names -= names.intersection(identifiers_in(os.fsencode(" ".join(files))))
@@ -90,25 +78,23 @@ class Codebase:
     def removals(
         self, wanted: frozenset[str], commits: frozenset[Commit], defines: Callable[[bytes, str], bool]
     ) -> dict[str, Revision]:
-        """Return the change that removed each name from a file that defined it at one of `commits`."""
+        """Return the change that removed each name, if it was defined at one of `commits` and no file has it now.
+
+        Earlier versions of the changed files are searched first. That seldom leaves a name to look for in all files.
+        """
+        uncommitted = [change for change in self._history.uncommitted_changes if self._is_source(change.path)]
         names = {name.encode() for name in wanted}
         last_seen: dict[str, Revision] = {}
-        for revision, data in self._earlier_contents(self._replaced_since(commits)):
-            defined = {name for name in names.intersection(identifiers_in(data)) if defines(data, name.decode())}
-            last_seen |= {name.decode(): revision for name in defined}
-            names -= defined
-        return self._bisect(last_seen) | self._uncommitted_removals(wanted, defines)
-
-    def _uncommitted_removals(
-        self, wanted: frozenset[str], defines: Callable[[bytes, str], bool]
-    ) -> dict[str, Revision]:
-        names = {name.encode() for name in wanted}
-        found: dict[str, Revision] = {}
-        changes = [change for change in self._history.uncommitted_changes if self._is_source(change.path)]
-        for change, data in self._earlier_contents(changes):
-            present = (name.decode() for name in names.intersection(identifiers_in(data)))
-            found |= {name: change for name in present if defines(data, name)}
-        return found
+        for revision, data in self._earlier_contents(uncommitted + self._replaced_since(commits)):
+            if found := names.intersection(identifiers_in(data)):
+                current = self._project.workspace.try_bytes(revision.path, _MAX_FILE_BYTES) or b""
+                still_there = found.intersection(identifiers_in(current))
+                removed = {name for name in found - still_there if defines(data, name.decode())}
+                last_seen |= {name.decode(): revision for name in removed}
+                names -= still_there | removed
+            if not names:
+                break
+        return self._bisect({name: last_seen[name] for name in self.absent(last_seen)})
 
     def _replaced_since(self, commits: Iterable[Commit]) -> list[Revision]:
         """Return the first change to each source file at or after each of `commits`, oldest first.
@@ -137,7 +123,7 @@ class Codebase:
                 continue
             total_bytes += size
             if total_bytes > _MAX_HISTORY_BYTES:
-                self._project.skipped.add("only 40 MB of earlier code was searched for names that were removed")
+                self._project.skipped.add("only 64 MB of earlier code was searched for names that were removed")
                 break
             batch.append(revision)
             batch_bytes += size
@@ -158,7 +144,7 @@ class Codebase:
         """
         candidates = {}  # For each name, the changes that may have removed it, newest first.
         for name, seen in last_seen.items():
-            changes = self._history.revisions[seen.path]
+            changes = [seen] if seen.commit == WORKING_TREE else self._history.revisions[seen.path]
             candidates[name] = [revision for revision in changes[: changes.index(seen) + 1] if revision.before]
         while any(len(changes) > 1 for changes in candidates.values()):
             middles = {

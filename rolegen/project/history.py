@@ -4,7 +4,6 @@ If there is no history, or git cannot read it, the results are empty and `Histor
 """
 
 import os
-import threading
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -12,16 +11,15 @@ from typing import NamedTuple
 from rolegen.core.cache import cached
 from rolegen.core.source import MAX_PROSE_BYTES, Source, text_of
 from rolegen.core.workspace import Workspace
+from rolegen.project.raw_log import MAX_COMMITS, RAW_FORMAT, RawLog
 from rolegen.runtime.kernel.git import git, git_paths, git_text, read_blobs
 
-MAX_COMMITS = 5000
 # How many versions of one file are read, and through how many renames one file is followed.
 MAX_VERSIONS = 40
 _MAX_RENAMES = 8
 _SUBMODULE_MODE = "160000"
 # Git prints an id of zeros if the file does not exist.
 _NO_BLOB = {"0" * 40: "", "0" * 64: ""}
-_RAW_FORMAT = ("--raw", "-z", "--no-abbrev")
 
 
 class Commit(NamedTuple):
@@ -79,8 +77,7 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.root = workspace, workspace.root
         self._texts: dict[str, str] = {}
-        self._reader: threading.Thread | None = None
-        self._read_ahead: list[list[str] | None] = []
+        self._log_reader: RawLog | None = None
         self.lacks_contents = False
         """Whether git has failed to read an earlier file, as it does in a partial clone."""
         self.was_used = False
@@ -108,25 +105,15 @@ class History:
         """Whether there may be commits older than those in `log`."""
         return len(self.log) == MAX_COMMITS
 
-    def read_ahead(self) -> None:
-        """Have git list the commits in the background, while the caller does something else."""
-        if self._reader:
-            return
-        self._reader = threading.Thread(target=lambda: self._read_ahead.append(self._run_log()), daemon=True)
-        self._reader.start()
+    def read_ahead(self, started: RawLog | None = None) -> RawLog:
+        """Have git list the commits in the background. Use the log that was `started` earlier, if there is one."""
+        if self._log_reader is None:
+            self._log_reader = started or RawLog(self.workspace)
+        return self._log_reader
 
-    @cached_property
+    @property
     def _raw_log(self) -> list[str] | None:
-        if self._reader:
-            self._reader.join()
-        return self._read_ahead.pop() if self._read_ahead else self._run_log()
-
-    def _run_log(self) -> list[str] | None:
-        if self.workspace.repository_root is None:
-            return None
-        options = ("--no-renames", "--no-relative", "--root", "-c", "--date-order", "--parents", "--ignore-missing")
-        limits = (f"--max-count={MAX_COMMITS}", self.workspace.commit, "--", *(["."] if self._prefix else []))
-        return git_paths(self.root, "log", "--format=%H %aI %P", *_RAW_FORMAT, *options, *limits)
+        return self.read_ahead().fields()
 
     @cached_property
     def _prefix(self) -> str:
@@ -187,13 +174,17 @@ class History:
         return set(committed or ())
 
     @cached_property
+    def _changed_files(self) -> list[str]:
+        return self.workspace.changed_files()
+
+    @cached_property
     def deleted_files(self) -> dict[str, Revision]:
         """The files that were deleted and still do not exist, each with the change that deleted it."""
         missing = (changes for path, changes in self.revisions.items() if not self.workspace.has_entry(path))
         deletions = [self._deletion(changes) for changes in missing]
         # A file that a sparse checkout leaves out is missing too, but git does not count it as changed.
         uncommitted = [deletion.path for deletion in deletions if deletion.commit == WORKING_TREE]
-        left_out = set(uncommitted).difference(self.workspace.changed_files()) if uncommitted else set()
+        left_out = set(uncommitted).difference(self._changed_files) if uncommitted else set()
         return {deletion.path: deletion for deletion in deletions if deletion.path not in left_out}
 
     def _deletion(self, changes: list[Revision]) -> Revision:
@@ -210,8 +201,7 @@ class History:
     @cached_property
     def uncommitted_changes(self) -> list[Revision]:
         """The files that differ from the latest commit. Their `after` is empty, because git has no blob for it."""
-        changed = self.workspace.changed_files()
-        latest = (self.revisions[path][0] for path in changed if path in self.revisions)
+        latest = (self.revisions[path][0] for path in self._changed_files if path in self.revisions)
         return [Revision(WORKING_TREE, change.path, change.after, "") for change in latest if change.after]
 
     def commits_of(self, path: str, *options: str) -> list[str]:
@@ -243,12 +233,12 @@ class History:
 
     def text(self, blob: str) -> str:
         """Return a blob as text with LF line ends. It is empty if the blob is missing or too large."""
-        if blob not in self._texts:
+        if blob and blob not in self._texts:
             self.preload([blob])
         return self._texts.get(blob, "")
 
-    def versions(self, paths: Iterable[str]) -> list[Version]:
-        """Return the committed versions of these text files, newest first.
+    def versions(self, paths: Iterable[str], since: Commit) -> list[Version]:
+        """Return the committed versions of these text files that were not yet replaced at `since`, newest first.
 
         The `commit` of a file's latest version is `WORKING_TREE`, because no commit has replaced it.
         """
@@ -256,7 +246,7 @@ class History:
         for path in paths:
             until = WORKING_TREE
             for revision in self.revisions.get(path, [])[:MAX_VERSIONS]:
-                if revision.after:
+                if revision.after and (until == WORKING_TREE or not self.contains(since, until)):
                     wanted.append((until, path, revision.after))
                 until = revision.commit
         self.preload(blob for _, _, blob in wanted)
@@ -287,7 +277,7 @@ class History:
     def _renames(self, commits: frozenset[Commit]) -> dict[tuple[str, str], str]:
         """Return the new path of each file that these commits renamed, by commit id and old path."""
         request = "".join(f"{commit.id}\n" for commit in commits if commit.id).encode()
-        options = ("-M", "--diff-filter=R", "--relative", "--diff-merges=first-parent", *_RAW_FORMAT)
+        options = ("-M", "--diff-filter=R", "--relative", "--diff-merges=first-parent", *RAW_FORMAT)
         output = git(self.root, "diff-tree", "--stdin", "-r", *options, stdin=request)
         self.lacks_contents |= output is None
         fields = iter(os.fsdecode(output or b"").split("\0"))

@@ -81,3 +81,16 @@ _ARCHIVED = re.compile(
 def is_archived(path: str) -> bool:
     """Return whether a path is that of a backup or is in an archive, going by its name."""
     return _ARCHIVED.search(path) is not None
+
+
+_NOT_PRODUCT_FOLDERS = ("docs", "doc", "build", "dist", "target", "vendor", "third_party", "node_modules")
+# The extension of a source file, such as `.py` or `.tsx`.
+_CODE_FILE = re.compile(
+    r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$"
+)
+
+
+def is_product_code(path: str) -> bool:
+    """Return whether a file is source code, outside the hidden folders and those for documents and built files."""
+    is_outside = path.startswith(".") or path.partition("/")[0] in _NOT_PRODUCT_FOLDERS
+    return not is_outside and _CODE_FILE.search(path) is not None

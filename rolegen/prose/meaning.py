@@ -4,7 +4,6 @@
 """
 
 import re
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
@@ -12,8 +11,11 @@ from rolegen.prose import word_lists
 from rolegen.prose.patterns import LazyPattern, composed
 from rolegen.prose.word_lists import LOWER, MAY, MUST, NOT, SHOULD, UPPER
 
+# Thresholds for `topic_similarity`: two statements are about the same thing, or one is a rewording of the other.
+CLOSE = 0.5
+SAME_POINT = 0.75
+
 _MAX_STATEMENT_CHARS = 1000
-_MAX_COMPARED_TERMS = 100
 # After this many tokens, a dash or a semicolon starts an explanation. An earlier one is part of the statement.
 _MIN_TOKENS_BEFORE_REASON = 5
 # A word such as "under" is a bound only if a number is at most this many tokens away.
@@ -74,8 +76,6 @@ class Meaning(NamedTuple):
     """Its terms in order. Stop words such as "the" are omitted."""
     key: tuple[str, ...]
     """The keys of all terms but "must". Statements that differ only in formatting or grammar have the same `key`."""
-    outline: tuple[str, ...]
-    """The keys of the `word` terms outside asides. It stays the same if a number, a mark or some code changes."""
     topic: frozenset[str]
     """What it is about: all keys but negations and modal words such as "should", with "#" for any number."""
     core: frozenset[str]
@@ -93,7 +93,6 @@ def meaning(text: str) -> Meaning:
     return Meaning(
         terms=tuple(terms),
         key=tuple(term.key for term in terms if term.key != MUST),
-        outline=tuple(term.key for term in main_terms if term.kind == "word"),
         topic=_topic(terms),
         core=_topic(main_terms),
         size=len(tokens),
@@ -108,30 +107,6 @@ def topic_similarity(first: Meaning, second: Meaning) -> float:
     """
     pairs = ((first.topic, second.topic), (first.core, second.core))
     return max(2 * len(a & b) / (len(a) + len(b) or 1) for a, b in pairs)
-
-
-def wording_similarity(first: Meaning, second: Meaning) -> float:
-    """Return how closely two statements use the same words in the same order, from 0 to 1.
-
-    A changed number, mark or piece of code does not lower the score.
-    """
-    if first.key == second.key:
-        return 1
-    shared = first.topic & second.topic
-    return SequenceMatcher(None, _wording(first, shared), _wording(second, shared), autojunk=False).ratio()
-
-
-def _wording(statement: Meaning, shared: frozenset[str]) -> list[str]:
-    """Return the keys that `wording_similarity` compares. `shared` is the part of the topic that both have."""
-    keys = []
-    for term in statement.terms:
-        if term.kind == "mark":
-            continue
-        if term.key in shared:
-            keys.append(term.key)
-        elif not term.aside:
-            keys.append(term.key if term.kind == "word" else "#")
-    return keys[:_MAX_COMPARED_TERMS]
 
 
 def _simplify(text: str) -> str:
@@ -172,23 +147,11 @@ def _tokenize(text: str) -> list[_Token]:
             if word is None:
                 span += 1
                 tokens += [(part, span, aside) for part in code.split()]
-            elif (number := _compound_number(word)) is not None:
-                tokens.append((str(number), 0, aside))
             elif "-" in word[1:] and not _LOOKS_LIKE_CODE.search(word):
                 tokens += [(part, 0, aside) for part in word.split("-") if part]
             else:
-                # One Chinese or Japanese character is not a whole word, so it is treated like an aside.
-                is_cjk = "\u3040" <= word[0] <= "\u9fff"
-                tokens.append((word, 0, aside or is_cjk))
+                tokens.append((word, 0, aside))
     return tokens
-
-
-def _compound_number(word: str) -> int | None:
-    """Return the value of a word such as "twenty-five", or None for any other word."""
-    tens, _, ones = word.lower().partition("-")
-    if ones in word_lists.NUMBERS and tens in word_lists.NUMBERS:
-        return word_lists.NUMBERS[tens] + word_lists.NUMBERS[ones]
-    return None
 
 
 def _terms(tokens: list[_Token]) -> list[Term]:

@@ -60,13 +60,15 @@ _CREATED = Bilingual(
 _ELSEWHERE = Bilingual(
     r"\b(?:upstream|monorepo|(?:an)?other|sibling|parent|separate)~repo|\(monorepo", r"друг\w+~репозитор"
 )
+OBSOLETE = "the text says that it is obsolete"
+CREATED = "a role may create it"
 _DOUBTS = {
-    "the text says that it is obsolete": _OBSOLETE,
+    OBSOLETE: _OBSOLETE,
     "the text may forbid it": _FORBIDDEN,
     "it may be an example": _EXAMPLE,
     "it may be in another repository": _ELSEWHERE,
     "it may be optional": _OPTIONAL,
-    "the role may create it": _CREATED,
+    CREATED: _CREATED,
 }
 _DOUBTFUL_HEADING = Bilingual(
     r"\b(?:examples?|samples?|deprecated|legacy|removed|retired|history|changelog|deliverables?|anti-?patterns?)\b|例",
@@ -97,6 +99,11 @@ class MentionContext(NamedTuple):
     def is_alternative(self) -> bool:
         """Whether it is one of several options, as in "Jest or Vitest"."""
         return _ALTERNATIVE.search(self.sentence) is not None
+
+    @property
+    def is_output(self) -> bool:
+        """Whether the text suggests that the role creates it."""
+        return _CREATED.search(f"{self.lead} {self.sentence}") is not None
 
     @property
     def doubt(self) -> str | None:

@@ -38,8 +38,8 @@ _WORDS_BY_BOUND = {
 }
 # The mark for each word that makes a number a limit. It applies only near a number: "under 5 ms", but not "under src".
 BOUNDS = {word: bound for bound, listed in _WORDS_BY_BOUND.items() for word in listed.split()}
-# Words that narrow the cases to which a statement applies.
-LIMITERS = words("only unless except some most только кроме некоторые")
+# Words that change the cases to which a statement applies.
+LIMITERS = words("only unless except some most or только кроме некоторые или")
 # Words that start a reason, an example or a cross-reference.
 ASIDES = words("because since e.g i.e see потому например см")
 
@@ -107,13 +107,6 @@ wrap enclose|split divide|проверять проверить проверь �
 исправлять исправь чинить|добавлять добавь создавать создай пиши напиши|перед до|когда если|занимает длится
 использовать применять используй|хранятся лежат находятся хранить держать|новый добавленный|обновлен обновить актуален
 """
-# Pairs of words, in the same format.
-_OPPOSITES = """
-before after|up down|first last|enable disable|include exclude|add remove|pass fail|public private|read write
-open close|start stop|sync async|min max|allow deny|accept reject|перед после|первый последний
-"""
-_NEGATING_PREFIXES = ("un", "in", "ir", "im", "non", "dis", "не")
-
 # An inflectional ending after at least three letters: "-ed", "-ing", "-ations"; "-ами", "-ого", "-ы".
 _EN_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ations?|ing|ed|es|(?<!s)s|ly|e|y)$")
 _RU_ENDING = re.compile(r"(?<=\w{3})(?:[ая]ми|[ое](?:го|му)|[аяыи][хм]|[ое][вм]|[аеиоуыэюяйь]+)$")
@@ -136,33 +129,21 @@ def are_synonyms(first: str, second: str) -> bool:
     """Return whether two stems are listed as synonyms, or one starts with the other ("config" and "configur")."""
     short, long = sorted((first, second), key=len)
     is_same_word = len(short) > _SHORT_STEM_LETTERS and long.startswith(short)
-    return is_same_word or _share_group(_SYNONYMS, first, second)
+    groups = _groups_by_stem()
+    return is_same_word or not groups.get(first, set()).isdisjoint(groups.get(second, ()))
 
 
 def common_form(key: str) -> str:
     """Return a value that is the same for a stem and most of its synonyms."""
-    groups = _groups_by_stem(_SYNONYMS).get(key)
+    groups = _groups_by_stem().get(key)
     return f"<group {max(groups)}>" if groups else key
 
 
-def are_opposites(first: str, second: str) -> bool:
-    """Return whether two stems are listed as opposites, or differ by a negating prefix ("valid" and "invalid")."""
-    short, long = sorted((first, second), key=len)
-    is_negated = long.endswith(short) and long.removesuffix(short) in _NEGATING_PREFIXES
-    return is_negated or (first != second and _share_group(_OPPOSITES, first, second))
-
-
-def _share_group(word_list: str, first: str, second: str) -> bool:
-    """Return whether one group of `word_list` contains both stems."""
-    groups = _groups_by_stem(word_list)
-    return not groups.get(first, set()).isdisjoint(groups.get(second, ()))
-
-
 @cached
-def _groups_by_stem(word_list: str) -> dict[str, set[int]]:
-    """Return, for each stem in `word_list`, the indexes of the groups that contain it."""
+def _groups_by_stem() -> dict[str, set[int]]:
+    """Return, for each stem in `_SYNONYMS`, the indexes of the groups that contain it."""
     groups: dict[str, set[int]] = {}
-    for index, group in enumerate(re.split(r"[|\n]", word_list)):
+    for index, group in enumerate(re.split(r"[|\n]", _SYNONYMS)):
         for word in group.split():
             groups.setdefault(stem(word), set()).add(index)
     return groups

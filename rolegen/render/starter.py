@@ -1,11 +1,10 @@
 """The spec that `init` writes, with zones that fit the project."""
 
-import re
-
 from rolegen.clients import CLIENTS
 from rolegen.core.files import Change, relative
 from rolegen.core.findings import refusal
 from rolegen.core.workspace import Workspace
+from rolegen.project.layout import is_product_code
 from rolegen.render import schema
 from rolegen.render.guard import refuse_home
 from rolegen.render.templates import fill
@@ -13,19 +12,8 @@ from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.targets import DEFAULT_TARGETS
 from rolegen.spec.values import glob_fault
 
-# The extension of a source file, such as `.py` or `.tsx`.
-_CODE_FILE = re.compile(
-    r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$"
-)
 _USUAL_CODE_FOLDERS = ("src", "lib", "app", "tests", "test")
-_NOT_PRODUCT_FOLDERS = ("docs", "doc", "build", "dist", "target", "vendor", "third_party", "node_modules")
 _MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml", "README.md")
-
-
-def is_product_code(path: str) -> bool:
-    """Return whether a file is source code, outside the hidden folders and those for documents and built files."""
-    is_outside = path.startswith(".") or path.partition("/")[0] in _NOT_PRODUCT_FOLDERS
-    return not is_outside and _CODE_FILE.search(path) is not None
 
 
 def product_zone(workspace: Workspace) -> list[str]:

@@ -131,7 +131,7 @@ def _report_repaired_header(role: RoleFile, lines: list[str], error: YamlError) 
         place = source.place(scalar.line, scalar.column, len(scalar.text))
         fix = yamlheader.quoting_fix(source, scalar)
         # Claude Code itself writes descriptions with unquoted examples, so it will keep loading them.
-        is_usual = ("<example>" in scalar.text or "Examples:" in scalar.text) and source.newline != "\r\n"
+        is_usual = "<example>" in scalar.text or "Examples:" in scalar.text
         role.defect(rule_ids.FRAGILE_HEADER, place, message, "quote the value", "note" if is_usual else None, fix)
     if not invalid:
         role.defect(rule_ids.FRAGILE_HEADER, source.place(error.line, error.column), message, "indent with spaces")

@@ -39,6 +39,7 @@ CLIENT = Client(
         recognises=read.recognises,
         client_terms=r"(?i:sandbox|apply_patch|fork_turns)",
         readonly_hint=read.READONLY_HINT,
+        enforces_readonly=False,
         render=write.render,
         conflicts=write.conflicts,
         own_keys=write.own_keys,

@@ -7,35 +7,17 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.lint.drift.difference import Difference, difference
-from rolegen.prose.meaning import topic_similarity, wording_similarity
+from rolegen.lint.drift.lines import LookupKey, lookup_keys, wording
+from rolegen.prose.meaning import CLOSE, SAME_POINT, topic_similarity
 from rolegen.prose.points import Point
 
-# A point that occurs in more checklists than this says little about which one was copied.
-_MAX_LISTS_PER_POINT = 12
 # Limits on the work for one prompt.
+_MAX_LISTS_PER_KEY = 12
 _MAX_CANDIDATES = 8
 _MAX_COPIES = 30
 _MAX_COMPARED = 200
-# Reworded points are searched for within this many positions of a point that the index matched.
-_SEARCH_DISTANCE = 40
-
-# Thresholds for `topic_similarity`, from 0 to 1.
-SAME_POINT = 0.75  # one point is a rewording of the other
-_LIKELY_PAIR = 0.5  # enough to pair two points
-_POSSIBLE_PAIR = 0.4  # enough to pair them if the checklist already has `_SUPPORTING_PAIRS` pairs
-_SUPPORTING_PAIRS = 3
-
-# Thresholds for `wording_similarity`, from 0 to 1.
-_VERBATIM = 0.85
-_LIGHTLY_REWORDED = 0.6
-
-# A point with fewer main terms than this is little more than a label and a value, such as "Timeout: 30 s".
-_MIN_STATEMENT_TERMS = 3
-
-_LookupKey = tuple[str, ...]
 
 
 class Checklist(NamedTuple):
@@ -50,10 +32,13 @@ class Pair(NamedTuple):
 
     guideline: Point
     copy: Point
-    topic_similarity: float
-    """From 0 to 1: how far the two are about the same thing."""
     difference: Difference | None
     """How the copy differs in meaning, or None if it does not."""
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether the two say the same, in mostly the same words."""
+        return not self.difference and topic_similarity(self.guideline.meaning, self.copy.meaning) >= SAME_POINT
 
 
 class Copy(NamedTuple):
@@ -66,100 +51,50 @@ class Copy(NamedTuple):
     @property
     def unchanged_count(self) -> int:
         """How many distinctive points have the same meaning in the copy."""
-        return sum(
-            pair.difference is None and pair.topic_similarity >= SAME_POINT and pair.guideline.is_distinctive
-            for pair in self.pairs
-        )
+        return sum(pair.is_unchanged and pair.guideline.is_distinctive for pair in self.pairs)
+
+    @property
+    def drifted(self) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.difference]
 
     @property
     def is_literal(self) -> bool:
         """Whether the prompt copied the checklist's words, rather than summarised it in other words."""
-        distinctive = [pair for pair in self.pairs if pair.guideline.is_distinctive]
-        scores = [wording_similarity(pair.guideline.meaning, pair.copy.meaning) for pair in distinctive]
-        verbatim_count = sum(score >= _VERBATIM for score in scores)
-        is_half_verbatim = 2 * verbatim_count >= len(scores)
-        return is_half_verbatim and (verbatim_count >= 2 or min(scores, default=0) >= _LIGHTLY_REWORDED)
-
-    @property
-    def drifted(self) -> list[Pair]:
-        """The pairs that differ in meaning. In a summary, only a changed number or limit counts."""
-        is_literal = self.is_literal
-        return [pair for pair in self.pairs if pair.difference and (is_literal or pair.difference.is_numeric)]
+        literal = [
+            pair for pair in self.pairs if pair.is_unchanged or (pair.difference and pair.difference.is_only_change)
+        ]
+        return 3 * len(literal) >= 2 * len(self.pairs)
 
     @property
     def is_convincing(self) -> bool:
         """Whether the points agree too well to have been written independently on the same subject."""
         unchanged = self.unchanged_count
-        if unchanged >= 2:
-            return True
-        distinctive = [pair for pair in self.pairs if pair.guideline.is_distinctive]
-        close = sum(pair.topic_similarity >= SAME_POINT for pair in distinctive)
-        covers_two_thirds = 3 * len(distinctive) >= 2 * len(self.checklist.points)
-        if all(pair.guideline.form == "command" for pair in distinctive):
-            # The program may differ throughout, as in `yarn test` for `bun test`.
-            same_arguments = sum(pair.guideline.meaning.key[1:] == pair.copy.meaning.key[1:] for pair in distinctive)
-            return covers_two_thirds and (
-                same_arguments >= 3 or (unchanged == 1 and (len(distinctive) >= 3 or close == 2))
-            )
-        if not unchanged and any(_may_match_by_chance(pair) for pair in distinctive):
-            return False  # probably two independent sets of numbers for the same few labels
-        return close >= 3 or (close == 2 and unchanged == 1 and (covers_two_thirds or len(distinctive) >= 3))
+        edited = [pair for pair in self.pairs if pair.difference and pair.difference.is_only_change]
+        if unchanged == 1:
+            return bool(edited) and 3 * (1 + len(edited)) >= 2 * len(self.checklist.points)
+        # The program may differ throughout, as in `yarn test` for `bun test`.
+        return unchanged >= 2 or sum(_has_same_arguments(pair.guideline, pair.copy) for pair in edited) >= 3
 
 
-def _may_match_by_chance(pair: Pair) -> bool:
-    return len(pair.guideline.meaning.core) < _MIN_STATEMENT_TERMS or pair.guideline.form != pair.copy.form
-
-
-@cached
-def _lookup_keys(point: Point) -> list[_LookupKey]:
-    """Return the keys under which a point is indexed. A changed copy usually still shares one of them.
-
-    They are its terms, its main terms in any order, and its plain words without numbers and code.
-    For a command, the third key is its arguments without the program.
-    """
-    meaning = point.meaning
-    keys = [meaning.key, tuple(sorted(meaning.core))]
-    if point.form == "command":
-        keys.append(("$", *meaning.key[1:]))
-    elif len(meaning.outline) > 1:
-        keys.append(("", *meaning.outline))
-    return keys
-
-
-def _pair_difference(guideline: Point, copy: Point) -> Difference | None:
-    """Return how a copy differs from its guideline. Leaving out columns of a table is not a difference."""
-    found = difference(guideline.meaning, copy.meaning)
-    has_fewer_columns = guideline.form == "row" and 0 < copy.body.count("|") < guideline.body.count("|")
-    only_omits = found is not None and copy.meaning.core <= guideline.meaning.core and found.kind != "number"
-    return None if has_fewer_columns and only_omits else found
-
-
-def _without_repeats(points: list[Point]) -> list[Point]:
-    """Return the first point with each text, ordered by where that text occurs last."""
-    by_text = {point.text: point for point in reversed(points)}
-    return list(reversed(by_text.values()))
+def _has_same_arguments(first: Point, second: Point) -> bool:
+    return first.form == second.form == "command" and first.meaning.key[1:] == second.meaning.key[1:] != ()
 
 
 class ChecklistIndex:
     """The checklists of all guideline files, indexed by their points."""
 
     def __init__(self, checklists: Iterable[Checklist]) -> None:
-        self.checklists = list(checklists)
-        # The `meaning.key` of every point.
-        self._meanings: set[tuple[str, ...]] = set()
-        # For each key, the numbers of the checklists that contain it.
-        self._lists_by_key: dict[_LookupKey, list[int]] = {}
-        # For each checklist, the position of the first point with each key.
-        self._positions: list[dict[_LookupKey, int]] = []
-        for number, checklist in enumerate(self.checklists):
-            positions: dict[_LookupKey, int] = {}
+        self._checklists = list(checklists)
+        self._wordings: set[tuple[str, ...]] = set()
+        # For each key, the number of each checklist that has it, with the position of its first point that has it.
+        self._places: dict[LookupKey, dict[int, int]] = {}
+        for number, checklist in enumerate(self._checklists):
             for position, point in enumerate(checklist.points):
-                self._meanings.add(point.meaning.key)
-                for key in _lookup_keys(point):
-                    positions.setdefault(key, position)
-            self._positions.append(positions)
-            for key in positions:
-                self._lists_by_key.setdefault(key, []).append(number)
+                self._wordings.add(wording(point.text))
+                for key in lookup_keys(point.text):
+                    places = self._places.setdefault(key, {})
+                    if len(places) < _MAX_LISTS_PER_KEY:
+                        places.setdefault(number, position)
 
     def copies(self, prompt: list[Point]) -> list[Copy]:
         """Return the copies of checklists among a prompt's points, best match first.
@@ -168,13 +103,9 @@ class ChecklistIndex:
         drifted copy of a similar one.
         """
         found: list[Copy] = []
-        unmatched = _without_repeats(prompt)
-        keys = {point: _lookup_keys(point) for point in unmatched}
-        distinctive = {point for point in unmatched if point.is_distinctive}
-        while len(unmatched) > 1 and len(found) < _MAX_COPIES:
-            scores = self._scores(key for point in unmatched if point in distinctive for key in keys[point])
-            keyed = [(point, key) for point in unmatched for key in keys[point]]
-            candidates = (self._align(number, unmatched, keyed) for number, _ in scores.most_common(_MAX_CANDIDATES))
+        unmatched = list({point.text: point for point in reversed(prompt)}.values())[::-1]
+        while len(found) < _MAX_COPIES:
+            candidates = [self._align(number, hits, unmatched) for number, hits in self._candidates(unmatched)]
             convincing = [copy for copy in candidates if copy.is_convincing]
             if not convincing:
                 break
@@ -184,56 +115,50 @@ class ChecklistIndex:
             unmatched = [point for point in unmatched if point not in matched]
         return found
 
-    def _scores(self, keys: Iterable[_LookupKey]) -> Counter[int]:
-        """Return a score for each checklist that has some of these keys. Common keys count for less."""
+    def _candidates(self, prompt: list[Point]) -> list[tuple[int, dict[Point, int]]]:
+        """Return the checklists in which the index finds most of the prompt's points, and at least two.
+
+        Each is given by its number, with the position in it for each point that was found.
+        """
+        hits: dict[int, dict[Point, int]] = {}
         scores: Counter[int] = Counter()
-        for key in keys:
-            lists = self._lists_by_key.get(key, [])
-            weight = 1 if len(lists) > _MAX_LISTS_PER_POINT else _MAX_LISTS_PER_POINT
-            for number in lists[:_MAX_LISTS_PER_POINT]:
-                scores[number] += weight
-        return scores
+        for point in prompt:
+            for key in lookup_keys(point.text):
+                for number, position in self._places.get(key, {}).items():
+                    hits.setdefault(number, {}).setdefault(point, position)
+                    scores[number] += 1
+        ranked = [number for number, _ in scores.most_common() if len(set(hits[number].values())) >= 2]
+        return [(number, hits[number]) for number in ranked[:_MAX_CANDIDATES]]
 
-    def _align(self, number: int, prompt: list[Point], keyed: list[tuple[Point, _LookupKey]]) -> Copy:
+    def _align(self, number: int, hits: dict[Point, int], prompt: list[Point]) -> Copy:
         """Pair a prompt's points with those of one checklist: first the equal points, then the most similar."""
-        checklist, positions = self.checklists[number], self._positions[number]
-        hits = [(point, positions[key]) for point, key in keyed if key in positions]
+        checklist = self._checklists[number]
         pairs: dict[Point, Pair] = {}
-        matched: set[Point] = set()
-        for point, position in hits:
+        for point, position in hits.items():
             guideline = checklist.points[position]
-            if guideline.meaning.key == point.meaning.key and guideline not in pairs and point not in matched:
-                pairs[guideline] = Pair(guideline, point, 1, difference(guideline.meaning, point.meaning))
-                matched.add(point)
-
-        # Of the remaining points, compare only those that are near a hit, on both sides.
-        nearby = _points_near(checklist, [position for _, position in hits[:_MAX_COMPARED]])
-        guidelines = [guideline for guideline in nearby if guideline not in pairs][:_MAX_COMPARED]
-        blocks = {point.block for point, _ in hits if point.is_distinctive}
-        unmatched = [point for point in prompt if point.block in blocks and point not in matched][:_MAX_COMPARED]
-        for score, guideline, point in _possible_pairs(guidelines, unmatched):
+            if guideline.meaning.key == point.meaning.key:
+                pairs.setdefault(guideline, Pair(guideline, point, difference(guideline.meaning, point.meaning)))
+        matched = {pair.copy for pair in pairs.values()}
+        blocks = {point.block for point in hits}
+        guidelines = [guideline for guideline in checklist.points if guideline not in pairs][:_MAX_COMPARED]
+        others = [point for point in prompt if point.block in blocks and point not in matched][:_MAX_COMPARED]
+        for guideline, point in _similar_points(guidelines, others):
             if guideline in pairs or point in matched:
                 continue
-            # A point that equals another guideline is probably a copy of that one, not a changed copy of this one.
-            copies_another = point.meaning.key in self._meanings and (point.form == "command" or score < SAME_POINT)
-            if not copies_another and (score >= _LIKELY_PAIR or len(pairs) >= _SUPPORTING_PAIRS):
-                pairs[guideline] = Pair(guideline, point, score, _pair_difference(guideline, point))
+            pair = Pair(guideline, point, difference(guideline.meaning, point.meaning))
+            # A point that equals another guideline is a copy of that one, not a changed copy of this one.
+            if not (pair.difference and wording(point.text) in self._wordings):
+                pairs[guideline] = pair
                 matched.add(point)
         return Copy(checklist, sorted(pairs.values(), key=lambda pair: pair.copy.line))
 
 
-def _points_near(checklist: Checklist, positions: list[int]) -> list[Point]:
-    """Return the checklist's points that are within `_SEARCH_DISTANCE` of one of these positions."""
-    near = {position + step for position in positions for step in range(-_SEARCH_DISTANCE, _SEARCH_DISTANCE)}
-    return [checklist.points[position] for position in sorted(near) if 0 <= position < len(checklist.points)]
-
-
-def _possible_pairs(guidelines: list[Point], copies: list[Point]) -> list[tuple[float, Point, Point]]:
-    """Return (likeness, guideline, copy) for each combination that is similar enough, most similar first."""
-    scored = []
+def _similar_points(guidelines: list[Point], copies: list[Point]) -> list[tuple[Point, Point]]:
+    """Return each combination of a guideline and a copy that are about the same thing, most similar first."""
+    scores = {}
     for guideline in guidelines:
         for copy in copies:
             score = topic_similarity(guideline.meaning, copy.meaning)
-            if score >= _POSSIBLE_PAIR:
-                scored.append((score, guideline, copy))
-    return sorted(scored, key=lambda entry: -entry[0])
+            if score >= CLOSE or _has_same_arguments(guideline, copy):
+                scores[guideline, copy] = score
+    return sorted(scores, key=lambda pair: -scores[pair])

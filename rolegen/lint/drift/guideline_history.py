@@ -1,5 +1,6 @@
-"""Use git history to tell whether a guideline changed after it was copied, or the copy always differed."""
+"""Use git history to find what a guideline changed after a role had copied it."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -7,26 +8,28 @@ from typing import NamedTuple
 from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.source import Source
-from rolegen.lint.drift.align import SAME_POINT, Checklist, Copy, Pair
+from rolegen.lint.drift.align import Copy, Pair
 from rolegen.lint.drift.copies import checklists_in, content_points
-from rolegen.lint.drift.difference import CLOSE, difference
-from rolegen.lint.drift.lines import LineIndex, as_point
-from rolegen.lint.provenance import Provenance
+from rolegen.lint.drift.difference import difference
+from rolegen.lint.drift.lines import LookupKey, as_point, line_index, lookup_keys, wording
+from rolegen.lint.provenance import provenance_in
 from rolegen.project.history import MAX_VERSIONS, Commit, Version
 from rolegen.project.model import Project
-from rolegen.prose.meaning import topic_similarity
+from rolegen.prose.meaning import CLOSE, topic_similarity
 from rolegen.prose.points import Point, points
 
-# The share of words that a line must have in common with its copy, and with its rewritten version.
-_COPIED_LINE_SHARE = 0.7
+# The share of words that a line must have in common with its rewritten version.
 _REWRITTEN_LINE_SHARE = 0.45
 # The share of a checklist that must remain for a removed point to count as withdrawn. If less remains, the list was
 # probably only shortened or moved.
 _KEPT_LIST_SHARE = 0.66
-# The share of a checklist that a prompt must contain to count as a copy of the whole list.
+# The share of a checklist's points, or of a line's words, that a prompt must have to count as a copy of all of it.
 _FULL_COPY_SHARE = 0.8
-# How many similar lines are examined in the search for a line's rewritten version.
+# How many similar lines are compared with one line.
 _MAX_CANDIDATES = 6
+_MAX_COPIES_OF_LINE = 200
+# Matches a line with a letter or a digit, unless it opens a fence.
+_HAS_WORDS = re.compile(r"^(?!\s*```).*?\w")
 
 
 class OutdatedLine(NamedTuple):
@@ -39,7 +42,7 @@ class OutdatedLine(NamedTuple):
     """The line that it was copied from."""
     old_version: Version
     """The last version of the guideline file that had that line, with the commit that replaced it."""
-    current: Pair | None
+    current: Pair | None = None
     """The copy, paired with the guideline as it is today. None if the guideline was removed."""
 
 
@@ -47,82 +50,21 @@ class GuidelineHistory:
     """The earlier versions of a project's guideline files, compared with its roles."""
 
     def __init__(self, project: Project) -> None:
-        self.project, self.history = project, project.history
-        self.guidelines = project.guidelines.sources
-        self.provenance = Provenance(project)
+        self.project, self.guidelines, self.provenance = project, project.guidelines.sources, provenance_in(project)
 
     @cached_property
     def _old_versions(self) -> dict[str, list[Version]]:
-        """For each guideline file, the versions that differ from the current one, newest first."""
-        found: dict[str, list[Version]] = {}
+        """For each guideline file, the versions that were replaced while there were roles, newest first."""
+        history, since = self.project.history, self.provenance.oldest_commit
         for path in self.guidelines:
-            unread = self.history.revisions.get(path, [])[MAX_VERSIONS:]
-            if unread and not self.history.contains(self.provenance.oldest_commit, unread[0].commit):
+            unread = history.revisions.get(path, [])[MAX_VERSIONS:]
+            if unread and not history.contains(since, unread[0].commit):
                 self.project.skipped.add(f"roles were compared with only the last {MAX_VERSIONS} versions of {path}")
-        for version in self.history.versions(self.guidelines):
+        found: dict[str, list[Version]] = {}
+        for version in history.versions(self.guidelines, since):
             if version.source.text != self.guidelines[version.source.path].text:
                 found.setdefault(version.source.path, []).append(version)
         return found
-
-    def changed_by(self, source: Source, pair: Pair) -> Commit | None:
-        """Return the commit that changed the guideline from what the copy says, if there is one."""
-        for old_source, commit in self._old_versions.get(source.path, ()):
-            if _has_lines_of(old_source, source, pair.guideline):
-                continue
-            if _contains(old_source, pair.copy) and not _contains(old_source, pair.guideline):
-                return commit
-        return None
-
-    def never_matched(self, role: RoleFile, source: Source, pair: Pair) -> bool:
-        """Return whether history shows that no version of the role agreed with the guideline as it is today.
-
-        The difference is then probably deliberate. Return False if the history is too incomplete to tell.
-        """
-        role_versions = self.history.versions(source.path for source in role.prompt.sources)
-        if not role_versions or source.path not in self.history.revisions or self.history.incomplete_reason:
-            return False
-        paths = (source.path, role.prompt.source.path)
-        changes = [self.history.revisions.get(path, []) for path in paths]
-        if pair.difference and pair.difference.is_numeric and _contains(role_versions[-1].source, pair.copy):
-            changes = [revisions[-1:] for revisions in changes]  # A number is seldom changed on purpose in a copy.
-        if len({revision.commit for revisions in changes for revision in revisions}) == 1:
-            return False  # one commit added both files, so they may have drifted apart before it
-        return not any(_contains(version.source, pair.guideline) for version in role_versions)
-
-    def added_after_copy(self, role: RoleFile, copy: Copy, omitted: list[Point]) -> Commit | None:
-        """Return the commit that added the first `omitted` point, if all were added after the role copied the list."""
-        copied = {point.meaning.key for pair in copy.pairs for point in (pair.guideline, pair.copy)}
-        for old_source, commit in self._old_versions.get(copy.checklist.source.path, ()):
-            if any(_has_lines_of(old_source, copy.checklist.source, point) for point in omitted):
-                continue
-            old_lists = _checklists_with_most_of(old_source, copied)
-            if not any(_share_in(checklist, copied) >= _FULL_COPY_SHARE for checklist in old_lists):
-                continue
-            were_all_added_later = not any(_contains_similar(old_source, point) for point in omitted)
-            if were_all_added_later and self._role_had_line(role, copy.pairs[0].copy, commit):
-                return commit
-        return None
-
-    def outdated_lines(self) -> Iterator[OutdatedLine]:
-        """Yield the lines of prompts that match an earlier version of a guideline, but not the current one.
-
-        This compares single lines, so it also finds a copied command or sentence that is not part of a list.
-        """
-        if not self._old_versions:
-            return
-        roles = self.project.roles_under_guidelines
-        prompts = LineIndex((line, (role, index)) for role in roles for index, line in enumerate(role.prompt.lines))
-        seen: set[tuple[RoleFile, int]] = set()
-        for old_version, old_index in self.removed_lines:
-            old_line = old_version.source.lines[old_index]
-            for role, index in prompts.similar_to(old_line, _COPIED_LINE_SHARE):
-                copy = as_point(role.prompt.lines[index], index)
-                old_guideline = as_point(old_line, old_index)
-                if (role, index) in seen or not old_guideline.is_distinctive or not _agree(old_guideline, copy):
-                    continue
-                seen.add((role, index))
-                if found := self._as_outdated(role, copy, old_guideline, old_version):
-                    yield found
 
     @cached_property
     def removed_lines(self) -> list[tuple[Version, int]]:
@@ -130,50 +72,72 @@ class GuidelineHistory:
 
         Each is given as the last version that had it, and its index in that version.
         """
-        if not self._old_versions:
-            return []
-        current = {line.strip() for source in self.guidelines.values() for line in source.lines}
         versions = tuple(version for versions in self._old_versions.values() for version in versions)
-        return [place for line, place in _last_places(versions).items() if line not in current]
+        return _removed_lines(versions, tuple(self.guidelines.values())) if versions else []
 
-    @cached_property
-    def current_lines(self) -> LineIndex[tuple[Source, int]]:
-        """The lines of the current guideline files, each with its file and its index."""
-        return _index_of_lines(tuple(self.guidelines.values()))
-
-    def _as_outdated(
-        self, role: RoleFile, copy: Point, old_guideline: Point, old_version: Version
-    ) -> OutdatedLine | None:
-        """Return what happened to a copied guideline: it was rewritten, or it was withdrawn.
-
-        Return None if a current guideline still agrees with the copy, if the role got the line only after the
-        change, or if it is unclear what happened.
-        """
-        similar = self.current_lines.similar_to(old_guideline.text, _REWRITTEN_LINE_SHARE)[:_MAX_CANDIDATES]
-        candidates = [(source, as_point(source.lines[index], index)) for source, index in similar]
-        if any(_agree(guideline, copy, CLOSE) for _, guideline in candidates):
-            return None
-        if not self._role_had_line(role, copy, old_version.commit):
-            return None
-        old_source = old_version.source
-        for source, guideline in candidates:
-            is_new_line = source.path == old_source.path and source.lines[guideline.line].strip() not in old_source.text
-            score = topic_similarity(guideline.meaning, copy.meaning)
-            if is_new_line and score >= CLOSE:
-                pair = Pair(guideline, copy, score, difference(guideline.meaning, copy.meaning))
-                return OutdatedLine(role, copy, old_guideline, old_version, pair)
-        if not candidates and self._was_withdrawn(role, old_guideline, old_source):
-            return OutdatedLine(role, copy, old_guideline, old_version, None)
+    def added_after_copy(self, role: RoleFile, copy: Copy, omitted: list[Point]) -> Commit | None:
+        """Return the commit that added the first `omitted` point, if all were added after the role copied the list."""
+        source = copy.checklist.source
+        copied = {wording(point.text) for pair in copy.pairs for point in (pair.guideline, pair.copy)}
+        for old_source, commit in self._old_versions.get(source.path, ()):
+            if any(source.lines[point.line] in old_source.lines for point in omitted):
+                continue
+            # A short nested list is only a part of the checklist that was copied.
+            old_lists = [content_points(checklist) for checklist in checklists_in(old_source)]
+            old_lists = [listed for listed in old_lists if 2 * len(listed) > len(copy.pairs)]
+            was_full_copy = any(_share_in(listed, copied) >= _FULL_COPY_SHARE for listed in old_lists)
+            if was_full_copy and not any(_contains_similar(old_source, point) for point in omitted):
+                return commit if self._role_had_line(role, copy.pairs[0].copy, commit) else None
         return None
 
-    def _was_withdrawn(self, role: RoleFile, old_guideline: Point, old_source: Source) -> bool:
+    def outdated_lines(self) -> Iterator[OutdatedLine]:
+        """Yield the lines of prompts that match an earlier version of a guideline, but not the current one.
+
+        This compares single lines, so it also finds a copied command or sentence that is not part of a list.
+        """
+        prompt_lines: dict[LookupKey, list[tuple[RoleFile, Point]]] = {}
+        for role in self.project.roles_under_guidelines if self.removed_lines else ():
+            for key, point in _keyed_lines(role.prompt.text):
+                prompt_lines.setdefault(key, []).append((role, point))
+        seen: set[tuple[RoleFile, int]] = set()
+        for old_version, index in self.removed_lines:
+            old_guideline = as_point(old_version.source.lines[index], index)
+            for key in lookup_keys(old_guideline.text):
+                for role, copy in prompt_lines.get(key, ())[:_MAX_COPIES_OF_LINE]:
+                    if (role, copy.line) in seen or not _is_copy_of(old_guideline, copy):
+                        continue
+                    seen.add((role, copy.line))
+                    if self._role_had_line(role, copy, old_version.commit):
+                        yield from self._changes_to(OutdatedLine(role, copy, old_guideline, old_version))
+
+    def _changes_to(self, line: OutdatedLine) -> Iterator[OutdatedLine]:
+        """Yield the line if one thing in its guideline was changed, or if the guideline was withdrawn."""
+        old_source, copy = line.old_version.source, line.copy
+        similar = line_index(*self.guidelines.values()).similar_to(line.old_guideline.text, _REWRITTEN_LINE_SHARE)
+        pairs = [
+            (source, _pair(as_point(source.lines[index], index), copy)) for source, index in similar[:_MAX_CANDIDATES]
+        ]
+        if any(pair.is_unchanged for _, pair in pairs):
+            return
+        for source, pair in pairs:
+            is_new_line = source.path == old_source.path and source.lines[pair.guideline.line] not in old_source.lines
+            is_in_its_place = _neighbours(source, pair.guideline) & _neighbours(old_source, line.old_guideline)
+            is_close = topic_similarity(pair.guideline.meaning, copy.meaning) >= CLOSE
+            if is_new_line and is_close and pair.difference and (is_in_its_place or pair.difference.is_numeric):
+                yield line._replace(current=pair)
+                return
+        if not pairs and copy.form == "item" and self._was_withdrawn(line):
+            yield line
+
+    def _was_withdrawn(self, line: OutdatedLine) -> bool:
         """Return whether a point was removed from a checklist that the role copied, and that mostly still exists."""
-        kept = {point.meaning.key for point in points(self.guidelines[old_source.path].text)}
-        copied = {point.meaning.key for point in points(role.prompt.text)}
-        for checklist in checklists_in(old_source):
-            if any(point.line == old_guideline.line for point in checklist.points):
-                still_shared = [point for point in checklist.points if point.meaning.key in kept & copied]
-                if _share_in(checklist, kept) >= _KEPT_LIST_SHARE and len(still_shared) >= 2:
+        old_source = line.old_version.source
+        kept = {wording(point.text) for point in points(self.guidelines[old_source.path].text)}
+        still_copied = kept.intersection(wording(point.text) for point in points(line.role.prompt.text))
+        for listed in map(content_points, checklists_in(old_source)):
+            if any(point.line == line.old_guideline.line for point in listed):
+                shared = [point for point in listed if wording(point.text) in still_copied]
+                if _share_in(listed, kept) >= _KEPT_LIST_SHARE and len(shared) >= 2:
                     return True
         return False
 
@@ -183,41 +147,37 @@ class GuidelineHistory:
 
 
 @cached
-def _index_of_lines(sources: tuple[Source, ...]) -> LineIndex[tuple[Source, int]]:
-    return LineIndex((line, (source, index)) for source in sources for index, line in enumerate(source.lines))
-
-
-@cached
-def _last_places(versions: tuple[Version, ...]) -> dict[str, tuple[Version, int]]:
-    """Return the first of `versions` that has each line, and the line's index there. Headings are left out."""
-    places: dict[str, tuple[Version, int]] = {}
+def _removed_lines(versions: tuple[Version, ...], current: tuple[Source, ...]) -> list[tuple[Version, int]]:
+    found = []
+    seen = {line for source in current for line in source.lines}
     for version in versions:
-        for index, line in enumerate(version.source.lines):
-            if line.strip() not in places and not line.startswith("#"):
-                places[line.strip()] = (version, index)
-    return places
-
-
-def _agree(first: Point, second: Point, min_likeness: float = SAME_POINT) -> bool:
-    """Return whether two points say the same thing."""
-    is_similar = topic_similarity(first.meaning, second.meaning) >= min_likeness
-    return is_similar and difference(first.meaning, second.meaning) is None
-
-
-def _has_lines_of(old_source: Source, source: Source, point: Point) -> bool:
-    """Return whether an earlier version has a point word for word. This is much faster than `_contains`."""
-    return "\n".join(["", *source.lines[point.line : point.last + 1], ""]) in old_source.text
-
-
-def _contains(source: Source, point: Point) -> bool:
-    """Return whether a file has a point that says the same as `point`."""
-    return _contains_text(source.text, point.text)
+        if removed := set(version.source.lines) - seen:
+            seen |= removed
+            indexes = {line: index for index, line in enumerate(version.source.lines) if line in removed}
+            found += [(version, index) for line, index in indexes.items() if not line.startswith("#")]
+    return found
 
 
 @cached
-def _contains_text(text: str, point_text: str) -> bool:
-    point = Point(point_text, 0, 0, 0)
-    return any(_agree(other, point) for other in points(text))
+def _keyed_lines(prompt: str) -> list[tuple[LookupKey, Point]]:
+    lines = [as_point(line, index) for index, line in enumerate(prompt.split("\n")) if line]
+    return [(key, point) for point in lines for key in lookup_keys(point.text)]
+
+
+def _neighbours(source: Source, point: Point) -> set[str]:
+    """Return the nearest lines with words above and below a point. The start and the end of the file are ""."""
+    above = next(filter(_HAS_WORDS.search, reversed(source.lines[: point.line])), "")
+    return {above, next(filter(_HAS_WORDS.search, source.lines[point.line + 1 :]), "")}
+
+
+def _pair(guideline: Point, copy: Point) -> Pair:
+    return Pair(guideline, copy, difference(guideline.meaning, copy.meaning))
+
+
+def _is_copy_of(guideline: Point, copy: Point) -> bool:
+    words, copied = set(wording(guideline.text)), set(wording(copy.text))
+    has_most_words = len(words & copied) >= _FULL_COPY_SHARE * max(len(words), len(copied))  # a quick first test
+    return has_most_words and guideline.is_distinctive and _pair(guideline, copy).is_unchanged
 
 
 def _contains_similar(source: Source, point: Point) -> bool:
@@ -225,17 +185,5 @@ def _contains_similar(source: Source, point: Point) -> bool:
     return any(topic_similarity(other.meaning, point.meaning) >= CLOSE for other in points(source.text))
 
 
-def _share_in(checklist: Checklist, keys: set[tuple[str, ...]]) -> float:
-    """Return the share of the checklist's points whose `meaning.key` is in `keys`."""
-    listed = content_points(checklist)
-    return sum(point.meaning.key in keys for point in listed) / max(len(listed), 1)
-
-
-def _checklists_with_most_of(source: Source, keys: set[tuple[str, ...]]) -> Iterator[Checklist]:
-    """Yield the file's checklists that contain more than half of these points.
-
-    This leaves out a short nested list that is only a part of the checklist that was copied.
-    """
-    for checklist in checklists_in(source):
-        if 2 * sum(point.meaning.key in keys for point in checklist.points) > len(keys):
-            yield checklist
+def _share_in(listed: list[Point], wordings: set[tuple[str, ...]]) -> float:
+    return sum(wording(point.text) in wordings for point in listed) / max(len(listed), 1)

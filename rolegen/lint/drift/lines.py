@@ -1,18 +1,17 @@
-"""Find the lines that are similar to a given line, without comparing it with all of them."""
+"""Find the lines that are equal or similar to a given line, without comparing it with all of them."""
 
 import re
 from collections.abc import Iterable
-from typing import Generic, TypeVar
 
 from rolegen.core.cache import cached
+from rolegen.core.source import Source
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import is_command
 
-T = TypeVar("T")
-_WORD = re.compile(r"\w\w+")
-# Shorter lines are ignored, and longer ones are cut.
-_MIN_WORDS = 3
+LookupKey = tuple[str, ...]
+_WORD = re.compile(r"[^\W_]+")
+_KEY_WORDS = 3
 _MAX_LENGTH = 600
 # A search looks up only the line's rarest words, and compares only so many lines for each.
 _RAREST_WORDS = 4
@@ -30,34 +29,40 @@ def as_point(line: str, index: int) -> Point:
 
 
 @cached
-def _words(line: str) -> frozenset[str]:
-    return frozenset(_WORD.findall(line[:_MAX_LENGTH].lower()))
+def wording(line: str) -> tuple[str, ...]:
+    """Return the words and numbers of a line, in lower case. Formatting and punctuation do not change them."""
+    return tuple(_WORD.findall(line[:_MAX_LENGTH].lower()))
 
 
-class LineIndex(Generic[T]):
-    """Lines of text, indexed by their words. Each line is stored with a value, such as its file and position."""
+def lookup_keys(line: str) -> set[LookupKey]:
+    """Return the first words and the last words of a line. A copy with one change still has one of the two."""
+    words = wording(line)
+    size = min(_KEY_WORDS, len(words) - 1)
+    return {(*words[:size], ""), ("", *words[-size:])} if size > 0 else set()
 
-    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
-        self._lines_by_word: dict[str, list[tuple[frozenset[str], T]]] = {}
-        for line, value in entries:
-            words = _words(line)
-            if len(words) >= _MIN_WORDS:
-                entry = (words, value)
-                for word in words:
+
+class LineIndex:
+    """The lines of some files, indexed by their words."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._lines_by_word: dict[str, list[tuple[frozenset[str], Source, int]]] = {}
+        for source in sources:
+            for index, line in enumerate(source.lines):
+                entry = (frozenset(wording(line)), source, index)
+                for word in entry[0]:
                     self._lines_by_word.setdefault(word, []).append(entry)
 
-    def similar_to(self, line: str, min_share: float) -> list[T]:
-        """Return the values of the lines that share at least `min_share` of their words with `line`, best first."""
-        words = _words(line)
-        known = self._lines_by_word.keys() & words
-        # This is the score of a line that has all of the known words and no other, which is the best possible.
-        if len(words) < _MIN_WORDS or 2 * len(known) / (len(words) + len(known)) < min_share:
-            return []
-        by_rarity = sorted((len(self._lines_by_word[word]), word) for word in known)
-        scores: dict[T, float] = {}
+    def similar_to(self, line: str, min_share: float) -> list[tuple[Source, int]]:
+        """Return the places of the lines that share at least `min_share` of their words with `line`, best first."""
+        words = frozenset(wording(line))
+        by_rarity = sorted((len(self._lines_by_word[word]), word) for word in self._lines_by_word.keys() & words)
+        scores = {}
         for _, word in by_rarity[:_RAREST_WORDS]:
-            for other_words, value in self._lines_by_word[word][:_MAX_LINES_PER_WORD]:
-                score = 2 * len(words & other_words) / (len(words) + len(other_words))
-                if score >= min_share:
-                    scores[value] = score
-        return sorted(scores, key=lambda value: -scores[value])
+            for other_words, source, index in self._lines_by_word[word][:_MAX_LINES_PER_WORD]:
+                scores[source, index] = 2 * len(words & other_words) / (len(words) + len(other_words))
+        return sorted((place for place in scores if scores[place] >= min_share), key=lambda place: -scores[place])
+
+
+@cached
+def line_index(*sources: Source) -> LineIndex:
+    return LineIndex(sources)

@@ -12,15 +12,12 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.lint.drift.guideline_history import GuidelineHistory
-from rolegen.lint.drift.lines import as_point
+from rolegen.lint.drift.lines import as_point, line_index
 from rolegen.project.history import Commit
 from rolegen.prose.sentences import is_command, is_path
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]+")
-# Matches the `cd web && ` in `cd web && npm test`.
-_LEADING_CD = re.compile(r"^cd \S+ *(?:&&|;) *")
-_CALLED_NAME = re.compile(r"\w+(?=\()")
 # The share of words that a line must have in common with its rewritten version.
 _REWRITTEN_LINE_SHARE = 0.55
 # The share of characters that a name must have in common with its replacement.
@@ -50,19 +47,17 @@ def renamed(history: GuidelineHistory) -> Iterator[Renamed]:
     all_prompts = "\n".join(role.prompt.text for role in roles)
     tried: set[str] = set()
     for version, index in history.removed_lines:
-        old_line = version.source.lines[index]
+        old_line, source = version.source.lines[index], history.guidelines[version.source.path]
         for old in _code_spans(old_line):
             if old in tried:
                 continue
             tried.add(old)
-            if not _is_distinctive_name(old) or old not in all_prompts:
+            if not _is_distinctive_name(old) or old not in all_prompts or _occurrences(source.text, old):
                 continue
-            if _occurrences(history.guidelines[version.source.path].text, old):
-                continue
-            replacement = _replacement(history, version.source, old_line, old)
+            replacement = _replacement(version.source, source, old_line, old)
             if replacement is None:
                 continue
-            new, source, line = replacement
+            new, line = replacement
             for role in roles:
                 offsets = _occurrences(role.prompt.text, old)
                 has_only_old = offsets and new not in role.prompt.text
@@ -87,27 +82,23 @@ def _occurrences(text: str, name: str) -> list[int]:
 def _is_distinctive_name(name: str) -> bool:
     """Return whether a name is a command or an identifier, rather than plain words or a path.
 
-    Paths are left to stale-reference, which checks whether they still exist.
+    Paths are left to stale-reference, which checks whether they still exist. A call is usually a sample of code.
     """
-    if len(name) < _MIN_NAME_LENGTH:
+    if len(name) < _MIN_NAME_LENGTH or "(" in name:
         return False
     return is_command(name) or not (_PLAIN_WORDS.fullmatch(name) or is_path(name, quoted=True))
 
 
 def _is_same_thing(old: str, new: str) -> bool:
-    """Return whether `new` only adds a `cd`, is a path to `old`, or calls the same functions in another way."""
-    has_same_calls = "(" in old and _CALLED_NAME.findall(old) == _CALLED_NAME.findall(new)
-    return has_same_calls or _LEADING_CD.sub("", new) == _LEADING_CD.sub("", old) or old in new.split("/")
+    """Return whether `new` is only a fuller way to write `old`: after a `cd`, or in a path."""
+    return old == new.rpartition("&& ")[2] or new == old.rpartition("&& ")[2] or old in new.split("/")
 
 
-def _replacement(
-    history: GuidelineHistory, old_source: Source, old_line: str, old: str
-) -> tuple[str, Source, int] | None:
-    """Return the name that replaced `old` in the rewritten line, with its file and line number."""
-    for source, index in history.current_lines.similar_to(old_line, _REWRITTEN_LINE_SHARE):
-        if source.path == old_source.path:
-            added = [span for span in _code_spans(source.lines[index]) if span not in old_source.text]
-            for new in get_close_matches(old, added, n=1, cutoff=_MIN_NAME_SIMILARITY):
-                if not _is_same_thing(old, new):
-                    return new, source, index + 1
+def _replacement(old_source: Source, source: Source, old_line: str, old: str) -> tuple[str, int] | None:
+    """Return the name that replaced `old` in the rewritten line, with the number of that line."""
+    for _, index in line_index(source).similar_to(old_line, _REWRITTEN_LINE_SHARE):
+        added = [span for span in _code_spans(source.lines[index]) if span not in old_source.text]
+        for new in get_close_matches(old, added, n=1, cutoff=_MIN_NAME_SIMILARITY):
+            if not _is_same_thing(old, new):
+                return new, index + 1
     return None

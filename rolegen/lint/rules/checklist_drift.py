@@ -64,8 +64,6 @@ from rolegen.core.findings import SEVERITIES, Finding, Place, Related, Severity,
 from rolegen.core.source import Source
 from rolegen.lint.drift.align import Copy, Pair
 from rolegen.lint.drift.copies import Copies, copies_in
-from rolegen.lint.drift.difference import CLOSE
-from rolegen.lint.drift.facts import changes_fact
 from rolegen.lint.drift.fix import replace_with_guideline
 from rolegen.lint.drift.guideline_history import GuidelineHistory, OutdatedLine
 from rolegen.lint.drift.renamed import Renamed, renamed
@@ -81,6 +79,8 @@ ID = rule_ids.CHECKLIST_DRIFT
 SEVERITY: Severity = "error"
 
 _MAX_RELATED = 10
+# The differences that may be only a rewording, even if git shows that the guideline changed.
+_SEVERITY_AFTER_CHANGE: dict[str, Severity] = {"word": "note", "condition": "note", "code": "warning"}
 
 
 def _hint(role: RoleFile, path: str) -> str:
@@ -108,37 +108,13 @@ def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: st
     )
 
 
-def _is_changed_fact(source: Source, pair: Pair, has_commit: bool) -> bool:
-    """Return whether a copy states a fact that its guideline does not.
-
-    Two sentences on one subject often name different code without any conflict. So a name or a command counts only if
-    git shows the change, the two have the same form, and the guideline no longer has the copy's text anywhere.
-    """
-    found = pair.difference
-    if found is None or not changes_fact(found, pair.guideline, pair.copy, has_commit):
-        return False
-    if found.kind not in ("code", "word"):
-        return True
-    is_still_there = found.copy and pair.copy.form != "command" and f"{found.copy[-1]}`" in source.text
-    return has_commit and pair.guideline.form == pair.copy.form and not is_still_there
-
-
-def _changed_points(role: RoleFile, copy: Copy, history: GuidelineHistory) -> Iterator[Finding]:
+def _changed_points(role: RoleFile, copy: Copy) -> Iterator[Finding]:
     """Yield a finding for each point of a copied list that differs from the current guideline."""
-    source = copy.checklist.source
+    is_word_for_word = copy.unchanged_count >= 2 and copy.is_literal
     for pair in copy.drifted:
         assert pair.difference
-        commit = history.changed_by(source, pair)
-        is_certain = _is_changed_fact(source, pair, has_commit=bool(commit))
-        if commit:
-            yield _difference_finding(
-                role, source, pair, f"; the guideline changed in {commit}", "error" if is_certain else "note"
-            )
-        elif history.never_matched(role, source, pair):
-            yield _difference_finding(role, source, pair, "; git shows that they never matched", "note")
-        else:
-            is_close = pair.topic_similarity >= CLOSE
-            yield _difference_finding(role, source, pair, "", "warning" if is_certain and is_close else "note")
+        severity: Severity = "warning" if is_word_for_word and pair.difference.is_numeric else "note"
+        yield _difference_finding(role, copy.checklist.source, pair, "", severity)
 
 
 def _omission_finding(role: RoleFile, copy: Copy, omitted: list[Point], commit: Commit | None) -> Finding:
@@ -150,7 +126,8 @@ def _omission_finding(role: RoleFile, copy: Copy, omitted: list[Point], commit: 
         message += f"; the list was extended after it was copied, starting with {commit}"
     related = tuple(Related(guideline_place(source, point), "not in the copy") for point in omitted[:_MAX_RELATED])
     found = finding(role, prompt_place(role.prompt, copy.pairs[0].copy), message, _hint(role, source.path))
-    return found._replace(related=related, severity="warning" if commit else "note")
+    # A table or a block of commands is for looking things up, and a role may need only a part of it.
+    return found._replace(related=related, severity="warning" if commit and omitted[0].form == "item" else "note")
 
 
 def _missing_points(role: RoleFile, copy: Copy, copies: Copies, history: GuidelineHistory) -> Iterator[Finding]:
@@ -162,8 +139,8 @@ def _missing_points(role: RoleFile, copy: Copy, copies: Copies, history: Guideli
         yield _omission_finding(role, copy, omitted, None)
 
 
-def _outdated_line_finding(project: Project, outdated: OutdatedLine) -> Finding | None:
-    """Return the finding for a line whose guideline was removed or changed, or None if it was only reworded."""
+def _outdated_line_finding(project: Project, outdated: OutdatedLine) -> Finding:
+    """Return the finding for a line whose guideline was removed or changed."""
     role, pair, commit = outdated.role, outdated.current, outdated.old_version.commit
     source = project.guidelines.sources[outdated.old_version.source.path]
     if pair is None:
@@ -171,9 +148,9 @@ def _outdated_line_finding(project: Project, outdated: OutdatedLine) -> Finding 
         old_place = source.place(outdated.old_guideline.line + 1)._replace(text="")
         found = finding(role, prompt_place(role.prompt, outdated.copy), message, _hint(role, source.path))
         return found._replace(related=(Related(old_place, "the guideline was here"),), severity="warning")
-    if _is_changed_fact(source, pair, has_commit=True):
-        return _difference_finding(role, source, pair, f"; the guideline changed in {commit}", "error")
-    return None
+    assert pair.difference
+    severity = _SEVERITY_AFTER_CHANGE.get(pair.difference.kind, SEVERITY) if pair.difference.is_only_change else "note"
+    return _difference_finding(role, source, pair, f"; the guideline changed in {commit}", severity)
 
 
 def _old_name_finding(entry: Renamed) -> Finding:
@@ -224,13 +201,11 @@ def check(project: Project) -> Iterator[Finding]:
     if not project.roles_under_guidelines:
         return
     copies, history = copies_in(project), GuidelineHistory(project)
-    line_findings: list[Finding] = []
-    for role in project.roles_under_guidelines:
-        for copy in copies.current(role.prompt.text):
+    copies_by_role = {role: copies.current(role.prompt.text) for role in project.roles_under_guidelines}
+    line_findings = [_outdated_line_finding(project, outdated) for outdated in history.outdated_lines()]
+    for role, found in copies_by_role.items():
+        for copy in found:
             yield from _missing_points(role, copy, copies, history)
-            line_findings += _changed_points(role, copy, history)
-    for outdated in history.outdated_lines():
-        if found := _outdated_line_finding(project, outdated):
-            line_findings.append(found)
+            line_findings += _changed_points(role, copy)
     line_findings += map(_old_name_finding, renamed(history))
     yield from _one_per_line(line_findings)

@@ -45,6 +45,7 @@ person can call; the verifiers that a spec's gate requires together; and the rol
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
@@ -52,7 +53,7 @@ from rolegen.core import rule_ids
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.finding import finding
-from rolegen.project.callers import Callers
+from rolegen.project.callers import callers_in
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
 from rolegen.prose.conditions import states_condition
@@ -92,7 +93,10 @@ def _groups(project: Project) -> Iterator[list[RoleFile]]:
     """Yield the roles that one main agent is offered, and that have the same condition."""
     groups: dict[tuple[str, str, frozenset[str]], dict[str, RoleFile]] = {}
     filler = _terms(_FILLER)
-    for role in project.roles:
+    # Comparing the first sentences is much faster, and usually leaves few roles.
+    starts = {role: _terms(_SENTENCE_END.split(_condition(role.description))[0]) - filler for role in project.roles}
+    counts = Counter(starts.values())
+    for role in (role for role, start in starts.items() if counts[start] > 1):
         terms = _terms(_condition(role.description)) - filler
         if terms and role.loads and not role.is_manual and not (role.declared and role.declared.main):
             plugin = posixpath.dirname(role.source.path) if project.is_loose(role) else ""
@@ -102,7 +106,7 @@ def _groups(project: Project) -> Iterator[list[RoleFile]]:
 
 
 def check(project: Project) -> Iterator[Finding]:
-    callers, reported = Callers(project), set()
+    callers, reported = callers_in(project), set()
     checked = set(project.checked_roles)
     for group in _groups(project):
         if checked.isdisjoint(group):

@@ -35,6 +35,7 @@ The rule also reports a role whose prompt says that it writes nothing, while its
     Compare the change with `docs/plan.md`. Write only `docs/review.md`.
 """
 
+import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
@@ -54,6 +55,10 @@ from rolegen.prose.sentences import sentences
 
 ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
+
+# A skill may say where to write.
+_USES_SKILL = re.compile(r"(?m)^skills:|`[\w:-]+`\W{0,2} skill\b|/SKILL\.md")
+_FIXES = re.compile(r"(?i)\b(?:and|&) (?:fix|remediat)")
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -80,7 +85,8 @@ def _check_file(role: RoleFile) -> Iterator[Finding]:
         message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
         found = finding(role, place, message, readonly_hint)
         # The statement may be about one step or one kind of file.
-        yield found._replace(severity="note") if _has_something_to_write(role) and role.grants_writing else found
+        is_in_doubt = _may_be_meant_to_edit(role) or (role.grants_writing and _has_something_to_write(role))
+        yield found._replace(severity="note") if is_in_doubt else found
     elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
         hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
@@ -92,15 +98,22 @@ def _should_write_little(role: RoleFile) -> bool:
     """Return whether the role reviews, plans or researches, and nothing suggests that it has something to write."""
     if not (is_reviewer(role) or plans_or_researches(role.name, role.description)):
         return False
-    # An author who chose the editing tools, and speaks of writing or loads a skill, probably wants it to write.
+    # An author who chose the editing tools, and speaks of writing, probably wants it to write.
     is_chosen = role.grants_writing or role.values.get("readonly") in (False, "false")
-    if is_chosen and (role.values.get("skills") or mentions_writing(sentences(role.prompt.text))):
+    if is_chosen and (
+        mentions_writing(sentences(role.prompt.text)) or CLIENTS[role.client].main_agent.people_pick_roles
+    ):
         return False
-    if is_chosen and CLIENTS[role.client].main_agent.people_pick_roles:
+    if _may_be_meant_to_edit(role) or _USES_SKILL.search(role.source.text) or _FIXES.search(role.description):
         return False
     # A short role may only point to its full definition, which has the same name and may state the zone.
     is_defined_elsewhere = f"/{role.name}.md" in role.prompt.text
     return not is_defined_elsewhere and not _has_something_to_write(role)
+
+
+def _may_be_meant_to_edit(role: RoleFile) -> bool:
+    """Return whether the role edits only through another setting, or its client has no way to make it read-only."""
+    return bool(role.editing_cause) or not CLIENTS[role.client].format.enforces_readonly
 
 
 def _has_something_to_write(role: RoleFile) -> bool:

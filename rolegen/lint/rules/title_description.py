@@ -48,10 +48,11 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.core.words import names_in
 from rolegen.lint.finding import finding
-from rolegen.project.callers import Callers
+from rolegen.project.callers import callers_in
 from rolegen.project.model import Project, has_document_name
 from rolegen.project.roles import is_declared_verifier, is_reviewer, is_verifier
 from rolegen.prose.conditions import hints_at_condition, states_condition
+from rolegen.prose.markdown import slug
 
 ID = rule_ids.TITLE_DESCRIPTION
 SEVERITY: Severity = "warning"
@@ -74,13 +75,13 @@ def _sample_description(role: RoleFile) -> str:
     return "Use when you need to know <what>, before <which step>."
 
 
-def _is_chosen_by_name(project: Project, role: RoleFile, other_names: set[str]) -> bool:
+def _is_chosen_by_name(role: RoleFile, other_names: set[str]) -> bool:
     """Return whether the role's header, description or client suggests that it is not chosen by its description."""
     if _HAND_PICKED_KEYS.intersection(role.values):
         return True
     if other_names.intersection(names_in(role.description.lower())) - {role.name}:
         return True  # it is a step in a sequence of roles
-    if role.declared or project.is_loose(role) or is_reviewer(role):
+    if role.declared or is_reviewer(role):
         return False
     main_agent = CLIENTS[role.client].main_agent
     return main_agent.people_pick_roles or main_agent.calls_only_when_asked
@@ -88,10 +89,12 @@ def _is_chosen_by_name(project: Project, role: RoleFile, other_names: set[str]) 
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
-    callers = Callers(project)
+    callers = callers_in(project)
     distinctive_names = {role.name for role in project.roles if "-" in role.name}
     for role in project.checked_roles:
         if role.is_manual or has_document_name(role):  # the main agent is not meant to call it
+            continue
+        if role.description and not slug(role.description):  # such as `>-`, which misread-header reports
             continue
         # `states_condition` returns None for a language that it cannot read.
         if role.description and states_condition(role.description) is False:
@@ -102,7 +105,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
         found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
-        if hints_at_condition(role.description) or _is_chosen_by_name(project, role, distinctive_names):
+        if hints_at_condition(role.description) or _is_chosen_by_name(role, distinctive_names):
             found = found._replace(severity="note")
         elif caller := callers.of(role):
             found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")

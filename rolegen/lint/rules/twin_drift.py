@@ -57,7 +57,6 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.drift.difference import difference
-from rolegen.lint.drift.facts import changes_fact
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import contrast, prompt_place
 from rolegen.project.model import Project
@@ -130,8 +129,7 @@ def _changed_statement(
             related = Related(prompt_place(first.prompt, closest, found.original), "the other file")
             place = prompt_place(twin.prompt, point, found.copy)
             changed = finding(twin, place, message, _HINT)._replace(related=(related,))
-            may_be_setup = found.kind in ("code", "word") and _SETUP_WORDS.search(point.text)
-            if changes_fact(found, closest, point, has_commit=False) and not may_be_setup:
+            if found.is_numeric or (found.kind == "negation" and found.is_only_change):
                 return changed
             note = note or changed._replace(severity="note")
     return note
@@ -155,8 +153,8 @@ def _compare_prompts(first: RoleFile, twin: RoleFile) -> Finding | None:
     if (changed and changed.severity != "note") or _refers_to_shared_prompt(first) or _refers_to_shared_prompt(twin):
         return changed
     missing = _missing_statement(twin, only_twin, first) or _missing_statement(first, only_first, twin)
-    are_nearly_equal = 2 * (len(only_first) + len(only_twin)) < len(in_first) + len(in_twin)
-    if missing and are_nearly_equal:
+    only_one_has_more = not (only_first and only_twin) and 2 * len(only_first + only_twin) < len(in_first + in_twin)
+    if missing and only_one_has_more:
         return missing
     return changed or (missing and missing._replace(severity="note"))
 

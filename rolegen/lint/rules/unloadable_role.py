@@ -34,23 +34,23 @@ place outside the repository.
     developer_instructions = "Find the first error in the log."
 """
 
-import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
-from rolegen.project.callers import Callers
+from rolegen.project.callers import callers_in
 from rolegen.project.model import Project
 from rolegen.prose.markdown import slug
+from rolegen.prose.patterns import LazyPattern
 
 ID = rule_ids.UNLOADABLE_ROLE
 SEVERITY: Severity = "error"
 
 # Matches what a prompt has and a document seldom does: "You are", a header's key, or a title such as "# Test Agent".
 # Text in other scripts always matches, because it cannot be judged.
-_SPEAKS_TO_AGENT = re.compile(
-    r"(?im)\byou(?: are|r (?:role|task|job))|^\W*(?:name|description|role)\b|^# .*agent$|[а-я\u3040-\u9fff]"
+_SPEAKS_TO_AGENT = LazyPattern(
+    r"(?im)\byou(?:~are|r~(?:role|task|job)) | ^\W*(?:name|description|role)\b | ^\#~.*agent$ | [а-я\u3040-\u9fff]"
 )
 
 
@@ -70,11 +70,11 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
     if file.has_header or path.endswith(".toml"):
         return False
     stem = path.rpartition("/")[2].partition(".")[0]
-    if stem.startswith("_") or (stem.isupper() and "_" in stem):
+    if not file.source.text.strip() or stem.startswith("_") or (stem.isupper() and "_" in stem):
         return True
     title = file.source.text.strip().partition("\n")[0]
     if slug(title.lstrip("# ")) == slug(stem):
         return False
     # An author who gave other files a header knows that a role needs one.
     has_working_neighbours = any(other.loads and other.client == file.client for other in project.files)
-    return has_working_neighbours and not _SPEAKS_TO_AGENT.search(file.source.text) and not Callers(project).of(file)
+    return has_working_neighbours and not _SPEAKS_TO_AGENT.search(file.source.text) and not callers_in(project).of(file)

@@ -39,13 +39,9 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
         return
     # The earlier versions of the code that are searched depend on the references of all roles.
     references = _committed_names(evidence.for_all_roles())
-    code = Codebase(evidence.project)
-    absent = code.absent({reference.text for reference in references})
-    references = [reference for reference in references if reference.text in absent]
-    if not references:
-        return
-    written = {evidence.provenance.first_commit_with(reference.role, reference.text) for reference in references}
-    removals = code.removals(frozenset(absent), frozenset(written), _defines)
+    names = frozenset(reference.text for reference in references)
+    written = frozenset(evidence.provenance.first_commit_with(each.role, each.text) for each in references)
+    removals = Codebase(evidence.project).removals(names, written, _defines)
     for reference in references:
         if removal := removals.get(reference.text):
             explanation = f"is no longer in the code: it was removed from {removal.path} in {removal.commit}"

@@ -9,7 +9,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Place, Related
 from rolegen.core.source import Excerpt
 from rolegen.core.words import names_in
-from rolegen.lint.provenance import Provenance
+from rolegen.lint.provenance import provenance_in
 from rolegen.project.history import Commit
 from rolegen.project.manifest_history import ManifestHistory
 from rolegen.project.model import Project
@@ -88,13 +88,11 @@ class Evidence:
     def __init__(self, project: Project, roles: Sequence[RoleFile]) -> None:
         self._roles = roles
         self.project, self.history = project, project.history
-        self.provenance = Provenance(project)
+        self.provenance = provenance_in(project)
 
     def for_all_roles(self) -> "Evidence":
         """Return the evidence with the references of every role of the project."""
-        evidence = Evidence(self.project, self.project.roles)
-        evidence.provenance = self.provenance
-        return evidence
+        return Evidence(self.project, self.project.roles)
 
     @cached_property
     def _texts(self) -> list[tuple[RoleFile, Excerpt]]:

@@ -7,6 +7,7 @@ from rolegen.core.findings import Related
 from rolegen.lint.stale.model import ALTERNATIVE, BARE_WORD, Evidence, Missing, Reference
 from rolegen.project.manifest_history import Removal
 from rolegen.project.manifests import Manifest, package_key
+from rolegen.prose.word_lists import STOP_WORDS
 
 # `@scope/name`, or a Go module in backticks.
 _SCOPED_NAME = re.compile(r"(?:@[\w-]+|(?<=`)[a-z]+\.[a-z]+(?:/[\w.-]+)*)/[\w.-]*\w")
@@ -15,8 +16,9 @@ _RUN_OR_IMPORT = re.compile(r"\b(?:npx|exec|run|import|from) +['\"]?$")
 _OTHER_VERSION = re.compile(r"^\s*>|\b(?:since|from|before|until|compatible with|upgraded?)\W+$", re.IGNORECASE)
 _VERSIONED = re.compile(
     r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?"
-    r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/]| (?i:day|week|month|year|step))"
+    r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
 )
+_NEXT_WORD = re.compile(r" (\w+)")
 _LANGUAGES = ("python", "go", "java", "node")
 # For these, the minor version is compared too, as in Python 3.11.
 _BY_MINOR = ("python", "go")
@@ -52,6 +54,9 @@ def _resolve_version(evidence: Evidence, reference: Reference, found: re.Match[s
     explanation += f" since {change.commit}" if change else ""
     is_doubtful = reference.context.language is not None or _OTHER_VERSION.search(reference.before)
     doubt = "it may be a sample, or about an earlier version" if is_doubtful else None
+    next_word = _NEXT_WORD.match(reference.after)
+    if next_word and next_word[1] not in STOP_WORDS and not change:  # as in "Next 2 months"
+        doubt = "the number may not be a version"
     line = Related(evidence.manifests.place_of(package, path), "the manifest")
     return Missing(reference, f"{found[1]} {found[2]}", explanation, change and change.commit, True, doubt, None, line)
 

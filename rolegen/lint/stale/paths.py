@@ -10,6 +10,7 @@ from rolegen.lint.stale.model import ALTERNATIVE, Evidence, Missing, Reference
 from rolegen.lint.stale.required import is_required_file
 from rolegen.project.history import Revision
 from rolegen.project.paths import index_of
+from rolegen.prose.mention_context import CREATED
 from rolegen.prose.references import PATH_LIKE, is_literal
 
 _PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
@@ -18,6 +19,8 @@ _ROOT = re.compile(r"\./|@(?!/)|\$\{?\w*(?:DIR|ROOT)\}?/")
 _IMPORT = re.compile(r"(?<=from )[a-z_][\w.]*(?= import )|(?<=python -m )[a-z_]\w*\.[\w.]+")
 _DOCUMENT_ENDINGS = (".md", ".mdc", ".txt")
 _MAX_FOLLOWED = 200
+_MAX_MENTIONS = 30
+_OTHER_FILE = "it may mean another file"
 
 
 class _Paths:
@@ -58,15 +61,26 @@ class _Paths:
             return None
         is_required = is_literal(written) and is_required_file(project, reference, path)
         if deleted:
-            # Git does not keep an empty folder, and a path with a placeholder is usually where files are put.
-            doubt = deleted.doubt or ("the role may create it" if re.search("[<{]", written) else None)
+            is_for_outputs = re.search("[<{]", written) or self._was_only_emptied(deleted.subject)
+            doubt = deleted.doubt or (CREATED if is_for_outputs else None)
             return deleted._replace(doubt=doubt, is_required=is_required and deleted.subject == path)
         return self._never_there(reference, path, is_required) if is_literal(written) else None
 
+    def _was_only_emptied(self, path: str) -> bool:
+        """Return whether a folder is gone only because git keeps no empty folder.
+
+        That is likely if its last file was a placeholder, or if documents came and went in it over several commits.
+        """
+        deletions = self.deletions[path]
+        last_files = [deletion.path for deletion in deletions if deletion.commit == deletions[0].commit]
+        if all(file.endswith((".gitkeep", ".keep")) for file in last_files):
+            return True
+        return len({deletion.commit for deletion in deletions}) > 2 and all(file.endswith(".md") for file in last_files)
+
     def _deleted(self, reference: Reference, path: str, is_rooted: bool) -> Missing | None:
         if path in self.deletions:
-            is_word = "/" not in reference.text and not reference.is_code
-            return self._missing(reference, path, "/" in path, "it may mean another file" if is_word else None)
+            is_elsewhere = self._may_be_elsewhere(reference, path)
+            return self._missing(reference, path, "/" in path, _OTHER_FILE if is_elsewhere else None)
         deeper = [other for other in self.past.ending_in(path) if other in self.deletions]
         if deeper and not is_rooted and (reference.is_code or "." in path):
             full = min(deeper, key=lambda other: self.deletions[other][0])
@@ -74,11 +88,19 @@ class _Paths:
             folder = posixpath.basename(full.removesuffix(path).rstrip("/"))
             is_unusual = len(deeper) == 1 and reference.is_code and len(re.findall("[-_]", path)) > 1
             is_meant = is_unusual or f"{folder}/" in reference.role.prompt.text
-            return self._missing(reference, full, False, None if is_meant else "it may mean another file")
+            return self._missing(reference, full, False, None if is_meant else _OTHER_FILE)
         folder = posixpath.dirname(path)
         while "/" in folder and folder not in self.deletions:
             folder = posixpath.dirname(folder)
         return self._missing(reference, folder, True, None) if "/" in folder else None
+
+    def _may_be_elsewhere(self, reference: Reference, path: str) -> bool:
+        """Return whether a deleted path may be meant to start in another folder than the project's root."""
+        if "/" in path:
+            starts = {other.partition("/")[0] for other in self.now.ending_in(path)}
+            return any(f"`{start}/" in reference.before for start in starts)
+        is_word = "/" not in reference.text and not reference.is_code
+        return is_word or reference.context.is_in_sample or self.evidence.project.is_loose(reference.role)
 
     def _missing(self, reference: Reference, path: str, is_specific: bool, doubt: str | None) -> Missing:
         start = reference.text.find(path)
@@ -140,5 +162,23 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
     found = [missing for missing in found if ignored.isdisjoint((missing.subject, f"{missing.subject}/"))]
     deleted = {missing.subject for missing in found if missing.removal}
     moves = evidence.history.successors({old.path for path in deleted for old in paths.deletions[path][:_MAX_FOLLOWED]})
+    mentions = _mentions_by_name(evidence) if found else {}
     for missing in found:
+        others = mentions.get(posixpath.basename(missing.subject), [])[:_MAX_MENTIONS]
+        if not missing.doubt and any(_is_output(other, missing.subject) for other in others):
+            missing = missing._replace(doubt=CREATED)
         yield paths.explained(missing, moves) if missing.removal else missing
+
+
+def _mentions_by_name(evidence: Evidence) -> dict[str, list[Reference]]:
+    """Return the paths in all of the project's roles, by each of their parts."""
+    found: dict[str, list[Reference]] = {}
+    for reference, _ in evidence.for_all_roles().references(PATH_LIKE):
+        for name in reference.text.rstrip(".]>").split("/"):
+            found.setdefault(name, []).append(reference)
+    return found
+
+
+def _is_output(reference: Reference, path: str) -> bool:
+    """Return whether the text has its role create this file, or a file in this folder."""
+    return path in reference.text and reference.context.is_output
