@@ -5,7 +5,7 @@ from functools import cached_property
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
-from rolegen.project.history import WORKING_TREE, Commit, Revision
+from rolegen.project.history import WORKING_TREE, Commit, History, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
 from rolegen.prose.references import PATH_LIKE
@@ -29,7 +29,7 @@ class Provenance:
     @cached
     def first_commit_with(self, role: RoleFile, text: str) -> Commit:
         """Return the commit that wrote `text` into the role, or `WORKING_TREE` if no commit has it."""
-        history = self._project.history
+        history = self._history_with_roles
         first = WORKING_TREE
         for revisions in self._revisions[role]:
             # The text may have been removed and written again, so go back only to the latest commit that added it.
@@ -43,7 +43,7 @@ class Provenance:
     @cached
     def was_committed(self, role: RoleFile, text: str) -> bool:
         """Return whether any committed version of the role has `text`."""
-        history = self._project.history
+        history = self._history_with_roles
         return any(text in history.text(each.after) for revisions in self._revisions[role] for each in revisions)
 
     def said_before(self, role: RoleFile, text: str, commit: Commit) -> bool:
@@ -56,6 +56,13 @@ class Provenance:
         return max(
             (changes[-1].commit for files in self._revisions.values() for changes in files), default=WORKING_TREE
         )
+
+    @cached_property
+    def _history_with_roles(self) -> History:
+        """The history, after it has read all versions of all roles with one call to git."""
+        revisions = [revision for files in self._revisions.values() for changes in files for revision in changes]
+        self._project.history.preload(blob for revision in revisions for blob in (revision.before, revision.after))
+        return self._project.history
 
     @cached_property
     def _revisions(self) -> dict[RoleFile, list[list[Revision]]]:
@@ -79,8 +86,6 @@ class Provenance:
             added = [history.revisions[path][-1].commit for path in paths if path in history.revisions]
             paths.update(path for commit in added for path in deleted_roles.get(commit, ()))
             found[role] = [history.revisions[path] for path in paths if path in history.revisions]
-        revisions = [revision for files in found.values() for changes in files for revision in changes]
-        history.preload(blob for revision in revisions for blob in (revision.before, revision.after))
         return found
 
 

@@ -174,4 +174,4 @@ def _use_as_name(name: str) -> re.Pattern[str]:
     if re.search(r"\w[-_]\w", name):
         return re.compile(alone)
     after_mark = rf"(?:(?<=[`\"'*/:(|]{word})|(?<=[:|] {word})|(?<=agent {word}))(?! \w)"
-    return re.compile(rf"{alone}(?:{after_mark}|(?<=@{word})| (?:sub-?)?agent\b)")
+    return re.compile(rf"{alone}(?:{after_mark}|(?<=@{word})|(?<=use {word}) to\b| (?:sub-?)?agent\b)")

@@ -153,7 +153,8 @@ def _load(loader: Loader, named: list[str], has_nested: bool) -> Project:
     standard = {entry.path for entry in found}
     found += [entry for path, entry in by_path.items() if path not in standard]
     loose = by_path.keys() - standard
-    loose |= {path for name, path in found if not path.startswith(CLIENTS[name].layout.agents_dir + "/")}
+    own_folders = tuple(f"{folder}/" for client in CLIENTS.values() for folder in client.layout.agents_dirs)
+    loose |= {path for _, path in found if not path.startswith(own_folders)}
     asked_for = {path for path in named if is_archived(f"{path}/") or is_archived(path)}
     loader.archived = {path for _, path in found if is_archived(path) and not is_within(path, asked_for)}
     if len(loader.archived) == len(found):

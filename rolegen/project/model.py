@@ -134,6 +134,6 @@ def _is_document(file: RoleFile, files: tuple[RoleFile, ...]) -> bool:
         return True
     folder = posixpath.dirname(file.source.path)
     # A file in a subfolder also counts as referred to if a role names that subfolder.
-    references = [name] if folder == CLIENTS[file.client].layout.agents_dir else [name, f"{folder}/"]
+    references = [name] if folder in CLIENTS[file.client].layout.agents_dirs else [name, f"{folder}/"]
     role_texts = (other.source.text for other in files if other.has_header)
     return any(reference in text for text in role_texts for reference in references)

@@ -6,7 +6,7 @@ import pytest
 from support.rules import WHEN
 
 from rolegen.cli import progress
-from rolegen.project import history
+from rolegen.project import history, raw_log
 
 
 @pytest.mark.parametrize(
@@ -113,6 +113,7 @@ def test_the_history_limit_is_said(project, monkeypatch):
         project.commit()
     assert project.ok("lint").err == ""
     monkeypatch.setattr(history, "MAX_COMMITS", 2)
+    monkeypatch.setattr(raw_log, "MAX_COMMITS", 2)
     result = project.ok("lint", "--format", "json")
     assert "only the last 2 commits" in result.err and "only the last 2 commits" in result.json["skipped"][0]
 

@@ -27,7 +27,9 @@ def severities(project, rule):
         ("log-reader", "AGENTS.md", "Call log-reader-v2.", "warning"),
         ("log-reader", "AGENTS.md", "| Logs | @agent-log-reader |", "note"),
         ("log-reader", "AGENTS.md", "See `services/log-reader/main.go`.", "warning"),
-        ("log-reader", "README.md", "Our roles: `log-reader`.", "warning"),
+        ("log-reader", "README.md", "Our roles: `log-reader`.", "note"),
+        ("log-reader", ".claude/agents/README.md", "Our roles: `log-reader`.", "warning"),
+        ("builder", "README.md", "Use builder to add a feature.", "note"),
         ("verifier", "README.md", "", "warning"),
     ],
 )

@@ -65,17 +65,17 @@ def test_a_role_that_does_not_load_is_not_also_told_that_it_lacks_tools(project)
     assert {found["rule"] for found in project.findings()} == {"unloadable-role"}
 
 
-def test_a_period_of_time_is_not_a_version(project):
+def test_a_number_before_a_noun_may_not_be_a_version(project):
     project.write("package.json", '{"dependencies": {"next": "^16.0.0"}}')
     for name in ("a", "b", "c"):
         project.write(f"lib/core/{name}.py", "")
     project.role(body="See `lib/core/a.py`, `lib/core/b.py` and `lib/core/c.py`. We use Next 14. Next 2 months: plan.")
     project.commit()
-    found = str(project.findings("stale-reference"))
-    assert "`Next 14`" in found and "`Next 2`" not in found
+    found = {each["message"].split("`")[1]: each["severity"] for each in project.findings("stale-reference")}
+    assert found == {"Next 14": "warning", "Next 2": "note"}
 
 
-@pytest.mark.parametrize(("document", "severity"), [("docs/plan.md", "note"), ("README.md", "warning")])
+@pytest.mark.parametrize(("document", "severity"), [("docs/plan.md", "note"), ("CHANGELOG.md", "warning")])
 def test_a_title_is_a_note_if_a_document_other_than_a_catalogue_names_the_role(project, document, severity):
     project.role("log-reader", description=TITLE)
     project.write(document, "Phase 2 is for log-reader.\n")

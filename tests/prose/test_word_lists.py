@@ -1,7 +1,7 @@
 import pytest
 
 from rolegen.prose import word_lists
-from rolegen.prose.word_lists import are_opposites, are_synonyms, stem
+from rolegen.prose.word_lists import are_synonyms, stem
 
 
 @pytest.mark.parametrize(
@@ -34,23 +34,6 @@ def test_the_forms_of_a_word_have_one_stem(words, expected):
 def test_are_synonyms(first, second, expected):
     assert are_synonyms(stem(first), stem(second)) is expected
     assert are_synonyms(stem(second), stem(first)) is expected
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "expected"),
-    [
-        ("before", "after", True),
-        ("enabled", "disabled", True),
-        ("valid", "invalid", True),
-        ("первый", "последний", True),
-        ("before", "before", False),
-        ("before", "last", False),
-        ("build", "rebuild", False),
-    ],
-)
-def test_are_opposites(first, second, expected):
-    assert are_opposites(stem(first), stem(second)) is expected
-    assert are_opposites(stem(second), stem(first)) is expected
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,8 @@ def _set_permissions(role: RoleFile) -> None:
     role.grants_writing = chooses_tools or any(tools.can_edit({"tools": listed}) for listed in ignored_lists)
     if not tools.can_edit(values | {"memory": None}):
         role.editing_cause = "`memory` gives it Write and Edit"
+    elif tools.granted(values).intersection(tools.EDITING_TOOLS) == {"NotebookEdit"}:
+        role.editing_cause = "it has NotebookEdit"
 
 
 def _check_values(role: RoleFile, context: Context) -> None:

@@ -3,16 +3,17 @@
 A guideline is a statement in one of the project's instruction files, such as `AGENTS.md`. When it changes, a role that
 has a copy of it keeps following the old version.
 
-Formatting, order and synonyms are ignored. The rule reports a changed fact: a number, a path, a command, a name, a
-negation, "may" for "must", or a list item that was added to the guideline or removed from it.
+Formatting, order and synonyms are ignored. The rule reports a line in which one thing differs: a number, a limit, a
+negation, "may" for "must", a command, a path or a word. It also reports an item that was added to a copied list, or
+removed from it. It does not compare lines that are worded differently; `rolegen factcheck` does.
 
 The severity depends on the evidence, which the finding shows:
 
-- It is an error if git shows that the copy once matched, and that a later commit changed a fact in the guideline.
-- It is a note if git shows that the copy never matched, because the difference is probably deliberate.
-- It is a warning if the guideline later gained or lost an item, or replaced a name.
-- If git shows none of these, it is a warning when a list was copied word for word except for a number, a negation or
-  an obligation. Any other difference is a note, and so is one in a sample, such as a `markdown` code block.
+- It is an error if git shows that the copy once matched, and that a later commit changed only a number, a limit, a
+  negation or an obligation in the guideline.
+- It is a warning if that commit replaced a command, a path or a name, or added or removed a list item.
+- With no such commit, it is a warning if a list was copied word for word except for a number or a limit.
+- Any other difference is a note, and so is one in a sample, such as a `markdown` code block.
 - It is an error if guidelines that a spec includes with `embed` have changed since the last `rolegen render`.
 
 `--fix --unsafe-fixes` replaces a changed item with the guideline's text.

@@ -1,9 +1,13 @@
 """A role can edit files, and nothing says where it may write.
 
 A role with no zone, meaning the paths where it may write, may change any file in the project. This is a warning for a
-role whose job is to review, plan or research, because it should change little or nothing. It is a note for any other
-role, if the prompt names a file to write, and if the header grants editing and the prompt speaks of it. It is an error
-for a role with `kind: verifier` in a spec.
+role whose job is to review, plan or research, because it should change little or nothing. It is an error for a role
+with `kind: verifier` in a spec. It is a note for any other role, and in these cases:
+
+- The prompt names a file to write, or uses a skill, which may name one.
+- The header lists an editing tool and the prompt speaks of writing.
+- The header has `readonly: false`, or the role can edit only through `memory` or NotebookEdit.
+- The role is Codex's, because no key in its file stops it from editing.
 
 Whether a role can edit is decided from the tools that its client really gives it. A zone can be set by `write` in a
 spec, by a hook that checks the role's edits, or by a sentence in English or Russian in the prompt. A path that the
@@ -57,8 +61,7 @@ ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
 
 # A skill may say where to write.
-_USES_SKILL = re.compile(r"(?m)^skills:|`[\w:-]+`\W{0,2} skill\b|/SKILL\.md")
-_FIXES = re.compile(r"(?i)\b(?:and|&) (?:fix|remediat)")
+_USES_SKILL = re.compile(r"(?m)^skills:|`[\w:-]+`\W{0,2} skills?\b|/SKILL\.md")
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -85,7 +88,7 @@ def _check_file(role: RoleFile) -> Iterator[Finding]:
         message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
         found = finding(role, place, message, readonly_hint)
         # The statement may be about one step or one kind of file.
-        is_in_doubt = _may_be_meant_to_edit(role) or (role.grants_writing and _has_something_to_write(role))
+        is_in_doubt = _cannot_be_read_only(role) or (role.grants_writing and _has_something_to_write(role))
         yield found._replace(severity="note") if is_in_doubt else found
     elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
@@ -98,22 +101,21 @@ def _should_write_little(role: RoleFile) -> bool:
     """Return whether the role reviews, plans or researches, and nothing suggests that it has something to write."""
     if not (is_reviewer(role) or plans_or_researches(role.name, role.description)):
         return False
-    # An author who chose the editing tools, and speaks of writing, probably wants it to write.
-    is_chosen = role.grants_writing or role.values.get("readonly") in (False, "false")
-    if is_chosen and (
-        mentions_writing(sentences(role.prompt.text)) or CLIENTS[role.client].main_agent.people_pick_roles
-    ):
+    # An author who chose the editing tools probably wants it to write, if the prompt says so or a person picks it.
+    is_picked = CLIENTS[role.client].main_agent.people_pick_roles
+    if role.grants_writing and (is_picked or mentions_writing(sentences(role.prompt.text))):
         return False
-    if _may_be_meant_to_edit(role) or _USES_SKILL.search(role.source.text) or _FIXES.search(role.description):
+    if _cannot_be_read_only(role) or _USES_SKILL.search(role.source.text):
         return False
     # A short role may only point to its full definition, which has the same name and may state the zone.
     is_defined_elsewhere = f"/{role.name}.md" in role.prompt.text
     return not is_defined_elsewhere and not _has_something_to_write(role)
 
 
-def _may_be_meant_to_edit(role: RoleFile) -> bool:
-    """Return whether the role edits only through another setting, or its client has no way to make it read-only."""
-    return bool(role.editing_cause) or not CLIENTS[role.client].format.enforces_readonly
+def _cannot_be_read_only(role: RoleFile) -> bool:
+    """Return whether making the role read-only would undo a choice in its header, or would have no effect."""
+    is_chosen = bool(role.editing_cause) or role.values.get("readonly") in (False, "false")
+    return is_chosen or not CLIENTS[role.client].format.enforces_readonly
 
 
 def _has_something_to_write(role: RoleFile) -> bool:

@@ -13,7 +13,8 @@ target or a version is also reported if it was already wrong then, but only in a
 project's files. Any other role may have been written for another repository.
 
 It is only a note if the name is a bare word, or if the text around it suggests an example, an option, something
-obsolete or a file that the role creates. Files that git ignores are not reported.
+obsolete or a file that one of the roles creates. So is a folder that was only emptied, because git keeps no empty
+folder. Files that git ignores are not reported.
 
 If git shows a rename, `--fix --unsafe-fixes` writes the new name.
 

@@ -2,7 +2,9 @@
 
 The main agent chooses a role by its description. If that is only a title, the role may never be chosen, and no client
 warns about it. This is an error for a role with `kind: verifier` in a spec. It is only a note if a command, a skill,
-a guideline, a workflow, another role or a document names the role, or if its header is for a person who picks it.
+a guideline, a workflow, another role, the README or another document names the role, or if its header is for a person
+who picks it.
+
 It is also a note where the description seldom decides: people pick Copilot's roles from a menu, and Codex calls a role
 only when it is asked to. A reviewer is still a warning there, because nobody notices when it is not called.
 

@@ -3,10 +3,12 @@
 Twins are hand-written files that define the same role name for different clients, such as `.claude/agents/triage.md`
 and `.cursor/agents/triage.md`. When only one is edited, the role behaves differently in each client.
 
-Their descriptions and prompts are compared by meaning, so formatting and order are ignored. It is a warning if
-a fact differs, such as a number or a negation, or if one of two nearly equal prompts lacks a sentence. Any other
-difference is a note. Models, tools, and sentences that mention a client or its tools are expected to differ, and are
-not compared. A twin that only refers to another file for its instructions is not reported for what it leaves out.
+Their descriptions and prompts are compared by meaning, so formatting and order are ignored. It is a warning if two
+sentences are the same except for a number, a limit or a negation, or if two prompts are the same except that one lacks
+some sentences. Any other difference is a note.
+
+Models, tools, and sentences that mention a client or its tools are expected to differ, and are not compared. A twin
+that only refers to another file for its instructions is not reported for what it leaves out.
 
 ### Bad
 

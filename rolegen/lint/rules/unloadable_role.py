@@ -13,8 +13,8 @@ Claude Code and Cursor skip such a file without any warning. The causes include:
 
 The rule also reports a role file that rolegen cannot read, or that exceeds its limits on size.
 
-It is only a note for a file with no header that is named like shared text, such as `_common.md`, and for a link to a
-place outside the repository.
+It is only a note for an empty file, for one with no header that is named like shared text, such as `_common.md`, and
+for a link to a place outside the repository.
 
 ### Bad
 

@@ -2,7 +2,8 @@
 
 The role will skip the step, or report a result that it never saw. In Cursor, `readonly: true` also removes the shell.
 
-A role that lists a tool from an MCP server is not reported, because that tool may be able to run commands.
+A role that lists a tool from an MCP server is not reported, because that tool may be able to run commands. If the
+prompt names no command, as in "Run the tests", it is a warning only for a reviewer and for a role in a spec.
 
 ### Bad
 
@@ -27,7 +28,6 @@ A role that lists a tool from an MCP server is not reported, because that tool m
     Run `cargo test` and report the failures.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -38,13 +38,11 @@ from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import instruction_place
 from rolegen.project.model import Project
+from rolegen.project.roles import is_reviewer
 from rolegen.prose.analysis import analyse_prompt
 
 ID = rule_ids.UNRUNNABLE_COMMAND
 SEVERITY: Severity = "warning"
-
-# A role that hands its steps to other roles may have one of them run the command.
-_DELEGATES = re.compile(r"(?i)orchestrat|\bdelegates")
 
 
 def _how_to_add_shell(role: RoleFile) -> str:
@@ -68,9 +66,11 @@ def check(project: Project) -> Iterator[Finding]:
         orders = analyse_prompt(role.prompt.text).runs
         if not orders:
             continue
-        first = orders[0]
+        first = next((order for order in orders if order.subject), orders[0])
         command = f"`{clip(first.subject)}`" if first.subject else "a command"
         message = f"`{role.name}` is told to run {command}, but has no shell"
         hint = f"{_how_to_add_shell(role)}, or have the caller run the command and pass on its output"
         found = finding(role, instruction_place(role.prompt, first), message, hint)
-        yield found._replace(severity="note") if _DELEGATES.search(f"{role.name} {role.description}") else found
+        # With no command, the words may mean a tool, or may not be meant literally.
+        is_certain = first.subject or role.declared or is_reviewer(role)
+        yield found if is_certain else found._replace(severity="note")

@@ -39,7 +39,7 @@ def _preloaded_skills(role: RoleFile) -> Iterator[Reference]:
             yield Reference(role, name, 0, Excerpt(name, role.source, first_line))
 
 
-def _doubt(reference: Reference) -> str | None:
+def _doubt(reference: Reference, kind: str) -> str | None:
     """Return None if the text uses the word as the name of a role, a skill or a command."""
     if reference.before.endswith(("/", "@")):
         return "it may be an address" if _ADDRESS_AFTER.match(reference.after) else None
@@ -48,7 +48,10 @@ def _doubt(reference: Reference) -> str | None:
     if has_noun and (is_marked or "-" in reference.text):
         return None
     is_name = "-" in reference.text or _HANDS_OVER.search(reference.before[-60:])
-    return None if reference.is_whole_code_span and is_name else BARE_WORD
+    if not (reference.is_whole_code_span and is_name):
+        return BARE_WORD
+    # A skill or a command is often named after its subject, so the text must also say which is meant.
+    return None if kind == "role" or kind in f"{reference.context.lead} {reference.context.heading}" else BARE_WORD
 
 
 def resolve(evidence: Evidence) -> Iterator[Missing]:
@@ -64,14 +67,12 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
     for reference in skills + words:
         name = reference.text
         kind, deletion = gone[name]
-        doubt = None if reference in skills else _doubt(reference)
+        doubt = None if reference in skills else _doubt(reference, kind)
         if doubt and not reference.is_whole_code_span and "-" not in name:
             continue  # A word such as "test" is not a reference.
         successor = _defined(moves.get(deletion.path, ""))
         if not successor and evidence.project.is_loose(reference.role):
             doubt = doubt or "it may be in another plugin"
-        if not successor and kind != "role" and evidence.paths.named(f"{name}.md"):
-            doubt = doubt or f"it may mean {name}.md"
         change = f"renamed to `{successor[0]}`" if successor else "removed"
         explanation = f"is a {kind} that was {change} in {deletion.commit}"
         yield Missing(reference, name, explanation, deletion.commit, not doubt, doubt, successor and successor[0])

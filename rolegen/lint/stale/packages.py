@@ -18,7 +18,7 @@ _VERSIONED = re.compile(
     r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?"
     r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
 )
-_NEXT_WORD = re.compile(r" (\w+)")
+_NEXT_WORD = re.compile(r" ([a-z]+)")
 _LANGUAGES = ("python", "go", "java", "node")
 # For these, the minor version is compared too, as in Python 3.11.
 _BY_MINOR = ("python", "go")

@@ -84,16 +84,27 @@ def test_an_unrelated_list_and_a_list_of_names_are_not_copies(project):
     assert drift(project, bullets(["Go", "Kafka", "Helm"]), ["Go", "Kafka", "Helm", "Vault"]) == []
 
 
-def test_a_summary_is_reported_only_for_a_changed_number(project):
-    summary = [
-        "On a clean checkout, `tox -e unit` passes.",
-        "At most 3 seconds is description it takes, a cold start.",
-        "The audit trail never gets passwords written, whatever happens.",
-        "The staging cluster is the target of load tests.",
-    ]
-    assert drift(project, bullets(summary)) == []
-    (finding,) = drift(project, bullets(summary).replace("3", "5"))
-    assert "a number" in finding["message"]
+@pytest.mark.parametrize(
+    ("guideline", "copy", "severity"),
+    [
+        ("Keep each function under 40 lines.", "Keep each function under 60 lines.", "warning"),
+        ("関数は 40 行以内に収める。", "関数は 60 行以内に収める。", "warning"),
+        ("Keep each function under 40 lines.", "Keep each test helper function under 60 lines.", "note"),
+        ("Reviewers have a weight of 70%.", "Reviewers have a weight of 0.7.", "note"),
+        ("Retry a failed job 2x.", "Retry a failed job twice.", "note"),
+        ("No deep nesting in handlers.", "Deep nesting in handlers.", "note"),
+        ("Keep each function under 40 lines.", "Under 40 lines is the size to aim for in a function.", None),
+        ("可能な限り 1 行は 120 文字以内に収める。", "指摘の確信度は 80% 以上か。", None),
+    ],
+)
+def test_with_no_history_only_a_number_in_the_same_words_is_a_warning(project, guideline, copy, severity):
+    found = drift(project, bullets([*POINTS, copy]), [*POINTS, guideline])
+    assert [each["severity"] for each in found if "differs" in each["message"]] == ([severity] if severity else [])
+
+
+def test_unrelated_chinese_lists_with_numbers_are_not_copies(project):
+    guidelines = ["迭代上限是 3 次", "同类执行者最多 3 个", "评分权重是 70%"]
+    assert drift(project, bullets(["索引表预留 15 行", "文件超过 2000 行才归档", "连续 2 轮无进展"]), guidelines) == []
 
 
 def test_each_command_whose_program_was_replaced_is_reported(project):
@@ -225,12 +236,35 @@ def test_a_guideline_that_was_reworded_or_moved_is_not_drift(project, later):
     assert errors_after_commits(project, bullets(POINTS), POINTS, later) == []
 
 
-def test_a_copy_that_never_matched_is_only_a_note(project):
+def test_a_changed_number_is_reported_before_and_after_it_is_committed(project):
     drift(project, "Look.")
     project.commit()
-    assert errors_after_commits(project, bullets(POINTS).replace("3", "9"), POINTS) == []
-    (finding,) = project.findings("checklist-drift")
-    assert "never matched" in finding["message"]
+    assert [found["severity"] for found in drift(project, bullets(POINTS).replace("3", "9"))] == ["warning"]
+    project.commit()
+    assert [found["severity"] for found in project.findings("checklist-drift")] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severity"),
+    [("3 seconds", "2 seconds", "error"), ("never ", "", "error"), ("-e unit", "-e all", "warning")],
+)
+def test_a_change_to_the_guideline_is_found_in_a_reformatted_copy(project, old, new, severity):
+    later = [point.replace(old, new) for point in POINTS]
+    (found,) = errors_after_commits(project, bullets(POINTS, "1. [ ] ").replace(".\n", "\n"), POINTS, later)
+    assert found["severity"] == severity and project.last_commit in found["message"]
+
+
+def test_a_similar_command_elsewhere_in_a_rewritten_guideline_is_not_its_successor(project):
+    before = "## Merge\nLook first.\n```sh\ndefer server.Close() now\n```\nThen merge.\n"
+    after = "## Requests\nClose it.\n```sh\ndefer body.Close() now\n```\nThen return.\n"
+    assert errors_after_commits(project, before, before, after) == []
+
+
+def test_a_row_that_a_table_gained_is_only_a_note(project):
+    rows = [f"| `{name}_URL` | the address of the {name.lower()} service |\n" for name in ("MAIL", "SHOP", "BANK")]
+    later = "".join(rows) + "| `MAX_JOBS` | how many jobs run at once |\n"
+    assert errors_after_commits(project, "".join(rows), "".join(rows), later) == []
+    assert "missing 1 item" in project.findings("checklist-drift")[0]["message"]
 
 
 def test_a_document_that_a_guideline_links_to_is_compared_too(project):

@@ -36,7 +36,7 @@ def test_a_role_that_can_edit_is_reported_unless_it_has_a_zone(project, header, 
 
 @pytest.mark.parametrize(
     ("setting", "severities"),
-    [("", ["warning"]), ("sandbox_mode = 'danger-full-access'", ["warning"]), ("sandbox_mode = 'read-only'", [])],
+    [("", ["note"]), ("sandbox_mode = 'danger-full-access'", ["note"]), ("sandbox_mode = 'read-only'", [])],
 )
 def test_codex_read_only_is_reported_as_ineffective_rather_than_missing(project, setting, severities):
     text = f"name = 'auditor'\ndescription = '{WHEN}'\n{setting}\ndeveloper_instructions = 'Change nothing.'\n"
