@@ -95,3 +95,37 @@ def test_work_handed_to_a_removed_role_with_an_ordinary_name_is_a_warning(projec
     project.git("rm", ".claude/agents/builder.md")
     project.commit()
     assert severities(project, "stale-reference") == {"lead": "warning"}
+
+
+@pytest.mark.parametrize(
+    ("client", "header", "body", "severity"),
+    [
+        ("claude", "", "Look.", "warning"),
+        ("claude", "tools: Read\nmemory: project", "Look.", "note"),
+        ("claude", "disallowedTools: Write, Edit", "Look.", "note"),
+        ("claude", "", "Follow the `review-steps` skill.", "note"),
+        ("cursor", "", "Look.", "warning"),
+        ("cursor", "readonly: false", "Look.", "note"),
+    ],
+)
+def test_a_reviewer_with_no_zone_is_a_note_if_its_editing_has_a_reason(project, client, header, body, severity):
+    project.role("reviewer", body, header, client=client)
+    assert severities(project, "missing-write-scope") == {"reviewer": severity}
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "severity"),
+    [
+        ("healer", "Run the tests.", "note"),
+        ("healer", "Run `npm test`.", "warning"),
+        ("qa", "Run the tests.", "warning"),
+    ],
+)
+def test_a_step_with_no_command_is_a_warning_only_for_a_reviewer(project, name, body, severity):
+    project.role(name, body)
+    assert severities(project, "unrunnable-command") == {name: severity}
+
+
+def test_a_title_in_a_collection_of_copilot_roles_is_a_note(project):
+    project.write("agents/sql.agent.md", f"---\nname: sql\ndescription: {TITLE}\n---\nHelp.\n")
+    assert severities(project, "title-description") == {"sql": "note"}

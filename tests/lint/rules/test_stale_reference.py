@@ -286,3 +286,43 @@ def test_a_shallow_clone_gets_one_note_and_scripts_are_still_checked(repo):
     (finding,) = result.json["findings"]
     assert "npm run e2e" in finding["message"]
     assert repo.run("lint").err == ""
+
+
+@pytest.mark.parametrize(
+    ("body", "path", "expected"),
+    [
+        ("Check each table in `paper/tables/`.", "paper/tables/a.tex", "warning"),
+        ("Check each table in `paper/tables/`.", "paper/tables/.gitkeep", "note"),
+        ("Check `notes/audit.md`.\n\nAppend the result to `notes/audit.md`.", "notes/audit.md", "note"),
+        ("Check `lib/cart.py`.\n\nNote that `lib/cart.py` is obsolete.", "lib/cart.py", "note"),
+        ("Check `web/`.", "web/a.py", "warning"),
+        ("```yaml\nbuild: ./web\n```", "web/a.py", "note"),
+    ],
+)
+def test_a_deleted_path_is_a_note_if_it_may_come_back_or_mean_another(repo, body, path, expected):
+    assert [found["severity"] for found in stale(repo, body, {path: CODE}, {path: None})] == [expected]
+
+
+def test_a_file_that_another_role_creates_is_only_a_note(repo):
+    repo.role("planner", "Save the plan to `notes/plan.md`.")
+    found = stale(repo, "Check `notes/plan.md`.", {"notes/plan.md": CODE}, {"notes/plan.md": None})
+    assert {each["severity"] for each in found} == {"note"}
+
+
+@pytest.mark.parametrize(("heading", "expected"), [("Skills", "warning"), ("Standards", "note")])
+def test_a_removed_skill_is_a_warning_in_a_list_of_skills(repo, heading, expected):
+    skill = ".claude/skills/data-privacy/SKILL.md"
+    (found,) = stale(repo, f"## {heading}\n\n- `data-privacy`: for logins", {skill: "Look."}, {skill: None})
+    assert found["severity"] == expected
+
+
+def test_a_name_that_moved_to_another_file_is_not_reported(repo):
+    code = "def parse_order_date():\n    pass\n"
+    assert stale(repo, "Call `parse_order_date`.", {"lib/a.py": code}, {"lib/a.py": "", "lib/b.py": code}) == []
+
+
+@pytest.mark.parametrize("folder", ["agent", "agents"])
+def test_both_of_opencodes_folders_hold_the_projects_own_roles(repo, folder):
+    repo.write(f".opencode/{folder}/a.md", "---\ndescription: d\nmode: subagent\n---\nRun `npm run e2e`.\n")
+    (found,) = stale(repo, "", package(scripts={"e2e": "x"}), package(scripts={}))
+    assert found["path"] == f".opencode/{folder}/a.md"
