@@ -13,12 +13,13 @@ from rolegen.spec.model import Role
 MAX_CHECKED = 200
 # How similar an unknown key must be to a valid one, from 0 to 1, to be treated as a typo.
 KEY_SIMILARITY = 0.75
-# Keys of other tools that look like a typo, and are not.
-_HARMLESS_KEYS = ("mode", "module")
+# Keys that authors write on purpose, although they may look like a typo.
+_HARMLESS_KEYS = ("mode", "module", "color", "version", "author", "tags", "category")
 # Keys that change a role's behaviour in some client, so that an author who writes one expects an effect.
 _SETTINGS_OF_OTHER_TOOLS = (
     *("tools", "permission", "permissions", "permissionmode", "hooks", "mcpservers", "skills", "whentouse"),
     *("temperature", "maxturns", "maxsteps", "timeout", "effort", "reasoningeffort", "prompt", "systemprompt"),
+    *("applyto", "instructions"),
 )
 
 
@@ -131,7 +132,8 @@ class RoleFile:
         It is only a note if it looks like the author's own data, unless the client itself warns about it.
         """
         is_setting = key.lower().replace("_", "").replace("-", "") in _SETTINGS_OF_OTHER_TOOLS
-        suggestion = None if key in _HARMLESS_KEYS else suggestion
+        if key in _HARMLESS_KEYS:
+            suggestion, client_warns = None, False
         severity: Severity | None = None if suggestion or is_setting or client_warns else "note"
         self.defect(rule_ids.UNKNOWN_KEY, self.key_place(key), message, unknown_name_help(suggestion), severity, fix)
 

@@ -67,7 +67,9 @@ class Callers:
     def of(self, role: RoleFile) -> str | None:
         """Return the path of a file that calls the role by name."""
         file_name = role.source.path.rpartition("/")[2].partition(".")[0]
-        for name in dict.fromkeys([role.name.lower()] if role.declared else [role.name.lower(), file_name.lower()]):
+        names = [role.name] if role.declared else [role.name, file_name]
+        names.append(role.name.replace("-", " "))
+        for name in dict.fromkeys(map(str.lower, names)):
             for path in self._callers.paths_with(name):
                 text = self._callers.by_path[path]
                 if path != role.source.path and (_use_as_name(name).search(text) or self._lists_in_team(path, name)):

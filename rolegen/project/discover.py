@@ -21,6 +21,7 @@ from rolegen.spec.model import SPEC_NAMES
 
 # A top-level key that marks a YAML file as a spec or a single-role file.
 _SPEC_KEY = re.compile(r"^(?:roles|prompt|prompt_file):", re.MULTILINE)
+_TEST_DATA = re.compile(r"(?:^|/)_*(?:fixtures?|test[-_]?data)_*/")
 
 
 def absolute(path: Path, start: Workspace) -> Path:
@@ -90,13 +91,20 @@ def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
         if projects and globs.covers(projects[0].config.exclude, f"{prefix}{SPEC_NAMES[0]}"):
             continue
         root = top.root / prefix
-        # `services/backup/` is more likely a part of the product than a backup.
-        is_backup = is_archived(prefix) and not prefix.endswith("/backup/")
-        if is_backup and not any(path.is_relative_to(root) for path in named):
-            projects[0].skipped.add(f"{prefix} looks like a backup or an archive; name it to check its roles")
+        reason = _why_not_live(prefix)
+        if reason and not any(path.is_relative_to(root) for path in named):
+            projects[0].skipped.add(f"{prefix} looks like {reason}; name it to check its roles")
             continue
         projects.append(_project_with_prefix(top, prefix, files, named))
     return projects
+
+
+def _why_not_live(prefix: str) -> str | None:
+    """Return what a nested project seems to be, if its roles are probably not in use."""
+    if _TEST_DATA.search(prefix):
+        return "test data"
+    # `services/backup/` is more likely a part of the product than a backup.
+    return "a backup or an archive" if is_archived(prefix) and not prefix.endswith("/backup/") else None
 
 
 def root_of(file: Path, top: Workspace) -> Path:

@@ -148,7 +148,8 @@ _JA = LazyPattern(
 # Single words that are common in conditions: "when", "invoked", "phase", "этап".
 _CONDITION_WORD = LazyPattern(
     r"""\b(?:when\w*|if|after|before|once|upon|invok\w+|call(?:ed)?|spawn\w*|trigger\w*|dispatched|receives|given|handed
-    |phase|stage|use(?!~proactively)|used)\b | \bfrom~(?:the~)?[\w-]+~agent | вызыва | использ | запуска | этап"""
+    |phase|stage|assign|use(?!~proactively)|used)\b | \bfrom~(?:the~)?[\w-]+~agent
+    | вызыва | использ | запуска | этап"""
 )
 
 _PATTERN_BY_LANGUAGE = {"ru": _RU, "zh": _ZH, "ja": _JA}

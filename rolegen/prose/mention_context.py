@@ -76,6 +76,7 @@ _DOUBTFUL_HEADING = Bilingual(
 )
 # A heading or an introduction which says that a fence shows the form of the role's reply.
 _REPLY_FORM = Bilingual(r"\b(?:output|report|response|reply|return|format|template)", r"\b(?:формат|шаблон|отч[её]т)")
+_REPLY_LANGUAGES = ("md", "markdown", "json")
 
 
 class MentionContext(NamedTuple):
@@ -113,7 +114,7 @@ class MentionContext(NamedTuple):
                 return reason
         if _DOUBTFUL_HEADING.search(f"{self.heading} {self.lead}"):
             return "its section may be about examples, outputs or the past"
-        if self.is_in_sample and (self.language in ("md", "markdown") or _REPLY_FORM.search(self.lead + self.heading)):
+        if self.is_in_sample and (self.language in _REPLY_LANGUAGES or _REPLY_FORM.search(self.lead + self.heading)):
             return "it may be part of a sample reply"
         return None
 

@@ -97,10 +97,15 @@ _READ_ONLY = Bilingual(
 _EXCEPTION = Bilingual(r"\b(?:unless|except|by~default|until|without|if)\b", r"\b(?:кроме|если|без|пока)\b")
 _DESTINATION = Bilingual(
     r"\b(?:writ(?:e|es|ing|ten)|sav(?:e|es|ed)|(?:creat|updat|produc|stor|generat)es?|append|output|persist)\b"
-    r".*(?:§|:$|\bto~(?:the|an?)~(?:\S+~)?(?:path|file|folder|directory)\b)",
+    r".*(?:§|:$|\bto~(?:the|an?)~(?:\S+~)?(?:path|file|folder|directory)\b|\bin~\S+~(?:folder|directory)\b)",
     rf"\b{_RU_WRITE}.*(?:§|:$)",
 )
 _ANY_WRITING = Bilingual(r"\b(?:writes?|edits?|fix(?:es)?|apply|append|log|save|create|update)\b", rf"\b{_RU_WRITE}")
+# "Do not modify code unless you are asked to", "only make edits if the user asks".
+_EDITS_ON_REQUEST = Bilingual(
+    r"\b(?:edit|modif|chang|fix|implement)\w*\b.{0,60}\b(?:unless|if|when)\b.{0,40}\b(?:ask|request|instruct)",
+    rf"\b{_RU_WRITE}.{{0,60}}\b(?:если|пока)\b.{{0,40}}прос",
+)
 _SCOPE_HEADING = Bilingual(r"\b(?:scope|ownership|outputs?|deliverables?|artifacts?)\b", r"\b(?:зон|результат)")
 _EXAMPLE = re.compile(r"e\.g\.|such as|for example|например")
 # A placeholder in a path: "<task>", "{id}", "${ID}", "[name]". Glob alternatives such as "{a,b}" do not match.
@@ -181,6 +186,11 @@ def mentions_writing(prompt: list[Sentence]) -> bool:
     """Return whether any sentence speaks of writing or fixing, other than to forbid it."""
     verbs = ((sentence, _ANY_WRITING.search(sentence.shape)) for sentence in prompt)
     return any(verb and not _ENDS_WITH_NEGATION.search(sentence.shape[: verb.start()]) for sentence, verb in verbs)
+
+
+def edits_on_request(prompt: list[Sentence]) -> bool:
+    """Return whether any sentence lets the role edit when it is asked to."""
+    return any(_EDITS_ON_REQUEST.search(sentence.shape) for sentence in prompt)
 
 
 def as_glob(path: str) -> str:

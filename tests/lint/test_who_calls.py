@@ -24,8 +24,8 @@ def test_a_title_is_a_note_if_another_role_lists_its_team(project):
     assert set(severities(project, "title-description").values()) == {"note"}
 
 
-@pytest.mark.parametrize(("name", "severity"), [("logs", "note"), ("reviewer", "warning")])
-def test_a_title_in_a_menu_is_a_warning_only_for_a_reviewer(project, name, severity):
+@pytest.mark.parametrize(("name", "severity"), [("logs", "note"), ("reviewer", "note"), ("verifier", "warning")])
+def test_a_title_in_a_menu_is_a_warning_only_for_a_verifier(project, name, severity):
     project.write(f".github/agents/{name}.agent.md", f"---\ndescription: {TITLE}\ntools: [read]\n---\nLook.\n")
     assert severities(project, "title-description") == {name: severity}
 
@@ -129,3 +129,57 @@ def test_a_step_with_no_command_is_a_warning_only_for_a_reviewer(project, name, 
 def test_a_title_in_a_collection_of_copilot_roles_is_a_note(project):
     project.write("agents/sql.agent.md", f"---\nname: sql\ndescription: {TITLE}\n---\nHelp.\n")
     assert severities(project, "title-description") == {"sql": "note"}
+
+
+def test_a_command_may_write_a_name_with_spaces(project):
+    project.role("log-reader", description=TITLE)
+    project.write(".claude/commands/triage.md", "Start the **Log Reader** subagent.\n")
+    assert severities(project, "title-description") == {"log-reader": "note"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("_role.md", "---\nname: [name]\ndescription: [when]\n---\n"),
+        ("role.template.md", "---\nname: [name]\ndescription: [when]\n---\n"),
+        ("WRITING_ROLES.md", "# Guide\n\n```yaml\n---\nname: x\n---\n```\n"),
+        ("index.md", "You are looking at the list of roles.\n"),
+        ("parts/tone.md", "You are brief.\n"),
+    ],
+)
+def test_a_template_an_index_or_a_part_of_a_prompt_is_a_note(project, name, text):
+    project.role()
+    project.write(f".claude/agents/{name}", text)
+    assert {found["severity"] for found in project.findings("unloadable-role")} == {"note"}
+
+
+def test_a_project_in_test_data_is_checked_only_if_it_is_named(project):
+    project.role()
+    project.write("tests/fixtures/bad/.claude/agents/broken.md", "You are broken.\n")
+    result = project.ok("lint")
+    assert "tests/fixtures/bad/ looks like test data" in result.out + result.err
+    assert "unloadable-role" in project.run("lint", "tests/fixtures/bad").out
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [("owner: ops", {"warning"}), ("version: 2", {"note"}), ("owner: ops\npersona: calm", {"note"})],
+)
+def test_only_a_stray_key_in_a_copilot_role_is_a_warning(project, keys, expected):
+    project.write(".github/agents/logs.agent.md", f"---\ndescription: Use when a job fails.\n{keys}\n---\nLook.\n")
+    assert {found["severity"] for found in project.findings("unknown-key")} == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Compare the change with the plan.", ["warning"]),
+        ("Do not modify code unless the caller asks for it.", ["note"]),
+        ("Create your notes in `./notes` directory.", ["note"]),
+        ("変更を読み、 review.md を作成してください。", []),
+    ],
+)
+def test_a_reviewer_that_is_meant_to_write_gets_no_warning(project, body, expected):
+    header = "name: reviewer\ndescription: Use when a change is ready."
+    project.write(".claude/agents/reviewer.md", f"---\n{header}\n---\n{body}\n")
+    assert [found["severity"] for found in project.findings("missing-write-scope")] == expected

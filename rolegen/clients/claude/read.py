@@ -15,6 +15,8 @@ FOLDER = ".claude/agents"
 # Matches what Claude Code treats as YAML syntax in a value, such as `#`, `*` or `: `.
 _YAML_SYNTAX = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _MAX_NAME_LENGTH = 256
+# A line that continues a header: its closing `---`, a key, or indented text.
+_HEADER_LINE = re.compile(r"---|[\w-]+:|\s+\S")
 _DROPS = "Claude Code drops this file"
 
 
@@ -65,12 +67,16 @@ def _header_lines(role: RoleFile) -> list[str] | None:
         role.drop(source.place(), f"{_DROPS}: the header is never closed", "end it with a `---` line")
         return None
     header.set_prompt(role, end + 1)
-    before_dashes = lines[end].partition("---")[0]
-    has_other_text = bool(lines[end].strip("- \t"))
-    if has_other_text:
-        message = "Claude Code ends the header at this `---`, and loses the rest of it"
-        place = source.place(end + 1, len(before_dashes) + 1, len("---"))
-        role.defect(rule_ids.MISREAD_HEADER, place, message, "use a single dash")
+    before_dashes, _, after_dashes = lines[end].partition("---")
+    place = source.place(end + 1, len(before_dashes) + 1, len("---"))
+    next_line = "".join(lines[end + 1 : end + 2])
+    if lines[end].strip("- \t"):
+        if after_dashes.strip() or _HEADER_LINE.match(next_line):
+            message = "Claude Code ends the header at this `---`, and loses the rest of it"
+            role.defect(rule_ids.MISREAD_HEADER, place, message, "use a single dash")
+        else:
+            message = "the header ends in the middle of a line, and loads only because Claude Code tolerates this"
+            role.defect(rule_ids.FRAGILE_HEADER, place, message, "put `---` on a line of its own")
     return [*lines[1:end], before_dashes]
 
 
@@ -131,7 +137,7 @@ def _report_repaired_header(role: RoleFile, lines: list[str], error: YamlError) 
         place = source.place(scalar.line, scalar.column, len(scalar.text))
         fix = yamlheader.quoting_fix(source, scalar)
         # Claude Code itself writes descriptions with unquoted examples, so it will keep loading them.
-        is_usual = "<example>" in scalar.text or "Examples:" in scalar.text
+        is_usual = "<example>" in scalar.text or "Examples:" in scalar.text or "Examples:" in lines
         role.defect(rule_ids.FRAGILE_HEADER, place, message, "quote the value", "note" if is_usual else None, fix)
     if not invalid:
         role.defect(rule_ids.FRAGILE_HEADER, source.place(error.line, error.column), message, "indent with spaces")

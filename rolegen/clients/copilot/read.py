@@ -113,11 +113,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     role.says_readonly = not role.can_edit
     role.grants_writing = role.can_edit and "tools" in values
     role.is_manual = values.get("disable-model-invocation") is True or values.get("infer") is False
-    for key in list(values)[:MAX_CHECKED]:
-        if key not in _KNOWN_KEYS and key not in context.known:
-            message = f"Copilot CLI does not recognise `{clip(key)}`"
-            suggestion = nearest(key, _KNOWN_KEYS, KEY_SIMILARITY)
-            role.unknown_key(key, message, suggestion, client_warns=source.path.startswith(f"{FOLDER}/"))
+    _check_keys(role, context.known)
     if values.get("model-policy") == "required" and "model" not in values:
         message = "Copilot CLI ignores `model-policy` in a role that has no `model`"
         role.defect(rule_ids.UNKNOWN_KEY, role.key_place("model-policy"), message, "add `model`, or remove the key")
@@ -131,6 +127,15 @@ def parse(source: Source, context: Context) -> RoleFile:
         _check_name(role)
         _check_prompt_length(role)
     return role
+
+
+def _check_keys(role: RoleFile, known: frozenset[str]) -> None:
+    unknown = [key for key in list(role.values)[:MAX_CHECKED] if key not in _KNOWN_KEYS and key not in known]
+    # Copilot CLI warns about each of them, but an author who wrote several has a format of their own.
+    is_stray = len(unknown) == 1 and role.source.path.startswith(f"{FOLDER}/")
+    for key in unknown:
+        suggestion = nearest(key, _KNOWN_KEYS, KEY_SIMILARITY)
+        role.unknown_key(key, f"Copilot CLI does not recognise `{clip(key)}`", suggestion, client_warns=is_stray)
 
 
 def _check_name(role: RoleFile) -> None:

@@ -186,7 +186,8 @@ def _check_permissions(role: RoleFile) -> None:
     """Record a finding if `permission` or `tools` does not limit editing in the way that its author intended."""
     values = role.values
     tools = config.table(values, "tools")
-    only_enables_tools = bool(tools) and all(tools.values())
+    # A name with `_` is a tool of an MCP server, which an author turns on without meaning to turn others off.
+    only_enables_tools = any("_" not in name for name in tools) and all(tools.values())
     if only_enables_tools and role.can_edit and tools.keys().isdisjoint(("write", "edit", "patch", "*")):
         message = "in OpenCode, listing the allowed tools does not remove the others, so the role can edit"
         role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.place("tools"), message, READONLY_HINT)

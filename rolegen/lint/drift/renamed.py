@@ -90,8 +90,14 @@ def _is_distinctive_name(name: str) -> bool:
 
 
 def _is_same_thing(old: str, new: str) -> bool:
-    """Return whether `new` is only a fuller way to write `old`: after a `cd`, or in a path."""
-    return old == new.rpartition("&& ")[2] or new == old.rpartition("&& ")[2] or old in new.split("/")
+    """Return whether `new` is only a fuller way to write `old`: after a `cd`, with more options, or in a path."""
+    is_after_cd = old == new.rpartition("&& ")[2] or new == old.rpartition("&& ")[2]
+    return is_after_cd or new.startswith(f"{old} -") or old in new.split("/")
+
+
+def _is_another_command(old: str, new: str) -> bool:
+    """Return whether `old` is a command, and `new` lacks more than one of its words."""
+    return is_command(old) and len(set(old.split()) - set(new.split())) > 1
 
 
 def _replacement(old_source: Source, source: Source, old_line: str, old: str) -> tuple[str, int] | None:
@@ -99,6 +105,8 @@ def _replacement(old_source: Source, source: Source, old_line: str, old: str) ->
     for _, index in line_index(source).similar_to(old_line, _REWRITTEN_LINE_SHARE):
         added = [span for span in _code_spans(source.lines[index]) if span not in old_source.text]
         for new in get_close_matches(old, added, n=1, cutoff=_MIN_NAME_SIMILARITY):
-            if not _is_same_thing(old, new):
+            if _is_same_thing(old, new):
+                return None
+            if not _is_another_command(old, new):
                 return new, index + 1
     return None

@@ -5,6 +5,7 @@ role whose job is to review, plan or research, because it should change little o
 with `kind: verifier` in a spec. It is a note for any other role, and in these cases:
 
 - The prompt names a file to write, or uses a skill, which may name one.
+- The prompt lets the role edit when it is asked to.
 - The header lists an editing tool and the prompt speaks of writing.
 - The header has `readonly: false`, or the role can edit only through `memory` or NotebookEdit.
 - The role is Codex's, because no key in its file stops it from editing.
@@ -54,14 +55,14 @@ from rolegen.prose.analysis import scope
 from rolegen.prose.instructions import builds
 from rolegen.prose.language import language
 from rolegen.prose.role_kind import plans_or_researches
-from rolegen.prose.scope import hints_at_destination, mentions_writing
+from rolegen.prose.scope import edits_on_request, hints_at_destination, mentions_writing
 from rolegen.prose.sentences import sentences
 
 ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
 
 # A skill may say where to write.
-_USES_SKILL = re.compile(r"(?m)^skills:|`[\w:-]+`\W{0,2} skills?\b|/SKILL\.md")
+_USES_SKILL = re.compile(r"(?m)^skills:|^#+ Skills$|`[\w:-]+`\W{0,2} skills?\b|/SKILL\.md")
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -88,7 +89,7 @@ def _check_file(role: RoleFile) -> Iterator[Finding]:
         message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
         found = finding(role, place, message, readonly_hint)
         # The statement may be about one step or one kind of file.
-        is_in_doubt = _cannot_be_read_only(role) or (role.grants_writing and _has_something_to_write(role))
+        is_in_doubt = _cannot_be_read_only(role) or (_may_be_meant_to_write(role) and _has_something_to_write(role))
         yield found._replace(severity="note") if is_in_doubt else found
     elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
@@ -101,6 +102,8 @@ def _should_write_little(role: RoleFile) -> bool:
     """Return whether the role reviews, plans or researches, and nothing suggests that it has something to write."""
     if not (is_reviewer(role) or plans_or_researches(role.name, role.description)):
         return False
+    if edits_on_request(sentences(role.prompt.text)):
+        return False
     # An author who chose the editing tools probably wants it to write, if the prompt says so or a person picks it.
     is_picked = CLIENTS[role.client].main_agent.people_pick_roles
     if role.grants_writing and (is_picked or mentions_writing(sentences(role.prompt.text))):
@@ -110,6 +113,10 @@ def _should_write_little(role: RoleFile) -> bool:
     # A short role may only point to its full definition, which has the same name and may state the zone.
     is_defined_elsewhere = f"/{role.name}.md" in role.prompt.text
     return not is_defined_elsewhere and not _has_something_to_write(role)
+
+
+def _may_be_meant_to_write(role: RoleFile) -> bool:
+    return role.grants_writing or bool(_USES_SKILL.search(role.source.text))
 
 
 def _cannot_be_read_only(role: RoleFile) -> bool:
@@ -125,4 +132,4 @@ def _has_something_to_write(role: RoleFile) -> bool:
 
 def _may_state_zone_in_other_language(prompt: str) -> bool:
     """Return whether the prompt is in a language that lint cannot read, and seems to contain a path."""
-    return language(prompt) not in ("en", "ru") and "/" in prompt
+    return language(prompt) not in ("en", "ru") and ("/" in prompt or any(each.paths for each in sentences(prompt)))

@@ -14,7 +14,8 @@ project's files. Any other role may have been written for another repository.
 
 It is only a note if the name is a bare word, or if the text around it suggests an example, an option, something
 obsolete or a file that one of the roles creates. So is a folder that was only emptied, because git keeps no empty
-folder. Files that git ignores are not reported.
+folder, and a script or a dependency of a subfolder's manifest that the role does not seem to be about. Files that git
+ignores are not reported.
 
 If git shows a rename, `--fix --unsafe-fixes` writes the new name.
 

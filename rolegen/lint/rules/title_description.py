@@ -6,7 +6,7 @@ a guideline, a workflow, another role, the README or another document names the 
 who picks it.
 
 It is also a note where the description seldom decides: people pick Copilot's roles from a menu, and Codex calls a role
-only when it is asked to. A reviewer is still a warning there, because nobody notices when it is not called.
+only when it is asked to. A verifier is still a warning there, because nobody notices when it is not called.
 
 Any of these counts as saying when to call the role:
 
@@ -83,7 +83,7 @@ def _is_chosen_by_name(role: RoleFile, other_names: set[str]) -> bool:
         return True
     if other_names.intersection(names_in(role.description.lower())) - {role.name}:
         return True  # it is a step in a sequence of roles
-    if role.declared or is_reviewer(role):
+    if role.declared or is_verifier(role):
         return False
     main_agent = CLIENTS[role.client].main_agent
     return main_agent.people_pick_roles or main_agent.calls_only_when_asked

@@ -1,8 +1,9 @@
 """A header has a key or a value that the client does not support.
 
 The setting has no effect. It is a warning if the key looks like a typo, or is a setting of another client. Any other
-key, such as `category`, is probably the author's own data, and is only a note. In `.github/agents` it is a warning
-too, because Copilot CLI itself warns about it. The keys of VS Code and GitHub.com are accepted there.
+key, such as `category`, is probably the author's own data, and is only a note. In `.github/agents` a header's only
+unknown key is a warning too, because Copilot CLI itself warns about it, unless it is a common label such as `version`.
+The keys of VS Code and GitHub.com are accepted there.
 
 Some valid keys also have no effect, such as `model_instructions_file` and `mcp_servers` in a Codex role, `prompt` in an
 OpenCode role, and an `mcpServers` that is not a list in a Claude Code role.

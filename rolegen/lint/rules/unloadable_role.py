@@ -13,8 +13,8 @@ Claude Code and Cursor skip such a file without any warning. The causes include:
 
 The rule also reports a role file that rolegen cannot read, or that exceeds its limits on size.
 
-It is only a note for an empty file, for one with no header that is named like shared text, such as `_common.md`, and
-for a link to a place outside the repository.
+It is only a note for an empty file, for one that is named like shared text, a template or an index, such as
+`_common.md`, for one that seems to be a document among working roles, and for a link to a place outside the repository.
 
 ### Bad
 
@@ -67,14 +67,22 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
         return True
     if workspace.is_link(path) and not workspace.exists(path):
         return not workspace.resolve(path).is_relative_to(workspace.repository_root or workspace.root)
+    folder, _, name = path.rpartition("/")
+    stem = name.partition(".")[0]
+    if stem.startswith("_") or (stem.isupper() and "_" in stem) or ".template." in name:
+        return not file.loads or not file.has_header
     if file.has_header or path.endswith(".toml"):
         return False
-    stem = path.rpartition("/")[2].partition(".")[0]
-    if not file.source.text.strip() or stem.startswith("_") or (stem.isupper() and "_" in stem):
+    if not file.source.text.strip() or stem.lower() in ("agents", "index"):
         return True
     title = file.source.text.strip().partition("\n")[0]
     if slug(title.lstrip("# ")) == slug(stem):
         return False
     # An author who gave other files a header knows that a role needs one.
-    has_working_neighbours = any(other.loads and other.client == file.client for other in project.files)
-    return has_working_neighbours and not _SPEAKS_TO_AGENT.search(file.source.text) and not callers_in(project).of(file)
+    working = [
+        other.source.path for other in project.files if other.loads and other.has_header and other.client == file.client
+    ]
+    if not working or callers_in(project).of(file):
+        return False
+    is_in_folder_of_documents = not any(other.startswith(f"{folder}/") for other in working)
+    return is_in_folder_of_documents or not _SPEAKS_TO_AGENT.search(file.source.text)

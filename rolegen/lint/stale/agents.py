@@ -57,7 +57,7 @@ def _doubt(reference: Reference, kind: str) -> str | None:
 def resolve(evidence: Evidence) -> Iterator[Missing]:
     deletions = sorted(evidence.history.deleted_files.values(), reverse=True)
     gone = {defined[0]: (defined[1], deletion) for deletion in deletions if (defined := _defined(deletion.path))}
-    for name in (*_defined_names(evidence.files), *(role.name for role in evidence.project.roles)):
+    for name in (*_defined_names(evidence.files), *(role.name.lstrip("@") for role in evidence.project.roles)):
         gone.pop(name, None)
     if not gone:
         return
@@ -73,6 +73,9 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
         successor = _defined(moves.get(deletion.path, ""))
         if not successor and evidence.project.is_loose(reference.role):
             doubt = doubt or "it may be in another plugin"
+        if kind == "skill" and reference not in skills and evidence.paths.named(f"{name}.md"):
+            doubt = doubt or f"it may mean the document `{name}.md`"
         change = f"renamed to `{successor[0]}`" if successor else "removed"
         explanation = f"is a {kind} that was {change} in {deletion.commit}"
-        yield Missing(reference, name, explanation, deletion.commit, not doubt, doubt, successor and successor[0])
+        missing = Missing(reference, name, explanation, deletion.commit, not doubt, doubt, successor and successor[0])
+        yield missing if successor else missing._replace(cause=f"each {kind} removed in {deletion.commit}")

@@ -1,5 +1,6 @@
 """What the pipeline and the resolvers share: a reference, the answer for one that is missing, and the evidence."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -75,11 +76,18 @@ class Missing(NamedTuple):
     is_required: bool = False
     """Whether it is a file that the role is told to read or to run."""
     cause: str = ""
-    """The deleted folder that it was in. All references into that folder are one mistake."""
+    """What it was removed with, such as the folder that it was in. References with one cause are one mistake."""
 
 
 BARE_WORD = "it may be an ordinary word"
 ALTERNATIVE = "it may be one of several options"
+OTHER_PART = "it may be about another part of the project"
+
+
+def is_about_manifest(role: RoleFile, path: str) -> bool:
+    """Return whether a manifest is at the project's root, or the role names the folder that it is in."""
+    folder = posixpath.basename(posixpath.dirname(path))
+    return folder.lower() in f"{role.name} {role.description} {role.prompt.text}".lower()
 
 
 class Evidence:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from rolegen.core.findings import Related
-from rolegen.lint.stale.model import ALTERNATIVE, BARE_WORD, Evidence, Missing, Reference
+from rolegen.lint.stale.model import ALTERNATIVE, BARE_WORD, OTHER_PART, Evidence, Missing, Reference, is_about_manifest
 from rolegen.project.manifest_history import Removal
 from rolegen.project.manifests import Manifest, package_key
 from rolegen.prose.word_lists import STOP_WORDS
@@ -80,6 +80,8 @@ def _resolve_name(evidence: Evidence, reference: Reference) -> Missing | None:
     doubt = None if is_marked else BARE_WORD
     if reference.context.is_alternative or f"{package}-binary" in declared:
         doubt = ALTERNATIVE
+    elif change.path not in manifests.current and not is_about_manifest(reference.role, change.path):
+        doubt = OTHER_PART
     explanation = f"is a dependency that was removed from {change.path} in {change.commit}"
     return Missing(reference, reference.text, explanation, change.commit, doubt=doubt)
 

@@ -63,6 +63,8 @@ class _Paths:
         if deleted:
             is_for_outputs = re.search("[<{]", written) or self._was_only_emptied(deleted.subject)
             doubt = deleted.doubt or (CREATED if is_for_outputs else None)
+            if not doubt and written.endswith("/") and reference.context.is_alternative:
+                doubt = ALTERNATIVE
             return deleted._replace(doubt=doubt, is_required=is_required and deleted.subject == path)
         return self._never_there(reference, path, is_required) if is_literal(written) else None
 
@@ -88,6 +90,7 @@ class _Paths:
             folder = posixpath.basename(full.removesuffix(path).rstrip("/"))
             is_unusual = len(deeper) == 1 and reference.is_code and len(re.findall("[-_]", path)) > 1
             is_meant = is_unusual or f"{folder}/" in reference.role.prompt.text
+            is_meant = is_meant and not self.evidence.project.is_loose(reference.role)
             return self._missing(reference, full, False, None if is_meant else _OTHER_FILE)
         folder = posixpath.dirname(path)
         while "/" in folder and folder not in self.deletions:
@@ -96,11 +99,14 @@ class _Paths:
 
     def _may_be_elsewhere(self, reference: Reference, path: str) -> bool:
         """Return whether a deleted path may be meant to start in another folder than the project's root."""
+        is_loose = self.evidence.project.is_loose(reference.role)
+        if is_loose and reference.context.language is not None:
+            return True
         if "/" in path:
             starts = {other.partition("/")[0] for other in self.now.ending_in(path)}
             return any(f"`{start}/" in reference.before for start in starts)
         is_word = "/" not in reference.text and not reference.is_code
-        return is_word or reference.context.is_in_sample or self.evidence.project.is_loose(reference.role)
+        return is_word or reference.context.is_in_sample or is_loose
 
     def _missing(self, reference: Reference, path: str, is_specific: bool, doubt: str | None) -> Missing:
         start = reference.text.find(path)

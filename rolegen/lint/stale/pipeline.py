@@ -3,6 +3,7 @@
 from rolegen.core.cache import cached
 from rolegen.lint.stale import agents, identifiers, packages, paths, routes, tasks
 from rolegen.lint.stale.model import Evidence, Missing
+from rolegen.project.history import WORKING_TREE
 from rolegen.project.model import Project
 
 _KINDS = (paths, agents, tasks, packages, routes, identifiers)
@@ -18,8 +19,19 @@ def missing_references(project: Project) -> list[Missing]:
     for kind in _KINDS:
         for missing in kind.resolve(evidence):
             if _is_proven(evidence, missing):
-                found.append(missing._replace(doubt=missing.doubt or missing.reference.context.doubt))
+                found.append(missing._replace(doubt=_doubt(evidence, missing)))
     return found
+
+
+def _doubt(evidence: Evidence, missing: Missing) -> str | None:
+    """Return why the role may not depend on the thing, or None if nothing suggests that."""
+    reference = missing.reference
+    if doubt := missing.doubt or reference.context.doubt:
+        return doubt
+    if missing.removal and missing.removal != WORKING_TREE and not missing.is_required:
+        written = evidence.provenance.first_commit_with(reference.role, reference.text)
+        return "the commit that removed it also wrote this text" if written == missing.removal else None
+    return None
 
 
 def _is_proven(evidence: Evidence, missing: Missing) -> bool:

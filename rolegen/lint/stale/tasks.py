@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from rolegen.core.findings import Place, Related, nearest
-from rolegen.lint.stale.model import BARE_WORD, Evidence, Missing, Reference
+from rolegen.lint.stale.model import BARE_WORD, OTHER_PART, Evidence, Missing, Reference, is_about_manifest
 from rolegen.prose.blocks import SHELL_FENCES
 
 _OPTIONS = r"(?:(?:--filter|--workspace|--prefix|-[CFw]) +\S+ +|-[\w=-]+ +)*"
@@ -53,7 +53,8 @@ def _resolve_task(evidence: Evidence, reference: Reference, program: str, has_ru
     if doubt or not (own and needs_task and is_code):
         return None
     path = min(own, key=len)
-    doubt = "it may run in another project" if folders and not in_folder else None
+    is_meant = in_folder if folders else any(is_about_manifest(reference.role, path) for path in own)
+    doubt = None if is_meant else OTHER_PART
     missing = Missing(reference, reference.text, f"runs a {noun} that {path} does not have", None, True, doubt)
     return missing._replace(evidence=Related(Place(path), f"the {noun}s are defined here"))
 

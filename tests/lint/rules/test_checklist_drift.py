@@ -311,3 +311,22 @@ def test_drift_is_still_found_after_the_role_is_imported(project):
     assert len(loud_drift(project)) == 1
     project.commit()
     assert len(loud_drift(project)) == 1
+
+
+@pytest.mark.parametrize(
+    ("new", "count"),
+    [
+        ("`cargo build --target web/cart-app`", 1),
+        ("`cargo build --package web/cart-app --locked`", 0),
+        ("`cargo test --workspace web/cart-app`", 0),
+    ],
+)
+def test_a_command_is_replaced_only_by_one_that_differs_in_a_word(project, new, count):
+    line = "Before you hand over any work on the cart, always check it with {}.\n"
+    old = "`cargo build --package web/cart-app`"
+    project.write("AGENTS.md", line.format(old))
+    project.role(body=f"Run {old}.")
+    project.commit()
+    project.write("AGENTS.md", line.format(new))
+    project.commit()
+    assert len(project.findings("checklist-drift")) == count

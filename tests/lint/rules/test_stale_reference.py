@@ -326,3 +326,56 @@ def test_both_of_opencodes_folders_hold_the_projects_own_roles(repo, folder):
     repo.write(f".opencode/{folder}/a.md", "---\ndescription: d\nmode: subagent\n---\nRun `npm run e2e`.\n")
     (found,) = stale(repo, "", package(scripts={"e2e": "x"}), package(scripts={}))
     assert found["path"] == f".opencode/{folder}/a.md"
+
+
+def severities(findings):
+    return [found["severity"] for found in findings]
+
+
+def test_a_role_whose_file_was_renamed_keeps_the_name_in_its_header(repo):
+    text = "---\nname: '@api-agent'\ndescription: Use when the API changes.\ntools: [read]\n---\n# @api-agent\n"
+    before = {".github/agents/api-agent.md": text}
+    assert stale(repo, "", before, {".github/agents/api-agent.md": None, ".github/agents/api.agent.md": text}) == []
+
+
+def test_roles_that_one_commit_removed_are_one_finding(repo):
+    files = {
+        f".claude/agents/{name}.md": f"---\nname: {name}\ndescription: d\n---\n" for name in ("db-admin", "ui-dev")
+    }
+    (finding,) = stale(repo, "Ask @db-admin.\nAsk @ui-dev.", files, dict.fromkeys(files))
+    assert "`db-admin`" in finding["message"]
+    assert "`ui-dev`" in finding["related"][0]["message"]
+
+
+def test_a_skill_that_became_a_document_of_another_skill_is_a_note(repo):
+    after = {".claude/skills/web-forms/SKILL.md": None, ".claude/skills/web/references/web-forms.md": "Label fields."}
+    found = stale(repo, "## Skills\n\n- `web-forms`", {".claude/skills/web-forms/SKILL.md": "Old."}, after)
+    assert severities(found) == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"), [("Use `left-pad`.", "note"), ("In desktop, use `left-pad`.", "warning")]
+)
+def test_a_deleted_part_of_the_project_counts_if_the_role_names_it(repo, body, severity):
+    before = {"desktop/package.json": json.dumps({"dependencies": {"left-pad": "1"}})}
+    assert severities(stale(repo, body, before, dict.fromkeys(before))) == [severity]
+
+
+@pytest.mark.parametrize(("start", "severity"), [("Then", "note"), ("For the dashboard,", "warning")])
+def test_a_subfolder_that_lacks_a_script_counts_if_the_role_names_it(repo, start, severity):
+    before = {"dashboard/package.json": json.dumps({"scripts": {"dev": "vite"}})}
+    assert severities(stale(repo, f"{start} run `npm run types`.", before, {"notes.txt": "x"})) == [severity]
+
+
+@pytest.mark.parametrize("body", ['```json\n{"file": "lib/old/x.py"}\n```', "Logic goes in `lib/core/` or `lib/old/`."])
+def test_sample_data_and_one_of_two_folders_are_notes(repo, body):
+    assert severities(stale(repo, body, {"lib/old/x.py": CODE}, {"lib/old/x.py": None})) == ["note"]
+
+
+def test_text_from_the_commit_that_deleted_the_file_is_a_note(repo):
+    repo.write("lib/cart.py", CODE)
+    repo.commit()
+    repo.git("rm", "-q", "lib/cart.py")
+    repo.role(body=NAMES_THREE_FILES + "`lib/cart.py` gave wrong totals, so add them up yourself.")
+    repo.commit()
+    assert severities(repo.findings("stale-reference")) == ["note"]
