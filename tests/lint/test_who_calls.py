@@ -144,13 +144,17 @@ def test_a_command_may_write_a_name_with_spaces(project):
         ("role.template.md", "---\nname: [name]\ndescription: [when]\n---\n"),
         ("WRITING_ROLES.md", "# Guide\n\n```yaml\n---\nname: x\n---\n```\n"),
         ("index.md", "You are looking at the list of roles.\n"),
-        ("parts/tone.md", "You are brief.\n"),
     ],
 )
-def test_a_template_an_index_or_a_part_of_a_prompt_is_a_note(project, name, text):
+def test_a_template_a_guide_or_an_index_is_a_note(project, name, text):
     project.role()
     project.write(f".claude/agents/{name}", text)
     assert {found["severity"] for found in project.findings("unloadable-role")} == {"note"}
+
+
+def test_a_role_with_a_broken_header_is_an_error_even_if_its_name_is_in_capitals(project):
+    project.write(".claude/agents/CODE_REVIEWER.md", "---\nname: reviewer\n---\nLook.\n")
+    assert [found["severity"] for found in project.findings("unloadable-role")] == ["error"]
 
 
 def test_a_project_in_test_data_is_checked_only_if_it_is_named(project):

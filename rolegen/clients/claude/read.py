@@ -67,17 +67,22 @@ def _header_lines(role: RoleFile) -> list[str] | None:
         role.drop(source.place(), f"{_DROPS}: the header is never closed", "end it with a `---` line")
         return None
     header.set_prompt(role, end + 1)
-    before_dashes, _, after_dashes = lines[end].partition("---")
-    place = source.place(end + 1, len(before_dashes) + 1, len("---"))
-    next_line = "".join(lines[end + 1 : end + 2])
     if lines[end].strip("- \t"):
-        if after_dashes.strip() or _HEADER_LINE.match(next_line):
-            message = "Claude Code ends the header at this `---`, and loses the rest of it"
-            role.defect(rule_ids.MISREAD_HEADER, place, message, "use a single dash")
-        else:
-            message = "the header ends in the middle of a line, and loads only because Claude Code tolerates this"
-            role.defect(rule_ids.FRAGILE_HEADER, place, message, "put `---` on a line of its own")
-    return [*lines[1:end], before_dashes]
+        _report_early_end(role, end)
+    return [*lines[1:end], lines[end].partition("---")[0]]
+
+
+def _report_early_end(role: RoleFile, index: int) -> None:
+    """Record that the `---` which ends the header shares the line at `index` with other text."""
+    line, *following = role.source.lines[index : index + 2]
+    before, _, after = line.partition("---")
+    place = role.source.place(index + 1, len(before) + 1, len("---"))
+    if after.strip() or any(map(_HEADER_LINE.match, following)):
+        message = "Claude Code ends the header at this `---`, and loses the rest of it"
+        role.defect(rule_ids.MISREAD_HEADER, place, message, "use a single dash")
+    else:
+        message = "the header ends in the middle of a line, and loads only because Claude Code tolerates this"
+        role.defect(rule_ids.FRAGILE_HEADER, place, message, "put `---` on a line of its own")
 
 
 def _parse_yaml(role: RoleFile, lines: list[str]) -> Node | None:

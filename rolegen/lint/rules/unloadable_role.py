@@ -67,22 +67,19 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
         return True
     if workspace.is_link(path) and not workspace.exists(path):
         return not workspace.resolve(path).is_relative_to(workspace.repository_root or workspace.root)
-    folder, _, name = path.rpartition("/")
+    name, text = path.rpartition("/")[2], file.source.text.strip()
     stem = name.partition(".")[0]
-    if stem.startswith("_") or (stem.isupper() and "_" in stem) or ".template." in name:
-        return not file.loads or not file.has_header
+    if stem.startswith("_") or ".template." in name:
+        return True
+    # A guide such as `WRITING_ROLES.md` may show a header further down, as a sample.
+    if stem.isupper() and "_" in stem and name.endswith(".md") and not text.startswith("---"):
+        return True
     if file.has_header or path.endswith(".toml"):
         return False
-    if not file.source.text.strip() or stem.lower() in ("agents", "index"):
+    if not text or stem.lower() in ("agents", "index"):
         return True
-    title = file.source.text.strip().partition("\n")[0]
-    if slug(title.lstrip("# ")) == slug(stem):
+    if slug(text.partition("\n")[0].lstrip("# ")) == slug(stem):
         return False
     # An author who gave other files a header knows that a role needs one.
-    working = [
-        other.source.path for other in project.files if other.loads and other.has_header and other.client == file.client
-    ]
-    if not working or callers_in(project).of(file):
-        return False
-    is_in_folder_of_documents = not any(other.startswith(f"{folder}/") for other in working)
-    return is_in_folder_of_documents or not _SPEAKS_TO_AGENT.search(file.source.text)
+    has_working_neighbours = any(other.loads and other.client == file.client for other in project.files)
+    return has_working_neighbours and not _SPEAKS_TO_AGENT.search(text) and not callers_in(project).of(file)

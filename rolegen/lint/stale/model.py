@@ -87,7 +87,7 @@ OTHER_PART = "it may be about another part of the project"
 def is_about_manifest(role: RoleFile, path: str) -> bool:
     """Return whether a manifest is at the project's root, or the role names the folder that it is in."""
     folder = posixpath.basename(posixpath.dirname(path))
-    return folder.lower() in f"{role.name} {role.description} {role.prompt.text}".lower()
+    return not folder or folder.lower() in f"{role.name} {role.description} {role.prompt.text}".lower()
 
 
 class Evidence:

@@ -89,8 +89,8 @@ class _Paths:
             # The role must also name the folder that the path starts from, or the name must be an unusual one.
             folder = posixpath.basename(full.removesuffix(path).rstrip("/"))
             is_unusual = len(deeper) == 1 and reference.is_code and len(re.findall("[-_]", path)) > 1
-            is_meant = is_unusual or f"{folder}/" in reference.role.prompt.text
-            is_meant = is_meant and not self.evidence.project.is_loose(reference.role)
+            is_named = is_unusual or f"{folder}/" in reference.role.prompt.text
+            is_meant = is_named and not self.evidence.project.is_loose(reference.role)
             return self._missing(reference, full, False, None if is_meant else _OTHER_FILE)
         folder = posixpath.dirname(path)
         while "/" in folder and folder not in self.deletions:
