@@ -151,8 +151,14 @@ def _possible_callers(listing: tuple[str, ...]) -> list[str]:
 
 @cached
 def _documents_in(listing: tuple[str, ...]) -> list[str]:
-    documents = [path for path in listing if path == _README or (path.endswith(".md") and not _CATALOGUES.search(path))]
+    documents = [path for path in listing if path.endswith(".md") and not _is_catalogue(path)]
     return sorted((path for path in documents if not is_archived(path)), key=lambda path: path.count("/"))
+
+
+def _is_catalogue(path: str) -> bool:
+    """Return whether a file only lists the roles. The README of the project or of a client's folder may do more."""
+    is_guide = path == _README or (is_client_config(path) and path.partition("/")[2] == _README)
+    return not is_guide and _CATALOGUES.search(path) is not None
 
 
 @cached

@@ -187,3 +187,50 @@ def test_a_reviewer_that_is_meant_to_write_gets_no_warning(project, body, expect
     header = "name: reviewer\ndescription: Use when a change is ready."
     project.write(".claude/agents/reviewer.md", f"---\n{header}\n---\n{body}\n")
     assert [found["severity"] for found in project.findings("missing-write-scope")] == expected
+
+
+@pytest.mark.parametrize(("file", "severity"), [("base.md", "note"), ("README.md", "warning")])
+def test_shared_text_in_the_folder_of_a_reviewer_may_state_its_zone(project, file, severity):
+    header = "name: reviewer\ndescription: Use when a change is ready."
+    project.write(".claude/agents/reviewer.md", f"---\n{header}\n---\nSee `{file}` for the rest.\n")
+    project.write(f".claude/agents/{file}", "# The rest\n")
+    assert severities(project, "missing-write-scope") == {"reviewer": severity}
+
+
+def test_a_role_named_qa_may_write_tests(project):
+    for name in ("qa", "qa-reviewer"):
+        project.write(f".claude/agents/{name}.md", f"---\nname: {name}\ndescription: Use after a change.\n---\nLook.\n")
+    assert severities(project, "missing-write-scope") == {"qa": "note", "qa-reviewer": "warning"}
+
+
+def test_a_file_in_a_folder_of_shared_text_gives_only_notes(project):
+    project.role()
+    project.write(".claude/agents/_shared/style.md", f"---\ndescription: {TITLE}\n---\nBe brief.\n")
+    assert {found["severity"] for found in project.findings("title-description,unloadable-role")} == {"note"}
+
+
+def test_a_title_is_a_note_if_the_readme_of_the_clients_folder_names_the_role(project):
+    project.role("log-reader", description=TITLE)
+    project.write(".claude/README.md", "After a failure, ask log-reader.\n")
+    assert severities(project, "title-description") == {"log-reader": "note"}
+
+
+def test_a_link_into_a_submodule_that_is_not_checked_out_is_a_note(project):
+    project.role()
+    commit = project.commit()
+    (project.root / "library").mkdir()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{project.git('rev-parse', commit).strip()},library")
+    (project.root / ".claude/agents/audit.md").symlink_to("../../library/agents/audit.md")
+    assert [found["severity"] for found in project.findings("unloadable-role")] == ["note"]
+
+
+def test_a_verifier_that_fixes_what_it_finds_may_have_no_verdict(project):
+    project.role("verifier", "Run the tests. Fix the failures.")
+    assert severities(project, "missing-verdict-format") == {"verifier": "note"}
+
+
+def test_an_item_under_never_agrees_with_a_twin_that_forbids_it(project):
+    project.role("builder", "## Never\n\n- Modify unrelated code in other packages")
+    header = "name: builder\ndescription: Use when a nightly job has failed."
+    project.write(".cursor/agents/builder.md", f"---\n{header}\n---\n- Don't modify unrelated code in other packages\n")
+    assert "warning" not in severities(project, "twin-drift").values()

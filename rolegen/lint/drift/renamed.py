@@ -17,6 +17,7 @@ from rolegen.project.history import Commit
 from rolegen.prose.sentences import is_command, is_path
 
 _CODE_SPAN = re.compile(r"`([^`]+)`")
+_PLACEHOLDER = re.compile(r" (?:<[\w -]+>|\[[\w -]+\])")
 _PLAIN_WORDS = re.compile(r"[A-Za-z ]+")
 # The share of words that a line must have in common with its rewritten version.
 _REWRITTEN_LINE_SHARE = 0.55
@@ -90,7 +91,8 @@ def _is_distinctive_name(name: str) -> bool:
 
 
 def _is_same_thing(old: str, new: str) -> bool:
-    """Return whether `new` is only a fuller way to write `old`: after a `cd`, with more options, or in a path."""
+    """Return whether `new` is `old` after a `cd`, with more options, with other placeholders, or in a path."""
+    old, new = _PLACEHOLDER.sub("", old), _PLACEHOLDER.sub("", new)
     is_after_cd = old == new.rpartition("&& ")[2] or new == old.rpartition("&& ")[2]
     return is_after_cd or new.startswith(f"{old} -") or old in new.split("/")
 

@@ -4,7 +4,7 @@ A verifier is a role that checks work before it is accepted, and its verdict is 
 script needs a fixed value such as `PASS` or `FAIL`. It cannot act on an answer such as "mostly fine".
 
 It is only a note if the prompt says something about the reply, because the values may be in words that lint does not
-know.
+know. It is also a note for a hand-written role that is told to fix what it finds.
 
 Prompts in English and Russian are checked. A role is not reported if it is told to read a file that gives the format,
 or if its header lists `skills`. In a spec, `kind: verifier` adds the format to the prompt, unless the role has
@@ -42,8 +42,10 @@ from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import analyse_prompt
+from rolegen.prose.instructions import builds
 from rolegen.prose.language import language
 from rolegen.prose.role_kind import describes_reply, has_verdict_format
+from rolegen.prose.sentences import sentences
 
 ID = rule_ids.MISSING_VERDICT_FORMAT
 SEVERITY: Severity = "warning"
@@ -74,4 +76,5 @@ def check(project: Project) -> Iterator[Finding]:
         else:
             hint = 'add to the prompt: "The first line is `verdict: PASS` or `verdict: FAIL`."'
         found = finding(role, role.prompt.place(), f"`{role.name}` is not told the format of its verdict", hint)
-        yield found._replace(severity="note") if describes_reply(prompt) else found
+        is_fixer = not declared and builds(sentences(prompt))
+        yield found._replace(severity="note") if is_fixer or describes_reply(prompt) else found

@@ -4,8 +4,8 @@ A role with no zone, meaning the paths where it may write, may change any file i
 role whose job is to review, plan or research, because it should change little or nothing. It is an error for a role
 with `kind: verifier` in a spec. It is a note for any other role, and in these cases:
 
-- The prompt names a file to write, or uses a skill, which may name one.
-- The prompt lets the role edit when it is asked to.
+- The prompt names a file to write, or uses a skill or shared text in the role's folder, which may name one.
+- The prompt lets the role edit when it is asked to, or the role is named `qa`, and so may write tests.
 - The header lists an editing tool and the prompt speaks of writing.
 - The header has `readonly: false`, or the role can edit only through `memory` or NotebookEdit.
 - The role is Codex's, because no key in its file stops it from editing.
@@ -40,18 +40,20 @@ The rule also reports a role whose prompt says that it writes nothing, while its
     Compare the change with `docs/plan.md`. Write only `docs/review.md`.
 """
 
+import posixpath
 import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
+from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import UserHooks
-from rolegen.project.model import Project
+from rolegen.project.model import Project, has_document_name
 from rolegen.project.roles import is_declared_verifier, is_reviewer
-from rolegen.prose.analysis import scope
+from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.instructions import builds
 from rolegen.prose.language import language
 from rolegen.prose.role_kind import plans_or_researches
@@ -63,6 +65,8 @@ SEVERITY: Severity = "warning"
 
 # A skill may say where to write.
 _USES_SKILL = re.compile(r"(?m)^skills:|^#+ Skills$|`[\w:-]+`\W{0,2} skills?\b|/SKILL\.md")
+# A role named "QA" often writes tests.
+_TESTER_NAME = re.compile(r"(?i)qa$")
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -77,10 +81,10 @@ def check(project: Project) -> Iterator[Finding]:
                 message = f"the spec does not say where `{role.name}` may write"
                 yield finding(role, role.place("write"), message, hint, is_error=is_declared_verifier(role))
         elif role.can_edit and role.loads and not role.says_readonly and not user_hooks.check_edits_of(role):
-            yield from _check_file(role)
+            yield from _check_file(project, role)
 
 
-def _check_file(role: RoleFile) -> Iterator[Finding]:
+def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
     stated = scope(role.prompt.text, role.description)
     readonly_hint = CLIENTS[role.client].format.readonly_hint
     place = role.permissions_place()
@@ -95,24 +99,34 @@ def _check_file(role: RoleFile) -> Iterator[Finding]:
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
         hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
         found = finding(role, place, f"`{role.name}` can edit files{cause}, and nothing says where it may write", hint)
-        yield found if _should_write_little(role) else found._replace(severity="note")
+        is_harmful = _should_write_little(role) and not _is_continued_elsewhere(project, role)
+        yield found if is_harmful else found._replace(severity="note")
 
 
 def _should_write_little(role: RoleFile) -> bool:
     """Return whether the role reviews, plans or researches, and nothing suggests that it has something to write."""
     if not (is_reviewer(role) or plans_or_researches(role.name, role.description)):
         return False
-    if edits_on_request(sentences(role.prompt.text)):
+    if _TESTER_NAME.match(role.name) or edits_on_request(sentences(role.prompt.text)):
         return False
     # An author who chose the editing tools probably wants it to write, if the prompt says so or a person picks it.
     is_picked = CLIENTS[role.client].main_agent.people_pick_roles
     if role.grants_writing and (is_picked or mentions_writing(sentences(role.prompt.text))):
         return False
-    if _cannot_be_read_only(role) or _USES_SKILL.search(role.source.text):
-        return False
-    # A short role may only point to its full definition, which has the same name and may state the zone.
-    is_defined_elsewhere = f"/{role.name}.md" in role.prompt.text
-    return not is_defined_elsewhere and not _has_something_to_write(role)
+    return not (_cannot_be_read_only(role) or _USES_SKILL.search(role.source.text) or _has_something_to_write(role))
+
+
+def _is_continued_elsewhere(project: Project, role: RoleFile) -> bool:
+    """Return whether the prompt names its full definition, or shared text in its folder. That may state the zone."""
+    folder = posixpath.dirname(role.source.path)
+    named = {f"{folder}/{posixpath.basename(path)}" for path in analyse_prompt(role.prompt.text).paths}
+    return f"/{role.name}.md" in role.prompt.text or not named.isdisjoint(_shared_texts(project))
+
+
+@cached
+def _shared_texts(project: Project) -> set[str]:
+    """Return the files among the roles that have no header, other than a README and the like."""
+    return {file.source.path for file in project.files if not (file.has_header or has_document_name(file))}
 
 
 def _may_be_meant_to_write(role: RoleFile) -> bool:

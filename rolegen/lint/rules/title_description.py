@@ -3,7 +3,7 @@
 The main agent chooses a role by its description. If that is only a title, the role may never be chosen, and no client
 warns about it. This is an error for a role with `kind: verifier` in a spec. It is only a note if a command, a skill,
 a guideline, a workflow, another role, the README or another document names the role, or if its header is for a person
-who picks it.
+who picks it. It is a note for a file that does not load, which `unloadable-role` reports.
 
 It is also a note where the description seldom decides: people pick Copilot's roles from a menu, and Codex calls a role
 only when it is asked to. A verifier is still a warning there, because nobody notices when it is not called.
@@ -107,7 +107,7 @@ def check(project: Project) -> Iterator[Finding]:
             continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
         found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
-        if hints_at_condition(role.description) or _is_chosen_by_name(role, distinctive_names):
+        if not role.loads or hints_at_condition(role.description) or _is_chosen_by_name(role, distinctive_names):
             found = found._replace(severity="note")
         elif caller := callers.of(role):
             found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")

@@ -67,6 +67,7 @@ from rolegen.prose.meaning import meaning, topic_similarity
 from rolegen.prose.patterns import LazyPattern
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import sentences
+from rolegen.prose.word_lists import NOT
 
 ID = rule_ids.TWIN_DRIFT
 SEVERITY: Severity = "warning"
@@ -91,13 +92,15 @@ _HINT = "make the two files agree, or generate both from one spec: `rolegen impo
 def _statements(role: RoleFile) -> list[Point]:
     """Return the sentences of a prompt that its twin should have too.
 
-    Left out are client-specific sentences, headings, sentences that introduce a list, and a sentence such as "Do not
-    edit files", which another client's file may express in its header.
+    Left out are client-specific sentences, headings, sentences that introduce a list, the items of a list under a word
+    such as "Never", and a sentence such as "Do not edit files", which another client's file may express in its header.
     """
     no_writing = scope(role.prompt.text, "").nothing
     statements = []
     for sentence in sentences(role.prompt.text):
         if _CLIENT_SPECIFIC.search(sentence.text) or (no_writing and sentence.text == no_writing.text):
+            continue
+        if sentence.lead and NOT in meaning(sentence.lead.text).key:
             continue
         if not sentence.items and sentence.shape != sentence.heading:
             statements.append(Point(sentence.text, sentence.line, sentence.line, 0))

@@ -14,7 +14,8 @@ Claude Code and Cursor skip such a file without any warning. The causes include:
 The rule also reports a role file that rolegen cannot read, or that exceeds its limits on size.
 
 It is only a note for an empty file, for one that is named like shared text, a template or an index, such as
-`_common.md`, for one that seems to be a document among working roles, and for a link to a place outside the repository.
+`_common.md` or `_shared/style.md`, for one that seems to be a document among working roles, and for a link into a
+submodule or out of the repository.
 
 ### Bad
 
@@ -38,6 +39,7 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
+from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.callers import callers_in
 from rolegen.project.model import Project
@@ -66,10 +68,13 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
     if not file.has_header and file.name in project.settings[file.client].defined_roles:
         return True
     if workspace.is_link(path) and not workspace.exists(path):
-        return not workspace.resolve(path).is_relative_to(workspace.repository_root or workspace.root)
+        target = workspace.resolve(path)
+        # Git lists a submodule as one file.
+        is_in_submodule = any(relative(folder, workspace.root) in project.all_files for folder in target.parents)
+        return is_in_submodule or not target.is_relative_to(workspace.repository_root or workspace.root)
     name, text = path.rpartition("/")[2], file.source.text.strip()
     stem = name.partition(".")[0]
-    if stem.startswith("_") or ".template." in name:
+    if "/_" in path or ".template." in name:
         return True
     # A guide such as `WRITING_ROLES.md` may show a header further down, as a sample.
     if stem.isupper() and "_" in stem and name.endswith(".md") and not text.startswith("---"):

@@ -20,7 +20,9 @@ def is_required_file(project: Project, reference: Reference, path: str) -> bool:
     if "." not in name or project.is_loose(reference.role):
         return False
     before = reference.before
-    if "/" in path and (_RUN.search(before[-80:]) or (before.endswith("](") and not reference.is_code)):
+    if "/" in path and before.endswith("](") and not reference.is_code:
+        return reference.context.language is None
+    if "/" in path and _RUN.search(before[-80:]):
         return not reference.context.is_in_sample or reference.context.language == ""
     # A name such as `notes.md` may mean a file that comes with the task, unless it is all that the sentence is about.
     is_project_file = "/" in path or name.partition(".")[0].isupper()

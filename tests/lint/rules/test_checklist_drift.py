@@ -318,6 +318,7 @@ def test_drift_is_still_found_after_the_role_is_imported(project):
     [
         ("`cargo build --target web/cart-app`", 1),
         ("`cargo build --package web/cart-app --locked`", 0),
+        ("`cargo build --package web/cart-app [FLAGS]`", 0),
         ("`cargo test --workspace web/cart-app`", 0),
     ],
 )

@@ -379,3 +379,14 @@ def test_text_from_the_commit_that_deleted_the_file_is_a_note(repo):
     repo.role(body=NAMES_THREE_FILES + "`lib/cart.py` gave wrong totals, so add them up yourself.")
     repo.commit()
     assert severities(repo.findings("stale-reference")) == ["note"]
+
+
+@pytest.mark.parametrize(("text", "count"), [("Node.js 20+", 0), ("Node.js 20", 1)])
+def test_a_lowest_version_is_true_of_a_later_one_that_the_project_only_uses(repo, text, count):
+    assert len(stale(repo, f"We use {text}.", {".nvmrc": "20\n"}, {".nvmrc": "22\n"})) == count
+
+
+def test_a_link_in_a_sample_is_not_required_reading(repo):
+    repo.write("docs/guide.md", "Guide.\n")
+    repo.role(body=NAMES_THREE_FILES + "```\nMore is in [the API](docs/api.md).\n```")
+    assert "warning" not in severities(repo.findings("broken-reference"))
