@@ -29,7 +29,7 @@ _MAX_IMPORT_DEPTH = 10
 _MAX_LINKED_DOCUMENTS = 40
 # Matches the path of a document that records past work, such as `CHANGELOG.md` or `docs/adr/0001.md`.
 _PAST_WORK = re.compile(
-    r"change_?log|history|archive|journal|(?<![a-z])(?:adrs?|plans?|reports?|logs?|sessions?)(?![a-z])", re.IGNORECASE
+    r"change_?log|history|archive|journal|\b(?:adrs?|plans?|reports?|logs?|sessions?)\b", re.IGNORECASE
 )
 _DOCUMENT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt", ".rst")
 # An import of another file, such as `@docs/style.md`. It does not match an email address.

@@ -92,15 +92,13 @@ _HINT = "make the two files agree, or generate both from one spec: `rolegen impo
 def _statements(role: RoleFile) -> list[Point]:
     """Return the sentences of a prompt that its twin should have too.
 
-    Left out are client-specific sentences, headings, sentences that introduce a list, the items of a list under a word
-    such as "Never", and a sentence such as "Do not edit files", which another client's file may express in its header.
+    Left out are client-specific sentences, headings, sentences that introduce a list, and a sentence such as "Do not
+    edit files", which another client's file may express in its header.
     """
     no_writing = scope(role.prompt.text, "").nothing
     statements = []
     for sentence in sentences(role.prompt.text):
         if _CLIENT_SPECIFIC.search(sentence.text) or (no_writing and sentence.text == no_writing.text):
-            continue
-        if sentence.lead and NOT in meaning(sentence.lead.text).key:
             continue
         if not sentence.items and sentence.shape != sentence.heading:
             statements.append(Point(sentence.text, sentence.line, sentence.line, 0))
@@ -119,6 +117,12 @@ def _refers_to_shared_prompt(role: RoleFile) -> bool:
     return any(re.search(r"agents?/|prompts?/|roles?/|SKILL", path) or role.name in path for path in paths)
 
 
+def _is_under_negation(role: RoleFile, point: Point) -> bool:
+    """Return whether a statement is in a list that a word such as "Never" introduces."""
+    leads = (sentence.lead for sentence in sentences(role.prompt.text) if sentence.line == point.line)
+    return any(lead and NOT in meaning(lead.text).key for lead in leads)
+
+
 def _changed_statement(
     first: RoleFile, only_first: list[Point], twin: RoleFile, only_twin: list[Point]
 ) -> Finding | None:
@@ -134,7 +138,8 @@ def _changed_statement(
             related = Related(prompt_place(first.prompt, closest, found.original), "the other file")
             place = prompt_place(twin.prompt, point, found.copy)
             changed = finding(twin, place, message, _HINT)._replace(related=(related,))
-            if found.is_numeric or (found.kind == "negation" and found.is_only_change):
+            is_negated_above = _is_under_negation(first, closest) or _is_under_negation(twin, point)
+            if found.is_numeric or (found.kind == "negation" and found.is_only_change and not is_negated_above):
                 return changed
             note = note or changed._replace(severity="note")
     return note

@@ -389,4 +389,4 @@ def test_a_lowest_version_is_true_of_a_later_one_that_the_project_only_uses(repo
 def test_a_link_in_a_sample_is_not_required_reading(repo):
     repo.write("docs/guide.md", "Guide.\n")
     repo.role(body=NAMES_THREE_FILES + "```\nMore is in [the API](docs/api.md).\n```")
-    assert "warning" not in severities(repo.findings("broken-reference"))
+    assert severities(repo.findings("broken-reference")) == []

@@ -229,8 +229,9 @@ def test_a_verifier_that_fixes_what_it_finds_may_have_no_verdict(project):
     assert severities(project, "missing-verdict-format") == {"verifier": "note"}
 
 
-def test_an_item_under_never_agrees_with_a_twin_that_forbids_it(project):
-    project.role("builder", "## Never\n\n- Modify unrelated code in other packages")
+@pytest.mark.parametrize(("heading", "severity"), [("Never", "note"), ("Always", "warning")])
+def test_the_heading_of_a_list_may_hold_the_negation_that_its_twin_has(project, heading, severity):
+    project.role("builder", f"## {heading}\n\n- Modify unrelated code in other packages")
     header = "name: builder\ndescription: Use when a nightly job has failed."
     project.write(".cursor/agents/builder.md", f"---\n{header}\n---\n- Don't modify unrelated code in other packages\n")
-    assert "warning" not in severities(project, "twin-drift").values()
+    assert severities(project, "twin-drift") == {"builder": severity}
