@@ -64,6 +64,8 @@ class RoleFile:
     """Why the role can edit, if its list of tools does not show that."""
     has_edit_check: bool = False
     """Whether the header has its own check on edits: a hook, or permissions by path."""
+    stops_client: bool = False
+    """Whether the client does not start while this file is there."""
     is_manual: bool = False
     """Whether the header keeps other agents from calling the role, so that at most a person can."""
     is_remote: bool = False
@@ -164,6 +166,8 @@ class Settings:
     """Globs for the files that no agent may edit, each with the position of its setting."""
     hooks_off: list[Finding] = field(default_factory=list)
     """The settings that disable all hooks, and therefore the guard."""
+    limited_roles: set[str] = field(default_factory=set)
+    """The names of the roles to which the settings give tools or permissions."""
     defined_roles: set[str] = field(default_factory=set)
     """The names of the roles that the settings themselves describe. A file of the same name needs no header."""
     instructions: tuple[str, ...] = ()

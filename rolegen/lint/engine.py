@@ -78,7 +78,8 @@ def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> I
         if on_rule:
             on_rule(name)
         for found in rule.check(project):
-            yield found._replace(rule=rule.ID, severity=found.severity or rule.SEVERITY)
+            severity = "note" if found.place.path in project.documents else found.severity
+            yield found._replace(rule=rule.ID, severity=severity or rule.SEVERITY)
 
 
 def _chosen_rules(config: LintSettings, select: Sequence[str], ignore: Sequence[str]) -> list[str]:

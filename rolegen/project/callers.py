@@ -11,7 +11,7 @@ from rolegen.core.words import names_in
 from rolegen.project.block import block_lines
 from rolegen.project.guidelines import is_guideline_file
 from rolegen.project.layout import is_archived, is_client_config
-from rolegen.project.model import Project
+from rolegen.project.model import Project, has_document_name
 
 _CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions|rules)/")
 _CALLER_ENDINGS = (".md", ".mdc", ".toml", ".yml", ".yaml", ".json", ".sh")
@@ -85,7 +85,11 @@ class Callers:
             is_catalogue = path == _README and self._project.is_loose(role)
             if path == role.source.path or is_twin or is_catalogue:
                 continue
-            if _use_as_name(name).search(self._documents.by_path[path]):
+            text = self._documents.by_path[path]
+            # The README beside the roles lists all of them too, so it must show how to call this one.
+            if path in self._role_files and path.endswith(_README) and f"@{name}" not in text:
+                continue
+            if _use_as_name(name).search(text):
                 return path
         return None
 
@@ -97,7 +101,8 @@ class Callers:
     def _documents(self) -> _Texts:
         """The other hand-written prompts, and the Markdown files nearest to the root."""
         project = self._project
-        paths = [path for path in _documents_in(project.listing) if path not in self._role_files][:_MAX_DOCUMENTS]
+        role_paths = {file.source.path for file in project.files if not has_document_name(file)}
+        paths = [path for path in _documents_in(project.listing) if path not in role_paths][:_MAX_DOCUMENTS]
         roles = [role for role in project.roles if not role.declared][:_MAX_DOCUMENTS]
         return _Texts(project, self._read(paths) | {role.source.path: role.prompt.text.lower() for role in roles})
 
@@ -157,7 +162,7 @@ def _documents_in(listing: tuple[str, ...]) -> list[str]:
 
 def _is_catalogue(path: str) -> bool:
     """Return whether a file only lists the roles. The README of the project or of a client's folder may do more."""
-    is_guide = path == _README or (is_client_config(path) and path.partition("/")[2] == _README)
+    is_guide = path == _README or (is_client_config(path) and path.endswith(f"/{_README}"))
     return not is_guide and _CATALOGUES.search(path) is not None
 
 

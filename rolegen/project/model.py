@@ -19,6 +19,7 @@ from rolegen.project.roles import as_file
 from rolegen.spec.model import LintSettings, Role, Spec
 
 _DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
+_LIST_NAMES = ("AGENTS", "CATALOG", "INDEX")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,8 +65,14 @@ class Project:
         """The hand-written role files, whether they load or not."""
         left_out = self.generated | self.archived
         live = [file for file in self.files if file.source.path not in left_out]
-        live = [file for file in live if file.loads or not has_document_name(file)]
+        live = [file for file in live if file.loads or file.stops_client or not has_document_name(file)]
         return tuple(file for file in live if file.has_header or not _is_document(file, self.files))
+
+    @cached_property
+    def documents(self) -> frozenset[str]:
+        """The hand-written files among the roles that are named like a README, a template or shared text."""
+        harmless = (file for file in self.handwritten_files if not file.stops_client)
+        return frozenset(file.source.path for file in harmless if _is_named_like_document(file))
 
     @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
@@ -125,6 +132,19 @@ def has_document_name(file: RoleFile) -> bool:
     """Return whether a file is named like `README.md` or `AGENT_TEMPLATE.md`, but not `readme-writer.md`."""
     stem = file.source.path.rpartition("/")[2].partition(".")[0]
     return stem.upper() in _DOCUMENT_NAMES or stem.endswith("TEMPLATE")
+
+
+def _is_named_like_document(file: RoleFile) -> bool:
+    path = file.source.path
+    stem, _, ending = path.rpartition("/")[2].partition(".")
+    if (has_document_name(file) and stem.isupper()) or stem in _LIST_NAMES or ending == "template.md":
+        return True
+    if stem.upper() in _LIST_NAMES and not file.has_header and ending == "md":
+        return True
+    if "/_" in path:
+        return not (file.loads and file.has_header)
+    # A guide such as `WRITING_ROLES.md` may show a header further down, as a sample.
+    return stem.isupper() and "_" in stem and ending == "md" and not file.source.text.lstrip().startswith("---")
 
 
 def _is_document(file: RoleFile, files: tuple[RoleFile, ...]) -> bool:

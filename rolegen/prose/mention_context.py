@@ -22,7 +22,8 @@ _CLAUSE_END = re.compile(r"[.;!?。](?:\s|$)")
 # The line that introduces the sentence's list comes before it. The English ones include a few words of other languages.
 _EXAMPLE = Bilingual(
     r"(?:\b(?:examples?(?!~(?:in|at)\b)|like~this|for~instance|such~as|samples?|hypothetical|imagine|suppose|ejemplos?|exemples?|exemplos?|beispiel)\b"
-    r"|\blike~[¤§]|\bex(?:\.|~?:)|例|예시|예:)[^)]*§ | \blike~§ | [✅❌].*§",
+    r"|\blike~[¤§]|\bex(?:\.|~?:)|例|예시|예:)[^)]*§ | \blike~§ | [✅❌].*§"
+    r'| (?:^|~)["“]\w[^"”]*~§',
     r"\b(?:например|пример|вроде|напр\.).*§",
 )
 _GONE = r"""(?:deprecated|no~longer|formerly|former|previously|legacy|obsolete|retired|removed|deleted|renamed
@@ -44,7 +45,7 @@ _FORBIDDEN = Bilingual(
 _OPTIONAL = Bilingual(
     r"""\b(?:if|when|where|unless)\b[^,]{0,60}\b(?:exists?|present|available|absent|missing|has~a|have~a|uses?|there)\b
     | \b(?:optional\w*|whichever|equivalent|or~similar|etc|planned|future|yet)\b | \b(?:look|check)~for\W+(?:¤\W+)*§
-    | 存在 | 있으면""",
+    | §\W*\(if\b | 存在 | 있으면""",
     r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д)",
 )
 _ALTERNATIVE = Bilingual(r"§\W*or\b | \bor\W*§ | §~?/~?¤ | ¤~?/~?§", r"§\W*или\b | \bили\W*§")

@@ -8,9 +8,11 @@ from urllib.parse import unquote
 PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+(?:/|\.(?=[\w./]))[\w.$@*<>{}/\[\]-]*")
 # A position after a path: ":12", ":L10-20", "::test_name".
 _POSITION = re.compile(r"::.*|:L?[\d-]+$")
-# A sign that a path is not one fixed file of the project: "*", "<name>", "$DIR", "taskN", "YYYY", "path/to", or a
-# start such as "/", "~" or "OUTPUT/".
-_NOT_LITERAL = re.compile(r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|NNN|XX|YYYY|path/to|[-_/]name\.|^[A-Z_]{3,}/")
+# A sign that a path is not one fixed file of the project: "*", "<name>", "$DIR", "taskN", "STEP_X_LOG", "YYYY",
+# "path/to", or a start such as "/", "~" or "OUTPUT/".
+_NOT_LITERAL = re.compile(
+    r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|[-_][NX][-_.]|NNN|XX|YYYY|path/to|[-_/]name\.|^[A-Z_]{3,}/"
+)
 
 
 class PathReference(NamedTuple):

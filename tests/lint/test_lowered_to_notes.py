@@ -235,3 +235,54 @@ def test_the_heading_of_a_list_may_hold_the_negation_that_its_twin_has(project, 
     header = "name: builder\ndescription: Use when a nightly job has failed."
     project.write(".cursor/agents/builder.md", f"---\n{header}\n---\n- Don't modify unrelated code in other packages\n")
     assert severities(project, "twin-drift") == {"builder": severity}
+
+
+@pytest.mark.parametrize(
+    ("name", "severity"),
+    [("README.md", "note"), ("CATALOG.md", "note"), ("catalog.md", "error"), ("changelog.md", "error")],
+)
+def test_a_document_that_loads_as_a_role_gives_only_notes(project, name, severity):
+    project.write(f".claude/agents/{name}", "---\nname: all\ndescription: Use when bug #14 is back\n---\nLook.\n")
+    assert [found["severity"] for found in project.findings("misread-header")] == [severity]
+
+
+@pytest.mark.parametrize("name", ["README.md", "_template.md"])
+def test_a_document_that_keeps_its_client_from_starting_is_an_error(project, name):
+    project.write(f".opencode/agents/{name}", "---\ndescription: Use when a job fails.\nmode: MODE\n---\nLook.\n")
+    assert [found["severity"] for found in project.findings("unloadable-role")] == ["error"]
+
+
+def test_a_title_is_a_note_if_the_readme_beside_the_role_names_it(project):
+    project.role("log-reader", description=TITLE)
+    project.write(".claude/agents/README.md", "After a failure, ask @log-reader.\n")
+    assert severities(project, "title-description") == {"log-reader": "note"}
+
+
+@pytest.mark.parametrize(("agent", "severity"), [('{"tools": {"edit": false}}', "note"), ("{}", "warning")])
+def test_the_settings_may_limit_where_a_role_writes(project, agent, severity):
+    project.write(".opencode/agents/reviewer.md", "---\ndescription: Use after a change.\n---\nLook.\n")
+    project.write("opencode.json", f'{{"agent": {{"reviewer": {agent}}}}}')
+    assert severities(project, "missing-write-scope") == {"reviewer": severity}
+
+
+@pytest.mark.parametrize(
+    "body", ["## Focus\n\n- `src/auth/**`", "You are read-only.\n\nSave the list to `out/audit.md`."]
+)
+def test_a_glob_or_a_file_to_write_may_be_the_zone(project, body):
+    project.write(".claude/agents/auditor.md", f"---\nname: auditor\ndescription: Use after a change.\n---\n{body}\n")
+    assert "warning" not in severities(project, "missing-write-scope").values()
+
+
+@pytest.mark.parametrize(("heading", "severity"), [("Example replies", "note"), ("Steps", "warning")])
+def test_a_command_in_an_example_needs_no_shell(project, heading, severity):
+    header = "name: checks\ndescription: Use after a change.\ntools: Read"
+    project.write(".claude/agents/checks.md", f"---\n{header}\n---\n## {heading}\n\n### Build\n\nRun `make all`.\n")
+    assert severities(project, "unrunnable-command") == {"checks": severity}
+
+
+@pytest.mark.parametrize(("files", "count"), [(["style.md"], 1), (["style.md", "style.mdc"], 0)])
+def test_a_rule_is_not_lost_if_its_mdc_file_is_beside_it(project, files, count):
+    project.role()
+    for name in files:
+        project.write(f".cursor/rules/{name}", "---\nalwaysApply: true\n---\nBe brief.\n")
+    assert len(project.findings("unloaded-rule")) == count

@@ -117,6 +117,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     values = role.values
     for key, fault in yamlheader.value_errors(values, VALUES).items():
         role.drop(role.place(key), f"OpenCode does not start at all with this file: {fault}", "correct the value")
+        role.stops_client = True
     if TEXT.accepts(values.get("model")) and not re.fullmatch(r"\S+/\S+|", values["model"]):
         message = f"OpenCode cannot start a role with the model `{clip(values['model'])}`"
         role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, "write PROVIDER/MODEL, or remove the key")

@@ -29,6 +29,8 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
         for name, agent in config.table(data, "agent").items():
             if isinstance(agent, dict) and agent.get("description"):
                 settings.defined_roles.add(name)
+            if isinstance(agent, dict) and (agent.get("tools") or agent.get("permission")):
+                settings.limited_roles.add(name)
             if isinstance(agent, dict) and agent.get("disable") is True:
                 settings.hidden[name] = Finding(source.find(f'"{name}"'), f"the settings switch `{name}` off", hint)
         permission = config.table(data, "permission")

@@ -4,7 +4,7 @@ A verifier is a role that checks work before it is accepted, and its verdict is 
 script needs a fixed value such as `PASS` or `FAIL`. It cannot act on an answer such as "mostly fine".
 
 It is only a note if the prompt says something about the reply, because the values may be in words that lint does not
-know. It is also a note for a hand-written role that is told to fix what it finds.
+know. It is also a note for a hand-written role that is told to fix what it finds, or is not called when work ends.
 
 Prompts in English and Russian are checked. A role is not reported if it is told to read a file that gives the format,
 or if its header lists `skills`. In a spec, `kind: verifier` adds the format to the prompt, unless the role has
@@ -44,7 +44,7 @@ from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.instructions import builds
 from rolegen.prose.language import language
-from rolegen.prose.role_kind import describes_reply, has_verdict_format
+from rolegen.prose.role_kind import describes_reply, has_verdict_format, is_called_on_completion
 from rolegen.prose.sentences import sentences
 
 ID = rule_ids.MISSING_VERDICT_FORMAT
@@ -76,5 +76,5 @@ def check(project: Project) -> Iterator[Finding]:
         else:
             hint = 'add to the prompt: "The first line is `verdict: PASS` or `verdict: FAIL`."'
         found = finding(role, role.prompt.place(), f"`{role.name}` is not told the format of its verdict", hint)
-        is_fixer = not declared and builds(sentences(prompt))
-        yield found._replace(severity="note") if is_fixer or describes_reply(prompt) else found
+        is_gate = declared or (is_called_on_completion(role.description) and not builds(sentences(prompt)))
+        yield found if is_gate and not describes_reply(prompt) else found._replace(severity="note")

@@ -4,7 +4,8 @@ A role with no zone, meaning the paths where it may write, may change any file i
 role whose job is to review, plan or research, because it should change little or nothing. It is an error for a role
 with `kind: verifier` in a spec. It is a note for any other role, and in these cases:
 
-- The prompt names a file to write, or uses a skill or shared text in the role's folder, which may name one.
+- The prompt names a file to write or a glob, or uses a skill or shared text in the role's folder, which may name one.
+- `opencode.json` gives the role tools or permissions.
 - The prompt lets the role edit when it is asked to, or the role is named `qa`, and so may write tests.
 - The header lists an editing tool and the prompt speaks of writing.
 - The header has `readonly: false`, or the role can edit only through `memory` or NotebookEdit.
@@ -81,7 +82,9 @@ def check(project: Project) -> Iterator[Finding]:
                 message = f"the spec does not say where `{role.name}` may write"
                 yield finding(role, role.place("write"), message, hint, is_error=is_declared_verifier(role))
         elif role.can_edit and role.loads and not role.says_readonly and not user_hooks.check_edits_of(role):
-            yield from _check_file(project, role)
+            is_limited_in_settings = role.name in project.settings[role.client].limited_roles
+            for found in _check_file(project, role):
+                yield found._replace(severity="note") if is_limited_in_settings else found
 
 
 def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
@@ -93,7 +96,7 @@ def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
         message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
         found = finding(role, place, message, readonly_hint)
         # The statement may be about one step or one kind of file.
-        is_in_doubt = _cannot_be_read_only(role) or (_may_be_meant_to_write(role) and _has_something_to_write(role))
+        is_in_doubt = _cannot_be_read_only(role) or _has_something_to_write(role)
         yield found._replace(severity="note") if is_in_doubt else found
     elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
@@ -113,7 +116,10 @@ def _should_write_little(role: RoleFile) -> bool:
     is_picked = CLIENTS[role.client].main_agent.people_pick_roles
     if role.grants_writing and (is_picked or mentions_writing(sentences(role.prompt.text))):
         return False
-    return not (_cannot_be_read_only(role) or _USES_SKILL.search(role.source.text) or _has_something_to_write(role))
+    names_glob = any("**" in path for path in analyse_prompt(role.prompt.text).paths)
+    if names_glob or _USES_SKILL.search(role.source.text):
+        return False
+    return not (_cannot_be_read_only(role) or _has_something_to_write(role))
 
 
 def _is_continued_elsewhere(project: Project, role: RoleFile) -> bool:
@@ -127,10 +133,6 @@ def _is_continued_elsewhere(project: Project, role: RoleFile) -> bool:
 def _shared_texts(project: Project) -> set[str]:
     """Return the files among the roles that have no header, other than a README and the like."""
     return {file.source.path for file in project.files if not (file.has_header or has_document_name(file))}
-
-
-def _may_be_meant_to_write(role: RoleFile) -> bool:
-    return role.grants_writing or bool(_USES_SKILL.search(role.source.text))
 
 
 def _cannot_be_read_only(role: RoleFile) -> bool:

@@ -13,8 +13,7 @@ Claude Code and Cursor skip such a file without any warning. The causes include:
 
 The rule also reports a role file that rolegen cannot read, or that exceeds its limits on size.
 
-It is only a note for an empty file, for one that is named like shared text, a template or an index, such as
-`_common.md` or `_shared/style.md`, for one that seems to be a document among working roles, and for a link into a
+It is only a note for an empty file, for one that seems to be a document among working roles, and for a link into a
 submodule or out of the repository.
 
 ### Bad
@@ -72,16 +71,10 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
         # Git lists a submodule as one file.
         is_in_submodule = any(relative(folder, workspace.root) in project.all_files for folder in target.parents)
         return is_in_submodule or not target.is_relative_to(workspace.repository_root or workspace.root)
-    name, text = path.rpartition("/")[2], file.source.text.strip()
-    stem = name.partition(".")[0]
-    if "/_" in path or ".template." in name:
-        return True
-    # A guide such as `WRITING_ROLES.md` may show a header further down, as a sample.
-    if stem.isupper() and "_" in stem and name.endswith(".md") and not text.startswith("---"):
-        return True
     if file.has_header or path.endswith(".toml"):
         return False
-    if not text or stem.lower() in ("agents", "index"):
+    stem, text = path.rpartition("/")[2].partition(".")[0], file.source.text.strip()
+    if not text:
         return True
     if slug(text.partition("\n")[0].lstrip("# ")) == slug(stem):
         return False

@@ -8,7 +8,7 @@ Cursor calls these files rules. It applies one as intended only if:
 - `globs` is a comma-separated list without square brackets.
 
 `--fix` corrects the last two. A README is not reported, and neither is a plain Markdown file that another file in the
-folder refers to.
+folder refers to, or that has a `.mdc` file of the same name.
 
 ### Bad
 
@@ -57,6 +57,8 @@ def _is_meant_to_load(source: Source, others: list[Source]) -> bool:
     name = source.path.rpartition("/")[2]
     if name.upper().startswith("README") or name in NAMES:
         return False
+    if any(other.path == f"{source.path}c" for other in others):
+        return False  # The `.mdc` file beside it is the one that loads.
     return name.endswith(".mdc") or not any(name in other.text for other in others if other is not source)
 
 

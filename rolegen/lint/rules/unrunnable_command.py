@@ -3,7 +3,8 @@
 The role will skip the step, or report a result that it never saw. In Cursor, `readonly: true` also removes the shell.
 
 A role that lists a tool from an MCP server is not reported, because that tool may be able to run commands. If the
-prompt names no command, as in "Run the tests", it is a warning only for a reviewer and for a role in a spec.
+prompt names no command, as in "Run the tests", it is a warning only for a reviewer and for a role in a spec. It is a
+note if the text around each command suggests an example or an option.
 
 ### Bad
 
@@ -40,9 +41,14 @@ from rolegen.lint.highlight import instruction_place
 from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer
 from rolegen.prose.analysis import analyse_prompt
+from rolegen.prose.instructions import Instruction
+from rolegen.prose.mention_context import mention_context
 
 ID = rule_ids.UNRUNNABLE_COMMAND
 SEVERITY: Severity = "warning"
+
+# Only the first commands of a prompt are examined, because one is enough for a finding.
+_MAX_COMMANDS = 30
 
 
 def _how_to_add_shell(role: RoleFile) -> str:
@@ -57,20 +63,28 @@ def _how_to_add_shell(role: RoleFile) -> str:
     return "; ".join(steps)
 
 
+def _is_in_doubt(role: RoleFile, order: Instruction) -> bool:
+    """Return whether the text around the command suggests an example or an option."""
+    line_start = sum(len(line) + 1 for line in role.prompt.lines[: order.sentence.line])
+    start = max(line_start, role.prompt.text.find(order.subject, line_start))
+    return mention_context(role.prompt.text, start, start + len(order.subject)).doubt is not None
+
+
 def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
         if role.has_shell or role.has_no_valid_tool or "mcp__" in str(role.values.get("tools", "")):
             continue
         if not role.loads:  # its header must be corrected first, and may then give it a shell
             continue
-        orders = analyse_prompt(role.prompt.text).runs
+        orders = analyse_prompt(role.prompt.text).runs[:_MAX_COMMANDS]
         if not orders:
             continue
-        first = next((order for order in orders if order.subject), orders[0])
+        firm = [order for order in orders if not _is_in_doubt(role, order)]
+        first = next((order for order in firm or orders if order.subject), (firm or orders)[0])
         command = f"`{clip(first.subject)}`" if first.subject else "a command"
         message = f"`{role.name}` is told to run {command}, but has no shell"
         hint = f"{_how_to_add_shell(role)}, or have the caller run the command and pass on its output"
         found = finding(role, instruction_place(role.prompt, first), message, hint)
         # With no command, the words may mean a tool, or may not be meant literally.
-        is_certain = first.subject or role.declared or is_reviewer(role)
+        is_certain = firm and (first.subject or role.declared or is_reviewer(role))
         yield found if is_certain else found._replace(severity="note")

@@ -153,6 +153,8 @@ class _Paths:
         best = max(places, key=places.count, default=None)
         if best and 2 * places.count(best) > len(files):
             new_text = best if missing.reference.text == path else None
+            if not new_text and best in missing.reference.role.prompt.text:
+                missing = missing._replace(doubt=missing.doubt or "the role also gives the new path")
             return missing._replace(explanation=f"was renamed to `{best}` in {commit}", new_text=new_text)
         change = "deleted or moved" if self.evidence.history.lacks_contents else "deleted"
         return missing._replace(explanation=f"was {change} in {commit}")

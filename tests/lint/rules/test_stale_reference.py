@@ -390,3 +390,21 @@ def test_a_link_in_a_sample_is_not_required_reading(repo):
     repo.write("docs/guide.md", "Guide.\n")
     repo.role(body=NAMES_THREE_FILES + "```\nMore is in [the API](docs/api.md).\n```")
     assert severities(repo.findings("broken-reference")) == []
+
+
+@pytest.mark.parametrize(
+    "body", ['"Parsing in `lib/cart.py` can panic" is a useful finding.', "Use `lib/cart.py` (if set up)."]
+)
+def test_a_quotation_and_a_condition_in_brackets_are_notes(repo, body):
+    assert severities(stale(repo, body, {"lib/cart.py": CODE}, {"lib/cart.py": None})) == ["note"]
+
+
+def test_an_old_short_name_is_a_note_if_the_role_also_gives_the_new_path(repo):
+    body = "Follow `deep-web-search.md`, which is at `docs/search/GUIDE.md`."
+    after = {"docs/deep-web-search.md": None, "docs/search/GUIDE.md": CODE}
+    assert severities(stale(repo, body, {"docs/deep-web-search.md": CODE}, after)) == ["note"]
+
+
+def test_a_letter_between_underscores_stands_for_a_number(repo):
+    repo.role(body=NAMES_THREE_FILES + "Read `STEP_X_LOG.md`.\nRead `STEP_LOG.md`.")
+    assert ["`STEP_LOG.md`" in found["message"] for found in repo.findings("broken-reference")] == [True]
