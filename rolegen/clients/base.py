@@ -13,7 +13,7 @@ from rolegen.spec.model import Role
 MAX_CHECKED = 200
 # How similar an unknown key must be to a valid one, from 0 to 1, to be treated as a typo.
 KEY_SIMILARITY = 0.75
-# Keys that authors write on purpose, although they may look like a typo.
+# Keys that authors write on purpose. They are only notes, even if they look like a typo or the client warns about them.
 _HARMLESS_KEYS = ("mode", "module", "color", "version", "author", "tags", "category")
 # Keys that change a role's behaviour in some client, so that an author who writes one expects an effect.
 _SETTINGS_OF_OTHER_TOOLS = (
@@ -65,7 +65,7 @@ class RoleFile:
     has_edit_check: bool = False
     """Whether the header has its own check on edits: a hook, or permissions by path."""
     stops_client: bool = False
-    """Whether the client does not start while this file is there."""
+    """Whether this file keeps the client from starting."""
     is_manual: bool = False
     """Whether the header keeps other agents from calling the role, so that at most a person can."""
     is_remote: bool = False
@@ -107,6 +107,11 @@ class RoleFile:
     def key_on(self, line: int) -> str | None:
         """Return the top-level key on this line of the file, if there is one."""
         return next((key for key, position in self.key_positions.items() if position.line == line), None)
+
+    @property
+    def file_stem(self) -> str:
+        """The file's name up to its first dot."""
+        return self.source.path.rpartition("/")[2].partition(".")[0]
 
     def key_place(self, key: str) -> Place:
         """Return the position of the key itself, or the start of the file if the key is absent."""

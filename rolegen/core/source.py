@@ -155,6 +155,10 @@ class Excerpt:
             self._lines = self.source.lines if self.text is self.source.text else self.text.split("\n")
         return self._lines
 
+    def line_start(self, index: int) -> int:
+        """Return the offset in the text at which line `index` starts, counted from 0."""
+        return sum(len(line) + 1 for line in self.lines[:index])
+
     def place(self, index: int = 0, needle: str = "") -> Place:
         """Return the place in the file of line `index` of the text, counted from 0, with `needle` underlined.
 

@@ -78,7 +78,7 @@ def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> I
         if on_rule:
             on_rule(name)
         for found in rule.check(project):
-            severity = "note" if found.place.path in project.documents else found.severity
+            severity = "note" if found.place.path in project.probable_documents else found.severity
             yield found._replace(rule=rule.ID, severity=severity or rule.SEVERITY)
 
 

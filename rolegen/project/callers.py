@@ -66,8 +66,7 @@ class Callers:
 
     def of(self, role: RoleFile) -> str | None:
         """Return the path of a file that calls the role by name."""
-        file_name = role.source.path.rpartition("/")[2].partition(".")[0]
-        names = [role.name] if role.declared else [role.name, file_name]
+        names = [role.name] if role.declared else [role.name, role.file_stem]
         names.append(role.name.replace("-", " "))
         for name in dict.fromkeys(map(str.lower, names)):
             for path in self._callers.paths_with(name):
@@ -86,7 +85,7 @@ class Callers:
             if path == role.source.path or is_twin or is_catalogue:
                 continue
             text = self._documents.by_path[path]
-            # The README beside the roles lists all of them too, so it must show how to call this one.
+            # A README in a role folder often lists every role, so only `@name` in it counts as a call.
             if path in self._role_files and path.endswith(_README) and f"@{name}" not in text:
                 continue
             if _use_as_name(name).search(text):
@@ -161,7 +160,7 @@ def _documents_in(listing: tuple[str, ...]) -> list[str]:
 
 
 def _is_catalogue(path: str) -> bool:
-    """Return whether a file only lists the roles. The README of the project or of a client's folder may do more."""
+    """Return whether a file is named like a list of all roles. The project's README and a client's do not count."""
     is_guide = path == _README or (is_client_config(path) and path.endswith(f"/{_README}"))
     return not is_guide and _CATALOGUES.search(path) is not None
 

@@ -19,7 +19,7 @@ from rolegen.project.roles import as_file
 from rolegen.spec.model import LintSettings, Role, Spec
 
 _DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
-_LIST_NAMES = ("AGENTS", "CATALOG", "INDEX")
+_CATALOGUE_NAMES = ("AGENTS", "CATALOG", "INDEX")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,10 +69,10 @@ class Project:
         return tuple(file for file in live if file.has_header or not _is_document(file, self.files))
 
     @cached_property
-    def documents(self) -> frozenset[str]:
-        """The hand-written files among the roles that are named like a README, a template or shared text."""
+    def probable_documents(self) -> frozenset[str]:
+        """The paths of the hand-written role files that seem to be documents. Lint reports only notes in them."""
         harmless = (file for file in self.handwritten_files if not file.stops_client)
-        return frozenset(file.source.path for file in harmless if _is_named_like_document(file))
+        return frozenset(file.source.path for file in harmless if _is_probably_document(file))
 
     @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
@@ -130,16 +130,16 @@ class Project:
 
 def has_document_name(file: RoleFile) -> bool:
     """Return whether a file is named like `README.md` or `AGENT_TEMPLATE.md`, but not `readme-writer.md`."""
-    stem = file.source.path.rpartition("/")[2].partition(".")[0]
-    return stem.upper() in _DOCUMENT_NAMES or stem.endswith("TEMPLATE")
+    return file.file_stem.upper() in _DOCUMENT_NAMES or file.file_stem.endswith("TEMPLATE")
 
 
-def _is_named_like_document(file: RoleFile) -> bool:
+def _is_probably_document(file: RoleFile) -> bool:
+    """Return whether a file's name and header suggest a README, a catalogue, a template, shared text or a guide."""
     path = file.source.path
     stem, _, ending = path.rpartition("/")[2].partition(".")
-    if (has_document_name(file) and stem.isupper()) or stem in _LIST_NAMES or ending == "template.md":
+    if (has_document_name(file) and stem.isupper()) or stem in _CATALOGUE_NAMES or ending == "template.md":
         return True
-    if stem.upper() in _LIST_NAMES and not file.has_header and ending == "md":
+    if stem.upper() in _CATALOGUE_NAMES and not file.has_header and ending == "md":
         return True
     if "/_" in path:
         return not (file.loads and file.has_header)

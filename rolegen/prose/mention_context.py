@@ -77,6 +77,7 @@ _DOUBTFUL_HEADING = Bilingual(
 )
 # A heading or an introduction which says that a fence shows the form of the role's reply.
 _REPLY_FORM = Bilingual(r"\b(?:output|report|response|reply|return|format|template)", r"\b(?:формат|шаблон|отч[её]т)")
+# A fence in one of these languages usually shows a reply, whatever introduces it.
 _REPLY_LANGUAGES = ("md", "markdown", "json")
 
 

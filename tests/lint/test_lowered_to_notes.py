@@ -266,11 +266,17 @@ def test_the_settings_may_limit_where_a_role_writes(project, agent, severity):
 
 
 @pytest.mark.parametrize(
-    "body", ["## Focus\n\n- `src/auth/**`", "You are read-only.\n\nSave the list to `out/audit.md`."]
+    ("body", "expected"),
+    [
+        ("## Focus\n\n- `src/auth/**`", {"auditor": "note"}),
+        ("You are read-only.\n\nSave the list to `out/audit.md`.", {}),
+        ("You are read-only.\n\nFix the typos.", {"auditor": "note"}),
+        ("You are read-only.", {"auditor": "warning"}),
+    ],
 )
-def test_a_glob_or_a_file_to_write_may_be_the_zone(project, body):
+def test_a_glob_or_a_file_to_write_may_be_the_zone(project, body, expected):
     project.write(".claude/agents/auditor.md", f"---\nname: auditor\ndescription: Use after a change.\n---\n{body}\n")
-    assert "warning" not in severities(project, "missing-write-scope").values()
+    assert severities(project, "missing-write-scope") == expected
 
 
 @pytest.mark.parametrize(("heading", "severity"), [("Example replies", "note"), ("Steps", "warning")])

@@ -104,7 +104,7 @@ def _check_values(role: RoleFile, context: Context) -> None:
         hint = "write an alias such as `opus`, a full id, or `inherit`"
         role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, hint)
     for key in _IGNORED_IN_PLUGINS:
-        if context.in_plugin and given.get(key, "default") != "default":
+        if context.in_plugin and key in given and given[key] != "default":
             message = f"Claude Code ignores `{key}` in a plugin's role"
             hint = "move the setting to the plugin's own files, or have users install the role in .claude/agents"
             role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, hint)

@@ -61,9 +61,8 @@ def _read_plugin(
             faults.append(Finding(place, f"Claude Code loads none of this plugin's roles: {cause}", hint))
         elif not workspace.is_file(in_plugin(entry)):
             message = f"the plugin lists `{clip(entry)}`, which does not exist"
-            faults.append(
-                Finding(place, message, "correct the path, or remove it", mistake=f"missing in {source.path}")
-            )
+            hint = "correct the path, or remove it"
+            faults.append(Finding(place, message, hint, mistake=f"missing in {source.path}"))
         else:
             settings.plugin_files.append(in_plugin(entry))
     unlisted = [path for path in default_files if path not in settings.plugin_files and "README" not in path.upper()]

@@ -138,11 +138,12 @@ def _report_repaired_header(role: RoleFile, lines: list[str], error: YamlError) 
     if source.newline == "\r\n":
         message += "; with CRLF line endings, older versions drop it"
     invalid = yamlheader.invalid_scalars(lines)
+    has_examples_line = "Examples:" in lines
     for scalar in invalid:
         place = source.place(scalar.line, scalar.column, len(scalar.text))
         fix = yamlheader.quoting_fix(source, scalar)
         # Claude Code itself writes descriptions with unquoted examples, so it will keep loading them.
-        is_usual = "<example>" in scalar.text or "Examples:" in scalar.text or "Examples:" in lines
+        is_usual = has_examples_line or "<example>" in scalar.text or "Examples:" in scalar.text
         role.defect(rule_ids.FRAGILE_HEADER, place, message, "quote the value", "note" if is_usual else None, fix)
     if not invalid:
         role.defect(rule_ids.FRAGILE_HEADER, source.place(error.line, error.column), message, "indent with spaces")

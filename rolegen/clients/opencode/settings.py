@@ -27,11 +27,13 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
         source, data = found
         hint = f"remove it from {path}"
         for name, agent in config.table(data, "agent").items():
-            if isinstance(agent, dict) and agent.get("description"):
+            if not isinstance(agent, dict):
+                continue
+            if agent.get("description"):
                 settings.defined_roles.add(name)
-            if isinstance(agent, dict) and (agent.get("tools") or agent.get("permission")):
+            if agent.get("tools") or agent.get("permission"):
                 settings.limited_roles.add(name)
-            if isinstance(agent, dict) and agent.get("disable") is True:
+            if agent.get("disable") is True:
                 settings.hidden[name] = Finding(source.find(f'"{name}"'), f"the settings switch `{name}` off", hint)
         permission = config.table(data, "permission")
         if permission.get("task") == "deny":

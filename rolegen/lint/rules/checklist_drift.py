@@ -90,7 +90,7 @@ def _hint(role: RoleFile, path: str) -> str:
 
 
 def _is_in_sample(role: RoleFile, point: Point) -> bool:
-    offset = sum(len(line) + 1 for line in role.prompt.lines[: point.line])
+    offset = role.prompt.line_start(point.line)
     return mention_context(role.prompt.text, offset, offset).language in ("md", "markdown")
 
 

@@ -4,9 +4,11 @@ A role with no zone, meaning the paths where it may write, may change any file i
 role whose job is to review, plan or research, because it should change little or nothing. It is an error for a role
 with `kind: verifier` in a spec. It is a note for any other role, and in these cases:
 
-- The prompt names a file to write or a glob, or uses a skill or shared text in the role's folder, which may name one.
+- The prompt names a file to write, or has a glob such as `src/**`.
+- The prompt refers to a skill, or to a file of shared text in the role's folder. Either may name the zone.
 - `opencode.json` gives the role tools or permissions.
-- The prompt lets the role edit when it is asked to, or the role is named `qa`, and so may write tests.
+- The prompt lets the role edit when it is asked to.
+- The role is named `qa`, and so may write tests.
 - The header lists an editing tool and the prompt speaks of writing.
 - The header has `readonly: false`, or the role can edit only through `memory` or NotebookEdit.
 - The role is Codex's, because no key in its file stops it from editing.
@@ -66,8 +68,6 @@ SEVERITY: Severity = "warning"
 
 # A skill may say where to write.
 _USES_SKILL = re.compile(r"(?m)^skills:|^#+ Skills$|`[\w:-]+`\W{0,2} skills?\b|/SKILL\.md")
-# A role named "QA" often writes tests.
-_TESTER_NAME = re.compile(r"(?i)qa$")
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -110,7 +110,8 @@ def _should_write_little(role: RoleFile) -> bool:
     """Return whether the role reviews, plans or researches, and nothing suggests that it has something to write."""
     if not (is_reviewer(role) or plans_or_researches(role.name, role.description)):
         return False
-    if _TESTER_NAME.match(role.name) or edits_on_request(sentences(role.prompt.text)):
+    may_write_tests = role.name.lower() == "qa"
+    if may_write_tests or edits_on_request(sentences(role.prompt.text)):
         return False
     # An author who chose the editing tools probably wants it to write, if the prompt says so or a person picks it.
     is_picked = CLIENTS[role.client].main_agent.people_pick_roles

@@ -14,8 +14,10 @@ project's files. Any other role may have been written for another repository.
 
 It is only a note if the name is a bare word, or if the text around it suggests an example, an option, something
 obsolete or a file that one of the roles creates. So is a folder that was only emptied, because git keeps no empty
-folder, and a script or a dependency of a subfolder's manifest that the role does not seem to be about. Files that git
-ignores are not reported.
+folder. Files that git ignores are not reported.
+
+Two findings about a manifest in a subfolder are notes unless the role names that subfolder: a script that the manifest
+never had, and a dependency that was removed by deleting the manifest.
 
 If git shows a rename, `--fix --unsafe-fixes` writes the new name.
 

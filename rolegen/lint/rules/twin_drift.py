@@ -138,8 +138,10 @@ def _changed_statement(
             related = Related(prompt_place(first.prompt, closest, found.original), "the other file")
             place = prompt_place(twin.prompt, point, found.copy)
             changed = finding(twin, place, message, _HINT)._replace(related=(related,))
-            is_negated_above = _is_under_negation(first, closest) or _is_under_negation(twin, point)
-            if found.is_numeric or (found.kind == "negation" and found.is_only_change and not is_negated_above):
+            if found.is_numeric:
+                return changed
+            is_opposite = found.kind == "negation" and found.is_only_change
+            if is_opposite and not (_is_under_negation(first, closest) or _is_under_negation(twin, point)):
                 return changed
             note = note or changed._replace(severity="note")
     return note

@@ -73,10 +73,10 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
         return is_in_submodule or not target.is_relative_to(workspace.repository_root or workspace.root)
     if file.has_header or path.endswith(".toml"):
         return False
-    stem, text = path.rpartition("/")[2].partition(".")[0], file.source.text.strip()
+    text = file.source.text.strip()
     if not text:
         return True
-    if slug(text.partition("\n")[0].lstrip("# ")) == slug(stem):
+    if slug(text.partition("\n")[0].lstrip("# ")) == slug(file.file_stem):
         return False
     # An author who gave other files a header knows that a role needs one.
     has_working_neighbours = any(other.loads and other.client == file.client for other in project.files)

@@ -65,7 +65,7 @@ def _how_to_add_shell(role: RoleFile) -> str:
 
 def _is_in_doubt(role: RoleFile, order: Instruction) -> bool:
     """Return whether the text around the command suggests an example or an option."""
-    line_start = sum(len(line) + 1 for line in role.prompt.lines[: order.sentence.line])
+    line_start = role.prompt.line_start(order.sentence.line)
     start = max(line_start, role.prompt.text.find(order.subject, line_start))
     return mention_context(role.prompt.text, start, start + len(order.subject)).doubt is not None
 
@@ -79,12 +79,13 @@ def check(project: Project) -> Iterator[Finding]:
         orders = analyse_prompt(role.prompt.text).runs[:_MAX_COMMANDS]
         if not orders:
             continue
-        firm = [order for order in orders if not _is_in_doubt(role, order)]
-        first = next((order for order in firm or orders if order.subject), (firm or orders)[0])
+        required = [order for order in orders if not _is_in_doubt(role, order)]
+        candidates = required or orders
+        first = next((order for order in candidates if order.subject), candidates[0])
         command = f"`{clip(first.subject)}`" if first.subject else "a command"
         message = f"`{role.name}` is told to run {command}, but has no shell"
         hint = f"{_how_to_add_shell(role)}, or have the caller run the command and pass on its output"
         found = finding(role, instruction_place(role.prompt, first), message, hint)
         # With no command, the words may mean a tool, or may not be meant literally.
-        is_certain = firm and (first.subject or role.declared or is_reviewer(role))
+        is_certain = required and (first.subject or role.declared or is_reviewer(role))
         yield found if is_certain else found._replace(severity="note")

@@ -35,7 +35,8 @@ def _allows(package: str, asked: str, stated: str, is_minimum: bool) -> bool:
     said, wanted = said[:depth], wanted[:depth]
     if said > wanted:
         return (bound[1] or "").startswith(">") or (bound[1] == "^" and said[0] == wanted[0])
-    # "React 18+" is true of React 19. But "Go 1.21+" is wrong if the project needs, and not only uses, a later Go.
+    # "React 18+" is true of React 19, and "Node 20+" of a project whose `.nvmrc` says 22.
+    # But "Go 1.21+" is wrong if the project requires a later Go.
     needs_later_language = package in _LANGUAGES and bool(bound[1])
     return said == wanted or (is_minimum and not needs_later_language)
 
