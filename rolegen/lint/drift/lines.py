@@ -34,11 +34,14 @@ def wording(line: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(line[:_MAX_LENGTH].lower()))
 
 
-def lookup_keys(line: str) -> set[LookupKey]:
-    """Return the first words and the last words of a line. A copy with one change still has one of the two."""
+def lookup_keys(line: str) -> list[LookupKey]:
+    """Return the first words and the last words of a line. A copy with one change still has one of the two.
+
+    Their order decides between equally good matches, so it must be the same in every run.
+    """
     words = wording(line)
     size = min(_KEY_WORDS, len(words) - 1)
-    return {(*words[:size], ""), ("", *words[-size:])} if size > 0 else set()
+    return [(*words[:size], ""), ("", *words[-size:])] if size > 0 else []
 
 
 class LineIndex:

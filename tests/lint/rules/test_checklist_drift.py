@@ -4,6 +4,8 @@ import pytest
 from support.drift import POINTS, bullets
 from support.samples import GATE
 
+from rolegen.lint.drift.lines import lookup_keys
+
 RUSSIAN = [
     "Сборка занимает не более 5 минут.",
     "Пароли не пишутся в журнал.",
@@ -331,3 +333,10 @@ def test_a_command_is_replaced_only_by_one_that_differs_in_a_word(project, new, 
     project.write("AGENTS.md", line.format(new))
     project.commit()
     assert len(project.findings("checklist-drift")) == count
+
+
+def test_a_line_is_looked_up_by_its_first_words_before_its_last():
+    assert lookup_keys("Keep each commit small and signed") == [
+        ("keep", "each", "commit", ""),
+        ("", "small", "and", "signed"),
+    ]
