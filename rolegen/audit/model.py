@@ -118,7 +118,7 @@ def verifiers_on(project: Project, client: str) -> list[Verifier]:
     remaining_files = {file.source.path: file for file in project.files if file.client == client}
     found = []
     for role in project.roles:
-        if role.declared and client in role.declared.targets:
+        if role.declared and client in role.declared_for:
             path = role_path(CLIENTS[client], role.declared)
             file = remaining_files.pop(path, None)
             if is_verifier(role):

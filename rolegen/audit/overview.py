@@ -4,14 +4,14 @@ import re
 from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.base import Context, RoleFile
+from rolegen.clients.base import RoleFile
 from rolegen.core.findings import refusal
-from rolegen.core.source import Source
 from rolegen.core.tokens import estimate_tokens
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import scope
 from rolegen.prose.scope import as_glob
+from rolegen.render.effects import permissions
 from rolegen.render.enforcement import enforcement
 from rolegen.render.guard import zones_of
 from rolegen.render.output import RoleOutput
@@ -52,11 +52,18 @@ def _row(project: Project, role: RoleFile) -> Row:
         return _handwritten_row(role)
     spec = project.spec_of(declared)
     # A file whose header was edited has its own row, because the spec does not describe it.
-    unedited = [client for client in declared.targets if not _has_edited_header(project, declared, client)]
+    unedited = [client for client in role.declared_for if not _has_edited_header(project, declared, client)]
     enforced = {client: enforcement(spec, declared, client) for client in unedited}
     write = list(declared.zone) or [declared.write]
     verdict = (declared.verdict.file or "reply") if declared.verdict else None
-    row = Row(role.name, declared.kind, role.description, write, verdict, enforced)
+    row = Row(
+        role.name,
+        "verifier" if role.client and is_verifier(role) else declared.kind,
+        role.description,
+        write,
+        verdict,
+        enforced,
+    )
     if shared := spec.shared_roles.get(role.name):
         origin = {"name": shared.origin.name, "url": shared.origin.url, "ref": shared.origin.ref}
         return row._replace(origin=origin, pin=shared.origin.commit, overrides=shared.overrides)
@@ -68,13 +75,10 @@ def _has_edited_header(project: Project, role: Role, client: str) -> bool:
     output = RoleOutput(project.spec_of(role), role, CLIENTS[client])
     for file in project.handwritten_files:
         if file.source.path == output.path:
-            rendered = output.client.format.parse(Source(output.path, output.render()), Context())
-            return _permissions(file) != _permissions(rendered)
+            rendered = output.parse(output.render())
+            has_same_hooks = file.values.get("hooks") == rendered.values.get("hooks")  # including the guard's
+            return permissions(file) != permissions(rendered) or not has_same_hooks
     return False
-
-
-def _permissions(file: RoleFile) -> tuple[object, ...]:
-    return file.loads, file.can_edit, file.has_shell, file.values.get("hooks")
 
 
 def _handwritten_row(role: RoleFile) -> Row:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from rolegen.audit.model import ADVICE_PREFIX, Check, Status, Verifier
-from rolegen.clients import CLIENTS, config
-from rolegen.clients.base import Settings
-from rolegen.clients.hooks import ENTRY_POINT, Hooks
+from rolegen.clients import CLIENTS
+from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding
 from rolegen.core.releases import is_newer
@@ -16,9 +15,10 @@ from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
-from rolegen.render import hooks
+from rolegen.render import hook_files as hook_record
+from rolegen.render.delegation import blocks
 from rolegen.render.enforcement import caveats, enforcement
-from rolegen.render.guard import guard_files, is_other_release, plan_guard
+from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.spec.targets import DEFAULT_TARGETS
 
@@ -158,7 +158,9 @@ class StaticChecks:
             spec.delegation if spec and verifier.declared and spec.delegates_to(verifier.declared) else ()
         )
         instructions = self.project.instructions_of(client.name)
-        read_by_client = [path for path in delegation_files if path.rpartition("/")[2] in instructions]
+        with_block = blocks(spec, lambda refused: None) if spec and delegation_files else {}
+        read_by_client = [path for path, block in with_block.items() if client.name in block.readers]
+        read_by_client = [path for path in read_by_client if with_block[path].is_loaded]
         for path in read_by_client:
             if f"`{verifier.name}`" not in self._delegation_block(path):
                 detail = f"the delegation block in {path} is missing, or does not name it"
@@ -222,36 +224,13 @@ class StaticChecks:
         return verifier.result("zone", "ok", "edits outside its zone are denied, and shell writes are detected")
 
     @cached_property
-    def _guard_file_problem(self) -> str | None:
-        """A message about the first of the guard's files that differs from what the spec renders to, if any does."""
+    def _guard_plan(self) -> Plan:
+        """What a render would change in the guard and its hooks."""
         spec = self.project.spec
         assert spec
         plan = Plan(spec.workspace, spec.source.path)
-        plan_guard(plan, spec, [])
-        for change in plan.changes:
-            return f"{change.path} is {'missing' if change.old is None else 'damaged or out of date'}"
-        return plan.errors[0].message if plan.errors else None
-
-    def _has_hooks(self, expected: Hooks, from_other_release: bool) -> bool:
-        """Return whether the guard's hooks are installed and unedited.
-
-        The hooks that another release of rolegen wrote need not be the same as those that this release would write.
-        """
-        if expected.script:
-            source = self.project.workspace.try_read(expected.file)
-            stamp = marker.read_stamp(source.path, source.text) if source else None
-            if not stamp or not stamp.intact:
-                return False
-            return from_other_release or stamp.rendered_digest == marker.digest(expected.script)
-        parsed = config.read_config(self.project.workspace, expected.file, Settings(), expected.has_comments)
-        if parsed is None:
-            return False
-        _, tree = parsed
-        return (
-            hooks.is_installed_by_earlier_release(tree, expected)
-            if from_other_release
-            else hooks.is_installed(tree, expected)
-        )
+        plan_guard(plan, spec, [CLIENTS[name] for name in spec.targets])
+        return plan
 
     def _guard_check(self, client: str) -> Check:
         """Check that the guard's hooks are installed and switched on, and that its files match the spec."""
@@ -267,14 +246,22 @@ class StaticChecks:
         if stamp and is_newer(stamp.release):
             detail = f"a newer release of rolegen ({stamp.release}) wrote the guard, so it was not checked"
             return Check("guard", client, None, "unknown", detail, "upgrade rolegen")
-        from_other_release = bool(installed and is_other_release(installed.text, guard_files(spec)[ENTRY_POINT]))
-        if not self._has_hooks(client_hooks.for_spec(spec), from_other_release):
+        plan = self._guard_plan
+        hook_files = {plan.locate(CLIENTS[name].guard.hooks.file) for name in spec.targets}
+        stale = {change.path: change for change in plan.stale}
+        own_file = plan.locate(client_hooks.file)
+        if own_file in stale or any(error.place.path == own_file for error in plan.errors):
             detail = f"the guard's hooks are missing from {client_hooks.file}, or were changed"
             return Check("guard", client, None, "fail", detail, "run `rolegen render`")
-        if from_other_release:
+        problems = [
+            f"{path} is {'missing' if change.old is None else 'damaged or out of date'}"
+            for path, change in stale.items()
+            if path not in (*hook_files, hook_record.FILE)
+        ]
+        for problem in problems + [error.message for error in plan.errors if error.place.path not in hook_files]:
+            return Check("guard", client, None, "fail", problem, _RENDER_HINT)
+        if plan.upgrades:
             detail = "the guard is installed, but another release of rolegen wrote it, so its files were not checked"
             return Check("guard", client, None, "unknown", detail, "run `rolegen render`")
-        if self._guard_file_problem:
-            return Check("guard", client, None, "fail", self._guard_file_problem, _RENDER_HINT)
         detail = f"its hooks are installed in {client_hooks.file}"
         return Check("guard", client, None, "ok", detail, client_hooks.trust_step)

@@ -29,7 +29,10 @@ def import_roles(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the spec, and write nothing.")] = False,
     prefer: Annotated[
         str | None,
-        typer.Option(metavar="CLIENT", help="If a role's files for different clients disagree, use this client's."),
+        typer.Option(
+            metavar="CLIENT",
+            help="Give every client this one's text. With --update, use its edits where they disagree.",
+        ),
     ] = None,
     update: Annotated[
         bool, typer.Option("--update", help="Also copy hand edits of generated files into the spec.")
@@ -38,7 +41,7 @@ def import_roles(
 ) -> None:
     """Create or extend rolegen.yaml from the role files that you already have.
 
-    The role files are not changed until the next `rolegen render`, which replaces them with generated ones.
+    The next `rolegen render` then marks those files as generated. Their paths, keys and prompts stay as they are.
     """
     from rolegen.importer.baseline import updating_baseline
     from rolegen.importer.plan import plan_import
@@ -49,9 +52,11 @@ def import_roles(
     if update and paths:
         raise refusal("--update reads the whole project", "leave out the paths; -C DIR picks the project")
     updated = _import_edits(prefer, dry_run) if update else set()
+    merge_into = None if update else prefer
     named = [absolute(path, workspace()) for path in paths or [nearest_project(workspace()) or working_folder()]]
     imported_count = 0
     has_other_files = False  # generated roles, or documents in a folder of roles
+    has_merged = has_skipped = False
     render_commands = []
     for project in discover(named, workspace()):
         files = []
@@ -62,19 +67,25 @@ def import_roles(
         if len(project.files) > len(project.handwritten_files):
             has_other_files = True
         with working_in(project.root):
-            plan = plan_import(project, files, prefer)
+            if merge_into and project.spec and _merge(project, named, merge_into, dry_run):
+                has_merged = True
+                project = next(each for each in discover([project.root], workspace()) if each.root == project.root)
+            plan = plan_import(project, files, merge_into)
             if not dry_run:
                 with updating_baseline(project.workspace, {draft.name for draft in plan.drafts}):
                     apply(project.root, plan.changes)
         _print_import(project, plan, dry_run)
         imported_count += len(plan.drafts)
+        has_skipped = has_skipped or bool(plan.skipped)
         if plan.drafts:
             folder = relative(project.root, working_folder())
             is_current_project = folder.strip("./") == ""  # ".", "..", "../.." and so on
             render_commands.append("`rolegen render`" if is_current_project else f"`rolegen render {folder}`")
     if not imported_count and not has_other_files and not update:
+        if has_skipped:
+            raise refusal("none of the roles could be imported", "correct them as the lines above say")
         raise refusal("found no role to import", "name the folder that contains your role files")
-    if updated and not imported_count:
+    if (updated or has_merged) and not imported_count:
         return
     summary = f"{'Would import' if dry_run else 'Imported'} {plural(imported_count, 'role')}."
     if imported_count and not dry_run:
@@ -92,8 +103,10 @@ def _print_import(project: "Project", plan: "ImportPlan", dry_run: bool) -> None
     for change in plan.changes:
         say(f"{'would write' if dry_run else 'wrote'} {display_path(project.root, change.path)}")
     for draft in plan.drafts:
-        for note in (*draft.choices, *draft.notes):
+        for note in draft.notes:
             say(f"{draft.name}: {note}")
+    for note in (*plan.edit.notes, *plan.advice):
+        say(note)
     for path, reason in plan.skipped.items():
         say(f"left out {display_path(project.root, path)}: {reason}", sys.stderr)
     if plan.drafts and not project.spec:
@@ -101,6 +114,26 @@ def _print_import(project: "Project", plan: "ImportPlan", dry_run: bool) -> None
         for name, client in CLIENTS.items():
             if name not in targets and client.is_used_in(project.workspace):
                 say(f"{client.title} is used here too: add `{name}` to `targets` to give it these roles.")
+
+
+def _merge(project: "Project", named: list[Path], client: str, dry_run: bool) -> bool:
+    """Give all clients one client's text, in the spec's roles that `named` selects. Return whether any changed."""
+    from rolegen.importer.merge import plan_merge
+    from rolegen.lint.selection import Selection
+
+    spec, selection = project.spec, Selection(project, named)
+    assert spec
+    edit = plan_merge(spec, [role for role in spec.roles if selection.has_role(role)], client)
+    changes = edit.changes
+    if dry_run:
+        show_diff(change._replace(path=display_path(spec.root, change.path)) for change in changes)
+    else:
+        apply(spec.root, changes)
+    for note in edit.notes:
+        say(note)
+    if changes and not dry_run:
+        say("Next: `rolegen render --diff` shows what each client loses, and `rolegen render` applies it.")
+    return bool(changes)
 
 
 def _import_edits(prefer: str | None, dry_run: bool) -> set[Path]:
@@ -115,13 +148,13 @@ def _import_edits(prefer: str | None, dry_run: bool) -> set[Path]:
                 for line in copy.diff.split("\n"):
                     say(line)
             raise update.conflict_error()
-        changes = update.changes(spec)
+        changes = update.changes
         if not dry_run:
             apply(spec.root, changes)
     if dry_run:
         without_record = changes[1:]
         show_diff(change._replace(path=display_path(spec.root, change.path)) for change in without_record)
-    for note in update.notes:
+    for note in update.edit.notes:
         say(note)
     edited = plural(len(update.edited), "edited file")
     if update.edited and dry_run:

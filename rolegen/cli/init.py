@@ -18,7 +18,7 @@ def init(
     preset: Annotated[
         Literal["pull-request", "starter", "gate", "playbook", "verify"],
         typer.Option(help="The set of roles to start from."),
-    ] = "starter",
+    ] = "pull-request",
     lang: Annotated[Literal["en", "ru"], typer.Option(help="The language of the prompts.")] = "en",
     verifier: Annotated[
         str | None, typer.Option(metavar="ROLE", help="With pull-request: make this existing role the verifier.")
@@ -31,12 +31,12 @@ def init(
     The reviewing role is called the verifier. The paths that a role may write (its zone) are chosen from this
     project's folders. No existing file is overwritten. Run `rolegen render` next.
 
-    The pull-request preset also works in a project that has roles or a spec. It imports the hand-written roles, and
-    adds the gate to the spec.
+    The default preset also works in a project that has roles or a spec. It imports the hand-written roles, and adds
+    the gate to the spec.
 
     \b
     Presets:
-      pull-request  One verifier that reviews changed files. The simplest.
+      pull-request  One verifier that reviews changed files. The default.
       starter       A coordinator, an executor and a verifier, with task files.
       gate          Like starter, with a second verifier.
       playbook      Six roles and seven stages, for large tasks.
@@ -47,7 +47,7 @@ def init(
 
     folder = workspace()
     if verifier and preset != "pull-request":
-        raise refusal("--verifier needs the pull-request preset", "add `--preset pull-request`")
+        raise refusal("--verifier needs the pull-request preset", "leave out --preset")
     project = whole_project(folder) if preset == "pull-request" else None
     # With --verifier, a file that does not load counts too, so that the user is told why it cannot be imported.
     role_files = [file for file in project.handwritten_files if file.loads or verifier] if project else []
@@ -73,8 +73,6 @@ def _write_preset(folder: Workspace, preset: str, lang: str) -> None:
 
     _write(folder, starter_files(folder, preset, lang))
     say("Next: check the `write` paths of each role in rolegen.yaml, then run `rolegen render`.")
-    if preset == "starter":
-        say("This preset uses task files. `--preset pull-request` is simpler: one verifier reviews the changed files.")
     for name in targets_for(folder):
         if step := CLIENTS[name].guard.hooks.trust_step:
             say(step)
@@ -82,7 +80,7 @@ def _write_preset(folder: Workspace, preset: str, lang: str) -> None:
 
 def _add_gate(project: "Project", verifier: str | None, lang: str) -> None:
     """Import the project's hand-written roles, and add the gate to its spec."""
-    from rolegen.importer.add_gate import plan_gate
+    from rolegen.importer.add_gate import add_gate
     from rolegen.importer.baseline import updating_baseline
     from rolegen.importer.plan import plan_import
     from rolegen.render.guard import refuse_home
@@ -92,19 +90,17 @@ def _add_gate(project: "Project", verifier: str | None, lang: str) -> None:
     imports = plan_import(project, [file for file in project.handwritten_files if not project.is_loose(file)], None)
     for path, reason in imports.skipped.items():
         say(f"left out {path}: {reason}", sys.stderr)
-    if not imports.changes and not project.spec:
+    if not imports.drafts and not project.spec:
         raise refusal("none of the roles could be imported", "correct them, or move them away")
-    plan = plan_gate(folder, imports.changes, verifier, lang)
+    add_gate(imports.edit, verifier, lang)
+    changes = imports.changes
     with updating_baseline(folder, {draft.name for draft in imports.drafts}):
-        _write(folder, list(plan.changes.values()))
+        _write(folder, changes)
     if imports.drafts:
         say(f"Imported {plural(len(imports.drafts), 'role')}. `rolegen lint` shows what to improve in them.")
-    for draft in imports.drafts:
-        for note in draft.choices:
-            say(f"{draft.name}: {note}")
-    for note in plan.notes:
+    for note in imports.edit.notes:
         say(note)
-    say("Next: `rolegen render`." if plan.changes else "The spec already has a gate.")
+    say("Next: `rolegen render`." if changes else "The spec already has a gate.")
 
 
 def _write_workflow(folder: Workspace) -> None:

@@ -74,7 +74,7 @@ def _render_personal(targets: list[str], is_check: bool, diff: bool, force: bool
         print_findings(plan.warnings, plan.root)
         if not is_check:
             with working_in(plan.root):
-                apply(plan.root, plan.changes)
+                apply(plan.root, plan.changes + plan.upkeep)
         changes = [change._replace(path=str(plan.root / change.path)) for change in plan.changes]
         show_diff(changes if diff else ())
         for change in changes:
@@ -89,12 +89,19 @@ def _render_personal(targets: list[str], is_check: bool, diff: bool, force: bool
 
 def _plan(spec: "Spec", targets: list[str]) -> "Plan":
     """Return the plan for a spec, after printing its warnings."""
+    from rolegen.render import enforcement, leftovers
     from rolegen.render.project import plan_requested
     from rolegen.spec.references import ReferencedFiles
 
     plan = plan_requested(spec, targets, working_folder())
     broken_references = ReferencedFiles(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
-    print_findings([*plan.warnings, *broken_references], spec.root)
+    findings = [*plan.warnings, *broken_references]
+    changed_roles = {plan.owners.get(change.path) for change in plan.changes}
+    for check in (enforcement.limits_not_kept, enforcement.contradicted_zones):
+        findings += [found for found in check(spec) if found.role in changed_roles]
+    if not targets and spec.only is None and not spec.standalone:
+        findings += leftovers.all_of(spec, plan)
+    print_findings(findings, spec.root)
     return plan
 
 
@@ -104,15 +111,18 @@ def _check(spec: "Spec", targets: list[str], diff: bool) -> bool:
     source = display_path(spec.root, spec.source.path)
     if diff:
         show_diff(change._replace(path=display_path(spec.root, change.path)) for change in plan.changes)
-    elif plan.changes:
-        reasons = {finding.place.path: f" ({finding.message})" for finding in plan.blocked}
-        for change in plan.changes:
-            say(f"would {change.verb} {display_path(spec.root, change.path)}{reasons.get(change.path, '')}")
-        argument = "" if spec.root == working_folder() else f" {source}"
-        say(f"{plural(len(plan.changes), 'file')} out of date: run `rolegen render{argument}`.")
+        return not plan.stale
+    reasons = {finding.place.path: f" ({finding.message})" for finding in plan.blocked}
+    for change in plan.stale:
+        say(f"would {change.verb} {display_path(spec.root, change.path)}{reasons.get(change.path, '')}")
+    command = "`rolegen render`" if spec.root == working_folder() else f"`rolegen render {source}`"
+    if plan.stale:
+        say(f"{plural(len(plan.stale), 'file')} out of date: run {command}.")
     else:
-        say(f"{source}: {plural(plan.unchanged, 'file')} up to date.")
-    return not plan.changes
+        say(f"{source}: {plural(plan.unchanged + len(plan.upgrades), 'file')} up to date.")
+    if plan.upgrades:
+        say(f"Another release of rolegen wrote {len(plan.upgrades)} of them. They still work; {command} renews them.")
+    return not plan.stale
 
 
 def _write(spec: "Spec", targets: list[str], force: bool) -> None:
@@ -121,10 +131,12 @@ def _write(spec: "Spec", targets: list[str], force: bool) -> None:
         raise Refusal(plan.blocked, spec.root)
     with working_in(spec.root):
         remove_leftovers(spec.root, {path.rpartition("/")[0] for path in plan.owners})
-        apply(spec.root, plan.changes)
+        apply(spec.root, plan.changes + plan.upkeep)
     for change in plan.changes:
         say(f"{_PAST_TENSE[change.verb]} {display_path(spec.root, change.path)}")
     say(f"{plural(len(plan.changes), 'file')} changed, {plan.unchanged} already up to date.")
+    if renewed := [change for change in plan.upkeep if not change.path.startswith(".rolegen/")]:
+        say(f"Only the marker changed in {plural(len(renewed), 'more file')}.")
     _say_unenforced_zones(spec, targets)
     _say_next_steps(spec, plan)
 

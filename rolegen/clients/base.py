@@ -36,7 +36,7 @@ class RoleFile:
     """A role as its client loads it. Lint also uses this class for the roles of a spec: see `declared`."""
 
     client: str
-    """The client's name. It is empty for a role of a spec."""
+    """The client's name. It is empty for a role of a spec, unless that is kept as written."""
     source: Source
     prompt: Excerpt
     name: str
@@ -76,14 +76,23 @@ class RoleFile:
     """The skills that the header adds to the prompt, on a client that skips those that only a person may use."""
     defects: list[Finding] = field(default_factory=list)
     """The findings that the parser made."""
+    lost_text: Finding | None = None
+    """The defect, if any, through which some of the header's text is in none of `values`."""
     declared: Role | None = None
     """The spec's role, if this object represents one rather than a client's file."""
+    declared_for: tuple[str, ...] = ()
+    """The clients that get this description and prompt from the spec's role."""
 
     def place(self, *keys: str) -> Place:
         """Return the position of the value of the first of `keys` that is present, or else of the role's name."""
         if self.declared:
-            present = (key for key in keys if self.declared.node.get(key))
-            return self.declared.place(next(present, ""))
+            client = self.declared_for[0] if self.declared_for else ""
+            for key in keys:
+                if key in self.declared.extras.get(client, ()):
+                    return self.declared.place(client, key)
+                if self.declared.node.get(key):
+                    return self.declared.place(key)
+            return self.declared.place()
         for key in (*keys, "name"):
             if position := self.key_positions.get(key):
                 line = self.source.lines[position.line - 1].rstrip()
@@ -110,8 +119,7 @@ class RoleFile:
 
     @property
     def file_stem(self) -> str:
-        """The file's name up to its first dot."""
-        return self.source.path.rpartition("/")[2].partition(".")[0]
+        return file_stem(self.source.path)
 
     def key_place(self, key: str) -> Place:
         """Return the position of the key itself, or the start of the file if the key is absent."""
@@ -214,6 +222,11 @@ class Conflict(NamedTuple):
     """The id of the lint rule that covers this conflict, if there is one."""
 
 
+def file_stem(path: str) -> str:
+    """Return a file's name up to its first dot."""
+    return path.rpartition("/")[2].partition(".")[0]
+
+
 def blank_role(client: str, source: Source) -> RoleFile:
     """Return a role for a file that is not parsed yet: it is named after the file, and the whole text is its prompt."""
     stem = source.path.rpartition("/")[2].rpartition(".")[0]
@@ -225,15 +238,35 @@ def unknown_name_help(suggestion: str | None) -> str:
     return f"did you mean `{suggestion}`?" if suggestion else "remove it; if it is new, add it to `lint.known`"
 
 
-def client_specific_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    """Return the header without `name` and `description`. This is the simplest `FileFormat.own_keys`."""
-    return {key: value for key, value in file.values.items() if key not in ("name", "description")}
+def header_of(role: Role, client: str, implied: dict[str, Any], has_name: bool = True) -> dict[str, Any]:
+    """Return the keys and values of a role's file for a client.
+
+    `implied` are the keys that follow from `write`, `shell` and `model`. A role that is kept as written gets only its
+    model from them, and keeps the line breaks of its description.
+    """
+    values: dict[str, Any] = {"name": role.name} if has_name else {}
+    values["description"] = role.description
+    if client not in role.as_written:
+        values |= implied | role.extras.get(client, {}) | {"description": role.description_on(client)}
+    else:
+        if client in role.models:
+            values["model"] = role.models[client]
+        if written := role.node.get("description"):
+            values["description"] = written.text
+        values |= role.extras.get(client, {})
+        values["description"] = values["description"].strip()
+    return {key: value for key, value in values.items() if key not in role.omitted.get(client, ())}
+
+
+def model_key(role: Role, client: str) -> dict[str, Any]:
+    """Return the `model` key, for a client that needs none to inherit the model."""
+    return {"model": role.models[client]} if client in role.models else {}
 
 
 def reserved_key_conflicts(extras: dict[str, Any], *also_reserved: str) -> Iterator[Conflict]:
-    """Yield a conflict for each client-specific key that rolegen writes itself."""
+    """Yield a conflict for each client-specific key that rolegen writes itself, such as `Name`."""
     for key in extras:
-        if key.lower() in ("name", "description", *also_reserved):
+        if key not in ("name", "description") and key.lower() in ("name", "description", *also_reserved):
             yield Conflict(key, f"rolegen writes `{key}` itself", "set it on the role, or remove it")
 
 

@@ -129,24 +129,22 @@ class FileFormat:
 
     render: Callable[[Role, str], str]
     conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
-    own_keys: Callable[[RoleFile, str], dict[str, Any]]
-    """Returns the keys that an imported file must keep, given the `write` that was inferred for it."""
-    readonly_key: str = ""
-    """The client's read-only key, if that also removes the shell. It is written for `write: none` with no shell."""
+    own_keys: Callable[[RoleFile], dict[str, Any]] = lambda file: dict(file.values)
+    """Returns a file's keys, other than its prompt, as they would be written in a spec."""
+    has_name_key: bool = True
+    """Whether rolegen writes `name`. If not, the client takes the name from the file's."""
+    has_guard_hooks: bool = False
+    """Whether `enforce` adds hooks to a role's own file."""
     intent_keys: tuple[str, ...] = ()
     """Keys that the client ignores. rolegen writes them to document the intent."""
     editing_tool: str = ""
     """The entry of `tools` that lets a role create a file, if the client has such a list."""
-    render_as_0_1: Callable[[Role, str], str] | None = None
-    """For earlier releases: what they had in place of `render`, if it wrote another header."""
-    keys_changed_since_0_1: tuple[str, ...] = ()
-    """For earlier releases: the keys whose rendered value has changed since 0.1.0."""
     after_render: str = ""
     """What the user must do before the client loads a changed role file."""
     inert_keys: tuple[str, ...]
     """Keys that start no program and disable no check. Any other key in a shared role needs the user's consent."""
-    tools_of: Callable[[Role], set[str]] = lambda role: set()
-    """Returns the role's tools, on a client where each role can have its own."""
+    tools_of: Callable[[dict[str, Any]], tuple[set[str], set[str]]] = lambda values: ({"*"}, set())
+    """Returns the tools that a header gives a role, and those that it denies. `*` is every tool that is not denied."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

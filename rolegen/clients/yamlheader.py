@@ -185,3 +185,4 @@ def check_truncated_value(role: RoleFile, title: str, key: str, node: Node | Non
         message = f"{title} loads the {key} as `{clip(node.text)}`: YAML treats the rest as syntax"
         place = source.place(node.line, node.column + written.find(lost), len(lost))
         role.defect(rule_ids.MISREAD_HEADER, place, message, "quote the value", fix=fix)
+        role.lost_text = role.defects[-1]

@@ -5,6 +5,7 @@ import json
 
 from rolegen.compare import body, code
 from rolegen.core.cache import cached
+from rolegen.prose.markdown import header_end
 
 
 @cached
@@ -21,17 +22,27 @@ def content_digest(path: str, text: str) -> str:
         content = code.script_content(text)
     else:
         content = [line.rstrip() for line in text.split("\n") if line.strip()]
-    return _digest(content)
+    return short_digest(content)
+
+
+def details_digest(path: str, text: str) -> str:
+    """Return a digest of what `content_digest` overlooks. If both are unchanged, nobody has edited the file."""
+    lines = text.split("\n")
+    return short_digest(body.overlooked("\n".join(lines[header_end(lines) :])) if path.endswith(".md") else [])
 
 
 def markdown_digest(text: str) -> str:
     """Return the same kind of digest for Markdown that has no header."""
-    return _digest(body.body_content(text))
+    return short_digest(body.body_content(text))
 
 
-def is_same_markdown(one: str, other: str) -> bool:
-    return one == other or markdown_digest(one) == markdown_digest(other)
+def is_same_markdown(one: str, other: str, strictly: bool = False) -> bool:
+    """Return whether a formatter could have made one text from the other. `strictly` rules out any edit."""
+    if one == other:
+        return True
+    is_alike = markdown_digest(one) == markdown_digest(other)
+    return is_alike and (not strictly or body.overlooked(one) == body.overlooked(other))
 
 
-def _digest(content: object) -> str:
+def short_digest(content: object) -> str:
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from rolegen.compare import code
+from rolegen.core.cache import cached
 from rolegen.prose import commonmark, markdown
-from rolegen.prose.patterns import LazyPattern
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -20,8 +20,31 @@ _FORMATTED_LANGUAGES: dict[str, Callable[[str], object]] = {
 }
 _MARKDOWN_LANGUAGES = ("markdown", "md", "mdx")
 _MAX_NESTED_SAMPLES = 3
-# A space between two Chinese or Japanese characters. A formatter may wrap a line there.
-_SPACE_IN_CJK = LazyPattern(r"(?<=[\u3000-\u9fff\uff00-\uffef])~(?=[\u3000-\u9fff\uff00-\uffef])")
+
+
+@cached
+def _parsed(text: str) -> "list[Token]":
+    return commonmark.parse(text)
+
+
+def overlooked(text: str, depth: int = 0) -> list[str]:
+    """Return what `body_content` leaves out although it can carry meaning, because some formatter changes it.
+
+    That is the punctuation in scripts, the numbers of list items, and which of `_` and `*` is in the text.
+    """
+    found = []
+    for token in _parsed(text):
+        language = token.info.strip().partition(" ")[0]
+        if token.type == "inline":
+            words = "".join(child.content for child in token.children or () if child.type == "text")
+            found += re.findall("[_*]", words)
+        elif token.type == "list_item_open" and token.info:
+            found.append(token.info)
+        elif token.type == "fence" and _FORMATTED_LANGUAGES.get(language) is code.script_content:
+            found.append("".join(token.content.split()))
+        elif token.type == "fence" and language in _MARKDOWN_LANGUAGES and depth < _MAX_NESTED_SAMPLES:
+            found += overlooked(token.content, depth + 1)
+    return found
 
 
 def document_content(text: str, depth: int = 0) -> list[object]:
@@ -36,7 +59,7 @@ def body_content(text: str, depth: int = 0) -> list[object]:
     """Return the content of Markdown. `depth` counts the `markdown` code blocks that the text is inside."""
     lines = text.split("\n")
     content: list[object] = []
-    for token in commonmark.parse(text):
+    for token in _parsed(text):
         if token.type in ("inline", "html_block"):
             _add_text(content, _inline_content(token.children or []))
         elif token.type in ("fence", "code_block"):
@@ -80,4 +103,4 @@ def _inline_content(tokens: "list[Token]") -> str:
         else:
             # Code, a link or an image. Its spaces are replaced, so that they are compared exactly.
             parts.append(f"\0{token.type}{token.attrs}{token.content}\0".replace(" ", "\0"))
-    return _SPACE_IN_CJK.compiled.sub("", " ".join("".join(parts).split()))
+    return " ".join("".join(parts).split())

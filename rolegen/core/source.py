@@ -142,12 +142,20 @@ class Excerpt:
     """The line on which it ends, or 0 for the end of the file."""
     parts: "tuple[Excerpt, ...]" = ()
     """The excerpts that `joined` combined into this one, if any. `source` is then that of the first part."""
+    whole: "Excerpt | None" = None
+    """The excerpt that `only_lines` took this one from, if any."""
+    indexes: tuple[int, ...] = ()
+    """The index in `whole` of each line."""
     _lines: list[str] | None = None
+
+    def only_lines(self, indexes: list[int]) -> "Excerpt":
+        text = "\n".join(self.lines[index] for index in indexes)
+        return Excerpt(text, self.source, self.first_line, whole=self, indexes=tuple(indexes))
 
     @property
     def sources(self) -> list[Source]:
         """The files that the text was taken from."""
-        return [part.source for part in self.parts] or [self.source]
+        return [part.source for part in (self.whole or self).parts] or [self.source]
 
     @property
     def lines(self) -> list[str]:
@@ -164,6 +172,8 @@ class Excerpt:
 
         The line is searched for, because escapes and folding can move it. If it is not found, the place is a guess.
         """
+        if self.whole:
+            return self.whole.place(self.indexes[index] if self.indexes else 0, needle)
         for part in self.parts:
             if index <= len(part.lines):
                 return part.place(min(index, len(part.lines) - 1), needle)

@@ -1,6 +1,5 @@
 """Write a value as one line of YAML that has the same meaning in YAML 1.1 and 1.2."""
 
-import io
 import re
 from typing import Any
 
@@ -12,9 +11,18 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _MAYBE_NON_STRING = re.compile(r"[-+.~=<0-9]|(?:y|n|yes|no|on|off|true|false|null)$", re.IGNORECASE)
 
 
+class Unquoted(str):
+    """Text such as `2024-01-31` or `yes` that a user wrote without quotes. Parsers differ on it, so it gets none."""
+
+
+def as_typed(text: str) -> str:
+    """Return the text of an unquoted scalar, in a form that is written back without quotes."""
+    return Unquoted(text) if _MAYBE_NON_STRING.match(text) else text
+
+
 def _is_read_as_non_string(text: str) -> bool:
     """Return whether either YAML version reads the unquoted `text` as a number, a date, a boolean or null."""
-    if not _MAYBE_NON_STRING.match(text):
+    if isinstance(text, Unquoted) or not _MAYBE_NON_STRING.match(text):
         return False
     from ruamel.yaml.resolver import implicit_resolvers
 
@@ -46,26 +54,19 @@ def one_line(value: Any) -> str:
         return scalar(value)
     if isinstance(value, bool):
         return "true" if value else "false"
-    from ruamel.yaml import YAML
-
-    writer, stream = YAML(), io.StringIO()
-    writer.default_flow_style = True
-    writer.width = 2**30  # Never wrap.
-    if isinstance(value, dict | list):
-        writer.dump(_quote_strings(value), stream)
-        return stream.getvalue().strip()
-    writer.dump([value], stream)  # Outside a list, a scalar would be followed by an end-of-document marker.
-    return stream.getvalue().strip().removeprefix("[").removesuffix("]")
-
-
-def _quote_strings(value: Any) -> Any:
-    """Return a copy of `value` in which each string that is not a simple word or path is marked for double quotes."""
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
     if isinstance(value, dict):
-        return {_quote_strings(key): _quote_strings(item) for key, item in value.items()}
+        return "{" + ", ".join(f"{_in_brackets(key)}: {_in_brackets(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
-        return [_quote_strings(item) for item in value]
+        return "[" + ", ".join(map(_in_brackets, value)) + "]"
+    if isinstance(value, float):
+        from decimal import Decimal
+
+        return format(Decimal(repr(value)), "f")  # YAML 1.1 reads `1e-05` as text
+    return "null" if value is None else str(value)
+
+
+def _in_brackets(value: Any) -> str:
+    """Return an item of a one-line list or map. Text gets quotes unless it is a simple word or path."""
     if isinstance(value, str) and (_is_read_as_non_string(value) or not re.fullmatch(r"\w+(?:[-./]\w+)*", value)):
-        return DoubleQuotedScalarString(value)
-    return value
+        return double_quoted(value)
+    return one_line(value)

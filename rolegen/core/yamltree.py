@@ -9,6 +9,7 @@ from typing import Any
 
 from rolegen.core.findings import Place
 from rolegen.core.source import Source
+from rolegen.core.yamltext import as_typed
 
 MAX_DEPTH = 64
 MAX_ALIASED_NODES = 200_000
@@ -110,7 +111,7 @@ def resolve(text: str) -> str | int | float | bool | None:
     number = _NUMBER.fullmatch(text) if text[0] in "+-.0123456789" else None
     if number:
         return int(text) if number[1] else float(text)
-    return text
+    return as_typed(text)
 
 
 def parse_yaml(text: str, first_line: int = 1, tags: bool = True, source: Source = NO_FILE) -> Node:

@@ -1,92 +1,53 @@
 """Add the gate of the `pull-request` preset to a project that already has a spec or hand-written roles."""
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from rolegen.clients import CLIENTS
-from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Refusal, clip, nearest, refusal
-from rolegen.core.source import Source, text_of
-from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import parse_yaml
-from rolegen.importer import document
+from rolegen.importer.document import NOT_INHERITED, KeyPath
+from rolegen.importer.spec_edit import SpecEdit
 from rolegen.project.defects import as_rendered
-from rolegen.project.imported import read_record
-from rolegen.project.specs import load_spec
+from rolegen.project.layout import role_path
 from rolegen.prose.role_kind import has_verdict_format
 from rolegen.render.starter import preset_text
-from rolegen.spec.load import spec_in
 from rolegen.spec.model import Role, Spec
 
-_Values = dict[tuple[str, ...], Any]
+_Values = dict[KeyPath, Any]
 
 
-@dataclass
-class GatePlan:
-    """The edits that add a gate. Each is checked on unsaved text, so a refusal leaves the project as it was."""
-
-    saved: Workspace
-    changes: dict[str, Change] = field(default_factory=dict)
-    """The files to write, by path."""
-    notes: list[str] = field(default_factory=list)
-    """The messages to print for the user."""
-
-    @property
-    def spec(self) -> Spec:
-        """The spec with the changes so far. It is read again on each use."""
-        sources = [Source(path, text_of(change.new or b"")) for path, change in self.changes.items()]
-        workspace = self.saved.with_unsaved(sources)
-        return load_spec(workspace, spec_in(workspace) or "")
-
-    def set(self, source: Source, values: _Values, at_start: bool = False) -> None:
-        """Plan to set these values in the spec or in one of its included files."""
-        if values:
-            path = real_path(self.saved, source.path)
-            new = source.saved_as(document.with_values(source.text, values, at_start=at_start))
-            self.changes[path] = Change(path, self.saved.try_bytes(path), new)
-
-    def set_on_role(self, name: str, values: _Values) -> None:
-        spec = self.spec
-        role = _role_named(spec, name)
-        start = ("roles", name) if role.source.path == spec.source.path else ()
-        self.set(role.source, {(*start, *key): value for key, value in values.items()}, at_start=True)
-
-
-def plan_gate(workspace: Workspace, imports: list[Change], verifier: str | None, lang: str) -> GatePlan:
-    """Plan the gate on top of `imports`, the changes that import the hand-written roles.
+def add_gate(edit: SpecEdit, verifier: str | None, lang: str) -> None:
+    """Add the gate to the spec that `edit` has so far.
 
     `verifier` is the name, or the file name, of the role that becomes the verifier. Without it, one is added unless the
     spec has one.
     """
-    plan = GatePlan(workspace, {change.path: change for change in imports})
-    spec = _valid(plan.spec)
+    spec = edit.start_over()
     lang = spec.lang if spec.lang != "en" else lang
-    preset = parse_yaml(preset_text(workspace, "pull-request", lang)).plain()
+    preset = parse_yaml(preset_text(edit.saved, "pull-request", lang)).plain()
     new_role = preset["roles"]["verifier"]
     new_role["write"] = _unused_verdict_glob(spec, new_role["write"])
     if verifier:
         verifier = _role_name_for(spec, verifier)
-        _make_verifier(plan, _role_named(spec, verifier), new_role["write"])
+        _make_verifier(edit, _role_named(spec, verifier), new_role["write"])
     elif not spec.required_verifiers:
-        verifier = _add_verifier(plan, new_role, lang)
-    _set_gate(plan, verifier, preset["gate"]["covers"])
-    _valid(plan.spec)
-    return plan
-
-
-def _valid(spec: Spec) -> Spec:
-    if spec.problems:
-        raise Refusal(spec.problems, spec.root)
-    return spec
+        verifier = _add_verifier(edit, new_role, lang)
+    _set_gate(edit, verifier, preset["gate"]["covers"])
+    if edit.apply().problems:
+        raise Refusal(edit.spec.problems, spec.root)
+    edit.check(lambda role, client, key: role == verifier)
 
 
 def _role_name_for(spec: Spec, typed: str) -> str:
     """Return the name of the role that the user means, who may have typed the name of its imported file."""
     if any(role.name == typed for role in spec.roles):
         return typed
-    by_file = {Path(path).name.partition(".")[0]: entry.role for path, entry in read_record(spec.workspace).items()}
-    return by_file.get(typed, typed)
+    for role in spec.roles:
+        for client in role.targets:
+            if typed in (role.name_on(client), role_path(CLIENTS[client], role).rpartition("/")[2].partition(".")[0]):
+                return role.name
+    return typed
 
 
 def _role_named(spec: Spec, name: str) -> Role:
@@ -108,21 +69,21 @@ def _unused_verdict_glob(spec: Spec, glob: str) -> str:
     return glob
 
 
-def _add_verifier(plan: GatePlan, keys: dict[str, Any], lang: str) -> str:
+def _add_verifier(edit: SpecEdit, keys: dict[str, Any], lang: str) -> str:
     """Add the preset's verifier under a name that no role has, and return that name."""
-    spec, name = plan.spec, "verifier"
+    spec, name = edit.spec, "verifier"
     while name in {role.name.casefold() for role in spec.roles}:
         name = f"gate-{name}"
-    values: _Values = {("roles", name, key): value.strip() for key, value in keys.items()}
+    values: _Values = {("roles", name): keys | ({"targets": list(spec.targets)} if "targets" in spec.defaults else {})}
     if lang != spec.lang and not any(role.verdict for role in spec.roles):
         values["lang",] = lang
-    plan.set(spec.source, values)
-    _allow_editing(plan, name)
-    plan.notes.append(f"Added the role `{name}`. To use a role of your own instead, pass `--verifier NAME`.")
+    edit.set(values)
+    _allow_editing(edit, name)
+    edit.notes.append(f"Added the role `{name}`. To use a role of your own instead, pass `--verifier NAME`.")
     return name
 
 
-def _make_verifier(plan: GatePlan, role: Role, verdict_glob: str) -> None:
+def _make_verifier(edit: SpecEdit, role: Role, verdict_glob: str) -> None:
     """Give a role the keys of a verifier. It gains no permission, except to write its verdict."""
     if role.verdict:
         return
@@ -132,16 +93,17 @@ def _make_verifier(plan: GatePlan, role: Role, verdict_glob: str) -> None:
     values: _Values = {("shell",): role.shell, ("verdict",): {"file": verdict_glob}, ("kind",): "verifier"}
     if role.write != "zone":
         values["write",] = verdict_glob
-        plan.notes.append(f"`{role.name}` is now the verifier. It may write only `{verdict_glob}`.")
-    spec = plan.spec
+        edit.notes.append(f"`{role.name}` is now the verifier. It may write only `{verdict_glob}`.")
+    spec = edit.spec
     if role.targets != spec.targets:
         values["targets",] = list(spec.targets)
+    values |= {("as_written",): None, ("sections",): None}
     if role.returns == "review":
         values["returns",] = "report"
-    plan.set_on_role(role.name, values)
-    _allow_editing(plan, role.name)
+    edit.set_on_role(role, values)
+    _allow_editing(edit, role.name)
     if warning := _verdict_format_warning(spec, role):
-        plan.notes.append(warning)
+        edit.notes.append(warning)
 
 
 def _verdict_format_warning(spec: Spec, role: Role) -> str | None:
@@ -158,31 +120,31 @@ def _verdict_format_warning(spec: Spec, role: Role) -> str | None:
     return None
 
 
-def _allow_editing(plan: GatePlan, name: str) -> None:
+def _allow_editing(edit: SpecEdit, name: str) -> None:
     """Change the role's client-specific keys so that it can write its verdict, and say what changed."""
-    spec = plan.spec
+    spec = edit.apply()
     role = _role_named(spec, name)
     values: _Values = {}
     for client, old_keys in role.extras.items():
-        new_keys = _keys_that_allow_editing(role, client)
+        new_keys = _keys_that_allow_editing(spec, role, client)
         for key, old in old_keys.items():
             if key not in new_keys:
-                values[client, key] = document.NOT_INHERITED if key in spec.defaults.get(client, ()) else None
-                plan.notes.append(f"{name}: removed `{client}.{key}: {old}`; `write` and `shell` set its permissions")
+                values[client, key] = NOT_INHERITED if key in spec.defaults.get(client, ()) else None
+                edit.notes.append(f"{name}: removed `{client}.{key}: {old}`; `write` and `shell` set its permissions")
             elif new_keys[key] != old:
                 values[client, key] = new_keys[key]
-                plan.notes.append(f"{name}: added an editing tool to `{client}.{key}`, for its verdict")
-    plan.set_on_role(name, values)
+                edit.notes.append(f"{name}: added an editing tool to `{client}.{key}`, for its verdict")
+    edit.set_on_role(role, values)
 
 
-def _keys_that_allow_editing(role: Role, client: str) -> dict[str, Any]:
+def _keys_that_allow_editing(spec: Spec, role: Role, client: str) -> dict[str, Any]:
     """Return the role's keys for a client, with an editing tool added, or else without the keys that deny editing."""
     file_format = CLIENTS[client].format
 
     def can_edit(keys: dict[str, Any]) -> bool:
         changed = replace(role, extras={client: keys})
         has_conflict = any(conflict.rule for conflict in file_format.conflicts(changed, frozenset()))
-        return not has_conflict and as_rendered(changed, client, frozenset()).can_edit
+        return not has_conflict and as_rendered(spec, changed, client).can_edit
 
     keys = dict(role.extras[client])
     if can_edit(keys):
@@ -193,9 +155,9 @@ def _keys_that_allow_editing(role: Role, client: str) -> dict[str, Any]:
     return {key: value for key, value in keys.items() if can_edit({key: value})}
 
 
-def _set_gate(plan: GatePlan, verifier: str | None, covers: list[str]) -> None:
+def _set_gate(edit: SpecEdit, verifier: str | None, covers: list[str]) -> None:
     """Turn on the guard, the gate and the delegation block. The settings that the spec already has are kept."""
-    spec = plan.spec
+    spec = edit.apply()
     values: _Values = {}
     names = [verifier] if verifier else [role.name for role in spec.required_verifiers]
     if not spec.enforce:
@@ -208,8 +170,8 @@ def _set_gate(plan: GatePlan, verifier: str | None, covers: list[str]) -> None:
     if not spec.gate.covers:
         values["gate", "covers"] = covers
         values["gate", "on_stop"] = True
-        plan.notes.append(f"The gate covers {', '.join(covers)}. To change that, edit `gate.covers`.")
+        edit.notes.append(f"The gate covers {', '.join(covers)}. To change that, edit `gate.covers`.")
     required = [role.name for role in spec.required_verifiers]
     if verifier and verifier not in required:
         values["gate", "require"] = [*required, verifier]
-    plan.set(spec.source, values)
+    edit.set(values)

@@ -1,172 +1,200 @@
-"""Edit a spec's text, keeping its comments and quotes. ruamel is used only to edit; `yamltree` reads the values."""
+"""Set values in the text of a YAML file. Only the lines of those values change, so the rest keeps its form."""
 
 import io
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.representer import RoundTripRepresenter
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
+from rolegen.core.comments import yaml_comments
+from rolegen.core.findings import refusal
 from rolegen.core.terminal import visible
-from rolegen.core.yamltext import scalar
-from rolegen.core.yamltree import parse_yaml
-from rolegen.importer.spec_comments import with_comments_of
-from rolegen.spec.settings import strings
-from rolegen.spec.targets import DEFAULT_TARGETS, TARGETS
+from rolegen.core.yamltext import Unquoted, one_line, scalar
+from rolegen.core.yamltree import Node, YamlError, parse_yaml
 
-# The value for a key that a role must not inherit. It is written as an empty value.
+KeyPath = tuple[str, ...]
+"""The keys that lead to a value, such as `("roles", "verifier", "write")`."""
+
 NOT_INHERITED = object()
-_MAX_INLINE_LINES = 20
-_MAX_INLINE_CHARS = 2000
-_DEFAULT_INDENT = 2
-_UNLIMITED_WIDTH = 2**30
+"""The value for a key that a role must not inherit. It is written as an empty value."""
+
+# The new lines for a range of the old ones: the start, the exclusive end, and the lines.
+_Splice = tuple[int, int, list[str]]
 
 
-def fits_inline(prompt: str) -> bool:
-    """Return whether a prompt is short and plain enough to go in the spec itself, instead of in its own file."""
-    lines = prompt.split("\n")
-    is_plain = all(line.isprintable() and line == line.rstrip() for line in lines) and not prompt[:1].isspace()
-    return is_plain and len(lines) <= _MAX_INLINE_LINES and len(prompt) <= _MAX_INLINE_CHARS
+class _Edits(dict[str, Any]):
+    """The changes to one map. A value is a new value, None to remove the key, or the changes to the map under it."""
 
 
-def _styled(value: Any) -> Any:
-    """Return a value as ruamel objects, with flat lists on one line, and quotes on the strings that need them."""
+def with_values(text: str, values: dict[KeyPath, Any], comments: dict[KeyPath, list[str]] | None = None) -> str:
+    """Return `text` with a value set at each key path. None removes a key.
+
+    `comments` are lines to write above the key at each path. Raises `Refusal` if any other value would change too.
+    """
+    edits = _Edits()
+    for key_path, value in (
+        values | {path: _Edits() for path in comments or () if path and path not in values}
+    ).items():
+        parent = edits
+        for key in key_path[:-1]:
+            parent = parent.setdefault(key, _Edits())
+        parent.setdefault(key_path[-1], value)
+    top = parse_yaml(text)
+    editor = _Editor(text, comments or {})
+    wanted = _edited(top.plain(), edits)
+    if editor.is_block_map(top):
+        splices = list(editor.splices(top, edits, ()))
+    else:  # an empty file, or one that is written like JSON
+        start = len(editor.lines) if top.value is None else top.line - 1
+        new_lines = [line for key, value in wanted.items() for line in editor.entry((key,), value, 0)]
+        splices = [(start, len(editor.lines), editor.comments_in(start, len(editor.lines), 0) + new_lines)]
+    lines = list(editor.lines)
+    for _, (start, end, new) in sorted(enumerate(splices), key=lambda each: (each[1][:2], each[0]), reverse=True):
+        lines[start:end] = new
+    result = "\n".join([*lines, ""])
+    try:
+        difference = _first_difference(wanted, parse_yaml(result).plain(), ())
+    except YamlError:
+        difference = next(iter(values))
+    if difference is not None:
+        message = f"this edit would also change `{'.'.join(difference)}`, which shares it through a YAML anchor"
+        raise refusal(message, "make the change in the spec yourself, then render with --force")
+    return result
+
+
+def _edited(old: Any, new: Any) -> Any:
+    if not isinstance(new, _Edits):
+        return None if new is NOT_INHERITED else new
+    result = dict(old) if isinstance(old, dict) else {}
+    for key, value in new.items():
+        if value is None:
+            result.pop(key, None)
+        else:
+            result[key] = _edited(result.get(key), value)
+    return result
+
+
+def _first_difference(wanted: Any, found: Any, key_path: KeyPath) -> KeyPath | None:
+    if isinstance(wanted, dict) and isinstance(found, dict):
+        pairs = ((key, wanted.get(key, ...), found.get(key, ...)) for key in wanted | found)
+        return next(filter(None, (_first_difference(one, other, (*key_path, key)) for key, one, other in pairs)), None)
+    if isinstance(wanted, list) and isinstance(found, list) and len(wanted) == len(found):
+        return key_path if any(map(_first_difference, wanted, found, [key_path] * len(wanted))) else None
+    if isinstance(wanted, str) and isinstance(found, str):
+        return None if wanted.rstrip("\n") == found.rstrip("\n") else key_path
+    return None if wanted == found else key_path
+
+
+class _Editor:
+    def __init__(self, text: str, comments: dict[KeyPath, list[str]]) -> None:
+        self.lines = text.removesuffix("\n").split("\n") if text else []
+        self.new_comments = comments
+        self.old_comments = {comment.line: comment for comment in yaml_comments(text)}
+        # The first nested key: in "roles:\n    a:", the group is the four spaces.
+        indent = re.search(r"^\w+:.*\n(?:\s*#.*\n|\n)*( +)\w", text, re.MULTILINE)
+        self.step = len(indent[1]) if indent else 2
+        self.writer = YAML()
+        self.writer.Representer = _Representer
+        self.writer.width = 2**30
+        self.writer.indent(mapping=self.step, sequence=self.step + 2, offset=self.step)
+
+    def is_block_map(self, node: Node) -> bool:
+        """Return whether this is a map with one key on each line, and not an alias or `{…}`."""
+        is_alias = node.key is not None and (node.line, node.column) < (node.key.line, node.key.column)
+        start = self.lines[node.line - 1][node.column - 1 :] if node.members() else "{"
+        return not is_alias and not re.match(r"(?:[&!]\S+\s+)*\{", start)
+
+    def splices(self, mapping: Node, edits: _Edits, key_path: KeyPath) -> Iterator[_Splice]:
+        start = mapping.key.line if mapping.key else 0
+        first = next(index for index in range(start, len(self.lines)) if self._is_code(index))
+        indent = _indent_of(self.lines[first])
+        end = self._end_of(start - 1, indent - 1)
+        if not key_path:
+            yield first, first, self._comment_lines((), indent)
+        for name, new in edits.items():
+            path, old = (*key_path, name), mapping.get(name)
+            # A key that `<<` merged in is written elsewhere.
+            key = old.key if old and old.key and first < old.key.line <= end and old.key.column == indent + 1 else None
+            if old and key and isinstance(new, _Edits) and self.is_block_map(old) and _edited(old.plain(), new):
+                yield key.line - 1, key.line - 1, self._comment_lines(path, indent)
+                yield from self.splices(old, new, path)
+                continue
+            lines = [] if new is None else self.entry(path, _edited(old.plain() if old else None, new), indent)
+            if key:
+                last = self._end_of(key.line - 1, indent)
+                yield key.line - 1, last, self.comments_in(key.line - 1, last, indent) + lines
+            elif lines:
+                yield end, end, [""] * (key_path == ("roles",)) + lines
+
+    def _is_code(self, index: int) -> bool:
+        line, comment = self.lines[index], self.old_comments.get(index)
+        is_document_marker = line.startswith(("---", "...", "%"))
+        return bool(line.strip()) and not is_document_marker and not (comment and comment.is_on_own_line)
+
+    def _end_of(self, line: int, indent: int) -> int:
+        """Return the index after the last line of the value whose key is on `line`, at `indent`."""
+        end = line + 1
+        for index in filter(self._is_code, range(line + 1, len(self.lines))):
+            text = self.lines[index]
+            continues = _indent_of(text) == indent and re.match(r"\s*(?:-(?: |$)|[]}])", text)
+            if _indent_of(text) <= indent and not continues:
+                break
+            end = index + 1
+        return end
+
+    def comments_in(self, start: int, end: int, indent: int) -> list[str]:
+        """Return the comments on lines that are replaced, as lines to write above the new ones."""
+        found = (self.old_comments[index] for index in range(start, end) if index in self.old_comments)
+        return [" " * indent + comment.text for comment in found]
+
+    def _comment_lines(self, key_path: KeyPath, indent: int) -> list[str]:
+        return [f"{' ' * indent}# {visible(line)}" for line in self.new_comments.get(key_path, ()) if line]
+
+    def entry(self, key_path: KeyPath, value: Any, indent: int) -> list[str]:
+        """Return the lines of one key and its value."""
+        lines = self._comment_lines(key_path, indent)
+        if key_path == ("roles",) and value:
+            roles = (["", *self.entry((*key_path, name), keys, indent + self.step)] for name, keys in value.items())
+            return [*lines, f"{' ' * indent}roles:", *[line for role in roles for line in role][1:]]
+        stream = io.StringIO()
+        self.writer.dump(_styled({key_path[-1]: value}), stream)
+        return lines + [" " * indent + line if line else "" for line in stream.getvalue().rstrip("\n").split("\n")]
+
+
+def _indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+class _Representer(RoundTripRepresenter):
+    def represent_unquoted(self, text: Unquoted) -> Any:
+        tag = self.dumper.resolver.resolve(ScalarNode, str(text), (True, False))
+        return self.represent_scalar(str(tag), str(text))
+
+    def represent_number(self, number: float) -> Any:
+        return self.represent_scalar("tag:yaml.org,2002:float", one_line(number))
+
+
+_Representer.add_representer(Unquoted, _Representer.represent_unquoted)
+_Representer.add_representer(float, _Representer.represent_number)
+
+
+def _styled(value: Any, is_prose: bool = False) -> Any:
+    """Return a value as ruamel objects: flat lists on one line, prose in `|` blocks, and quotes where needed."""
     if isinstance(value, dict):
-        return CommentedMap({key: _styled(item) for key, item in value.items()})
+        return {_styled(key): _styled(item, key in ("prompt", "description")) for key, item in value.items()}
     if isinstance(value, list):
-        items = CommentedSeq(map(_styled, value))
-        if not any(isinstance(item, dict | list) for item in value):
+        items = CommentedSeq(_styled(item, is_prose) for item in value)
+        if not is_prose and not any(isinstance(item, dict | list) for item in value):
             items.fa.set_flow_style()
         return items
-    if isinstance(value, str) and scalar(value) != value:
-        return DoubleQuotedScalarString(value)
-    return value
-
-
-def _writer_for(text: str) -> YAML:
-    """Return a YAML writer that uses the same indentation as `text`."""
-    writer = YAML()
-    writer.preserve_quotes, writer.width = True, _UNLIMITED_WIDTH
-    # The first nested key: in "roles:\n    a:", the group is the four spaces.
-    indent = re.search(r"^\w+:.*\n(?:\s*#.*\n|\n)*( +)\w", text, re.MULTILINE)
-    step = len(indent[1]) if indent else _DEFAULT_INDENT
-    writer.indent(mapping=step, sequence=step + 2, offset=step)
-    return writer
-
-
-def _styled_prompt(value: Any) -> Any:
-    """Return a prompt, or each of its parts, as a `|` block if YAML can represent it that way."""
-    if isinstance(value, list):
-        return CommentedSeq(_styled_prompt(part) if "\n" in str(part) else _styled(part) for part in value)
-    is_block = (
-        isinstance(value, str) and not value[:1].isspace() and all(line.isprintable() for line in value.split("\n"))
-    )
-    return LiteralScalarString(value + "\n") if is_block else _styled(value)
-
-
-def with_values(
-    text: str,
-    values: dict[tuple[str, ...], Any],
-    comments: dict[tuple[str, ...], list[str]] | None = None,
-    at_start: bool = False,
-) -> str:
-    """Return a spec's text with a value set at each key path, such as `("roles", "a", "write")`. None removes a key.
-
-    `comments` are lines to write above the key at each path. A client's keys or a `model` map with a YAML anchor are
-    copied first, so that their aliases do not change. With `at_start`, a new key goes first in its map, which keeps it
-    above a comment that follows the map.
-    """
-    writer = _writer_for(text)
-    top = writer.load(text)
-    preamble = text if top is None else ""
-    top = CommentedMap() if top is None else top
-    for key_path, value in values.items():
-        *parent_keys, last = key_path
-        mapping = top
-        for key in parent_keys:
-            if not isinstance(mapping.get(key), dict):
-                mapping[key] = CommentedMap()
-            elif key in (*TARGETS, "model") and mapping[key].yaml_anchor():
-                mapping[key] = _styled(dict(mapping[key]))
-            if not mapping[key]:
-                mapping[key].fa.set_block_style()
-            mapping = mapping[key]
-        if at_start and last not in mapping:
-            mapping.insert(0, last, None)
-        if value is None:
-            mapping.pop(last, None)
-        elif value is NOT_INHERITED:
-            mapping[last] = None
-        else:
-            mapping[last] = _styled_prompt(value) if last == "prompt" else _styled(value)
-    for key_path, lines in (comments or {}).items():
-        _add_comment(top, key_path, lines, writer)
-    return _dumped(writer, top, preamble, text)
-
-
-def _add_comment(top: Any, key_path: tuple[str, ...], lines: list[str], writer: YAML) -> None:
-    """Write comment lines above the key at `key_path`, or at the top of the file if the path is empty."""
-    parent = top
-    for key in key_path[:-1]:
-        parent = parent[key]
-    key = key_path[-1] if key_path else next(iter(top))
-    if comment := "\n".join(visible(line) for line in lines if line):
-        indent = (writer.map_indent or _DEFAULT_INDENT) * len(key_path[:-1])
-        parent.yaml_set_comment_before_after_key(key, before=comment, indent=indent)
-
-
-def _dumped(writer: YAML, top: Any, preamble: str, old_text: str) -> str:
-    stream = io.StringIO()
-    writer.dump(top, stream)
-    return with_comments_of(old_text, preamble + stream.getvalue())
-
-
-def with_roles(
-    text: str, roles: dict[str, dict[str, Any]], comments: dict[str, list[str]], top_level: dict[str, dict[str, Any]]
-) -> str:
-    """Return a spec's text with `roles`, and the maps in `top_level`, added. `text` is empty for a new spec.
-
-    `comments` are the lines to write above each role, by name. If the new roles need more clients, those are added
-    to the top-level `targets`, and the existing roles get their own `targets` so that their clients do not change.
-    """
-    writer = _writer_for(text)
-    parsed = parse_yaml(text)
-    needed = {target for role in roles.values() for target in role["targets"]}
-    preamble = ""
-    if parsed.value is None:
-        targets_before = _in_order(needed)
-        top = _styled({"version": 1, "targets": targets_before})
-        if text.strip():  # the file has only comments
-            preamble = text.rstrip("\n") + "\n"
-    else:
-        targets_before = list(strings(parsed.get("targets")) or DEFAULT_TARGETS)
-        top = writer.load(text)
-    for key, values in top_level.items():
-        if values:
-            top.setdefault(key, CommentedMap()).update(_styled(values))
-    spec_roles = top.setdefault("roles", CommentedMap())
-    spec_roles.fa.set_block_style()
-    targets_after = needed | set(targets_before)
-    if targets_after != set(targets_before):
-        top["targets"] = _styled(_in_order(targets_after))
-        for role in spec_roles.values():
-            role.setdefault("targets", _styled(targets_before))
-    for name, keys in roles.items():
-        spec_roles[_styled(name)] = _styled_role(keys, targets_after)
-        _add_comment(top, ("roles", name), comments.get(name, []), writer)
-    return _dumped(writer, top, preamble, text)
-
-
-def _in_order(targets: set[str]) -> list[str]:
-    return [name for name in TARGETS if name in targets]
-
-
-def _styled_role(keys: dict[str, Any], spec_targets: set[str]) -> Any:
-    """Return a role as ruamel objects. Its `targets` are omitted if they are the same as the spec's."""
-    role = _styled(keys)
-    if set(keys["targets"]) == spec_targets:
-        del role["targets"]
-    if "prompt" in keys and fits_inline(keys["prompt"]):
-        role["prompt"] = LiteralScalarString(keys["prompt"] + "\n")
-    return role
+    if not isinstance(value, str) or (scalar(value) == value):
+        return value
+    is_printable = all(line.isprintable() for line in value.split("\n"))
+    if is_prose and "\n" in value and is_printable and not value[:1].isspace():
+        return LiteralScalarString(value.rstrip("\n") + "\n")
+    return DoubleQuotedScalarString(value)

@@ -5,31 +5,29 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.base import Context, RoleFile
+from rolegen.clients.base import RoleFile
 from rolegen.compare import is_same_markdown
 from rolegen.core import rule_ids
 from rolegen.core.findings import Refusal, clip, refusal
 from rolegen.core.releases import is_newer, newer_release
 from rolegen.core.source import Source
-from rolegen.importer.merge import comments_of
+from rolegen.importer.draft import comments_of, description_of
 from rolegen.project import marker
 from rolegen.project.imported import Entry
 from rolegen.project.layout import role_folder
 from rolegen.prose import links, markdown
-from rolegen.render import hooks, merges
+from rolegen.render import merges
+from rolegen.render.earlier import says_the_same
+from rolegen.render.effects import header_keys
 from rolegen.render.output import RoleOutput
-from rolegen.render.prompt import full_prompt
 from rolegen.spec.model import Role, Spec
-from rolegen.spec.values import one_line
-
-# An edit of these keys applies to the role on every client. An edit of any other key applies to one client.
-COMMON_KEYS = ("description", "prompt")
 
 
 class EditedFile(NamedTuple):
     """A generated role file that was edited by hand."""
 
     role: Role
+    client: str
     file: RoleFile
     changes: dict[str, Any]
     """The new value of each edited key, or None if it was removed. `prompt` excludes the sections that rolegen adds."""
@@ -53,7 +51,7 @@ def edited_files(spec: Spec, role: Role, record: dict[str, Entry]) -> Iterator[E
         if source.path in record and record[source.path].is_in_spec(source.text, wanted, role.source.text):
             continue
         stamp = marker.read_stamp(source.path, source.text)
-        if stamp and output.checked(stamp).intact:
+        if stamp and stamp.intact and not stamp.may_be_edited:
             continue
         if merges.conflict_stamp(source.path, source.text, wanted):
             hint = "resolve any conflict in the spec, then run `rolegen render`"
@@ -61,34 +59,38 @@ def edited_files(spec: Spec, role: Role, record: dict[str, Entry]) -> Iterator[E
         if stamp and is_newer(stamp.release) and stamp.rendered_digest != marker.digest(wanted):
             raise newer_release(source.place(), stamp.release)
         original = output.original(stamp) if stamp else wanted
+        if original is None and stamp and stamp.intact and says_the_same(stamp, output, strictly=True):
+            continue
         if original is None:
             hint = "make the edit in the spec yourself (`rolegen render --diff` shows both), then render with --force"
             raise refusal("both this file and the spec have changed since the last render", hint, source.place())
-        yield _compare(spec, role, name, source, original, wanted)
+        yield _compare(output, source, original, wanted)
 
 
 def is_equivalent(key: str, one: Any, other: Any) -> bool:
     """Return whether two values of a key are equal. In a prompt, the changes that a formatter makes are ignored."""
     if key == "prompt" and isinstance(one, str) and isinstance(other, str):
-        return is_same_markdown(one, other)
+        return is_same_markdown(one, other, strictly=True)
+    if key == "description" and isinstance(one, str) and isinstance(other, str):
+        return one.split() == other.split()
     return bool(one == other)
 
 
-def _compare(spec: Spec, role: Role, client: str, source: Source, base: str, wanted: str) -> EditedFile:
+def _compare(output: RoleOutput, source: Source, base: str, wanted: str) -> EditedFile:
     """Return what was edited in a file, by comparing it with `base`, the text that rolegen wrote.
 
     Raises `Refusal` if the file does not load, if the role was renamed, or if the spec changed the same key.
     """
-    file = parse_role_file(spec, role, client, source)
-    before = parse_role_file(spec, role, client, Source(source.path, base))
-    from_spec = parse_role_file(spec, role, client, Source(source.path, wanted))
+    file, before, from_spec = map(output.parse, (source.text, base, wanted))
     if not file.loads:
         raise Refusal([defect for defect in file.defects if defect.rule == rule_ids.UNLOADABLE_ROLE])
+    if file.lost_text:
+        raise Refusal([file.lost_text])
     if file.name != before.name:
         raise refusal("a role cannot be renamed in a generated file", "rename it in the spec", file.place("name"))
-    edited = spec_values(spec, role, file, unedited=before)
-    old = spec_values(spec, role, before, unedited=before)
-    current = spec_values(spec, role, from_spec, unedited=from_spec)
+    edited = spec_values(output, file, unedited=before)
+    old = spec_values(output, before, unedited=before)
+    current = spec_values(output, from_spec, unedited=from_spec)
     changes = {key: edited.get(key) for key in old | edited if not is_equivalent(key, old.get(key), edited.get(key))}
     for key, value in changes.items():
         if not is_equivalent(key, old.get(key), current.get(key)) and not is_equivalent(key, value, current.get(key)):
@@ -98,41 +100,29 @@ def _compare(spec: Spec, role: Role, client: str, source: Source, base: str, wan
     without_marker = stamp.text if stamp else source.text
     diff = list(difflib.unified_diff(base.split("\n"), without_marker.split("\n"), lineterm="", n=1))
     diff[:2] = [f"--- {source.path}"]  # in place of difflib's two header lines
-    return EditedFile(role, file, changes, comments_of(source), base, wanted, "\n".join(diff))
+    return EditedFile(
+        output.role, output.client.name, file, changes, comments_of(source), base, wanted, "\n".join(diff)
+    )
 
 
-def parse_role_file(spec: Spec, role: Role, client: str, source: Source) -> RoleFile:
-    """Parse one of the role's files. A skill has the same header on every client, so the first client parses it."""
-    reader = next(iter(CLIENTS.values())) if role.main else CLIENTS[client]
-    file = reader.format.parse(source, Context(spec.lint.known))
-    file.client = client
-    return file
-
-
-def spec_values(spec: Spec, role: Role, file: RoleFile, unedited: RoleFile) -> dict[str, Any]:
+def spec_values(output: RoleOutput, file: RoleFile, unedited: RoleFile) -> dict[str, Any]:
     """Return a file's description, prompt and client-specific keys, as they would be written in the spec.
 
     `unedited` is the same file as rolegen wrote it. It shows which lines of the prompt rolegen added.
     """
-    client = CLIENTS[file.client]
-    keys = {} if role.main else dict(client.format.own_keys(file, "undecided"))
-    if "hooks" in keys:
-        all_hooks = keys.pop("hooks")
-        keys |= hooks.without_guard_entries({"hooks": all_hooks})
-    prompt = _user_prompt(spec, role, file, unedited)
+    role, prompt = output.role, _user_prompt(output, file, unedited)
     if role.links_from:
-        prompt = links.rebase(prompt, spec.workspace, role_folder(client, role), role.links_from)
-    return keys | {"description": one_line(file.description), "prompt": prompt}
+        prompt = links.rebase(prompt, output.spec.workspace, role_folder(output.client, role), role.links_from)
+    return ({} if role.main else header_keys(file)) | {"description": description_of(file), "prompt": prompt}
 
 
-def _user_prompt(spec: Spec, role: Role, file: RoleFile, unedited: RoleFile) -> str:
+def _user_prompt(output: RoleOutput, file: RoleFile, unedited: RoleFile) -> str:
     """Return a file's prompt without the sections that rolegen adds.
 
     Lines that the user wrote inside or after those sections move to the end of the result. Raises `Refusal` if one
     of rolegen's own lines was changed or removed.
     """
-    generated = full_prompt(spec, role, spec.verdict_files)[len(role.prompt.text) :]
-    first_heading = generated.strip().partition("\n")[0]
+    first_heading = output.sections.partition("\n")[0]
     user_lines, section_lines = _split_at(file.prompt.lines, first_heading)
     _, unedited_section_lines = _split_at(unedited.prompt.lines, first_heading)
     if is_same_markdown("\n".join(section_lines), "\n".join(unedited_section_lines)):

@@ -1,180 +1,316 @@
-"""Plan the import of one project: the spec, its prompt files, and the record of imported files for `render`."""
+"""Plan the import of one project: the spec, its prompt files, and the record of imported files for `render`.
 
-import copy
-import json
+The planned spec is rendered, and each result is compared with the file that it will replace. A file that would change
+is left out, and the rest are planned again.
+"""
+
 import posixpath
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
-from rolegen.core.files import Change, real_path
-from rolegen.core.findings import Refusal, clip
+from rolegen.core.files import Change
+from rolegen.core.findings import Refusal, clip, plural
 from rolegen.core.source import Source
-from rolegen.importer import document
-from rolegen.importer.defaults import extract_defaults, override_defaults
-from rolegen.importer.merge import Draft, merge, output_folder
+from rolegen.importer import twin_text
+from rolegen.importer.document import NOT_INHERITED, KeyPath
+from rolegen.importer.draft import Draft, client_keys, description_of, fill_keys, output_of, prompt_of
+from rolegen.importer.sections import with_sections_as_keys
+from rolegen.importer.spec_edit import SpecEdit
 from rolegen.project import imported, marker
+from rolegen.project.layout import is_in_client_folder
 from rolegen.project.model import Project
-from rolegen.project.specs import check_client_keys
+from rolegen.project.roles import twin_name
 from rolegen.render import schema
-from rolegen.render.roles import render_role
-from rolegen.spec.load import parse_spec
-from rolegen.spec.model import SPEC_NAMES, Spec
+from rolegen.render.effects import header_keys, permissions
+from rolegen.render.git_files import schema_files
+from rolegen.render.output import RoleOutput
+from rolegen.spec.client_text import has_client_text
+from rolegen.spec.model import SPEC_NAMES, Role, Spec
+from rolegen.spec.targets import TARGETS
+from rolegen.spec.values import name_fault
 
-_PROMPTS_FOLDER = "prompts"
+_PROMPT_FOLDERS = ("prompts", "role-prompts", ".rolegen/prompts")
+_MAX_INLINE_LINES = 20
+_MAX_INLINE_CHARS = 2000
+_NEW_SPEC = "# The roles of this project. Edit them here, then run `rolegen render`.\nversion: 1\n"
+_AS_WRITTEN = (
+    "`as_written` keeps a role's files as they were imported. Remove it, and rolegen adds the header",
+    "keys and the section of the prompt that state the role's `write` and `shell`.",
+)
 
 
 @dataclass
 class ImportPlan:
     """What an import would do in one project."""
 
+    edit: SpecEdit
     drafts: list[Draft] = field(default_factory=list)
-    """The roles to add to the spec."""
-    changes: list[Change] = field(default_factory=list)
-    """The files to write. The last is the spec."""
     skipped: dict[str, str] = field(default_factory=dict)
     """The reason why each remaining file cannot be imported, by path."""
 
+    @property
+    def advice(self) -> Iterator[str]:
+        """What the user should know about the imported roles as a whole."""
+        if differing := [draft.name for draft in self.drafts if _has_own_text(draft)]:
+            yield f"The text differs between clients in {clip(', '.join(differing), 200)}. Each keeps its own."
+            yield "To give them all one text, run `rolegen import --prefer CLIENT`."
+        if undecided := sum(draft.keys.get("write") == "undecided" for draft in self.drafts):
+            yield f"The files of {plural(undecided, 'role')} do not say where it may write: see `write: undecided`."
+        twins = [twin for draft in self.drafts for twin in draft.twins]
+        paths = (twin.source.path for twin in twins if not is_in_client_folder(CLIENTS[twin.client], twin.source.path))
+        for folder in sorted({posixpath.dirname(path) or "." for path in paths}):
+            yield (
+                f"A client loads roles from {folder} only as a plugin's, and `output` keeps them there. To give "
+                "them to the clients, remove `output`. To go on editing these files, list them under `include` instead."
+            )
 
-def _group_twins(project: Project, files: list[RoleFile], skipped: dict[str, str]) -> list[list[RoleFile]]:
-    """Return the files grouped by role name. Files that cannot be imported are added to `skipped` instead."""
-
-    def priority(file: RoleFile) -> tuple[int, bool, int]:
-        """Sort by client, then put first the files in the client's own folder, and then the least nested."""
-        return list(CLIENTS).index(file.client), project.is_loose(file), file.source.path.count("/")
-
-    names_in_spec = {role.name.casefold() for spec in project.specs for role in spec.roles}
-    groups: dict[str, dict[str, RoleFile]] = {}
-    for file in sorted(files, key=priority):
-        path, layout = file.source.path, CLIENTS[file.client].layout
-        standard_path = f"{layout.agents_dir}/{file.name}{layout.suffixes[0]}"
-        group = groups.setdefault(file.name.casefold(), {})
-        # A duplicate is another file for the same client, or one whose name differs only in case.
-        duplicates = [other for other in group.values() if other.client == file.client or other.name != file.name]
-        if not file.loads:
-            skipped[path] = next(defect.message for defect in file.defects if defect.rule == rule_ids.UNLOADABLE_ROLE)
-        elif file.name.casefold() in names_in_spec:
-            skipped[path] = f"the spec already has a role `{file.name}`"
-        elif duplicates:
-            skipped[path] = f"{duplicates[0].source.path} has the same name"
-        elif project.workspace.is_link(path):
-            skipped[path] = "it is a link, and `render` would replace it with a file; import the file that it points to"
-        elif _is_behind_link(project, file):
-            skipped[path] = "its folder is a link; import the files that it points to"
-        elif path in project.settings[file.client].declared and path != standard_path:
-            skipped[path] = "the settings register it under this path; name the file after the role first"
-        else:
-            group[file.client] = file
-    return [list(group.values()) for group in groups.values() if group]
-
-
-def _is_behind_link(project: Project, file: RoleFile) -> bool:
-    """Return whether the file's folder is a link into another client's folder, or to outside the project."""
-    real = project.workspace.resolve(posixpath.dirname(file.source.path))
-    others = (project.root / client.layout.agents_dir for client in CLIENTS.values() if client.name != file.client)
-    return not real.is_relative_to(project.root) or any(real.is_relative_to(folder) for folder in others)
+    @property
+    def changes(self) -> list[Change]:
+        """The files to write. The last is the spec."""
+        if not self.drafts:
+            return self.edit.changes if self.edit.saved.exists(self.edit.spec.source.path) else []
+        workspace = self.edit.saved
+        record = imported.read_record(workspace)
+        for draft in self.drafts:
+            for twin in draft.twins:
+                record[twin.source.path] = imported.Entry(draft.name, twin.client, marker.digest(twin.source.text))
+        is_new = not workspace.exists(self.edit.spec.source.path)
+        return [
+            *(schema_files(workspace) if is_new else ()),
+            imported.record_change(workspace, record),
+            *self.edit.changes,
+        ]
 
 
-def _render_error(project: Project, draft: Draft) -> str | None:
-    """Return why a spec with only this role would fail to render, or None if it would render."""
-    text = json.dumps(
-        {"targets": list(CLIENTS), "lint": {"known": sorted(project.config.known)}, "roles": {draft.name: draft.keys}},
-        ensure_ascii=False,
-    )
-    spec = check_client_keys(parse_spec(project.workspace, Source(SPEC_NAMES[0], _escape_unprintable(text))))
-    try:
-        if not spec.problems:
-            render_role(spec, spec.roles[0], list(CLIENTS.values()), [])
-    except Refusal as refused:
-        spec.problems += refused.findings
-    return spec.problems[0].message if spec.problems else None
-
-
-def _escape_unprintable(text: str) -> str:
-    """Return JSON text with `\\uXXXX` escapes for unprintable characters, so that it can be parsed as YAML."""
-    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
-
-
-def _assign_outputs(project: Project, drafts: list[Draft]) -> dict[str, str]:
-    """Return the entries to add to the spec's top-level `output`, and set `output` on the roles that differ from it.
-
-    A client gets a top-level entry, its most common folder, if the spec has no roles yet and none of the imported
-    files is in the client's own folder.
-    """
-    top_level = dict(project.spec.output) if project.spec else {}
-    spec_has_roles = bool(project.spec and project.spec.roles)
-    added = {}
-    for name, client in CLIENTS.items():
-        folders = Counter(output_folder(twin) for draft in drafts for twin in draft.twins if twin.client == name)
-        if folders and name not in top_level and not spec_has_roles and client.layout.agents_dir not in folders:
-            top_level[name] = added[name] = folders.most_common(1)[0][0]
-    for draft in drafts:
-        overrides = {}
-        for twin in draft.twins:
-            default = top_level.get(twin.client, CLIENTS[twin.client].layout.agents_dir)
-            if output_folder(twin) != default:
-                overrides[twin.client] = output_folder(twin)
-        if overrides:
-            draft.keys = {"output": overrides, **draft.keys}
-    return added
-
-
-def _prompt_file(project: Project, stem: str, text: str) -> Change:
-    """Return the change that creates `prompts/STEM.md`. If that has other text, the name is `STEM-2.md`, and so on."""
-    if text.startswith("---"):  # A leading blank line keeps it from being read as a header.
-        text = "\n" + text
-    content = f"{text}\n".encode()
-    folder = real_path(project.workspace, _PROMPTS_FOLDER)
-    path, number = f"{folder}/{stem}.md", 1
-    while project.workspace.has_entry(path) and (
-        project.workspace.is_link(path) or project.workspace.try_bytes(path) != content
-    ):
-        number += 1
-        path = f"{folder}/{stem}-{number}.md"
-    return Change(path, project.workspace.try_bytes(path), content)
+def _has_own_text(draft: Draft) -> bool:
+    has_own_description = any("description" in draft.keys.get(twin.client, ()) for twin in draft.twins)
+    return has_own_description or has_client_text(draft.keys.get("prompt", ""))
 
 
 def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> ImportPlan:
     """Return the plan that adds these role files to the project's spec, which is created if there is none."""
-    plan = ImportPlan()
-    for twins in _group_twins(project, files, plan.skipped):
-        draft = merge(project, twins, prefer)
-        if error := _render_error(project, draft):
-            reason = f"a spec cannot represent it: {clip(error, 120)}"
-            plan.skipped.update({twin.source.path: reason for twin in twins})
-        else:
-            plan.drafts.append(draft)
-    if not plan.drafts:
-        return plan
-    output = _assign_outputs(project, plan.drafts)
-    record = imported.read_record(project.workspace)
-    roles: dict[str, dict[str, Any]] = {}
-    for draft in plan.drafts:
-        roles[draft.name] = keys = copy.deepcopy(draft.keys)
-        if not document.fits_inline(keys["prompt"]):
-            plan.changes.append(_prompt_file(project, draft.name, keys.pop("prompt")))
-            keys["prompt_file"] = plan.changes[-1].path
-        for twin in draft.twins:
-            record[twin.source.path] = imported.Entry(draft.name, twin.client, marker.digest(twin.source.text))
-    source = project.spec.source if project.spec else Source(SPEC_NAMES[0], "")
-    top_level = {"output": output, "defaults": _apply_defaults(project.spec, list(roles.values()))}
-    text = document.with_roles(source.text, roles, {draft.name: draft.comments for draft in plan.drafts}, top_level)
-    if project.spec is None:
-        text = schema.MODELINE + text
-        plan.changes += schema.schema_changes(project.workspace)
-    old = source.encode(source.raw) if project.spec else None
-    plan.changes.append(imported.record_change(project.workspace, record))
-    plan.changes.append(Change(real_path(project.workspace, source.path), old, source.saved_as(text)))
+    source = project.spec.source if project.spec else Source(SPEC_NAMES[0], schema.MODELINE + _NEW_SPEC)
+    skipped = dict(_unusable(project, files))
+    with_sections_kept: set[str] = set()
+    while True:
+        edit = SpecEdit(project.workspace, source)
+        drafts = _group_twins(edit.start_over(), [file for file in files if file.source.path not in skipped], skipped)
+        plan = ImportPlan(edit, drafts, skipped)
+        if not drafts:
+            return plan
+        _add_to_spec(project, plan, prefer, with_sections_kept)
+        faults = dict(_faults(edit.apply(), drafts, prefer))
+        if not faults:
+            break
+        wrong_guesses = {
+            draft.name
+            for draft in drafts
+            if not draft.existing and "as_written" not in draft.keys and any(twin in faults for twin in draft.twins)
+        }
+        with_sections_kept |= wrong_guesses
+        if not wrong_guesses:
+            skipped |= {twin.source.path: reason for twin, reason in faults.items()}
+    added = {(draft.name, twin.client) for draft in drafts for twin in draft.twins}
+    edit.check(lambda role, client, key: (role, client) in added)
     return plan
 
 
-def _apply_defaults(spec: Spec | None, roles: list[dict[str, Any]]) -> dict[str, Any]:
-    """Return the `defaults` to add to a spec that has none and no roles. Otherwise fit the roles to those it has."""
-    if spec is None or not (spec.roles or spec.defaults):
-        return extract_defaults(roles)
-    for role in roles:
-        override_defaults(role, spec.defaults)
-    return {}
+def _unusable(project: Project, files: list[RoleFile]) -> Iterator[tuple[str, str]]:
+    """Yield the path of each file that cannot be taken over whole, and why."""
+    by_real_path: dict[object, RoleFile] = {}
+    for file in sorted(files, key=lambda file: _is_behind_link(project, file)):
+        path, real = file.source.path, project.workspace.resolve(file.source.path)
+        defect = next((each for each in file.defects if each.rule == rule_ids.UNLOADABLE_ROLE), file.lost_text)
+        if defect:
+            yield path, f"{defect.message} (line {defect.place.line})"
+        elif project.workspace.is_link(path):
+            yield path, "it is a link, and `render` would replace it with a file; import the file that it points to"
+        elif not real.is_relative_to(project.root) or by_real_path.setdefault(real, file) is not file:
+            yield path, "its folder is a link; import the files that it points to"
+        elif not file.prompt.text.strip() or file.prompt_file:
+            yield path, "it has no prompt of its own"
+        elif has_client_text(file.prompt.text):
+            yield path, "its prompt has a `<!-- rolegen: … -->` line, which a spec would act on"
+        else:
+            try:
+                header_keys(file)
+            except Refusal as refused:
+                yield path, refused.findings[0].message
+
+
+def _is_behind_link(project: Project, file: RoleFile) -> bool:
+    return project.workspace.resolve(file.source.path) != project.root / file.source.path
+
+
+def _group_twins(spec: Spec, files: list[RoleFile], skipped: dict[str, str]) -> list[Draft]:
+    """Return a draft for each role among the files. A file whose name is in use is added to `skipped` instead."""
+
+    def priority(file: RoleFile) -> tuple[int, bool, int]:
+        """Sort by client, then put first the files in the client's own folder, and then the least nested."""
+        is_loose = not is_in_client_folder(CLIENTS[file.client], file.source.path)
+        return TARGETS.index(file.client), is_loose, file.source.path.count("/")
+
+    drafts = {role.name.casefold(): Draft(role.name, [], role) for role in spec.roles}
+    by_twin_name = {twin_name(draft.name): draft for draft in drafts.values()}
+    users = {(name, role.name_on(name)): f"the spec's `{role.name}`" for role in spec.roles for name in role.targets}
+    for file in sorted(files, key=priority):
+        if user := users.get((file.client, file.name)):
+            skipped[file.source.path] = f"{user} has the same name"
+            continue
+        users[file.client, file.name] = file.source.path
+        draft = by_twin_name.get(twin_name(file.name))
+        clients = [twin.client for twin in draft.twins] if draft else []
+        if draft is None or file.client in clients or (draft.existing and file.client in draft.existing.targets):
+            names = (file.name, file.file_stem, *(f"role-{number}" for number in range(1, len(drafts) + 2)))
+            name = next(name for name in names if not name_fault(name) and name.casefold() not in drafts)
+            draft = drafts[name.casefold()] = Draft(name, [])
+            by_twin_name.setdefault(twin_name(file.name), draft)
+        draft.twins.append(file)
+    return [draft for draft in drafts.values() if draft.twins]
+
+
+def _add_to_spec(project: Project, plan: ImportPlan, prefer: str | None, with_sections_kept: set[str]) -> None:
+    """Set the values that add the drafts. The spec's other roles keep their clients."""
+    edit, spec = plan.edit, plan.edit.spec
+    has_roles = bool(spec.roles)
+    old_targets = list(spec.targets) if has_roles or "targets" in spec.keys else []
+    twins = [twin for draft in plan.drafts for twin in draft.twins]
+    targets = [name for name in TARGETS if name in old_targets or any(twin.client == name for twin in twins)]
+    defaults = dict(spec.defaults)
+    if targets != old_targets:
+        edit.set({("targets",): targets})
+        if has_roles and "targets" not in defaults:
+            defaults["targets"] = old_targets
+            edit.set({("defaults", "targets"): old_targets})
+
+    folders = {name: spec.output.get(name, client.layout.agents_dir) for name, client in CLIENTS.items()}
+    for name in () if has_roles else targets:
+        paths = [twin.source.path for twin in twins if twin.client == name]
+        if paths and name not in spec.output and not any(is_in_client_folder(CLIENTS[name], path) for path in paths):
+            folders[name] = Counter(posixpath.dirname(path) or "." for path in paths).most_common(1)[0][0]
+            edit.set({("output", name): folders[name]})
+
+    prompt_folder = _prompt_folder(project)
+    for draft in plan.drafts:
+        outputs = {twin.client: output_of(twin, draft.name, folders[twin.client]) for twin in draft.twins}
+        outputs = {client: output for client, output in outputs.items() if output}
+        if draft.existing:
+            _add_twins(edit, draft, draft.existing, outputs)
+            continue
+        fill_keys(project, draft, prefer)
+        if draft.name not in with_sections_kept:
+            draft.keys = with_sections_as_keys(project.workspace, draft.keys, spec.lang) or draft.keys
+        keys: dict[str, Any] = draft.keys | ({"output": outputs} if outputs else {})
+        _override_defaults(keys, defaults)
+        if keys["targets"] == defaults.get("targets", targets):
+            del keys["targets"]
+        if _fits_inline(prompt := keys.pop("prompt")):
+            keys["prompt"] = f"{prompt}\n"
+        else:
+            keys["prompt_file"] = _add_prompt_file(edit, f"{prompt_folder}/{draft.name}", prompt)
+        edit.set({("roles", draft.name): keys}, {("roles", draft.name): draft.comments})
+    if "roles" not in spec.keys:
+        edit.set({}, {("roles",): list(_AS_WRITTEN)})
+
+
+def _add_twins(edit: SpecEdit, draft: Draft, role: Role, outputs: dict[str, Any]) -> None:
+    """Give a role of the spec more clients, each with the text and the keys of its file."""
+    clients = [twin.client for twin in draft.twins]
+    values: dict[KeyPath, Any] = {
+        ("targets",): [*role.targets, *clients],
+        ("as_written",): [*role.as_written, *clients],
+    }
+    values |= {("output", client): output for client, output in outputs.items()}
+    lines = twin_text.lines_of(role.prompt)
+    for twin in draft.twins:
+        keys = dict.fromkeys(role.extras.get(twin.client, ()), NOT_INHERITED) | client_keys(
+            twin, role.name, role.description
+        )
+        values |= {(twin.client, key): value for key, value in keys.items()}
+        lines = twin_text.with_twin(lines, twin.client, prompt_of(twin))
+    edit.set_on_role(role, values, draft.comments)
+    if lines != twin_text.lines_of(role.prompt):
+        edit.set_prompt(role, twin_text.as_text(lines, values["targets",]))
+
+
+def _override_defaults(keys: dict[str, Any], defaults: dict[str, Any]) -> None:
+    """Add the keys that keep `defaults` from changing an imported role."""
+    for key, value in {"shell": keys["write"] != "none", "model": "inherit", "rules": []}.items():
+        if key in defaults:
+            keys.setdefault(key, value)
+    for client in keys["targets"]:
+        if inherited := defaults.get(client):
+            own = dict.fromkeys(inherited) | keys.get(client, {})
+            keys[client] = {key: value for key, value in own.items() if inherited.get(key, ...) != value}
+
+
+def _fits_inline(prompt: str) -> bool:
+    lines = prompt.split("\n")
+    is_plain = all(line.isprintable() and line == line.rstrip() for line in lines) and not prompt[:1].isspace()
+    return is_plain and len(lines) <= _MAX_INLINE_LINES and len(prompt) <= _MAX_INLINE_CHARS
+
+
+def _prompt_folder(project: Project) -> str:
+    """Return the first of the usual folders that holds nothing but prompts of roles, and that git does not ignore."""
+    workspace = project.workspace
+    ignored = workspace.ignored(f"{folder}/a.md" for folder in _PROMPT_FOLDERS)
+    known = {source.path for role in project.roles for source in role.prompt.sources}
+    stems = {f"{role.name}.md" for role in project.roles}  # an interrupted import leaves these behind
+    for folder in _PROMPT_FOLDERS:
+        names = [name for name in workspace.names_in(folder) if not name.startswith(".")]
+        is_ours = any(f"{folder}/{name}" in known for name in names) or stems.issuperset(names)
+        is_plain_folder = not workspace.is_file(folder) and not workspace.is_link(folder)
+        if is_ours and is_plain_folder and f"{folder}/a.md" not in ignored:
+            return folder
+    return _PROMPT_FOLDERS[-1]
+
+
+def _add_prompt_file(edit: SpecEdit, stem: str, prompt: str) -> str:
+    """Plan to create `STEM.md`, and return its path. If that has other text, the name is `STEM-2.md`, and so on."""
+    text = f"\n{prompt}\n" if prompt.startswith("---") else f"{prompt}\n"  # so that it is not read as a header
+    path, number = f"{stem}.md", 1
+    while edit.saved.has_entry(path) and (edit.saved.is_link(path) or edit.saved.try_bytes(path) != text.encode()):
+        number += 1
+        path = f"{stem}-{number}.md"
+    edit.set_text(path, text)
+    return path
+
+
+def _faults(spec: Spec, drafts: list[Draft], prefer: str | None) -> Iterator[tuple[RoleFile, str]]:
+    """Yield each file that the new spec would not render as it is, and why."""
+    roles, by_name = {role.name: role for role in spec.roles}, {draft.name: draft for draft in drafts}
+    for problem in spec.problems:
+        if problem.role not in by_name:
+            raise Refusal([problem])
+        twins, node = by_name[problem.role].twins, roles[problem.role].node
+        blocks = ((twin, node.get(twin.client)) for twin in twins)
+        causes = [twin for twin, block in blocks if block and block.line <= problem.place.line < block.end_line]
+        yield from ((twin, f"a spec cannot represent it: {clip(problem.message, 120)}") for twin in causes or twins)
+    for draft in () if spec.problems else drafts:
+        is_merged = not draft.existing and any(twin.client == prefer for twin in draft.twins)
+        for twin in draft.twins:
+            try:
+                output = RoleOutput(spec, roles[draft.name], CLIENTS[twin.client])
+                if changed := _changed_part(twin, output.parse(output.render()), is_merged):
+                    yield twin, f"a spec would change its {changed}"
+            except Refusal as refused:
+                yield twin, refused.findings[0].message
+
+
+def _changed_part(old: RoleFile, new: RoleFile, may_change_text: bool) -> str | None:
+    old_keys, new_keys = header_keys(old), header_keys(new)
+    parts = {
+        "path": (old.source.path, new.source.path),
+        "name": (old.name, new.name),
+        **{f"`{clip(key)}`": (old_keys.get(key, ...), new_keys.get(key, ...)) for key in old_keys | new_keys},
+        "permissions": (permissions(old), permissions(new)),
+    }
+    if not may_change_text:
+        parts["description"] = description_of(old).split(), description_of(new).split()
+        parts["prompt"] = prompt_of(old), prompt_of(new)
+    return next((name for name, (one, other) in parts.items() if one != other), None)

@@ -1,41 +1,38 @@
 """Plan `import --update`: copy hand edits of generated files into the spec, and check that the spec renders them."""
 
+import difflib
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from rolegen.clients import CLIENTS
-from rolegen.core.files import Change, real_path
+from rolegen.core.files import Change
 from rolegen.core.findings import Finding, Refusal, Related, refusal
-from rolegen.core.source import Source
-from rolegen.core.yamltree import parse_yaml
-from rolegen.importer import document, edits
-from rolegen.importer.edits import COMMON_KEYS, EditedFile, is_equivalent
+from rolegen.importer import edits
+from rolegen.importer.document import NOT_INHERITED, KeyPath
+from rolegen.importer.edits import EditedFile, is_equivalent
+from rolegen.importer.spec_edit import SpecEdit
 from rolegen.project import imported, marker
-from rolegen.project.specs import check_client_keys
 from rolegen.render.output import RoleOutput
-from rolegen.spec import shared
-from rolegen.spec.load import parse_spec
+from rolegen.spec.client_text import ALL, clients_by_line
 from rolegen.spec.model import Role, Spec
 
-# The keys that lead to a value in a YAML document, such as ("roles", "verifier", "write").
-KeyPath = tuple[str, ...]
+_TEXT_KEYS = ("description", "prompt")
+# The new lines for a range of a prompt's lines: the start, the exclusive end, and the lines.
+_Splice = tuple[int, int, tuple[str, ...]]
 
 
 @dataclass
 class UpdatePlan:
     """What `import --update` would do."""
 
+    edit: SpecEdit
     edited: list[EditedFile] = field(default_factory=list)
     """Every generated file that was edited by hand."""
-    texts: dict[Source, str] = field(default_factory=dict)
-    """The new text of each file that changes: the spec, the files that it includes, and prompt files."""
     conflicting: list[EditedFile] = field(default_factory=list)
     """Twins whose edits disagree. If there are any, nothing may be written."""
     entries: dict[str, imported.Entry] = field(default_factory=dict)
     """What to add to the import record for each edited file, by path."""
-    notes: list[str] = field(default_factory=list)
-    """The messages to print for the user."""
 
     def conflict_error(self) -> Refusal:
         """Return the refusal for the conflicting edits, with one finding for each role."""
@@ -47,164 +44,143 @@ class UpdatePlan:
             findings.append(Finding(first, message, "make them agree, or pass --prefer CLIENT", related=related))
         return Refusal(findings)
 
-    def changes(self, spec: Spec) -> list[Change]:
-        """Return the files to write. The first is the import record, which lets `render` overwrite the edited files."""
-        if not self.edited:
-            return []
-        record = imported.read_record(spec.workspace) | self.entries
-        spec_changes = [
-            Change(real_path(spec.workspace, source.path), source.encode(source.raw), source.saved_as(text))
-            for source, text in self.texts.items()
-        ]
-        return [imported.record_change(spec.workspace, record), *spec_changes]
+    @property
+    def changes(self) -> list[Change]:
+        """The files to write. The first is the import record, which lets `render` overwrite the edited files."""
+        record = imported.read_record(self.edit.saved) | self.entries
+        return [imported.record_change(self.edit.saved, record), *self.edit.changes] if self.edited else []
+
+    def disagree(self, key: str, first: EditedFile, other: EditedFile, prefer: str | None) -> None:
+        """Drop the edit of `key` in `other`. That is a conflict, unless `first` is the file of `prefer`."""
+        if first.client != prefer:
+            self.conflicting += [copy for copy in (first, other) if copy not in self.conflicting]
+        del other.changes[key]
+        self.edit.notes.append(f"{other.role.name}: the {key} in {other.file.source.path} was not used")
 
 
 def plan_update(spec: Spec, prefer: str | None) -> UpdatePlan:
     """Return the plan that copies every hand edit into the spec. Where twins disagree, the `prefer` client wins."""
-    update = UpdatePlan()
-    record = imported.valid_entries(spec)
-    values_by_file: dict[Source, dict[KeyPath, Any]] = {}
-    comments_by_file: dict[Source, dict[KeyPath, list[str]]] = {}
+    update = UpdatePlan(SpecEdit(spec.workspace, spec.source))
+    spec, record = update.edit.spec, imported.valid_entries(spec)
+    asked: set[tuple[str, str]] = set()
     for role in spec.roles:
-        copies = list(edits.edited_files(spec, role, record))
-        copies.sort(key=lambda copy: copy.file.client != prefer)  # the preferred client first
-        for key in COMMON_KEYS:
-            _keep_first_edit(key, copies, prefer, update)
+        copies = sorted(edits.edited_files(spec, role, record), key=lambda copy: copy.client != prefer)
         update.edited += copies
-        values = _new_values(spec, role, copies, update)
-        source, role_path = _definition_of(spec, role)
-        comments = [line for copy in copies for line in copy.comments if f"# {line}" not in source.text]
-        if values or comments:
-            if source is not role.source:
-                values = {("extends",): role.name} | values
-            values_by_file.setdefault(source, {}).update({role_path + path: value for path, value in values.items()})
-            comments_by_file.setdefault(source, {})[role_path] = list(dict.fromkeys(comments))
+        values = _description_values(role, copies, prefer, update)
+        _set_prompt(role, copies, prefer, update)
+        for copy in copies:
+            values |= _header_values(spec, copy, values)
+            asked |= {(role.name, key if key in _TEXT_KEYS else f"{copy.client}.{key}") for key in copy.changes}
+            if copy.changes:
+                update.edit.notes.append(f"{role.name}: took {', '.join(copy.changes)} from {copy.file.source.path}")
+        update.edit.set_on_role(role, values, [line for copy in copies for line in copy.comments])
     if not update.conflicting:
-        for source, values in values_by_file.items():
-            update.texts[source] = document.with_values(source.text, values, comments_by_file[source])
-        _check_edits_are_rendered(spec, update)
+        _check_edits_are_rendered(update)
+        update.edit.check(lambda role, client, key: (role, key) in asked)
     return update
 
 
-def _keep_first_edit(key: str, copies: list[EditedFile], prefer: str | None, update: UpdatePlan) -> None:
-    """Drop each edit of `key` that differs from the first. That is a conflict, unless the first is `prefer`'s."""
-    with_edit = [copy for copy in copies if key in copy.changes]
-    if not with_edit:
-        return
-    first = with_edit[0]
-    differing = [copy for copy in with_edit if not is_equivalent(key, copy.changes[key], first.changes[key])]
-    if differing and first.file.client != prefer:
-        update.conflicting += [copy for copy in with_edit if copy not in update.conflicting]
-    for copy in differing:
-        del copy.changes[key]
-        update.notes.append(f"{copy.role.name}: the {key} in {copy.file.source.path} was not used")
+def _description_values(
+    role: Role, copies: list[EditedFile], prefer: str | None, update: UpdatePlan
+) -> dict[KeyPath, Any]:
+    """Return the edited descriptions. An edit is for every client that shares that description."""
+    first_edit: dict[KeyPath, EditedFile] = {}
+    for copy in (copy for copy in copies if "description" in copy.changes):
+        is_own = "description" in role.extras.get(copy.client, ())
+        first = first_edit.setdefault((copy.client, "description") if is_own else ("description",), copy)
+        if not is_equivalent("description", first.changes["description"], copy.changes["description"]):
+            update.disagree("description", first, copy, prefer)
+    return {key_path: copy.changes["description"] for key_path, copy in first_edit.items()}
 
 
-def _definition_of(spec: Spec, role: Role) -> tuple[Source, KeyPath]:
-    """Return the file and the key path to write the role's keys to.
+def _set_prompt(role: Role, copies: list[EditedFile], prefer: str | None, update: UpdatePlan) -> None:
+    """Make the edits of the prompt. An edit is for every client that gets the edited lines."""
+    taken: dict[_Splice, EditedFile] = {}
+    for copy in (copy for copy in copies if "prompt" in copy.changes):
+        splices = _splices(copy)
+        rival = next((taken[one] for one in taken for other in splices if _clash(one, other)), None)
+        if rival is None:
+            taken |= dict.fromkeys(splices, copy)
+        elif not is_equivalent("prompt", rival.changes["prompt"], copy.changes["prompt"]):
+            update.disagree("prompt", rival, copy, prefer)
+    lines = list(role.prompt.lines)
+    for start, end, new in sorted(taken, reverse=True):
+        lines[start:end] = new
+    if taken:
+        update.edit.set_prompt(role, "\n".join(lines).strip("\n"))
 
-    The local copy of a shared role must not be edited, so such a role is extended in the spec.
-    """
-    if role.source is spec.source or role.source.path.startswith(f"{shared.FOLDER}/"):
-        return spec.source, ("roles", role.name)
-    return role.source, ()
+
+def _clash(one: _Splice, other: _Splice) -> bool:
+    return one != other and (one[0] == other[0] or (one[0] < other[1] and other[0] < one[1]))
 
 
-def _new_values(spec: Spec, role: Role, copies: list[EditedFile], update: UpdatePlan) -> dict[KeyPath, Any]:
-    """Return the values to set for one role, by key path inside the role. None removes a key."""
+def _splices(copy: EditedFile) -> list[_Splice]:
+    """Return the changes to the role's prompt, as it is written in the spec, that give the edited file's prompt."""
+    whole, own = copy.role.prompt, copy.role.prompts[copy.client]
+    clients, new = clients_by_line(whole), copy.changes["prompt"].split("\n")
+    indexes = own.indexes or range(len(own.lines))
+    found: list[_Splice] = []
+    for tag, start, end, new_start, new_end in difflib.SequenceMatcher(None, own.lines, new).get_opcodes():
+        old, lines = indexes[start:end], tuple(new[new_start:new_end])
+        if tag == "insert":  # Next to a shared line, a new line is shared too.
+            before, after = indexes[max(start - 1, 0)], indexes[min(start, len(indexes) - 1)]
+            is_below = start == len(indexes) or (start > 0 and (clients[before] == ALL or clients[after] != ALL))
+            position = before + 1 if is_below else after
+            found.append((position, position, lines))
+        elif tag != "equal" and old[-1] - old[0] < len(old):
+            found.append((old[0], old[-1] + 1, lines))
+        elif tag != "equal" and len(lines) in (0, len(old)):
+            found += [(index, index + 1, lines[number : number + 1]) for number, index in enumerate(old)]
+        elif tag != "equal":
+            message = "this edit changes both shared lines and lines that are only for this client"
+            hint = f"make it in {whole.place(old[0]).path}, then render with --force"
+            raise refusal(message, hint, copy.file.prompt.place(new_start))
+    return found
+
+
+def _header_values(spec: Spec, copy: EditedFile, earlier: dict[KeyPath, Any]) -> dict[KeyPath, Any]:
+    """Return the values for the edited header keys, which are for that client alone. None removes a key."""
+    role, client = copy.role, copy.client
+    own = role.extras.get(client, {})
     values: dict[KeyPath, Any] = {}
-    for copy in copies:
-        client = copy.file.client
-        client_keys = role.extras.get(client, {})
-        if copy.changes:
-            update.notes.append(f"{role.name}: took {', '.join(copy.changes)} from {copy.file.source.path}")
-        for key, value in copy.changes.items():
-            if key == "prompt":
-                values |= _prompt_values(spec, role, value, update)
-            elif key == "description":
-                values[(key,)] = value
-            elif key == "model" and key not in client_keys:
-                # `model` may be the name of a tier, so it is replaced by a map with the model of every client.
-                values = {("model", name): model for name, model in role.models.items()} | values
-                values["model", client] = value or "inherit"
-            elif value is None and key in spec.defaults.get(client, {}):
-                values[client, key] = document.NOT_INHERITED
-            elif value is not None or key in client_keys:
-                values[client, key] = value
+    for key, value in copy.changes.items():
+        if key in _TEXT_KEYS:
+            continue
+        if key == "model" and key not in own and (client in role.models or client not in role.as_written):
+            # `model` may be the name of a tier, so it is replaced by a map with the model of every client.
+            values |= {("model", name): model for name, model in role.models.items() if ("model", name) not in earlier}
+            values["model", client] = value or "inherit"
+        elif value is None and _is_inherited(spec, role, client, key):
+            values[client, key] = NOT_INHERITED
+        elif value is not None or key in own:
+            values[client, key] = value
     return values
 
 
-def _prompt_entries(spec: Spec, role: Role) -> list[Any]:
-    """Return the role's prompt as the spec writes it: a list of texts, `{file: …}` and `{inherit: prompt}`."""
-    source, role_path = _definition_of(spec, role)
-    keys = parse_yaml(source.text).plain()
-    for key in role_path:
-        keys = (keys.get(key) or {}) if keys else {}
-    if "prompt_file" in keys:
-        return [{"file": keys["prompt_file"]}]
-    prompt = keys.get("prompt", {"inherit": "prompt"})
-    return prompt if isinstance(prompt, list) else [prompt]
+def _is_inherited(spec: Spec, role: Role, client: str, key: str) -> bool:
+    parent = role.node.get("extends")
+    parents = [other.extras for other in spec.roles if parent and other.name == parent.text]
+    return any(key in keys.get(client, ()) for keys in (spec.defaults, *parents))
 
 
-def _prompt_values(spec: Spec, role: Role, text: str, update: UpdatePlan) -> dict[KeyPath, Any]:
-    """Return the values that make `text` the role's prompt.
-
-    The unedited parts at the start and the end of the prompt stay as they are written. If the edit is in a prompt
-    file that no other role uses, that file's new text goes into `update.texts`, and no values are returned.
-    """
-    entries = _prompt_entries(spec, role)
-    parts = role.prompt.parts or (role.prompt,)
-    if len(entries) != len(parts):  # One `inherit` entry can produce several parts. Treat the prompt as one part.
-        parts = (role.prompt,)
-        if len(entries) != 1:
-            entries = [role.prompt.text]
-
-    # Narrow `text` and `parts[start:end]` down to the edited parts.
-    start, end = 0, len(parts)
-    if len(parts) > 1 or entries[0] == {"inherit": "prompt"}:
-        while start < end and f"{text}\n".startswith(f"{parts[start].text}\n"):
-            text = text.removeprefix(parts[start].text).lstrip("\n")
-            start += 1
-        while start < end and f"\n{text}".endswith(f"\n{parts[end - 1].text}"):
-            text = text.removesuffix(parts[end - 1].text).rstrip("\n")
-            end -= 1
-
-    is_one_file = end - start == 1 and isinstance(entries[start], dict) and "file" in entries[start]
-    if is_one_file and text:
-        file = parts[start].source
-        roles_using_file = sum(file in other.prompt.sources for other in spec.roles)
-        if roles_using_file == 1:
-            header = file.lines[: parts[start].first_line - 1]
-            update.texts[file] = "\n".join([*header, text, ""])
-            return {}
-        update.notes.append(f"{role.name}: other roles use {file.path} too, so it now has its own copy of that text")
-
-    new_entries = [entry.rstrip("\n") if isinstance(entry, str) else entry for entry in entries]
-    new_entries[start:end] = [text] if text else []
-    is_one_text = len(new_entries) == 1 and isinstance(new_entries[0], str)
-    return {("prompt_file",): None, ("prompt",): new_entries[0] if is_one_text else new_entries}
-
-
-def _check_edits_are_rendered(spec: Spec, update: UpdatePlan) -> None:
+def _check_edits_are_rendered(update: UpdatePlan) -> None:
     """Raise `Refusal` unless the updated spec is valid and renders every edit, so that no edit is silently lost."""
-    unsaved = [Source(source.path, text) for source, text in update.texts.items()]
-    spec_source = next((source for source in unsaved if source.path == spec.source.path), spec.source)
-    new_spec = check_client_keys(parse_spec(spec.workspace.with_unsaved(unsaved), spec_source))
-    if new_spec.problems:
-        problem = new_spec.problems[0]
+    spec = update.edit.apply()
+    for problem in spec.problems:
         copy = next((copy for copy in update.edited if copy.role.name == problem.role), update.edited[0])
         raise refusal(f"the spec cannot represent this edit: {problem.message}", problem.help, copy.file.source.place())
-    new_roles = {role.name: role for role in new_spec.roles}
+    roles = {role.name: role for role in spec.roles}
     for copy in update.edited:
-        role, client = new_roles[copy.role.name], copy.file.client
-        path, text = copy.file.source.path, RoleOutput(new_spec, role, CLIENTS[client]).render()
-        update.entries[path] = _record_entry(copy, text, role)
-        rendered_file = edits.parse_role_file(new_spec, role, client, Source(path, text))
-        rendered = edits.spec_values(new_spec, role, rendered_file, unedited=rendered_file)
+        output = RoleOutput(spec, roles[copy.role.name], CLIENTS[copy.client])
+        text = output.render()
+        update.entries[copy.file.source.path] = _record_entry(copy, text, output.role)
+        file = output.parse(text)
+        rendered = edits.spec_values(output, file, unedited=file)
         for key, value in copy.changes.items():
-            if key == "model" and value is None:  # A removed model is rendered as `inherit`.
+            # A removed model is rendered as `inherit`, and a prompt may also get the edits of its twins.
+            if key == "prompt" or (key == "model" and value is None):
                 continue
-            is_same_list = key not in COMMON_KEYS and _has_same_items(rendered.get(key), value)
+            is_same_list = key != "description" and _has_same_items(rendered.get(key), value)
             if not is_same_list and not is_equivalent(key, rendered.get(key), value):
                 hint = "it follows from `write`, `shell` or an inherited key: change that, then render with --force"
                 raise refusal(f"the spec cannot represent this edit of `{key}`", hint, copy.file.place(key))
@@ -218,9 +194,7 @@ def _record_entry(copy: EditedFile, rendered: str, role: Role) -> imported.Entry
     added = (after - before) - (wanted - edited) - {marker.digest(rendered)}
     removed = (before - after) - (edited - wanted)
     added |= {marker.digest(f"# {line}") for line in copy.comments} & imported.fingerprints(role.source.text)
-    return imported.Entry(
-        role.name, copy.file.client, marker.digest(text), tuple(sorted(added)), tuple(sorted(removed))
-    )
+    return imported.Entry(role.name, copy.client, marker.digest(text), tuple(sorted(added)), tuple(sorted(removed)))
 
 
 def _has_same_items(one: Any, other: Any) -> bool:

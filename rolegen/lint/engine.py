@@ -18,6 +18,7 @@ from rolegen.project.discover import absolute, discover
 from rolegen.project.model import Project
 from rolegen.project.raw_log import RawLog
 from rolegen.runtime.kernel import globs
+from rolegen.spec import shared
 from rolegen.spec.model import LintSettings
 
 # These run last, so that git can list the commits meanwhile.
@@ -61,7 +62,7 @@ class Outcome:
     def fails(self) -> bool:
         """Return whether any finding is at least as severe as `fail_on`."""
         level = SEVERITIES.index(self.fail_on)
-        return any(SEVERITIES.index(finding.severity or "error") >= level for finding in self.findings)
+        return any(_rank(finding) >= level for finding in self.findings)
 
 
 def check_ids(mentions: Sequence[tuple[str, Place]]) -> None:
@@ -79,7 +80,8 @@ def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> I
             on_rule(name)
         for found in rule.check(project):
             severity = "note" if found.place.path in project.probable_documents else found.severity
-            yield found._replace(rule=rule.ID, severity=severity or rule.SEVERITY)
+            fix = None if found.place.path.startswith(f"{shared.FOLDER}/") else found.fix  # a copy must not be edited
+            yield found._replace(rule=rule.ID, severity=severity or rule.SEVERITY, fix=fix)
 
 
 def _chosen_rules(config: LintSettings, select: Sequence[str], ignore: Sequence[str]) -> list[str]:
@@ -145,9 +147,13 @@ def _deduplicate(findings: Iterable[Finding]) -> list[Finding]:
     return merged
 
 
+def _rank(finding: Finding) -> int:
+    return SEVERITIES.index(finding.severity or "error")
+
+
 def _count_roles(project: Project, selection: Selection) -> int:
     """Return the number of selected roles, including role files that do not load."""
-    roles = {*project.roles, *project.handwritten_files}
+    roles = {role.declared or role for role in (*project.roles, *project.handwritten_files)}
     return sum(selection.covers(role.source.path) or role.name in selection.roles for role in roles)
 
 
@@ -200,7 +206,8 @@ def lint(
         for finding in filter(selection.includes, lint_project(project, select, ignore, on_rule)):
             moved = rebased(finding, project.root, start.root)
             sort_key = (moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message)
-            unique[sort_key] = moved
+            # The clients of a spec's role share lines, so one problem can be found once for each.
+            unique[sort_key] = max(moved, unique.get(sort_key, moved), key=_rank)
         outcome.skipped += [note for note in _skipped_checks(project, start) if note not in outcome.skipped]
     if not (outcome.roles or unique or checked_other_files):
         hint = (

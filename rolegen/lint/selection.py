@@ -2,11 +2,14 @@
 
 from pathlib import Path
 
+from rolegen.clients import CLIENTS
 from rolegen.core import rule_ids
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding
 from rolegen.project.discover import is_within
+from rolegen.project.layout import role_path
 from rolegen.project.model import Project
+from rolegen.spec.model import Role
 
 # A change to a guideline file can make these rules report any role.
 _RULES_THAT_READ_GUIDELINES = (rule_ids.CHECKLIST_DRIFT, rule_ids.NEVER_DELEGATED)
@@ -30,6 +33,11 @@ class Selection:
     def covers(self, path: str) -> bool:
         """Return whether `path` was named, or is inside a folder that was."""
         return bool(path) if self._is_everything else is_within(path, self._paths)
+
+    def has_role(self, role: Role) -> bool:
+        """Return whether one of the files that a spec's role is made from, or rendered to, was named."""
+        outputs = (role_path(CLIENTS[client], role) for client in role.targets)
+        return any(map(self.covers, (role.source.path, *(each.path for each in role.prompt.sources), *outputs)))
 
     def includes(self, finding: Finding) -> bool:
         """Return whether to report a finding.

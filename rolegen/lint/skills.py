@@ -46,9 +46,9 @@ def _files_with_skills(project: Project) -> Iterator[tuple[RoleFile, RoleFile, P
                 yield role, role, role.place("skills")
             continue
         declared = role.declared
-        for client in declared.targets:
+        for client in role.declared_for:
             if "skills" in declared.extras.get(client, {}) and not project.spec_of(declared).problems:
-                yield role, as_rendered(declared, client, project.config.known), declared.place(client, "skills")
+                yield role, as_rendered(project.spec_of(declared), declared, client), declared.place(client, "skills")
 
 
 def skills_not_loaded(project: Project) -> Iterator[Finding]:

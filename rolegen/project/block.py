@@ -14,8 +14,8 @@ from rolegen.earlier import wording
 from rolegen.project import conflicts, marker
 from rolegen.prose import commonmark
 
-# The first line of the block. It captures the digest of the text other than the list items.
-_BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16}))? ?-->\s*$")
+# The first line of the block. It captures the digest of the text other than the list items, and that of its inputs.
+_BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16})(?:/([0-9a-f]{8}))?)? ?-->\s*$")
 _END = "<!-- rolegen:end -->"
 # A list item and the digest after it, as in `- Call the verifier. <!-- 1a2b3c4d -->`. The item may be wrapped.
 _ITEM_WITH_DIGEST = re.compile(r"^([-*] (?:.|\n(?=[ \t]))*?)\s+<!--\s([0-9a-f]{8})\s-->", re.MULTILINE)
@@ -48,11 +48,11 @@ def block_lines(source: Source) -> range:
     return range(*span) if span else range(0)
 
 
-def with_markers(body: str, source: str) -> list[str]:
+def with_markers(body: str, source: str, inputs: str) -> list[str]:
     """Return the lines of a block for `body`, with its markers and digests. `source` is the spec's path.
 
     Each role's item has its own digest and blank lines around it, so that branches that change different roles
-    merge without a conflict.
+    merge without a conflict. `inputs` is a digest of what the spec says about the rest.
     """
     lines = []
     for line in body.rstrip("\n").split("\n"):
@@ -60,7 +60,7 @@ def with_markers(body: str, source: str) -> list[str]:
     text = "\n".join(lines).replace("\n\n\n", "\n\n")
     frame_digest = markdown_digest(_ITEM_WITH_DIGEST.sub("", text))
     spec_path = marker.escaped_path(source)
-    begin = f"<!-- rolegen:begin from {spec_path}; edit that. release:{__version__} sha256:{frame_digest} -->"
+    begin = f"<!-- rolegen:begin from {spec_path}; edit that. release:{__version__} sha256:{frame_digest}/{inputs} -->"
     return [begin, "", *text.split("\n"), "", _END]
 
 
@@ -74,6 +74,12 @@ def release_of(lines: list[str]) -> str:
     """Return the release that wrote the block. It is empty for 0.1.0, which did not record it."""
     found = re.search(r" release:([\d.]+) ", lines[0])
     return found[1] if found else ""
+
+
+def inputs_of(lines: list[str]) -> str:
+    """Return the `inputs` that the block was written with. It is empty for a release before 0.5.0."""
+    begin = _BEGIN.match(lines[0])
+    return (begin and begin[2]) or ""
 
 
 def is_intact(lines: list[str]) -> bool:

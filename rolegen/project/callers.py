@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from rolegen.clients.base import RoleFile
+from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile, file_stem
 from rolegen.core.cache import cached
 from rolegen.core.source import Source
 from rolegen.core.words import names_in
 from rolegen.project.block import block_lines
 from rolegen.project.guidelines import is_guideline_file
-from rolegen.project.layout import is_archived, is_client_config
+from rolegen.project.layout import is_archived, is_client_config, role_path
 from rolegen.project.model import Project, has_document_name
 
 _CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions|rules)/")
@@ -62,16 +63,19 @@ class Callers:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._names = {role.name.lower() for role in project.roles}
-        self._role_files = {file.source.path for file in project.files}
+        self._prompt_files = {source.path for role in project.roles if role.declared for source in role.sources}
+        self._role_files = {file.source.path for file in project.files} | self._prompt_files
 
     def of(self, role: RoleFile) -> str | None:
         """Return the path of a file that calls the role by name."""
-        names = [role.name] if role.declared else [role.name, role.file_stem]
+        names = [role.name, role.file_stem]
+        if role.declared:
+            names = [role.name, *map(role.declared.name_on, role.declared_for), *map(file_stem, _own_paths(role))]
         names.append(role.name.replace("-", " "))
         for name in dict.fromkeys(map(str.lower, names)):
             for path in self._callers.paths_with(name):
                 text = self._callers.by_path[path]
-                if path != role.source.path and (_use_as_name(name).search(text) or self._lists_in_team(path, name)):
+                if path not in _own_paths(role) and (use_as_name(name).search(text) or self._lists_in_team(path, name)):
                     return path
         return None
 
@@ -82,13 +86,13 @@ class Callers:
             is_twin = path.rpartition("/")[2].partition(".")[0].lower() == name
             # The README of a plugin or a collection lists all of its roles.
             is_catalogue = path == _README and self._project.is_loose(role)
-            if path == role.source.path or is_twin or is_catalogue:
+            if path in _own_paths(role) or is_twin or is_catalogue:
                 continue
             text = self._documents.by_path[path]
             # A README in a role folder often lists every role, so only `@name` in it counts as a call.
             if path in self._role_files and path.endswith(_README) and f"@{name}" not in text:
                 continue
-            if _use_as_name(name).search(text):
+            if use_as_name(name).search(text):
                 return path
         return None
 
@@ -100,10 +104,10 @@ class Callers:
     def _documents(self) -> _Texts:
         """The other hand-written prompts, and the Markdown files nearest to the root."""
         project = self._project
-        role_paths = {file.source.path for file in project.files if not has_document_name(file)}
+        role_paths = {file.source.path for file in project.files if not has_document_name(file)} | self._prompt_files
         paths = [path for path in _documents_in(project.listing) if path not in role_paths][:_MAX_DOCUMENTS]
-        roles = [role for role in project.roles if not role.declared][:_MAX_DOCUMENTS]
-        return _Texts(project, self._read(paths) | {role.source.path: role.prompt.text.lower() for role in roles})
+        roles = project.roles[:_MAX_DOCUMENTS]
+        return _Texts(project, self._read(paths) | {_path_of(role): role.prompt.text.lower() for role in roles})
 
     @cached_property
     def _callers(self) -> _Texts:
@@ -115,8 +119,7 @@ class Callers:
             listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
             teammates = self._names.intersection(_marked_words(role.prompt.text)) - {role.name.lower()}
             lines = [role.prompt.text.lower()] if len(teammates) >= _TEAM_SIZE else _lines_that_call(role.prompt.text)
-            if not role.declared:
-                texts[role.source.path] = "\n".join([*lines, *listed])
+            texts[_path_of(role)] = "\n".join([*lines, *listed])
         return _Texts(project, texts)
 
     @cached
@@ -127,6 +130,18 @@ class Callers:
         """Return whether the file is a command or a skill that names this role and several others."""
         named = self._roles_named_in(path) if _CALLER_FOLDERS.search(path) else set()
         return name in named and len(named) >= _TEAM_SIZE
+
+
+def _path_of(role: RoleFile) -> str:
+    """Return the file that a client has for the role."""
+    if role.declared and role.declared_for:
+        return role_path(CLIENTS[role.declared_for[0]], role.declared)
+    return role.source.path
+
+
+def _own_paths(role: RoleFile) -> list[str]:
+    declared = role.declared
+    return [role_path(CLIENTS[client], declared) for client in declared.targets] if declared else [role.source.path]
 
 
 @cached
@@ -150,7 +165,7 @@ def _lines_that_call(prompt: str) -> list[str]:
 
 @cached
 def _possible_callers(listing: tuple[str, ...]) -> list[str]:
-    return sorted(filter(_may_call, listing), key=lambda path: (not is_client_config(path), path.count("/")))
+    return sorted(filter(may_call, listing), key=lambda path: (not is_client_config(path), path.count("/")))
 
 
 @cached
@@ -170,7 +185,7 @@ def _marked_words(prompt: str) -> frozenset[str]:
     return frozenset(_MARKED_WORDS.findall(prompt.lower()))
 
 
-def _may_call(path: str) -> bool:
+def may_call(path: str) -> bool:
     if not path.endswith(_CALLER_ENDINGS):
         return is_guideline_file(path)
     is_in_project_folder = path.startswith(".") or _CALLER_FOLDERS.match(path) or "plugin" in path
@@ -179,7 +194,7 @@ def _may_call(path: str) -> bool:
 
 
 @cached
-def _use_as_name(name: str) -> re.Pattern[str]:
+def use_as_name(name: str) -> re.Pattern[str]:
     """Return a pattern for the name. An ordinary word such as `builder` must be marked as a name."""
     word = re.escape(name)
     alone = rf"{word}(?:(?<![\w-]{word})|(?<=@agent-{word}))(?![\w/-])"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, Settings
 from rolegen.core import rule_ids
+from rolegen.core.cache import cached
 from rolegen.core.findings import Finding
 from rolegen.core.source import Source
 from rolegen.project.layout import role_path
@@ -26,21 +27,35 @@ def defects_by_rule(
     for spec in specs:
         found += [problem._replace(severity="error") for problem in spec.problems]
         if not spec.problems:
-            found += [defect for role in spec.roles for defect in _defects_in_role(role, spec.lint.known)]
+            found += [defect for role in spec.roles for defect in _defects_in_role(spec, role)]
     by_rule: dict[str, list[Finding]] = {}
     for defect in found:
         by_rule.setdefault(defect.rule, []).append(defect)
     return by_rule
 
 
-def as_rendered(role: Role, client_name: str, known: frozenset[str]) -> RoleFile:
+@cached
+def settings_of(spec: Spec, client: str) -> Settings:
+    """Return a client's shared settings in the spec's project."""
+    return CLIENTS[client].format.read_settings(spec.workspace, False)
+
+
+def context_for(spec: Spec, client: str, path: str) -> Context:
+    """Return what a client's parser needs to read the file that the spec renders to `path`."""
+    settings = settings_of(spec, client)
+    return Context(spec.lint.known, settings, in_plugin=path in settings.plugin_files)
+
+
+@cached
+def as_rendered(spec: Spec, role: Role, client: str) -> RoleFile:
     """Return a spec's role as the client would load it, without the sections that rolegen adds to its prompt."""
-    client = CLIENTS[client_name]
-    prompt = "\n\n".join([role.prompt.text, *(guideline.embedded for guideline in role.rules if guideline.embedded)])
-    return client.format.parse(Source(role_path(client, role), client.format.render(role, prompt)), Context(known))
+    path, file_format = role_path(CLIENTS[client], role), CLIENTS[client].format
+    embedded = [guideline.embedded for guideline in role.rules if guideline.embedded]
+    prompt = "\n\n".join([role.prompts.get(client, role.prompt).text, *embedded])
+    return file_format.parse(Source(path, file_format.render(role, prompt)), context_for(spec, client, path))
 
 
-def _defects_in_role(role: Role, known: frozenset[str]) -> Iterator[Finding]:
+def _defects_in_role(spec: Spec, role: Role) -> Iterator[Finding]:
     """Yield the findings in the role's name, prompt and client-specific keys, at their places in the spec.
 
     They are found by rendering the role, and parsing the result as each client would.
@@ -48,7 +63,7 @@ def _defects_in_role(role: Role, known: frozenset[str]) -> Iterator[Finding]:
     for name in role.targets:
         if role.main and name not in role.extras:
             continue
-        file = as_rendered(role, name, known)
+        file = as_rendered(spec, role, name)
         for defect in file.defects:
             found = defect._replace(role=role.name, fix=None)
             key = file.key_on(defect.place.line)
@@ -57,6 +72,8 @@ def _defects_in_role(role: Role, known: frozenset[str]) -> Iterator[Finding]:
                     yield found._replace(place=role.place(name, key))
             elif defect.rule == rule_ids.DUPLICATE_NAME and not role.main:
                 # A spec defines a whole role, so it is not meant as a change to a built-in agent.
-                yield found._replace(place=role.place(), severity="warning")
+                yield found._replace(
+                    place=role.place(), severity=found.severity if name in role.as_written else "warning"
+                )
             elif defect.rule in _PROMPT_RULES and not role.main:
                 yield found._replace(place=role.place("prompt"))

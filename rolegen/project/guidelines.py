@@ -12,6 +12,7 @@ from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
+from rolegen.prose.markdown import scan
 from rolegen.prose.references import PATH_LIKE
 from rolegen.runtime.kernel import globs
 
@@ -43,6 +44,13 @@ def is_guideline_file(path: str) -> bool:
     if path.startswith(".github/") and path.endswith("-instructions.md"):
         return True
     return path.endswith(_DOCUMENT_SUFFIXES) and any(f"/{folder}" in f"/{path}" for folder in _FOLDERS)
+
+
+def imports_of(path: str, text: str) -> list[str]:
+    """Return the files that a guideline imports with `@`. An import in code is only text."""
+    prose = (line for _, line, kind in scan(text.split("\n")) if kind == "text" and "@" in line)
+    names = (name for line in prose for name in _IMPORT.findall(re.sub("`[^`]*`", "", line)))
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in names]
 
 
 @cached

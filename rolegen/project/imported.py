@@ -98,8 +98,8 @@ def valid_entries(spec: Spec) -> dict[str, Entry]:
 
 def _has_similar_prompt(role: Role, file: RoleFile) -> bool:
     """Return whether the role's prompt contains enough of the file's prompt to have been imported from it."""
-    file_pairs, role_pairs = _word_pairs(file.prompt.text), _word_pairs(role.prompt.text)
-    has_same_description = role.description.split() == file.description.split()
+    file_pairs, role_pairs = _word_pairs(file.prompt.text), _word_pairs(role.prompts.get(file.client, role.prompt).text)
+    has_same_description = role.description_on(file.client).split() == file.description.split()
     min_share = _MIN_SHARE_WITH_SAME_DESCRIPTION if has_same_description else _MIN_SHARE
     file_length = min(len(file_pairs), len(role_pairs) * _MAX_LENGTH_RATIO)
     return len(file_pairs & role_pairs) >= min_share * file_length

@@ -17,23 +17,31 @@ class RolePath(NamedTuple):
     path: str
 
 
-def role_folder(client: Client, role: Role) -> str:
-    """Return the folder that the role is rendered to for this client. The main agent goes in a skill folder."""
-    if role.main:
-        return f"{client.layout.skills_dirs[0]}/{role.name}"
-    return role.output.get(client.name, client.layout.agents_dir)
-
-
 def role_path(client: Client, role: Role) -> str:
-    """Return the path that the role is rendered to for this client."""
-    name = "SKILL.md" if role.main else role.name + client.layout.suffixes[0]
-    return f"{role_folder(client, role)}/{name}".removeprefix("./")
+    """Return the path that the role is rendered to for this client. The main agent goes in a skill folder."""
+    if role.main:
+        return f"{client.layout.skills_dirs[0]}/{role.name}/SKILL.md"
+    output = role.output.get(client.name, client.layout.agents_dir)
+    if output.endswith(client.layout.suffixes):
+        return output
+    return f"{output}/{role.name}{client.layout.suffixes[0]}".removeprefix("./")
+
+
+def role_folder(client: Client, role: Role) -> str:
+    return role_path(client, role).rpartition("/")[0] or "."
+
+
+def is_in_client_folder(client: Client, path: str) -> bool:
+    """Return whether a role file is where its client finds it without a plugin."""
+    return path.startswith(tuple(f"{folder}/" for folder in client.layout.agents_dirs))
 
 
 def role_folders(spec: Spec | None, client: Client) -> list[str]:
     """Return the client's standard folders for role files, and those that the spec sets with `output`."""
-    outputs = [spec.output, *(role.output for role in spec.roles)] if spec else []
-    custom = [output[client.name] for output in outputs if client.name in output]
+    roles = [role for role in spec.roles if client.name in role.output and not role.main] if spec else []
+    custom = [spec.output[client.name]] if spec and client.name in spec.output else []
+    custom += [role_folder(client, role) for role in roles]
+    custom = [folder for folder in custom if not is_in_client_folder(client, f"{folder}/")]
     return list(dict.fromkeys([*client.layout.agents_dirs, *custom]))
 
 

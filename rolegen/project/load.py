@@ -21,6 +21,7 @@ from rolegen.project.specs import load_spec
 from rolegen.runtime.kernel import globs
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import LintSettings, Spec
+from rolegen.spec.syntax import MARKDOWN_SUFFIXES
 
 
 def whole_project(workspace: Workspace, local: bool = False) -> Project:
@@ -139,5 +140,9 @@ class Loader:
         """Add the specs that the markers of the generated files name."""
         known = {spec.source.path for spec in self.specs}
         for path in sorted({stamp.source for stamp in self._stamps.values()} - known):
-            if path.endswith((".yaml", ".yml")) and ".." not in path and self.workspace.is_file(path):
+            if (
+                path.endswith((".yaml", ".yml", *MARKDOWN_SUFFIXES))
+                and ".." not in path
+                and self.workspace.is_file(path)
+            ):
                 self.add_spec(path)

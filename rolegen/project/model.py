@@ -13,9 +13,10 @@ from rolegen.core.workspace import Workspace
 from rolegen.project.defects import defects_by_rule
 from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.history import History
+from rolegen.project.layout import is_in_client_folder, role_path
 from rolegen.project.marker import Stamp
 from rolegen.project.paths import PathIndex, index_of
-from rolegen.project.roles import as_file
+from rolegen.project.roles import as_files
 from rolegen.spec.model import LintSettings, Role, Spec
 
 _DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
@@ -77,7 +78,7 @@ class Project:
     @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
         """The roles that lint checks: those of the specs, and the hand-written ones that are not remote."""
-        declared = [as_file(role) for spec in self.specs for role in spec.roles]
+        declared = [file for spec in self.specs for role in spec.roles for file in as_files(spec, role)]
         readable = [file for file in self.handwritten_files if file.loads or (file.has_header and file.description)]
         return (*declared, *(file for file in readable if not file.is_remote))
 
@@ -102,6 +103,8 @@ class Project:
 
     def is_loose(self, role: RoleFile) -> bool:
         """Return whether the role's file is outside the clients' own folders."""
+        if role.declared and role.client:
+            return not is_in_client_folder(CLIENTS[role.client], role_path(CLIENTS[role.client], role.declared))
         return role.source.path in self.loose
 
     @cached_property

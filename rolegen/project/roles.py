@@ -1,22 +1,46 @@
 """Functions that treat the roles of a spec and hand-written role files alike."""
 
+import re
+from dataclasses import replace
+
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.core.source import Excerpt
+from rolegen.project.defects import as_rendered
 from rolegen.prose import role_kind
-from rolegen.spec.model import Role
+from rolegen.spec.model import Role, Spec
 
 
-def as_file(role: Role) -> RoleFile:
-    """Return a spec's role as a `RoleFile`, so that lint rules can check it like a hand-written one."""
-    file = RoleFile("", role.source, role.prompt, role.name, role.description, declared=role)
-    file.can_edit, file.says_readonly = role.writes, not role.writes
-    file.has_shell = all(CLIENTS[name].guard.grants_shell(role) for name in role.targets)
-    return file
+def as_files(spec: Spec, role: Role) -> list[RoleFile]:
+    """Return a spec's role as `RoleFile`s, so that lint rules can check it like hand-written ones.
+
+    There is one for each client on which it is kept as written, and one for each different text on the others.
+    """
+    files = []
+    by_text: dict[tuple[str, Excerpt], list[str]] = {}
+    for client in role.targets:
+        if client in role.as_written and not role.main and not spec.problems:
+            file = replace(as_rendered(spec, role, client), source=role.source, prompt=role.prompts[client], defects=[])
+            file.name, file.description = role.name, role.description_on(client)
+            file.declared, file.declared_for = role, (client,)
+            files.append(file)
+        else:
+            by_text.setdefault((role.description_on(client), role.prompts[client]), []).append(client)
+    for (description, prompt), clients in by_text.items():
+        file = RoleFile("", role.source, prompt, role.name, description, declared=role, declared_for=tuple(clients))
+        file.can_edit, file.says_readonly = role.writes, not role.writes
+        file.has_shell = all(CLIENTS[name].guard.grants_shell(role) for name in clients)
+        files.append(file)
+    return files or [RoleFile("", role.source, role.prompt, role.name, role.description, declared=role)]
+
+
+def twin_name(name: str) -> str:
+    """Return the name that a role's twins share. `log-reader`, `log_reader` and `Log Reader` are one role."""
+    return re.sub(r"[\s_-]+", "-", name.casefold())
 
 
 def clients_of(role: RoleFile) -> tuple[str, ...]:
-    """Return the names of the clients that the role is for."""
-    return role.declared.targets if role.declared else (role.client,)
+    return role.declared_for if role.declared else (role.client,)
 
 
 def is_declared_verifier(role: RoleFile) -> bool:

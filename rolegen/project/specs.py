@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
+from rolegen.core import rule_ids
 from rolegen.core.files import working_in
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.workspace import Workspace
@@ -20,7 +21,9 @@ def check_client_keys(spec: Spec) -> Spec:
     for role in spec.roles:
         for name in role.extras:
             for key, message, hint, rule in CLIENTS[name].format.conflicts(role, spec.lint.known):
-                spec.problems.append(Finding(role.place(name, key), message, hint, rule, role=role.name))
+                # A header that is kept as written need not enforce `write` and `shell`. Lint says if it does not.
+                if rule != rule_ids.MISSING_WRITE_SCOPE or name not in role.as_written:
+                    spec.problems.append(Finding(role.place(name, key), message, hint, rule, role=role.name))
     spec.problems.sort(key=lambda problem: (problem.place.path, problem.place.line, problem.place.column))
     return spec
 

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from rolegen import runtime
+from rolegen import __version__, runtime
 from rolegen.core.cache import cached
 from rolegen.core.workspace import Workspace
 from rolegen.runtime import launcher
 
-# Tells the project's own formatter and linters to skip the file.
-_SKIP_LINTERS = "# fmt: off\n# flake8: noqa\n# mypy: ignore-errors\n"
+# Tells the project's own formatter and linters to skip the file. With the version, each release changes the file, which
+# is how `render` knows that the hooks are those of another release.
+_START = f"# Version {__version__}\n# fmt: off\n# flake8: noqa\n# mypy: ignore-errors\n"
 _SOURCES = Path(runtime.__file__).parent
 _LAUNCHER = "launcher.py"
 _MAIN_CHECK = 'if __name__ == "__main__":'
@@ -25,7 +26,7 @@ def bundle(unused_clients: frozenset[str]) -> str:
     paths = sorted(file.relative_to(_SOURCES).as_posix() for file in _SOURCES.rglob("*.py"))
     modules = "".join(_embedded_module(path) for path in paths if path not in skipped)
     definitions, _, main_call = Workspace(_SOURCES).read(_LAUNCHER).text.partition(_MAIN_CHECK)
-    return f"{_SKIP_LINTERS}{definitions}{modules}{_MAIN_CHECK}{main_call}"
+    return f"{_START}{definitions}{modules}{_MAIN_CHECK}{main_call}"
 
 
 def _embedded_module(path: str) -> str:

@@ -3,20 +3,22 @@
 import re
 import textwrap
 from collections.abc import Callable
-from functools import partial
+from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
+from rolegen.compare import short_digest
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.releases import is_newer
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.project import conflicts, guidelines, marker
-from rolegen.project.block import block_span, conflict_hunks, has_text, is_intact, release_of, with_markers
+from rolegen.project.block import block_span, conflict_hunks, has_text, inputs_of, is_intact, release_of, with_markers
+from rolegen.project.defects import settings_of
 from rolegen.render.guard import supported_clients
 from rolegen.render.plan import Plan
-from rolegen.render.templates import EARLIER_WORDING, fill
-from rolegen.spec.model import Spec
+from rolegen.render.templates import fill
+from rolegen.spec.model import Role, Spec
 
 # These files are searched for an old block even when `delegation` does not list them.
 USUAL_FILES = (*guidelines.NAMES, *(path for path in guidelines.PLACES if path.endswith(guidelines.NAMES)))
@@ -36,13 +38,26 @@ def _safe_description(description: str) -> str:
     return re.sub(r"(?<!\S)@|<(?=!--)", lambda found: "\\" + found[0], short)
 
 
-def _shared_import(spec: Spec, path: str, source: Source) -> str:
+class Block(NamedTuple):
+    """What one guideline file should have between rolegen's markers."""
+
+    source: Source
+    exists: bool
+    readers: list[str]
+    """The clients that get the list of roles from this file. It is empty if the file imports another with the list."""
+    import_line: str
+    """The `@AGENTS.md` that the block starts with, if any."""
+    is_loaded: bool
+    """Whether a client loads the file by its name. If not, the block is written for all clients."""
+
+
+def _import_line(spec: Spec, path: str, source: Source) -> str:
     """Return the `@AGENTS.md` line that the block in this file must start with, or "" if it needs none.
 
     Claude Code stops reading AGENTS.md once CLAUDE.md exists. So a CLAUDE.md that rolegen creates imports AGENTS.md.
     """
     read_instead_of_agents_md = any(path in client.main_agent.read_instead_of_agents_md for client in CLIENTS.values())
-    if not read_instead_of_agents_md or source.path == SHARED_INSTRUCTIONS:
+    if not read_instead_of_agents_md or source.path == SHARED_INSTRUCTIONS or path not in spec.delegation:
         return ""
     line = "@" + "../" * path.count("/") + SHARED_INSTRUCTIONS
     resolved = _resolve_conflict(source)
@@ -51,62 +66,91 @@ def _shared_import(spec: Spec, path: str, source: Source) -> str:
     block_has_import = line in resolved.lines and line not in outside
     if has_user_text and not block_has_import:
         return ""
-    shared_exists = SHARED_INSTRUCTIONS in spec.delegation or spec.workspace.is_file(SHARED_INSTRUCTIONS)
-    return f"{line}\n\n" if shared_exists else ""
-
-
-def _block_text(spec: Spec, clients: list[str], import_line: str, wording: str = "") -> str:
-    """Return the block's text for a file that these clients read. It is empty if none of them has a role."""
-    roles = [role for role in spec.roles if set(role.targets) & set(clients) and spec.delegates_to(role)]
-    if not roles:
-        return ""
-    spawn_advice = [CLIENTS[name].main_agent.spawn_advice for name in spec.targets]
-    body = fill(
-        f"{wording}{spec.lang}/delegation.md.j2",
-        roles=[(role, _safe_description(role.description)) for role in roles],
-        covers=spec.gate.covers,
-        required=[role.name for role in spec.required_verifiers],
-        has_verifier=any(role.kind == "verifier" for role in roles),
-        spawn_advice=[by_language[spec.lang] for by_language in spawn_advice if by_language],
-    )
-    return import_line + body
+    return line if SHARED_INSTRUCTIONS in spec.delegation or spec.workspace.is_file(SHARED_INSTRUCTIONS) else ""
 
 
 def _clients_reading(spec: Spec, path: str) -> list[str]:
-    """Return the clients that load a guideline file. If none loads it by name, it may be meant for any: return all."""
+    """Return the clients that load a guideline file by its name."""
     file = path.rpartition("/")[2]
-    readers = []
-    for name in supported_clients(spec):
-        settings = CLIENTS[name].format.read_settings(spec.workspace, False)
-        if file in (settings.instructions or CLIENTS[name].main_agent.instructions):
-            readers.append(name)
-    return readers or list(CLIENTS)
+    return [
+        name
+        for name in supported_clients(spec)
+        if file in (settings_of(spec, name).instructions or CLIENTS[name].main_agent.instructions)
+    ]
+
+
+def blocks(spec: Spec, fail: Callable[[Refusal], None]) -> dict[str, Block]:
+    """Return the block of each file that `delegation` lists or that may have an old one, by the file's real path.
+
+    A listed file that imports another listed one does not repeat its list. `fail` gets the errors.
+    """
+    found: dict[str, Block] = {}
+    loaded_by: dict[str, list[str]] = {}
+    for path in dict.fromkeys((*spec.delegation, *USUAL_FILES)):
+        is_listed = path in spec.delegation
+        try:
+            if is_listed or spec.workspace.is_file(path):
+                real = real_path(spec.workspace, path)  # CLAUDE.md is often a link to AGENTS.md
+                exists = spec.workspace.has_entry(real)
+                source = spec.workspace.read(real, MAX_BYTES) if exists else Source(real, "")
+                clients = _clients_reading(spec, path)
+                found.setdefault(real, Block(source, exists, [], _import_line(spec, path, source), bool(clients)))
+                loaded_by.setdefault(real, []).extend(clients or CLIENTS)
+                found[real].readers.extend(clients or CLIENTS if is_listed else ())
+        except Refusal as refused:
+            if is_listed:
+                fail(refused)
+    for real, block in found.items():
+        for imported in guidelines.imports_of(real, f"{block.import_line}\n{block.source.text}"):
+            if imported != real and imported in found and found[imported].readers:
+                found[imported].readers.extend(loaded_by[real])
+                found[imported] = found[imported]._replace(is_loaded=found[imported].is_loaded or block.is_loaded)
+                block.readers.clear()
+                break
+    return found
+
+
+def _listed_roles(spec: Spec, block: Block) -> list[Role]:
+    return [role for role in spec.roles if set(role.targets) & set(block.readers) and spec.delegates_to(role)]
+
+
+def _item(spec: Spec, role: Role, block: Block) -> tuple[Role, str, list[tuple[str, str]], list[str]]:
+    """Return a role, its description, its other names with their clients, and its clients if a reader lacks it."""
+    readers = [name for name in spec.targets if name in block.readers]
+    clients = [name for name in readers if name in role.targets]
+    names = [(role.name_on(name), CLIENTS[name].title) for name in clients if role.name_on(name) != role.name]
+    only_on = [CLIENTS[name].title for name in clients] if clients != readers else []
+    return role, _safe_description(role.description_on(clients[0])), names, only_on
+
+
+def _block_text(spec: Spec, block: Block) -> tuple[str, str]:
+    """Return the block's text, which is empty if the file needs none, and a digest of what the spec says about it."""
+    roles = _listed_roles(spec, block)
+    values = {
+        "covers": spec.gate.covers,
+        "required": [role.name for role in spec.required_verifiers],
+        "has_verifier": any(role.kind == "verifier" for role in roles),
+    }
+    inputs = short_digest([values, spec.lang, spec.targets] if roles else None)
+    if not roles:
+        return block.import_line if not block.readers else "", inputs
+    spawn_advice = [CLIENTS[name].main_agent.spawn_advice for name in spec.targets]
+    body = fill(
+        f"{spec.lang}/delegation.md.j2",
+        roles=[_item(spec, role, block) for role in roles],
+        spawn_advice=[by_language[spec.lang] for by_language in spawn_advice if by_language],
+        **values,
+    )
+    return f"{block.import_line}\n\n{body}".lstrip("\n"), inputs
 
 
 def plan_delegation(plan: Plan, spec: Spec, clients: list[Client]) -> None:
     """Plan a block in each file that `delegation` lists, and its removal from the usual files that are not listed."""
     selected = {client.name for client in clients}
-    seen: set[str] = set()
-    for path in (*spec.delegation, *USUAL_FILES):
-        is_listed = path in spec.delegation
-        if selected.isdisjoint(_clients_reading(spec, path)) or not (is_listed or spec.workspace.is_file(path)):
-            continue
+    for path, block in blocks(spec, plan.fail).items():
         try:
-            real = real_path(spec.workspace, path)  # CLAUDE.md is often a link to AGENTS.md
-            exists = spec.workspace.has_entry(real)
-            source = spec.workspace.read(real, MAX_BYTES) if exists else Source(real, "")
-        except Refusal as refused:
-            if is_listed:
-                plan.fail(refused)
-            continue
-        if real in seen:
-            continue
-        seen.add(real)
-        aliases = [other for other in spec.delegation if spec.workspace.resolve(other) == spec.root / real]
-        try:
-            readers = [client for alias in aliases for client in _clients_reading(spec, alias)]
-            render_block = partial(_block_text, spec, readers, _shared_import(spec, path, source))
-            _plan_block(plan, source, exists, render_block)
+            if not selected.isdisjoint([*block.readers, *(_clients_reading(spec, path) or CLIENTS)]):
+                _plan_block(plan, spec, block)
         except Refusal as refused:
             plan.fail(refused)
 
@@ -128,30 +172,35 @@ def _resolve_conflict(source: Source) -> Source:
     return sides[1] if end and is_intact(sides[1].lines[start:end]) else sides[0]
 
 
-def _has_earlier_wording(present: list[str], earlier: str) -> bool:
-    """For earlier releases: return whether the block is as 0.1.0 wrote it, with or without the `@` import."""
-    return has_text(present, earlier) or has_text(present, re.sub(r"\A@.*", "", earlier))
+def _is_upgrade(spec: Spec, block: Block, present: list[str], inputs: str) -> bool:
+    """Return whether an unedited block differs from the new one only because another release wrote it."""
+    words = " ".join(" ".join(present).split())
+    if not inputs_of(present):  # Before 0.5.0. A change to a role shows in that role's own files.
+        return block.source.path in spec.delegation and all(f"`{glob}`" in words for glob in spec.gate.covers)
+    items = [_item(spec, role, block) for role in _listed_roles(spec, block)]
+    values = [value for role, description, names, _ in items for value in (role.name, description, *dict(names))]
+    has_same_items = len(items) == sum(line.startswith(("- ", "* ")) for line in present)
+    return inputs_of(present) == inputs and has_same_items and all(" ".join(each.split()) in words for each in values)
 
 
-def _plan_block(plan: Plan, on_disk: Source, exists: bool, render_block: Callable[[str], str]) -> None:
-    """Plan to add, update or remove the block of one file.
-
-    `render_block` takes a wording ("" for the current one), and returns the text that the block should have.
-    """
+def _plan_block(plan: Plan, spec: Spec, block: Block) -> None:
+    """Plan to add, update or remove the block of one file."""
+    on_disk = block.source
     source = _resolve_conflict(on_disk)
     had_conflict = source is not on_disk
-    body = render_block("")
+    body, inputs = _block_text(spec, block)
     span = block_span(source)
     present = source.lines[slice(*span)] if span else []
     is_from_this_spec = bool(present) and f" from {marker.escaped_path(plan.source)};" in present[0]
     has_same_text = bool(body and present) and has_text(present, body)
-    if has_same_text and is_from_this_spec and not had_conflict:
-        plan.unchanged += 1
+    is_current = has_same_text and is_from_this_spec and not had_conflict
+    plan.unchanged += is_current
+    if is_current and (inputs_of(present) == inputs or is_newer(release_of(present))):
         return
     if not body and not is_from_this_spec:
         return
     lines, newline = _LINE.findall(source.raw), source.newline
-    new_lines = [line + newline for line in with_markers(body, plan.source)] if body else []
+    new_lines = [line + newline for line in with_markers(body, plan.source, inputs)] if body else []
     if span is None:
         if lines:  # One blank line goes before the block. It is removed when the block is.
             new_lines.insert(0, newline if source.text.endswith("\n") else newline * 2)
@@ -164,15 +213,15 @@ def _plan_block(plan: Plan, on_disk: Source, exists: bool, render_block: Callabl
         release = release_of(present)
         if is_newer(release):
             plan.newer[source.path] = release
-        elif body and not had_conflict and not release and _has_earlier_wording(present, render_block(EARLIER_WORDING)):
-            plan.upgrades.add(source.path)
         elif not has_same_text and not is_intact(present):
             hint = "move your text outside the markers, then pass --force"
             plan.blocked.append(Finding(source.place(start + 1), "rolegen's block was edited", hint))
+        elif is_from_this_spec and not (had_conflict or is_current) and _is_upgrade(spec, block, present, inputs):
+            plan.upgrades.add(source.path)
         follows_blank_line = start > 0 and not lines[start - 1].strip()
         if not body and end == len(lines) and follows_blank_line:
             start -= 1
         lines[start:end] = new_lines
-    old = on_disk.encode(on_disk.raw) if exists else None
+    old = on_disk.encode(on_disk.raw) if block.exists else None
     new = on_disk.encode("".join(lines)) if lines else None
-    plan.changes.append(Change(source.path, old, new))
+    (plan.upkeep if is_current else plan.changes).append(Change(source.path, old, new))

@@ -14,6 +14,7 @@ from rolegen.prose.markdown import header_end
 from rolegen.render import hooks, merges, schema
 from rolegen.render.delegation import USUAL_FILES
 from rolegen.render.enforcement import enforcement
+from rolegen.render.git_files import plan_git_files
 from rolegen.render.guard import FOLDER, plan_guard
 from rolegen.render.plan import Plan
 from rolegen.render.roles import existing_role_files
@@ -29,6 +30,8 @@ def plan_eject(spec: Spec) -> Plan:
     for path in dict.fromkeys(plan.locate(path) for path in (*spec.delegation, *USUAL_FILES)):
         _remove_block_markers(plan, path)
     plan_guard(plan, replace(spec, enforce=False), list(CLIENTS.values()))
+    plan_git_files(plan, replace(spec, enforce=False), is_ejecting=True)
+    plan.changes += plan.upkeep
     plan.check()
     for path in (schema.FILE, imported.FILE):
         if spec.workspace.is_file(path):

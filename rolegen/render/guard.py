@@ -7,20 +7,20 @@ from typing import Any
 from rolegen.clients import CLIENTS
 from rolegen.clients.hooks import ENTRY_POINT, MESSAGE, START_SCRIPT
 from rolegen.clients.protocol import Client
+from rolegen.compare import short_digest
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.jsontext import formatted
 from rolegen.core.workspace import Workspace
-from rolegen.project import marker
+from rolegen.project.layout import role_folder
 from rolegen.render.bundle import bundle
 from rolegen.render.hooks import plan_hooks
 from rolegen.render.plan import Plan
-from rolegen.runtime.kernel import journal, zones
+from rolegen.runtime.kernel import zones
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.targets import DEFAULT_TARGETS
 
 FOLDER = ".rolegen/guard"
-_GITIGNORE = ".rolegen/.gitignore"
 
 
 def supported_clients(spec: Spec) -> list[str]:
@@ -50,6 +50,9 @@ def zones_data(spec: Spec) -> dict[str, Any]:
         data["guests"] = guests
     if prefixes := _role_prefixes(spec):
         data["prefixes"] = prefixes
+    aliases = {role.name_on(name): role.name for role in spec.roles for name in role.targets}
+    if aliases := {alias: name for alias, name in aliases.items() if alias != name}:
+        data["aliases"] = aliases
     return data | {"roles": {role.name: _role_data(role) for role in spec.roles if not role.main}}
 
 
@@ -67,7 +70,7 @@ def _role_prefixes(spec: Spec) -> list[str]:
     """Return the prefixes, such as a plugin's name, that clients put before a role's name when they call a hook."""
     found = []
     for name in spec.targets:
-        folders = {role.output[name] for role in spec.roles if name in role.output}
+        folders = {role_folder(CLIENTS[name], role) for role in spec.roles if name in role.output}
         found += CLIENTS[name].guard.role_prefixes(spec.workspace, sorted(folders))
     return found
 
@@ -97,7 +100,6 @@ def guard_files(spec: Spec) -> dict[str, str]:
         ENTRY_POINT: bundle(frozenset(CLIENTS).difference(supported_clients(spec))),
         START_SCRIPT: _start_script(spec),
         zones.FILE: formatted(zones_data(spec)),
-        _GITIGNORE: "local/\n__pycache__/\n",
     }
 
 
@@ -131,9 +133,12 @@ def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
         if spec.enforce:
             refuse_home(spec.workspace)
             for path, text in guard_files(spec).items():
-                plan.add_file(path, text, may_be_formatted=not path.startswith(FOLDER))
+                inputs = short_digest(supported_clients(spec))
+                plan.add_file(path, text, inputs, may_be_formatted=not path.startswith(FOLDER))
         if spec.enforce or len(clients) == len(CLIENTS):  # a client excluded by --target may still run the guard
             _remove_obsolete_files(plan, spec)
+        if plan.locate(ENTRY_POINT) in plan.upgrades:
+            plan.upgrades.update(change.path for change in plan.changes if _follows_from_release(plan, change))
     except Refusal as refused:
         plan.fail(refused)
     for client in clients:
@@ -143,10 +148,20 @@ def plan_guard(plan: Plan, spec: Spec, clients: list[Client]) -> None:
             plan.fail(refused)
 
 
-def is_other_release(installed: str, wanted: str) -> bool:
-    """Return whether the installed guard script is an unedited one from another release of rolegen."""
-    stamp = marker.read_stamp(ENTRY_POINT, installed)
-    return stamp is not None and stamp.intact and (stamp.is_early or stamp.rendered_digest != marker.digest(wanted))
+def _follows_from_release(plan: Plan, change: Change) -> bool:
+    """Return whether a change is one of the guard's, and the spec is not its cause. The guard is another release's."""
+    if change.path != plan.locate(zones.FILE):
+        return change.path.startswith(f"{plan.locate(ENTRY_POINT).rpartition('/')[0]}/")
+    try:
+        return _from_spec(json.loads(change.old or b"")) == _from_spec(json.loads(change.new or b""))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return False
+
+
+def _from_spec(data: dict[str, Any]) -> object:
+    """Return the values in `zones.json` that the user chose. Every release has stored them under these keys."""
+    roles = {name: [role[key] for key in ("kind", "write", "zone", "verdict")] for name, role in data["roles"].items()}
+    return roles, [data.get("gate", {}).get(key) or None for key in ("covers", "on_stop")]
 
 
 def _remove_obsolete_files(plan: Plan, spec: Spec) -> None:
@@ -156,8 +171,6 @@ def _remove_obsolete_files(plan: Plan, spec: Spec) -> None:
     for path in (*spec.workspace.walk(FOLDER), zones.FILE):
         if not path.endswith(".tmp"):
             plan.remove_if_obsolete(path)
-    if not spec.workspace.exists(journal.LOCAL):
-        plan.remove_if_obsolete(_GITIGNORE)
     if any(change.path.startswith(f"{FOLDER}/") and change.new is None for change in plan.changes):
         for path in spec.workspace.matching(f"{FOLDER}/__pycache__/*.pyc"):
             plan.changes.append(Change(plan.locate(path), b"", None))

@@ -1,7 +1,6 @@
 """Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed."""
 
 import json
-import re
 from collections.abc import Container
 from typing import Any
 
@@ -11,14 +10,9 @@ from rolegen.core import jsonedit
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import refusal
 from rolegen.core.source import Source
-from rolegen.project import conflicts
+from rolegen.project import conflicts, marker
 from rolegen.render import hook_files
 from rolegen.render.plan import Plan
-
-# For earlier releases: matches their commands, which started Python directly and worked only in a POSIX shell.
-_EARLIER_COMMAND = re.compile(
-    r'(d=\$PWD; .*; )?"\$\(command -v python3 \|\| command -v python\)" -IS "\S+" \w+ \|\| .*'
-)
 
 
 def _runs_guard(hook: Any) -> bool:
@@ -90,27 +84,9 @@ def _add_guard_entries(source: Source, text: str, hooks: Hooks) -> str:
     return text
 
 
-def is_installed(data: dict[str, Any], hooks: Hooks) -> bool:
+def _is_installed(data: dict[str, Any], hooks: Hooks) -> bool:
     """Return whether a parsed hook file has exactly the guard entries in `hooks`, and the keys that they require."""
     return _guard_entries(data) == hooks.entries and hooks.base.keys() <= data.keys()
-
-
-def is_installed_by_earlier_release(data: dict[str, Any], hooks: Hooks) -> bool:
-    """For earlier releases: return whether a parsed hook file has the guard's entries as one of them wrote them.
-
-    Its commands may differ, and a release only appends to an event's entries.
-    """
-    found = _guard_entries(data)
-    return found.keys() == hooks.entries.keys() and all(
-        len(entries) <= len(hooks.entries[event]) and all(map(_is_earlier_entry, entries, hooks.entries[event]))
-        for event, entries in found.items()
-    )
-
-
-def _is_earlier_entry(entry: dict[str, Any], current: dict[str, Any]) -> bool:
-    hook = entry.get("hooks", [entry])[0]
-    has_earlier_command = _EARLIER_COMMAND.fullmatch(str(hook.get("command") or hook.get("bash")))
-    return entry == current or (bool(has_earlier_command) and entry.get("matcher") == current.get("matcher"))
 
 
 def _resolve_conflict(source: Source) -> Source:
@@ -130,7 +106,7 @@ def plan_hooks(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     if not hooks.script:
         _plan_entries(plan, hooks, is_wanted)
     elif is_wanted:
-        plan.add_file(hooks.file, hooks.script)
+        plan.add_file(hooks.file, hooks.script, marker.NO_INPUTS)
     else:
         plan.remove_if_obsolete(hooks.file)
 
@@ -146,11 +122,10 @@ def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     source = plan.workspace.read(path) if exists else Source(path, "")
     resolved = _resolve_conflict(source)
     data = parse_json(resolved, hooks.has_comments)
-    if is_wanted and resolved is source and is_installed(data, hooks):
+    if is_wanted and resolved is source and _is_installed(data, hooks):
         plan.unchanged += 1
         return
-    guard_changes = any(change.path.endswith(ENTRY_POINT) for change in plan.changes)
-    if is_wanted and guard_changes and is_installed_by_earlier_release(data, hooks):
+    if is_wanted and resolved is source and _guard_entries(data) and plan.locate(ENTRY_POINT) in plan.upgrades:
         plan.upgrades.add(path)
     if _guard_entries(data):
         originals = hook_files.read(plan, hooks.file)

@@ -2,20 +2,25 @@
 
 from dataclasses import dataclass
 
-from rolegen.clients import header
-from rolegen.clients.base import Context, RoleFile
+from rolegen.clients import CLIENTS, header
+from rolegen.clients.base import RoleFile
 from rolegen.clients.protocol import Client
-from rolegen.compare import content_digest
+from rolegen.compare import short_digest
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, refusal
 from rolegen.core.source import Source
 from rolegen.project import marker
+from rolegen.project.defects import context_for
 from rolegen.project.history import History
 from rolegen.project.layout import role_folder, role_path
 from rolegen.prose import links
-from rolegen.render.prompt import full_prompt
-from rolegen.render.templates import EARLIER_WORDING
+from rolegen.render.prompt import forbidden_verdicts, sections_of
 from rolegen.spec.model import Role, Spec
+from rolegen.spec.targets import TARGETS
+
+# The keys of a role that rolegen turns into header keys and sections.
+_TRANSLATED_KEYS = ("write", "shell", "kind", "verdict", "returns", "rules", "main", "sections")
+_MAX_SEARCHED_COMMITS = 20
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,70 +35,81 @@ class RoleOutput:
     def path(self) -> str:
         return role_path(self.client, self.role)
 
-    def render(self, whole_prompt: str | None = None, as_0_1: bool = False) -> str:
-        """Return the file's text, without a marker. Raises `Refusal` if the client would misread it.
+    @property
+    def own_prompt(self) -> str:
+        """The prompt as this client gets it, without the sections."""
+        return self._with_links_adjusted(self.role.prompts[self.client.name].text)
 
-        A caller that renders for several clients can pass the result of `full_prompt`, which is the same for all.
-        """
-        spec, role = self.spec, self.role
-        prompt = whole_prompt or full_prompt(spec, role, spec.verdict_files)
-        if role.links_from:
-            prompt = links.rebase(prompt, spec.workspace, role.links_from, role_folder(self.client, role))
+    @property
+    def sections(self) -> str:
+        return self._with_links_adjusted(sections_of(self.spec, self.role, self.client.name))
+
+    def _with_links_adjusted(self, text: str) -> str:
+        start = self.role.links_from
+        return links.rebase(text, self.spec.workspace, start, role_folder(self.client, self.role)) if start else text
+
+    @property
+    def inputs(self) -> str:
+        """A digest of what the user wrote that affects this file. Every later release must compute the same one."""
+        spec, role, name = self.spec, self.role, self.client.name
+        values: dict[str, object] = {
+            "text": [role.name, role.description_on(name), self.own_prompt],
+            "keys": role.extras.get(name),
+            "omit": role.omitted.get(name),
+            "model": role.models.get(name),
+            "enforce": spec.enforce and self.client.format.has_guard_hooks,
+        }
+        if name in role.as_written:
+            values["as_written"] = (role.node.get("description") or role.node).text
+        if name not in role.as_written or role.rules or role.verdict or role.returns:
+            values |= {key: node.plain() for key in _TRANSLATED_KEYS if (node := role.node.get(key))}
+            values["embedded"] = [rule.embedded for rule in role.rules if rule.embedded]
+            values["context"] = [spec.lang, forbidden_verdicts(spec, role), bool(role.verdict and spec.gate.covers)]
+        return short_digest({key: value for key, value in values.items() if value or key in _TRANSLATED_KEYS})
+
+    def render(self) -> str:
+        """Return the file's text, without a marker. Raises `Refusal` if the client would misread it."""
+        role, name = self.role, self.client.name
+        prompt = "\n\n".join(filter(None, (self.own_prompt, self.sections)))
         if role.main:  # The main agent's role is written as a skill, which has the same format on every client.
-            fields = {"name": role.name, "description": role.description}
+            fields = {"name": role.name, "description": role.description_on(name)}
             return header.document(fields, prompt, header.one_line_without_dashes)
-        earlier_render = self.client.format.render_as_0_1 if as_0_1 else None
-        text = (earlier_render or self.client.format.render)(role, prompt)
-        loaded = self._parse(text)
-        other_way = f"leave `{self.client.name}` out of the role's `targets`"
-        for defect in self._reading_problems(loaded):
-            message = f"{self.client.title} would misread `{role.name}`: {defect.message}"
-            raise refusal(message, f"{defect.help or 'reword it'}; or {other_way}", role.place(self.client.name))
-        problems = []
-        if loaded.name != role.name or loaded.description.split() != role.description.split():
-            problems.append("its name or description changes when the file is parsed")
+        text = self.client.format.render(role, prompt)
+        loaded = self.parse(text)
+        problems = [(defect.message, defect.help) for defect in self._reading_problems(loaded)]
+        has_description = "description" not in role.omitted.get(name, ())
+        if loaded.name != role.name_on(name):
+            problems.append((f"it would be named `{loaded.name}`", "rename it"))
+        if has_description and loaded.description.split() != role.description_on(name).split():
+            problems.append(("its description changes when the file is parsed", "reword it"))
         if loaded.prompt.text.strip() != prompt.strip():
-            problems.append("its prompt changes when the file is parsed")
-        if problems:
-            message = f"{self.client.title} would misread `{role.name}`: {problems[0]}"
-            raise refusal(message, f"reword it, or {other_way}", role.place(self.client.name))
+            problems.append(("its prompt changes when the file is parsed", "reword it"))
+        for problem, hint in problems:
+            message = f"{self.client.title} would misread `{role.name}`: {problem}"
+            raise refusal(message, f"{hint}; or leave `{name}` out of the role's `targets`", role.place(name))
         return text
 
-    def render_as_earlier_release(self) -> str:
-        """For earlier releases: return the text that they wrote for this role."""
-        text = self.render(full_prompt(self.spec, self.role, self.spec.verdict_files, EARLIER_WORDING), as_0_1=True)
-        return text.replace(f"\n{header.KEEP_ON_ONE_LINE}\ndescription: ", "\ndescription: ", 1)
+    def parse(self, text: str) -> RoleFile:
+        """Return a version of this file as its client loads it."""
+        reader = CLIENTS[TARGETS[0]] if self.role.main else self.client  # a skill has the first client's format
+        return reader.format.parse(Source(self.path, text), context_for(self.spec, reader.name, self.path))
 
     def original(self, stamp: marker.Stamp) -> str | None:
-        """Return the text that rolegen wrote with this marker, or None if neither the spec nor git's HEAD has it."""
-        for render in (self.render, self.render_as_earlier_release):
-            text = render()
-            if marker.digest(text) == stamp.rendered_digest:
-                return text
-        committed_bytes = History(self.spec.workspace).file_at("HEAD", self.path) or b""
-        committed = marker.read_stamp(self.path, marker.text_of(committed_bytes))
-        if committed and committed.intact and not committed.is_uncertain:
-            return committed.text if committed.rendered_digest == stamp.rendered_digest else None
+        """Return the text that rolegen wrote with this marker, or None if neither the spec nor git has it."""
+        if marker.digest(text := self.render()) == stamp.rendered_digest:
+            return text
+        history = History(self.spec.workspace)
+        for commit in history.commits_of(self.path, f"-{_MAX_SEARCHED_COMMITS}"):
+            old = marker.read_stamp(self.path, marker.text_of(history.file_at(commit, self.path) or b""))
+            if old and old.intact and not old.may_be_edited and old.rendered_digest == stamp.rendered_digest:
+                return old.text
         return None
-
-    def checked(self, stamp: marker.Stamp) -> marker.Stamp:
-        """For earlier releases: return the marker, with an uncertain `intact` checked against the original text."""
-        if not stamp.is_uncertain:
-            return stamp
-        original = self.original(stamp)
-        if original is None:
-            return stamp._replace(intact=False)
-        is_same = content_digest(self.path, original) == content_digest(self.path, stamp.text)
-        return stamp._replace(intact=is_same, is_uncertain=False)
 
     def is_misread(self, stamp: marker.Stamp) -> bool:
         """Return whether the file was changed, by a formatter or by hand, into a form that its client misreads."""
         if self.role.main or marker.digest(stamp.text) == stamp.rendered_digest:
             return False
-        return bool(self._reading_problems(self._parse(stamp.text)))
-
-    def _parse(self, text: str) -> RoleFile:
-        return self.client.format.parse(Source(self.path, text), Context(self.spec.lint.known))
+        return bool(self._reading_problems(self.parse(stamp.text)))
 
     @staticmethod
     def _reading_problems(file: RoleFile) -> list[Finding]:

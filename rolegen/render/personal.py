@@ -7,9 +7,8 @@ from rolegen.core.files import config_folder, working_in
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.project.specs import valid_spec
-from rolegen.render.output import RoleOutput
 from rolegen.render.plan import Plan
-from rolegen.render.roles import render_role
+from rolegen.render.roles import outputs_of
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import SPEC_NAMES, Spec
 
@@ -49,16 +48,15 @@ def plan_personal(spec: Spec, targets: list[str]) -> list[Plan]:
             continue
         folder = spec.workspace.resolve(str(client.layout.user_dir() / "agents"))
         plan = plans.setdefault(folder, Plan(Workspace(folder), _SOURCE))
-        files: dict[RoleOutput, str] = {}
         with working_in(spec.root):
-            for role in spec.roles:
-                files |= render_role(spec, role, [client], spec.verdict_files)
+            files = {output: output.render() for role in spec.roles for output in outputs_of(spec, role, [client])}
         with working_in(folder):
             for output, text in files.items():
-                plan.add_file(output.path.rpartition("/")[2], text, output)
+                plan.add_file(output.path.rpartition("/")[2], text, output.inputs, output)
     for folder, plan in plans.items():
         with working_in(folder):
             for name in plan.workspace.names_in(""):
                 plan.remove_if_obsolete(name)
+            plan.check()
         plan.blocked = [found._replace(help="rename it, or pass --force to overwrite it") for found in plan.blocked]
     return list(plans.values())

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolegen.compare import content_digest
+from rolegen.compare import content_digest, details_digest
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Place, Refusal, refusal
 from rolegen.core.releases import is_newer, newer_release
@@ -39,6 +39,10 @@ class Plan:
     """The files that `import` has read, by path. One whose content is still in the spec is replaced freely."""
     upgrades: set[str] = field(default_factory=set)
     """The paths that change only because another release of rolegen wrote them."""
+    ignored: set[str] = field(default_factory=set)
+    """The paths that are missing, and that git ignores. A fresh clone never has them."""
+    upkeep: list[Change] = field(default_factory=list)
+    """Changes that alter nothing for a client, such as a marker's digest. A render makes them, and a check does not."""
     newer: dict[str, str] = field(default_factory=dict)
     """The files that would change although a newer release wrote them, each with that release."""
     unchanged: int = 0
@@ -49,6 +53,13 @@ class Plan:
     @property
     def root(self) -> Path:
         return self.workspace.root
+
+    @property
+    def stale(self) -> list[Change]:
+        """The changes that show that someone has changed the spec or a generated file without a render."""
+        return [
+            change for change in self.changes if change.path not in self.upgrades and change.path not in self.ignored
+        ]
 
     def locate(self, path: str) -> str:
         """Return `path` with the links in its folders followed. A file that is itself a link is not followed."""
@@ -71,41 +82,56 @@ class Plan:
         """Record a refusal as an error, so that planning can continue and report every problem at once."""
         self.errors += [finding for finding in refused.findings if finding not in self.errors]
 
-    def add_file(self, path: str, text: str, output: RoleOutput | None = None, may_be_formatted: bool = True) -> None:
+    def add_file(
+        self, path: str, text: str, inputs: str, output: RoleOutput | None = None, may_be_formatted: bool = True
+    ) -> None:
         """Plan to write a fully generated file, with a marker, unless it is already up to date.
 
-        With `may_be_formatted`, a file that only a formatter has changed counts as up to date.
+        `inputs` is a digest of what the spec says about the file. With `may_be_formatted`, a file that only a formatter
+        has changed counts as up to date.
         """
         real = self.locate(path)
         if real in self.owners:
-            hint = "give each client a folder of its own (replace any link), or drop one of the targets"
-            folder = Place(path.rpartition("/")[0])
-            raise refusal("another client's roles are also written to this folder", hint, folder)
+            hint = "give each role and each client a path of its own (replace any link), or drop one of the targets"
+            raise refusal("another role or client is also written to this path", hint, Place(path))
         self.owners[real] = output.role.name if output else None
         old = self._current_bytes(real)
+        current = marker.text_of(old or b"")
+        stamp = marker.read_stamp(real, current)
+
+        def change(formatted: str | None = None) -> Change:
+            stamped = marker.stamp(real, text, self.source, inputs, formatted)
+            has_crlf = b"\r\n" in (old or b"")[:_LINE_ENDING_SAMPLE]
+            return Change(real, old, (stamped.replace("\n", "\r\n") if has_crlf else stamped).encode())
+
         if self.workspace.is_link(real):
             hint = "pass --force to replace the link with a generated file, or leave this client out of `targets`"
             self.blocked.append(Finding(Place(real), "this file is a link", hint))
         elif old is not None:
-            current = marker.text_of(old)
-            stamp = marker.read_stamp(real, current)
-            if stamp and output:
-                stamp = output.checked(stamp)
             is_misread = bool(stamp and output and output.is_misread(stamp))
-            if stamp and not is_misread and self._is_up_to_date(stamp, text, may_be_formatted):
+            if stamp and not is_misread and self._is_up_to_date(real, stamp, text, may_be_formatted):
                 self.unchanged += 1
+                if stamp.rendered_digest and stamp.inputs != inputs and not is_newer(stamp.release):
+                    self.upkeep.append(change(stamp.text))
                 return
             if stamp and is_newer(stamp.release):
                 self.newer[real] = stamp.release
+            elif stamp and not is_misread and self._is_upgrade(stamp, text, inputs, output):
+                self.upgrades.add(real)
             entry = self.imported.get(real)
             is_imported = bool(entry and output and entry.is_in_spec(current, text, output.role.source.text))
-            if not is_imported and (reason := self._reason_not_to_overwrite(real, current, stamp, text)):
+            if not is_imported and (reason := self._reason_not_to_overwrite(real, current, stamp, text, output)):
                 hint = "copy it into the spec with `rolegen import --update`, or pass --force to overwrite it"
                 self.blocked.append(Finding(Place(real), f"this file {reason}", hint))
-        stamped = marker.stamp(real, text, self.source)
-        if old and b"\r\n" in old[:_LINE_ENDING_SAMPLE]:
-            stamped = stamped.replace("\n", "\r\n")
-        self.changes.append(Change(real, old, stamped.encode()))
+        self.changes.append(change())
+
+    def _is_upgrade(self, stamp: marker.Stamp, text: str, inputs: str, output: RoleOutput | None) -> bool:
+        """Return whether a file differs from `text` only because another release wrote it."""
+        if not stamp.intact or stamp.source != self.source or stamp.rendered_digest in ("", marker.digest(text)):
+            return False
+        if stamp.inputs:
+            return stamp.inputs == inputs
+        return output is None or _says_the_same(stamp, output, strictly=not stamp.release)
 
     def check(self) -> None:
         """Raise `Refusal` if the plan cannot be carried out, even with --force."""
@@ -114,9 +140,11 @@ class Plan:
         if self.errors:
             raise Refusal(self.errors)
 
-    def _is_up_to_date(self, stamp: marker.Stamp, text: str, may_be_formatted: bool) -> bool:
+    def _is_up_to_date(self, path: str, stamp: marker.Stamp, text: str, may_be_formatted: bool) -> bool:
         """Return whether a file already has the content `text`. It does not matter which release wrote it."""
-        if stamp.is_early or not stamp.intact or stamp.source != self.source:
+        if not stamp.intact or stamp.source != self.source:
+            return False
+        if stamp.may_be_edited and content_digest(path, stamp.text) != content_digest(path, text):
             return False
         if not may_be_formatted and stamp.text != text:
             return False
@@ -127,7 +155,9 @@ class Plan:
         except ValueError:
             return False
 
-    def _reason_not_to_overwrite(self, path: str, current: str, stamp: marker.Stamp | None, text: str) -> str | None:
+    def _reason_not_to_overwrite(
+        self, path: str, current: str, stamp: marker.Stamp | None, text: str, output: RoleOutput | None
+    ) -> str | None:
         """Return why replacing `current` with `text` needs --force, or None if it is safe.
 
         The lines inside a merge conflict do not count as a hand edit, because both sides are in git.
@@ -138,10 +168,11 @@ class Plan:
                 return "has a merge conflict, and may have been edited outside it"
         elif stamp is None:
             return "was not written by rolegen"
-        elif not stamp.intact and content_digest(path, stamp.text) != content_digest(path, text):
-            if stamp.is_uncertain:
-                return "was edited or formatted after an earlier release wrote it"
-            return "was edited after rolegen wrote it"
+        elif (not stamp.intact or stamp.may_be_edited) and not _has_same_content(path, stamp.text, text):
+            if not stamp.intact:
+                return "was edited after rolegen wrote it"
+            if output and not _says_the_same(stamp, output, strictly=True):
+                return "was changed after rolegen wrote it, and the change may be more than formatting"
         return None if self.owns(stamp) else f"was rendered from {stamp.source}"
 
     def owns(self, stamp: marker.Stamp) -> bool:
@@ -167,7 +198,8 @@ class Plan:
         if self.workspace.is_link(real):
             return
         if stamp and stamp.source == self.source:
-            is_intact = stamp.intact or bool(merged and merges.is_unedited_outside_conflict(self.workspace, real, text))
+            is_intact = stamp.intact and not stamp.may_be_edited
+            is_intact = is_intact or bool(merged and merges.is_unedited_outside_conflict(self.workspace, real, text))
         elif real in self.imported:
             is_intact = self.imported[real].digest == marker.digest(text)
         else:
@@ -181,3 +213,13 @@ class Plan:
             message = f"{self.source} does not produce this file, but it was edited, so it was not removed"
             hint = "delete it, or keep it as your own by removing any `Generated by rolegen` line"
             self.warnings.append(Finding(Place(real), message, hint, severity="warning"))
+
+
+def _has_same_content(path: str, one: str, other: str) -> bool:
+    return all(digest(path, one) == digest(path, other) for digest in (content_digest, details_digest))
+
+
+def _says_the_same(stamp: marker.Stamp, output: RoleOutput, strictly: bool) -> bool:
+    from rolegen.render.earlier import says_the_same
+
+    return says_the_same(stamp, output, strictly)

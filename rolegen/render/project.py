@@ -11,10 +11,10 @@ from rolegen.project import marker
 from rolegen.project.root import nested_specs
 from rolegen.project.specs import valid_spec
 from rolegen.render.delegation import plan_delegation
+from rolegen.render.git_files import plan_git_files
 from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.render.roles import plan_roles
-from rolegen.render.upgrades import mark_upgrades
 from rolegen.spec import shared
 from rolegen.spec.load import find_spec
 from rolegen.spec.model import Spec
@@ -53,8 +53,9 @@ def plan_project(spec: Spec, targets: Sequence[str] = ()) -> Plan:
         plan_delegation(plan, spec, clients)
     if not spec.standalone:
         plan_guard(plan, spec, clients)
+        plan_git_files(plan, spec)
     plan.check()
-    mark_upgrades(plan, spec)
+    plan.ignored = spec.workspace.ignored(change.path for change in plan.changes if change.old is None)
     return plan
 
 

@@ -1,4 +1,4 @@
-"""The spec's JSON Schema, and the local copy of it that editors use without a network."""
+"""The spec's JSON Schema, and the git-ignored copy of it that editors use without a network."""
 
 from rolegen.core.files import Change, real_path
 from rolegen.core.jsontext import formatted
@@ -30,7 +30,8 @@ def schema_text(single_role: bool = False) -> str:
 
 
 def schema_changes(workspace: Workspace) -> list[Change]:
-    """Return the change that creates the local copy, or nothing if it already exists."""
-    if workspace.has_entry(FILE):
-        return []
-    return [Change(real_path(workspace, FILE), None, schema_text().encode())]
+    """Return the change that writes the copy, or nothing if it is up to date."""
+    path, text = real_path(workspace, FILE), schema_text().encode()
+    old = workspace.try_bytes(path)
+    is_current = b"".join((old or b"").split()) == b"".join(text.split())  # a formatter may have run
+    return [] if is_current else [Change(path, old, text)]

@@ -11,10 +11,6 @@ if TYPE_CHECKING:
     import jinja2
 
 
-# For earlier releases: the folder with the text that 0.1.0 added to prompts and to guideline files.
-EARLIER_WORDING = "0.1.0/"
-
-
 def templates_dir() -> Path:
     """Return the templates folder. It is inside the package in a wheel, and beside the package in a checkout."""
     package = Path(__file__).resolve().parent.parent

@@ -15,6 +15,7 @@ from rolegen.core.workspace import Workspace
 from rolegen.importer import document
 from rolegen.project import marker
 from rolegen.project.specs import check_client_keys
+from rolegen.render.effects import describe_permission_changes
 from rolegen.sharing import copies, policy
 from rolegen.sharing.fetch import fetch_spec, short
 from rolegen.spec import shared, syntax
@@ -160,7 +161,7 @@ def plan_sharing(workspace: Workspace, source: Source, wanted: list[Origin], all
         before = source.encode(source.raw) if workspace.exists(source.path) else None
         changes.append(Change(real_path(workspace, source.path), before, source.saved_as(text)))
     current = parse_spec(workspace, source)
-    summary += copies.describe_permission_changes(current.roles, after.roles)
+    summary += describe_permission_changes(current, after)
     if any(origin.policy for origin in wanted):
         summary += policy.describe_changes(current, after)
     return SharingPlan(changes, summary)

@@ -99,6 +99,14 @@ def _duplicate_names(roles: list[Role]) -> Iterator[Finding]:
         if first is not role:
             message, other = f"two roles are named `{clip(role.name)}`", Related(first.place(), "the other one")
             yield Finding(role.place(), message, "rename one of them", related=(other,))
+    first_on_client: dict[tuple[str, str], Role] = {}
+    for role in first_by_name.values():
+        for client in role.targets:
+            name = role.name_on(client)
+            first = first_on_client.setdefault((client, name), role)
+            if first is not role:
+                message = f"`{first.name}` and `{role.name}` are both named `{clip(name)}` on `{client}`"
+                yield Finding(role.place(client, "name"), message, "rename one of them", role=role.name)
 
 
 def _overlapping_verdict_files(roles: list[Role]) -> list[Finding]:

@@ -31,6 +31,20 @@ _MODELS = Record(
 _OUTPUT = Record(
     {name: Key(_PATH, f"The folder for the role files of `{name}`, relative to the project root.") for name in TARGETS}
 )
+_ROLE_OUTPUT = Record(
+    {name: Key(_PATH, f"The folder or the path of this role's file for `{name}`.") for name in TARGETS}
+)
+_CLIENT_KEYS = Record(
+    {
+        "name": Key(_LINE, "The role's name on this client."),
+        "description": Key(Text("text", values.description_fault), "The role's description on this client."),
+        "omit": Key(
+            Many(Text("`name` or `description`", choices=("name", "description"))),
+            "Keys to leave out of this client's file, because it takes them from the file's name or from its settings.",
+        ),
+    },
+    is_open=True,
+)
 _REFERENCE = Text("`FILE` or `FILE#Heading`", values.line_fault)
 _EMBED = Record(
     {
@@ -105,7 +119,8 @@ ROLE = Record(
         "prompt": Key(
             Many(Either("text or `{file: PATH}`", (Text(), _PROMPT_PART)), at_least=1),
             "The role's instructions, as plain text (not a template). It can also be a list of parts, which are "
-            "joined by blank lines: text, `{file: PATH}` or `{inherit: prompt}`. Use either this or `prompt_file`.",
+            "joined by blank lines: text, `{file: PATH}` or `{inherit: prompt}`. Use either this or `prompt_file`. "
+            "Lines between `<!-- rolegen: only CLIENT -->` and `<!-- rolegen: all -->` are for that client alone.",
         ),
         "prompt_file": Key(
             Text("a path", values.line_fault),
@@ -152,7 +167,19 @@ ROLE = Record(
             "Whether this coordinator is the main agent rather than a subagent. "
             "If so, it is rendered as a skill, and its zone is not enforced. Default: false.",
         ),
-        "output": Key(_OUTPUT, "The folder for this role's file, by client. It overrides the top-level `output`."),
+        "output": Key(
+            _ROLE_OUTPUT, "The folder or the path of this role's file, by client. It overrides the top-level `output`."
+        ),
+        "as_written": Key(
+            Many(Text("a client", choices=TARGETS)),
+            "The clients whose files get only what the spec spells out. There, `write` and `shell` add no header key "
+            "and no section to the prompt. `rolegen import` sets it, so that the role does not change.",
+        ),
+        "sections": Key(
+            Flag(),
+            "Whether rolegen adds its sections, such as the write zone and the verdict's format, to the prompt. "
+            "Default: true.",
+        ),
         "links_from": Key(
             _PATH,
             "The folder that the relative links in the prompt start from. "
@@ -163,7 +190,7 @@ ROLE = Record(
             "The clients to render this role for. Each must be in the top-level `targets`. Default: all of those.",
         ),
         **{
-            name: Key(MapOf(), f"Settings that only `{name}` has. They are copied into this role's file for `{name}`.")
+            name: Key(_CLIENT_KEYS, f"Keys that only `{name}` gets. They are copied into this role's file for it.")
             for name in TARGETS
         },
     },
@@ -349,7 +376,8 @@ SPEC = Record(
         ),
         "include": Key(
             Many(_GLOB),
-            "Globs of YAML files that each define one more role. Such a file has a role's keys, and a `name` key.",
+            "Globs of files that each define one more role. A YAML file has a role's keys and a `name` key. "
+            "A Markdown file has them in its header, and the prompt below it.",
         ),
         "enforce": Key(
             Flag(),

@@ -18,6 +18,13 @@ LANGUAGES = ("en", "ru")
 WRITE_KEYWORDS = ("none", "anywhere", "undecided")
 # Matches the name of a journal, such as `docs/journal.md` or `worklog.md`, but not `changelog.md`.
 _JOURNAL = re.compile(r"journal|журнал|(?<![a-z])(?:run|work)?log(?![a-z])", re.IGNORECASE)
+_BREAK_OR_TAB = re.compile("[\n\r\t\u2028\u2029]")
+
+
+def one_line(description: str) -> str:
+    """Return the text with each run of line breaks and tabs, and the spaces around it, replaced by one space."""
+    parts = [part.strip(" ") for part in _BREAK_OR_TAB.split(description)]
+    return " ".join(part for part in parts if part).strip()
 
 
 class Verdict(NamedTuple):
@@ -58,7 +65,9 @@ class Role:
     description: str
     """When to call the role, as one line."""
     prompt: Excerpt
-    """The author's prompt, without the sections that render adds."""
+    """The author's prompt as it is written, with the parts for every client."""
+    prompts: dict[str, Excerpt]
+    """What each of its clients gets of `prompt`, without the sections that render adds."""
     kind: str
     """One of `KINDS`."""
     write: str
@@ -80,9 +89,15 @@ class Role:
     targets: tuple[str, ...]
     """The clients that it is rendered for."""
     extras: dict[str, dict[str, Any]]
-    """The keys that are copied into one client's role file, by client."""
+    """The keys that are copied into one client's role file, by client. They may have a `name` and a `description`."""
+    omitted: dict[str, tuple[str, ...]]
+    """The keys, of `name` and `description`, that one client's role file must not have, by client."""
+    as_written: tuple[str, ...]
+    """The clients whose files get no header key and no section from `write` and `shell`."""
+    has_sections: bool
+    """Whether render may add sections to its prompt."""
     output: dict[str, str]
-    """The folder for its role file, by client. A client that uses its standard folder has no entry."""
+    """The folder or the path of its role file, by client. A client that uses its standard folder has no entry."""
     links_from: str | None
     """The folder that the relative links in its prompt start from."""
     source: Source
@@ -103,6 +118,14 @@ class Role:
     @property
     def writes(self) -> bool:
         return self.write != "none"
+
+    def name_on(self, client: str) -> str:
+        return str(self.extras.get(client, {}).get("name") or self.name)
+
+    def description_on(self, client: str) -> str:
+        """Return the description that a client gets, as one line."""
+        own = self.extras.get(client, {}).get("description")
+        return one_line(str(own)) if own else self.description
 
     def place(self, *keys: str) -> Place:
         """Return where the value under the nested `keys` is written, or its nearest parent if it is not set.

@@ -3,10 +3,12 @@
 from typing import Any
 
 from rolegen.core import rule_ids
-from rolegen.core.findings import Finding, clip
+from rolegen.core.findings import Finding, Refusal, clip
+from rolegen.core.source import Excerpt
 from rolegen.core.yamltree import Node
 from rolegen.spec import values
-from rolegen.spec.model import WRITE_KEYWORDS, Role, Verdict
+from rolegen.spec.client_text import prompts_by_client
+from rolegen.spec.model import WRITE_KEYWORDS, Role, Verdict, one_line
 from rolegen.spec.resolve import ResolvedRole
 from rolegen.spec.settings import output_folders, strings
 from rolegen.spec.targets import TARGETS
@@ -19,6 +21,10 @@ _REVIEW_VERDICT = Verdict(None, "VERDICT", ("APPROVED",), ("REVISE",))
 def build_role(role: ResolvedRole, spec_targets: tuple[str, ...], problems: list[Finding]) -> Role:
     """Return the finished role. Keys that contradict each other are reported in `problems`."""
     return _RoleBuilder(role, problems).build(spec_targets)
+
+
+def _header_keys(client_keys: Node) -> dict[str, Any]:
+    return {key: node.plain() for key, node in client_keys.members().items() if key != "omit"}
 
 
 class _RoleBuilder:
@@ -43,10 +49,16 @@ class _RoleBuilder:
             write, zone = "zone", (*zone, verdict.file)
         default_shell = write == "undecided" or (kind in ("executor", "verifier") and write != "none")
         requests = self.keys.get("requests")
+        targets = self.targets(spec_targets)
+        client_keys = {name: self.keys[name] for name in TARGETS if name in self.keys}
+        if "rules" in self.keys and self.role.rules and not self.value("sections", True):
+            hint = "name the guidelines in the prompt, or remove `sections: false`"
+            self.report(self.keys["rules"], "with `sections: false`, the role is not told of its `rules`", hint)
         return Role(
             name=self.name,
-            description=values.one_line(self.value("description", "")),
+            description=one_line(self.value("description", "")),
             prompt=self.role.prompt,
+            prompts=self.prompts(targets),
             kind=kind,
             write=write,
             zone=zone,
@@ -56,8 +68,11 @@ class _RoleBuilder:
             verdict=verdict,
             returns=self.value("returns"),
             main=self.value("main", False),
-            targets=self.targets(spec_targets),
-            extras={name: self.keys[name].plain() for name in TARGETS if name in self.keys},
+            targets=targets,
+            extras={name: _header_keys(node) for name, node in client_keys.items()},
+            omitted={name: strings(node.get("omit")) for name, node in client_keys.items()},
+            as_written=strings(self.keys.get("as_written")),
+            has_sections=self.value("sections", True),
             output=output_folders(self.keys.get("output")),
             links_from=self.value("links_from"),
             source=self.node.source,
@@ -65,6 +80,13 @@ class _RoleBuilder:
             call_requests=tuple(strings(requests and requests.get("call"))),
             skip_requests=tuple(strings(requests and requests.get("skip"))),
         )
+
+    def prompts(self, targets: tuple[str, ...]) -> dict[str, Excerpt]:
+        try:
+            return prompts_by_client(self.role.prompt, targets)
+        except Refusal as refused:
+            self.problems += [found._replace(role=self.name) for found in refused.findings]
+            return dict.fromkeys(targets, self.role.prompt)
 
     def kind(self, write: str) -> str:
         kind: str = self.value("kind", "reader" if write == "none" else "executor")

@@ -206,8 +206,7 @@ class Either:
 class MapOf:
     """A map whose keys the user chooses."""
 
-    value: Shape | None = None
-    """The shape of each value. None allows any value."""
+    value: Shape
     expected: str = "a map"
 
     def fits(self, node: Node) -> bool:
@@ -215,11 +214,10 @@ class MapOf:
 
     def check(self, node: Node, key_path: tuple[str, ...]) -> Iterator[Mismatch]:
         for key, child in node.value.items():
-            if self.value:
-                yield from validate(self.value, child, (*key_path, key))
+            yield from validate(self.value, child, (*key_path, key))
 
     def schema(self) -> Schema:
-        return {"type": "object", "additionalProperties": self.value.schema() if self.value else True}
+        return {"type": "object", "additionalProperties": self.value.schema()}
 
 
 class Key(NamedTuple):
@@ -239,6 +237,8 @@ class Record:
     keys: dict[str, Key]
     misplaced_hints: dict[str, str] = field(default_factory=dict)
     """Keys that people put here by mistake, each with the hint to show."""
+    is_open: bool = False
+    """Whether it may have any other key too."""
     expected: str = "a map of keys"
 
     def fits(self, node: Node) -> bool:
@@ -248,7 +248,7 @@ class Record:
         for name, child in node.value.items():
             if name in self.keys:
                 yield from validate(self.keys[name].shape, child, (*key_path, name))
-            elif not name.startswith("x-"):
+            elif not self.is_open and not name.startswith("x-"):
                 hint = self.misplaced_hints.get(name) or suggest(name, self.keys)
                 yield Mismatch(child.key or child, key_path, f"unknown key `{clip(name)}`", hint)
         for name, key in self.keys.items():
@@ -263,7 +263,7 @@ class Record:
             "type": "object",
             "properties": properties,
             "patternProperties": {"^x-": custom_key},
-            "additionalProperties": False,
+            "additionalProperties": self.is_open,
         }
         if required := [name for name, key in self.keys.items() if key.missing_hint]:
             schema["required"] = required

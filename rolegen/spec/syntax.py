@@ -1,12 +1,15 @@
-"""Parse a spec file as YAML, and turn the parser's errors into messages that say how to fix them."""
+"""Parse a spec or a role's file, and turn the parser's errors into messages that say how to fix them."""
 
 import re
+from pathlib import PurePosixPath
 
 from rolegen.core.findings import Finding, Place
 from rolegen.core.source import Source
 from rolegen.core.yamltext import double_quoted
 from rolegen.core.yamltree import Node, YamlError, parse_yaml
+from rolegen.prose.markdown import header_end, trim_blank_lines
 
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 _MAX_ERRORS = 20
 # Splits a line into its prefix and its value: `  - key: ` and `some value`.
 _PREFIX_AND_VALUE = re.compile(r"(\s*(?:- +)?(?:[\w.-]+: +)?)(\S.*)")
@@ -17,11 +20,38 @@ _UNQUOTED_GLOB = re.compile(r"(?:^|[\[,] *)(?:\*|!\S|\{[^:]*\}[^\s,\]])|^\[.*\w[
 
 
 def read_tree(source: Source, problems: list[Finding]) -> Node | None:
-    """Return the file's YAML tree, or None if it cannot be parsed. Errors are appended to `problems`.
+    """Return the tree of a YAML file, or None if it cannot be parsed. Errors are appended to `problems`.
+
+    A Markdown file gives the tree of its header, with its body as `prompt`, and its own name as the default `name`.
+    """
+    if not source.path.endswith(MARKDOWN_SUFFIXES):
+        return _read_yaml(source, source.text, problems)
+    end = header_end(source.lines)
+    if not end:
+        hint = "start it with the role's keys between two `---` lines, or leave it out of `include` with a `!` glob"
+        problems.append(Finding(source.place(), "this file has no header, so it defines no role", hint))
+        return None
+    top = _read_yaml(source, "\n".join(source.lines[: end - 1]) + "\n", problems)
+    if top is None or not isinstance(top.value, dict):
+        return top
+    name = PurePosixPath(source.path).stem.removesuffix(".agent")
+    top.value.setdefault("name", Node(name, 1, 1, text=name, source=source))
+    body = "\n".join(source.lines[end:])
+    if prompt := trim_blank_lines(body):
+        for key in ("prompt", "prompt_file"):
+            if other := top.value.pop(key, None):
+                message = f"the file has both `{key}` and a prompt under its header"
+                problems.append(Finding((other.key or other).place(), message, "keep one of them"))
+        line_above = end + body[: body.index(prompt)].count("\n")
+        top.value["prompt"] = Node(prompt, line_above, 1, len(source.lines), text=prompt, style="|", source=source)
+    return top
+
+
+def _read_yaml(source: Source, text: str, problems: list[Finding]) -> Node | None:
+    """Return the tree of `text`, which is the start of the file.
 
     A value that only lacks quotes is reported and then fixed in memory, so that later errors are found too.
     """
-    text = source.text
     for _ in range(_MAX_ERRORS):
         try:
             return parse_yaml(text, tags=False, source=source)

@@ -4,7 +4,7 @@ import re
 
 from rolegen.core.findings import clip
 from rolegen.runtime.kernel import globs
-from rolegen.spec.model import WRITE_KEYWORDS
+from rolegen.spec.model import WRITE_KEYWORDS, one_line
 
 # The result of a `*_fault` function: an error message and a hint, or None if the value is valid.
 Fault = tuple[str, str] | None
@@ -14,19 +14,13 @@ _ROLE_NAME = re.compile(r"[\w{][\w .{}()+&-]{0,63}(?<![. ])")
 # File names that Windows reserves, such as `con` and `nul.txt`.
 _WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
-_BREAK_OR_TAB = re.compile("[\n\r\t\u2028\u2029]")
+
 # Values of `write` that are probably meant as a keyword and not as a path, each with that keyword.
 _INTENDED_KEYWORD = {
     **dict.fromkeys(("no", "off", "nothing", "nowhere", "never", "readonly", "read-only"), "none"),
     **dict.fromkeys(("yes", "on", "all", "any", "anything", "everywhere", "everything"), "anywhere"),
     **{word: word for word in WRITE_KEYWORDS},
 }
-
-
-def one_line(description: str) -> str:
-    """Return the text with each run of line breaks and tabs, and the spaces around it, replaced by one space."""
-    parts = [part.strip(" ") for part in _BREAK_OR_TAB.split(description)]
-    return " ".join(part for part in parts if part).strip()
 
 
 def name_fault(name: str) -> Fault:
@@ -46,7 +40,7 @@ def line_fault(text: str) -> Fault:
 
 def description_fault(text: str) -> Fault:
     """Check that the text has no control characters other than line breaks and tabs."""
-    return line_fault(_BREAK_OR_TAB.sub(" ", text))
+    return line_fault(one_line(text))
 
 
 def word_fault(text: str) -> Fault:

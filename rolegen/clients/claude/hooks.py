@@ -38,14 +38,3 @@ ROLE_HOOKS = {
     "PreToolUse": [hooks.group(hooks.command("claude", "block", _ROLE_SETUP), matcher=_GUARDED_TOOLS)],
     "Stop": [hooks.group(hooks.command("claude", "report", _ROLE_SETUP))],
 }
-
-# For earlier releases: the hooks that they wrote in a role's header.
-_EARLIER_ROLE_COMMAND = (
-    f'd=$CLAUDE_PROJECT_DIR; while [ -n "$d" ] && [ ! -f "$d/{hooks.ENTRY_POINT}" ]; do d=${{d%/*}}; done; '
-    '[ -z "$d" ] || [ "$d" = "$CLAUDE_PROJECT_DIR" ] || '
-    f'"$(command -v python3 || command -v python)" -IS "$d/{hooks.ENTRY_POINT}" claude from-role'
-)
-EARLIER_ROLE_HOOKS = {
-    "PreToolUse": [hooks.group(f"{_EARLIER_ROLE_COMMAND} || exit 2", matcher=_GUARDED_TOOLS)],
-    "Stop": [hooks.group(_EARLIER_ROLE_COMMAND)],
-}

@@ -30,6 +30,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     for repeated in top.repeated:
         message = f"`{clip(repeated.text)}` is given twice; Claude Code uses the last value"
         role.defect(rule_ids.FRAGILE_HEADER, source.place(repeated.line, 1, len(repeated.text)), message, "keep one")
+        role.lost_text = role.defects[-1]
     for key in ("name", "description"):
         if top.get(key) or not context.in_plugin:  # a plugin's role needs neither
             _read_required_text(role, key, top.get(key))
@@ -80,6 +81,7 @@ def _report_early_end(role: RoleFile, index: int) -> None:
     if after.strip() or any(map(_HEADER_LINE.match, following)):
         message = "Claude Code ends the header at this `---`, and loses the rest of it"
         role.defect(rule_ids.MISREAD_HEADER, place, message, "use a single dash")
+        role.lost_text = role.defects[-1]
     else:
         message = "the header ends in the middle of a line, and loads only because Claude Code tolerates this"
         role.defect(rule_ids.FRAGILE_HEADER, place, message, "put `---` on a line of its own")

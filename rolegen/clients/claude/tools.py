@@ -53,3 +53,10 @@ def can_edit(header: dict[str, Any]) -> bool:
 
 def has_shell(header: dict[str, Any]) -> bool:
     return not granted(header).isdisjoint(SHELLS)
+
+
+def reach(header: dict[str, Any]) -> tuple[set[str], set[str]]:
+    """Return the tools that a role gets, and those that are denied to it."""
+    listed = entries(header.get("tools", "*"))
+    others = {entry for entry in listed if tool_name(entry) not in KNOWN}
+    return {*granted(header), *others}, set(map(tool_name, entries(header.get("disallowedTools"))))

@@ -42,7 +42,7 @@ CLIENT = Client(
         enforces_readonly=False,
         render=write.render,
         conflicts=write.conflicts,
-        own_keys=write.own_keys,
+        own_keys=read.own_keys,
         intent_keys=("sandbox_mode",),
         inert_keys=("model", "model_reasoning_effort", "model_verbosity", "nickname_candidates"),
     ),

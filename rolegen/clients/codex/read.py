@@ -124,3 +124,7 @@ def _locate_keys(role: RoleFile) -> int:
         if key == "developer_instructions":
             prompt_last_line = number
     return prompt_last_line
+
+
+def own_keys(file: RoleFile) -> dict[str, Any]:
+    return {key: value for key, value in file.values.items() if key != "developer_instructions"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rolegen.clients.base import Conflict, RoleFile, reserved_key_conflicts
+from rolegen.clients.base import Conflict, header_of, model_key, reserved_key_conflicts
 from rolegen.clients.codex import keys
 from rolegen.core import rule_ids
 from rolegen.spec.model import Role
@@ -19,19 +19,30 @@ def render(role: Role, prompt: str) -> str:
     """Return the role's TOML file. Codex ignores `sandbox_mode` in it, which is written to document the intent."""
     import tomlkit
 
-    extras = role.extras.get("codex", {})
-    values: dict[str, Any] = {"name": role.name, "description": role.description}
-    if "codex" in role.models:
-        values["model"] = role.models["codex"]
-    if role.write in _SANDBOX_MODES:
-        values["sandbox_mode"] = _SANDBOX_MODES[role.write]
-    lines = [f"{key} = {tomlkit.string(text).as_string()}\n" for key, text in values.items() if key not in extras]
-    quoted = tomlkit.string(f"{prompt}\n", multiline=True, literal=not _NEEDS_ESCAPES.search(prompt)).as_string()
+    sandbox = {"sandbox_mode": _SANDBOX_MODES[role.write]} if role.write in _SANDBOX_MODES else {}
+    values = header_of(role, "codex", model_key(role, "codex") | sandbox)
+    tables = {key: values.pop(key) for key, value in list(values.items()) if _has_table(value)}
+    lines = [f"{tomlkit.key(key).as_string()} = {_one_line(value)}\n" for key, value in values.items()]
+    # Most people write double quotes, so an imported file keeps those unless they would need escapes.
+    keeps_quotes = "codex" in role.as_written and "\\" not in prompt and '"""' not in prompt
+    is_literal = not keeps_quotes and not _NEEDS_ESCAPES.search(prompt)
+    quoted = tomlkit.string(f"{prompt}\n", multiline=True, literal=is_literal).as_string()
     opening_quotes, rest = quoted[:3], quoted[3:]
     # TOML ignores a line break that directly follows the opening quotes.
     lines.append(f"developer_instructions = {opening_quotes}\n{rest}\n")
-    # The extras may contain tables, and in TOML those must follow all top-level keys.
-    return "".join(lines) + (tomlkit.dumps(extras) if extras else "")
+    return "".join(lines) + (tomlkit.dumps(tables) if tables else "")  # tables must follow all top-level keys
+
+
+def _one_line(value: Any) -> str:
+    import tomlkit
+
+    if isinstance(value, str):
+        return tomlkit.string(value, literal='"' in value and "'" not in value and value.isprintable()).as_string()
+    return str(tomlkit.item(value).as_string())
+
+
+def _has_table(value: Any) -> bool:
+    return isinstance(value, dict) or (isinstance(value, list) and any(map(_has_table, value)))
 
 
 def _has_null(value: Any) -> bool:
@@ -56,9 +67,3 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
                 continue
             hint = "remove it: rolegen sets it from `write`"
             yield Conflict(key, f"`sandbox_mode: {value}` contradicts `write`", hint, rule_ids.MISSING_WRITE_SCOPE)
-
-
-def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    """Return the keys that `import` puts under `codex:`, which are those that `render` would not write itself."""
-    implied = (*keys.REQUIRED, "sandbox_mode") if write in _SANDBOX_MODES else keys.REQUIRED
-    return {key: value for key, value in file.values.items() if key not in implied}

@@ -1,6 +1,5 @@
 """GitHub Copilot CLI. VS Code reads the same role files, so lint also accepts VS Code's keys and tools."""
 
-from rolegen.clients.base import client_specific_keys
 from rolegen.clients.copilot import hooks, read, write
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
@@ -43,13 +42,12 @@ CLIENT = Client(
         editing_tool="edit",
         render=write.render,
         conflicts=write.conflicts,
-        own_keys=client_specific_keys,
         inert_keys=("tools", "model", "include-custom-instructions", "user-invocable", "argument-hint"),
-        tools_of=lambda role: set(read.entries(write.header_values(role).get("tools", "all its caller's tools"))),
+        tools_of=lambda values: (set(read.entries(values.get("tools", "*"))), set()),
     ),
     guard=GuardAbilities(
         hooks=hooks.HOOKS,
-        enforces_read_only=lambda role: True,
+        enforces_read_only=lambda role: not read.can_edit(write.header_values(role)),
         grants_shell=lambda role: read.has_shell(write.header_values(role)),
         names_role_in_hooks=True,
         runs_hooks_of=("claude", "COPILOT_PROJECT_DIR"),

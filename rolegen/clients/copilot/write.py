@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import header, yamlheader
-from rolegen.clients.base import Conflict, permission_conflicts, reserved_key_conflicts
+from rolegen.clients.base import Conflict, header_of, model_key, permission_conflicts, reserved_key_conflicts
 from rolegen.clients.copilot import read
 from rolegen.spec.model import Role
 
@@ -14,16 +14,14 @@ _BASIC_TOOLS = ("read", "search", "web", "todo", "agent", "skill")
 
 def header_values(role: Role) -> dict[str, Any]:
     """Return the keys and values of the role's header. Only a role that is restricted gets a list of `tools`."""
-    values: dict[str, Any] = {"name": role.name, "description": role.description}
+    implied: dict[str, Any] = {}
     if not (role.writes and role.shell):
-        values["tools"] = list(_BASIC_TOOLS)
+        implied["tools"] = list(_BASIC_TOOLS)
         if role.writes:
-            values["tools"].append("edit")
+            implied["tools"].append("edit")
         if role.shell:
-            values["tools"].append("execute")
-    if "copilot" in role.models:
-        values["model"] = role.models["copilot"]
-    return values | role.extras.get("copilot", {})
+            implied["tools"].append("execute")
+    return header_of(role, "copilot", implied | model_key(role, "copilot"))
 
 
 def render(role: Role, prompt: str) -> str:

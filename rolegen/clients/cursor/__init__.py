@@ -38,8 +38,7 @@ CLIENT = Client(
         editing_hint="remove `readonly`",
         render=write.render,
         conflicts=write.conflicts,
-        own_keys=write.own_keys,
-        readonly_key="readonly",
+        own_keys=read.own_keys,
         inert_keys=read.KEYS,
     ),
     guard=GuardAbilities(

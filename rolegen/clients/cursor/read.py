@@ -1,6 +1,8 @@
 """Read a role file the way Cursor does: line by line, never as YAML."""
 
 import re
+from contextlib import suppress
+from typing import Any
 
 from rolegen.clients import header
 from rolegen.clients.base import (
@@ -12,10 +14,10 @@ from rolegen.clients.base import (
     blank_role,
 )
 from rolegen.core import rule_ids
-from rolegen.core.findings import Fix, clip, nearest
+from rolegen.core.findings import Fix, clip, nearest, refusal
 from rolegen.core.source import Source
 from rolegen.core.yamltext import scalar
-from rolegen.core.yamltree import YamlError
+from rolegen.core.yamltree import YamlError, resolve
 
 # The keys whose value is `true` or `false`.
 _FLAGS = ("readonly", "is_background", "background", "force-default-model")
@@ -206,3 +208,26 @@ def _check_restriction(role: RoleFile, key: str) -> None:
         hint = f"if it writes nothing and runs nothing, {READONLY_HINT}; Cursor has no other restriction"
         message = f"Cursor does not enforce `{key}`"
         role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, hint)
+
+
+def own_keys(file: RoleFile) -> dict[str, Any]:
+    """Return the header as YAML, since that is what its author intended, or else line by line, as Cursor reads it.
+
+    Raises `Refusal` if some of its lines would then be lost.
+    """
+    start, end = _header_span(blank_role("cursor", file.source)) or (0, 0)
+    lines = file.source.lines[start:end]
+    with suppress(YamlError):
+        top = header.read_yaml(lines, first_line=start + 1)
+        if isinstance(top.value, dict) and not top.repeated:
+            return dict(top.plain())
+    keys: dict[str, Any] = {}
+    for number, line in enumerate(lines, start + 1):
+        key, colon, value = line.partition(":")
+        if not line.strip() or line.startswith("#"):
+            continue
+        if not colon or not re.fullmatch(r"[\w-]+", key) or key in keys:
+            message = f"its header is not valid YAML, and Cursor ignores line {number}"
+            raise refusal(message, "correct the header", file.source.place(number))
+        keys[key] = resolve(value.strip())
+    return keys

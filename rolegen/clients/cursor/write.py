@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import header
-from rolegen.clients.base import Conflict, RoleFile, reserved_key_conflicts
+from rolegen.clients.base import Conflict, header_of, reserved_key_conflicts
 from rolegen.core import rule_ids
 from rolegen.core.yamltext import scalar
-from rolegen.core.yamltree import YamlError, resolve
-from rolegen.prose.markdown import header_end
 from rolegen.spec.model import Role
 
 _PRETTIER_WIDTH = 80
@@ -19,17 +17,20 @@ def is_readonly(role: Role) -> bool:
 
     `readonly` also removes the shell. Unless the spec sets it, only a role that neither writes nor has a shell gets it.
     """
-    default = not role.writes and not role.shell
+    default = not role.writes and not role.shell and "cursor" not in role.as_written
     return role.extras.get("cursor", {}).get("readonly", default) is True
 
 
 def render(role: Role, prompt: str) -> str:
-    values: dict[str, Any] = {"name": role.name, "description": role.description}
-    values["model"] = role.models.get("cursor", "inherit")
+    implied: dict[str, Any] = {"model": role.models.get("cursor", "inherit")}
     if is_readonly(role):
-        values["readonly"] = True
-    text = header.document(values | role.extras.get("cursor", {}), prompt)
-    if len(f"description: {scalar(role.description)}") <= _PRETTIER_WIDTH:
+        implied["readonly"] = True
+    values = header_of(role, "cursor", implied)
+    description = role.description_on("cursor")
+    if "description" in values:
+        values["description"] = description  # Cursor would show an escaped line break as it is written
+    text = header.document(values, prompt)
+    if "description" not in values or len(f"description: {scalar(description)}") <= _PRETTIER_WIDTH:
         return text
     # Cursor reads only the first line of a value, so it would lose a description that Prettier has wrapped.
     return text.replace("\ndescription: ", f"\n{header.KEEP_ON_ONE_LINE}\ndescription: ", 1)
@@ -52,26 +53,3 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
         elif not value and not role.writes and not role.shell:
             hint = "remove it; if the role must run commands, set `shell: true`"
             yield Conflict(key, "`readonly: false` contradicts `write: none`", hint, rule_ids.MISSING_WRITE_SCOPE)
-
-
-def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    """Return the keys that `import` puts under `cursor:`.
-
-    The header is read as YAML, since that is what its author intended. If it is not valid YAML, it is read line by
-    line, as Cursor reads it.
-    """
-    lines = file.source.lines
-    closing_line_index = max(header_end(lines) - 1, 1)
-    try:
-        keys = header.read_yaml(lines[1:closing_line_index], first_line=2).plain()
-    except YamlError:
-        keys = None
-    if not keys or not isinstance(keys, dict):
-        keys = {key: resolve(value) for key, value in file.values.items() if " " not in key}
-    keys = {key: value for key, value in keys.items() if key.lower() not in ("name", "description", "readonly")}
-    intends_readonly = file.values.get("readonly", "").lower().strip("\"'").startswith(("true", "yes"))
-    if intends_readonly and write != "zone":
-        keys["readonly"] = True
-    elif "readonly" in file.values and write != "none":
-        keys["readonly"] = False
-    return keys

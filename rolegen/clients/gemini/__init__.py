@@ -1,6 +1,5 @@
 """Gemini CLI."""
 
-from rolegen.clients.base import client_specific_keys
 from rolegen.clients.gemini import read, settings, write
 from rolegen.clients.protocol import (
     Client,
@@ -42,14 +41,13 @@ CLIENT = Client(
         editing_tool="write_file",
         render=write.render,
         conflicts=write.conflicts,
-        own_keys=client_specific_keys,
         after_render="Gemini CLI ignores a new or changed role until you start Gemini CLI and acknowledge the role.",
         inert_keys=("tools", "model", "temperature", "max_turns", "timeout_mins", "display_name"),
-        tools_of=lambda role: set(write.header_values(role).get("tools", ["all its caller's tools"])),
+        tools_of=lambda values: (set(map(str, values.get("tools", ["*"]))), set()),
     ),
     guard=GuardAbilities(
         hooks=settings.HOOKS,
-        enforces_read_only=lambda role: True,
+        enforces_read_only=lambda role: not read.can_edit(write.header_values(role)),
         grants_shell=lambda role: read.has_shell(write.header_values(role)),
         names_role_in_hooks=True,
         caveats=(

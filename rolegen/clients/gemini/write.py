@@ -4,23 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import header
-from rolegen.clients.base import Conflict, permission_conflicts, reserved_key_conflicts
+from rolegen.clients.base import Conflict, header_of, model_key, permission_conflicts, reserved_key_conflicts
 from rolegen.clients.gemini import read
 from rolegen.spec.model import Role
 
 
 def header_values(role: Role) -> dict[str, Any]:
     """Return the keys and values of the role's header. Only a role that is restricted gets a list of `tools`."""
-    values: dict[str, Any] = {"name": role.name, "description": role.description}
+    implied: dict[str, Any] = {}
     if not (role.writes and role.shell):
-        values["tools"] = [*read.READ_ONLY_TOOLS, "mcp_*"]
+        implied["tools"] = [*read.READ_ONLY_TOOLS, "mcp_*"]
         if role.writes:
-            values["tools"] += read.EDITING_TOOLS
+            implied["tools"] += read.EDITING_TOOLS
         if role.shell:
-            values["tools"].append(read.SHELL)
-    if "gemini" in role.models:
-        values["model"] = role.models["gemini"]
-    return values | role.extras.get("gemini", {})
+            implied["tools"].append(read.SHELL)
+    return header_of(role, "gemini", implied | model_key(role, "gemini"))
 
 
 def render(role: Role, prompt: str) -> str:

@@ -9,6 +9,7 @@ from rolegen.clients.protocol import (
     Layout,
     LiveDriver,
     MainAgent,
+    Tools,
     lazy_import,
 )
 from rolegen.core.files import config_folder
@@ -32,17 +33,18 @@ CLIENT = Client(
         read_settings=settings.read_settings,
         recognises=read.recognises,
         client_terms=r"\b(?:webfetch|todowrite)\b",
+        tools=Tools(keys=("permission", "tools")),
         readonly_hint=read.READONLY_HINT,
         shell_hint="remove `bash: deny`",
         editing_hint="remove `edit: deny`",
         render=write.render,
         conflicts=write.conflicts,
-        own_keys=write.own_keys,
+        has_name_key=False,
         inert_keys=("model", "mode", "temperature", "top_p", "steps", "color", "hidden", "variant"),
     ),
     guard=GuardAbilities(
         hooks=plugin.HOOKS,
-        enforces_read_only=lambda role: True,
+        enforces_read_only=lambda role: not read.allows(write.header_values(role), "edit"),
         grants_shell=lambda role: read.allows(write.header_values(role), "bash"),
         names_role_in_hooks=True,
         caveats=(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import config, header, yamlheader
-from rolegen.clients.base import Conflict, RoleFile, client_specific_keys, permission_conflicts, reserved_key_conflicts
+from rolegen.clients.base import Conflict, header_of, model_key, permission_conflicts, reserved_key_conflicts
 from rolegen.clients.opencode import read
 from rolegen.spec.model import Role
 
@@ -16,10 +16,9 @@ from rolegen.spec.model import Role
 def header_values(role: Role) -> dict[str, Any]:
     """Return the keys and values of the role's header, with `edit` and `bash` denied if the role must not have them."""
     extras = role.extras.get("opencode", {})
-    values: dict[str, Any] = {"description": role.description, "mode": "subagent"}
-    if "opencode" in role.models:
-        values["model"] = role.models["opencode"]
-    values |= extras
+    values = header_of(role, "opencode", {"mode": "subagent"} | model_key(role, "opencode"), has_name=False)
+    if "opencode" in role.as_written:
+        return values
     spec_permissions = config.table(extras, "permission")
     denied = {}
     for tool, is_needed in (("edit", role.writes), ("bash", role.shell)):
@@ -44,15 +43,3 @@ def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
     for key, fault in yamlheader.value_errors(extras, read.VALUES).items():
         yield Conflict(key, f"OpenCode would not start: {fault}", "correct the value")
     yield from permission_conflicts(role, "permission", read.allows(values, "edit"), read.allows(values, "bash"))
-
-
-def own_keys(file: RoleFile, write: str) -> dict[str, Any]:
-    """Return the keys that `import` puts under `opencode:`.
-
-    OpenCode's default `mode` is `all`, which also allows the role as a main agent, but `render` writes `subagent`.
-    A file without `mode` therefore gets `mode: all`, and `mode: subagent` is omitted.
-    """
-    keys = {"mode": "all"} | client_specific_keys(file, write)
-    if keys["mode"] == "subagent":
-        del keys["mode"]
-    return keys

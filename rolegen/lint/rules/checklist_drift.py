@@ -174,7 +174,7 @@ def _stale_embeds(project: Project) -> Iterator[Finding]:
         if not role.declared or role.name not in generated:
             continue
         rendered = generated[role.name].source
-        if rendered.path.endswith(".toml") and "'''" not in rendered.text:
+        if rendered.path.endswith(".toml") and "'''" not in rendered.text and "\\" in rendered.text:
             continue  # the prompt is stored with escapes, so the file's text cannot be compared
         for guideline in role.declared.rules:
             if guideline.embedded and not _embeds_exactly(rendered.text, guideline.embedded):

@@ -11,6 +11,7 @@ The role looks restricted, but can do more than its header says. For example:
 - Codex ignores a role's `sandbox_mode`. This is only a note, because Codex has no setting that works in its place.
 - Codex ignores a role's `hooks`, its `web_search = "disabled"`, and an `mcp_servers` that removes a server or a tool.
 - OpenCode has no permission `write`, `shell` or `Bash`, and a `"*"` overrides the patterns above it.
+- In a spec, a list such as `claude.tools` does not limit the role on its other clients. This is a note.
 
 ### Bad
 
@@ -43,6 +44,7 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.other_clients import read_by_other_clients
 from rolegen.project.model import Project
+from rolegen.render.enforcement import limits_not_kept
 
 ID = rule_ids.INEFFECTIVE_RESTRICTION
 SEVERITY: Severity = "warning"
@@ -50,6 +52,7 @@ SEVERITY: Severity = "warning"
 
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
+    yield from (found for spec in project.specs for found in limits_not_kept(spec))
     for role, in_other_client in read_by_other_clients(project):
         if not role.can_edit and not role.has_shell and in_other_client.can_edit:
             other = CLIENTS[in_other_client.client]

@@ -65,16 +65,26 @@ def check(project: Project) -> Iterator[Finding]:
     for role in filter(is_verifier, project.roles):
         declared, prompt = role.declared, role.prompt.text
         # Render adds the format for a spec's verifier, unless it has `verdict: none`.
-        if declared and declared.kind == "verifier" and (declared.verdict or not declared.node.get("verdict")):
+        is_declared = declared is not None and declared.kind == "verifier"
+        if (
+            declared
+            and is_declared
+            and declared.has_sections
+            and (declared.verdict or not declared.node.get("verdict"))
+        ):
             continue
         if has_verdict_format(prompt) or language(prompt) not in ("en", "ru"):
             continue
         if role.values.get("skills") or _reads_format_from_file(project, role):  # a skill may give the format
             continue
-        if declared:
+        if declared and declared.has_sections and not role.client:
             hint = "give it `kind: verifier`, without `verdict: none`"
         else:
             hint = 'add to the prompt: "The first line is `verdict: PASS` or `verdict: FAIL`."'
         found = finding(role, role.prompt.place(), f"`{role.name}` is not told the format of its verdict", hint)
-        is_gate = declared or (is_called_on_completion(role.description) and not builds(sentences(prompt)))
+        is_gate = (
+            is_declared
+            or not role.client
+            or (is_called_on_completion(role.description) and not builds(sentences(prompt)))
+        )
         yield found if is_gate and not describes_reply(prompt) else found._replace(severity="note")

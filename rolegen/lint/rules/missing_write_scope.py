@@ -17,8 +17,9 @@ Whether a role can edit is decided from the tools that its client really gives i
 spec, by a hook that checks the role's edits, or by a sentence in English or Russian in the prompt. A path that the
 prompt only mentions is not a zone.
 
-The rule also reports a role whose prompt says that it writes nothing, while its header lets it edit. A Codex role with
-`sandbox_mode = "read-only"` is reported by `ineffective-restriction` instead.
+The rule also reports a prompt that limits a role to other paths than `write` does, and a role whose prompt says that
+it writes nothing while its header lets it edit. A role that a spec keeps `as_written` is checked like its file.
+A Codex role with `sandbox_mode = "read-only"` is reported by `ineffective-restriction` instead.
 
 ### Bad
 
@@ -54,6 +55,7 @@ from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import UserHooks
+from rolegen.project.layout import role_folder
 from rolegen.project.model import Project, has_document_name
 from rolegen.project.roles import is_declared_verifier, is_reviewer
 from rolegen.prose.analysis import analyse_prompt, scope
@@ -62,6 +64,8 @@ from rolegen.prose.language import language
 from rolegen.prose.role_kind import plans_or_researches
 from rolegen.prose.scope import edits_on_request, hints_at_destination, mentions_writing
 from rolegen.prose.sentences import sentences
+from rolegen.render.enforcement import contradicted_zones
+from rolegen.spec.model import Role
 
 ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
@@ -73,18 +77,28 @@ _USES_SKILL = re.compile(r"(?m)^skills:|^#+ Skills$|`[\w:-]+`\W{0,2} skills?\b|/
 def check(project: Project) -> Iterator[Finding]:
     spec_problems = project.defects.get(ID, [])
     yield from spec_problems
+    yield from (found for spec in project.specs for found in contradicted_zones(spec))
     already_reported = {problem.role for problem in spec_problems}
     user_hooks = UserHooks(project)
     for role in project.checked_roles:
-        if role.declared:
-            if role.declared.write == "undecided" and role.name not in already_reported:
-                hint = "replace `undecided` with the globs that it may write, `none` or `anywhere`"
-                message = f"the spec does not say where `{role.name}` may write"
-                yield finding(role, role.place("write"), message, hint, is_error=is_declared_verifier(role))
+        declared = role.declared
+        if role.name in already_reported:
+            continue
+        if declared and declared.write == "undecided" and (not role.client or is_declared_verifier(role)):
+            hint = "replace `undecided` with the globs that it may write, `none` or `anywhere`"
+            message = f"the spec does not say where `{role.name}` may write"
+            yield finding(role, role.place("write"), message, hint, is_error=is_declared_verifier(role))
+        elif declared and not (role.client and _depends_on_own_header(declared)):
+            continue
         elif role.can_edit and role.loads and not role.says_readonly and not user_hooks.check_edits_of(role):
             is_limited_in_settings = role.name in project.settings[role.client].limited_roles
             for found in _check_file(project, role):
                 yield found._replace(severity="note") if is_limited_in_settings else found
+
+
+def _depends_on_own_header(role: Role) -> bool:
+    """Return whether a role that is kept as written has no zone, or one that only its header could enforce."""
+    return role.write == "undecided" or (role.write == "none" and not role.is_guarded)
 
 
 def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
@@ -92,6 +106,8 @@ def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
     readonly_hint = CLIENTS[role.client].format.readonly_hint
     place = role.permissions_place()
     cause = f" ({role.editing_cause})" if role.editing_cause else ""
+    if role.declared:
+        readonly_hint = f"set `write: none`, and remove `{role.client}` from `as_written`"
     if stated.nothing:
         message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
         found = finding(role, place, message, readonly_hint)
@@ -101,6 +117,8 @@ def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
     elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
         hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
+        if role.declared:
+            place, hint = role.place("write"), "set `write` to the globs that it may write, `none` or `anywhere`"
         found = finding(role, place, f"`{role.name}` can edit files{cause}, and nothing says where it may write", hint)
         is_harmful = _should_write_little(role) and not _is_continued_elsewhere(project, role)
         yield found if is_harmful else found._replace(severity="note")
@@ -118,14 +136,14 @@ def _should_write_little(role: RoleFile) -> bool:
     if role.grants_writing and (is_picked or mentions_writing(sentences(role.prompt.text))):
         return False
     names_glob = any("**" in path for path in analyse_prompt(role.prompt.text).paths)
-    if names_glob or _USES_SKILL.search(role.source.text):
+    if names_glob or "skills" in role.values or _USES_SKILL.search(role.prompt.text):
         return False
     return not (_cannot_be_read_only(role) or _has_something_to_write(role))
 
 
 def _is_continued_elsewhere(project: Project, role: RoleFile) -> bool:
     """Return whether the prompt names its full definition, or shared text in its folder. That may state the zone."""
-    folder = posixpath.dirname(role.source.path)
+    folder = role_folder(CLIENTS[role.client], role.declared) if role.declared else posixpath.dirname(role.source.path)
     named = {f"{folder}/{posixpath.basename(path)}" for path in analyse_prompt(role.prompt.text).paths}
     return f"/{role.name}.md" in role.prompt.text or not named.isdisjoint(_shared_texts(project))
 

@@ -68,9 +68,10 @@ def _unmentioned_verifiers(project: Project, client: Client) -> Iterator[Finding
     file = client.main_agent.instructions[0]
     for role in verifiers:
         spec = project.spec_of(role.declared) if role.declared else None
+        name = role.declared.name_on(client.name) if role.declared else role.name
         has_block = spec is not None and file in spec.delegation
         is_in_block = has_block and spec and role.declared and spec.delegates_to(role.declared)
-        if is_in_block or project.is_loose(role) or mentioned.issuperset(_words(role.name)):
+        if is_in_block or project.is_loose(role) or mentioned.issuperset(_words(name)):
             continue
         if role.declared:
             hint = "add it to `delegation.roles`" if has_block else f"add `delegation: {file}` to the spec"

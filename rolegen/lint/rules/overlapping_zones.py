@@ -83,7 +83,7 @@ def _glob_covering_code(zone: tuple[str, ...], verdict_file: str | None, executo
 
 def _zone(role: RoleFile) -> tuple[str, ...]:
     """Return the globs that a role may write: from its spec, or from its prompt without paths with placeholders."""
-    if role.declared:
+    if role.declared and (role.declared.write != "undecided" or not role.client):
         return ("**",) if role.declared.write == "anywhere" else role.declared.zone
     paths = scope(role.prompt.text, "").paths if role.can_edit else ()
     return tuple(path.removeprefix("./") for path in paths if "{" not in path and "[" not in path)

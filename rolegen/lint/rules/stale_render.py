@@ -4,7 +4,8 @@ Either the spec changed and `rolegen render` was not run, or a generated file wa
 endings alone is ignored. The rule also reports a generated file whose spec no longer exists.
 
 If the files differ only because another release of rolegen wrote them, they still work, and the finding is a note.
-It is also a note after `rolegen eject`. An edit of the copy of shared roles is an error.
+It is also a note after `rolegen eject`, for hand-written roles beside the spec, and for generated files that git
+ignores. That is a warning if the guard needs them. An edit of the copy of shared roles is an error.
 
 The good sample below is the bad one after `rolegen render`.
 
@@ -51,22 +52,22 @@ _MAX_RELATED = 8
 
 def _compare_with_render(spec: Spec) -> Iterator[Finding]:
     """Yield findings for what `rolegen render` would change or refuse. The changes to one role make one finding."""
-    from rolegen.render.project import plan_project  # imported here, so that lint starts faster when there is no spec
+    from rolegen.render import leftovers  # imported here, so that lint starts faster when there is no spec
+    from rolegen.render.project import plan_project
 
     try:
         plan = plan_project(spec)
     except Refusal as refused:
         yield from refused.findings
         return
-    yield from plan.blocked
-    yield from plan.warnings
-    blocked = {finding.place.path for finding in plan.blocked}
-    if plan.upgrades - blocked:
+    yield from (found for found in plan.blocked if found.place.path not in plan.upgrades)
+    yield from (*plan.warnings, *leftovers.roles_outside_spec(spec, plan), *leftovers.ignored_files(spec, plan))
+    if plan.upgrades:
         message = "some files were rendered by another release of rolegen"
         yield Finding(spec.source.place(), message, "run `rolegen render` to bring them up to date", severity="note")
-    reported_separately = {imported.FILE, *blocked, *plan.imported, *plan.upgrades}
+    reported_separately = {imported.FILE, *(found.place.path for found in plan.blocked), *plan.imported}
     by_role: dict[str | None, list[Related]] = {}
-    for change in plan.changes:
+    for change in plan.stale:
         if change.path not in reported_separately:
             file = Related(Place(change.path), _FILE_STATES[change.verb])
             by_role.setdefault(plan.owners.get(change.path), []).append(file)

@@ -83,7 +83,7 @@ def _is_chosen_by_name(role: RoleFile, other_names: set[str]) -> bool:
         return True
     if other_names.intersection(names_in(role.description.lower())) - {role.name}:
         return True  # it is a step in a sequence of roles
-    if role.declared or is_verifier(role):
+    if not role.client or is_verifier(role):
         return False
     main_agent = CLIENTS[role.client].main_agent
     return main_agent.people_pick_roles or main_agent.calls_only_when_asked
@@ -111,6 +111,6 @@ def check(project: Project) -> Iterator[Finding]:
             found = found._replace(severity="note")
         elif caller := callers.of(role):
             found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")
-        elif not role.declared and (document := callers.document_that_names(role)):
+        elif not is_declared_verifier(role) and (document := callers.document_that_names(role)):
             found = found._replace(severity="note", help=f"{document} names it; to have it chosen too, {hint}")
         yield found

@@ -1,11 +1,12 @@
 """The files of one role for different clients say different things.
 
-Twins are hand-written files that define the same role name for different clients, such as `.claude/agents/triage.md`
+Twins are files that define the same role name for different clients, such as `.claude/agents/triage.md`
 and `.cursor/agents/triage.md`. When only one is edited, the role behaves differently in each client.
 
 Their descriptions and prompts are compared by meaning, so formatting and order are ignored. It is a warning if two
 sentences are the same except for a number, a limit or a negation, or if two prompts are the same except that one lacks
-some sentences. Any other difference is a note.
+some sentences. Any other difference is a note. Between the texts that a spec has for different clients, only
+contradictions are reported.
 
 Models, tools, and sentences that mention a client or its tools are expected to differ, and are not compared. A twin
 that only refers to another file for its instructions is not reported for what it leaves out.
@@ -62,6 +63,7 @@ from rolegen.lint.drift.difference import difference
 from rolegen.lint.finding import finding
 from rolegen.lint.highlight import contrast, prompt_place
 from rolegen.project.model import Project
+from rolegen.project.roles import clients_of, twin_name
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.meaning import meaning, topic_similarity
 from rolegen.prose.patterns import LazyPattern
@@ -86,7 +88,11 @@ _SAME_STATEMENT = 0.6
 # The share of the shorter description's terms that the other must have to be about the same thing.
 _SAME_SUBJECT_SHARE = 0.25
 _MAX_COMPARED = 300
-_HINT = "make the two files agree, or generate both from one spec: `rolegen import` merges them"
+_HINT = "make the two agree; `rolegen import --prefer CLIENT` gives every client one text"
+
+
+def _title(role: RoleFile) -> str:
+    return CLIENTS[clients_of(role)[0]].title
 
 
 def _statements(role: RoleFile) -> list[Point]:
@@ -133,7 +139,7 @@ def _changed_statement(
         if closest is None or topic_similarity(closest.meaning, point.meaning) < _SAME_STATEMENT:
             continue
         if found := difference(closest.meaning, point.meaning):
-            quoted = contrast(found.copy, found.original, f"for {CLIENTS[first.client].title}")
+            quoted = contrast(found.copy, found.original, f"for {_title(first)}")
             message = f"the two files of `{twin.name}` differ in {found.description}: {quoted}"
             related = Related(prompt_place(first.prompt, closest, found.original), "the other file")
             place = prompt_place(twin.prompt, point, found.copy)
@@ -152,7 +158,7 @@ def _missing_statement(role: RoleFile, statements: list[Point], other: RoleFile)
     other_terms = {key for sentence in sentences(other.prompt.text) for key in meaning(sentence.text).topic}
     for point in statements:
         if 2 * len(point.meaning.core & other_terms) < len(point.meaning.core) and not _SETUP_WORDS.search(point.text):
-            message = f'`{role.name}` is not told this in {CLIENTS[other.client].title}: "{clip(point.text)}"'
+            message = f'`{role.name}` is not told this in {_title(other)}: "{clip(point.text)}"'
             related = Related(other.place(), "the other file")
             return finding(role, prompt_place(role.prompt, point), message, _HINT)._replace(related=(related,))
     return None
@@ -180,21 +186,25 @@ def _compare_descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
     differs_in_meaning = topic_similarity(one, other) >= _SAME_STATEMENT and difference(one, other)
     if shared >= _SAME_SUBJECT_SHARE and not differs_in_meaning:
         return None
-    message = f"`{twin.name}` has a different description for {CLIENTS[first.client].title}"
+    message = f"`{twin.name}` has a different description for {_title(first)}"
     related = Related(first.place("description"), "the other file")
     return finding(twin, twin.place("description"), message, _HINT)._replace(related=(related,), severity="note")
+
+
+def _compare(first: RoleFile, twin: RoleFile) -> Finding | None:
+    if first.declared and twin.declared:  # The spec shows what one client lacks, so only a contradiction is news.
+        in_first, in_twin = _statements(first), _statements(twin)
+        return _changed_statement(first, _not_in(in_first, in_twin), twin, _not_in(in_twin, in_first))
+    found = _compare_prompts(first, twin) if first.prompt.text != twin.prompt.text else None
+    return found or (_compare_descriptions(first, twin) if first.description != twin.description else None)
 
 
 def check(project: Project) -> Iterator[Finding]:
     first_with_name: dict[str, RoleFile] = {}
     for role in project.roles:
-        if not role.client or not role.loads:  # a spec's role has no client, and no twins
+        if not role.loads or not clients_of(role):
             continue
-        first = first_with_name.setdefault(role.name.replace("_", "-"), role)
-        if first.client == role.client:
-            continue
-        found = _compare_prompts(first, role) if first.prompt.text != role.prompt.text else None
-        if found is None and first.description != role.description:
-            found = _compare_descriptions(first, role)
-        if found:
+        first = first_with_name.setdefault(twin_name(role.name), role)
+        is_same = (first.prompt.text, first.description) == (role.prompt.text, role.description)
+        if not is_same and set(clients_of(first)).isdisjoint(clients_of(role)) and (found := _compare(first, role)):
             yield found

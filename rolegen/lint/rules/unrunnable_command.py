@@ -55,9 +55,9 @@ def _how_to_add_shell(role: RoleFile) -> str:
     """Return the steps that give the role a shell. In a spec, a client's own keys can override `shell: true`."""
     if not role.declared:
         return CLIENTS[role.client].format.shell_hint
-    steps = [] if role.declared.shell else ["set `shell: true`"]
+    steps = [] if role.declared.shell or role.client else ["set `shell: true`"]
     with_shell = replace(role.declared, shell=True)
-    for name in role.declared.targets:
+    for name in role.declared_for:
         if not CLIENTS[name].guard.grants_shell(with_shell):
             steps.append(f"under `{name}:`, {CLIENTS[name].format.shell_hint}")
     return "; ".join(steps)
@@ -87,5 +87,5 @@ def check(project: Project) -> Iterator[Finding]:
         hint = f"{_how_to_add_shell(role)}, or have the caller run the command and pass on its output"
         found = finding(role, instruction_place(role.prompt, first), message, hint)
         # With no command, the words may mean a tool, or may not be meant literally.
-        is_certain = required and (first.subject or role.declared or is_reviewer(role))
+        is_certain = required and (first.subject or not role.client or is_reviewer(role))
         yield found if is_certain else found._replace(severity="note")

@@ -75,7 +75,7 @@ def _reason_and_hint(role: RoleFile, path: str) -> tuple[str, str] | None:
         return "it has `write: none`", "set its `write` to that file, or have it reply instead"
     if declared and declared.zone and "/" in path and not globs.covers(declared.zone, _sample_path(path)):
         return "that is outside its zone", "add the file to its `write`"
-    if not declared and role.loads and not (role.can_edit or role.has_shell or role.has_no_valid_tool):
+    if role.client and role.loads and not (role.can_edit or role.has_shell or role.has_no_valid_tool):
         allow_editing = CLIENTS[role.client].format.editing_hint
         return "it has no tool to write with", f"{allow_editing} and say where it may write, or have it reply instead"
     return None
