@@ -14,7 +14,7 @@ from support.samples import REPOSITORY
 from rolegen.spec import definition
 
 PAGES = [
-    REPOSITORY / "README.md",
+    *sorted(REPOSITORY.glob("*.md")),
     *sorted(REPOSITORY.glob("docs/*.md")),
     *sorted(REPOSITORY.glob("examples/*/README.md")),
 ]

@@ -54,7 +54,9 @@ def with_values(text: str, values: dict[KeyPath, Any], comments: dict[KeyPath, l
         new_lines = [line for key, value in wanted.items() for line in editor.entry((key,), value, 0)]
         splices = [(start, len(editor.lines), editor.comments_in(start, len(editor.lines), 0) + new_lines)]
     lines = list(editor.lines)
-    for _, (start, end, new) in sorted(enumerate(splices), key=lambda each: (each[1][:2], each[0]), reverse=True):
+    # Where nested maps end on one line, the new keys of the inner one go first.
+    splices.sort(key=lambda splice: (*splice[:2], -_indent_of(next(filter(None, splice[2]), ""))))
+    for start, end, new in reversed(splices):
         lines[start:end] = new
     result = "\n".join([*lines, ""])
     try:

@@ -48,8 +48,8 @@ class _Texts:
 
     @cached_property
     def _paths_by_word(self) -> dict[str, list[str]]:
-        names = " ".join(f"{role.name} {role.source.path}" for role in self._project.roles)
-        wanted = set(names_in(names.lower()))
+        names = " ".join(name for role in self._project.roles for name in _names_of(role))
+        wanted = set(names_in(names))
         found: dict[str, list[str]] = {}
         for path, text in self.by_path.items():
             for word in wanted.intersection(names_in(text.replace("@agent-", "@"))):
@@ -68,14 +68,11 @@ class Callers:
 
     def of(self, role: RoleFile) -> str | None:
         """Return the path of a file that calls the role by name."""
-        names = [role.name, role.file_stem]
-        if role.declared:
-            names = [role.name, *map(role.declared.name_on, role.declared_for), *map(file_stem, _own_paths(role))]
-        names.append(role.name.replace("-", " "))
-        for name in dict.fromkeys(map(str.lower, names)):
+        own_paths = _own_paths(role)
+        for name in _names_of(role):
             for path in self._callers.paths_with(name):
                 text = self._callers.by_path[path]
-                if path not in _own_paths(role) and (use_as_name(name).search(text) or self._lists_in_team(path, name)):
+                if path not in own_paths and (use_as_name(name).search(text) or self._lists_in_team(path, name)):
                     return path
         return None
 
@@ -130,6 +127,13 @@ class Callers:
         """Return whether the file is a command or a skill that names this role and several others."""
         named = self._roles_named_in(path) if _CALLER_FOLDERS.search(path) else set()
         return name in named and len(named) >= _TEAM_SIZE
+
+
+def _names_of(role: RoleFile) -> list[str]:
+    """Return, in lower case, the names by which a text may call the role."""
+    names = [role.name, *(map(role.declared.name_on, role.declared_for) if role.declared else ())]
+    names += [*map(file_stem, _own_paths(role)), role.name.replace("-", " ")]
+    return list(dict.fromkeys(map(str.lower, names)))
 
 
 def _path_of(role: RoleFile) -> str:

@@ -127,7 +127,9 @@ class Plan:
 
     def _is_upgrade(self, stamp: marker.Stamp, text: str, inputs: str, output: RoleOutput | None) -> bool:
         """Return whether a file differs from `text` only because another release wrote it."""
-        if not stamp.intact or stamp.source != self.source or stamp.rendered_digest in ("", marker.digest(text)):
+        if not stamp.intact or stamp.source != self.source or stamp.rendered_digest == marker.digest(text):
+            return False
+        if text.startswith("{"):  # The marker of a JSON file cannot tell.
             return False
         if stamp.inputs:
             return stamp.inputs == inputs

@@ -11,7 +11,7 @@ def test_init_and_render_add_five_tracked_files_to_the_rolegen_folder(project):
     project.ok("init")
     project.ok("render")
     project.commit()
-    names = [".gitignore", "guard/run.py", "guard/start.sh", "schema.json", "zones.json"]
+    names = [".gitattributes", ".gitignore", "guard/run.py", "guard/start.sh", "zones.json"]
     assert project.git("ls-files", ".rolegen").split() == [f".rolegen/{name}" for name in names]
 
 

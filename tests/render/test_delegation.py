@@ -24,3 +24,23 @@ def test_a_linked_claude_md_gets_one_block_and_an_edit_in_it_is_kept(project):
     assert (project.root / "CLAUDE.md").is_symlink() and project.read("AGENTS.md").count("rolegen:begin") == 1
     project.edit("AGENTS.md", "## Delegation", "## Delegation\nMine.")
     assert project.run("render").code == 2 and "Mine." in project.read("AGENTS.md")
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "is_import"),
+    [
+        ("CLAUDE.md", None, True),
+        ("CLAUDE.md", "See @./AGENTS.md\n", True),
+        ("GEMINI.md", "@AGENTS.md\n", True),
+        ("CLAUDE.md", "`@AGENTS.md`\n", False),
+    ],
+)
+def test_a_file_that_imports_the_block_does_not_repeat_it(project, file, text, is_import):
+    if text:
+        project.write(file, text)
+    project.render(GATE + f"targets: [claude, gemini]\ndelegation: [AGENTS.md, {file}]\n")
+    texts = [data.decode() for path, data in project.snapshot().items() if path in ("AGENTS.md", file)]
+    assert "@" in project.read(file) and "".join(texts).count("`verifier`: Use when") == 1
+    assert ("`verifier`" in project.read(file)) != is_import
+    checks = project.run("audit", "--format", "json").json["checks"]
+    assert {check["status"] for check in checks if check["check"] == "delegation"} == {"ok"}

@@ -202,3 +202,27 @@ def test_codex_entries_that_disagree_with_the_spec_are_reported(project):
     result = project.render(GATE.replace("scout:", "finder:"))
     assert "no longer produces" in result.out + result.err
     assert [finding["path"] for finding in project.findings("unloadable-role")] == [".codex/config.toml"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("```ts\nconst total = price + fee * count;\n```", "```ts\nconst total = (price + fee) * count;\n```"),
+        ("```js\nlog(name)\n```", "```js\nlog('name')\n```"),
+        ("````md\n```css\na, b { top: 0 }\n```\n````", "````md\n```css\na b { top: 0 }\n```\n````"),
+        ("Delete build_old files.", "Delete build*old files."),
+        ("1. One.\n2. Two.", "1. One.\n5. Two."),
+    ],
+)
+@pytest.mark.parametrize("next_spec", [("is ready", "is quite ready"), ("executor:", "builder:")])
+def test_an_edit_that_looks_like_formatting_is_never_lost(project, old, new, next_spec):
+    project.write("prompt.md", old.encode())
+    project.render(GATE.replace("prompt: Build it.", "prompt_file: prompt.md"))
+    path = ".claude/agents/executor.md"
+    project.edit(path, old, new)
+    project.edit("rolegen.yaml", *next_spec)
+    project.run("render")
+    assert new in project.read(path)
+    project.edit("rolegen.yaml", *reversed(next_spec))
+    project.ok("import", "--update")
+    assert project.read("prompt.md") == f"{new}\n"

@@ -30,3 +30,13 @@ def test_bad_input_writes_nothing(project, text, message):
         project.write(SPEC, text)
     result = project.run("render", "--user")
     assert result.code == 2 and message in result.err and not Path.home().exists()
+
+
+def test_a_role_of_a_newer_release_is_not_overwritten(project):
+    home = project.at(Path.home())
+    project.write(SPEC, GATE)
+    project.ok("render", "--user")
+    home.edit(".claude/agents/scout.md", "release:", "release:99")
+    project.write(SPEC, GATE.replace("Look.", "Listen."))
+    before = home.snapshot()
+    assert "upgrade rolegen" in project.run("render", "--user", "--force").err and home.snapshot() == before

@@ -15,3 +15,17 @@ def test_the_schema_accepts_what_init_writes(project, preset):
     next(iter(spec["roles"].values()))["shell"] = "no"
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(spec, schema)
+
+
+def test_the_schema_is_kept_current_and_out_of_git_and_the_guard_is_marked_as_generated(project):
+    project.ok("init")
+    project.ok("render")
+    project.commit()
+    assert ".rolegen/schema.json" not in project.git("ls-files")
+    project.git("clean", "-fdxq")
+    project.ok("render", "--check")
+    project.ok("render")
+    assert project.read(".rolegen/schema.json") == project.ok("schema").out and not project.git("status", "--short")
+    paths = (".rolegen/guard/run.py", ".rolegen/receipts/a.json", ".rolegen/zones.json")
+    marks = [line.split()[-1] for line in project.git("check-attr", "linguist-generated", *paths).split("\n")]
+    assert marks == ["set", "set", "unspecified"]

@@ -1,5 +1,6 @@
 """`add` and `update`, against a local repository."""
 
+import json
 import shutil
 
 import pytest
@@ -126,3 +127,45 @@ def test_a_file_that_is_an_lfs_pointer_is_refused(project, library, path):
     library.write(path, f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12\n")
     library.commit()
     assert "Git LFS pointer" in project.run("add", library.root).err and not (project.root / ".rolegen").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "summary"),
+    [
+        ('claude: {disallowedTools: "WebFetch, mcp__db"}', "", "NEW TOOLS: WebFetch, mcp__db"),
+        ("claude: {tools: Read}", "claude: {tools: [Read, mcp__db__drop]}", "NEW TOOLS: mcp__db__drop"),
+        ("claude: {tools: Read}", "", "all its caller's tools"),
+        ("claude: {permissionMode: plan}", "", "SETTING: claude.permissionMode: null"),
+        ("", "as_written: claude", "NEW TOOLS: Bash, Edit"),
+    ],
+)
+def test_update_names_each_permission_that_a_role_gains(project, old, new, summary):
+    library = project.at(project.root.with_name("library"))
+    library.write("rolegen.yaml", f"{GATE}    {old}\n")
+    library.commit()
+    project.ok("add", library.root, "--allow-commands")
+    library.write("rolegen.yaml", f"{GATE}    {new}\n")
+    library.commit()
+    assert any(line.startswith("scout: ") and summary in line for line in project.ok("update").out.split("\n"))
+
+
+def test_add_names_a_setting_that_the_defaults_give_to_a_shared_role(project):
+    library = project.at(project.root.with_name("library"))
+    library.write("rolegen.yaml", GATE)
+    library.commit()
+    project.write("rolegen.yaml", "defaults: {claude: {permissionMode: bypassPermissions}}\n")
+    assert 'scout: SETTING: claude.permissionMode: "bypassPermissions"' in project.ok("add", library.root).out
+
+
+def test_a_fix_never_edits_the_copy(project):
+    library = project.at(project.root.with_name("library"))
+    library.write("rolegen.yaml", GATE.replace("prompt: Look.", "prompt: |\n      Look.\n      Run the migrations."))
+    library.commit()
+    project.write("AGENTS.md", "There are no migrations.\n")
+    project.ok("add", library.root)
+    project.ok("render")
+    evidence = {"path": "AGENTS.md", "quote": "There are no migrations."}
+    claim = {"path": ".claude/agents/scout.md", "quote": "Run the migrations.", "why": "None.", "replacement": "Go."}
+    project.run("factcheck", "--answers", project.write("reply.jsonl", json.dumps(claim | {"evidence": evidence})))
+    before = project.snapshot()
+    assert "contradicted-claim" in project.run("lint", "--fix", "--unsafe-fixes").out and project.snapshot() == before
