@@ -46,7 +46,7 @@ def edited_files(spec: Spec, role: Role, record: dict[str, Entry]) -> Iterator[E
     for name in role.targets:
         output = RoleOutput(spec, role, CLIENTS[name])
         source, wanted = spec.workspace.try_read(output.path), output.render()
-        if source is None or spec.workspace.is_link(source.path):
+        if source is None or (spec.workspace.is_link(source.path) and marker.TEXT not in source.text):
             continue
         if source.path in record and record[source.path].is_in_spec(source.text, wanted, role.source.text):
             continue

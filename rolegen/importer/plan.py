@@ -22,7 +22,7 @@ from rolegen.importer.draft import Draft, client_keys, description_of, fill_keys
 from rolegen.importer.sections import with_sections_as_keys
 from rolegen.importer.spec_edit import SpecEdit
 from rolegen.project import imported, marker
-from rolegen.project.layout import is_in_client_folder
+from rolegen.project.layout import is_in_client_folder, role_path, shared_file_behind
 from rolegen.project.model import Project
 from rolegen.project.roles import twin_name
 from rolegen.render import schema
@@ -122,16 +122,20 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> 
 
 def _unusable(project: Project, files: list[RoleFile]) -> Iterator[tuple[str, str]]:
     """Yield the path of each file that cannot be taken over whole, and why."""
-    by_real_path: dict[object, RoleFile] = {}
-    for file in sorted(files, key=lambda file: _is_behind_link(project, file)):
+    roles = project.spec.roles if project.spec else []
+    outputs = (role_path(CLIENTS[client], role) for role in roles for client in role.targets)
+    by_real_path = {project.workspace.resolve(path): path for path in outputs}
+    for file in sorted(files, key=lambda file: (_is_behind_link(project, file), TARGETS.index(file.client))):
         path, real = file.source.path, project.workspace.resolve(file.source.path)
         defect = next((each for each in file.defects if each.rule == rule_ids.UNLOADABLE_ROLE), file.lost_text)
         if defect:
             yield path, f"{defect.message} (line {defect.place.line})"
-        elif project.workspace.is_link(path):
-            yield path, "it is a link, and `render` would replace it with a file; import the file that it points to"
-        elif not real.is_relative_to(project.root) or by_real_path.setdefault(real, file) is not file:
-            yield path, "its folder is a link; import the files that it points to"
+        elif not real.is_relative_to(project.root):
+            yield path, "it is a link to a file outside the project"
+        elif (first := by_real_path.setdefault(real, path)) != path:
+            yield path, f"through a link it is the same file as {first}, and stays so"
+        elif project.workspace.is_link(path) and not shared_file_behind(project.workspace, path):
+            yield path, "it is a link to another client's file, and stays so"
         elif not file.prompt.text.strip() or file.prompt_file:
             yield path, "it has no prompt of its own"
         elif has_client_text(file.prompt.text):

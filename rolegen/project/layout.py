@@ -36,6 +36,14 @@ def is_in_client_folder(client: Client, path: str) -> bool:
     return path.startswith(tuple(f"{folder}/" for folder in client.layout.agents_dirs))
 
 
+def shared_file_behind(workspace: Workspace, link: str) -> str | None:
+    """Return the file that a linked role points to, if that is in the project and is no client's own."""
+    real = workspace.resolve(link)
+    path = real.relative_to(workspace.root).as_posix() if real.is_relative_to(workspace.root) else None
+    is_own = path is None or any(is_in_client_folder(client, path) for client in CLIENTS.values())
+    return path if not is_own and workspace.is_file(link) else None
+
+
 def role_folders(spec: Spec | None, client: Client) -> list[str]:
     """Return the client's standard folders for role files, and those that the spec sets with `output`."""
     roles = [role for role in spec.roles if client.name in role.output and not role.main] if spec else []

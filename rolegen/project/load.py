@@ -14,7 +14,7 @@ from rolegen.core.findings import Refusal
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.project import imported
-from rolegen.project.layout import RolePath, role_paths
+from rolegen.project.layout import RolePath, role_paths, shared_file_behind
 from rolegen.project.marker import Stamp, digest, read_stamp
 from rolegen.project.model import Project
 from rolegen.project.specs import load_spec
@@ -112,7 +112,9 @@ class Loader:
             cause = refused.findings[0]
             return blank_role(client, Source(path, "")).drop(cause.place, cause.message, cause.help)
         is_link = self.workspace.is_link(path)
-        if not is_link and (stamp := read_stamp(source.path, source.text)):
+        if (not is_link or shared_file_behind(self.workspace, path)) and (
+            stamp := read_stamp(source.path, source.text)
+        ):
             self._stamps[path] = stamp
         if path in self._imported_digests and self._imported_digests[path] == digest(source.text):
             self._imported.add(path)

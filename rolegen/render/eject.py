@@ -26,7 +26,7 @@ def plan_eject(spec: Spec) -> Plan:
     plan = Plan(spec.workspace, spec.source.path)
     for client in CLIENTS.values():
         for path in existing_role_files(spec, client):
-            _remove_marker(plan, plan.locate(path))
+            _remove_marker(plan, plan.behind_link(plan.locate(path)))
     for path in dict.fromkeys(plan.locate(path) for path in (*spec.delegation, *USUAL_FILES)):
         _remove_block_markers(plan, path)
     plan_guard(plan, replace(spec, enforce=False), list(CLIENTS.values()))

@@ -12,6 +12,7 @@ from rolegen.core.source import MAX_BYTES
 from rolegen.core.workspace import Workspace
 from rolegen.project import marker
 from rolegen.project.imported import Entry
+from rolegen.project.layout import shared_file_behind
 from rolegen.render import merges
 from rolegen.render.output import RoleOutput
 
@@ -69,6 +70,15 @@ class Plan:
         real_folder = self._real_folders[folder]
         return name if real_folder == "." else f"{real_folder}/{name}"
 
+    def behind_link(self, path: str) -> str:
+        """Return the file to write for `path`. A link stays a link if its target was imported or generated."""
+        target = shared_file_behind(self.workspace, path) if self.workspace.is_link(path) else None
+        if target and (
+            path in self.imported or marker.read_stamp(path, marker.text_of(self._current_bytes(path) or b""))
+        ):
+            return target
+        return path
+
     def _current_bytes(self, path: str) -> bytes | None:
         """Return a file's content, None if there is no such file, or empty bytes for a broken link."""
         if not self.workspace.exists(path):
@@ -90,11 +100,12 @@ class Plan:
         `inputs` is a digest of what the spec says about the file. With `may_be_formatted`, a file that only a formatter
         has changed counts as up to date.
         """
-        real = self.locate(path)
+        link = self.locate(path)
+        real, entry = self.behind_link(link), self.imported.get(link)
         if real in self.owners:
             hint = "give each role and each client a path of its own (replace any link), or drop one of the targets"
             raise refusal("another role or client is also written to this path", hint, Place(path))
-        self.owners[real] = output.role.name if output else None
+        self.owners[link] = self.owners[real] = output.role.name if output else None
         old = self._current_bytes(real)
         current = marker.text_of(old or b"")
         stamp = marker.read_stamp(real, current)
@@ -118,7 +129,6 @@ class Plan:
                 self.newer[real] = stamp.release
             elif stamp and not is_misread and self._is_upgrade(stamp, text, inputs, output):
                 self.upgrades.add(real)
-            entry = self.imported.get(real)
             is_imported = bool(entry and output and entry.is_in_spec(current, text, output.role.source.text))
             if not is_imported and (reason := self._reason_not_to_overwrite(real, current, stamp, text, output)):
                 hint = "copy it into the spec with `rolegen import --update`, or pass --force to overwrite it"

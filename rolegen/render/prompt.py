@@ -36,7 +36,7 @@ def _sections(spec: Spec, role: Role, states_zone: bool) -> str:
 
 @cached
 def _verdict_files(spec: Spec) -> list[str]:
-    return spec.verdict_files
+    return sorted(spec.verdict_files)
 
 
 def forbidden_verdicts(spec: Spec, role: Role) -> list[str] | None:

@@ -48,7 +48,7 @@ def test_an_edit_of_the_parent_that_would_reach_the_child_is_refused(project, in
         "  scout:\n    description: # keep this short\n      Use it.\n\n    write: none\n    prompt: Go.\n",
         "  scout: {description: Use when a job fails., write: none,\n    prompt: Go.} # keep this short\n",
         "  'scout':\n    prompt: |\n      # T\n      Go.\n    write:\n    - a/**\n    description:  'A'\n",
-        "    scout:\n        write: none\n        description: Use.\n        prompt: >-\n            Go\n            on.\n",
+        "    scout:\n        write: none\n        description: Use.\n        prompt: >-\n            Go.\n",
     ],
 )
 @pytest.mark.parametrize("end", ["", "\n# The end.\nenforce: false\n", "...\n"])

@@ -185,13 +185,24 @@ def test_lint_does_not_ask_for_a_render_after_eject(project):
 @needs_posix
 def test_a_linked_role_stays_a_link(project):
     project.role().rename(project.write("shared/scout.md", ""))
-    (project.root / SCOUT).symlink_to("../../shared/scout.md")
-    project.role("other")
-    assert "it is a link" in project.ok("import", ".claude").err
-    project.ok("render")
+    for path in (SCOUT, ".cursor/agents/scout.md"):
+        project.write(path, "").unlink()
+        (project.root / path).symlink_to("../../shared/scout.md")
     project.write("rolegen.yaml", GATE)
+    assert "is a link" in project.run("render").err
+    (project.root / "rolegen.yaml").unlink()
+    assert f"the same file as {SCOUT}" in project.ok("import").err
+    project.ok("render")
+    project.edit("rolegen.yaml", "Look.", "Listen.")
+    assert project.ok("render").err == "" and "Listen." in project.read("shared/scout.md")
+    assert project.findings("stale-render") == []
+    project.edit(SCOUT, "Listen.", "Hear.")
     project.ok("import", "--update")
-    assert "is a link" in project.run("render").err and (project.root / SCOUT).is_symlink()
+    project.ok("render")
+    project.ok("eject")
+    assert (
+        (project.root / SCOUT).is_symlink() and "Hear." in project.read(SCOUT) and "rolegen" not in project.read(SCOUT)
+    )
 
 
 def test_codex_entries_that_disagree_with_the_spec_are_reported(project):
