@@ -5,6 +5,7 @@ is left out, and the rest are planned again.
 """
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,6 +36,7 @@ from rolegen.spec.targets import TARGETS
 from rolegen.spec.values import name_fault
 
 _PROMPT_FOLDERS = ("prompts", "role-prompts", ".rolegen/prompts")
+_SAYS_GENERATED = re.compile(r"(?:<!--|#)[^>]{0,200}\bgenerated\b[^>]{0,200}\b(?:do not|don't) edit", re.IGNORECASE)
 _MAX_INLINE_LINES = 20
 _MAX_INLINE_CHARS = 2000
 _NEW_SPEC = "# The roles of this project. Edit them here, then run `rolegen render`.\nversion: 1\n"
@@ -62,6 +64,11 @@ class ImportPlan:
         if undecided := sum(draft.keys.get("write") == "undecided" for draft in self.drafts):
             yield f"The files of {plural(undecided, 'role')} do not say where it may write: see `write: undecided`."
         twins = [twin for draft in self.drafts for twin in draft.twins]
+        if generated := [twin.source.path for twin in twins if _SAYS_GENERATED.search(twin.source.text[:1000])]:
+            yield (
+                f"{plural(len(generated), 'file')}, such as {generated[0]}, may come from a script of yours. "
+                "Stop running it, or undo this import and list its Markdown sources under `include`."
+            )
         paths = (twin.source.path for twin in twins if not is_in_client_folder(CLIENTS[twin.client], twin.source.path))
         for folder in sorted({posixpath.dirname(path) or "." for path in paths}):
             yield (

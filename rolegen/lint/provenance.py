@@ -8,6 +8,7 @@ from rolegen.core.cache import cached
 from rolegen.project.history import WORKING_TREE, Commit, History, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
+from rolegen.project.roles import link_folder
 from rolegen.prose.references import PATH_LIKE
 
 _MIN_REPO_PATHS = 3
@@ -105,12 +106,10 @@ def _stem(path: str) -> str:
 def locate(project: Project, role: RoleFile, path: str) -> str | None:
     """Return the existing file or folder that a path in a prompt refers to, or None.
 
-    The path is tried relative to the project's root, the prompt's folder, the role's `links_from` folder, and then
+    The path is tried relative to the project's root, the folder that its links start from, the prompt's, and then
     each folder above the root in the same repository.
     """
-    folders = ["", posixpath.dirname(role.prompt.source.path)]
-    if role.declared and role.declared.links_from:
-        folders.append(role.declared.links_from)
+    folders = ["", link_folder(role), posixpath.dirname(role.prompt.source.path)]
     depth = len(project.root.parts) - len((project.workspace.repository_root or project.root).parts)
     folders += ["../" * level for level in range(1, depth + 1)]
     candidates = (posixpath.join(folder, path) for folder in folders)

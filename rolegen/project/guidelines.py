@@ -12,6 +12,7 @@ from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
+from rolegen.project.roles import link_folder
 from rolegen.prose.markdown import scan
 from rolegen.prose.references import PATH_LIKE
 from rolegen.runtime.kernel import globs
@@ -119,7 +120,7 @@ class Guidelines:
             for rule in role.declared.rules:
                 self._add(rule.file)
         for path in _document_paths_in(role.prompt.text):
-            for place in (path, posixpath.join(posixpath.dirname(role.prompt.source.path), path)):
+            for place in (path, posixpath.join(link_folder(role), path)):
                 self._add(place)
                 if posixpath.normpath(place) in self.sources and "/" in path:
                     self.roles_with_documents.add(role)

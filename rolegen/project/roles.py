@@ -1,5 +1,6 @@
 """Functions that treat the roles of a spec and hand-written role files alike."""
 
+import posixpath
 import re
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.source import Excerpt
 from rolegen.project.defects import as_rendered
+from rolegen.project.layout import role_folder
 from rolegen.prose import role_kind
 from rolegen.spec.model import Role, Spec
 
@@ -20,7 +22,7 @@ def as_files(spec: Spec, role: Role) -> list[RoleFile]:
     by_text: dict[tuple[str, Excerpt], list[str]] = {}
     for client in role.targets:
         if client in role.as_written and not role.main and not spec.problems:
-            file = replace(as_rendered(spec, role, client), source=role.source, prompt=role.prompts[client], defects=[])
+            file = replace(as_rendered(spec, role, client), source=role.source, prompt=role.prompts[client])
             file.name, file.description = role.name, role.description_on(client)
             file.declared, file.declared_for = role, (client,)
             files.append(file)
@@ -32,6 +34,13 @@ def as_files(spec: Spec, role: Role) -> list[RoleFile]:
         file.has_shell = all(CLIENTS[name].guard.grants_shell(role) for name in clients)
         files.append(file)
     return files or [RoleFile("", role.source, role.prompt, role.name, role.description, declared=role)]
+
+
+def link_folder(role: RoleFile) -> str:
+    """Return the folder that the relative links in a role's prompt start from."""
+    if role.declared and role.client:
+        return role.declared.links_from or role_folder(CLIENTS[role.client], role.declared)
+    return (role.declared and role.declared.links_from) or posixpath.dirname(role.prompt.source.path)
 
 
 def twin_name(name: str) -> str:

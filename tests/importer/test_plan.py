@@ -135,3 +135,10 @@ def test_the_corpus_survives_a_round_trip(project, name):
         for comment in re.findall(r"(?<!\S)#+ *(.+)", old.source.text.replace(old.prompt.text, "")):
             assert " ".join(comment.split()) in everything or "\\" in comment, path
     assert result.err.count("left out") <= len(rows) - len(before) + len(rows) // 10
+
+
+def test_files_that_another_script_generates_are_named(project):
+    project.role("a", "Never change generated code, and do not edit the lock file.")
+    assert "a script of yours" not in project.ok("import", "--dry-run").out
+    project.role("b", "<!-- Generated from .ai/b.md. Do not edit. -->\nLook.")
+    assert "1 file, such as .claude/agents/b.md, may come from a script" in project.ok("import").out

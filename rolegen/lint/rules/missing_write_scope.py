@@ -55,9 +55,8 @@ from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import UserHooks
-from rolegen.project.layout import role_folder
 from rolegen.project.model import Project, has_document_name
-from rolegen.project.roles import is_declared_verifier, is_reviewer
+from rolegen.project.roles import is_declared_verifier, is_reviewer, link_folder
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.instructions import builds
 from rolegen.prose.language import language
@@ -143,7 +142,7 @@ def _should_write_little(role: RoleFile) -> bool:
 
 def _is_continued_elsewhere(project: Project, role: RoleFile) -> bool:
     """Return whether the prompt names its full definition, or shared text in its folder. That may state the zone."""
-    folder = role_folder(CLIENTS[role.client], role.declared) if role.declared else posixpath.dirname(role.source.path)
+    folder = link_folder(role)
     named = {f"{folder}/{posixpath.basename(path)}" for path in analyse_prompt(role.prompt.text).paths}
     return f"/{role.name}.md" in role.prompt.text or not named.isdisjoint(_shared_texts(project))
 

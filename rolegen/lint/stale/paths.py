@@ -10,6 +10,7 @@ from rolegen.lint.stale.model import ALTERNATIVE, Evidence, Missing, Reference
 from rolegen.lint.stale.required import is_required_file
 from rolegen.project.history import Revision
 from rolegen.project.paths import index_of
+from rolegen.project.roles import link_folder
 from rolegen.prose.mention_context import CREATED
 from rolegen.prose.references import PATH_LIKE, is_literal
 
@@ -43,7 +44,7 @@ class _Paths:
         root = _ROOT.match(reference.text)
         written = reference.text[root.end() if root else 0 :]
         if written.startswith("../"):
-            written = posixpath.normpath(posixpath.join(posixpath.dirname(reference.excerpt.source.path), written))
+            written = posixpath.normpath(posixpath.join(link_folder(reference.role), written))
         fixed_part = _PLACEHOLDER.split(written)[0]
         path = fixed_part.rstrip("/") if fixed_part == written else posixpath.dirname(fixed_part)
         if not path or path in self.now or path.startswith(("/", "~", "..")):
