@@ -89,6 +89,7 @@ def _render_personal(targets: list[str], is_check: bool, diff: bool, force: bool
 
 def _plan(spec: "Spec", targets: list[str]) -> "Plan":
     """Return the plan for a spec, after printing its warnings."""
+    from rolegen.lint.repeats import merge_repeats
     from rolegen.render import enforcement, leftovers
     from rolegen.render.project import plan_requested
     from rolegen.spec.references import ReferencedFiles
@@ -101,7 +102,7 @@ def _plan(spec: "Spec", targets: list[str]) -> "Plan":
         findings += [found for found in check(spec) if found.role in changed_roles]
     if not targets and spec.only is None and not spec.standalone:
         findings += leftovers.all_of(spec, plan)
-    print_findings(findings, spec.root)
+    print_findings(merge_repeats(findings), spec.root)
     return plan
 
 

@@ -3,6 +3,7 @@
 from rolegen.clients.base import RoleFile
 from rolegen.project.roles import is_reviewer
 from rolegen.prose.analysis import analyse_prompt, scope
+from rolegen.prose.role_kind import plans_or_researches
 from rolegen.prose.scope import as_glob
 from rolegen.runtime.kernel import globs
 from rolegen.spec.values import write_fault
@@ -41,7 +42,7 @@ def _stated_zone(twins: list[RoleFile]) -> list[str]:
 def stated_write(twins: list[RoleFile]) -> str | list[str]:
     """Return `none` or the globs of the role's zone if its headers and prompts settle that, and else `undecided`."""
     zone = _stated_zone(twins)
-    is_read_only = [twin.says_readonly or _forbids_writing(twin) for twin in twins]
+    is_read_only = list(map(_is_meant_to_write_nothing, twins))
     if all(is_read_only) or (any(is_read_only) and not zone):
         is_contradicted = any(twin.grants_writing for twin in twins)
         is_told_to_write = any(analyse_prompt(twin.prompt.text).writes for twin in twins)
@@ -51,5 +52,10 @@ def stated_write(twins: list[RoleFile]) -> str | list[str]:
     return "undecided"
 
 
-def _forbids_writing(twin: RoleFile) -> bool:
-    return scope(twin.prompt.text, twin.description).nothing is not None
+def _is_meant_to_write_nothing(twin: RoleFile) -> bool:
+    if scope(twin.prompt.text, twin.description).nothing:
+        return True
+    # A role with a shell and no editing tool may be meant to run a formatter.
+    may_write_through_shell = twin.has_shell and not twin.can_edit
+    only_looks = is_reviewer(twin) or plans_or_researches(twin.name, twin.description)
+    return twin.says_readonly and (only_looks or not may_write_through_shell)

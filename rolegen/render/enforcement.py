@@ -65,7 +65,7 @@ def limits_not_kept(spec: Spec) -> Iterator[Finding]:
             message = f"`{client}.{key}` limits `{role.name}` only on {CLIENTS[client].title}. "
             message += f"On {titles} it keeps its caller's other tools, including MCP servers"
             hint = "limit it under that client's name if the client can, or leave the client out of its `targets`"
-            yield Finding(role.place(client, key), message, hint, severity="note", role=role.name)
+            yield Finding(role.place(client, key), message, hint, severity="note", role=role.name, mistake=titles)
 
 
 def contradicted_zones(spec: Spec) -> Iterator[Finding]:

@@ -142,3 +142,9 @@ def test_files_that_another_script_generates_are_named(project):
     assert "a script of yours" not in project.ok("import", "--dry-run").out
     project.role("b", "<!-- Generated from .ai/b.md. Do not edit. -->\nLook.")
     assert "1 file, such as .claude/agents/b.md, may come from a script" in project.ok("import").out
+
+
+@pytest.mark.parametrize(("name", "write"), [("finalizer", "undecided"), ("code-reviewer", "none")])
+def test_a_role_with_only_a_shell_is_read_only_if_its_job_is_to_look(project, name, write):
+    project.role(name, "Run the checks.", "tools: Bash", "Use when asked.")
+    assert import_and_render(project)[0][name]["write"] == write
