@@ -33,6 +33,8 @@ def plan_sign_off(gates: list[Gate], named: list[str], reason: str) -> SignOff:
     files: set[str] = set()
     for gate in gates:
         own_files, tasks = _chosen(gate, named)
+        for path in set(own_files).difference(gate.contents.without_ignored(own_files)):
+            plan.refused[path] = "git ignores it, so no receipt may record it"
         files.update(own_files)
         for result in check_files(gate, own_files):
             if result.condition == "failed":

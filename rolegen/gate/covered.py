@@ -57,7 +57,8 @@ def _describe(gap: coverage.Gap, last: Receipt | None) -> str:
     if gap.condition == "missing":
         detail = f"no verdict of `{gap.verifier}` lists it"
     if last and last.passed and last.unclear:
-        detail += f"; its last verdict passes nothing, because `{last.unclear[0]}` is not a path"
+        entry = f"`{last.unclear[0]}`" if last.verdict else "an entry of its list"
+        detail += f"; its last verdict passes nothing, because {entry} is not a path"
     return detail
 
 

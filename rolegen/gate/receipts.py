@@ -29,6 +29,7 @@ class Receipts:
         """Oldest first."""
         self.damaged: dict[str, str] = {}
         """The cause for each file that could not be read."""
+        names = receipts.by_recorded_name(wanted)
         listed = (path for path in tree.files if path.startswith(f"{RECEIPTS}/"))
         paths = sorted(path for path in (*listed, *tree.ignored_files(RECEIPTS)) if path.endswith(".json"))
         for path, data in tree.read_all(paths):
@@ -38,7 +39,7 @@ class Receipts:
                 self.damaged[path] = str(error)
                 continue
             check_format(path, receipt.version, receipts.VERSION)
-            kept = {file: value for file, value in (receipt.files or {}).items() if file in wanted}
+            kept = {file: value for file, value in (receipt.files or {}).items() if file in names}
             self.all.append(receipt._replace(files=kept))
         self.all.sort(key=lambda receipt: receipt.time)
         self._latest = {(receipt.role, receipt.verdict): receipt for receipt in self.all}

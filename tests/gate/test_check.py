@@ -178,7 +178,7 @@ def test_tasks_with_one_name_each_need_a_verdict_that_lists_them(gated):
     assert conditions(gated) == [None, None]
 
 
-def test_an_ignored_file_is_checked_if_present_and_is_not_required_in_a_clone(gated):
+def test_an_ignored_file_is_no_part_of_a_verdict(gated):
     gated.write(".gitignore", "out/\n")
     gated.write("out/report.txt", "1")
     verify(gated, "src/a.py, out/")
@@ -187,7 +187,7 @@ def test_an_ignored_file_is_checked_if_present_and_is_not_required_in_a_clone(ga
     gated.git("clone", "-q", ".", "../clone")
     assert conditions(gated.at(gated.root.parent / "clone"), TASK) == [None]
     gated.write("out/report.txt", "2")
-    assert conditions(gated, TASK) == ["stale"]
+    assert conditions(gated, TASK) == [None]
 
 
 @pytest.mark.parametrize("checked", ["src/", "src/linked", "src/linked/b.py"])

@@ -1,6 +1,5 @@
 """The check of a verdict when its verifier stops. A receipt must record only content that the verifier checked."""
 
-import os
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -82,12 +81,11 @@ def test_a_change_during_the_run_makes_the_verdict_stale_unless_it_is_written_ag
     assert conditions(accepted) == [None if checks_again else "stale"]
 
 
-def test_an_ignored_file_that_is_newer_than_the_verdict_counts_as_changed(accepted):
+def test_a_verdict_that_lists_only_ignored_files_is_sent_back(accepted):
+    accepted.write("build/out.js", "built")
     verifier = Agent(accepted, "verifier")
     verifier.write(VERDICT, "verdict: PASS\nchecked: build/out.js\n")
-    os.utime(accepted.root / VERDICT, (1, 1))
-    accepted.write("build/out.js", "later")
-    assert "changed while you checked" in verifier.stop()
+    assert "What git ignores does not count" in verifier.stop()
 
 
 @pytest.mark.parametrize(

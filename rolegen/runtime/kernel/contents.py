@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from . import files, globs, status, text_digest
+from .git import ignored
 from .trees import Tree
 
 TASK = "task:"
@@ -61,6 +62,13 @@ class Contents:
         """Return whether the file is one of the gate's own, and so is never part of the checked work."""
         return path.startswith(".rolegen/") or globs.covers(self.records, path)
 
+    def without_ignored(self, entries: Sequence[str]) -> list[str]:
+        """Return the entries whose value may be committed: the tasks, and those that have no file that git ignores."""
+        unlisted = (entry for entry in entries if entry not in self.tree.files and not globs.covers(self.tasks, entry))
+        inside = {entry: self._find_files(entry) if self.is_group(entry) else {entry} for entry in unlisted}
+        private = ignored(self.tree.root, set().union(*inside.values()).difference(self.tree.files))
+        return [entry for entry in entries if private.isdisjoint(inside.get(entry, ()))]
+
     def covered(self, covers: Sequence[str], paths: Iterable[str]) -> list[str]:
         """Return those of `paths` that need a pass when they change. Records and tasks never do."""
         matching = (path for path in paths if globs.covers(covers, path))
@@ -103,7 +111,7 @@ class Contents:
     def _find_files(self, entry: str) -> set[str]:
         """Return the files in an entry, and those that its links lead to.
 
-        Ignored files count if there are no others.
+        For earlier releases, whose receipts may list an ignored folder: its files count if there are no others.
         """
         found: set[str] = set()
         todo, seen = [entry], {entry}

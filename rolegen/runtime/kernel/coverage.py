@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from .contents import Contents, Entries
-from .receipts import Receipt
+from .receipts import Receipt, by_recorded_name
 
 
 class Gap(NamedTuple):
@@ -24,9 +24,9 @@ def gaps(
     paths: list[str], verifiers: list[str], receipts: list[Receipt], contents_for: Callable[[Receipt], Contents]
 ) -> list[Gap]:
     """Return what `paths` lack. `contents_for` returns the files as a receipt's version of the format sees them."""
-    wanted = set(paths)
+    wanted = by_recorded_name(paths)
     relevant = [receipt for receipt in receipts if receipt.role is None or receipt.role in verifiers]
-    groups = _Groups(wanted, (entry for receipt in relevant for entry in receipt.checked if entry not in wanted))
+    groups = _Groups(paths, (entry for receipt in relevant for entry in receipt.checked if entry not in wanted))
     latest: dict[tuple[str, str | None], Receipt] = {}
     seen_before: set[tuple[str, str | None]] = set()
     preloaded: set[int] = set()
@@ -35,9 +35,10 @@ def gaps(
         if receipt.version not in preloaded:
             contents.preload(paths)
             preloaded.add(receipt.version)
-        for path, recorded in (*(receipt.files or {}).items(), *receipt.checked.items()):
-            if path not in wanted:
+        for name, recorded in (*(receipt.files or {}).items(), *receipt.checked.items()):
+            if name not in wanted:
                 continue
+            path = wanted[name]
             if recorded == contents.of_file(path):
                 latest.setdefault((path, receipt.role), receipt)
             else:

@@ -33,7 +33,7 @@ _RENAME = re.compile(r"(.+) +\((?:renamed|moved) (?:from|to) (.+)\)|(?:renamed: 
 
 class Listed(NamedTuple):
     paths: list[str]
-    """The files, folders and globs that the entries name, without verdicts and journals."""
+    """The files, folders and globs that the entries name, without verdicts, journals and what git ignores."""
     unclear: list[str]
     """The entries that are not exactly a path of the project."""
 
@@ -58,7 +58,7 @@ class Resolver:
                 if not named:
                     unclear.append(entry[:_MAX_LENGTH])
         work = [path for path in dict.fromkeys(found) if not self.contents.is_record(path)]
-        return Listed(work, list(dict.fromkeys(unclear)))
+        return Listed(self.contents.without_ignored(work), list(dict.fromkeys(unclear)))
 
     def _path_named_exactly(self, text: str) -> list[str]:
         return self._with_link_target(text) if text in self.tree.files else []

@@ -65,6 +65,11 @@ def listed_files(root: str | os.PathLike[str]) -> list[str] | None:
     return git_paths(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
+def untracked_files(root: str | os.PathLike[str]) -> set[str]:
+    """Return the files under `root` that git neither tracks nor ignores."""
+    return {path.rstrip("/") for path in git_paths(root, "ls-files", "-z", "--others", "--exclude-standard") or ()}
+
+
 def head_commit(root: str | os.PathLike[str]) -> str | None:
     return git_text(root, "rev-parse", "--verify", "-q", "HEAD")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 from collections.abc import Collection
@@ -9,6 +10,7 @@ from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
 from . import files
+from .git import untracked_files
 from .zones import RECEIPTS
 
 VERSION = 3
@@ -47,11 +49,27 @@ class Receipt(NamedTuple):
     """For a task's sign-off, the digest of each of its verdict files at the time."""
 
 
+def hidden_name(path: str) -> str:
+    """Return what `files` and `outside_zone` have in place of an untracked file's name, which may be private."""
+    return "untracked:" + hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+
+
+def by_recorded_name(paths: Collection[str]) -> dict[str, str]:
+    """Return each path under both of the names that a receipt may have for it."""
+    return {name: path for path in paths for name in (path, hidden_name(path))}
+
+
 def write(root: str, receipt: Receipt, name: str | None = None) -> str:
     """Save a receipt, and return its file's name. Each has its own file, so that branches merge."""
     now = datetime.now(timezone.utc)
     name = name or f"{now:%Y%m%dT%H%M%S}-{receipt.role or 'person'}-{os.urandom(4).hex()}.json"
     time = now.isoformat(timespec="microseconds").replace("+00:00", "Z")
+    if receipt.files or receipt.outside_zone:
+        hidden = {path: hidden_name(path) for path in untracked_files(root)}
+        receipt = receipt._replace(
+            files={hidden.get(path, path): value for path, value in (receipt.files or {}).items()},
+            outside_zone=[hidden.get(path, path) for path in receipt.outside_zone or ()],
+        )
     fields = {key: getattr(receipt, key) for key in ((*_RUN_KEYS, "inferred") if receipt.role else _SIGN_OFF_KEYS)}
     files.save_json(os.path.join(root, RECEIPTS, name), {"version": VERSION, "time": time, **fields}, indent=1)
     return name

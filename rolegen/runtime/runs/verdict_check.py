@@ -18,7 +18,7 @@ _MAX_REASON_LENGTH = 300
 _MAX_RECORDED_UNCLEAR = 5
 _LIST_FORM = (
     "List only what you opened, as `checked: src/a.py, tests/`: files, folders or globs, from the project's root, "
-    "separated by commas. Put any remark on a line of its own, starting with `note:`."
+    "separated by commas. What git ignores does not count. Put any remark on a line of its own, starting with `note:`."
 )
 
 
@@ -74,7 +74,8 @@ class VerdictChecker:
             digest=verdict_digest(data),
             checked=content.checked,
             files=content.files,
-            unclear=listed.unclear[:_MAX_RECORDED_UNCLEAR],
+            # A reply is not committed, so its words stay out of the receipt.
+            unclear=[entry if location.path else "…" for entry in listed.unclear[:_MAX_RECORDED_UNCLEAR]],
             outside_zone=self.outside_zone[:MAX_RECORDED_OUTSIDE_ZONE],
             inferred=self.run.is_author_inferred(location),
         )
@@ -120,7 +121,8 @@ class VerdictChecker:
         is_vague = bool(listed.unclear) or not listed.paths
         names_work = contents.covered(covers, listed.paths) or any(map(contents.is_group, listed.paths))
         replaced = self._replaced_entries(location) if is_vague or (location.path and not names_work) else []
-        return checked_files.collect(contents, [*listed.paths, *replaced], covers, all_work=is_vague)
+        entries = [*listed.paths, *contents.without_ignored(replaced)]
+        return checked_files.collect(contents, entries, covers, all_work=is_vague)
 
     def _replaced_entries(self, location: Location) -> list[str]:
         """Return what this role's previous verdict in the same file, or its previous reply, listed."""
