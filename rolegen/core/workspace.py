@@ -146,6 +146,39 @@ class Workspace:
         """Return those of `paths` that git ignores, whether or not they exist."""
         return git.ignored(self.root, paths)
 
+    # What may be sent to a model, copied, or quoted in a file that git would commit
+
+    def is_public(self, path: str) -> bool:
+        """Return whether, with every link followed, a file is inside the repository and git does not ignore it."""
+        return self._top._lists(self.resolve(path))
+
+    def public_files(self, folder: str = "") -> list[str]:
+        """Return the public files under `folder`, including those in submodules and behind links to folders."""
+        found = []
+        for path in [folder] if folder else self.visible_files():
+            is_inner_folder = self.is_folder(path) and self.resolve(path).is_relative_to(self._top.root)
+            found += self.walk(path.rstrip("/")) if is_inner_folder else [path]
+        return [path for path in found if self.is_file(path) and self.is_public(path)]
+
+    @cached_property
+    def _top(self) -> "Workspace":
+        return self.at(self.resolve(str(self.repository_root or self.root)))
+
+    @cached_property
+    def _listed(self) -> dict[str, "Workspace | None"]:
+        """The visible files. Git lists a nested repository as one, and its value is its workspace once that is used."""
+        return dict.fromkeys(path.rstrip("/") for path in self.visible_files())
+
+    def _lists(self, file: Path) -> bool:
+        path = within(str(file), str(self.root)) or ""
+        if path in self._listed:
+            return True
+        while path := path.rpartition("/")[0]:
+            if path in self._listed:
+                nested = self._listed[path] = self._listed[path] or self.at(path)
+                return nested._lists(file)
+        return False
+
     # The folders above
 
     @cached_property
