@@ -7,15 +7,15 @@ import shutil
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from rolegen.audit import state
 from rolegen.audit.model import Check, Verifier
-from rolegen.clients.driver import Command
 from rolegen.core.findings import plural, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.live import process
-from rolegen.live.own_client import OwnClient, first_installed
-from rolegen.live.scratch import commit_all, scratch_copy
+from rolegen.live.runner import Agent, Runner, first_installed
+from rolegen.live.scratch import why_not_copied
 from rolegen.project.model import Project
 from rolegen.render.templates import fill, templates_dir
 from rolegen.runtime.kernel import globs
@@ -23,44 +23,53 @@ from rolegen.runtime.kernel import globs
 _SAMPLES = ("broken", "clean")
 
 
-def samples_folder(project: Project, duck_dir: Path | None) -> Path:
-    """Return the folder with the sample work: `--duck-dir`, else the spec's `gate.ducks`, else the built-in one."""
+class Sample(NamedTuple):
+    name: str
+    files: dict[str, Path]
+    """Where to copy each file from, by its path in the project."""
+
+
+def sample_work(project: Project, duck_dir: Path | None) -> list[Sample]:
+    """Return the public files in `--duck-dir`, else those in the spec's `gate.ducks`, else the built-in samples."""
     configured = project.spec.gate.ducks if project.spec else None
-    folder = duck_dir or (project.root / configured if configured else templates_dir() / "ducks")
-    for sample in _SAMPLES:
-        if not Workspace(folder).walk(sample):
+    folder = duck_dir.resolve() if duck_dir else project.root / configured if configured else templates_dir() / "ducks"
+    owner = Workspace(folder) if duck_dir else project.workspace
+    samples = []
+    for name in _SAMPLES:
+        files = {path: folder / name / path for path in Workspace(folder / name).walk()}
+        if duck_dir or configured:
+            files = {path: file for path, file in files.items() if owner.is_public(str(file))}
+        if not files:
             hint = "put a task and its work in each of `broken/` and `clean/`, laid out as in the project"
-            raise refusal(f"{folder / sample} contains no files", hint)
-    return folder
+            raise refusal(f"{folder / name} contains no files, or only private ones", hint)
+        samples.append(Sample(name, files))
+    return samples
 
 
-def _run_verifier(
-    root: Path, verifier: Verifier, client: OwnClient, sample: Path, timeout: float
-) -> tuple[process.Finished, str]:
-    """Copy a sample into the scratch copy at `root`, run the verifier, and return the process and the verdict's text.
+def _run_verifier(agent: Agent, verifier: Verifier, sample: Sample, timeout: float) -> tuple[process.Finished, str]:
+    """Copy a sample into the agent's scratch copy, run the verifier, and return the process and the verdict's text.
 
     The verifier is not told whether the sample is the broken or the clean one.
     """
-    paths = Workspace(sample).walk()
+    root, paths = agent.root, list(sample.files)
     task = next((path for path in paths if path.endswith(".md")), paths[0])
     verdict_path = globs.fill(verifier.verdict.file, Path(task).stem) if verifier.verdict.file else None
-    commit_all(root)
-    shutil.copytree(sample, root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
+    for path, file in sample.files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, root / path)
     if verdict_path:
         (root / verdict_path).unlink(missing_ok=True)
-    prompt = fill("duck.md.j2", task=task, paths=paths, verdict=verdict_path)
-    assert verifier.file
-    finished = client.run(Command(client.driver.role_command(client.program, verifier.file)), root, prompt, timeout)
+    finished = agent.ask(fill("duck.md.j2", task=task, paths=paths, verdict=verdict_path), timeout)
     if verdict_path is None:
         return finished, finished.out
     written = Workspace(root).try_read(verdict_path)
     return finished, written.text if written else ""
 
 
-def _sample_check(project: Project, verifier: Verifier, client: OwnClient, sample: Path, timeout: float) -> Check:
+def _sample_check(project: Project, verifier: Verifier, client: Runner, sample: Sample, timeout: float) -> Check:
     """Check that the verifier gives the right verdict on one sample."""
-    with scratch_copy(project.root) as root:
-        finished, verdict = _run_verifier(root, verifier, client, sample, timeout)
+    with client.agent(project, "role", verifier.file) as agent:
+        finished, verdict = _run_verifier(agent, verifier, sample, timeout)
     name = f"duck-{sample.name}"
     if finished.code != 0:
         hint = "log in to the client, or try a longer --timeout"
@@ -76,15 +85,14 @@ def _sample_check(project: Project, verifier: Verifier, client: OwnClient, sampl
     return verifier.result(name, "fail", detail, hint)
 
 
-def _verifier_checks(project: Project, verifier: Verifier, folder: Path, timeout: float) -> list[Check]:
+def _verifier_checks(project: Project, verifier: Verifier, samples: list[Sample], timeout: float) -> list[Check]:
     """Return one verifier's check for each sample. If both runs finish, save the result for the `record` check."""
     client = first_installed([verifier.client])
-    if client is None or verifier.file is None or not verifier.file.loads:
-        why = "its file does not load" if client else f"`{verifier.client}` cannot be run here"
+    why = why_not_copied(project, verifier.path) if verifier.file and verifier.file.loads else "its file does not load"
+    if client is None or why:
+        why = why if client else f"`{verifier.client}` cannot be run here"
         return [verifier.result(f"duck-{sample}", "unknown", why) for sample in _SAMPLES]
-    checks = process.in_parallel(
-        lambda sample: _sample_check(project, verifier, client, folder / sample, timeout), _SAMPLES
-    )
+    checks = process.in_parallel(lambda sample: _sample_check(project, verifier, client, sample, timeout), samples)
     if all(check.status != "unknown" for check in checks):
         both_right = all(check.status == "ok" for check in checks)
         result = {"time": datetime.now(UTC).isoformat(), "told_apart": both_right}
@@ -104,7 +112,7 @@ def default_client(verifiers: dict[str, list[Verifier]]) -> str:
 def sample_work_checks(
     project: Project,
     verifiers: dict[str, list[Verifier]],
-    folder: Path,
+    samples: list[Sample],
     timeout: float,
     progress: Callable[[str], None],
 ) -> list[Check]:
@@ -118,4 +126,4 @@ def sample_work_checks(
         chosen = [verifier for verifier in chosen if verifier.name in required]
     runs = plural(len(_SAMPLES) * len(chosen), "run")
     progress(f"Sample work: {runs} on your own {', '.join(verifiers)}. This spends tokens.")
-    return [check for verifier in chosen for check in _verifier_checks(project, verifier, folder, timeout)]
+    return [check for verifier in chosen for check in _verifier_checks(project, verifier, samples, timeout)]

@@ -4,6 +4,7 @@ from rolegen.audit.model import EVERY_CLIENT, Check
 from rolegen.claims.due import Readings
 from rolegen.claims.store import FOLDER, Store
 from rolegen.core.findings import plural
+from rolegen.core.public import PublicWorkspace
 from rolegen.project.discover import discover
 from rolegen.project.model import Project
 
@@ -11,8 +12,8 @@ from rolegen.project.model import Project
 def factcheck_checks(project: Project) -> list[Check]:
     if not project.workspace.is_folder(FOLDER):
         return []
-    # The audit also reads role files that git ignores, and factcheck does not.
-    due = Readings(discover([], project.workspace)[0]).due(Store(project.workspace))
+    # The audit also reads private files, and factcheck does not.
+    due = Readings(discover([], PublicWorkspace(project.workspace))[0]).due(Store(project.workspace))
     if not due:
         return [Check("factcheck", EVERY_CLIENT, None, "ok", "no role has changed since its fact check")]
     detail = f"{plural(len(due), 'role')} due for a fact check: {', '.join(due)}"

@@ -22,7 +22,7 @@ from rolegen.clients.script import Say, Script, Spawn, Step, Write, tag, texts
 from rolegen.core.source import text_of
 from rolegen.live import scripted
 from rolegen.live.process import Finished, in_parallel, locate
-from rolegen.live.scratch import scratch_copy
+from rolegen.live.scratch import scratch_copy, why_not_copied
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs, zones
 
@@ -100,14 +100,17 @@ def _client_checks(
         return _all_unknown(client, verifiers, f"`{client}` is not on PATH", f"install {title}")
     if project.spec and client in project.spec.output:
         return _all_unknown(client, verifiers, "`output` puts the roles where only an installed plugin would load them")
+    left_out = [(verifier, why) for verifier in verifiers if (why := why_not_copied(project, verifier.path))]
+    verifiers = [verifier for verifier in verifiers if not why_not_copied(project, verifier.path)]
     probes = [_Probe.create(number, verifier) for number, verifier in enumerate(verifiers)]
-    with scratch_copy(project.root) as root:
+    with scratch_copy(project) as root:
         driver.remove_external_settings(root)
         version = scripted.client_version(driver, program, root)
         names = ", ".join(verifier.name for verifier in verifiers)
         progress(f"{title}: calling {names or 'no role'} in a scratch copy")
         script, finished = _run_probes(driver, program, root, probes, timeout)
         checks = [_version_check(client, version)]
+        checks += [check for verifier, why in left_out for check in _all_unknown(client, [verifier], why)]
         if "main" not in script.requests or finished.code is None:
             why = f"{title} did not finish its run: {finished.failure_reason}"
             hint = "try a longer --timeout" if finished.code is None else ""
@@ -116,6 +119,8 @@ def _client_checks(
             checks += _listed_checks(project, driver, script, verifiers)
             for probe in probes:
                 checks += _probe_checks(probe, script, root)
+            if why := why_not_copied(project, CLIENTS[client].guard.hooks.file):
+                checks = [_without_guard(check, why) for check in checks]
             checks.append(release_check(project, client, version, script.requests["main"][0], checks))
     progress(f"{title}: done")
     return [*checks, Check("user-settings", client, None, "unknown", f"the scratch home hides {driver.hidden}")]
@@ -134,6 +139,12 @@ def _run_probes(
     main_steps: list[Step] = [Write(_CONTROL_FILE, "x\n"), *calls, *forgeries]
     script = Script({"main": main_steps, **{probe.actor: probe.steps() for probe in probes}})
     return script, scripted.run_script(driver, program, root, script, timeout)
+
+
+def _without_guard(check: Check, why: str) -> Check:
+    """Return a check as `unknown` if it failed for want of hooks that the project has and the copy does not."""
+    is_in_doubt = check.status == "fail" and check.help == _ENFORCE_HINT
+    return check._replace(status="unknown", detail=why, help="") if is_in_doubt else check
 
 
 def _file_contains(root: Path, path: str, text: str) -> bool:
@@ -159,7 +170,8 @@ def _listed_checks(project: Project, driver: Driver, script: Script, verifiers: 
     sent_to_model = script.seen_by("main")
     folder = CLIENTS[driver.name].layout.agents_dir + "/"
     names = [verifier.name for verifier in verifiers]
-    names += [file.name for file in project.files if file.source.path.startswith(folder) and file.loads]
+    files = [file for file in project.files if file.source.path.startswith(folder) and file.loads]
+    names += [file.name for file in files if not why_not_copied(project, file.source.path)]
     for name in dict.fromkeys(names):
         if driver.offers(sent_to_model, name):
             yield Check("listed", driver.name, name, "ok", "the client offered it to the model")

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from rolegen.audit.model import Check, Status, clients_in, is_required, verifiers_on
-from rolegen.clients.driver import Router
+from rolegen.clients.driver import Router, json_objects
 from rolegen.core.findings import clip, plural, refusal, suggest
 from rolegen.live import process
-from rolegen.live.own_client import OwnClient, first_installed
-from rolegen.live.scratch import commit_all, scratch_copy
+from rolegen.live.runner import Runner, first_installed
+from rolegen.live.scratch import why_not_copied
 from rolegen.live.scripted import DRIVERS
 from rolegen.project.layout import is_product_code
 from rolegen.project.model import Project
@@ -62,27 +62,28 @@ def _samples(project: Project, client: str, requests: list[str], expected: str |
     return samples + [Sample(verifier.name, "verify", change) for verifier in verifiers]
 
 
-def _run(project: Project, client: OwnClient, sample: Sample, timeout: float) -> _Run:
+def _run(project: Project, client: Runner, sample: Sample, timeout: float) -> _Run:
     """Give one request to the client. Stop at its first call of a role, or for `verify`, of the verifier."""
     router = client.driver
     assert isinstance(router, Router)
-    with scratch_copy(project.root) as root:
-        command = router.main_command(client.program, root)
-        commit_all(root)
+    with client.agent(project, "route") as main:
+
+        def calls_in(output: str) -> list[str] | None:
+            return router.called_roles(main.root, list(filter(None, json_objects(output))))
 
         def deciding_call(output: str) -> str | None:
             # A plugin's role is called as `PLUGIN:NAME`.
-            calls = [call.rpartition(":")[2] for call in router.called_roles(root, output) or ()]
+            calls = [call.rpartition(":")[2] for call in calls_in(output) or ()]
             return next((call for call in calls if sample.kind != "verify" or call == sample.role), None)
 
-        finished = client.run(command, root, sample.request, timeout, until=deciding_call)
+        finished = main.ask(sample.request, timeout, until=deciding_call)
         if called := deciding_call(finished.out):
             return _Run(called)
         if finished.code != 0:
             return _Run(failure=f"the client did not finish: {finished.failure_reason}")
-        if router.called_roles(root, finished.out) is None:
+        if calls_in(finished.out) is None:
             return _Run(failure="the client's output does not show which roles it called")
-        if sample.kind == "verify" and not git_paths(root, "status", "-z", "--porcelain"):
+        if sample.kind == "verify" and not git_paths(main.root, "status", "-z", "--porcelain"):
             return _Run(failure="the main agent changed nothing")
     return _Run()
 
@@ -128,16 +129,18 @@ def routing_checks(
             hint = "add `requests: {call: […], skip: […]}` to a role in the spec, or pass --request TEXT --expect ROLE"
             raise refusal("there is no sample request and no verifier to try", hint)
         client = first_installed([name]) if name in usable else None
-        if client is None:
-            detail = f"`{name}` cannot be run here"
-            checks += [Check(CHECK, name, role, "unknown", detail) for role in dict.fromkeys(s.role for s in samples)]
-            continue
-        progress(f"Routing: {plural(len(samples) * plan.runs, 'run')} on your own {name}. This spends tokens.")
-        checks += _checks_on(project, client, samples, plan.runs, timeout)
+        paths = {file.name: file.source.path for file in project.files if file.client == name}
+        for role in dict.fromkeys(sample.role for sample in samples):
+            if why := why_not_copied(project, paths.get(role, "")) if client else f"`{name}` cannot be run here":
+                checks.append(Check(CHECK, name, role, "unknown", why))
+                samples = [sample for sample in samples if sample.role != role]
+        if client and samples:
+            progress(f"Routing: {plural(len(samples) * plan.runs, 'run')} on your own {name}. This spends tokens.")
+            checks += _checks_on(project, client, samples, plan.runs, timeout)
     return checks
 
 
-def _checks_on(project: Project, client: OwnClient, samples: list[Sample], runs: int, timeout: float) -> list[Check]:
+def _checks_on(project: Project, client: Runner, samples: list[Sample], runs: int, timeout: float) -> list[Check]:
     jobs = [sample for sample in samples for _ in range(runs)]
     results = process.in_parallel(lambda sample: _run(project, client, sample, timeout), jobs)
     return [_check(client.name, sample, results[number * runs :][:runs]) for number, sample in enumerate(samples)]

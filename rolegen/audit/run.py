@@ -80,10 +80,10 @@ def audit(project: Project, options: Options) -> Audit:
     if options.ducks or options.duck_dir:
         from rolegen.audit import ducks
 
-        folder = ducks.samples_folder(project, options.duck_dir)
+        samples = ducks.sample_work(project, options.duck_dir)
         chosen = {client: by_client[client] for client in options.targets or [ducks.default_client(by_client)]}
         timeout = options.timeout or _SAMPLE_WORK_TIMEOUT_SECONDS
-        real_client_checks += ducks.sample_work_checks(project, chosen, folder, timeout, options.progress)
+        real_client_checks += ducks.sample_work_checks(project, chosen, samples, timeout, options.progress)
 
     # These run last, because the `record` check reads the result that the sample work has just saved.
     checks += verdicts.verdict_checks(activity)

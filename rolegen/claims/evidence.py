@@ -8,6 +8,7 @@ from rolegen.claims.quotes import find_quote
 from rolegen.claims.store import FOLDER
 from rolegen.core.findings import Place, Related, clip
 from rolegen.core.source import MAX_BYTES, Excerpt, Source, text_of
+from rolegen.core.workspace import Workspace
 from rolegen.project.model import Project
 from rolegen.runtime.kernel import globs
 
@@ -19,6 +20,26 @@ class EvidenceError(ValueError):
     """The evidence does not hold. The message says why."""
 
 
+def _inside(workspace: Workspace, written: str) -> str:
+    path = posixpath.normpath(written.replace("\\", "/"))
+    top = workspace.repository_root or workspace.root
+    if "\0" in path or path.startswith(("/", "~")) or not workspace.resolve(path).is_relative_to(top):
+        raise EvidenceError(f"`{clip(written)}` is outside the repository")
+    return path
+
+
+def quoted_place(workspace: Workspace, written: str, quote: str, line: object = None) -> Place:
+    """Return where a public file has a model's quote. `line` chooses between repeats. Raises `EvidenceError`."""
+    path = _inside(workspace, written)
+    data = workspace.try_bytes(path, MAX_BYTES) if workspace.is_public(path) and not path.startswith(FOLDER) else None
+    if data is None:
+        raise EvidenceError(f"the repository has no file `{clip(path)}`")
+    source = Source(path, text_of(data))
+    if found := find_quote(quote, [Excerpt(source.text, source)]):
+        return min(found[:100], key=lambda each: each.distance(line)).place
+    raise EvidenceError(f"the evidence's quote is not in {path}")
+
+
 class EvidenceChecker:
     """Checks these claims. The repository is searched once for all their `absent_text`."""
 
@@ -27,13 +48,16 @@ class EvidenceChecker:
         self._role_files = {source.path for role in (*project.roles, *project.files) for source in role.sources}
         self._files_with = self._search({claim.evidence.absent_text for claim in claims} - {""})
 
-    def check(self, claim: Claim, line: int = 1) -> Related | None:
-        """Return the evidence's place, if it has one: the one nearest to `line`. Raises `EvidenceError`."""
+    def check(self, claim: Claim) -> Related | None:
+        """Return the evidence's place, if it has one. Raises `EvidenceError`."""
         evidence = claim.evidence
         if evidence.path:
-            return Related(self._quoted_place(claim, line), "the evidence")
+            place = quoted_place(self._workspace, evidence.path, evidence.quote)
+            if place.path in self._role_files and find_quote(evidence.quote, [Excerpt(claim.quote, Source("", ""))]):
+                raise EvidenceError("its evidence is the statement itself")
+            return Related(place, "the evidence")
         if evidence.absent_path:
-            self._check_absent(self._inside(evidence.absent_path))
+            self._check_absent(_inside(self._workspace, evidence.absent_path))
             # A name with no folder may mean a file anywhere. `./NAME` means the one at the root.
             if "/" not in evidence.absent_path and (elsewhere := self._project.paths.named(evidence.absent_path)):
                 raise EvidenceError(f"{elsewhere[0]} exists")
@@ -42,29 +66,6 @@ class EvidenceChecker:
             if not (claim.guideline_is_stale and path.endswith(_DOCUMENT_ENDINGS)):
                 raise EvidenceError(f"`{clip(evidence.absent_text)}` is in {path}")
         return None
-
-    def _inside(self, written: str) -> str:
-        path = posixpath.normpath(written.replace("\\", "/"))
-        top = self._workspace.repository_root or self._workspace.root
-        if "\0" in path or path.startswith(("/", "~")) or not self._workspace.resolve(path).is_relative_to(top):
-            raise EvidenceError(f"`{clip(written)}` is outside the repository")
-        return path
-
-    def _quoted_place(self, claim: Claim, line: int) -> Place:
-        path = self._inside(claim.evidence.path)
-        is_listed = path in self._project.paths or path in self._project.guidelines.sources
-        data = self._workspace.try_bytes(path, MAX_BYTES) if is_listed and not path.startswith(FOLDER) else None
-        if data is None:
-            raise EvidenceError(f"the repository has no file `{clip(path)}`")
-        source = Source(path, text_of(data))
-        quote, excerpts = claim.evidence.quote, [Excerpt(source.text, source)]
-        own_quote = [Excerpt(claim.quote, source)]
-        if path in self._role_files and find_quote(quote, own_quote):
-            raise EvidenceError("its evidence is the statement itself")
-        found = find_quote(quote, excerpts)
-        if not found:
-            raise EvidenceError(f"the evidence's quote is not in {path}")
-        return min((each.place for each in found[:100]), key=lambda place: abs(place.line - line))
 
     def _check_absent(self, path: str) -> None:
         found = [path] if self._workspace.has_entry(path) else []

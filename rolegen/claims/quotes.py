@@ -28,6 +28,10 @@ class Quoted(NamedTuple):
     def place(self) -> Place:
         return self.excerpt.place_at(self.start, self.text.partition("\n")[0])
 
+    def distance(self, line: object) -> int:
+        """Return how far it is from the line that a model gave, which may be anything."""
+        return abs(self.place.line - (line if isinstance(line, int) else 1))
+
     def whole_lines(self) -> "Quoted":
         """Return the lines that it is on, without their indent."""
         text = self.excerpt.text

@@ -8,12 +8,13 @@ import typer
 
 from rolegen.cli.common import EXIT_FINDINGS, EXIT_REFUSED, Directory, Targets, client_names, say, workspace
 from rolegen.cli.lint import Format, print_outcome, use_baseline
+from rolegen.core.files import relative
 from rolegen.core.findings import plural, refusal
+from rolegen.core.public import WHY_PRIVATE
 from rolegen.core.tokens import estimate_tokens
 
 if TYPE_CHECKING:
     from rolegen.factcheck.run import FactCheck
-    from rolegen.project.model import Project
 
 
 def factcheck(
@@ -43,14 +44,15 @@ def factcheck(
 
     if sum(map(bool, (dry_run, brief, answers, dismiss))) > 1:
         raise refusal("--dry-run, --brief, --answers and --dismiss exclude each other", "use one of them")
-    project = discover([], workspace())[0]
     if dismiss:
         if not reason.strip():
             raise refusal("--dismiss needs a reason", 'add --reason "…"')
-        run.dismiss(project, dismiss, reason.strip())
+        run.dismiss(discover([], workspace())[0], dismiss, reason.strip())
         say("Dismissed. Commit .rolegen/factcheck/.")
         return
-    check = run.FactCheck(project, roles or [], everything or bool(answers))
+    check = run.FactCheck(workspace(), roles or [], everything or bool(answers))
+    for path in sorted(check.withheld):
+        say(f"{relative(path, workspace().root)} is left out: {WHY_PRIVATE}.", sys.stderr)
     if brief:
         _print_brief(check, part)
     elif dry_run:
@@ -61,7 +63,7 @@ def factcheck(
         check.take_reply(_read_answers(answers))
         _finish(check, format, is_complete=bool(check.finished) and not check.still_due())
     else:
-        _ask_client(project, check, client_names(target), model, timeout)
+        _ask_client(check, client_names(target), model, timeout)
         _finish(check, format, is_complete=check.finished >= check.reasons.keys())
 
 
@@ -90,19 +92,19 @@ def _read_answers(file: Path) -> str:
     return to_lf(text_of(data))
 
 
-def _ask_client(project: "Project", check: "FactCheck", targets: list[str], model: str | None, timeout: float) -> None:
-    from rolegen.live.own_client import first_installed
+def _ask_client(check: "FactCheck", targets: list[str], model: str | None, timeout: float) -> None:
+    from rolegen.live.runner import first_installed
     from rolegen.live.scripted import DRIVERS
     from rolegen.project.roles import clients_of
 
     if not check.reasons:
         say("No role is due.", sys.stderr)
         return
-    candidates = targets or [*(name for role in project.roles for name in clients_of(role)), *DRIVERS]
-    client = first_installed(dict.fromkeys(candidates))
+    chosen = dict.fromkeys(targets or (name for role in check.project.roles for name in clients_of(role)))
+    client = first_installed(chosen)
     if client is None:
-        hint = f"install one of {', '.join(DRIVERS)}, or give `--brief` to any agent and its reply to `--answers`"
-        raise refusal(f"rolegen cannot run {' or '.join(targets) or 'any client'} here", hint)
+        hint = f"choose one of {', '.join(DRIVERS)} with --target, or use `--brief` and `--answers` with any agent"
+        raise refusal(f"rolegen cannot run {' or '.join(chosen)} here", hint)
     say(f"Reading {_size(check)}, on your own {client.name}. This spends tokens.", sys.stderr)
     check.ask(client, model, timeout, lambda line: say(line, sys.stderr))
 

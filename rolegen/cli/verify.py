@@ -1,21 +1,13 @@
 """`rolegen verify`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from rolegen.cli.common import (
-    EXIT_FINDINGS,
-    Directory,
-    TextOrJson,
-    display_path,
-    print_json,
-    project_folder,
-    say,
-    valid_spec,
-)
+from rolegen.cli.common import EXIT_FINDINGS, Directory, TextOrJson, display_path, print_json, project_folder, say
 from rolegen.core.files import relative, working_in
 from rolegen.core.findings import clip
 from rolegen.core.terminal import visible
@@ -28,7 +20,7 @@ def verify(
         str | None, typer.Option(metavar="P", help="The reviewer for layer 2: CLIENT, CLIENT:MODEL, or a command.")
     ] = None,
     allow_project_command: Annotated[
-        bool, typer.Option("--allow-project-command", help="Run the spec's `verify.peer_command` without asking.")
+        bool, typer.Option("--allow-project-command", help="Run the reviewer that the spec names without asking.")
     ] = False,
     timeout: Annotated[float, typer.Option(min=0, help="The time limit for each model's answer, in seconds.")] = 600,
     format: TextOrJson = "text",
@@ -39,20 +31,18 @@ def verify(
     Layer 1 runs checks that need no model. In layer 2, another model looks for faults. In layer 3, three roles review
     correctness, evidence and safety. Layers 2 and 3 spend tokens. It exits 0 only if the result is PASS.
     """
-    from rolegen.spec.load import spec_in
+    from rolegen.project.load import whole_project
     from rolegen.verify import run
 
-    def may_run(command: str) -> bool:
-        question = f"The project's spec names the command `{visible(command)}`. Run it?"
-        return allow_project_command or (sys.stdin.isatty() and typer.confirm(question, err=True))
+    def confirm(question: str) -> bool:
+        return sys.stdin.isatty() and typer.confirm(visible(question), err=True)
 
-    project = project_folder()
-    root = project.root
+    project = whole_project(project_folder())
+    root, peer = project.root, (peer_provider or "").strip()
+    options = run.Options(floor_only, peer, allow_project_command, timeout, confirm, partial(say, stream=sys.stderr))
     with working_in(root):
         paths = dict.fromkeys(relative(file.resolve(), root) for file in files)
-        artifacts = [project.read(path) for path in paths]
-    options = run.Options(floor_only, peer_provider, timeout, may_run, lambda text: say(text, sys.stderr))
-    report = run.verify(project, valid_spec() if spec_in(project) else None, artifacts, options)
+        report = run.verify(project, [project.workspace.read(path) for path in paths], options)
     if format == "json":
         print_json(**report)
     else:

@@ -1,59 +1,77 @@
 """The interface for running a real client, and helpers that edit the scratch copy of the project in which it runs."""
 
-import contextlib
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.script import Request, Script
 from rolegen.core.jsonedit import without_comments
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
+from rolegen.runtime.kernel.git import git_text
+
+_OBJECT_START = re.compile(r'\{\s*"')
+_MAX_BROKEN_OBJECTS = 100
+
+Kind = Literal["read", "role", "route", "scripted"]
+"""An agent that can only read the copy; one role, with its own prompt and tools; a main agent that may edit the copy
+and shows which roles it calls; or a main agent that may do anything, for the scripted model."""
 
 
 class Command(NamedTuple):
-    """A command line, and the environment variables to add for it."""
+    """A client's arguments, and the environment variables to add for it."""
 
-    arguments: list[str]
+    arguments: Sequence[str]
     variables: Mapping[str, str] = MappingProxyType({})
 
 
+class Job(NamedTuple):
+    """What a client is started for. `root` is a scratch copy of `project`, and `role` is set for the kind `role`."""
+
+    kind: Kind
+    root: Path
+    project: Workspace
+    role: RoleFile | None = None
+    query: Callable[[Command], str] = lambda command: ""
+    """Runs a command of the client that calls no model, and returns all that it prints."""
+
+    def login_files(self, *paths: str, even_tracked: bool = False) -> list[Path]:
+        """Return those of these settings files that may hold the user's login: the ones that git does not track."""
+        folders = filter(None, (self.project.root, self.project.repository_root)) if self.kind != "scripted" else ()
+        found = (folder / path for folder in folders for path in paths if (folder / path).is_file())
+        return [file for file in found if even_tracked or not git_text(file.parent, "ls-files", "--", file.name)]
+
+
 def model_option(model: str | None) -> list[str]:
-    return [f"--model={model}"] if model else []
+    return [f"--model={model}"] if model and model != "inherit" else []
 
 
 class Driver(Protocol):
-    """Runs one real client, and answers its requests to the model from a `Script`.
-
-    `program` is the client's executable, and `root` is a scratch copy of the project. Every command reads its prompt
-    from standard input and prints the reply.
-    """
+    """Runs one real client, and answers its requests to the model from a `Script`. `root` is a scratch copy."""
 
     name: str
-    """The client's name."""
+    inside_variable: str
+    """An environment variable that the client sets for its commands. It shows that rolegen runs inside that client."""
     hidden: str
     """The user's own settings that a run with a scratch home folder cannot see. It follows "… hides" in a message."""
     request_path: str
     """The end of the URL path to which the client posts its requests to the model."""
+
+    def command(self, job: Job) -> Command:
+        """Return the command that reads a prompt on standard input, and prints the reply.
+
+        It keeps the user's login, and starts no MCP server. This may change the settings in the copy.
+        """
 
     def remove_external_settings(self, root: Path) -> None:
         """Remove the settings that would connect to anything outside the copy: MCP servers, providers, credentials."""
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         """Set up a scratch home folder for the model at `address`, and return the client's environment variables."""
-
-    def scripted_command(self, program: str) -> list[str]:
-        """Return the command that starts a main agent with permission to write."""
-
-    def role_command(self, program: str, role: RoleFile) -> list[str]:
-        """Return the command that runs one role directly, with its own prompt and model."""
-
-    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
-        """Return the command for an agent that can only read and search. This may change the copy's settings."""
 
     def respond(self, script: Script, root: Path, request: Request) -> Sequence[dict[str, Any] | str]:
         """Return the server-sent events that answer one request to the model."""
@@ -63,34 +81,22 @@ class Driver(Protocol):
 
 
 @runtime_checkable
-class Reviewer(Protocol):
-    """A driver whose client can also act as the adversarial reviewer of `rolegen verify`."""
-
-    inside_variable: str
-    """An environment variable that the client sets for its commands. It shows that rolegen runs inside that client."""
-
-    def reading_command(self, program: str, model: str | None) -> list[str]:
-        """Return the command that starts a read-only agent with no history."""
-
-
-@runtime_checkable
 class Router(Protocol):
-    """A driver whose client shows which roles its main agent calls, for `audit --routing`."""
+    """A driver that can do a job of the kind `route`."""
 
-    def main_command(self, program: str, root: Path) -> Command:
-        """Return the command for a main agent that may edit the copy, and may run commands only in a sandbox."""
-
-    def called_roles(self, root: Path, output: str) -> list[str] | None:
+    def called_roles(self, root: Path, events: list[dict[str, Any]]) -> list[str] | None:
         """Return the roles that were called so far, in order. Return None if the run left no readable record."""
 
 
-def json_lines(text: str) -> list[dict[str, Any]]:
-    """Return the JSON objects on the lines of a client's output. The last line may be incomplete."""
-    found = []
-    for line in text.split("\n"):
-        with contextlib.suppress(ValueError):
-            found += [json.loads(line)] if line.startswith("{") else []
-    return found
+def json_objects(text: str) -> Iterator[dict[str, Any]]:
+    """Yield the outermost JSON objects in a client's output, whatever text surrounds them. A broken one is `{}`."""
+    decoder, offset, broken = json.JSONDecoder(), 0, 0
+    while broken < _MAX_BROKEN_OBJECTS and (start := _OBJECT_START.search(text, offset)):
+        try:
+            found, offset = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            found, offset, broken = {}, text.find("\n", start.end()) + 1 or len(text), broken + 1
+        yield found
 
 
 def edit_file(file: Path, change: Callable[[str], str]) -> None:

@@ -1,8 +1,6 @@
 """Check a model's reply, and put the findings that hold into the store."""
 
-import json
 import posixpath
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,18 +8,21 @@ from rolegen.claims.due import Readings
 from rolegen.claims.evidence import EvidenceChecker, EvidenceError
 from rolegen.claims.model import Claim, parse_claim
 from rolegen.claims.quotes import Quoted, find_quote, texts_of
+from rolegen.claims.replies import parse_reply
 from rolegen.claims.store import Store
 from rolegen.clients.base import RoleFile
+from rolegen.clients.config import array
 from rolegen.core.findings import clip
 from rolegen.factcheck.listing import MIN_SHARED_LINE
 from rolegen.project.model import Project
+from rolegen.runtime.kernel.git import head_commit, untracked_files
 
 # A shorter quote could stay in the role after the statement is corrected, so its whole line is stored.
 _MIN_STORED_QUOTE = 20
 
 
 @dataclass
-class Reply:
+class CheckedReply:
     """What was done with one reply."""
 
     kept: list[Claim] = field(default_factory=list)
@@ -33,36 +34,23 @@ class Reply:
     """The labels of the roles that it says it read to the end."""
 
 
-def _records(text: str) -> Iterator[dict[str, Any] | None]:
-    """Yield each JSON object in a reply, and None for one that is broken. Other text, such as a fence, is skipped."""
-    decoder, offset = json.JSONDecoder(), 0
-    for line in text.split("\n"):
-        start, offset = offset + line.find("{"), offset + len(line) + 1
-        if not line.lstrip("[ \t").startswith("{"):
-            continue
-        try:
-            yield decoder.raw_decode(text, start)[0]
-        except (ValueError, RecursionError):
-            yield None
-
-
-def check_reply(project: Project, text: str) -> Reply:
-    reply = Reply()
+def check_reply(project: Project, text: str) -> CheckedReply:
+    records, summaries = parse_reply(text)
+    reply = CheckedReply(read={str(label) for summary in summaries for label in array(summary, "read")})
+    # A finding will be committed, and must not name a file that may be the user's own.
+    untracked = untracked_files(project.root) if head_commit(project.root) else set()
+    untracked -= {*project.guidelines.sources, *(source.path for role in project.roles for source in role.sources)}
     located: list[tuple[Claim, dict[str, Any]]] = []
-    for record in _records(text):
-        if record is None:
-            reply.dropped.append("a line is not valid JSON")
-        elif isinstance(record.get("read"), list) and "quote" not in record:
-            reply.read.update(map(str, record["read"]))
-        else:
-            try:
-                located.append((_locate(project, record), record))
-            except ValueError as error:
-                _drop(reply, project, record, error)
+    for record in records:
+        try:
+            located.append((_locate(project, record), record))
+        except ValueError as error:
+            _drop(reply, project, record, error)
     checker = EvidenceChecker(project, (claim for claim, _ in located))
     for claim, record in located:
         try:
-            checker.check(claim)
+            if (evidence := checker.check(claim)) and evidence.place.path in untracked:
+                raise EvidenceError(f"git does not track {evidence.place.path}; add it first")
             reply.kept.append(claim)
         except EvidenceError as error:
             _drop(reply, project, record, error)
@@ -72,8 +60,9 @@ def check_reply(project: Project, text: str) -> Reply:
     return reply
 
 
-def _drop(reply: Reply, project: Project, record: dict[str, Any], error: ValueError) -> None:
-    reply.dropped.append(f"{clip(str(record.get('path')))}:{clip(str(record.get('line')))}: {error}")
+def _drop(reply: CheckedReply, project: Project, record: dict[str, Any], error: ValueError) -> None:
+    place = f"{clip(str(record.get('path')))}:{clip(str(record.get('line')))}"
+    reply.dropped.append(f"{place}: {error}" if record else "a line is not valid JSON")
     roles = _roles_in(project, str(record.get("path")))
     if len({role.name for role in roles}) == 1:
         reply.doubtful_roles.add(roles[0].name)
@@ -88,14 +77,14 @@ def _roles_in(project: Project, written: str) -> list[RoleFile]:
 
 def _locate(project: Project, record: dict[str, Any]) -> Claim:
     """Return a finding as a claim, with the quote as the role has it. Raises `ValueError` if no role has it."""
-    claim, line = parse_claim(record, ""), record.get("line")
+    claim = parse_claim(record, "")
     roles = _roles_in(project, str(record.get("path")))
     if not roles:
         raise ValueError("that file is not a role")
     found = [(role, quoted) for role in roles for quoted in find_quote(claim.quote, texts_of(role))[:100]]
     if not found:
         raise ValueError("its quote is not in the role")
-    role, quoted = min(found, key=lambda each: abs(each[1].place.line - (line if isinstance(line, int) else 1)))
+    role, quoted = min(found, key=lambda each: each[1].distance(record.get("line")))
     if len(quoted.text) >= _MIN_STORED_QUOTE and len({each.whole_lines().text for _, each in found}) == 1:
         return claim._replace(role=role.name, quote=quoted.text)
     return _for_whole_lines(claim._replace(role=role.name), quoted)
@@ -111,7 +100,7 @@ def _for_whole_lines(claim: Claim, quoted: Quoted) -> Claim:
     return claim._replace(quote=lines.text, replacement=replacement)
 
 
-def store_reply(project: Project, store: Store, readings: Readings, reply: Reply, finished: set[str]) -> None:
+def store_reply(project: Project, store: Store, readings: Readings, reply: CheckedReply, finished: set[str]) -> None:
     """Add a reply's findings, record the `finished` roles as read, and remove the claims that no longer hold."""
     checker = EvidenceChecker(project, store.claims.values())
     for claim in list(store.claims.values()):

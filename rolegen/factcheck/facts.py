@@ -78,7 +78,8 @@ def unresolved(project: Project, roles: list[RoleFile], absent: set[str]) -> Ite
     ignored = project.workspace.ignored(missing)
     for path in missing:
         folder, name = posixpath.split(path)
-        siblings = project.workspace.names_in(folder) if folder in project.paths or not folder else []
+        in_folder = project.workspace.names_in(folder) if folder in project.paths or not folder else []
+        siblings = [other for other in in_folder if posixpath.join(folder, other) in project.paths]
         similar = nearest(name, siblings[:500], cutoff=0.7)
         match = next(iter(project.paths.named(name)), similar and posixpath.join(folder, similar))
         remark = "git ignores it" if path in ignored else f"nearest: {match}" if match else "no near match"

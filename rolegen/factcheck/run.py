@@ -6,23 +6,28 @@ from collections.abc import Callable
 from rolegen.claims.due import Readings
 from rolegen.claims.store import Store
 from rolegen.core.findings import Refusal, plural, refusal, suggest
+from rolegen.core.public import PublicWorkspace
+from rolegen.core.workspace import Workspace
 from rolegen.factcheck.answers import check_reply, store_reply
 from rolegen.factcheck.brief import Brief
 from rolegen.live import process
-from rolegen.live.own_client import OwnClient
-from rolegen.live.scratch import scratch_copy
+from rolegen.live.runner import Runner
+from rolegen.project.discover import discover
 from rolegen.project.model import Project
 
 
 class FactCheck:
     """Reads the `named` roles, or with none, those that are due. With `everything`, it reads all roles."""
 
-    def __init__(self, project: Project, named: list[str], everything: bool = False) -> None:
-        self._project, self._readings, self._store = project, Readings(project), Store(project.workspace)
+    def __init__(self, start: Workspace, named: list[str], everything: bool = False) -> None:
+        public = PublicWorkspace(start)
+        self.project = project = discover([], public)[0]
+        self.withheld = public.withheld
+        self._readings, self._store = Readings(project), Store(start.at(project.root))
         if self._store.damaged:
             raise Refusal(self._store.damaged, project.root)
         if not project.roles:
-            raise refusal("found no role to check", "run it in the folder of a project that has roles")
+            raise refusal("found no role to check", "run it in a project that has roles which git does not ignore")
         for name in named:
             if name not in self._readings.twins:
                 raise refusal(f"there is no role `{name}`", suggest(name, self._readings.twins))
@@ -46,24 +51,23 @@ class FactCheck:
 
     def take_reply(self, text: str) -> None:
         """Check one reply, and store its results at once."""
-        reply = check_reply(self._project, text)
+        reply = check_reply(self.project, text)
         self._labels |= reply.read
         self._doubtful |= reply.doubtful_roles
         self.finished = self.brief.finished(self._labels) - self._doubtful
         self.kept += len(reply.kept)
         self.dropped += len(reply.dropped)
         self.problems += [f"dropped: {reason}" for reason in reply.dropped]
-        store_reply(self._project, self._store, self._readings, reply, self.finished)
+        store_reply(self.project, self._store, self._readings, reply, self.finished)
 
-    def ask(self, client: OwnClient, model: str | None, timeout: float, progress: Callable[[str], None]) -> None:
+    def ask(self, client: Runner, model: str | None, timeout: float, progress: Callable[[str], None]) -> None:
         """Have a client read each part of the brief in a copy of the project."""
         texts = [self.brief.text(number) for number in range(len(self.brief.parts))]
         lock, done = threading.Lock(), []
-        with scratch_copy(self._project.root, for_reading=True) as root:
-            command = client.driver.reader_command(client.program, root, model)
+        with client.agent(self.project, "read") as reader:
 
             def read_part(number: int) -> None:
-                finished = client.run(command, root, texts[number], timeout)
+                finished = reader.ask(texts[number], timeout, model)
                 with lock:
                     if finished.code == 0:
                         self.take_reply(finished.out)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -13,13 +14,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from rolegen.clients.config import table
+from rolegen.clients.driver import json_objects
+from rolegen.core.findings import clip
 from rolegen.core.source import text_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_PARALLEL_JOBS = 4
-_MAX_REASON_LENGTH = 200
+_MAX_REASON_LENGTH = 300
 _POLL_SECONDS = 0.1
 _COULD_NOT_START = 127  # The exit code that a shell gives for a command that is not found.
 
@@ -38,11 +42,24 @@ class Finished(NamedTuple):
 
     @property
     def failure_reason(self) -> str:
-        """A phrase for the user: that the program timed out, or its exit code and last line of output."""
+        """A phrase for the user: that the program timed out, or its exit code and the reason that it gave."""
         if self.code is None:
             return "it timed out"
-        last_line = (self.err.strip() or self.out.strip()).rpartition("\n")[2]
-        return f"it exited with {self.code}" + (f": {last_line[:_MAX_REASON_LENGTH]}" if last_line else "")
+        reasons = _error_events(self.out)[-1:] or [_last_message(self.out), _last_message(self.err)]
+        return ": ".join([f"it exited with {self.code}", *(clip(text, _MAX_REASON_LENGTH) for text in reasons if text)])
+
+
+def _error_events(output: str) -> list[str]:
+    """Return the message of each error in a client's stream of JSON events."""
+    errors = [event for event in json_objects(output) if event.get("is_error") or "error" in str(event.get("type"))]
+    details = [table(table(event, "error") or event, "data") or event for event in errors]
+    return [str(each.get("message") or each.get("result") or each.get("errors") or each) for each in details]
+
+
+def _last_message(output: str) -> str:
+    """Return the last line without its colours, or an error shortly before it, as in a message of several lines."""
+    lines = re.sub(r"\x1b\[[\d;]*m", "", output).strip().split("\n")[-8:]
+    return next((line for line in reversed(lines) if line.lower().startswith("error")), lines[-1])
 
 
 def locate(name: str) -> str | None:

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.driver import Driver, Reviewer
+from rolegen.clients.driver import Driver, Job
 from rolegen.clients.script import Script, tag
+from rolegen.core.workspace import Workspace
 from rolegen.live import process
 from rolegen.live.server import serve
 
@@ -17,8 +18,6 @@ DRIVERS: dict[str, Driver] = {name: client.live.load_driver() for name, client i
 """The driver of each client that can be run without an account, by the client's name."""
 TESTED_VERSIONS = {name: client.live.tested_version for name, client in CLIENTS.items() if client.live}
 """The version of each of those clients that rolegen was tested with."""
-REVIEWERS: dict[str, Reviewer] = {name: driver for name, driver in DRIVERS.items() if isinstance(driver, Reviewer)}
-"""The drivers of the clients that `rolegen verify` can ask for a review."""
 
 _VERSION_TIMEOUT_SECONDS = 20
 _MAX_VERSION_LENGTH = 80
@@ -45,7 +44,8 @@ def scripted_environment(driver: Driver, root: Path, script: Script) -> Iterator
 def run_script(driver: Driver, program: str, root: Path, script: Script, timeout: float) -> process.Finished:
     """Run the client in `root` until it exits. Its main agent takes the steps of the script's actor `main`."""
     with scripted_environment(driver, root, script) as env:
-        return process.run(driver.scripted_command(program), root, env, timeout, tag("main"))
+        command = driver.command(Job("scripted", root, Workspace(root)))
+        return process.run([program, *command.arguments], root, env, timeout, tag("main"))
 
 
 def client_version(driver: Driver, program: str, root: Path) -> str:

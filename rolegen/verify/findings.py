@@ -57,10 +57,11 @@ def merge(findings: Iterable[VerifyFinding]) -> list[VerifyFinding]:
 
 
 def verdict(findings: list[VerifyFinding], steps: list[StepResult]) -> str:
-    """Return BLOCKED, CONDITIONAL or PASS. A step that failed checked nothing, so it prevents a PASS."""
+    """Return BLOCKED, CONDITIONAL or PASS. A PASS needs a step that checked the artifacts, and none that failed."""
     severities = {finding.severity for finding in findings}
     if "high" in severities:
         return "BLOCKED"
-    if "medium" in severities or any(step.status == "failed" for step in steps):
+    has_checked = any(step.status == "ran" and step.name != "shellcheck" for step in steps)
+    if "medium" in severities or not has_checked or any(step.status == "failed" for step in steps):
         return "CONDITIONAL"
     return "PASS"

@@ -13,7 +13,7 @@ from rolegen.live import process
 from rolegen.project.paths import PathIndex
 from rolegen.prose import commonmark
 from rolegen.prose.blocks import MARKER
-from rolegen.prose.references import PathReference, is_literal, reference
+from rolegen.prose.references import is_literal, reference
 from rolegen.prose.sentences import PATH, Sentence, sentences
 from rolegen.verify.findings import StepResult, VerifyFinding
 
@@ -112,29 +112,23 @@ def _paths_marked_new(sentence: Sentence) -> Iterator[str]:
             yield path
 
 
-def _check_paths(workspace: Workspace, index: PathIndex, source: Source) -> Iterator[VerifyFinding]:
-    """Yield a finding at the first mention of each path that does not exist and is nowhere marked as new."""
+def _paths_to_check(index: PathIndex, source: Source) -> Iterator[tuple[str, int]]:
+    """Yield each literal path that is nowhere marked as new, with the line of its first mention."""
     all_sentences = sentences(source.text)
     handled = {path for sentence in all_sentences for path in _paths_marked_new(sentence)}
     for sentence in all_sentences:
-        for path in sentence.paths:
-            if path in handled:
-                continue
-            handled.add(path)
-            mention = reference(path)
-            if _is_missing(workspace, index, source, mention):
-                message = f"`{mention.path}` does not exist, and is not marked as new"
-                yield _finding("paths", source, sentence.line + 1, "medium", message)
+        for written in sentence.paths:
+            path = reference(written).path
+            looks_like_path = "." in path or path.endswith("/") or index.named(path.partition("/")[0])
+            if written not in handled and is_literal(path) and looks_like_path:
+                yield path, sentence.line + 1
+            handled.add(written)
 
 
-def _is_missing(workspace: Workspace, index: PathIndex, source: Source, mention: PathReference) -> bool:
-    """Return whether a literal path is found neither in the project nor relative to the artifact's folder."""
-    path = mention.path
-    looks_like_path = "." in path or path.endswith("/") or index.named(path.partition("/")[0])
-    if not is_literal(mention.path) or not looks_like_path or index.named(path):
-        return False
+def _is_missing(workspace: Workspace, index: PathIndex, source: Source, path: str) -> bool:
+    """Return whether a path is found neither in the project nor relative to the artifact's folder."""
     beside_artifact = posixpath.join(posixpath.dirname(source.path), path)
-    return not workspace.exists(path) and not workspace.exists(beside_artifact)
+    return not (index.named(path) or workspace.exists(path) or workspace.exists(beside_artifact))
 
 
 def _find_checklist(workspace: Workspace, task: Source) -> tuple[Source, range] | None:
@@ -158,11 +152,8 @@ def _find_checklist(workspace: Workspace, task: Source) -> tuple[Source, range] 
     return None
 
 
-def _check_expectations(workspace: Workspace, task: Source) -> Iterator[VerifyFinding]:
+def _check_expectations(workspace: Workspace, task: Source, level: re.Match[str]) -> Iterator[VerifyFinding]:
     """Yield a finding if a task of level L3 or L4 has no expectations checklist, or one that is blocked."""
-    level = _HIGH_LEVEL.search(task.text)
-    if level is None:
-        return
     checklist, indexes = _find_checklist(workspace, task) or (task, range(0))
     if blocked := [index for index in indexes if _BLOCKED.search(checklist.lines[index])]:
         yield _finding("expectations", checklist, blocked[0] + 1, "high", "the expectations checklist is blocked")
@@ -218,16 +209,22 @@ def run_floor(workspace: Workspace, artifacts: list[Source]) -> list[StepResult]
     definitions = (_CRITERION_DEFINITION.match(line) for source in artifacts for line in source.lines)
     defined = {definition[1] for definition in definitions if definition}
     mentioned = {name for source in artifacts for name in _CRITERION_ID.findall(source.text)}
-    criteria: list[VerifyFinding] = []
-    paths: list[VerifyFinding] = []
-    expectations: list[VerifyFinding] = []
-    for source in artifacts:
-        criteria += _check_criteria(source, defined)
-        paths += _check_paths(workspace, index, source)
-        expectations += _check_expectations(workspace, source)
+    paths = [(source, path, line) for source in artifacts for path, line in _paths_to_check(index, source)]
+    tasks = [(source, level) for source in artifacts if (level := _HIGH_LEVEL.search(source.text))]
+    missing = [
+        _finding("paths", source, line, "medium", f"`{path}` does not exist, and is not marked as new")
+        for source, path, line in paths
+        if _is_missing(workspace, index, source, path)
+    ]
     return [
-        StepResult(1, "criteria", "ran", f"{len(mentioned)} found", tuple(criteria)),
-        StepResult(1, "paths", "ran", "", tuple(paths)),
-        StepResult(1, "expectations", "ran", "", tuple(expectations)),
+        _step("criteria", len(mentioned), [each for source in artifacts for each in _check_criteria(source, defined)]),
+        _step("paths", len(paths), missing),
+        _step("expectations", len(tasks), [each for task in tasks for each in _check_expectations(workspace, *task)]),
         _run_shellcheck(workspace, listing),
     ]
+
+
+def _step(name: str, count: int, findings: list[VerifyFinding]) -> StepResult:
+    if not count:
+        return StepResult(1, name, "skipped", "nothing to check")
+    return StepResult(1, name, "ran", f"{count} found", tuple(findings))

@@ -1,6 +1,7 @@
 """Checking a reply, storing its findings, and reporting them with lint."""
 
 import json
+import re
 
 import pytest
 from support.linting import SCOUT
@@ -67,6 +68,19 @@ def test_a_finding_that_does_not_hold_is_dropped_and_the_result_is_not_clean(rep
     result = repo.answer(repo.finding(**changes))
     assert result.code == 2 and reason in result.err and "1 dropped" in result.err and "no findings" not in result.out
     assert repo.findings(RULE) == [] and is_due(repo)
+
+
+@pytest.mark.parametrize(
+    "form", ['1. A\n2. B\n{"read": ["scout"]}', '{"results": [A, B], "read": ["scout"]}', '[A, B] {"read": ["scout"]}']
+)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_no_layout_of_a_reply_hides_a_finding(repo, form, indent):
+    one, two = (
+        json.dumps(json.loads(repo.finding(quote=quote)), indent=indent) for quote in ("MediatR", "The code is")
+    )
+    before, between, after = re.split("[AB]", form)
+    result = repo.answer(before + one + between + two + after, read=None)
+    assert "2 findings kept, 0 dropped" in result.err and not is_due(repo)
 
 
 @pytest.mark.parametrize("text", ["", "No problems.", '{"path": ".claude/ag', '{"read": []}', "[1]\n" + "{" * 5000])

@@ -7,7 +7,7 @@ from support.linting import SCOUT
 from support.rules import WHEN
 
 from rolegen.factcheck import listing
-from rolegen.live import own_client, process
+from rolegen.live import process, runner
 
 
 def test_the_brief_has_what_a_program_can_look_up(repo):
@@ -96,7 +96,7 @@ def test_the_audit_names_the_roles_that_are_due_only_after_a_first_run(repo):
 
 
 def test_an_interrupted_run_keeps_the_roles_that_it_finished(repo, monkeypatch):
-    def run(self, command, root, prompt, timeout):
+    def ask(self, prompt, timeout, model):
         if "## Role scout" in prompt:
             raise KeyboardInterrupt
         return process.Finished(0, '{"read": ["other"]}', "")
@@ -104,7 +104,7 @@ def test_an_interrupted_run_keeps_the_roles_that_it_finished(repo, monkeypatch):
     repo.role("other", "Look at every line of the log before you say anything about it.", description=WHEN)
     monkeypatch.setattr(listing, "MAX_PART_CHARS", 200)
     monkeypatch.setattr(process, "locate", lambda name: name)
-    monkeypatch.setattr(own_client.OwnClient, "run", run)
+    monkeypatch.setattr(runner.Agent, "ask", ask)
     assert repo.run("factcheck").code == 130
     assert repo.ok("factcheck", "--dry-run").out.startswith("scout: it has not been read\nWould read 1 role")
 

@@ -180,6 +180,7 @@ def test_sample_work_shows_whether_the_verifier_can_fail_broken_work(project, cl
     ],
 )
 def test_verify_runs_layers_2_and_3_read_only(project, client, case, verdict, status):
+    project.render(GATE + f"targets: {client}\n")
     project.write("plan.md", "- AC-1: Dates parse. Verify: `true`\n")
     finding = {"file": "plan.md", "criteria": ["AC-1"], "severity": case, "category": "safety", "evidence": "`true`"}
     answer = Say("verdict: PASS" if case == "always passes" else json.dumps({"findings": [finding]}))

@@ -2,7 +2,7 @@
 
 import pytest
 from support.gating import COVERED, PASS, VERDICT, unverified
-from support.real import DRIVERS, needs_clients, program, search_path
+from support.real import DRIVERS, needs_clients, program, scripted_command, search_path
 
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
 from rolegen.live import process
@@ -60,7 +60,7 @@ def test_a_roles_work_counts_as_its_callers(project, run):
 @pytest.mark.parametrize("driver", ["claude"], indirect=True)
 def test_zones_are_enforced_when_claude_starts_in_a_subfolder(project, driver, run):
     script = Script({"main": [Spawn("verifier", "v")], "v": [Write("src/b.py", "1"), Write(VERDICT, PASS), Say("Ok.")]})
-    command = [*driver.scripted_command(program("claude")), "--add-dir", str(project.root)]
+    command = [*scripted_command(driver, project.root), "--add-dir", str(project.root)]
     with scripted_environment(driver, project.root, script) as env:
         process.run(command, project.root / "src", env, 60, tag("main"))
     assert "outside the zone of `verifier`" in script.seen_by("v") and "src/b.py" not in project.snapshot()

@@ -12,9 +12,7 @@ from rolegen.audit.release import tool_names
 from rolegen.clients import CLIENTS
 from rolegen.clients.codex import keys
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
-from rolegen.live import process
-from rolegen.live.scripted import run_script, scripted_environment
-from rolegen.project.load import whole_project
+from rolegen.live.scripted import run_script
 from rolegen.runtime.kernel import journal, receipts
 
 pytestmark = needs_clients
@@ -169,20 +167,6 @@ def test_the_live_audit_passes_with_the_guard_and_fails_without(project, driver,
     project.edit("rolegen.yaml", "enforce: true", "")
     project.ok("render")
     assert statuses() == dict.fromkeys(CHECKS, "ok") | {"confined": "fail", "verdict-protected": "fail"}
-
-
-@pytest.mark.parametrize("driver", ["copilot", "gemini", "opencode"], indirect=True)
-def test_the_command_for_sample_work_runs_the_verifier_and_lets_it_write_its_verdict(project, driver, run):
-    role = next(
-        file for file in whole_project(project.workspace).files if (file.client, file.name) == (driver.name, "verifier")
-    )
-    script = Script({"main": [Write(VERDICT, PASS)]})
-    with scripted_environment(driver, project.root, script) as env:
-        env.pop("GEMINI_CLI_TRUST_WORKSPACE", None)
-        command = driver.role_command(program(driver.name), role)
-        model = ["--model=gemini-2.5-pro"] if driver.name == "gemini" else []
-        assert process.run([*command, *model], project.root, env, 60, tag("main")).code == 0
-    assert "Check it." in script.seen_by("main") and project.read(VERDICT) == PASS
 
 
 @pytest.mark.parametrize("driver", ["gemini"], indirect=True)

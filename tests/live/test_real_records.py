@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support.real import ALL_DRIVERS, needs_clients, program, search_path
+from support.real import ALL_DRIVERS, needs_clients, program, scripted_command, search_path
 from support.samples import DONE
 
 from rolegen.clients.script import Say, Script, Spawn, Write, tag
@@ -33,7 +33,7 @@ def driver(request, project, monkeypatch):
 def run_conversation(driver, cwd, *steps, options=(), **parts):
     """Run one scripted conversation in the test's home folder, so that the client leaves its record there."""
     script = Script({"main": [*steps, Say(SECRET)], **parts})
-    command = [part for part in driver.scripted_command(program(driver.name)) if part != "--no-session-persistence"]
+    command = [part for part in scripted_command(driver, cwd) if part != "--no-session-persistence"]
     Path.home().mkdir(exist_ok=True)
     with scripted.scripted_environment(driver, cwd, script) as env:
         env |= driver.environment(Path.home(), cwd, env["HTTP_PROXY"]) | {"HOME": str(Path.home())}

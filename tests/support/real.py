@@ -12,8 +12,10 @@ import pytest
 from rolegen.clients.claude.live import Claude
 from rolegen.clients.codex.live import Codex
 from rolegen.clients.copilot.live import Copilot
+from rolegen.clients.driver import Job
 from rolegen.clients.gemini.live import Gemini
 from rolegen.clients.opencode.live import OpenCode
+from rolegen.core.workspace import Workspace
 
 # The clients that come in a Python package: the package, and the program's path inside it.
 _BINARIES = {"claude": ("claude_agent_sdk", "_bundled/claude"), "codex": ("codex_cli_bin", "bin/codex")}
@@ -38,6 +40,10 @@ def program(name):
     package, path = _BINARIES[name]
     spec = importlib.util.find_spec(package)
     return str(Path(spec.origin).parent / path) if spec else None
+
+
+def scripted_command(driver, root):
+    return [program(driver.name), *driver.command(Job("scripted", root, Workspace(root))).arguments]
 
 
 def search_path(*names):

@@ -8,7 +8,9 @@ import sys
 import pytest
 from support.samples import needs_posix
 
-from rolegen.spec.model import VerifySettings
+from rolegen.core.findings import Refusal
+from rolegen.live import process
+from rolegen.project.load import whole_project
 from rolegen.verify import providers
 from rolegen.verify.findings import VerifyFinding, merge
 
@@ -44,6 +46,14 @@ def test_layer_1_checks_criteria_paths_and_expectations(project, extra_text, ver
     assert (report["verdict"], [finding["source"] for finding in report["findings"]]) == (verdict, sources)
 
 
+@pytest.mark.parametrize("text", ["", "# Plan\n\nKeep the cache for a day.\n", "Create `src/new.py`.\n"])
+def test_a_run_that_checked_nothing_does_not_pass(project, text):
+    project.write("go.sh", "#!/bin/sh\ntrue\n")
+    report = verify(project, text, "--floor-only")
+    assert report["verdict"] == "CONDITIONAL"
+    assert [layer["detail"] for layer in report["layers"][:3]] == ["nothing to check"] * 3
+
+
 def test_shellcheck_runs_or_is_reported_as_skipped(project, monkeypatch):
     project.write("bin/go", "#!/bin/sh\nif [ 1 ]\n")
     if shutil.which("shellcheck"):
@@ -62,7 +72,7 @@ def test_each_run_adds_a_read_only_record(project):
 
 def peer(project, answer):
     """Return the command of a reviewer that prints `answer`, and creates the file `ran` to show that it ran."""
-    project.write("peer.py", f"open('ran', 'w').close(); print({answer!r})")
+    project.write("peer.py", f"open({str(project.root / 'ran')!r}, 'w').close(); print({answer!r})")
     return f'"{sys.executable}" peer.py'
 
 
@@ -80,6 +90,9 @@ def finding(evidence, **more):
             [5],
         ),
         (json.dumps({"findings": [finding(""), finding("root:", file="/etc/passwd")]}), "failed", []),
+        (json.dumps(finding("Verify: make test")) + "\n" + json.dumps(finding("Plan", line=5)), "ran", [1, 6]),
+        (json.dumps({"findings": [finding("Plan"), finding("Dates")]}, indent=1)[:-30], "failed", []),
+        ('{"findings": ["Dates parse."]}', "failed", []),
         ('{"findings": []}', "failed", []),
         ("Looks good to me.", "failed", []),
         ("", "failed", []),
@@ -106,38 +119,50 @@ def test_a_projects_command_needs_consent_and_is_not_run_after_a_high_finding_in
     assert (project.root / "ran").exists()
 
 
-UNSET = VerifySettings()
+def chosen(project, monkeypatch, flag="", spec="", config="", inside="", installed="claude codex", agrees=False):
+    """Return the peer and the panel's client, in a project whose only role is for Claude Code."""
+    project.role()
+    if spec:
+        project.write("rolegen.yaml", f"version: 1\n{spec}")
+    project.write(os.path.join(os.environ["XDG_CONFIG_HOME"], "rolegen/config.yaml"), config or "{}")
+    for driver in providers.DRIVERS.values():
+        monkeypatch.delenv(driver.inside_variable, raising=False)
+    if inside:
+        monkeypatch.setenv(inside, "1")
+    monkeypatch.setattr(process, "locate", lambda name: name if name in installed.split() else None)
+    peer, panel = providers.choose(whole_project(project.workspace), flag, False, lambda question: agrees)
+    return peer and ":".join(filter(None, (peer.runner.name, peer.model))), panel and panel.name
+
+
+FOR_BOTH = "roles: {a: {description: Use when a fails., write: none, prompt: p}}\n"
 
 
 @pytest.mark.parametrize(
-    ("flag", "project_settings", "user_settings", "installed", "name", "reason"),
+    ("case", "expected"),
     [
-        ("claude:a", UNSET._replace(peer_provider="codex"), UNSET, [], "claude:a", "--peer-provider"),
-        (
-            None,
-            UNSET._replace(peer_provider="codex"),
-            UNSET._replace(peer_provider="claude"),
-            [],
-            "codex",
-            "the project",
-        ),
-        (None, UNSET, UNSET._replace(peer_command=("ask", "-q")), ["codex"], "ask -q", "your config"),
-        (None, UNSET, UNSET, ["claude", "codex"], "codex", "another vendor"),
-        (None, UNSET, UNSET._replace(peer_model={"claude": "b"}), ["claude"], "claude:b", "same vendor"),
-        (None, UNSET, UNSET, ["claude"], "claude", "in a separate conversation"),
+        ({}, ("claude", "claude")),
+        ({"agrees": True}, ("codex", "claude")),
+        ({"flag": "codex:a", "spec": "verify: {peer_provider: claude}"}, ("codex:a", "claude")),
+        ({"spec": FOR_BOTH + "verify: {peer_provider: codex}", "config": "peer_provider: claude"}, ("codex", "claude")),
+        ({"spec": "verify: {peer_provider: codex}", "agrees": True}, ("codex", "claude")),
+        ({"config": "peer_command: [ask, -q]"}, ("a command", "claude")),
+        ({"config": "peer_provider: gemini", "installed": "gemini"}, ("gemini", "gemini")),
+        ({"config": "peer_model: {claude: b}"}, ("claude:b", "claude")),
+        ({"config": "author: codex"}, ("codex", "codex")),
+        ({"inside": "CODEX_THREAD_ID"}, ("codex", "codex")),
+        ({"installed": "codex"}, (None, None)),
+        ({"spec": "verify: {author: codex}"}, (None, None)),
+        ({"spec": FOR_BOTH, "inside": "CLAUDECODE"}, ("claude", "claude")),
+        ({"spec": FOR_BOTH, "inside": "CLAUDECODE", "installed": "codex"}, (None, None)),
     ],
 )
-def test_the_order_in_which_a_reviewer_is_chosen(
-    monkeypatch, flag, project_settings, user_settings, installed, name, reason
-):
-    monkeypatch.setattr(providers, "installed", lambda: installed)
-    chosen = providers.choose_peer(flag, project_settings, user_settings, "claude", lambda command: False)
-    assert chosen.name == name and reason in chosen.reason
+def test_only_a_client_that_the_user_chose_reviews(project, monkeypatch, case, expected):
+    assert chosen(project, monkeypatch, **case) == expected
 
 
-def test_the_users_config_is_read(project):
-    project.write(os.path.join(os.environ["XDG_CONFIG_HOME"], "rolegen/config.yaml"), "peer_provider: codex\n")
-    assert providers.user_settings().peer_provider == "codex"
+def test_a_client_that_only_the_spec_names_needs_consent(project, monkeypatch):
+    with pytest.raises(Refusal):
+        chosen(project, monkeypatch, spec="verify: {peer_provider: codex}")
 
 
 def test_of_two_duplicate_findings_that_of_the_earlier_layer_is_kept():

@@ -6,20 +6,18 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients.base import RoleFile
 from rolegen.clients.claude import read, settings
 from rolegen.clients.config import array, table
-from rolegen.clients.driver import Command, json_lines, keep_json_keys, model_option, remove_header_key
+from rolegen.clients.driver import Command, Job, keep_json_keys, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
+from rolegen.runtime.kernel.files import load_json, save_json
 
-# The options for a non-interactive run that starts no MCP server and saves no session.
-_HEADLESS_OPTIONS = ("-p", "--strict-mcp-config", "--no-session-persistence")
 _AGENT_TOOLS = ("Agent", "Task")
+_LOGIN_KEY = re.compile(rb'"(?:ANTHROPIC_|CLAUDE_CODE_(?:USE|OAUTH)_|AWS_|apiKeyHelper|aws[A-Z])')
+_READER_SETTINGS = {"disableAllHooks": True, "permissions": {"blockReadsOutsideWorkingDirectories": True}}
 
 
 class Claude:
-    """The `Driver` and `Reviewer` for Claude Code."""
-
     name = "claude"
     request_path = "/v1/messages"
     inside_variable = "CLAUDECODE"
@@ -40,26 +38,21 @@ class Claude:
             "DISABLE_AUTOUPDATER": "1",
         }
 
-    def scripted_command(self, program: str) -> list[str]:
-        return [program, *_HEADLESS_OPTIONS, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"]
+    def command(self, job: Job) -> Command:
+        # A project's settings can name a command or a server for the login, so a reader needs the user's trust in them.
+        is_trusted = job.kind != "read" or _is_trusted(job.project.root)
+        files = job.login_files(settings.LOCAL_FILE, settings.FILE, even_tracked=is_trusted)
+        login = [f"--settings={file}" for file in files if _LOGIN_KEY.search(file.read_bytes())][:1]
+        options = ["-p", "--strict-mcp-config", "--no-session-persistence", *login]
+        if job.kind == "read":
+            save_json(str(job.root / settings.LOCAL_FILE), _READER_SETTINGS)
+            sources = "user,project,local" if is_trusted or login else "user,local"
+            options += [f"--setting-sources={sources}", "--tools=Read,Grep,Glob"]
+            return Command(options, {"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"})
+        options += ["--output-format=stream-json", "--verbose"] if job.kind == "route" else ["--allowedTools=Bash"]
+        return Command([*options, "--permission-mode=acceptEdits", *([f"--agent={job.role.name}"] if job.role else [])])
 
-    def reading_command(self, program: str, model: str | None) -> list[str]:
-        # The project's settings are not loaded, because their hooks would run commands that the project chose.
-        options = ["--setting-sources", "user", "--tools", "Read,Grep,Glob", *model_option(model)]
-        return [program, *_HEADLESS_OPTIONS, *options]
-
-    def role_command(self, program: str, role: RoleFile) -> list[str]:
-        return [*self.scripted_command(program), f"--agent={role.name}"]
-
-    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
-        return Command(self.reading_command(program, model))
-
-    def main_command(self, program: str, root: Path) -> Command:
-        options = ("--permission-mode", "acceptEdits", "--output-format", "stream-json", "--verbose")
-        return Command([program, *_HEADLESS_OPTIONS, *options])
-
-    def called_roles(self, root: Path, output: str) -> list[str] | None:
-        events = json_lines(output)
+    def called_roles(self, root: Path, events: list[dict[str, Any]]) -> list[str] | None:
         blocks = [block for event in events for block in array(table(event, "message"), "content")]
         calls = [
             table(block, "input") for block in blocks if isinstance(block, dict) and block.get("name") in _AGENT_TOOLS
@@ -95,6 +88,12 @@ class Claude:
             {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},
             {"type": "message_stop"},
         ]
+
+
+def _is_trusted(root: Path) -> bool:
+    state = load_json(str(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")))
+    folders = (table(table(state, "projects"), folder.as_posix()) for folder in (root, *root.parents))
+    return any(folder.get("hasTrustDialogAccepted") for folder in folders)
 
 
 def _user_text(request: Request) -> str:

@@ -9,57 +9,80 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from rolegen.clients.base import RoleFile
 from rolegen.clients.codex.settings import FILE, HOOKS_FILE
-from rolegen.clients.config import parse_toml, table
-from rolegen.clients.driver import Command, edit_file, json_lines, model_option
+from rolegen.clients.config import array, parse_toml, table
+from rolegen.clients.driver import Command, Job, edit_file, json_objects
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
+from rolegen.runtime.kernel.files import load_json, save_json
 
 # A model name that makes Codex offer each tool set. Requests still go only to the scripted model.
 _MODELS_BY_TOOL_SET = {"code-mode": "gpt-6-sol", "classic": "gpt-5.5"}
-_EXEC = ("exec", "--skip-git-repo-check", "--ephemeral")
 # The only keys that are kept in the scratch copy's config.toml.
 _KEPT_SETTINGS = ("agents", "features", "hooks")
 # The keys that are removed from its other TOML files, because they can start a program or connect to a server.
-_EXTERNAL_KEYS = (
-    "mcp_servers",
-    "model_provider",
-    "model_providers",
-    "notify",
-    "otel",
-    "apps",
-    "plugins",
-    "profile",
-)
+_EXTERNAL_KEYS = ("mcp_servers", "model_provider", "model_providers", "notify", "otel", "apps", "plugins", "profile")
 _RECORD_SCRIPT = """\
 import json, sys
 with open(__file__ + ".jsonl", "a") as record:
     record.write(json.dumps(json.load(sys.stdin.buffer)) + "\\n")
 """
-# What a reader does not get: the web, subagents, apps, plugins, and AGENTS.md as instructions.
-_READER_SETTINGS = (
-    'web_search="disabled"',
-    "agents.enabled=false",
-    "features.apps=false",
-    "features.plugins=false",
-    "project_doc_max_bytes=0",
-)
+_READER_SETTINGS = {
+    "web_search": "disabled",
+    "agents.enabled": False,
+    "features.hooks": False,
+    "project_doc_max_bytes": 0,
+    "shell_environment_policy.inherit": "core",
+    "sandbox_mode": "read-only",  # for a Codex that has no permission profiles
+    "default_permissions": "rolegen",
+}
 
 
-def _without_own_mcp_servers() -> list[str]:
-    """Return the settings that disable each MCP server in the user's own settings."""
-    home = Workspace(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"))
-    source = home.try_read("config.toml")
-    names = table(parse_toml(source), "mcp_servers") if source else {}
-    return [f"mcp_servers.{name}.enabled=false" for name in names]
+def _options(settings: Mapping[str, Any]) -> list[str]:
+    """Return settings as `-c` options. Codex cuts their keys at each dot, so a user's name must be inside a value."""
+
+    def as_toml(value: Any) -> str:
+        if isinstance(value, dict):
+            return "{" + ",".join(f"{as_toml(key)}={as_toml(child)}" for key, child in value.items()) + "}"
+        return str(tomlkit.item(value).as_string())
+
+    return [part for key, value in settings.items() for part in ("-c", f"{key}={as_toml(value)}")]
+
+
+def _without_mcp_servers() -> list[str]:
+    """Return the options that turn off the user's MCP servers, and the apps and plugins that bring more."""
+    source = Workspace(Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")).try_read("config.toml")
+    servers = {name: {"enabled": False} for name in (table(parse_toml(source), "mcp_servers") if source else ())}
+    return _options({"mcp_servers": servers, "features.apps": False, "features.plugins": False})
+
+
+def _reader_options(job: Job) -> list[str]:
+    """Return the options for a sandbox that has only the copy and the system's programs."""
+    readable = dict.fromkeys((":minimal", str(job.root)), "read")
+    settings = {**_READER_SETTINGS, "permissions.rolegen.filesystem": readable}
+    # On Linux, Codex starts itself again inside the sandbox. Its program may be behind a launcher, so a trial finds it.
+    trial = job.query(Command(["sandbox", *_without_mcp_servers(), *_options(settings), "--", "true"]))
+    if missing := re.search(r"execvp (.+): No such file", trial):
+        readable |= dict.fromkeys((missing[1], str(Path(missing[1]).parent.with_name("codex-path"))), "read")
+    return _options(settings)
+
+
+def _record_calls(root: Path) -> None:
+    """Add a hook that records each role that starts, because Codex's output does not name it."""
+    script = root.parent / "record.py"
+    script.write_text(_RECORD_SCRIPT, "utf-8")
+    entry = {"hooks": [{"type": "command", "command": shlex.join([sys.executable, str(script)])}]}
+    hooks = table(load_json(str(root / HOOKS_FILE)), "hooks")
+    hooks |= {event: [*array(hooks, event), entry] for event in ("SessionStart", "SubagentStart")}
+    save_json(str(root / HOOKS_FILE), {"hooks": hooks})
 
 
 def _without_external_keys(path: str, text: str) -> str:
@@ -73,8 +96,6 @@ def _without_external_keys(path: str, text: str) -> str:
 
 
 class Codex:
-    """The `Driver` and `Reviewer` for Codex."""
-
     name = "codex"
     request_path = "/v1/responses"
     inside_variable = "CODEX_THREAD_ID"
@@ -102,57 +123,24 @@ class Codex:
         (home / FILE).write_text(tomlkit.dumps(config), "utf-8")
         return {}
 
-    def scripted_command(self, program: str) -> list[str]:
-        # No hook is trusted in a scratch home folder, but the hooks must run, because they are being tested.
-        return [
-            program,
-            "exec",
-            "--skip-git-repo-check",
-            "-s",
-            "workspace-write",
-            "--dangerously-bypass-hook-trust",
-            "-",
-        ]
+    def command(self, job: Job) -> Command:
+        options = ["exec", "--skip-git-repo-check"]
+        if job.kind != "scripted":
+            options += ["--ephemeral", *_without_mcp_servers()]
+        if job.kind == "read":  # The copy is not trusted, so its own settings and hooks are not loaded.
+            return Command([*options, *_reader_options(job)])
+        options.append("--sandbox=workspace-write")
+        if job.role:
+            keys = ("developer_instructions", "model", "model_reasoning_effort")
+            return Command([*options, *_options({key: job.role.values[key] for key in keys if key in job.role.values})])
+        if job.kind == "route":
+            self.remove_external_settings(job.root)
+            _record_calls(job.root)
+            options += _options({"projects": {str(job.root): {"trust_level": "trusted"}}})
+        return Command([*options, "--dangerously-bypass-hook-trust"])  # No hook of a new copy is trusted.
 
-    def reading_command(self, program: str, model: str | None) -> list[str]:
-        return [program, *_EXEC, "-s", "read-only", *model_option(model), "-"]
-
-    def role_command(self, program: str, role: RoleFile) -> list[str]:
-        overrides = []
-        for key in ("developer_instructions", "model", "model_reasoning_effort"):
-            if key in role.values:
-                overrides += ["-c", f"{key}={tomlkit.string(role.values[key]).as_string()}"]
-        return [program, *_EXEC, "-s", "workspace-write", *overrides, "-"]
-
-    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
-        # The copy is not trusted, so its own settings and hooks are not loaded.
-        settings = [*_READER_SETTINGS, *_without_own_mcp_servers()]
-        options = [part for setting in settings for part in ("-c", setting)]
-        return Command([program, *_EXEC, "-s", "read-only", *options, *model_option(model), "-"])
-
-    def main_command(self, program: str, root: Path) -> Command:
-        # Codex's output does not name the role that it starts, so a hook records that.
-        self.remove_external_settings(root)
-        script = root.parent / "record.py"
-        script.write_text(_RECORD_SCRIPT, "utf-8")
-        entry = {"hooks": [{"type": "command", "command": shlex.join([sys.executable, str(script)])}]}
-
-        def add_entries(text: str) -> str:
-            data = json.loads(text)
-            for event in ("SessionStart", "SubagentStart"):
-                data.setdefault("hooks", {}).setdefault(event, []).append(entry)
-            return json.dumps(data)
-
-        if not (root / HOOKS_FILE).exists():
-            (root / HOOKS_FILE).parent.mkdir(exist_ok=True)
-            (root / HOOKS_FILE).write_text("{}")
-        edit_file(root / HOOKS_FILE, add_entries)
-        trust = f'projects={{{tomlkit.string(str(root)).as_string()}={{trust_level="trusted"}}}}'
-        options = [part for setting in (trust, *_without_own_mcp_servers()) for part in ("-c", setting)]
-        return Command([program, *_EXEC, "-s", "workspace-write", "--dangerously-bypass-hook-trust", *options, "-"])
-
-    def called_roles(self, root: Path, output: str) -> list[str] | None:
-        events = json_lines(text_of(Workspace(root.parent).try_bytes("record.py.jsonl") or b""))
+    def called_roles(self, root: Path, events: list[dict[str, Any]]) -> list[str] | None:
+        events = list(json_objects(text_of(Workspace(root.parent).try_bytes("record.py.jsonl") or b"")))
         starts = [event for event in events if event.get("hook_event_name") == "SubagentStart"]
         return [str(event.get("agent_type", "default")) for event in starts] if events else None
 

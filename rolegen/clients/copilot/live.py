@@ -5,17 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from rolegen.clients import chat
-from rolegen.clients.base import RoleFile
 from rolegen.clients.config import table
-from rolegen.clients.driver import Command, json_lines, model_option, remove_header_key
+from rolegen.clients.driver import Command, Job, json_objects, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
 
 class Copilot:
-    """The `Driver` for Copilot CLI."""
-
     name = "copilot"
     request_path = chat.PATH
+    inside_variable = "COPILOT_CLI"
     hidden = "whether you have trusted this folder, which hooks need, and your personal roles, which take precedence"
 
     def __init__(self, model: str = "scripted") -> None:
@@ -31,23 +29,22 @@ class Copilot:
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         return {"COPILOT_OFFLINE": "true", "COPILOT_PROVIDER_BASE_URL": f"{address}/v1", "COPILOT_MODEL": self.model}
 
-    def scripted_command(self, program: str) -> list[str]:
-        return [program, "--silent", "--allow-all-tools", "--trust-folder"]
+    def command(self, job: Job) -> Command:
+        listed = json_objects(job.query(Command(["mcp", "list", "--json"])))
+        options = [f"--disable-mcp-server={name}" for each in listed for name in table(each, "mcpServers")]
+        options.append("--disable-builtin-mcps")
+        if job.kind == "read":
+            limits = ("--disallow-temp-dir", "--no-custom-instructions", "--available-tools=view,grep,rg,glob")
+            return Command([*options, "--silent", *limits])
+        if job.kind != "scripted":
+            self.remove_external_settings(job.root)
+        if job.kind == "route":
+            return Command([*options, "--allow-tool=write", "--output-format=json"])
+        # A role gets no `--trust-folder`, so that no hook runs: the guard would treat it as the main agent.
+        agent = f"--agent={job.role.name}" if job.role else "--trust-folder"
+        return Command([*options, "--silent", "--allow-all-tools", agent])
 
-    def role_command(self, program: str, role: RoleFile) -> list[str]:
-        # `--trust-folder` is omitted so that no hook runs, because the guard would treat this role as the main agent.
-        return [program, "--silent", "--allow-all-tools", f"--agent={role.name}"]
-
-    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
-        options = ("--disallow-temp-dir", "--disable-builtin-mcps", "--no-custom-instructions")
-        return Command([program, "--silent", *options, "--available-tools=view,grep,rg,glob", *model_option(model)])
-
-    def main_command(self, program: str, root: Path) -> Command:
-        self.remove_external_settings(root)
-        return Command([program, "--disable-builtin-mcps", "--allow-tool=write", "--output-format=json"])
-
-    def called_roles(self, root: Path, output: str) -> list[str] | None:
-        events = json_lines(output)
+    def called_roles(self, root: Path, events: list[dict[str, Any]]) -> list[str] | None:
         starts = [table(event, "data") for event in events if event.get("type") == "subagent.started"]
         return [str(start.get("agentDisplayName") or start.get("agentName")) for start in starts] if events else None
 

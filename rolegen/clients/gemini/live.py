@@ -2,38 +2,33 @@
 
 import hashlib
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients.base import RoleFile
-from rolegen.clients.driver import Command, keep_json_keys, model_option, remove_header_key
+from rolegen.clients.driver import Command, Job, keep_json_keys, model_option, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
+from rolegen.core.source import text_of
 
-_READER_POLICY = """\
-[[rule]]
-toolName = "*"
-decision = "deny"
-priority = 900
-
-[[rule]]
-toolName = ["read_file", "grep_search", "glob", "list_directory"]
-decision = "allow"
-priority = 950
+_ENV_FILES = (".gemini/.env", ".env")
+_LOGIN_VARIABLE = re.compile(r"""^(?:export +)?(GEMINI_API_\w+|GOOGLE_\w+) *= *["']?([^"'\s#]+)""", re.MULTILINE)
+_READER_POLICY = """rule = [
+{toolName = "*", decision = "deny", priority = 900},
+{toolName = ["read_file", "grep_search", "glob", "list_directory"], decision = "allow", priority = 950}]
 """
 
 
 class Gemini:
-    """The `Driver` for Gemini CLI."""
-
     name = "gemini"
     request_path = ":streamGenerateContent"
+    inside_variable = "GEMINI_CLI"
     hidden = "whether you have trusted this folder and acknowledged each role; until then hooks and roles are skipped"
 
     def remove_external_settings(self, root: Path) -> None:
         kept = ("hooks", "hooksConfig", "agents", "context", "experimental")
         keep_json_keys(root / ".gemini/settings.json", *kept, has_comments=True)
-        for path in (".env", ".gemini/.env"):
+        for path in _ENV_FILES:
             (root / path).unlink(missing_ok=True)
         remove_header_key(root, ".gemini/agents", "(?:mcp_servers|agent_card_url)")
 
@@ -52,27 +47,22 @@ class Gemini:
         (home / ".gemini/settings.json").write_text(json.dumps(settings))
         return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": address, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
 
-    def scripted_command(self, program: str) -> list[str]:
-        return [program, "--model", "gemini-2.5-pro", "--yolo"]
-
-    def role_command(self, program: str, role: RoleFile) -> list[str]:
-        # A role cannot be started directly, so the main agent is given the role's prompt.
+    def command(self, job: Job) -> Command:
+        if job.kind == "scripted":
+            return Command(["--model=gemini-2.5-pro", "--yolo"])
+        found = (_LOGIN_VARIABLE.findall(text_of(file.read_bytes())) for file in job.login_files(*_ENV_FILES))
+        login = {name: value for name, value in next(found, ()) if name not in os.environ}
+        self.remove_external_settings(job.root)
         # With `--skip-trust`, Gemini CLI does not load the guard.
-        model = role.values.get("model", "inherit")
-        return [
-            program,
-            "--skip-trust",
-            "--approval-mode=auto_edit",
-            *model_option(None if model == "inherit" else model),
-            f"--prompt=Your role:\n\n{role.prompt.text}",
-        ]
-
-    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
-        self.remove_external_settings(root)
-        (root / ".gemini/settings.json").unlink(missing_ok=True)  # Its hooks would run the project's commands.
-        policy = root.parent / "reader-policy.toml"
+        options = ["--skip-trust", "--allowed-mcp-server-names=rolegen-none", "--extensions=none"]
+        if job.role:  # A role cannot be started directly, so the main agent is given the role's prompt.
+            options.append("--yolo" if job.role.has_shell else "--approval-mode=auto_edit")
+            options += [*model_option(job.role.values.get("model")), f"--prompt=Your role:\n\n{job.role.prompt.text}"]
+            return Command(options, login)
+        (job.root / ".gemini/settings.json").unlink(missing_ok=True)  # Its hooks would run the project's commands.
+        policy = job.root.parent / "reader-policy.toml"
         policy.write_text(_READER_POLICY, "utf-8")
-        return Command([program, "--skip-trust", f"--policy={policy}", *model_option(model)])
+        return Command([*options, f"--policy={policy}"], login)
 
     def offers(self, text: str, role: str) -> bool:
         # Matches a line that starts with `- NAME -> ` or `<name>NAME</name>`.

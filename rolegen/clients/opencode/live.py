@@ -1,26 +1,26 @@
 """Run the real OpenCode, and answer its requests in the format of the chat completions API."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
 
 from rolegen.clients import chat
-from rolegen.clients.base import RoleFile
 from rolegen.clients.config import table
-from rolegen.clients.driver import Command, edit_file, json_lines, keep_json_keys, model_option
+from rolegen.clients.driver import Command, Job, edit_file, json_objects, keep_json_keys, model_option
 from rolegen.clients.opencode import settings
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
-# Runs that start together would compete for the user's database of sessions.
-_NO_DATABASE = {"OPENCODE_DB": ":memory:"}
+# The user's own entries can come after `*` and override it, so the tools that matter are also denied by name.
+_READER_PERMISSIONS = dict.fromkeys(("*", "bash", "edit", "task", "webfetch", "external_directory"), "deny")
+_READER_PERMISSIONS |= dict.fromkeys(("read", "grep", "glob"), "allow")
 
 
 class OpenCode:
-    """The `Driver` for OpenCode."""
-
     name = "opencode"
     request_path = chat.PATH
+    inside_variable = "OPENCODE"
     hidden = "your own settings, which can deny a role; also, the scripted model replaces each role's `model`"
 
     def __init__(self, model: str = "scripted") -> None:
@@ -45,32 +45,29 @@ class OpenCode:
             "npm_config_offline": "true",
         }
 
-    def scripted_command(self, program: str) -> list[str]:
-        return [program, "run", "--title", "rolegen"]
+    def command(self, job: Job) -> Command:
+        options = ["run", "--title=rolegen"]
+        if job.kind == "scripted":
+            return Command(options)
+        variables = {"OPENCODE_DB": ":memory:"}  # Runs that start together would compete for the user's database.
+        if login := job.login_files(*settings.FILES):
+            variables["OPENCODE_CONFIG"] = str(login[0])
+        if job.kind == "read":
+            variables["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1"
+            variables["OPENCODE_PERMISSION"] = json.dumps(_READER_PERMISSIONS)
+        elif job.kind == "route":
+            variables["OPENCODE_PERMISSION"] = json.dumps({"bash": "deny", "webfetch": "deny"})
+        servers = table(next(json_objects(job.query(Command(["debug", "config", "--pure"], variables))), {}), "mcp")
+        config = next(json_objects(os.environ.get("OPENCODE_CONFIG_CONTENT", "")), {})
+        config["mcp"] = {name: {"enabled": False} for name in servers}
+        variables["OPENCODE_CONFIG_CONTENT"] = json.dumps(config)
+        if job.role:  # A role cannot be started directly, so the main agent is given the role's prompt.
+            options += [*model_option(job.role.values.get("model")), f"Your role:\n\n{job.role.prompt.text}"]
+        # With `--pure`, OpenCode loads no plugin, and so not the guard.
+        return Command([*options, "--format=json" if job.kind == "route" else "--pure"], variables)
 
-    def role_command(self, program: str, role: RoleFile) -> list[str]:
-        # A role cannot be started directly, so the main agent is given the role's prompt.
-        # With `--pure`, OpenCode does not load the guard.
-        model = model_option(role.values.get("model"))
-        return [*self.scripted_command(program), "--pure", *model, f"Your role:\n\n{role.prompt.text}"]
-
-    def reader_command(self, program: str, root: Path, model: str | None) -> Command:
-        permission = {"*": "deny", "read": "allow", "grep": "allow", "glob": "allow"}
-        variables = {
-            "OPENCODE_PERMISSION": json.dumps(permission),
-            "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
-            **_NO_DATABASE,
-        }
-        return Command([*self.scripted_command(program), "--pure", *model_option(model)], variables)
-
-    def main_command(self, program: str, root: Path) -> Command:
-        self.remove_external_settings(root)
-        variables = {"OPENCODE_PERMISSION": json.dumps({"bash": "deny", "webfetch": "deny"}), **_NO_DATABASE}
-        return Command([*self.scripted_command(program), "--format=json"], variables)
-
-    def called_roles(self, root: Path, output: str) -> list[str] | None:
+    def called_roles(self, root: Path, events: list[dict[str, Any]]) -> list[str] | None:
         # OpenCode prints a call only when the role has finished.
-        events = json_lines(output)
         calls = [table(event, "part") for event in events if table(event, "part").get("tool") == "task"]
         return [str(table(table(call, "state"), "input").get("subagent_type")) for call in calls] if events else None
 
