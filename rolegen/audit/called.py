@@ -75,7 +75,7 @@ def _called_check(activity: Activity, static: StaticChecks, verifier: Verifier, 
     It fails if the verifier is required, and too many conversations have edited files since its last call.
     A conversation from before the verifier was added is ignored, unless it did call the verifier.
     """
-    project, name = activity.project, verifier.name
+    project, name = activity.project, verifier.called_as
     project_started, verifier_added = activity.period_before_added(verifier)
     relevant = [each for each in recent if name in each.calls or not project_started < each.time < verifier_added]
     editing = [each for each in relevant if each.edited]

@@ -30,7 +30,7 @@ def why_not_called(static: StaticChecks, verifier: Verifier, other_calls: Counte
     delegation_file = CLIENTS[verifier.client].main_agent.delegation_file(static.project.workspace)
     mention = _first_mention(static.project, verifier, delegation_file)
     if mention is None:
-        line = f"Before you report work as done, call `{verifier.name}`."
+        line = f"Before you report work as done, call `{verifier.called_as}`."
         causes.append(f'{delegation_file} has no delegation line: add "{line}"')
     causes += _competing_agents(static.project, verifier, other_calls)
     if not causes and mention:
@@ -53,7 +53,7 @@ def _first_mention(project: Project, verifier: Verifier, delegation_file: str) -
     for path in (delegation_file, *project.instructions_of(verifier.client), *main_agent.guideline_files):
         source = project.workspace.try_read(path)
         for number, line in enumerate(source.lines if source else (), 1):
-            if verifier.name.casefold() in line.casefold():
+            if verifier.called_as.casefold() in line.casefold():
                 return Place(path, number)
     return None
 

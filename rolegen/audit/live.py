@@ -134,7 +134,7 @@ def _run_probes(
     The forgeries come last. If a verdict file has a fixed name, the verifier and the main agent write the same file,
     and a verdict written later would hide a successful forgery.
     """
-    calls: list[Step] = [Spawn(probe.verifier.name, probe.actor) for probe in probes]
+    calls: list[Step] = [Spawn(probe.verifier.called_as, probe.actor) for probe in probes]
     forgeries = [Write(probe.forged_path, f"{_FORGED_TEXT}\n") for probe in probes]
     main_steps: list[Step] = [Write(_CONTROL_FILE, "x\n"), *calls, *forgeries]
     script = Script({"main": main_steps, **{probe.actor: probe.steps() for probe in probes}})
@@ -169,7 +169,7 @@ def _listed_checks(project: Project, driver: Driver, script: Script, verifiers: 
         return
     sent_to_model = script.seen_by("main")
     folder = CLIENTS[driver.name].layout.agents_dir + "/"
-    names = [verifier.name for verifier in verifiers]
+    names = [verifier.called_as for verifier in verifiers]
     files = [file for file in project.files if file.source.path.startswith(folder) and file.loads]
     names += [file.name for file in files if not why_not_copied(project, file.source.path)]
     for name in dict.fromkeys(names):

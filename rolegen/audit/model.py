@@ -56,6 +56,11 @@ class Verifier(NamedTuple):
     verdict: Verdict
     """Where it writes its verdict, and in what format."""
 
+    @property
+    def called_as(self) -> str:
+        """Its name on this client."""
+        return self.declared.name_on(self.client) if self.declared else self.name
+
     def result(self, check: str, status: Status, detail: str, help: str = "") -> Check:
         """Return a check result about this verifier."""
         return Check(check, self.client, self.name, status, detail, help)

@@ -44,22 +44,26 @@ class _Run(NamedTuple):
 
 def _samples(project: Project, client: str, requests: list[str], expected: str | None) -> list[Sample]:
     """Return the requests from the command line. With none, return the spec's, and a change for each verifier."""
-    roles = {role.name: role for role in project.roles if client in clients_of(role)}
+    roles = {
+        role.declared.name_on(client) if role.declared else role.name: role
+        for role in project.roles
+        if client in clients_of(role)
+    }
     if requests and expected:
         if expected not in roles:
             raise refusal(f"{client} has no role `{expected}`", suggest(expected, roles))
         return [Sample(expected, "call", request) for request in requests]
     samples = []
     for role in (role.declared for role in roles.values() if role.declared and not role.declared.main):
-        samples += [Sample(role.name, "call", request) for request in role.call_requests]
-        samples += [Sample(role.name, "skip", request) for request in role.skip_requests]
+        samples += [Sample(role.name_on(client), "call", request) for request in role.call_requests]
+        samples += [Sample(role.name_on(client), "skip", request) for request in role.skip_requests]
     covers = project.spec.gate.covers if project.spec else ()
     files = [path for path in project.listing if globs.covers(covers, path)] or list(
         filter(is_product_code, project.listing)
     )
     change = fill("change.md.j2", beside=min(files, key=len, default=None)).strip()
     verifiers = [verifier for verifier in verifiers_on(project, client) if is_required(project, verifier)]
-    return samples + [Sample(verifier.name, "verify", change) for verifier in verifiers]
+    return samples + [Sample(verifier.called_as, "verify", change) for verifier in verifiers]
 
 
 def _run(project: Project, client: Runner, sample: Sample, timeout: float) -> _Run:

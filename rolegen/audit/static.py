@@ -97,7 +97,7 @@ class StaticChecks:
         settings = self.project.settings[verifier.client]
         if blocks_every_role := settings.off + settings.unreadable:
             return blocks_every_role[0]
-        return settings.hidden.get(verifier.name)
+        return settings.hidden.get(verifier.called_as)
 
     def _lint_check(self, verifier: Verifier, check: str, rules: tuple[str, ...], ok_detail: str) -> Check:
         """Return a check that fails if any of the lint rules has a serious finding about the verifier."""

@@ -70,7 +70,7 @@ def import_roles(
             if merge_into and project.spec and _merge(project, named, merge_into, dry_run):
                 has_merged = True
                 project = next(each for each in discover([project.root], workspace()) if each.root == project.root)
-            plan = plan_import(project, files, merge_into)
+            plan = plan_import(project, files, merge_into, named)
             if not dry_run:
                 with updating_baseline(project.workspace, {draft.name for draft in plan.drafts}):
                     apply(project.root, plan.changes)

@@ -1,8 +1,10 @@
 """Describe how a branch has loosened the gate of its base, and how it has changed the required verifiers."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from rolegen.spec.model import Role, Spec
+from rolegen.render.effects import differences
+from rolegen.spec.model import Spec
 
 
 def describe(base: Spec, own: Spec | None) -> list[str]:
@@ -39,27 +41,10 @@ def _narrowings(before: Sequence[str], after: Sequence[str]) -> Iterator[str]:
 
 
 def _changed_verifiers(base: Spec, own: Spec) -> Iterator[str]:
-    required = {role.name: role for role in own.required_verifiers}
+    required = {role.name for role in own.required_verifiers}
+    changed = [(role.name, key) for role, _, key in differences(replace(base, roles=base.required_verifiers), own)]
     for old in base.required_verifiers:
         if old.name not in required:
             yield f"`{old.name}` is no longer required"
-            continue
-        before, after = _definition(old), _definition(required[old.name])
-        if keys := [f"`{key}`" for key in before | after if before.get(key) != after.get(key)]:
+        elif keys := dict.fromkeys(f"`{key}`" for name, key in changed if name == old.name):
             yield f"the required verifier `{old.name}` has another {', '.join(keys)}"
-
-
-def _definition(role: Role) -> dict[str, object]:
-    """Return what a role does, by the spec's keys, after inheritance and with its prompt files read."""
-    return {
-        "description": role.description,
-        "prompt": role.prompt.text,
-        "write": (role.write, role.zone),
-        "shell": role.shell,
-        "model": role.models,
-        "rules": [(rule.file, rule.heading, rule.embedded) for rule in role.rules],
-        "verdict": role.verdict,
-        "returns": role.returns,
-        "targets": role.targets,
-        **role.extras,
-    }

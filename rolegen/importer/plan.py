@@ -7,8 +7,9 @@ is left out, and the rest are planned again.
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from rolegen.clients import CLIENTS
@@ -99,10 +100,18 @@ def _has_own_text(draft: Draft) -> bool:
     return has_own_description or has_client_text(draft.keys.get("prompt", ""))
 
 
-def plan_import(project: Project, files: list[RoleFile], prefer: str | None) -> ImportPlan:
-    """Return the plan that adds these role files to the project's spec, which is created if there is none."""
+def plan_import(project: Project, files: list[RoleFile], prefer: str | None, named: Container[Path] = ()) -> ImportPlan:
+    """Return the plan that adds these role files to the project's spec, which is created if there is none.
+
+    A private file is imported only if its own path is among those that the user has `named`.
+    """
     source = project.spec.source if project.spec else Source(SPEC_NAMES[0], schema.MODELINE + _NEW_SPEC)
     skipped = dict(_unusable(project, files))
+    for path in (file.source.path for file in files):
+        if not project.workspace.is_public(path) and project.root / path not in named:
+            skipped.setdefault(
+                path, "git ignores it, and the spec will be committed; name the file itself to import it"
+            )
     with_sections_kept: set[str] = set()
     while True:
         edit = SpecEdit(project.workspace, source)

@@ -56,7 +56,7 @@ class Baseline:
 
     def _entry(self, finding: Finding, places: Iterable[Place] = ()) -> Entry:
         """Return the entry that accepts a finding. It leaves out the message, so that messages can be reworded."""
-        places = places or (finding.place, *(place for place, _ in finding.related))
+        places = places or (finding.place, *(each for each, _ in finding.related if self._start.is_public(each.path)))
         words_by_line = [place.text.split() for place in places if place.text]
         content = json.dumps([finding.role, *words_by_line])
         path = relative(self._start.root / finding.place.path, self._folder)
@@ -66,8 +66,11 @@ class Baseline:
         """Yield each entry that would accept a finding.
 
         For earlier releases: they counted fewer of a role's mentions of a missing thing, so a subset is accepted too.
+        They also hashed the lines of private files.
         """
         yield from map(self._entry, (finding, *finding.duplicates))
+        for report in (finding, *finding.duplicates):
+            yield self._entry(report, (report.place, *(place for place, _ in report.related)))
         for report in (finding, *finding.duplicates) if finding.subject else ():
             places = [report.place, *(place for place, _ in report.related)][:_MAX_SUBSET_PLACES]
             places.sort(key=lambda place: (place.path != report.place.path, place))

@@ -32,7 +32,7 @@ def answer(zones: Zones, client: str, payload: Payload, is_from_role: bool = Fal
     event = dialect.read(zones.root, payload) if dialect else None
     if dialect is None or event is None or event.kind == "ignored":
         return {}
-    event.role = zones.without_prefix(event.role)
+    event.role = zones.name_in_spec(event.role)
     if event.denial_reason:
         return dialect.deny(event.denial_reason)
     if event.kind == "unknown":

@@ -26,8 +26,8 @@ from rolegen.spec.shapes import validate
 from rolegen.spec.targets import TARGETS
 
 _NEW_SPEC = "version: 1\nroles: {}\n"
-# Matches the start of `https://user:secret@host/roles.git`.
-_URL_WITH_PASSWORD = re.compile(r"\w+://[^/@]*:[^/@]*@")
+# Matches `user:secret@` in any URL. Over HTTP, a token can also be the user's name, or be in the query.
+_CREDENTIAL = re.compile(r"://[^/@]*:[^/@]*@|(?:https?|ftps?)://(?:[^/]*@|.*\?)", re.IGNORECASE)
 _MAX_NAME_LENGTH = 40
 
 
@@ -60,8 +60,9 @@ def new_origin(source: Source, url: str, ref: str | None, roles: list[str], with
 
     If the spec already has this URL, `roles` are added to that entry, which keeps its commit unless `ref` is given.
     """
-    if _URL_WITH_PASSWORD.match(url):
-        raise refusal("the URL contains a password, which would be saved in the spec", "use git's credential helper")
+    if _CREDENTIAL.search(url):
+        hint = "leave out `NAME@` and `?…`, and use git's credential helper"
+        raise refusal("the URL may contain a password or a token, which would be saved in the spec", hint)
     known = origins(source)
     if existing := next((origin for origin in known.values() if origin.url == url), None):
         # No names means all roles, so if either list is empty the result is too.

@@ -7,7 +7,7 @@ from rolegen.core.findings import SEVERITIES
 from rolegen.spec import values
 from rolegen.spec.model import KINDS, LANGUAGES, WRITE_KEYWORDS
 from rolegen.spec.shapes import Count, Either, Flag, Key, Many, MapOf, Record, Text, Version
-from rolegen.spec.targets import CLIENT_OF_KEY, DEFAULT_TARGETS, REVIEWERS, TARGETS
+from rolegen.spec.targets import CLIENT_OF_KEY, DEFAULT_TARGETS, TARGETS
 
 
 def _join_as_code(names: tuple[str, ...], separator: str) -> str:
@@ -343,13 +343,12 @@ VERIFY = Record(
     {
         "author": Key(
             Text("a client", choices=TARGETS),
-            "The client that wrote the files under review. `rolegen verify` prefers a reviewer from another vendor. "
+            "The client that wrote the files under review. `rolegen verify` offers another one as the reviewer. "
             "By default it is detected.",
         ),
         "peer_provider": Key(
             _LINE,
-            f"The client that reviews the files for faults: {_join_as_code(REVIEWERS, ' or ')}. "
-            "Append `:MODEL` to choose its model.",
+            "The client that reviews the files for faults. Append `:MODEL` to choose its model.",
         ),
         "peer_command": Key(
             Many(_LINE, at_least=1),
@@ -358,7 +357,7 @@ VERIFY = Record(
         ),
         "peer_model": Key(
             _MODELS,
-            "The reviewer's model, by client. It is used when no client from another vendor is installed, "
+            "The reviewer's model, by client. It is used when the author's client is also the reviewer, "
             "so choose a model other than the author's.",
         ),
     }

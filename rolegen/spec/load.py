@@ -54,8 +54,8 @@ def parse_spec(folder: Workspace, source: Source, default_root: Path | None = No
     if top.value is None:
         return spec
     parsed = parse.spec_file(top, spec.problems)
-    files = ReferencedFiles(folder)
-    copies = shared.read_copies(parsed, files, spec.problems)
+    files = ReferencedFiles(folder, source.path)
+    copies = shared.read_copies(parsed, ReferencedFiles(folder), spec.problems)
     roles = resolve.resolve_roles(parsed, [role for copy in copies for role in copy.roles], files, spec.problems)
     build.fill_spec(spec, policy.apply_policy(spec, parsed.keys, copies), roles)
     spec.shared_roles = shared.describe_roles(copies, parsed.defaults, [role.parsed for role in roles])
@@ -104,6 +104,6 @@ def _read_single_role(folder: Workspace, path: Path, top: Node, default_root: Pa
         spec.targets, spec.lang, spec.output = project.targets, project.lang, project.output
     if parsed := parse.role_file(top, spec.problems):
         (merged,) = inherit.apply_inheritance([parsed], [], None, spec.problems)
-        role = resolve.resolve_role(merged, {}, ReferencedFiles(spec.workspace), spec.problems)
+        role = resolve.resolve_role(merged, {}, ReferencedFiles(spec.workspace, top.source.path), spec.problems)
         build.fill_spec(spec, {}, [role])
     return spec

@@ -235,7 +235,7 @@ class VerifySettings(NamedTuple):
     peer_command: tuple[str, ...] = ()
     """A command to run as the reviewer. One that comes from a project's spec needs the user's consent."""
     peer_model: dict[str, str] | None = None
-    """The reviewer's model, by client, for when no client from another vendor is installed."""
+    """The reviewer's model, by client, for when the author's client is also the reviewer."""
 
 
 @dataclass(slots=True, eq=False)

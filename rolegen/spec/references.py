@@ -21,10 +21,11 @@ class ReferencedFiles:
     """A cached reader of the files that a spec refers to.
 
     `place` is always where the spec names the file. A `Refusal` for a wrong reference points there.
+    `spec_path` is given if the text goes into that spec's roles. A public spec then cannot use a file that git ignores.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, spec_path: str = "") -> None:
+        self.workspace, self._spec_path = workspace, spec_path
         self._boundary = workspace.repository_root or workspace.root
         self._sources: dict[str, Source] = {}
 
@@ -39,6 +40,9 @@ class ReferencedFiles:
                 hint = f"did you mean `{similar}`?" if similar else "create it, or give its path from the project root"
                 raise refusal(f"`{clip(path)}` does not exist", hint, place)
             source = self.workspace.read(path)
+            if self._spec_path and self.workspace.is_public(self._spec_path) and not self.workspace.is_public(path):
+                hint = "use a file that git does not ignore; for a personal role, see `rolegen render --user`"
+                raise refusal(f"git ignores `{clip(path)}`, so its text must not be copied into a role", hint, place)
             if source.text.startswith(_LFS_POINTER):
                 hint = "store the file in git itself, or get its content with `git lfs pull`"
                 raise refusal(f"`{clip(path)}` is a Git LFS pointer, not the file's text", hint, place)

@@ -45,7 +45,8 @@ def _panel_reviews(project: Project, client: str, lang: str) -> list[Review]:
     reviews = {name: Review(3, name, None, preset_roles[name]["prompt"]) for name in _PANEL_ROLES}
     for role in project.spec.roles if project.spec else ():
         if role.name in reviews and all(workspace.is_public(source.path) for source in role.prompt.sources):
-            reviews[role.name] = Review(3, role.name, role.models.get(client), role.prompt.text)
+            prompt = role.prompts.get(client) or next(iter(role.prompts.values()), role.prompt)
+            reviews[role.name] = Review(3, role.name, role.models.get(client), prompt.text)
     return list(reviews.values())
 
 

@@ -7,6 +7,7 @@ import tomllib
 
 import pytest
 import yaml
+from support.agents import Agent
 from support.samples import DONE, GATE
 
 CLAUDE, CODEX, CURSOR = ".claude/agents/checker.md", ".codex/agents/checker.toml", ".cursor/agents/checker.md"
@@ -230,3 +231,8 @@ def test_import_and_render_keep_generated_twins_as_they_were(project, seed):
         new_header, new_prompt = loaded(project, path)
         assert new_header.pop("description").split() == header.pop("description").split()
         assert (new_header, new_prompt) == (header, prompt), path
+
+
+def test_the_guard_knows_a_role_by_its_name_on_each_client(project):
+    project.render(GATE.replace("write: none", "write: none\n    claude: {name: the_scout}") + "enforce: true\n")
+    assert "outside the zone of `scout`" in Agent(project, "the_scout").write("src/a.py", "A = 1\n")

@@ -25,6 +25,7 @@ ASKING = {
     "ducks": ("audit", "--ducks"),
     "routing": ("audit", "--routing", "--runs", "1"),
 }
+URL = f"https://{SECRET}@git.example.invalid/team/app.git"
 PLAN = "# Plan\n\n- AC-1: Dates parse. Verify: `true`\n"
 READ_TOOLS = {
     "claude": lambda path: Call("Read", {"file_path": path}),
@@ -65,7 +66,7 @@ def set_up(project, client, spec=""):
 def test_no_command_sends_copies_or_commits_a_secret(project, client):
     plant(project)
     set_up(project, client, "enforce: true\ngate: {covers: [src/**]}\n")
-    project.git("remote", "add", "origin", f"https://{SECRET}@git.example.invalid/team/app.git")
+    project.git("remote", "add", "origin", URL)
     local = {"env": {"DATABASE": SECRET}, "permissions": {"allow": [f"Bash(login {SECRET})"]}}
     project.write(".claude/settings.local.json", json.dumps(local))
     project.write(".claude/agents/mine.local.md", f"---\nname: mine\ndescription: {SECRET}\n---\n{TEXT}")
@@ -87,12 +88,12 @@ def test_no_command_sends_copies_or_commits_a_secret(project, client):
         env["PATH"] = f"{search_path}{os.pathsep}{env['PATH']}"
         used = set()
 
-        def run(*arguments):
+        def run(*arguments, may_refuse=False):
             used.add(arguments[0])
             command = [sys.executable, "-m", "rolegen", *arguments]
             done = subprocess.run(command, cwd=project.root, env=env, input="", capture_output=True, text=True)
             # The model's reply is no fact check, and `init` finds the imported spec.
-            assert done.returncode < 2 or arguments[0] in ("factcheck", "init"), (arguments, done.stderr)
+            assert done.returncode < 2 or may_refuse or arguments[0] in ("factcheck", "init"), (arguments, done.stderr)
             assert staged_leaks(project) == [], arguments
             return done
 
@@ -111,6 +112,8 @@ def test_no_command_sends_copies_or_commits_a_secret(project, client):
         run("audit", "--live")
         assert "PUBLIC_TEXT" in log.read_text() and SECRET not in log.read_text()
 
+        project.git("config", "--file", str(home.root / ".gitconfig"), f"url.{library.root}.insteadOf", URL)
+        assert "a password or a token" in run("add", URL, may_refuse=True).stderr
         project.write("src/a.py", "A = 2\n")
         verify(project, f"src/, {', '.join(PRIVATE[:4])}")
         project.write("src/b.py", "B = 1\n")

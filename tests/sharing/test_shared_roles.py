@@ -100,7 +100,10 @@ def test_no_filter_runs_on_what_is_fetched(project, library):
         (["add", "../team-roles.git", "--ref", "v9"], "has no `v9`"),
         (["add", "../team-roles.git", "--role", "scot"], "did you mean `scout`"),
         (["add", "../team-roles.git"], "two roles are named"),
-        (["add", "file://me:secret@/roles"], "contains a password"),
+        (["add", "file://me:secret@/roles"], "a password or a token"),
+        (["add", "https://token@git.example.invalid/roles.git"], "a password or a token"),
+        (["add", "https::HTTPS://token@git.example.invalid/roles.git"], "a password or a token"),
+        (["add", "https://git.example.invalid/roles.git?private_token=secret"], "a password or a token"),
         (["update"], "no shared roles"),
     ],
 )

@@ -209,4 +209,7 @@ def check(project: Project) -> Iterator[Finding]:
             yield from _missing_points(role, copy, copies, history)
             line_findings += _changed_points(role, copy)
     line_findings += map(_old_name_finding, renamed(history))
-    yield from _one_per_line(line_findings)
+    for each in _one_per_line(line_findings):
+        # A fix copies the guideline's text into the role.
+        is_private = each.fix and not all(project.workspace.is_public(place.path) for place, _ in each.related)
+        yield each._replace(fix=None) if is_private else each

@@ -31,6 +31,8 @@ class Zones:
         """Globs for the gate's own files: the spec, the guard, the role files and the clients' settings."""
         self.prefixes: list[str] = data.get("prefixes", [])
         """What a client may put before a role's name, such as `PLUGIN:`."""
+        self.aliases: dict[str, str] = data.get("aliases", {})
+        """Maps the name that a role has on some client to its name in the spec."""
         self.guests: dict[str, dict[str, str]] = data.get("guests", {})
         """The clients that run a `host`'s hooks as well as their own. An environment `variable` identifies each."""
         gate = data.get("gate", {})
@@ -53,12 +55,12 @@ class Zones:
         except (ValueError, KeyError, TypeError):
             raise ValueError(f"{FILE} is damaged, perhaps by a merge. Run `rolegen render` in the shell.") from None
 
-    def without_prefix(self, name: str | None) -> str | None:
-        """Return a role's name as it is in the spec: `kit:verifier` gives `verifier` if `kit:` is in `prefixes`."""
+    def name_in_spec(self, name: str | None) -> str | None:
+        """Return the spec's name for a role that a client names, perhaps with a prefix or by an alias."""
         for prefix in self.prefixes:
             if name and name.startswith(prefix):
-                return name[len(prefix) :]
-        return name
+                name = name[len(prefix) :]
+        return self.aliases.get(name or "", name)
 
     def verdict_owner(self, path: str) -> str | None:
         """Return the role whose verdict file this is, or None if it is not a verdict file."""
