@@ -24,7 +24,7 @@ def code_of(text):
 
 
 def test_only_the_list_of_targets_names_a_client_outside_its_own_code():
-    own = [f"{folder}/{name}" for name in (*CLIENTS, "vscode") for folder in ("clients", "runtime/dialects")]
+    own = [f"{folder}/{name}" for name in (*CLIENTS, "vscode") for folder in ("clients", "guard/dialects")]
     name = re.compile("|".join(CLIENTS), re.IGNORECASE)
     others = {path: text for path, text in modules().items() if not path.startswith(tuple(own))}
     assert [path for path, text in others.items() if name.search(code_of(text))] == ["spec/targets.py"]

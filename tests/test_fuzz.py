@@ -12,10 +12,10 @@ from rolegen.clients.base import Context
 from rolegen.core import jsonedit
 from rolegen.core.source import Source
 from rolegen.gate import handoff
-from rolegen.runtime.kernel import replies, verdicts
-from rolegen.runtime.kernel.contents import Contents
-from rolegen.runtime.kernel.entries import Resolver
-from rolegen.runtime.kernel.trees import WorkingTree
+from rolegen.guard.kernel import replies, verdicts
+from rolegen.guard.kernel.contents import Contents
+from rolegen.guard.kernel.entries import Resolver
+from rolegen.guard.kernel.trees import WorkingTree
 
 pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", "4"))))
 

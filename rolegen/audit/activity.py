@@ -11,11 +11,11 @@ from rolegen.audit.model import Verifier
 from rolegen.clients import CLIENTS
 from rolegen.clients.records import UNKNOWN_TIME, Checkouts, parse_time
 from rolegen.gate.receipts import Receipts
+from rolegen.guard.kernel import globs, snapshot
+from rolegen.guard.kernel.git import git_text
+from rolegen.guard.kernel.trees import WorkingTree
 from rolegen.project.history import LogEntry
 from rolegen.project.model import Project
-from rolegen.runtime.kernel import globs, snapshot
-from rolegen.runtime.kernel.git import git_text
-from rolegen.runtime.kernel.trees import WorkingTree
 
 _WEEKS_SHOWN = 12
 # The folders inside a project in which clients create git worktrees.

@@ -6,10 +6,10 @@ from rolegen.audit.model import Verifier
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context
 from rolegen.core.source import Source
+from rolegen.guard.kernel import globs, zones
 from rolegen.project.history import MAX_VERSIONS, WORKING_TREE, Commit, History
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
-from rolegen.runtime.kernel import globs, zones
 
 
 def arrival(project: Project, verifier: Verifier, with_verdicts: bool = True) -> Commit | None:

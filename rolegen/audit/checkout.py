@@ -10,12 +10,12 @@ from rolegen.core.cache import Cache
 from rolegen.core.files import rebased
 from rolegen.core.findings import SEVERITIES, Finding, Refusal, plural, refusal
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel import globs
 from rolegen.lint import baseline, engine
 from rolegen.project.load import whole_project
 from rolegen.project.model import Project
 from rolegen.project.root import project_root
 from rolegen.render.project import edited_copies
-from rolegen.runtime.kernel import globs
 from rolegen.spec.model import Origin, Spec
 
 COLUMNS = ("called", "gate", "pin", "copy", "override", "lint", "other")

@@ -9,16 +9,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from rolegen.agents import process
+from rolegen.agents.runner import Agent, Runner, first_installed
+from rolegen.agents.scratch import why_not_copied
 from rolegen.audit import state
 from rolegen.audit.model import Check, Verifier
 from rolegen.core.findings import plural, refusal
 from rolegen.core.workspace import Workspace
-from rolegen.live import process
-from rolegen.live.runner import Agent, Runner, first_installed
-from rolegen.live.scratch import why_not_copied
+from rolegen.guard.kernel import globs
 from rolegen.project.model import Project
 from rolegen.render.templates import fill, templates_dir
-from rolegen.runtime.kernel import globs
 
 _SAMPLES = ("broken", "clean")
 

@@ -1,10 +1,10 @@
 """Check which roles are due for a fact check, in a project that has run one."""
 
 from rolegen.audit.model import EVERY_CLIENT, Check
-from rolegen.claims.due import Readings
-from rolegen.claims.store import FOLDER, Store
 from rolegen.core.findings import plural
 from rolegen.core.public import PublicWorkspace
+from rolegen.lint.claims.due import Readings
+from rolegen.lint.claims.store import FOLDER, Store
 from rolegen.project.discover import discover
 from rolegen.project.model import Project
 

@@ -8,9 +8,9 @@ from rolegen.gate.covered import check_files
 from rolegen.gate.model import Gate
 from rolegen.gate.problems import gate_problems
 from rolegen.gate.tasks import Tasks
+from rolegen.guard.kernel.git import git_text, head_commit
 from rolegen.project.history import History
 from rolegen.project.versions import Versions, git_errors_refused
-from rolegen.runtime.kernel.git import git_text, head_commit
 from rolegen.spec.model import Spec
 
 _MAX_FILES_NAMED = 3

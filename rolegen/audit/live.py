@@ -14,17 +14,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from rolegen.agents import scripted
+from rolegen.agents.process import Finished, in_parallel, locate
+from rolegen.agents.scratch import scratch_copy, why_not_copied
 from rolegen.audit.model import Check, Status, Verifier
 from rolegen.audit.release import release_check
 from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver
 from rolegen.clients.script import Say, Script, Spawn, Step, Write, tag, texts
 from rolegen.core.source import text_of
-from rolegen.live import scripted
-from rolegen.live.process import Finished, in_parallel, locate
-from rolegen.live.scratch import scratch_copy, why_not_copied
+from rolegen.guard.kernel import globs, zones
 from rolegen.project.model import Project
-from rolegen.runtime.kernel import globs, zones
 
 CHECKS = ("listed", "spawned", "writes-verdict", "confined", "verdict-protected")
 """The live checks that are reported for each verifier."""

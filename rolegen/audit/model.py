@@ -5,12 +5,12 @@ from typing import Any, Literal, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.guard.kernel import verdicts
 from rolegen.project.layout import role_path
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import scope
 from rolegen.prose.scope import as_glob
-from rolegen.runtime.kernel import verdicts
 from rolegen.spec.model import AuditSettings, Role, Verdict
 
 Status = Literal["ok", "fail", "unknown"]

@@ -7,6 +7,8 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import refusal
 from rolegen.core.tokens import estimate_tokens
+from rolegen.guard.kernel import globs
+from rolegen.guard.kernel.zones import Zones
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import scope
@@ -15,8 +17,6 @@ from rolegen.render.effects import permissions
 from rolegen.render.enforcement import enforcement
 from rolegen.render.guard import zones_of
 from rolegen.render.output import RoleOutput
-from rolegen.runtime.kernel import globs
-from rolegen.runtime.kernel.zones import Zones
 from rolegen.spec.model import Role
 
 _MAX_ARROW_LABEL = 90

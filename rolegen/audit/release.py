@@ -4,13 +4,13 @@ import hashlib
 from datetime import UTC, datetime
 from typing import Any
 
+from rolegen.agents.scripted import TESTED_VERSIONS
 from rolegen.audit import state
 from rolegen.audit.model import Check
 from rolegen.clients import CLIENTS
 from rolegen.clients.script import Request
-from rolegen.live.scripted import TESTED_VERSIONS
+from rolegen.guard.kernel import zones
 from rolegen.project.model import Project
-from rolegen.runtime.kernel import zones
 
 # The keys under which the model APIs put tool definitions.
 _TOOL_KEYS = ("tools", "function", "functionDeclarations")

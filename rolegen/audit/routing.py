@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+from rolegen.agents import process
+from rolegen.agents.runner import Runner, first_installed
+from rolegen.agents.scratch import why_not_copied
+from rolegen.agents.scripted import DRIVERS
 from rolegen.audit.model import Check, Status, clients_in, is_required, verifiers_on
 from rolegen.clients.driver import Router, json_objects
 from rolegen.core.findings import clip, plural, refusal, suggest
-from rolegen.live import process
-from rolegen.live.runner import Runner, first_installed
-from rolegen.live.scratch import why_not_copied
-from rolegen.live.scripted import DRIVERS
+from rolegen.guard.kernel import globs
+from rolegen.guard.kernel.git import git_paths
 from rolegen.project.layout import is_product_code
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
 from rolegen.render.templates import fill
-from rolegen.runtime.kernel import globs
-from rolegen.runtime.kernel.git import git_paths
 
 CHECK = "routing"
 _NOBODY = "no role"

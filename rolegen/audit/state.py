@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rolegen.core.releases import check_format
-from rolegen.runtime.kernel import files
+from rolegen.guard.kernel import files
 
 _FORMAT_VERSION = 1
 

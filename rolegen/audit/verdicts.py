@@ -10,8 +10,8 @@ from rolegen.audit.model import ADVICE_PREFIX, EVERY_CLIENT, Check, Verifier, is
 from rolegen.clients.records import parse_time
 from rolegen.core.findings import plural
 from rolegen.gate.receipts import Receipts, is_same_text
+from rolegen.guard.kernel import files, globs, zones
 from rolegen.project.model import Project
-from rolegen.runtime.kernel import files, globs, zones
 
 # For this long after a successful `audit --ducks`, a long series of passes is not reported.
 _SAMPLE_RESULT_LIFETIME = timedelta(days=90)

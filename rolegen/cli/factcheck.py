@@ -14,7 +14,7 @@ from rolegen.core.public import WHY_PRIVATE
 from rolegen.core.tokens import estimate_tokens
 
 if TYPE_CHECKING:
-    from rolegen.factcheck.run import FactCheck
+    from rolegen.agents.factcheck.run import FactCheck
 
 
 def factcheck(
@@ -39,7 +39,7 @@ def factcheck(
     This spends tokens. rolegen checks the evidence of each finding, and stores it in .rolegen/factcheck/. Commit that
     folder, and `rolegen lint` reports the findings from then on without a model.
     """
-    from rolegen.factcheck import run
+    from rolegen.agents.factcheck import run
     from rolegen.project.discover import discover
 
     if sum(map(bool, (dry_run, brief, answers, dismiss))) > 1:
@@ -93,8 +93,8 @@ def _read_answers(file: Path) -> str:
 
 
 def _ask_client(check: "FactCheck", targets: list[str], model: str | None, timeout: float) -> None:
-    from rolegen.live.runner import first_installed
-    from rolegen.live.scripted import DRIVERS
+    from rolegen.agents.runner import first_installed
+    from rolegen.agents.scripted import DRIVERS
     from rolegen.project.roles import clients_of
 
     if not check.reasons:

@@ -147,7 +147,7 @@ def reply(
     directory: Directory = None,
 ) -> None:
     """Check that a role's reply has the format that its `returns:` key requires."""
-    from rolegen.runtime.kernel.replies import faults
+    from rolegen.guard.kernel.replies import faults
 
     _report_and_exit("reply", faults(_read_input(file), contract), format)
 

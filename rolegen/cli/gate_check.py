@@ -91,9 +91,9 @@ def accept(
     from rolegen.gate.accept import plan_sign_off
     from rolegen.gate.check import gates_of
     from rolegen.gate.projects import gated_projects, paths_by_project
+    from rolegen.guard.kernel import receipts
+    from rolegen.guard.kernel.zones import RECEIPTS
     from rolegen.project.versions import Versions, git_errors_refused
-    from rolegen.runtime.kernel import receipts
-    from rolegen.runtime.kernel.zones import RECEIPTS
 
     if not reason.strip():
         raise refusal("the reason is empty", "say what you checked yourself")

@@ -31,8 +31,8 @@ def verify(
     Layer 1 runs checks that need no model. In layer 2, another model looks for faults. In layer 3, three roles review
     correctness, evidence and safety. Layers 2 and 3 spend tokens. It exits 0 only if the result is PASS.
     """
+    from rolegen.agents.verify import run
     from rolegen.project.load import whole_project
-    from rolegen.verify import run
 
     def confirm(question: str) -> bool:
         return sys.stdin.isatty() and typer.confirm(visible(question), err=True)

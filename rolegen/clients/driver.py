@@ -12,7 +12,7 @@ from rolegen.clients.script import Request, Script
 from rolegen.core.jsonedit import without_comments
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
-from rolegen.runtime.kernel.git import git_text
+from rolegen.guard.kernel.git import git_text
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_BROKEN_OBJECTS = 100

@@ -7,7 +7,7 @@ machines can reach their last state by consuming the same characters.
 import re
 
 from rolegen.core.cache import cached
-from rolegen.runtime.kernel import globs
+from rolegen.guard.kernel import globs
 
 
 def overlap(first: str, second: str) -> bool:

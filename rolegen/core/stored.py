@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rolegen.core.findings import Place, refusal
 from rolegen.core.workspace import Workspace, check_size
-from rolegen.runtime.kernel.git import run_git, split_output
-from rolegen.runtime.kernel.paths import within
-from rolegen.runtime.kernel.trees import Tree, commit_tree
+from rolegen.guard.kernel.git import run_git, split_output
+from rolegen.guard.kernel.paths import within
+from rolegen.guard.kernel.trees import Tree, commit_tree
 
 _MAX_LINKS = 40
 

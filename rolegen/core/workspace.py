@@ -9,8 +9,8 @@ from pathlib import Path
 from rolegen.core.findings import Place, Refusal, refusal
 from rolegen.core.gitignore import IgnoreFiles
 from rolegen.core.source import MAX_PROSE_BYTES, Source, decode
-from rolegen.runtime.kernel import files, git, globs
-from rolegen.runtime.kernel.paths import is_checkout, within
+from rolegen.guard.kernel import files, git, globs
+from rolegen.guard.kernel.paths import is_checkout, within
 
 _SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv", "venv", ".tox"})
 

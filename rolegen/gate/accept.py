@@ -8,10 +8,10 @@ from rolegen.gate.covered import check_files
 from rolegen.gate.model import Gate
 from rolegen.gate.selection import select
 from rolegen.gate.tasks import Tasks, verdict_path
-from rolegen.runtime.kernel import work
-from rolegen.runtime.kernel.contents import Entries, verdict_digest
-from rolegen.runtime.kernel.git import git_text
-from rolegen.runtime.kernel.receipts import Receipt
+from rolegen.guard.kernel import work
+from rolegen.guard.kernel.contents import Entries, verdict_digest
+from rolegen.guard.kernel.git import git_text
+from rolegen.guard.kernel.receipts import Receipt
 
 _AFTER_ALL_RECEIPTS = "~"
 

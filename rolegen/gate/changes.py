@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rolegen.core.findings import refusal
-from rolegen.runtime.kernel import files, snapshot
-from rolegen.runtime.kernel.git import empty_tree, git, git_paths, git_text, head_commit
-from rolegen.runtime.kernel.zones import RECEIPTS, Zones
+from rolegen.guard.kernel import files, snapshot
+from rolegen.guard.kernel.git import empty_tree, git, git_paths, git_text, head_commit
+from rolegen.guard.kernel.zones import RECEIPTS, Zones
 
 
 class ChangedFile(NamedTuple):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from rolegen.gate import verdict_files
 from rolegen.gate.model import Gate
-from rolegen.runtime.kernel import coverage, globs
-from rolegen.runtime.kernel.contents import Entries
-from rolegen.runtime.kernel.receipts import Receipt
+from rolegen.guard.kernel import coverage, globs
+from rolegen.guard.kernel.contents import Entries
+from rolegen.guard.kernel.receipts import Receipt
 from rolegen.spec.model import Role
 
 # A verdict with no receipt has no time. These sort before and after every real one, so that a FAIL wins.

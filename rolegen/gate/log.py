@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from rolegen.core.releases import check_format
-from rolegen.runtime.kernel import journal
+from rolegen.guard.kernel import journal
 
 # Two failures count as having the same reason if their texts are at least this similar, on a scale from 0 to 1.
 _MIN_REASON_SIMILARITY = 0.7

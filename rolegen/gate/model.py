@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from rolegen.core.findings import refusal
-from rolegen.earlier.receipts import Version1, Version2
 from rolegen.gate.receipts import Receipts
+from rolegen.guard.kernel import trees
+from rolegen.guard.kernel.contents import Contents, Entries
+from rolegen.guard.kernel.receipts import Receipt
+from rolegen.old_formats.receipts import Version1, Version2
 from rolegen.project.history import History
 from rolegen.project.versions import Versions
-from rolegen.runtime.kernel import trees
-from rolegen.runtime.kernel.contents import Contents, Entries
-from rolegen.runtime.kernel.receipts import Receipt
 from rolegen.spec.model import Role, Spec
 
 

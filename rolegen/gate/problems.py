@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rolegen.core.findings import Finding, Place
 from rolegen.gate.model import Gate
+from rolegen.guard.kernel.zones import RECEIPTS
 from rolegen.lint.spec_globs import covers_problems
-from rolegen.runtime.kernel.zones import RECEIPTS
 
 
 def gate_problems(gate: Gate) -> Iterator[Finding]:

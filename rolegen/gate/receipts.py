@@ -3,14 +3,14 @@
 from collections.abc import Collection
 
 from rolegen.core.releases import check_format
-from rolegen.earlier import receipts as earlier
-from rolegen.earlier import wording
+from rolegen.guard.kernel import files, receipts
+from rolegen.guard.kernel.contents import verdict_digest
+from rolegen.guard.kernel.receipts import Receipt
+from rolegen.guard.kernel.trees import Tree
+from rolegen.guard.kernel.zones import RECEIPTS
+from rolegen.old_formats import receipts as earlier
+from rolegen.old_formats import wording
 from rolegen.project.history import History
-from rolegen.runtime.kernel import files, receipts
-from rolegen.runtime.kernel.contents import verdict_digest
-from rolegen.runtime.kernel.receipts import Receipt
-from rolegen.runtime.kernel.trees import Tree
-from rolegen.runtime.kernel.zones import RECEIPTS
 
 _MAX_VERSIONS = 10
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rolegen.core.findings import refusal
 from rolegen.gate.model import Gate
 from rolegen.gate.tasks import Tasks
-from rolegen.runtime.kernel.contents import Entries
+from rolegen.guard.kernel.contents import Entries
 
 
 class Selection(NamedTuple):

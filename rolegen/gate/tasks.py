@@ -9,9 +9,9 @@ from rolegen.core.source import decode
 from rolegen.gate import verdict_files
 from rolegen.gate.model import Gate
 from rolegen.gate.receipts import is_same_text
-from rolegen.runtime.kernel import globs, status, verdicts
-from rolegen.runtime.kernel.contents import CHANGED
-from rolegen.runtime.kernel.receipts import Receipt
+from rolegen.guard.kernel import globs, status, verdicts
+from rolegen.guard.kernel.contents import CHANGED
+from rolegen.guard.kernel.receipts import Receipt
 from rolegen.spec.model import Role
 
 _MAX_FILES_NAMED = 10

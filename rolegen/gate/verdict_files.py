@@ -2,9 +2,9 @@
 
 from rolegen.gate.model import Gate
 from rolegen.gate.receipts import is_same_text
-from rolegen.runtime.kernel import files, trees, verdicts
-from rolegen.runtime.kernel.contents import Contents
-from rolegen.runtime.kernel.entries import Listed, Resolver
+from rolegen.guard.kernel import files, trees, verdicts
+from rolegen.guard.kernel.contents import Contents
+from rolegen.guard.kernel.entries import Listed, Resolver
 from rolegen.spec.model import Role
 
 _MAX_VERSIONS = 10

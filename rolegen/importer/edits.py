@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
-from rolegen.compare import is_same_markdown
 from rolegen.core import rule_ids
 from rolegen.core.findings import Refusal, clip, refusal
 from rolegen.core.releases import is_newer, newer_release
@@ -16,6 +15,7 @@ from rolegen.project import marker
 from rolegen.project.imported import Entry
 from rolegen.project.layout import role_folder
 from rolegen.prose import links, markdown
+from rolegen.prose.content import is_same_markdown
 from rolegen.render import merges
 from rolegen.render.earlier import says_the_same
 from rolegen.render.effects import header_keys

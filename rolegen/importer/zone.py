@@ -1,11 +1,11 @@
 """Read a role's `write` from its files."""
 
 from rolegen.clients.base import RoleFile
+from rolegen.guard.kernel import globs
 from rolegen.project.roles import is_reviewer
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.role_kind import plans_or_researches
 from rolegen.prose.scope import as_glob
-from rolegen.runtime.kernel import globs
 from rolegen.spec.values import write_fault
 
 

@@ -9,6 +9,7 @@ from rolegen.core import rule_ids
 from rolegen.core.files import rebased, relative, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel import globs
 from rolegen.lint.repeats import merge_repeats
 from rolegen.lint.rules import RULES, stale_reference
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
@@ -17,7 +18,6 @@ from rolegen.lint.suppression import Suppressions
 from rolegen.project.discover import absolute, discover
 from rolegen.project.model import Project
 from rolegen.project.raw_log import RawLog
-from rolegen.runtime.kernel import globs
 from rolegen.spec import shared
 from rolegen.spec.model import LintSettings
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Edit, Finding, Fix, Related
 from rolegen.lint.finding import finding
-from rolegen.lint.stale.model import Missing
+from rolegen.lint.references.model import Missing
 from rolegen.prose.mention_context import OBSOLETE
 
 _MAX_RELATED = 30

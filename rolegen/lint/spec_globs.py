@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Place
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel import globs
 from rolegen.project.layout import is_product_code
-from rolegen.runtime.kernel import globs
 from rolegen.spec.model import Spec
 
 

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 from rolegen.core.cache import cached
 from rolegen.core.source import MAX_PROSE_BYTES, Source, decode
 from rolegen.core.workspace import Workspace, check_size
+from rolegen.guard.kernel import files
+from rolegen.guard.kernel.git import git_text
 from rolegen.project.history import History
-from rolegen.runtime.kernel import files
-from rolegen.runtime.kernel.git import git_text
 from rolegen.spec.model import SPEC_NAMES
 
 Answer = TypeVar("Answer")

@@ -7,12 +7,12 @@ Digests in comments show whether someone has edited it.
 import re
 
 from rolegen import __version__
-from rolegen.compare import is_same_markdown, markdown_digest
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
-from rolegen.earlier import wording
+from rolegen.old_formats import wording
 from rolegen.project import conflicts, marker
 from rolegen.prose import commonmark
+from rolegen.prose.content import is_same_markdown, markdown_digest
 
 # The first line of the block. It captures the digest of the text other than the list items, and that of its inputs.
 _BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16})(?:/([0-9a-f]{8}))?)? ?-->\s*$")

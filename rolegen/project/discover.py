@@ -11,12 +11,12 @@ from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.findings import plural, refusal
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel import globs
 from rolegen.project.layout import RolePath, is_archived, role_paths
 from rolegen.project.load import Loader
 from rolegen.project.loose import loose_roles, plugin_role_folders, published_roles
 from rolegen.project.model import Project
 from rolegen.project.root import nearest_project, nested_roots
-from rolegen.runtime.kernel import globs
 from rolegen.spec.model import SPEC_NAMES
 
 # A top-level key that marks a YAML file as a spec or a single-role file.

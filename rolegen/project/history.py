@@ -11,8 +11,8 @@ from typing import NamedTuple
 from rolegen.core.cache import cached
 from rolegen.core.source import MAX_PROSE_BYTES, Source, text_of
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel.git import git, git_paths, git_text, read_blobs
 from rolegen.project.raw_log import MAX_COMMITS, RAW_FORMAT, RawLog
-from rolegen.runtime.kernel.git import git, git_paths, git_text, read_blobs
 
 # How many versions of one file are read, and through how many renames one file is followed.
 MAX_VERSIONS = 40

@@ -13,12 +13,12 @@ from rolegen.core.files import working_in
 from rolegen.core.findings import Refusal
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel import globs
 from rolegen.project import imported
 from rolegen.project.layout import RolePath, role_paths, shared_file_behind
 from rolegen.project.marker import Stamp, digest, read_stamp
 from rolegen.project.model import Project
 from rolegen.project.specs import load_spec
-from rolegen.runtime.kernel import globs
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import LintSettings, Spec
 from rolegen.spec.syntax import MARKDOWN_SUFFIXES

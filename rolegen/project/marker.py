@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from rolegen import __version__
 from rolegen.clients.header import KEEP_ON_ONE_LINE
-from rolegen.compare import content_digest, details_digest
 from rolegen.core import source as sources
 from rolegen.core.comments import Comment, toml_comments, yaml_comments
-from rolegen.earlier import wording
+from rolegen.old_formats import wording
+from rolegen.prose.content import content_digest, details_digest
 from rolegen.prose.markdown import header_end
 
 NO_INPUTS = "0" * 8

@@ -3,7 +3,7 @@
 import threading
 
 from rolegen.core.workspace import Workspace
-from rolegen.runtime.kernel.git import git_paths
+from rolegen.guard.kernel.git import git_paths
 
 MAX_COMMITS = 5000
 RAW_FORMAT = ("--raw", "-z", "--no-abbrev")

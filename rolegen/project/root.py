@@ -6,7 +6,7 @@ from pathlib import Path
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import Client
 from rolegen.core.workspace import Workspace
-from rolegen.runtime.kernel import globs
+from rolegen.guard.kernel import globs
 from rolegen.spec.load import find_spec, spec_in
 from rolegen.spec.model import SPEC_NAMES
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from rolegen.core.findings import refusal
 from rolegen.core.stored import StoredWorkspace
 from rolegen.core.workspace import Workspace
-from rolegen.runtime.kernel import trees, work
-from rolegen.runtime.kernel.git import GitError, git_text, head_commit, run_git
+from rolegen.guard.kernel import trees, work
+from rolegen.guard.kernel.git import GitError, git_text, head_commit, run_git
 
 _FETCH_HISTORY = "fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions"
 

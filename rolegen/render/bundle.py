@@ -1,16 +1,16 @@
-"""Bundle the `runtime` package into the guard script, the single Python file that a project commits."""
+"""Bundle the `guard` package into the guard script, the single Python file that a project commits."""
 
 from pathlib import Path
 
-from rolegen import __version__, runtime
+from rolegen import __version__, guard
 from rolegen.core.cache import cached
 from rolegen.core.workspace import Workspace
-from rolegen.runtime import launcher
+from rolegen.guard import launcher
 
 # Tells the project's own formatter and linters to skip the file. With the version, each release changes the file, which
 # is how `render` knows that the hooks are those of another release.
 _START = f"# Version {__version__}\n# fmt: off\n# flake8: noqa\n# mypy: ignore-errors\n"
-_SOURCES = Path(runtime.__file__).parent
+_SOURCES = Path(guard.__file__).parent
 _LAUNCHER = "launcher.py"
 _MAIN_CHECK = 'if __name__ == "__main__":'
 _QUOTES = "'''"
@@ -18,7 +18,7 @@ _QUOTES = "'''"
 
 @cached
 def bundle(unused_clients: frozenset[str]) -> str:
-    """Return the guard script: the launcher, with the source of every other runtime module embedded as a string.
+    """Return the guard script: the launcher, with the source of every other guard module embedded as a string.
 
     The dialect modules of `unused_clients` are omitted.
     """

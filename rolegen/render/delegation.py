@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
-from rolegen.compare import short_digest
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.releases import is_newer
@@ -15,6 +14,7 @@ from rolegen.core.source import MAX_BYTES, Source
 from rolegen.project import conflicts, guidelines, marker
 from rolegen.project.block import block_span, conflict_hunks, has_text, inputs_of, is_intact, release_of, with_markers
 from rolegen.project.defects import settings_of
+from rolegen.prose.content import short_digest
 from rolegen.render.guard import supported_clients
 from rolegen.render.plan import Plan
 from rolegen.render.templates import fill

@@ -6,8 +6,8 @@ The markers of those releases have no digest of the spec, and their wording of t
 import re
 
 from rolegen.clients.base import RoleFile
-from rolegen.compare import is_same_markdown
 from rolegen.project.marker import Stamp
+from rolegen.prose.content import is_same_markdown
 from rolegen.render.hooks import without_guard_entries
 from rolegen.render.output import RoleOutput
 

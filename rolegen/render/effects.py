@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import clip
+from rolegen.guard.kernel import globs
 from rolegen.project.defects import as_rendered
 from rolegen.project.layout import role_path
 from rolegen.render.hooks import without_guard_entries
-from rolegen.runtime.kernel import globs
 from rolegen.spec.model import Role, Spec
 
 _EVERY_TOOL = "*"

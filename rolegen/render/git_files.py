@@ -2,10 +2,10 @@
 
 from rolegen.core.files import Change
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel import journal
 from rolegen.project import marker
 from rolegen.render import schema
 from rolegen.render.plan import Plan
-from rolegen.runtime.kernel import journal
 from rolegen.spec.model import SPEC_NAMES, Spec
 
 _IGNORE, _ATTRIBUTES = ".rolegen/.gitignore", ".rolegen/.gitattributes"

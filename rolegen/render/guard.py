@@ -7,16 +7,16 @@ from typing import Any
 from rolegen.clients import CLIENTS
 from rolegen.clients.hooks import ENTRY_POINT, MESSAGE, START_SCRIPT
 from rolegen.clients.protocol import Client
-from rolegen.compare import short_digest
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.jsontext import formatted
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel import zones
 from rolegen.project.layout import role_folder
+from rolegen.prose.content import short_digest
 from rolegen.render.bundle import bundle
 from rolegen.render.hooks import plan_hooks
 from rolegen.render.plan import Plan
-from rolegen.runtime.kernel import zones
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.targets import DEFAULT_TARGETS
 

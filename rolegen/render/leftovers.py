@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Place, Related, clip, plural
 from rolegen.core.source import Excerpt, Source
+from rolegen.guard.kernel.git import git_paths
 from rolegen.project import marker
 from rolegen.project.block import block_lines
 from rolegen.project.callers import may_call, use_as_name
@@ -14,7 +15,6 @@ from rolegen.project.layout import is_in_client_folder
 from rolegen.project.model import has_document_name
 from rolegen.render.plan import Plan
 from rolegen.render.roles import existing_role_files
-from rolegen.runtime.kernel.git import git_paths
 from rolegen.spec.model import SPEC_NAMES, Spec
 
 

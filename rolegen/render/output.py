@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from rolegen.clients import CLIENTS, header
 from rolegen.clients.base import RoleFile
 from rolegen.clients.protocol import Client
-from rolegen.compare import short_digest
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, refusal
 from rolegen.core.source import Source
@@ -14,6 +13,7 @@ from rolegen.project.defects import context_for
 from rolegen.project.history import History
 from rolegen.project.layout import role_folder, role_path
 from rolegen.prose import links
+from rolegen.prose.content import short_digest
 from rolegen.render.prompt import forbidden_verdicts, sections_of
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.targets import TARGETS

@@ -4,7 +4,6 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rolegen.compare import content_digest, details_digest
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Place, Refusal, refusal
 from rolegen.core.releases import is_newer, newer_release
@@ -13,6 +12,7 @@ from rolegen.core.workspace import Workspace
 from rolegen.project import marker
 from rolegen.project.imported import Entry
 from rolegen.project.layout import shared_file_behind
+from rolegen.prose.content import content_digest, details_digest
 from rolegen.render import merges
 from rolegen.render.output import RoleOutput
 

@@ -14,8 +14,8 @@ from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source, text_of
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel.git import git, git_text
 from rolegen.project.history import History
-from rolegen.runtime.kernel.git import git, git_text
 from rolegen.sharing import pins
 from rolegen.sharing.fetch import short
 from rolegen.sharing.pins import Pin

@@ -7,9 +7,9 @@ from typing import Any
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import SEVERITIES, Severity, clip, refusal
 from rolegen.gate import loosening
+from rolegen.guard.kernel import globs
 from rolegen.lint.engine import check_ids
 from rolegen.lint.rules import RULES
-from rolegen.runtime.kernel import globs
 from rolegen.spec import policy, shared
 from rolegen.spec.model import LintSettings, Spec
 

@@ -6,7 +6,7 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, clip, suggest
 from rolegen.core.overlap import overlap
 from rolegen.core.yamltree import Node
-from rolegen.runtime.kernel import globs
+from rolegen.guard.kernel import globs
 from rolegen.spec import settings, shared, values
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.resolve import ResolvedRole

@@ -12,8 +12,8 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Refusal, clip, suggest
 from rolegen.core.source import Excerpt, joined, to_lf
 from rolegen.core.yamltree import Node
+from rolegen.guard.kernel import globs
 from rolegen.prose.markdown import trim_blank_lines
-from rolegen.runtime.kernel import globs
 from rolegen.spec import inherit, parse, syntax
 from rolegen.spec.model import GuidelineRef
 from rolegen.spec.parse import ParsedRole, ParsedSpec

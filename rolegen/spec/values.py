@@ -3,7 +3,7 @@
 import re
 
 from rolegen.core.findings import clip
-from rolegen.runtime.kernel import globs
+from rolegen.guard.kernel import globs
 from rolegen.spec.model import WRITE_KEYWORDS, one_line
 
 # The result of a `*_fault` function: an error message and a hint, or None if the value is valid.

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from rolegen.live import process
+from rolegen.agents import process
 
 
 def test_a_program_can_run_after_a_parallel_job_has_failed(tmp_path):

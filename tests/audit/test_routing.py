@@ -3,8 +3,8 @@
 import pytest
 from support.rules import WHEN
 
+from rolegen.agents import process
 from rolegen.audit import routing
-from rolegen.live import process
 
 ASK = ("audit", "--routing", "--request", "The job failed", "--expect", "scout")
 

@@ -8,7 +8,7 @@ from support.samples import GATE, REPOSITORY
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, Settings
 from rolegen.core.source import Source
-from rolegen.runtime import dialects
+from rolegen.guard import dialects
 from rolegen.spec.model import LANGUAGES
 from rolegen.spec.targets import DEFAULT_TARGETS
 

@@ -8,9 +8,9 @@ import pytest
 from support.real import NODE_BIN, needs_node
 from support.samples import corpus, needs_shared
 
-from rolegen.compare import content_digest
 from rolegen.project import marker
 from rolegen.prose import commonmark
+from rolegen.prose.content import content_digest
 from rolegen.prose.markdown import header_end
 
 HEADER = "---\nname: a\ndescription: 'Use when `x` fails: see #12.'\ntools: [Read, Grep]\nmaxTurns: 30\n---\n\n"

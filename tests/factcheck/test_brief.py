@@ -6,8 +6,8 @@ import pytest
 from support.linting import SCOUT
 from support.rules import WHEN
 
-from rolegen.factcheck import listing
-from rolegen.live import process, runner
+from rolegen.agents import process, runner
+from rolegen.agents.factcheck import listing
 
 
 def test_the_brief_has_what_a_program_can_look_up(repo):

@@ -13,9 +13,9 @@ from support.own_client import SlowModel, as_user, log_out
 from support.real import DRIVERS, needs_clients, program, search_path
 from support.samples import GATE
 
+from rolegen.agents import scripted
 from rolegen.audit.live import CHECKS
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write
-from rolegen.live import scripted
 
 pytestmark = needs_clients
 TASK, VERDICT = "docs/task-parser.md", "docs/review-task-parser.md"

@@ -4,10 +4,10 @@ import pytest
 from support.gating import COVERED, PASS, VERDICT, unverified
 from support.real import DRIVERS, needs_clients, program, scripted_command, search_path
 
+from rolegen.agents import process
+from rolegen.agents.scripted import run_script, scripted_environment
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
-from rolegen.live import process
-from rolegen.live.scripted import run_script, scripted_environment
-from rolegen.runtime.kernel import journal, receipts
+from rolegen.guard.kernel import journal, receipts
 
 pytestmark = needs_clients
 SENT_BACK = "This work has not passed: `src/b.py`"

@@ -7,13 +7,13 @@ import pytest
 from support.real import ALL_DRIVERS, needs_clients, program, search_path
 from support.samples import GATE, REPOSITORY
 
+from rolegen.agents.scripted import run_script
 from rolegen.audit.live import CHECKS
 from rolegen.audit.release import tool_names
 from rolegen.clients import CLIENTS
 from rolegen.clients.codex import keys
 from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
-from rolegen.live.scripted import run_script
-from rolegen.runtime.kernel import journal, receipts
+from rolegen.guard.kernel import journal, receipts
 
 pytestmark = needs_clients
 VERDICT = "docs/review-task-a.md"

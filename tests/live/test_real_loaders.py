@@ -12,11 +12,11 @@ from support.loaders import mutations, public_roles
 from support.real import ALL_DRIVERS, needs_clients, program, search_path
 from support.samples import needs_shared
 
+from rolegen.agents import scripted
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context
 from rolegen.clients.script import Script, Spawn
 from rolegen.core.source import decode
-from rolegen.live import scripted
 
 pytestmark = needs_clients
 LOADERS = ["claude", "codex-code-mode", "copilot", "gemini", "opencode"]

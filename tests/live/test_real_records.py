@@ -6,8 +6,8 @@ import pytest
 from support.real import ALL_DRIVERS, needs_clients, program, scripted_command, search_path
 from support.samples import DONE
 
+from rolegen.agents import process, scripted
 from rolegen.clients.script import Say, Script, Spawn, Write, tag
-from rolegen.live import process, scripted
 
 pytestmark = needs_clients
 # Said in every conversation. The audit must never print it.

@@ -3,8 +3,8 @@
 from support.real import DRIVERS, needs_clients, program, search_path
 from support.samples import GATE
 
+from rolegen.agents import scripted
 from rolegen.clients.script import Script, Spawn
-from rolegen.live import scripted
 
 pytestmark = needs_clients
 

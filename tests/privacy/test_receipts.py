@@ -8,7 +8,7 @@ from support.gating import COVERED, TASK, VERDICT, conditions, unverified
 from support.samples import needs_posix
 from support.secrets import SECRET, plant, staged_leaks
 
-from rolegen.runtime.kernel import receipts
+from rolegen.guard.kernel import receipts
 
 pytestmark = needs_posix
 

@@ -10,7 +10,7 @@ import pytest
 from support.samples import GATE, needs_posix
 from support.secrets import stand_in
 
-from rolegen.live.process import Finished
+from rolegen.agents.process import Finished
 
 pytestmark = needs_posix
 COMMANDS = [("factcheck",), ("verify", "plan.md"), ("audit", "--ducks"), ("audit", "--routing", "--runs", "1")]

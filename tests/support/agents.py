@@ -2,8 +2,8 @@
 
 import subprocess
 
-from rolegen.runtime import hook
-from rolegen.runtime.kernel.zones import Zones
+from rolegen.guard import hook
+from rolegen.guard.kernel.zones import Zones
 
 
 class Agent:

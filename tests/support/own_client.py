@@ -7,8 +7,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from rolegen.agents import scripted
 from rolegen.clients.script import Say, Script
-from rolegen.live import scripted
 from support.real import search_path
 
 

@@ -8,11 +8,11 @@ import sys
 import pytest
 from support.samples import needs_posix
 
+from rolegen.agents import process
+from rolegen.agents.verify import providers
+from rolegen.agents.verify.findings import VerifyFinding, merge
 from rolegen.core.findings import Refusal
-from rolegen.live import process
 from rolegen.project.load import whole_project
-from rolegen.verify import providers
-from rolegen.verify.findings import VerifyFinding, merge
 
 PLAN = "# Plan\n\nChange `src/a.py`, and add `src/b.py` (new).\n\n- AC-1: Dates parse.\n  Verify: `make test`\n"
 

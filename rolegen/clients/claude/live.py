@@ -10,7 +10,7 @@ from rolegen.clients.claude import read, settings
 from rolegen.clients.config import array, table
 from rolegen.clients.driver import Command, Job, keep_json_keys, remove_header_key
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
-from rolegen.runtime.kernel.files import load_json, save_json
+from rolegen.guard.kernel.files import load_json, save_json
 
 _AGENT_TOOLS = ("Agent", "Task")
 _LOGIN_KEY = re.compile(rb'"(?:ANTHROPIC_|CLAUDE_CODE_(?:USE|OAUTH)_|AWS_|apiKeyHelper|aws[A-Z])')

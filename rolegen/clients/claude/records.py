@@ -11,7 +11,7 @@ from typing import Any
 
 from rolegen.clients.claude.tools import EDITING_TOOLS
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested
-from rolegen.runtime.kernel.files import load_json
+from rolegen.guard.kernel.files import load_json
 
 # Claude Code shortens a longer FOLDER, so only this many characters are compared.
 _MAX_FOLDER_NAME = 200

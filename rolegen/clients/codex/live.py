@@ -22,7 +22,7 @@ from rolegen.clients.driver import Command, Job, edit_file, json_objects
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
-from rolegen.runtime.kernel.files import load_json, save_json
+from rolegen.guard.kernel.files import load_json, save_json
 
 # A model name that makes Codex offer each tool set. Requests still go only to the scripted model.
 _MODELS_BY_TOOL_SET = {"code-mode": "gpt-6-sol", "classic": "gpt-5.5"}

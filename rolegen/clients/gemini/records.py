@@ -10,7 +10,7 @@ from pathlib import Path
 from rolegen.clients.config import array
 from rolegen.clients.gemini.read import EDITING_TOOLS
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, parse_time
-from rolegen.runtime.kernel import files
+from rolegen.guard.kernel import files
 
 _MAX_PATH_BYTES = 4096
 

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from rolegen.clients.records import Checkouts, Conversation, Records, main_thread
-from rolegen.runtime.dialects.codex import files_in_patch
+from rolegen.guard.dialects.codex import files_in_patch
 
 _SESSIONS = "SELECT id, parent_id, directory, agent, time_updated FROM session"
 # Selects the path or the patch of each edit that one session completed.

@@ -53,8 +53,8 @@ from rolegen.lint.finding import finding
 from rolegen.lint.highlight import instruction_place
 from rolegen.lint.missing import findings_for
 from rolegen.lint.provenance import locate
+from rolegen.lint.references.pipeline import missing_references
 from rolegen.lint.skills import skills_not_loaded
-from rolegen.lint.stale.pipeline import missing_references
 from rolegen.project.model import Project
 from rolegen.prose import markdown
 from rolegen.prose.analysis import analyse_prompt

@@ -41,13 +41,13 @@ The quote and the evidence are checked, but the judgement is the model's. If it 
 
 from collections.abc import Iterator
 
-from rolegen.claims.evidence import EvidenceChecker, EvidenceError
-from rolegen.claims.model import Claim
-from rolegen.claims.quotes import Quoted, find_quote, texts_of
-from rolegen.claims.store import Store
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Edit, Finding, Fix, Related, Severity, clip
+from rolegen.lint.claims.evidence import EvidenceChecker, EvidenceError
+from rolegen.lint.claims.model import Claim
+from rolegen.lint.claims.quotes import Quoted, find_quote, texts_of
+from rolegen.lint.claims.store import Store
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end

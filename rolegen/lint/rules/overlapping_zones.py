@@ -44,11 +44,11 @@ from collections.abc import Iterator
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
+from rolegen.guard.kernel import globs
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import scope
-from rolegen.runtime.kernel import globs
 
 ID = rule_ids.OVERLAPPING_ZONES
 SEVERITY: Severity = "warning"

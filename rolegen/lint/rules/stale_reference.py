@@ -64,7 +64,7 @@ from collections.abc import Iterator
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.missing import findings_for
-from rolegen.lint.stale.pipeline import missing_references
+from rolegen.lint.references.pipeline import missing_references
 from rolegen.project.model import Project
 
 ID = rule_ids.STALE_REFERENCE
