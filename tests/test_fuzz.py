@@ -9,7 +9,7 @@ from support.samples import DONE, GATE
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context
-from rolegen.core import jsonedit
+from rolegen.core import jsontext
 from rolegen.core.source import Source
 from rolegen.gate import handoff
 from rolegen.guard.kernel import replies, verdicts
@@ -112,6 +112,6 @@ def test_a_json_edit_is_undone_byte_for_byte(seed):
     for _ in range(300):
         data, added = {"a": value(pick), "list": [value(pick) for _ in range(pick.randint(0, 2))]}, value(pick)
         text = json.dumps(data, indent=pick.choice([None, 0, 2, "\t"])).replace("\n", pick.choice(["\n", "\r\n"]))
-        edited = jsonedit.insert(jsonedit.insert(text, ("list",), added), (), added, "new")
+        edited = jsontext.insert(jsontext.insert(text, ("list",), added), (), added, "new")
         assert json.loads(edited) == data | {"list": [*data["list"], added], "new": added}
-        assert jsonedit.remove(jsonedit.remove(edited, ("new",)), ("list", len(data["list"]))) == text
+        assert jsontext.remove(jsontext.remove(edited, ("new",)), ("list", len(data["list"]))) == text

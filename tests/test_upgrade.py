@@ -11,7 +11,7 @@ from support.real import NODE_BIN, needs_node
 from support.samples import GATE, REPOSITORY, needs_posix
 
 from rolegen.clients.claude.hooks import HOOKS
-from rolegen.render import bundle, templates
+from rolegen.render import guard, templates
 
 pytestmark = needs_posix
 RELEASES = ("69b098b", "2adee4d", "5c62fb4", "d056bfe")
@@ -105,7 +105,7 @@ def test_a_later_release_that_rewords_the_templates_fails_no_check(project, monk
     for file in (folder / "en").glob("*.md.j2"):
         file.write_text(file.read_text().replace("## ", "## New `a/b.md` "))
     monkeypatch.setattr(templates, "templates_dir", lambda: folder)
-    monkeypatch.setattr(bundle, "_START", "# Version 99\n")
+    monkeypatch.setattr(guard, "_START", "# Version 99\n")
     monkeypatch.setitem(HOOKS.entries, "PostToolUse", HOOKS.entries["SubagentStart"])
     project.ok("render", "--check")
     assert [note["severity"] for note in project.findings("stale-render")] == ["note"]

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
-from rolegen.core.public import WHY_PRIVATE
+from rolegen.core.workspace import WHY_PRIVATE
 from rolegen.guard.kernel import journal, zones
 from rolegen.guard.kernel.git import git
 from rolegen.project.model import Project

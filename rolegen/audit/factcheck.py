@@ -2,7 +2,7 @@
 
 from rolegen.audit.model import EVERY_CLIENT, Check
 from rolegen.core.findings import plural
-from rolegen.core.public import PublicWorkspace
+from rolegen.core.workspace import PublicWorkspace
 from rolegen.lint.claims.due import Readings
 from rolegen.lint.claims.store import FOLDER, Store
 from rolegen.project.discover import discover

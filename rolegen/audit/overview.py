@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import refusal
-from rolegen.core.tokens import estimate_tokens
+from rolegen.core.words import estimate_tokens
 from rolegen.guard.kernel import globs
 from rolegen.guard.kernel.zones import Zones
 from rolegen.project.model import Project

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from rolegen.core.releases import check_format
+from rolegen.core.findings import check_format
 from rolegen.guard.kernel import files
 
 _FORMAT_VERSION = 1

@@ -7,15 +7,14 @@ from rolegen.audit.model import ADVICE_PREFIX, Check, Status, Verifier
 from rolegen.clients import CLIENTS
 from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core import rule_ids
-from rolegen.core.findings import Finding
-from rolegen.core.releases import is_newer
+from rolegen.core.findings import Finding, is_newer
 from rolegen.lint.engine import run_rules
 from rolegen.project import marker
 from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
-from rolegen.render import hook_files as hook_record
+from rolegen.render import hooks as hook_record
 from rolegen.render.delegation import blocks
 from rolegen.render.enforcement import caveats, enforcement
 from rolegen.render.guard import plan_guard

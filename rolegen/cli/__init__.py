@@ -8,23 +8,8 @@ from typing import Annotated
 import typer
 
 from rolegen import __version__
-from rolegen.cli import (
-    audit,
-    eject,
-    factcheck,
-    gate,
-    importing,
-    init,
-    lint,
-    listing,
-    lsp,
-    render,
-    rules,
-    sharing,
-    verify,
-)
-from rolegen.cli.common import EXIT_REFUSED, Directory, print_findings
-from rolegen.cli.sections import SectionedGroup
+from rolegen.cli import audit, factcheck, gate, importing, init, lint, reference, render, sharing, verify
+from rolegen.cli.common import EXIT_REFUSED, Directory, SectionedGroup, print_findings
 from rolegen.core.cache import Cache
 from rolegen.core.findings import Refusal, refusal
 
@@ -39,16 +24,16 @@ app.command(rich_help_panel=_FIRST_STEPS)(render.render)
 app.add_typer(gate.app, name="gate", rich_help_panel=_DAILY_USE)
 app.command(rich_help_panel=_DAILY_USE)(audit.audit)
 app.command(rich_help_panel=_DAILY_USE)(factcheck.factcheck)
-app.command("list", rich_help_panel=_DAILY_USE)(listing.list_roles)
-app.command(rich_help_panel=_DAILY_USE)(rules.explain)
+app.command("list", rich_help_panel=_DAILY_USE)(reference.list_roles)
+app.command(rich_help_panel=_DAILY_USE)(reference.explain)
 
-app.command(rich_help_panel=_REFERENCE)(rules.rules)
-app.command(rich_help_panel=_REFERENCE)(listing.clients)
-app.command(rich_help_panel=_REFERENCE)(listing.schema)
-app.command(rich_help_panel=_REFERENCE)(lsp.lsp)
+app.command(rich_help_panel=_REFERENCE)(reference.rules)
+app.command(rich_help_panel=_REFERENCE)(reference.clients)
+app.command(rich_help_panel=_REFERENCE)(reference.schema)
+app.command(rich_help_panel=_REFERENCE)(lint.lsp)
 app.command(rich_help_panel=_REFERENCE)(sharing.add)
 app.command(rich_help_panel=_REFERENCE)(sharing.update)
-app.command(rich_help_panel=_REFERENCE)(eject.eject)
+app.command(rich_help_panel=_REFERENCE)(render.eject)
 app.command(rich_help_panel=_REFERENCE)(verify.verify)
 
 

@@ -8,8 +8,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import EXIT_FINDINGS, Directory, Targets, client_names, paint, print_json, say, workspace
-from rolegen.cli.progress import progress
+from rolegen.cli.common import (
+    EXIT_FINDINGS,
+    Directory,
+    Targets,
+    client_names,
+    paint,
+    print_json,
+    progress,
+    say,
+    workspace,
+)
 from rolegen.core.findings import refusal
 
 _LIVE_HELP = (
@@ -96,7 +105,7 @@ def _audit_checkouts(
     from rolegen.audit import checkout_report
     from rolegen.audit.checkout import audit_checkout
     from rolegen.audit.parallel import audit_all
-    from rolegen.sharing.checkout_pins import with_pins
+    from rolegen.audit.pins import with_pins
 
     names: dict[Path, str] = {}
     for folder in folders:

@@ -1,18 +1,25 @@
-"""What every command shares: `-C`, printing, and the exit codes."""
+"""What every command shares: `-C`, printing, progress, the layout of `--help` and the exit codes."""
 
 import json
 import os
 import sys
-from collections.abc import Iterable
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TextIO
 
 import typer
+from typer.core import TyperGroup
 
 from rolegen.core import terminal
 from rolegen.core.files import Change, rebased, relative
 from rolegen.core.findings import Finding, refusal, suggest
+from rolegen.core.terminal import visible
 from rolegen.core.workspace import Workspace
+
+# What every command shares: `-C`, printing, and the exit codes.
 
 if TYPE_CHECKING:
     from rolegen.spec.model import Spec
@@ -98,9 +105,9 @@ def display_path(root: Path, path: str) -> str:
 
 def valid_spec(path: Path | None = None) -> "Spec":
     """Return the spec at `path`, or that of the current project. Raises `Refusal` if it is missing or invalid."""
-    from rolegen.project import specs
+    from rolegen.project import load
 
-    return specs.valid_spec(workspace(), path)
+    return load.valid_spec(workspace(), path)
 
 
 def project_folder() -> Workspace:
@@ -108,3 +115,56 @@ def project_folder() -> Workspace:
     from rolegen.project.root import project_root
 
     return project_root(workspace(), prefer_spec=True)
+
+
+# Show on a terminal what a slow command is doing.
+
+_DELAY_SECONDS = 2.0
+_INTERVAL_SECONDS = 0.25
+_CLEAR_LINE = "\r\x1b[K"
+_MAX_WIDTH = 78
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[str], None]]:
+    """Yield a function that names the current step. After two seconds it is shown, until the block ends."""
+    steps, started, is_done = [""], time.monotonic(), threading.Event()
+
+    def show() -> None:
+        if is_done.wait(_DELAY_SECONDS):
+            return
+        while not is_done.is_set():
+            line = visible(f"{title} ({time.monotonic() - started:.0f} s): {steps[-1]}")
+            print(_CLEAR_LINE + line[:_MAX_WIDTH], end="", file=sys.stderr, flush=True)
+            is_done.wait(_INTERVAL_SECONDS)
+        print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+
+    thread = threading.Thread(target=show, daemon=True)
+    if sys.stderr.isatty():
+        thread.start()
+    try:
+        yield steps.append
+    finally:
+        is_done.set()
+        if thread.is_alive():
+            thread.join()
+
+
+# List the commands in `--help` under headings.
+
+# A command's summary is the first sentence of its docstring, cut at this many characters.
+_MAX_SUMMARY = 110
+
+
+class SectionedGroup(TyperGroup):
+    """A group that lists each command under its `rich_help_panel`, without importing rich."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        width = max(map(len, self.commands))
+        for name, command in self.commands.items():
+            heading = getattr(command, "rich_help_panel", None) or "Commands"
+            sections.setdefault(heading, []).append((name.ljust(width), command.get_short_help_str(_MAX_SUMMARY)))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)

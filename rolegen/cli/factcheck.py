@@ -10,8 +10,8 @@ from rolegen.cli.common import EXIT_FINDINGS, EXIT_REFUSED, Directory, Targets, 
 from rolegen.cli.lint import Format, print_outcome, use_baseline
 from rolegen.core.files import relative
 from rolegen.core.findings import plural, refusal
-from rolegen.core.public import WHY_PRIVATE
-from rolegen.core.tokens import estimate_tokens
+from rolegen.core.words import estimate_tokens
+from rolegen.core.workspace import WHY_PRIVATE
 
 if TYPE_CHECKING:
     from rolegen.agents.factcheck.run import FactCheck

@@ -9,6 +9,7 @@ from rolegen.cli import gate_check
 from rolegen.cli.common import (
     EXIT_FINDINGS,
     Directory,
+    SectionedGroup,
     TextOrJson,
     display_path,
     print_json,
@@ -17,7 +18,6 @@ from rolegen.cli.common import (
     valid_spec,
     workspace,
 )
-from rolegen.cli.sections import SectionedGroup
 from rolegen.core.findings import plural, refusal, suggest
 
 app = typer.Typer(cls=SectionedGroup, no_args_is_help=True, rich_markup_mode=None)

@@ -43,7 +43,7 @@ def check(
     from rolegen.gate import report
     from rolegen.gate.check import check_project
     from rolegen.gate.projects import gated_projects, paths_by_project
-    from rolegen.lint.reporters.github import annotations
+    from rolegen.lint.reports import annotations
     from rolegen.project.versions import Versions, git_errors_refused
 
     # During `git commit -a`, git tells the hook which index it will commit.

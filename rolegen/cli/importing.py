@@ -43,8 +43,7 @@ def import_roles(
 
     The next `rolegen render` then marks those files as generated. Their paths, keys and prompts stay as they are.
     """
-    from rolegen.importer.baseline import updating_baseline
-    from rolegen.importer.plan import plan_import
+    from rolegen.importer.plan import plan_import, updating_baseline
     from rolegen.project.discover import absolute, discover
     from rolegen.project.root import nearest_project
 
@@ -118,8 +117,8 @@ def _print_import(project: "Project", plan: "ImportPlan", dry_run: bool) -> None
 
 def _merge(project: "Project", named: list[Path], client: str, dry_run: bool) -> bool:
     """Give all clients one client's text, in the spec's roles that `named` selects. Return whether any changed."""
-    from rolegen.importer.merge import plan_merge
-    from rolegen.lint.selection import Selection
+    from rolegen.importer.spec_edit import plan_merge
+    from rolegen.lint.engine import Selection
 
     spec, selection = project.spec, Selection(project, named)
     assert spec

@@ -1,6 +1,7 @@
 """`rolegen init`."""
 
 import sys
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
     from rolegen.project.model import Project
 
 
+class Workflow(StrEnum):
+    GATE = "gate"
+    AUDIT = "audit"
+    FACTCHECK = "factcheck"
+
+
 def init(
     preset: Annotated[
         Literal["pull-request", "starter", "gate", "playbook", "verify"],
@@ -24,6 +31,10 @@ def init(
         str | None, typer.Option(metavar="ROLE", help="With pull-request: make this existing role the verifier.")
     ] = None,
     ci: Annotated[Literal["github"] | None, typer.Option(help="Also write a workflow that checks the gate.")] = None,
+    workflow: Annotated[
+        list[Workflow] | None,
+        typer.Option(help="With --ci: a workflow to write instead of the gate's. Can be repeated."),
+    ] = None,
     directory: Directory = None,
 ) -> None:
     """Create rolegen.yaml with ready-made roles, including one that reviews the work.
@@ -48,6 +59,12 @@ def init(
     folder = workspace()
     if verifier and preset != "pull-request":
         raise refusal("--verifier needs the pull-request preset", "leave out --preset")
+    if workflow and not ci:
+        raise refusal("--workflow needs --ci", "add --ci github")
+    workflows = dict.fromkeys(workflow or [Workflow.GATE]) if ci else {}
+    if list(workflows) == [Workflow.FACTCHECK]:  # It works on hand-written roles, and needs no spec or gate.
+        _write_workflow(folder, Workflow.FACTCHECK)
+        return
     project = whole_project(folder) if preset == "pull-request" else None
     # With --verifier, a file that does not load counts too, so that the user is told why it cannot be imported.
     role_files = [file for file in project.handwritten_files if file.loads or verifier] if project else []
@@ -57,8 +74,8 @@ def init(
         raise refusal("this project has no roles yet", "leave out --verifier, and init adds a verifier")
     else:
         _write_preset(folder, preset, lang)
-    if ci:
-        _write_workflow(folder)
+    for name in workflows:
+        _write_workflow(folder, name)
 
 
 def _write(folder: Workspace, changes: list[Change]) -> None:
@@ -81,8 +98,7 @@ def _write_preset(folder: Workspace, preset: str, lang: str) -> None:
 def _add_gate(project: "Project", verifier: str | None, lang: str) -> None:
     """Import the project's hand-written roles, and add the gate to its spec."""
     from rolegen.importer.add_gate import add_gate
-    from rolegen.importer.baseline import updating_baseline
-    from rolegen.importer.plan import plan_import
+    from rolegen.importer.plan import plan_import, updating_baseline
     from rolegen.render.guard import refuse_home
 
     folder = project.workspace
@@ -103,15 +119,15 @@ def _add_gate(project: "Project", verifier: str | None, lang: str) -> None:
     say("Next: `rolegen render`." if changes else "The spec already has a gate.")
 
 
-def _write_workflow(folder: Workspace) -> None:
+def _write_workflow(folder: Workspace, name: Workflow) -> None:
     from rolegen.render import workflow
     from rolegen.render.templates import fill
 
-    path = workflow.workflow_path(folder)
+    path = workflow.workflow_path(folder, name)
     if folder.has_entry(path):
         say(f"{path} already exists, and was not changed.")
         return
     action = workflow.action_reference()
-    _write(folder, [Change(path, None, fill("workflow.yml.j2", action=action).encode())])
+    _write(folder, [Change(path, None, fill(f"workflows/{name}.yml.j2", action=action).encode())])
     if action == workflow.PLACEHOLDER:
         say(f"In it, replace {workflow.PLACEHOLDER} with the repository and the commit that you take rolegen from.")

@@ -1,16 +1,19 @@
-"""`rolegen lint`."""
+"""`rolegen lint`, and `rolegen lsp`, which lints in an editor."""
 
+import gc
 import sys
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rolegen.cli.common import EXIT_FINDINGS, Directory, paint, say, show_diff, workspace
-from rolegen.cli.progress import progress
+from rolegen.cli.common import EXIT_FINDINGS, Directory, paint, progress, say, show_diff, workspace
 from rolegen.core.files import rebased
 from rolegen.core.findings import Refusal, plural, refusal
+
+# `rolegen lint`.
 
 if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
@@ -86,7 +89,7 @@ def lint(
 
 def _run(paths: list[Path], select: list[str], ignore: list[str], since: str | None, format: str) -> "Outcome":
     """Run lint. If an error in a file stops it, a format for programs gets that error as a finding."""
-    from rolegen.project.raw_log import RawLog
+    from rolegen.project.history import RawLog
 
     start = workspace()
     # In a large repository, git takes as long to list the commits as Python takes to import the rules.
@@ -125,12 +128,32 @@ def use_baseline(outcome: "Outcome", file: Path | None = None, write: bool = Fal
 
 
 def print_outcome(outcome: "Outcome", format: str, with_notes: bool) -> None:
-    from rolegen.lint.reporters import github, json, sarif, text
+    from rolegen.lint import reports
 
-    formatters = {"json": json.as_json, "sarif": sarif.as_sarif, "github": github.as_github}
+    formatters = {"json": reports.as_json, "sarif": reports.as_sarif, "github": reports.as_github}
     if format in ("sarif", "github"):  # code hosts expect paths relative to the repository's root
         top = workspace().repository_root or outcome.start
         outcome.findings = [rebased(finding, outcome.start, top) for finding in outcome.findings]
-    print(formatters[format](outcome) if format in formatters else text.as_text(outcome, paint(), with_notes))
+    print(formatters[format](outcome) if format in formatters else reports.as_text(outcome, paint(), with_notes))
     for skipped in outcome.skipped:
         say(f"not checked: {skipped}", sys.stderr)
+
+
+# `rolegen lsp`.
+
+
+def lsp(
+    stdio: Annotated[bool, typer.Option("--stdio", help="Has no effect. Some editors pass it.")] = False,
+    directory: Directory = None,
+) -> None:
+    """Run the language server, which shows lint's findings in an editor.
+
+    The editor starts this command, and talks to it on standard input and output.
+    """
+    if find_spec("pygls") is None:
+        hint = "install rolegen with its `lsp` extra: `pip install '.[lsp]'` in a clone of rolegen"
+        raise refusal("the language server needs the package pygls, which is not installed", hint)
+    from rolegen.lsp.server import serve
+
+    gc.enable()  # The entry point turns it off, because the other commands are short.
+    serve()

@@ -53,7 +53,7 @@ def add(
 
     The roles are copied into .rolegen/shared/, and the repository is listed under `shared` in rolegen.yaml.
     """
-    from rolegen.sharing.plan import new_origin
+    from rolegen.importer.shared import new_origin
 
     project = project_folder()
     is_relative_path = url.startswith(".") or (url and ":" not in url and not Path(url).is_absolute())
@@ -76,7 +76,7 @@ def update(
     directory: Directory = None,
 ) -> None:
     """Update the roles that came from `rolegen add` to their latest commit, and show what changed."""
-    from rolegen.sharing.plan import origins
+    from rolegen.importer.shared import origins
 
     if format == "json" and not check:
         raise refusal("--format json works only with --check", "add --check")
@@ -100,7 +100,7 @@ def update(
 
 def _check_pins(root: Path, origins: "list[Origin]", format: str) -> int:
     """Print whether each repository is pinned to its newest commit, and return the exit code."""
-    from rolegen.sharing.pins import compare, latest_commit
+    from rolegen.importer.fetch import compare, latest_commit
 
     pins = [compare(origin, latest_commit(root, origin, use_network=True)) for origin in origins]
     if format == "json":
@@ -118,7 +118,7 @@ def _fetch_and_apply(
     project: Workspace, source: Source, wanted: "list[Origin]", allow_commands: bool, dry_run: bool
 ) -> None:
     """Fetch the roles of the `wanted` repositories, write them unless `dry_run`, and print what changed."""
-    from rolegen.sharing.plan import plan_sharing
+    from rolegen.importer.shared import plan_sharing
 
     root = project.root
     changes, notes = plan_sharing(project, source, wanted, allow_commands)

@@ -6,7 +6,7 @@ from typing import Any
 
 from rolegen.clients.base import Settings
 from rolegen.core.findings import Refusal, refusal
-from rolegen.core.jsonedit import without_comments
+from rolegen.core.jsontext import without_comments
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 from rolegen.clients.base import RoleFile
 from rolegen.clients.script import Request, Script
-from rolegen.core.jsonedit import without_comments
+from rolegen.core.jsontext import without_comments
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git_text

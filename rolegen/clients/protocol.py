@@ -15,11 +15,13 @@ from rolegen.clients.hooks import Hooks
 from rolegen.core.findings import Finding
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
+from rolegen.guard import dialects
 from rolegen.spec.model import Role
 
 if TYPE_CHECKING:
     from rolegen.clients.driver import Driver
     from rolegen.clients.records import Checkouts, Records
+    from rolegen.guard.dialects.base import Dialect
 
 # The instruction file that several clients read.
 SHARED_INSTRUCTIONS = "AGENTS.md"
@@ -155,15 +157,12 @@ class GuardAbilities:
     enforces_read_only: Callable[[Role], bool]
     """Whether the client itself denies the editing tools to a role with `write: none`."""
     grants_shell: Callable[[Role], bool]
-    names_role_in_hooks: bool
     own_files: Callable[[Role], list[str]] = lambda role: []
     """Returns globs for the files that the client itself tells the role to write, such as its memory."""
     role_prefixes: Callable[[Workspace, list[str]], list[str]] = lambda workspace, folders: []
     """Returns the prefixes of role names in hook messages, such as `PLUGIN:`, for the roles in these folders."""
     runs_hooks_of: tuple[str, str] | None = None
     """Another client whose hooks it also runs, and the environment variable that it sets for them."""
-    sends_back: bool = True
-    """Whether a role that stops can be told to continue."""
     caveats: tuple[str, ...] = ()
     """What the guard cannot enforce on this client, one sentence each."""
 
@@ -190,6 +189,11 @@ class Client:
     guard: GuardAbilities
     live: LiveDriver | None = None
     """None if the client cannot be run without an account."""
+
+    @property
+    def dialect(self) -> "Dialect":
+        """How the guard talks to this client, which also says what its hooks can do."""
+        return dialects.load(self.name)
 
     def is_used_in(self, workspace: Workspace) -> bool:
         signs = (*self.layout.agents_dirs, *self.layout.settings_files, *self.main_agent.guideline_files)

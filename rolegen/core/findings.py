@@ -1,11 +1,13 @@
 """`Finding`, the record for every problem that rolegen reports, and helpers for writing its messages."""
 
 import os
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from rolegen import __version__
 from rolegen.core.cache import cached
 
 Severity = Literal["note", "warning", "error"]
@@ -145,3 +147,27 @@ def clip(text: str, width: int = 60) -> str:
 def plural(count: int, noun: str) -> str:
     """Return text such as "1 role" or "2 roles"."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+# Recognise a file that a newer release of rolegen wrote.
+
+
+def is_newer(release: str) -> bool:
+    """Return whether a version number such as `0.3.0` is higher than this program's."""
+    return _numbers(release) > _numbers(__version__)
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,9}", release)]
+
+
+def newer_release(place: Place, evidence: str) -> Refusal:
+    """Return the error for a file from a newer release. `evidence` is its release or format version."""
+    message = f"a newer release of rolegen wrote this file ({evidence}); this is {__version__}"
+    return refusal(message, "upgrade rolegen", place)
+
+
+def check_format(path: str, found: object, current: int) -> None:
+    """Raise `Refusal` if a stored file's format version is higher than the one that this release writes."""
+    if isinstance(found, int) and found > current:
+        raise newer_release(Place(path), f"format version {found}")

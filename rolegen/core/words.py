@@ -1,6 +1,8 @@
-"""Find which of many words a large text contains, in one fast pass."""
+"""Measure and search large texts."""
 
 import string
+
+# Find which of many words a large text contains, in one fast pass.
 
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
 
@@ -22,3 +24,13 @@ def identifiers_in(data: bytes) -> list[bytes]:
 def names_in(text: str) -> list[str]:
     """Return the runs of ASCII letters, digits, `_` and `-`."""
     return text.encode("ascii", "replace").translate(_NAMES).decode().split()
+
+
+# Estimate how much of a model's context a text takes.
+
+_BYTES_PER_TOKEN = 4
+
+
+def estimate_tokens(text: str) -> int:
+    """Return a rough number of tokens. Counting UTF-8 bytes allows for scripts that take more tokens than English."""
+    return -(-len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN)

@@ -1,16 +1,56 @@
-"""The one object through which rolegen reads, lists and tests for a project's files."""
+"""Apply `.gitignore` files in a folder that is not a git repository."""
 
 import os
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rolegen.core.findings import Place, Refusal, refusal
-from rolegen.core.gitignore import IgnoreFiles
-from rolegen.core.source import MAX_PROSE_BYTES, Source, decode
+from rolegen.core.source import MAX_PROSE_BYTES, Source, decode, text_of
 from rolegen.guard.kernel import files, git, globs
 from rolegen.guard.kernel.paths import is_checkout, within
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class IgnoreFiles:
+    """The `.gitignore` files of a folder tree. `read` returns a file's bytes, or None if it is missing."""
+
+    def __init__(self, read: Callable[[str], bytes | None]) -> None:
+        self._read = read
+        self._patterns: dict[str, GitIgnoreSpec | None] = {}
+
+    def ignores(self, path: str) -> bool:
+        """Return whether `path` is ignored. The nearest `.gitignore` with a matching pattern decides."""
+        folder = path.rstrip("/")
+        while folder:
+            folder = folder.rpartition("/")[0]
+            if folder not in self._patterns:
+                self._patterns[folder] = self._patterns_in(folder)
+            if patterns := self._patterns[folder]:
+                path_in_folder = path[len(folder) :].lstrip("/")
+                is_ignored = patterns.check_file(path_in_folder).include  # None if no pattern matches.
+                if is_ignored is not None:
+                    return is_ignored
+        return False
+
+    def _patterns_in(self, folder: str) -> "GitIgnoreSpec | None":
+        """Return the patterns in a folder's `.gitignore`, or None if the file is missing or invalid."""
+        data = self._read(f"{folder}/.gitignore".lstrip("/"))
+        if data is None:
+            return None
+        from pathspec import GitIgnoreSpec
+
+        try:
+            return GitIgnoreSpec.from_lines(text_of(data).splitlines())
+        except ValueError:
+            return None
+
+
+# The one object through which rolegen reads, lists and tests for a project's files.
 
 _SKIPPED_FOLDERS = frozenset({".git", "node_modules", "__pycache__", ".venv", "venv", ".tox"})
 
@@ -220,3 +260,49 @@ def check_size(path: str, size: int, limit: int) -> None:
     if size > limit:
         message = f"the file is larger than the limit of {limit // 2**20} MB"
         raise refusal(message, "split it, or move the data to another file", Place(path))
+
+
+# A workspace in which private files cannot be read, for work whose result is sent to a model or committed.
+
+WHY_PRIVATE = "git ignores it, or it is outside the repository"
+
+
+class PublicWorkspace(Workspace):
+    """The files of `whole` for which `Workspace.is_public` holds. The others still exist, but are not files."""
+
+    def __init__(self, whole: Workspace) -> None:
+        super().__init__(whole.root)
+        self.whole = whole
+        self.withheld: set[str] = set()
+        """The absolute paths of the private files that were asked for."""
+
+    def at(self, folder: Path | str) -> "PublicWorkspace":
+        moved = PublicWorkspace(self.whole)
+        moved.root, moved.withheld = self.root / folder, self.withheld
+        return moved
+
+    def is_public(self, path: str) -> bool:
+        return self.whole.is_public(self._full(path))
+
+    def _withholds(self, path: str) -> bool:
+        is_private = super().is_file(path) and not self.is_public(path)
+        if is_private:
+            self.withheld.add(self._full(path))
+        return is_private
+
+    def is_file(self, path: str) -> bool:
+        return super().is_file(path) and not self._withholds(path)
+
+    def read_bytes(self, path: str, limit: int) -> bytes:
+        if self._withholds(path):
+            raise refusal(f"this file is not sent to a model: {WHY_PRIVATE}", "add it to the repository", Place(path))
+        return super().read_bytes(path, limit)
+
+    def try_bytes(self, path: str, count: int = -1) -> bytes | None:
+        return None if self._withholds(path) else super().try_bytes(path, count)
+
+    def walk(self, folder: str = "") -> list[str]:
+        return list(filter(self.is_file, super().walk(folder)))
+
+    def visible_files(self) -> list[str]:
+        return self.whole.at(self.root).visible_files()

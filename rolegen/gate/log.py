@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from rolegen.core.releases import check_format
+from rolegen.core.findings import check_format
 from rolegen.guard.kernel import journal
 
 # Two failures count as having the same reason if their texts are at least this similar, on a scale from 0 to 1.

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 
-from rolegen.core.releases import check_format
+from rolegen.core.findings import check_format
 from rolegen.guard.kernel import files, receipts
 from rolegen.guard.kernel.contents import verdict_digest
 from rolegen.guard.kernel.receipts import Receipt
 from rolegen.guard.kernel.trees import Tree
 from rolegen.guard.kernel.zones import RECEIPTS
 from rolegen.old_formats import receipts as earlier
-from rolegen.old_formats import wording
 from rolegen.project.history import History
 
 _MAX_VERSIONS = 10
@@ -73,10 +72,10 @@ class Receipts:
 
     def _earlier_digests(self, version: int, path: str, data: bytes) -> list[str]:
         """For earlier releases: version 1 hashed the exact bytes, so look in git for the text before formatting."""
-        words = wording.digest(files.text_of(data))
+        words = earlier.digest(files.text_of(data))
         if version == 2:
             return [words]
         commits = self._history.commits_of(path, f"-{_MAX_VERSIONS}")
         committed = (self._history.file_at(commit, path) or b"" for commit in commits)
-        same = [text for text in committed if wording.digest(files.text_of(text)) == words]
+        same = [text for text in committed if earlier.digest(files.text_of(text)) == words]
         return [earlier.digest_of_chunks([text]) for text in (data, *same)]

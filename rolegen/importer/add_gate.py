@@ -8,8 +8,8 @@ from rolegen.core.findings import Refusal, clip, nearest, refusal
 from rolegen.core.yamltree import parse_yaml
 from rolegen.importer.document import NOT_INHERITED, KeyPath
 from rolegen.importer.spec_edit import SpecEdit
-from rolegen.project.defects import as_rendered
 from rolegen.project.layout import role_path
+from rolegen.project.roles import as_rendered
 from rolegen.prose.role_kind import has_verdict_format
 from rolegen.render.starter import preset_text
 from rolegen.spec.model import Role, Spec

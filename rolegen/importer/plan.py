@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,21 +17,33 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.files import Change
-from rolegen.core.findings import Refusal, clip, plural
+from rolegen.core.findings import Finding, Refusal, clip, plural
 from rolegen.core.source import Source
-from rolegen.importer import twin_text
+from rolegen.core.workspace import Workspace
 from rolegen.importer.document import NOT_INHERITED, KeyPath
-from rolegen.importer.draft import Draft, client_keys, description_of, fill_keys, output_of, prompt_of
-from rolegen.importer.sections import with_sections_as_keys
+from rolegen.importer.draft import (
+    Draft,
+    as_text,
+    client_keys,
+    description_of,
+    fill_keys,
+    lines_of,
+    output_of,
+    prompt_of,
+    with_sections_as_keys,
+    with_twin,
+)
 from rolegen.importer.spec_edit import SpecEdit
+from rolegen.lint import engine
+from rolegen.lint.baseline import Baseline, default_file
 from rolegen.project import imported, marker
 from rolegen.project.layout import is_in_client_folder, role_path, shared_file_behind
 from rolegen.project.model import Project
 from rolegen.project.roles import twin_name
-from rolegen.render import schema
+from rolegen.render import support_files
 from rolegen.render.effects import header_keys, permissions
-from rolegen.render.git_files import schema_files
 from rolegen.render.output import RoleOutput
+from rolegen.render.support_files import schema_files
 from rolegen.spec.client_text import has_client_text
 from rolegen.spec.model import SPEC_NAMES, Role, Spec
 from rolegen.spec.targets import TARGETS
@@ -105,7 +118,7 @@ def plan_import(project: Project, files: list[RoleFile], prefer: str | None, nam
 
     A private file is imported only if its own path is among those that the user has `named`.
     """
-    source = project.spec.source if project.spec else Source(SPEC_NAMES[0], schema.MODELINE + _NEW_SPEC)
+    source = project.spec.source if project.spec else Source(SPEC_NAMES[0], support_files.MODELINE + _NEW_SPEC)
     skipped = dict(_unusable(project, files))
     for path in (file.source.path for file in files):
         if not project.workspace.is_public(path) and project.root / path not in named:
@@ -246,16 +259,16 @@ def _add_twins(edit: SpecEdit, draft: Draft, role: Role, outputs: dict[str, Any]
         ("as_written",): [*role.as_written, *clients],
     }
     values |= {("output", client): output for client, output in outputs.items()}
-    lines = twin_text.lines_of(role.prompt)
+    lines = lines_of(role.prompt)
     for twin in draft.twins:
         keys = dict.fromkeys(role.extras.get(twin.client, ()), NOT_INHERITED) | client_keys(
             twin, role.name, role.description
         )
         values |= {(twin.client, key): value for key, value in keys.items()}
-        lines = twin_text.with_twin(lines, twin.client, prompt_of(twin))
+        lines = with_twin(lines, twin.client, prompt_of(twin))
     edit.set_on_role(role, values, draft.comments)
-    if lines != twin_text.lines_of(role.prompt):
-        edit.set_prompt(role, twin_text.as_text(lines, values["targets",]))
+    if lines != lines_of(role.prompt):
+        edit.set_prompt(role, as_text(lines, values["targets",]))
 
 
 def _override_defaults(keys: dict[str, Any], defaults: dict[str, Any]) -> None:
@@ -334,3 +347,35 @@ def _changed_part(old: RoleFile, new: RoleFile, may_change_text: bool) -> str | 
         parts["description"] = description_of(old).split(), description_of(new).split()
         parts["prompt"] = prompt_of(old), prompt_of(new)
     return next((name for name, (one, other) in parts.items() if one != other), None)
+
+
+# Keep the lint baseline valid across an import, which moves each role's findings from its files to the spec.
+
+
+def _findings_not_in(baseline: Baseline, workspace: Workspace) -> list[Finding]:
+    """Lint the project, without `stale-render`, and return the findings that the baseline does not contain."""
+    outcome = engine.lint(workspace, [], [], [rule_ids.STALE_RENDER])
+    baseline.subtract_from(outcome)
+    return outcome.findings
+
+
+@contextmanager
+def updating_baseline(workspace: Workspace, roles: set[str]) -> Iterator[None]:
+    """Wrap an import, so that these roles afterwards fail only the lint rules that they failed before.
+
+    Their other findings are added to the baseline. This does nothing if the project has no baseline.
+    """
+    file = default_file(workspace)
+    if not roles or file is None:
+        yield
+        return
+    baseline = Baseline(workspace, file)
+    failed_before = {(finding.rule, finding.role) for finding in _findings_not_in(baseline, workspace)}
+    yield
+    moved = [
+        finding
+        for finding in _findings_not_in(baseline, workspace)
+        if finding.role in roles and (finding.rule, finding.role) not in failed_before
+    ]
+    if moved:
+        baseline.write(moved, kept=baseline.read())

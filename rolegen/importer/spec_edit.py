@@ -1,21 +1,23 @@
 """Plan changes to a spec and its files, and check that they change no role in a way that was not asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from rolegen.clients import CLIENTS
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import parse_yaml
 from rolegen.importer.document import KeyPath, with_values
-from rolegen.project.specs import check_client_keys
+from rolegen.project.load import check_client_keys
 from rolegen.prose.markdown import header_end
 from rolegen.render.effects import differences
 from rolegen.spec import shared
+from rolegen.spec.client_text import has_client_text
 from rolegen.spec.load import parse_spec
 from rolegen.spec.model import Role, Spec
-from rolegen.spec.syntax import MARKDOWN_SUFFIXES
+from rolegen.spec.parse import MARKDOWN_SUFFIXES
 
 
 class SpecEdit:
@@ -138,3 +140,29 @@ def _split(path: str, text: str) -> tuple[str, str]:
     lines = text.split("\n")
     closing = header_end(lines) - 1
     return "\n".join([*lines[:closing], ""]), "\n".join(lines[closing:])
+
+
+# Plan `import --prefer CLIENT` for the roles that are in the spec already: give every client that one's text.
+
+
+def plan_merge(spec: Spec, roles: Iterable[Role], client: str) -> SpecEdit:
+    edit = SpecEdit(spec.workspace, spec.source)
+    wanted = {role.name for role in roles if client in role.targets}
+    for role in (role for role in edit.spec.roles if role.name in wanted):
+        parts = []
+        if with_own := [name for name, keys in role.extras.items() if "description" in keys]:
+            description = role.extras.get(client, {}).get("description")
+            edit.set_on_role(role, {("description",): description} if description else {})
+            for name in with_own:
+                is_only_key = len(role.node.members_of(name)) == 1
+                edit.set_on_role(role, {(name,) if is_only_key else (name, "description"): None})
+            parts.append("description")
+        if has_client_text(role.prompt.text):
+            edit.set_prompt(role, role.prompts[client].text)
+            parts.append("prompt")
+        if parts:
+            edit.notes.append(f"{role.name}: every client now gets {CLIENTS[client].title}'s {' and '.join(parts)}")
+    if edit.apply().problems:
+        raise Refusal(edit.spec.problems)
+    edit.check(lambda role, _, key: role in wanted and key in ("description", "prompt"))
+    return edit

@@ -14,8 +14,7 @@ from typing import NamedTuple
 
 from rolegen.clients.config import array, parse_json
 from rolegen.core.files import Change, apply, relative
-from rolegen.core.findings import Finding, Place, Refusal, refusal
-from rolegen.core.releases import check_format
+from rolegen.core.findings import Finding, Place, Refusal, check_format, refusal
 from rolegen.core.source import MAX_BYTES
 from rolegen.core.workspace import Workspace
 from rolegen.lint.engine import Outcome

@@ -1,25 +1,152 @@
-"""Run the rules on projects, and apply the user's settings to what they find."""
+"""Narrow a project's findings to the paths that were named on the command line."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rolegen.clients import CLIENTS
 from rolegen.core import rule_ids
+from rolegen.core.comments import Comment, toml_comments, yaml_comments
 from rolegen.core.files import rebased, relative, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
+from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
 from rolegen.lint.repeats import merge_repeats
 from rolegen.lint.rules import RULES, stale_reference
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
-from rolegen.lint.selection import Selection
-from rolegen.lint.suppression import Suppressions
-from rolegen.project.discover import absolute, discover
+from rolegen.project.discover import absolute, discover, is_within
+from rolegen.project.history import RawLog
+from rolegen.project.layout import role_path
 from rolegen.project.model import Project
-from rolegen.project.raw_log import RawLog
+from rolegen.prose.markdown import header_end, scan
 from rolegen.spec import shared
-from rolegen.spec.model import LintSettings
+from rolegen.spec.model import LintSettings, Role
+
+# A change to a guideline file can make these rules report any role.
+_RULES_THAT_READ_GUIDELINES = (rule_ids.CHECKLIST_DRIFT, rule_ids.NEVER_DELEGATED)
+
+
+class Selection:
+    """The part of a project that the user asked to lint. With no `named` paths, that is the whole project."""
+
+    def __init__(self, project: Project, named: list[Path]) -> None:
+        self._is_everything = not named or any(project.root.is_relative_to(path) for path in named)
+        link_targets = [project.workspace.resolve(str(path)) for path in named]
+        self._paths = {relative(path, project.root) for path in (*named, *link_targets)}
+        spec_roles = [role for role in project.roles if role.declared]
+        generated = [file for file in project.files if file.source.path in project.generated]
+        self.roles = {file.name for file in generated if self.covers(file.source.path)}
+        """The names of the specs' roles that are selected through a generated file or a file of their prompt."""
+        self.roles |= {role.name for role in spec_roles if any(self.covers(s.path) for s in role.prompt.sources)}
+        self._spec_files = {source.path for role in spec_roles for source in role.sources}
+        self._has_guideline = not self._is_everything and any(map(self.covers, project.guidelines.sources))
+
+    def covers(self, path: str) -> bool:
+        """Return whether `path` was named, or is inside a folder that was."""
+        return bool(path) if self._is_everything else is_within(path, self._paths)
+
+    def has_role(self, role: Role) -> bool:
+        """Return whether one of the files that a spec's role is made from, or rendered to, was named."""
+        outputs = (role_path(CLIENTS[client], role) for client in role.targets)
+        return any(map(self.covers, (role.source.path, *(each.path for each in role.prompt.sources), *outputs)))
+
+    def includes(self, finding: Finding) -> bool:
+        """Return whether to report a finding.
+
+        It is reported if its place or a related place is selected, if a selected guideline file may have caused it,
+        or if it is in the spec of a selected role.
+        """
+        if self.covers(finding.place.path) or any(self.covers(other.place.path) for other in finding.related):
+            return True
+        if self._has_guideline and finding.rule in _RULES_THAT_READ_GUIDELINES:
+            return True
+        return finding.place.path in self._spec_files and finding.role in self.roles
+
+
+# Suppression comments, which switch rules off for one file or role.
+
+_IGNORE = r"\s*rolegen:\s*ignore\s*\[([\w\s,-]*)\]"
+_COMMENT = re.compile(f"#{_IGNORE}")
+# The HTML comment must be outside a code span.
+_HTML_COMMENT = re.compile(f"(?:[^`]*`[^`]*`)*?[^`]*?<!--{_IGNORE}")
+
+
+def _comments(source: Source) -> Iterator[tuple[int, str]]:
+    """Yield the line number and the list of rules of each suppression comment. One in a sample does not count."""
+    if source.path.endswith(".toml"):
+        comments = toml_comments(source.text)
+    elif source.path.endswith((".yaml", ".yml")):
+        comments = yaml_comments(source.text)
+    else:
+        # A header need not be valid YAML, so its lines are searched as they are.
+        comments = [Comment(index, "", line) for index, line in enumerate(source.lines[: header_end(source.lines)])]
+    for comment in comments:
+        if found := _COMMENT.search(comment.text):
+            yield comment.line + 1, found[1]
+    for index, line, kind in scan(source.lines):
+        is_sample = kind != "text" or (source.path.endswith(".md") and line.startswith(("    ", "\t")))
+        if not is_sample and "rolegen:" in line and (found := _HTML_COMMENT.match(line[:1000])):
+            yield index + 1, found[1]
+
+
+class Suppressions:
+    """The suppression comments of a project.
+
+    In a role file, a comment applies to the whole file. In a spec, it applies to the role that it is in or directly
+    above. A comment further up than that, before the first role, applies to the whole spec.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        # Rule ids by file and role name. The name is None for a comment that applies to the whole file.
+        self._ignored: dict[tuple[str, str | None], set[str]] = defaultdict(set)
+        self._mentions: list[tuple[str, Place]] = []
+        sources = {file.source for file in (*project.handwritten_files, *project.roles)}
+        sources |= {source for role in project.roles for source in role.prompt.sources}
+        sources |= {spec.source for spec in project.specs}
+        for source in sources:
+            if "rolegen:" in source.text and "ignore" in source.text:
+                self._read(source)
+        for role in project.roles:
+            if role.declared:  # a role's comment in the spec also applies to the files of its prompt
+                for source in role.prompt.sources:
+                    self._ignored[source.path, role.name] |= self._ignored[role.source.path, role.name]
+
+    def _read(self, source: Source) -> None:
+        for line, listed in _comments(source):
+            rules = listed.replace(",", " ").split()
+            self._ignored[source.path, self._role_at(source, line)].update(rules)
+            self._mentions += [(rule, source.place(line, source.lines[line - 1].find(rule) + 1)) for rule in rules]
+
+    def unknown_rules(self, known: Collection[str]) -> list[Finding]:
+        """Return a finding for each id in a comment that is not a rule's."""
+        return [
+            Finding(place, f"there is no rule `{rule}`", suggest(rule, known), rule_ids.UNKNOWN_KEY, "warning")
+            for rule, place in self._mentions
+            if rule not in known
+        ]
+
+    def _role_at(self, source: Source, line: int) -> str | None:
+        """Return the name of the spec's role that the comment on this line applies to, if there is one.
+
+        A comment on a line of its own belongs to the next line.
+        """
+        if source.lines[line - 1].lstrip().startswith("#"):
+            line += 1
+        roles = [role for spec in self._project.specs for role in spec.roles if role.source is source]
+        above = [role for role in roles if role.place().line <= line]
+        return max(above, key=lambda role: role.place().line).name if above else None
+
+    def covers(self, finding: Finding) -> bool:
+        """Return whether a comment suppresses the finding."""
+        return any(finding.rule in self._ignored[finding.place.path, role] for role in (None, finding.role))
+
+
+# Run the rules on projects, and apply the user's settings to what they find.
 
 # These run last, so that git can list the commits meanwhile.
 _RULES_THAT_WAIT_FOR_GIT = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)

@@ -9,7 +9,7 @@ from rolegen.project.history import WORKING_TREE, Commit, History, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
 from rolegen.project.roles import link_folder
-from rolegen.prose.references import PATH_LIKE
+from rolegen.prose.analysis import PATH_LIKE
 
 _MIN_REPO_PATHS = 3
 

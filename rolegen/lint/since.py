@@ -5,12 +5,11 @@ from pathlib import Path
 
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Refusal
-from rolegen.core.stored import StoredWorkspace
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git_paths
 from rolegen.lint import engine
 from rolegen.lint.engine import Outcome
-from rolegen.project.versions import Versions, git_errors_refused
+from rolegen.project.versions import StoredWorkspace, Versions, git_errors_refused
 
 
 def subtract_base(outcome: Outcome, start: Workspace, since: str, paths: list[Path]) -> None:

@@ -8,8 +8,8 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, clip, nearest
 from rolegen.lint.finding import finding
-from rolegen.project.defects import as_rendered
 from rolegen.project.model import Project
+from rolegen.project.roles import as_rendered
 from rolegen.prose.markdown import header_end
 
 _ONLY_FOR_PEOPLE = re.compile(r"""disable-model-invocation: *["']?(?i:true|yes)\b""")

@@ -8,8 +8,7 @@ from pygls.workspace import PositionCodec
 
 from rolegen.core.findings import Finding, Fix, Place, clip
 from rolegen.core.source import Source
-from rolegen.lsp.caret import Caret
-from rolegen.lsp.suggestions import Suggestion
+from rolegen.lsp.suggestions import Caret, Suggestion
 
 BOM = "\ufeff"
 _SEVERITIES = {

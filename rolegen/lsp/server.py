@@ -11,10 +11,9 @@ from pygls.uris import to_fs_path
 from rolegen import __version__
 from rolegen.core.workspace import Workspace
 from rolegen.lsp import messages
-from rolegen.lsp.caret import Caret
 from rolegen.lsp.checker import Checker, Report
 from rolegen.lsp.messages import Document
-from rolegen.lsp.suggestions import Suggestion, suggestions_at
+from rolegen.lsp.suggestions import Caret, Suggestion, suggestions_at
 from rolegen.project.discover import absolute
 
 # How often the disk is looked at.

@@ -1,16 +1,99 @@
-"""The spec keys, values and tool names that may stand at the caret, each with its documentation."""
+"""Tell which YAML key the caret is in. This reads lines, because half-typed YAML often cannot be parsed."""
 
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
-from rolegen.lint.spec_keys import key_at, key_manual, keys_of, shape_at, values_of
-from rolegen.lsp.caret import Caret, caret_at
+from rolegen.lint.catalogue import key_at, key_manual, keys_of, shape_at, values_of
 from rolegen.prose.markdown import header_end
 from rolegen.spec import definition
 from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.shapes import Shape
+
+# A line's indentation and list markers, and its key if it has one.
+_LINE = re.compile(r"""( *(?:- +)*)(?:["']?([^\s"'#:{\[][^"'#:]*?)["']?:(?: |$))?""")
+_BLOCK_TEXT = re.compile(r"[|>][-+\d]*\s*(?:#.*)?$")
+# A key, a quoted text, the start of a comment, a bracket or a comma.
+_TOKEN = re.compile(r"""([\w.-]+):(?: |$)|"[^"]*"|'[^']*'|(?<!\S)#|[{}\[\],]""")
+_WORD = re.compile(r"[\w-]+")
+
+
+class Caret(NamedTuple):
+    """A position in a YAML text. Columns count from 0."""
+
+    keys: tuple[str, ...]
+    """The keys that lead to the word, from the outermost."""
+    may_be_key: bool
+    may_be_value: bool
+    word: str
+    start: int
+    end: int
+    has_colon: bool
+    """Whether a colon follows the word."""
+
+
+def _split(line: str) -> tuple[int, str | None, int]:
+    """Return the column at which a line's content starts, its key, and the column at which its value starts."""
+    found = _LINE.match(line)
+    assert found
+    return len(found[1]), found[2], found.end()
+
+
+def _margin(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _keys_above(lines: list[str], current: str) -> list[str] | None:
+    """Return the keys that contain the line `current`, or None if it is part of a text."""
+    keys: list[str] = []
+    indent, margin = _split(current)[0], _margin(current)
+    for line in reversed(lines):
+        start, key, value_start = _split(line)
+        value = line[value_start:].strip()
+        if not key and _BLOCK_TEXT.match(value) and 0 <= line.find("- ") < margin:
+            return None
+        if line.strip():
+            margin = min(margin, _margin(line))
+        if key and start < indent:
+            if value and not value.startswith(("#", "&", "[", "{")):
+                return None
+            keys.insert(0, key)
+            indent = start
+    return keys
+
+
+def caret_at(lines: list[str], line: int, column: int) -> Caret | None:
+    """Return what is at a position, or None inside a comment or a text of several lines."""
+    text = lines[line]
+    word = next((found for found in _WORD.finditer(text) if found.start() <= column <= found.end()), None)
+    start, end = word.span() if word else (column, column)
+    indent, key, value_start = _split(text[:start])
+    keys = _keys_above(lines[:line], text[:start])
+    if keys is None:
+        return None
+    open_brackets: list[tuple[str, int]] = []  # each with the number of keys outside it
+    keys += [key] if key else []
+    may_be_key, may_be_value = not key, bool(key) or "-" in text[:indent]
+    for token in _TOKEN.finditer(text, value_start, start):
+        in_map = bool(open_brackets) and open_brackets[-1][0] == "{"
+        if token[0] == "#":
+            return None
+        if token[0] in ("{", "["):
+            open_brackets.append((token[0], len(keys)))
+            may_be_key, may_be_value = token[0] == "{", token[0] == "["
+        elif token[0] in ("}", "]") and open_brackets:
+            del keys[open_brackets.pop()[1] :]
+        elif token[0] == "," and open_brackets:
+            del keys[open_brackets[-1][1] :]
+            may_be_key, may_be_value = in_map, not in_map
+        elif token[1] and in_map:
+            keys.append(token[1])
+            may_be_key, may_be_value = False, True
+    return Caret(tuple(keys), may_be_key, may_be_value, text[start:end], start, end, text[end : end + 1] == ":")
+
+
+# The spec keys, values and tool names that may stand at the caret, each with its documentation.
 
 _PROMPT_KEY = re.compile(r"(?:prompt|prompt_file|extends):")
 

@@ -1,4 +1,4 @@
-"""For earlier releases: the digests in receipts of versions 1 and 2, which are taken from the files on disk."""
+"""For earlier releases: their digest of a text, which ignores formatting and also most punctuation."""
 
 import hashlib
 import json
@@ -10,7 +10,22 @@ from functools import cached_property
 from rolegen.guard.kernel import files, globs, paths, snapshot, status
 from rolegen.guard.kernel.contents import TASK, Contents, contains
 from rolegen.guard.kernel.git import git_text, head_commit, listed_files
-from rolegen.old_formats import wording
+
+# A horizontal rule, a heading's underline or a table's separator row: `---`, `===` or `|---|---|`.
+_RULER = r"[-=*_|: \t]{3,}$"
+# The markers of quotes, list items and headings: `>`, `-`, `1.` or `##`.
+_MARKERS = r"(?:[ \t]*(?:>|(?:[-*+]|#+|\d+[.)])(?=\s)))+"
+_LINE_START = re.compile(rf"^(?:{_RULER}|{_MARKERS})", re.MULTILINE)
+_IGNORED_CHARACTERS = b" \t\r\n\"'*_\\,;()|"
+
+
+def digest(text: str) -> str:
+    """Return a SHA-256 that ignores spacing, wrapping, list markers, quotes, emphasis and escapes."""
+    without_markers = _LINE_START.sub("", text.replace("\r\n", "\n"))
+    return hashlib.sha256(without_markers.encode("utf-8", "replace").translate(None, _IGNORED_CHARACTERS)).hexdigest()
+
+
+# For earlier releases: the digests in receipts of versions 1 and 2, which are taken from the files on disk.
 
 _STATUS_LINE = re.compile(r"""[\s>*_-]*(?:status|статус)[*_\s]*:""", re.IGNORECASE)
 _STATUS_SEARCH_LINES = 20
@@ -53,7 +68,7 @@ class Version2(Contents):
             data = files.read_bytes(self.root, path, files.MAX_TEXT_BYTES)
             if data is None:
                 return None
-            return TASK + wording.digest(status.without_status(files.text_of(data).replace("\r\n", "\n")))
+            return TASK + digest(status.without_status(files.text_of(data).replace("\r\n", "\n")))
         if path not in self._digests:
             self._digests[path] = self._read(path)
         return self._digests[path]

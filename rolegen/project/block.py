@@ -9,8 +9,8 @@ import re
 from rolegen import __version__
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
-from rolegen.old_formats import wording
-from rolegen.project import conflicts, marker
+from rolegen.old_formats import receipts
+from rolegen.project import marker
 from rolegen.prose import commonmark
 from rolegen.prose.content import is_same_markdown, markdown_digest
 
@@ -64,10 +64,10 @@ def with_markers(body: str, source: str, inputs: str) -> list[str]:
     return [begin, "", *text.split("\n"), "", _END]
 
 
-def conflict_hunks(text: str) -> list[conflicts.Hunk]:
+def conflict_hunks(text: str) -> list[marker.Hunk]:
     """Return the merge conflicts that are inside the block or contain one of its markers."""
     start, end = text.find("<!-- rolegen:begin"), text.rfind(_END)
-    return [hunk for hunk in conflicts.hunks(text) if 0 <= start < hunk.end and hunk.start < end]
+    return [hunk for hunk in marker.hunks(text) if 0 <= start < hunk.end and hunk.start < end]
 
 
 def release_of(lines: list[str]) -> str:
@@ -97,7 +97,7 @@ def is_intact(lines: list[str]) -> bool:
 
 
 def _earlier_digest(text: str) -> str:
-    return wording.digest(text)[:8]
+    return receipts.digest(text)[:8]
 
 
 def has_text(lines: list[str], body: str) -> bool:

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rolegen.core.cache import cached
 from rolegen.core.words import identifiers_in
-from rolegen.project.history import WORKING_TREE, Commit, Revision
+from rolegen.project.history import MAX_COMMITS, WORKING_TREE, Commit, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
-from rolegen.project.raw_log import MAX_COMMITS
 
 # The most that is read: of one file, of all current files, and of earlier versions in one search.
 _MAX_FILE_BYTES = 4 * 1024 * 1024

@@ -14,8 +14,8 @@ from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
 from rolegen.project.roles import link_folder
+from rolegen.prose.analysis import PATH_LIKE
 from rolegen.prose.markdown import scan
-from rolegen.prose.references import PATH_LIKE
 
 # The file names that are guidelines in any folder, such as AGENTS.md.
 NAMES = tuple(sorted({name for client in CLIENTS.values() for name in client.main_agent.instructions}))

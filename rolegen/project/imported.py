@@ -12,7 +12,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, Settings
 from rolegen.clients.config import array, read_config, table
 from rolegen.core.files import Change, real_path
-from rolegen.core.releases import check_format
+from rolegen.core.findings import check_format
 from rolegen.core.workspace import Workspace
 from rolegen.project.marker import digest, read_stamp
 from rolegen.spec.model import Role, Spec

@@ -9,13 +9,14 @@ Earlier releases wrote only the first digest, or the first two.
 
 import hashlib
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from rolegen import __version__
 from rolegen.clients.header import KEEP_ON_ONE_LINE
 from rolegen.core import source as sources
 from rolegen.core.comments import Comment, toml_comments, yaml_comments
-from rolegen.old_formats import wording
+from rolegen.old_formats import receipts
 from rolegen.prose.content import content_digest, details_digest
 from rolegen.prose.markdown import header_end
 
@@ -109,7 +110,7 @@ def read_stamp(path: str, text: str) -> Stamp | None:
         is_intact = content_digest(path, rest) == content
         may_be_edited = is_intact and details_digest(path, rest) != (details or details_digest("", ""))
     else:
-        is_intact = may_be_edited = wording.digest(rest)[:8] == content and not header_comments(path, rest)
+        is_intact = may_be_edited = receipts.digest(rest)[:8] == content and not header_comments(path, rest)
     return Stamp(unquote(source), is_intact, exact, rest, release, inputs, may_be_edited)
 
 
@@ -123,3 +124,51 @@ def header_comments(path: str, text: str) -> list[Comment]:
         lines = text.split("\n")
         found = yaml_comments("\n".join(lines[: max(header_end(lines) - 1, 0)]))
     return [comment for comment in found if not comment.text.startswith((f"# {TEXT}", KEEP_ON_ONE_LINE))]
+
+
+# Read the conflict markers that git leaves in a file that it could not merge.
+#
+# A prompt or a guideline may also show such markers as a sample, so they alone do not prove a conflict.
+
+
+class Hunk(NamedTuple):
+    """The lines from a `<<<<<<<` to its `>>>>>>>`."""
+
+    start: int
+    """The offset of its first character."""
+    end: int
+    ours: str
+    theirs: str
+
+
+# A line that starts a conflict, starts its base (`|||||||`), starts their side, or ends it.
+_MARKER_LINE = re.compile(r"^(<{7} |\|{7}|={7}(?=\r?$)|>{7} )[^\n]*(?:\n|\Z)", re.MULTILINE)
+
+
+def hunks(text: str) -> list[Hunk]:
+    if ">>>>>>> " not in text:
+        return []
+    found = []
+    markers: list[re.Match[str]] = []
+    for marker in _MARKER_LINE.finditer(text):
+        markers = [marker] if marker[1][0] == "<" else [*markers[-3:], marker]
+        if "".join(each[1][0] for each in markers) in ("<=>", "<|=>"):
+            ours, theirs = text[markers[0].end() : markers[1].start()], text[markers[-2].end() : marker.start()]
+            found.append(Hunk(markers[0].start(), marker.end(), ours, theirs))
+    return found
+
+
+def replaced(text: str, some_hunks: list[Hunk], replacement: Callable[[Hunk], str]) -> str:
+    """Return `text` with each of these hunks replaced."""
+    parts, offset = [], 0
+    for hunk in some_hunks:
+        parts += [text[offset : hunk.start], replacement(hunk)]
+        offset = hunk.end
+    return "".join(parts) + text[offset:]
+
+
+def sides(text: str, some_hunks: list[Hunk]) -> list[str]:
+    """Return the text with these hunks resolved to our side, and to their side. The list is empty without hunks."""
+    if not some_hunks:
+        return []
+    return [replaced(text, some_hunks, lambda hunk: hunk.ours), replaced(text, some_hunks, lambda hunk: hunk.theirs)]

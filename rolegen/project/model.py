@@ -1,23 +1,66 @@
-"""One project as lint and the audit see it: its specs, role files, settings and guidelines."""
+"""Look up a project's files and folders by their name, or by the end of their path."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile, Settings
+from rolegen.core.cache import cached
 from rolegen.core.findings import Finding
 from rolegen.core.workspace import Workspace
-from rolegen.project.defects import defects_by_rule
 from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.history import History
 from rolegen.project.layout import is_in_client_folder, role_path
 from rolegen.project.marker import Stamp
-from rolegen.project.paths import PathIndex, index_of
-from rolegen.project.roles import as_files
+from rolegen.project.roles import as_files, defects_by_rule
 from rolegen.spec.model import LintSettings, Role, Spec
+
+
+class PathIndex:
+    """A set of files, and every folder above one of them."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self.all = with_folders(files)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.all
+
+    def named(self, name: str) -> list[str]:
+        """Return the files and folders of this name, in any folder."""
+        return self._by_name.get(name, [])
+
+    def ending_in(self, path: str) -> list[str]:
+        """Return the files and folders that `path` could mean if its first folders were left out."""
+        path = path.rstrip("/")
+        return [other for other in self.named(path.rpartition("/")[2]) if f"/{other}".endswith(f"/{path}")]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in sorted(self.all):
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+
+@cached
+def index_of(files: tuple[str, ...]) -> PathIndex:
+    return PathIndex(files)
+
+
+def with_folders(files: Iterable[str]) -> set[str]:
+    """Return the files, and every folder above one."""
+    found: set[str] = set()
+    for path in files:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
+
+
+# One project as lint and the audit see it: its specs, role files, settings and guidelines.
 
 _DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
 _CATALOGUE_NAMES = ("AGENTS", "CATALOG", "INDEX")

@@ -1,16 +1,89 @@
-"""Functions that treat the roles of a spec and hand-written role files alike."""
+"""Collect the findings that the clients' parsers and the spec reader make."""
 
 import posixpath
 import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.base import RoleFile
-from rolegen.core.source import Excerpt
-from rolegen.project.defects import as_rendered
-from rolegen.project.layout import role_folder
+from rolegen.clients.base import Context, RoleFile, Settings
+from rolegen.core import rule_ids
+from rolegen.core.cache import cached
+from rolegen.core.findings import Finding
+from rolegen.core.source import Excerpt, Source
+from rolegen.project.layout import role_folder, role_path
 from rolegen.prose import role_kind
 from rolegen.spec.model import Role, Spec
+
+# The rules that also apply to the keys that a spec passes on to a client, such as `claude: {tools: …}`.
+_CLIENT_KEY_RULES = (rule_ids.INEFFECTIVE_RESTRICTION, rule_ids.UNKNOWN_KEY, rule_ids.UNKNOWN_TOOL)
+# The rules for which a client's parser checks the prompt.
+_PROMPT_RULES = (rule_ids.BROKEN_REFERENCE, rule_ids.LONG_DESCRIPTION)
+
+
+def defects_by_rule(
+    files: Iterable[RoleFile], settings: Mapping[str, Settings], specs: Iterable[Spec]
+) -> dict[str, list[Finding]]:
+    """Return the findings in the role files, the clients' settings and the specs, by rule id."""
+    found = [defect._replace(role=file.name) for file in files for defect in file.defects]
+    for client_settings in settings.values():
+        found += [fault._replace(rule=rule_ids.UNLOADABLE_ROLE) for fault in client_settings.faults]
+    for spec in specs:
+        found += [problem._replace(severity="error") for problem in spec.problems]
+        if not spec.problems:
+            found += [defect for role in spec.roles for defect in _defects_in_role(spec, role)]
+    by_rule: dict[str, list[Finding]] = {}
+    for defect in found:
+        by_rule.setdefault(defect.rule, []).append(defect)
+    return by_rule
+
+
+@cached
+def settings_of(spec: Spec, client: str) -> Settings:
+    """Return a client's shared settings in the spec's project."""
+    return CLIENTS[client].format.read_settings(spec.workspace, False)
+
+
+def context_for(spec: Spec, client: str, path: str) -> Context:
+    """Return what a client's parser needs to read the file that the spec renders to `path`."""
+    settings = settings_of(spec, client)
+    return Context(spec.lint.known, settings, in_plugin=path in settings.plugin_files)
+
+
+@cached
+def as_rendered(spec: Spec, role: Role, client: str) -> RoleFile:
+    """Return a spec's role as the client would load it, without the sections that rolegen adds to its prompt."""
+    path, file_format = role_path(CLIENTS[client], role), CLIENTS[client].format
+    embedded = [guideline.embedded for guideline in role.rules if guideline.embedded]
+    prompt = "\n\n".join([role.prompts.get(client, role.prompt).text, *embedded])
+    return file_format.parse(Source(path, file_format.render(role, prompt)), context_for(spec, client, path))
+
+
+def _defects_in_role(spec: Spec, role: Role) -> Iterator[Finding]:
+    """Yield the findings in the role's name, prompt and client-specific keys, at their places in the spec.
+
+    They are found by rendering the role, and parsing the result as each client would.
+    """
+    for name in role.targets:
+        if role.main and name not in role.extras:
+            continue
+        file = as_rendered(spec, role, name)
+        for defect in file.defects:
+            found = defect._replace(role=role.name, fix=None)
+            key = file.key_on(defect.place.line)
+            if defect.rule in _CLIENT_KEY_RULES:
+                if key and key in role.extras.get(name, {}) and key not in CLIENTS[name].format.intent_keys:
+                    yield found._replace(place=role.place(name, key))
+            elif defect.rule == rule_ids.DUPLICATE_NAME and not role.main:
+                # A spec defines a whole role, so it is not meant as a change to a built-in agent.
+                yield found._replace(
+                    place=role.place(), severity=found.severity if name in role.as_written else "warning"
+                )
+            elif defect.rule in _PROMPT_RULES and not role.main:
+                yield found._replace(place=role.place("prompt"))
+
+
+# Functions that treat the roles of a spec and hand-written role files alike.
 
 
 def as_files(spec: Spec, role: Role) -> list[RoleFile]:

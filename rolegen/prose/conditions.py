@@ -18,8 +18,7 @@ All patterns here expect lower-case text.
 import re
 
 from rolegen.core.cache import cached
-from rolegen.prose.language import language
-from rolegen.prose.patterns import LazyPattern, composed
+from rolegen.prose.patterns import LazyPattern, composed, language
 
 _MAX_DESCRIPTION_CHARS = 4000
 

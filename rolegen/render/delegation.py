@@ -8,12 +8,11 @@ from typing import NamedTuple
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
 from rolegen.core.files import Change, real_path
-from rolegen.core.findings import Finding, Refusal, refusal
-from rolegen.core.releases import is_newer
+from rolegen.core.findings import Finding, Refusal, is_newer, refusal
 from rolegen.core.source import MAX_BYTES, Source
-from rolegen.project import conflicts, guidelines, marker
+from rolegen.project import guidelines, marker
 from rolegen.project.block import block_span, conflict_hunks, has_text, inputs_of, is_intact, release_of, with_markers
-from rolegen.project.defects import settings_of
+from rolegen.project.roles import settings_of
 from rolegen.prose.content import short_digest
 from rolegen.render.guard import supported_clients
 from rolegen.render.plan import Plan
@@ -165,7 +164,7 @@ def _resolve_conflict(source: Source) -> Source:
 
     A side whose block is unedited is preferred.
     """
-    sides = [Source(source.path, side) for side in conflicts.sides(source.raw, conflict_hunks(source.raw))]
+    sides = [Source(source.path, side) for side in marker.sides(source.raw, conflict_hunks(source.raw))]
     if not sides or _lines_outside_block(sides[0]) != _lines_outside_block(sides[1]):
         return source
     start, end = block_span(sides[1]) or (0, 0)

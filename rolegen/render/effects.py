@@ -8,8 +8,8 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import clip
 from rolegen.guard.kernel import globs
-from rolegen.project.defects import as_rendered
 from rolegen.project.layout import role_path
+from rolegen.project.roles import as_rendered
 from rolegen.render.hooks import without_guard_entries
 from rolegen.spec.model import Role, Spec
 

@@ -11,13 +11,13 @@ from rolegen.core.yamltree import YamlError
 from rolegen.project import imported, marker
 from rolegen.project.block import block_span, conflict_hunks, without_markers
 from rolegen.prose.markdown import header_end
-from rolegen.render import hooks, merges, schema
+from rolegen.render import hooks, support_files
 from rolegen.render.delegation import USUAL_FILES
 from rolegen.render.enforcement import enforcement
-from rolegen.render.git_files import plan_git_files
 from rolegen.render.guard import FOLDER, plan_guard
-from rolegen.render.plan import Plan
+from rolegen.render.plan import Plan, conflict_stamp
 from rolegen.render.roles import existing_role_files
+from rolegen.render.support_files import plan_git_files
 from rolegen.spec.model import Spec
 
 
@@ -33,7 +33,7 @@ def plan_eject(spec: Spec) -> Plan:
     plan_git_files(plan, replace(spec, enforce=False), is_ejecting=True)
     plan.changes += plan.upkeep
     plan.check()
-    for path in (schema.FILE, imported.FILE):
+    for path in (support_files.FILE, imported.FILE):
         if spec.workspace.is_file(path):
             plan.changes.append(Change(real_path(spec.workspace, path), spec.workspace.try_bytes(path), None))
     return plan
@@ -71,7 +71,7 @@ def _remove_marker(plan: Plan, path: str) -> None:
     """Remove the marker and the guard's hooks from a role file. It is not rendered again, so hand edits are kept."""
     source = _read_once(plan, path)
     stamp = marker.read_stamp(source.path, source.text) if source else None
-    if source and not (stamp and stamp.intact) and merges.conflict_stamp(path, source.text):
+    if source and not (stamp and stamp.intact) and conflict_stamp(path, source.text):
         raise _conflict_error(source)
     if source and stamp and plan.owns(stamp):
         _rewrite(plan, source, _without_guard_hooks(Source(path, stamp.text), on_disk=source))

@@ -1,18 +1,97 @@
-"""Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed."""
+"""Remember the parts of a hook file that removing the guard's hooks would not restore, such as an empty list.
+
+For most projects there are none, and the record does not exist.
+"""
 
 import json
 from collections.abc import Container
 from typing import Any
 
-from rolegen.clients.config import array, parse_json, table
+from rolegen.clients.base import Settings
+from rolegen.clients.config import array, parse_json, read_config, table
 from rolegen.clients.hooks import ENTRY_POINT, Hooks
-from rolegen.core import jsonedit
+from rolegen.core import jsontext
 from rolegen.core.files import Change, real_path
-from rolegen.core.findings import refusal
+from rolegen.core.findings import check_format, refusal
+from rolegen.core.jsontext import Trail
 from rolegen.core.source import Source
-from rolegen.project import conflicts, marker
-from rolegen.render import hook_files
+from rolegen.project import marker
 from rolegen.render.plan import Plan
+
+FILE = ".rolegen/hook-files.json"
+
+Originals = dict[Trail, str | None]
+"""How the user wrote each such value. It is None for a key that was absent, and `()` is the whole file."""
+
+
+def originals_of(text: str, data: dict[str, Any], hooks: Hooks) -> Originals:
+    """Return what must be remembered about a user's hook file, before the guard's entries are added to it."""
+    if data in ({}, hooks.base) and "/" not in text:
+        return {(): text}
+    originals: Originals = {(key,): None for key in hooks.base if key not in data}
+    events = table(data, "hooks")
+    empty: list[Trail] = [("hooks", event) for event in hooks.entries if events.get(event) == []]
+    if data.get("hooks") == {}:
+        empty.append(("hooks",))
+    return originals | {trail: jsontext.without_comments(jsontext.text_at(text, trail)) for trail in empty}
+
+
+def restored(text: str, originals: Originals, hooks: Hooks) -> str | None:
+    """Return a hook file, from which the guard's entries were removed, as its user had it.
+
+    The result is None if rolegen created the file, and nothing else is in it.
+    """
+    data = jsontext.loads(text)
+    if data in ({}, hooks.base) and "/" not in text:
+        return originals.get(())
+    for trail, written in originals.items():
+        parent = data if len(trail) == 1 else table(data, "hooks")
+        if not trail or trail[-1] not in parent:
+            continue
+        if written is None:
+            text = jsontext.remove(text, trail)
+        elif not parent[str(trail[-1])] and "/" not in jsontext.text_at(text, trail):
+            text = jsontext.replace(text, trail, written)
+    return text
+
+
+def read(plan: Plan, path: str) -> Originals:
+    """Return what the record has for one hook file. An entry that is not an empty JSON value is ignored."""
+    originals: Originals = {}
+    for entry in array(_stored_files(plan), path):
+        trail, written = tuple(map(str, array(entry, "at"))), entry.get("text") if isinstance(entry, dict) else None
+        if written is None or not trail or "".join(str(written).split()) in ("[]", "{}"):
+            originals[trail] = written if written is None else str(written)
+    return originals
+
+
+def plan_record(plan: Plan, path: str, originals: Originals) -> None:
+    """Plan to store what is remembered about one hook file. The record is removed when it becomes empty."""
+    files = _stored_files(plan)
+    entries = [{"at": list(trail), "text": written} for trail, written in originals.items()]
+    if entries == array(files, path):
+        return
+    files = {name: value for name, value in sorted((files | {path: entries}).items()) if value}
+    text = json.dumps({"version": 1, "files": files}, indent=2) + "\n"
+    real = real_path(plan.workspace, FILE)
+    change = Change(real, plan.workspace.try_bytes(real), text.encode() if files else None)
+    others = [other for other in plan.changes if other.path != real]
+    # If the command is interrupted, the record must exist whenever the hooks do.
+    plan.changes[:] = [change, *others] if entries else [*others, change]
+
+
+def _stored_files(plan: Plan) -> dict[str, Any]:
+    """Return the record's entries by hook file, with the changes that are already planned."""
+    for change in plan.changes:
+        if change.path.endswith(FILE):
+            return table(json.loads(change.new or b"{}"), "files")
+    found = read_config(plan.workspace, FILE, Settings())
+    data = found[1] if found else {}
+    check_format(FILE, data.get("version"), 1)
+    return table(data, "files")
+
+
+# Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed.
 
 
 def _runs_guard(hook: Any) -> bool:
@@ -32,7 +111,7 @@ def _guard_entries(data: dict[str, Any]) -> dict[str, list[Any]]:
     return found
 
 
-def _next_removal(data: dict[str, Any], kept: Container[jsonedit.Trail]) -> jsonedit.Trail | None:
+def _next_removal(data: dict[str, Any], kept: Container[jsontext.Trail]) -> jsontext.Trail | None:
     """Return the JSON path of the next thing to remove, or None if the file has none of the guard's hooks.
 
     That is one of the guard's hooks, or the largest container around it that contains nothing else and is not `kept`.
@@ -53,9 +132,9 @@ def _next_removal(data: dict[str, Any], kept: Container[jsonedit.Trail]) -> json
     return None
 
 
-def _remove_guard_entries(text: str, kept: Container[jsonedit.Trail] = ()) -> str:
-    while trail := _next_removal(jsonedit.loads(text), kept):
-        text = jsonedit.remove(text, trail)
+def _remove_guard_entries(text: str, kept: Container[jsontext.Trail] = ()) -> str:
+    while trail := _next_removal(jsontext.loads(text), kept):
+        text = jsontext.remove(text, trail)
     return text
 
 
@@ -66,21 +145,21 @@ def without_guard_entries(data: dict[str, Any]) -> dict[str, Any]:
 
 def _add_guard_entries(source: Source, text: str, hooks: Hooks) -> str:
     """Return the JSON `text` with the guard's entries added. `source` is used only to locate an error."""
-    data = jsonedit.loads(text)
+    data = jsontext.loads(text)
     for key, value in hooks.base.items():
         if key not in data:
-            text = jsonedit.insert(text, (), value, key)
+            text = jsontext.insert(text, (), value, key)
     if "hooks" not in data:
-        return jsonedit.insert(text, (), hooks.entries, "hooks")
+        return jsontext.insert(text, (), hooks.entries, "hooks")
     present = data["hooks"]
     for event, entries in hooks.entries.items():
         if not isinstance(present, dict) or not isinstance(present.get(event, []), list):
             raise refusal("`hooks` must map each event to a list", "correct it, or remove it", source.find('"hooks"'))
         if event in present:
             for entry in entries:
-                text = jsonedit.insert(text, ("hooks", event), entry)
+                text = jsontext.insert(text, ("hooks", event), entry)
         else:
-            text = jsonedit.insert(text, ("hooks",), entries, event)
+            text = jsontext.insert(text, ("hooks",), entries, event)
     return text
 
 
@@ -91,11 +170,11 @@ def _is_installed(data: dict[str, Any], hooks: Hooks) -> bool:
 
 def _resolve_conflict(source: Source) -> Source:
     """Return the first side of a merge conflict if the sides differ only in the guard's entries, else `source`."""
-    sides = conflicts.sides(source.raw, conflicts.hunks(source.raw))
+    sides = marker.sides(source.raw, marker.hunks(source.raw))
     if not sides:
         return source
     try:
-        first, second = (jsonedit.loads(_remove_guard_entries(side)) for side in sides)
+        first, second = (jsontext.loads(_remove_guard_entries(side)) for side in sides)
     except ValueError:
         return source
     return Source(source.path, sides[0]) if first == second else source
@@ -128,14 +207,14 @@ def _plan_entries(plan: Plan, hooks: Hooks, is_wanted: bool) -> None:
     if is_wanted and resolved is source and _guard_entries(data) and plan.locate(ENTRY_POINT) in plan.upgrades:
         plan.upgrades.add(path)
     if _guard_entries(data):
-        originals = hook_files.read(plan, hooks.file)
+        originals = read(plan, hooks.file)
     else:
-        originals = hook_files.originals_of(resolved.raw, data, hooks) if exists else {}
-    is_blank = not jsonedit.without_comments(resolved.raw).strip()
+        originals = originals_of(resolved.raw, data, hooks) if exists else {}
+    is_blank = not jsontext.without_comments(resolved.raw).strip()
     text = _remove_guard_entries(f"{resolved.raw}{{}}\n" if is_blank else resolved.raw, originals)
-    new = _add_guard_entries(source, text, hooks) if is_wanted else hook_files.restored(text, originals, hooks)
+    new = _add_guard_entries(source, text, hooks) if is_wanted else restored(text, originals, hooks)
     if new == source.raw:
         return
     old = source.encode(source.raw) if exists else None
     plan.changes.append(Change(path, old, None if new is None else source.encode(new)))
-    hook_files.plan_record(plan, hooks.file, originals if is_wanted else {})
+    plan_record(plan, hooks.file, originals if is_wanted else {})

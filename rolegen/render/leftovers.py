@@ -10,9 +10,9 @@ from rolegen.guard.kernel.git import git_paths
 from rolegen.project import marker
 from rolegen.project.block import block_lines
 from rolegen.project.callers import may_call, use_as_name
-from rolegen.project.defects import context_for
 from rolegen.project.layout import is_in_client_folder
 from rolegen.project.model import has_document_name
+from rolegen.project.roles import context_for
 from rolegen.render.plan import Plan
 from rolegen.render.roles import existing_role_files
 from rolegen.spec.model import SPEC_NAMES, Spec

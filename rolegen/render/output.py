@@ -1,4 +1,4 @@
-"""Render one role for one client, and compare the result with the file that is there."""
+"""A role's whole prompt: the user's text, then the sections that rolegen adds."""
 
 from dataclasses import dataclass
 
@@ -6,17 +6,71 @@ from rolegen.clients import CLIENTS, header
 from rolegen.clients.base import RoleFile
 from rolegen.clients.protocol import Client
 from rolegen.core import rule_ids
+from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, refusal
+from rolegen.core.overlap import overlap
 from rolegen.core.source import Source
 from rolegen.project import marker
-from rolegen.project.defects import context_for
 from rolegen.project.history import History
 from rolegen.project.layout import role_folder, role_path
-from rolegen.prose import links
+from rolegen.project.roles import context_for
+from rolegen.prose import commonmark
 from rolegen.prose.content import short_digest
-from rolegen.render.prompt import forbidden_verdicts, sections_of
+from rolegen.render.templates import fill
 from rolegen.spec.model import Role, Spec
 from rolegen.spec.targets import TARGETS
+
+# With more verdict files than this, the prompt forbids them in one general sentence instead of listing them.
+_MAX_LISTED_VERDICTS = 6
+
+
+def sections_of(spec: Spec, role: Role, client: str) -> str:
+    """Return the sections that rolegen adds to the role's prompt on a client."""
+    states_zone = client not in role.as_written
+    if not role.has_sections or not (states_zone or role.rules or role.verdict or role.returns):
+        return ""
+    return _sections(spec, role, states_zone)
+
+
+@cached
+def _sections(spec: Spec, role: Role, states_zone: bool) -> str:
+    foreign = forbidden_verdicts(spec, role)
+    return fill(
+        f"{spec.lang}/sections.md.j2",
+        role=role,
+        states_zone=states_zone,
+        covers=spec.gate.covers,
+        allowed=[glob for glob in role.zone if not glob.startswith("!")],
+        excluded=[glob[1:] for glob in role.zone if glob.startswith("!")],
+        foreign=foreign or [],
+        many_verdicts=foreign is None,
+        opened=[guideline for guideline in role.rules if guideline.embedded is None],
+        embedded=[guideline for guideline in role.rules if guideline.embedded is not None],
+    ).strip("\n")
+
+
+@cached
+def _verdict_files(spec: Spec) -> list[str]:
+    return sorted(spec.verdict_files)
+
+
+def forbidden_verdicts(spec: Spec, role: Role) -> list[str] | None:
+    """Return the other roles' verdict files that this role must be told not to write, or None if they are too many.
+
+    A verifier with a zone is told only about those that overlap its zone.
+    """
+    if not role.writes:
+        return []
+    if len(_verdict_files(spec)) > _MAX_LISTED_VERDICTS:
+        return None
+    others = [file for file in _verdict_files(spec) if file != role.verdict_file]
+    allowed = [glob for glob in role.zone if not glob.startswith("!")]
+    if role.kind == "verifier" and allowed:
+        return [file for file in others if any(overlap(file, glob) for glob in allowed)]
+    return others
+
+
+# Render one role for one client, and compare the result with the file that is there.
 
 # The keys of a role that rolegen turns into header keys and sections.
 _TRANSLATED_KEYS = ("write", "shell", "kind", "verdict", "returns", "rules", "main", "sections")
@@ -46,7 +100,9 @@ class RoleOutput:
 
     def _with_links_adjusted(self, text: str) -> str:
         start = self.role.links_from
-        return links.rebase(text, self.spec.workspace, start, role_folder(self.client, self.role)) if start else text
+        return (
+            commonmark.rebase(text, self.spec.workspace, start, role_folder(self.client, self.role)) if start else text
+        )
 
     @property
     def inputs(self) -> str:

@@ -1,20 +1,57 @@
-"""The changes that a render would make, and the problems that would stop it. This module never writes."""
+"""Tell whether a generated file has a merge conflict, and whether someone also edited it outside the conflict."""
 
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolegen.core.files import Change, real_path
-from rolegen.core.findings import Finding, Place, Refusal, refusal
-from rolegen.core.releases import is_newer, newer_release
+from rolegen.core.findings import Finding, Place, Refusal, is_newer, newer_release, refusal
 from rolegen.core.source import MAX_BYTES
 from rolegen.core.workspace import Workspace
 from rolegen.project import marker
+from rolegen.project.history import History
 from rolegen.project.imported import Entry
 from rolegen.project.layout import shared_file_behind
 from rolegen.prose.content import content_digest, details_digest
-from rolegen.render import merges
 from rolegen.render.output import RoleOutput
+
+# Where git keeps the two sides of a merge: in the index, after `git add`, and after the merge is committed.
+_MERGE_PARENTS = ((":2", ":3"), ("HEAD", "MERGE_HEAD"), ("HEAD^1", "HEAD^2"))
+
+
+def conflict_stamp(path: str, text: str, wanted: str = "") -> marker.Stamp | None:
+    """Return the marker of a generated file that has a real conflict, and otherwise None.
+
+    A conflict is real if it includes the marker, or if one of its sides is an unedited file. What is also in
+    `wanted`, the text that the spec renders, is a sample in a prompt.
+    """
+    hunks = _hunks(text, wanted)
+    stamps = [stamp for side in marker.sides(text, hunks) if (stamp := marker.read_stamp(path, side))]
+    unedited = [stamp for stamp in stamps if stamp.intact]
+    if unedited:
+        return unedited[0]
+    return stamps[0] if stamps and marker.read_stamp(path, text) is None else None
+
+
+def is_unedited_outside_conflict(workspace: Workspace, path: str, text: str, wanted: str = "") -> bool:
+    """Return whether the lines outside a file's conflicts are those that git merged from two unedited files."""
+    hunks = _hunks(text, wanted)
+    outside = set(marker.replaced(text, hunks, lambda hunk: "").split("\n"))
+    for revisions in _MERGE_PARENTS:
+        versions = [marker.text_of(History(workspace).file_at(revision, path) or b"") for revision in revisions]
+        stamps = [marker.read_stamp(path, version) for version in versions]
+        if all(stamp and stamp.intact for stamp in stamps):
+            ours, theirs = (set(version.split("\n")) for version in versions)
+            if outside <= ours | theirs and ours & theirs <= set(text.split("\n")):
+                return True
+    return False
+
+
+def _hunks(text: str, wanted: str) -> list[marker.Hunk]:
+    return [hunk for hunk in marker.hunks(text) if text[hunk.start : hunk.end] not in wanted]
+
+
+# The changes that a render would make, and the problems that would stop it. This module never writes.
 
 # A file keeps CRLF line endings if it has one within this many bytes of its start.
 _LINE_ENDING_SAMPLE = 200
@@ -174,9 +211,9 @@ class Plan:
 
         The lines inside a merge conflict do not count as a hand edit, because both sides are in git.
         """
-        if (stamp is None or not stamp.intact) and (merged := merges.conflict_stamp(path, current, text)):
+        if (stamp is None or not stamp.intact) and (merged := conflict_stamp(path, current, text)):
             stamp = merged
-            if not stamp.intact and not merges.is_unedited_outside_conflict(self.workspace, path, current, text):
+            if not stamp.intact and not is_unedited_outside_conflict(self.workspace, path, current, text):
                 return "has a merge conflict, and may have been edited outside it"
         elif stamp is None:
             return "was not written by rolegen"
@@ -205,13 +242,13 @@ class Plan:
         old = self._current_bytes(real)
         text = marker.text_of(old or b"")
         stamp = marker.read_stamp(real, text)
-        merged = None if stamp and stamp.intact else merges.conflict_stamp(real, text)
+        merged = None if stamp and stamp.intact else conflict_stamp(real, text)
         stamp = merged or stamp
         if self.workspace.is_link(real):
             return
         if stamp and stamp.source == self.source:
             is_intact = stamp.intact and not stamp.may_be_edited
-            is_intact = is_intact or bool(merged and merges.is_unedited_outside_conflict(self.workspace, real, text))
+            is_intact = is_intact or bool(merged and is_unedited_outside_conflict(self.workspace, real, text))
         elif real in self.imported:
             is_intact = self.imported[real].digest == marker.digest(text)
         else:

@@ -8,13 +8,13 @@ from rolegen.core.files import relative, working_in
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.project import marker
+from rolegen.project.load import valid_spec
 from rolegen.project.root import nested_specs
-from rolegen.project.specs import valid_spec
 from rolegen.render.delegation import plan_delegation
-from rolegen.render.git_files import plan_git_files
 from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.render.roles import plan_roles
+from rolegen.render.support_files import plan_git_files
 from rolegen.spec import shared
 from rolegen.spec.load import find_spec
 from rolegen.spec.model import Spec

@@ -5,9 +5,9 @@ from rolegen.core.files import Change, relative
 from rolegen.core.findings import refusal
 from rolegen.core.workspace import Workspace
 from rolegen.project.layout import is_product_code
-from rolegen.render import schema
-from rolegen.render.git_files import schema_files
+from rolegen.render import support_files
 from rolegen.render.guard import refuse_home
+from rolegen.render.support_files import schema_files
 from rolegen.render.templates import fill
 from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.targets import DEFAULT_TARGETS
@@ -61,4 +61,4 @@ def starter_files(workspace: Workspace, preset: str, lang: str) -> list[Change]:
             raise refusal(f"{name} already exists, and init never overwrites", "edit it, or move it away first")
     refuse_home(workspace)
     text = preset_text(workspace, preset, lang)
-    return [*schema_files(workspace), Change(SPEC_NAMES[0], None, (schema.MODELINE + text).encode())]
+    return [*schema_files(workspace), Change(SPEC_NAMES[0], None, (support_files.MODELINE + text).encode())]

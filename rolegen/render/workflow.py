@@ -7,14 +7,14 @@ from importlib import metadata
 from rolegen.core.files import relative
 from rolegen.core.workspace import Workspace
 
-_FILE = ".github/workflows/gate.yml"
 PLACEHOLDER = "OWNER/rolegen@REF"
 
 
-def workflow_path(workspace: Workspace) -> str:
+def workflow_path(workspace: Workspace, name: str) -> str:
     """Return the workflow's path from the project. GitHub reads workflows only at the top of a repository."""
+    file = "gate.yml" if name == "gate" else f"rolegen-{name}.yml"  # Many projects have an `audit.yml`.
     top = workspace.repository_root or workspace.root
-    return relative(top / _FILE, workspace.root)
+    return relative(top / ".github" / "workflows" / file, workspace.root)
 
 
 def action_reference() -> str:

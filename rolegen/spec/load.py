@@ -10,7 +10,7 @@ from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import Node
-from rolegen.spec import build, definition, inherit, parse, policy, resolve, settings, shared, syntax
+from rolegen.spec import build, definition, parse, resolve, shared, values
 from rolegen.spec.model import SPEC_NAMES, Spec, VerifySettings
 from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.shapes import validate
@@ -45,7 +45,7 @@ def parse_spec(folder: Workspace, source: Source, default_root: Path | None = No
     `default_root` is the project root for a single-role file that has no spec above it.
     """
     spec, path = Spec(folder, source), folder.root / source.path
-    top = syntax.read_tree(source, spec.problems)
+    top = parse.read_tree(source, spec.problems)
     if top is None:
         return spec
     if _is_single_role_file(path, top):
@@ -57,7 +57,7 @@ def parse_spec(folder: Workspace, source: Source, default_root: Path | None = No
     files = ReferencedFiles(folder, source.path)
     copies = shared.read_copies(parsed, ReferencedFiles(folder), spec.problems)
     roles = resolve.resolve_roles(parsed, [role for copy in copies for role in copy.roles], files, spec.problems)
-    build.fill_spec(spec, policy.apply_policy(spec, parsed.keys, copies), roles)
+    build.fill_spec(spec, shared.apply_policy(spec, parsed.keys, copies), roles)
     spec.shared_roles = shared.describe_roles(copies, parsed.defaults, [role.parsed for role in roles])
     return spec
 
@@ -65,13 +65,13 @@ def parse_spec(folder: Workspace, source: Source, default_root: Path | None = No
 def read_verify_settings(source: Source) -> VerifySettings:
     """Read a file whose top-level keys are those of a spec's `verify:`. Raises `Refusal` with all of its errors."""
     problems: list[Finding] = []
-    top = syntax.read_tree(source, problems)
+    top = parse.read_tree(source, problems)
     if top and top.value is not None:
         for mismatch in validate(definition.VERIFY, top):
             problems.append(Finding(mismatch.node.place(), mismatch.message, mismatch.help))
     if problems:
         raise Refusal(problems)
-    return settings.verify_settings(top) if top and top.value else VerifySettings()
+    return values.verify_settings(top) if top and top.value else VerifySettings()
 
 
 def _is_single_role_file(path: Path, top: Node) -> bool:
@@ -103,7 +103,7 @@ def _read_single_role(folder: Workspace, path: Path, top: Node, default_root: Pa
                 return project
         spec.targets, spec.lang, spec.output = project.targets, project.lang, project.output
     if parsed := parse.role_file(top, spec.problems):
-        (merged,) = inherit.apply_inheritance([parsed], [], None, spec.problems)
+        (merged,) = resolve.apply_inheritance([parsed], [], None, spec.problems)
         role = resolve.resolve_role(merged, {}, ReferencedFiles(spec.workspace, top.source.path), spec.problems)
         build.fill_spec(spec, {}, [role])
     return spec

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.yamltree import Node
-from rolegen.spec import inherit, parse, syntax, values
+from rolegen.spec import parse, resolve, values
 from rolegen.spec.definition import ROLE
-from rolegen.spec.model import Origin, SharedRole
+from rolegen.spec.model import Origin, SharedRole, Spec
 from rolegen.spec.parse import ParsedRole, ParsedSpec
 from rolegen.spec.references import ReferencedFiles
-from rolegen.spec.settings import strings
 from rolegen.spec.targets import DEFAULT_TARGETS
+from rolegen.spec.values import strings
 
 FOLDER = ".rolegen/shared"
 # The key under which a copy records the commit that it was made from.
@@ -60,7 +60,7 @@ def read_copies(spec: ParsedSpec, files: ReferencedFiles, problems: list[Finding
             problems.append(Finding(place, *fault))
             continue
         try:
-            top = syntax.read_tree(files.source(copy_path(name), place), problems)
+            top = parse.read_tree(files.source(copy_path(name), place), problems)
         except Refusal as refused:
             problems += [finding._replace(help=hint) for finding in refused.findings]
             continue
@@ -83,7 +83,7 @@ def describe_roles(copies: list[Copy], defaults: ParsedRole | None, used: list[P
     used_by_name = {role.name: role for role in used}
     described = {}
     for copy in copies:
-        for original in inherit.apply_inheritance([], copy.roles, defaults, []):
+        for original in resolve.apply_inheritance([], copy.roles, defaults, []):
             before, after = _own_values(original), _own_values(used_by_name[original.name])
             overrides = tuple(sorted(key for key in before | after if before.get(key) != after.get(key)))
             described[original.name] = SharedRole(copy.origin, before.get("kind") == ["verifier"], overrides)
@@ -109,3 +109,42 @@ def _limit_targets(role: ParsedRole, targets: tuple[str, ...]) -> ParsedRole:
     listed = role.keys["targets"]
     kept = replace(listed, value=[item for item in listed.items() if item.value in targets])
     return role._replace(keys=role.keys | {"targets": kept})
+
+
+# Apply a shared policy: the settings that a project takes from another repository with `policy: true`.
+
+KEYS = ("enforce", "delegation", "gate", "lint")
+# These are merged key by key. For the others, a local value replaces the whole shared one.
+_MERGED_KEYS = ("gate", "lint")
+
+
+def apply_policy(spec: Spec, local: dict[str, Node], copies: list[Copy]) -> dict[str, Node]:
+    """Return the `local` top-level keys with the shared ones added, and record in `spec` which side won."""
+    suppliers = [copy for copy in copies if copy.origin.policy]
+    if not suppliers:
+        return local
+    for extra in suppliers[1:]:
+        message = f"the policy already comes from `{suppliers[0].origin.name}`"
+        spec.problems.append(Finding(extra.entry.value["policy"].place(), message, "keep `policy` on only one entry"))
+    shared = {key: node for key, node in suppliers[0].keys.items() if key in KEYS}
+    keys = shared | local
+    for key in _MERGED_KEYS:
+        if key in shared and key in local:
+            keys[key] = replace(local[key], value=shared[key].members() | local[key].members())
+    supplied, own = _by_setting(shared), _by_setting(local)
+    spec.policy_overrides = tuple(name for name in supplied if name in own and _differ(supplied[name], own[name]))
+    if "gate.covers" in supplied and "gate.covers" not in own:
+        spec.shared_covers = supplied["gate.covers"].source.path
+    return keys
+
+
+def _by_setting(keys: dict[str, Node]) -> dict[str, Node]:
+    """Return the values by names such as `enforce` and `gate.covers`."""
+    nested = {
+        f"{key}.{name}": node for key in _MERGED_KEYS if key in keys for name, node in keys[key].members().items()
+    }
+    return {key: node for key, node in keys.items() if key not in _MERGED_KEYS} | nested
+
+
+def _differ(one: Node, other: Node) -> bool:
+    return [item.plain() for item in one.items()] != [item.plain() for item in other.items()]

@@ -3,12 +3,11 @@
 import json
 
 import pytest
-from support.samples import GATE, REPOSITORY
+from support.samples import GATE
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, Settings
 from rolegen.core.source import Source
-from rolegen.guard import dialects
 from rolegen.spec.model import LANGUAGES
 from rolegen.spec.targets import DEFAULT_TARGETS
 
@@ -97,30 +96,4 @@ def test_enforce_adds_the_hooks_and_removing_it_deletes_them(project, client):
 
 @pytest.mark.parametrize("name", CLIENTS)
 def test_guard_dialect_matches_the_client_definition(name):
-    dialect = dialects.load(name)
-    assert (dialect.client, dialect.names_role_in_hooks) == (name, CLIENTS[name].guard.names_role_in_hooks)
-    assert dialect.can_send_back == CLIENTS[name].guard.sends_back
-
-
-def test_the_manual_contains_the_output_of_the_clients_command(project):
-    assert project.ok("clients").out in (REPOSITORY / "docs/clients.md").read_text("utf-8")
-
-
-@each_client
-def test_init_targets_a_client_that_the_project_uses(project, client):
-    project.write(role_path(client, "README"), "Ours.\n")
-    project.ok("init")
-    project.ok("render")
-    assert role_path(client, "verifier") in project.snapshot()
-    assert "`verifier`" in project.read(client.main_agent.delegation_file(project.workspace))
-
-
-@each_client
-def test_import_update_keeps_a_hand_edit_and_eject_removes_all_mentions_of_rolegen(project, client):
-    project.render(spec_for(client, "enforce: true\n"))
-    project.edit(role_path(client, "scout"), "Look.", "Look twice.")
-    project.ok("import", "--update")
-    project.ok("render")
-    project.ok("eject")
-    assert "Look twice." in project.read("rolegen.yaml")
-    assert [path for path, data in project.snapshot().items() if b"rolegen" in data] == []
+    assert CLIENTS[name].dialect.client == name

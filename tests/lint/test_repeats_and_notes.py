@@ -5,8 +5,8 @@ import sys
 import pytest
 from support.rules import WHEN
 
-from rolegen.cli import progress
-from rolegen.project import history, raw_log
+from rolegen.cli import common
+from rolegen.project import history
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_the_history_limit_is_said(project, monkeypatch):
         project.commit()
     assert project.ok("lint").err == ""
     monkeypatch.setattr(history, "MAX_COMMITS", 2)
-    monkeypatch.setattr(raw_log, "MAX_COMMITS", 2)
+    monkeypatch.setattr(history, "MAX_COMMITS", 2)
     result = project.ok("lint", "--format", "json")
     assert "only the last 2 commits" in result.err and "only the last 2 commits" in result.json["skipped"][0]
 
@@ -121,9 +121,9 @@ def test_the_history_limit_is_said(project, monkeypatch):
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_progress_is_shown_only_on_a_terminal(capsys, monkeypatch, is_terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
-    monkeypatch.setattr(progress, "_DELAY_SECONDS", 0)
+    monkeypatch.setattr(common, "_DELAY_SECONDS", 0)
     shown = ""
-    with progress.progress("Checking") as show:
+    with common.progress("Checking") as show:
         show("twin-drift")
         while is_terminal and "twin-drift" not in shown:
             shown += capsys.readouterr().err

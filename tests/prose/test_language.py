@@ -1,6 +1,6 @@
 import pytest
 
-from rolegen.prose.language import language
+from rolegen.prose.patterns import language
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from rolegen.core.workspace import Workspace
-from rolegen.prose.links import has_relative_links, rebase
+from rolegen.prose.commonmark import has_relative_links, rebase
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from rolegen.prose.references import PATH_LIKE, is_literal, reference
+from rolegen.prose.analysis import PATH_LIKE, is_literal, reference
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from rolegen.prose import word_lists
-from rolegen.prose.word_lists import are_synonyms, stem
+from rolegen.prose import meaning
+from rolegen.prose.meaning import are_synonyms, stem
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_are_synonyms(first, second, expected):
     [("zero", 0), ("twice", 2), ("nineteen", 19), ("twenty", 20), ("hundred", 100), ("пяти", 5), ("сорок", 40)],
 )
 def test_a_number_word_has_its_value(word, value):
-    assert word_lists.NUMBERS[word] == value
+    assert meaning.NUMBERS[word] == value

@@ -9,7 +9,7 @@ import pytest
 from support.samples import needs_posix
 
 from rolegen.agents import process
-from rolegen.agents.verify import providers
+from rolegen.agents.verify import review
 from rolegen.agents.verify.findings import VerifyFinding, merge
 from rolegen.core.findings import Refusal
 from rolegen.project.load import whole_project
@@ -125,12 +125,12 @@ def chosen(project, monkeypatch, flag="", spec="", config="", inside="", install
     if spec:
         project.write("rolegen.yaml", f"version: 1\n{spec}")
     project.write(os.path.join(os.environ["XDG_CONFIG_HOME"], "rolegen/config.yaml"), config or "{}")
-    for driver in providers.DRIVERS.values():
+    for driver in review.DRIVERS.values():
         monkeypatch.delenv(driver.inside_variable, raising=False)
     if inside:
         monkeypatch.setenv(inside, "1")
     monkeypatch.setattr(process, "locate", lambda name: name if name in installed.split() else None)
-    peer, panel = providers.choose(whole_project(project.workspace), flag, False, lambda question: agrees)
+    peer, panel = review.choose(whole_project(project.workspace), flag, False, lambda question: agrees)
     return peer and ":".join(filter(None, (peer.runner.name, peer.model))), panel and panel.name
 
 

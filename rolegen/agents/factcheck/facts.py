@@ -11,8 +11,7 @@ from rolegen.project.codebase import Codebase
 from rolegen.project.history import WORKING_TREE, Commit
 from rolegen.project.manifest_history import ManifestHistory
 from rolegen.project.model import Project
-from rolegen.prose.analysis import analyse_prompt
-from rolegen.prose.references import is_literal, reference
+from rolegen.prose.analysis import analyse_prompt, is_literal, reference
 
 _LOCK_FILE_ENDINGS = (".lock", "-lock.json", "-lock.yaml", "lockb", "go.sum")
 _MAX_LINE_CHARS = 400

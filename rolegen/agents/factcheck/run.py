@@ -8,8 +8,7 @@ from rolegen.agents.factcheck.answers import check_reply, store_reply
 from rolegen.agents.factcheck.brief import Brief
 from rolegen.agents.runner import Runner
 from rolegen.core.findings import Refusal, plural, refusal, suggest
-from rolegen.core.public import PublicWorkspace
-from rolegen.core.workspace import Workspace
+from rolegen.core.workspace import PublicWorkspace, Workspace
 from rolegen.lint.claims.due import Readings
 from rolegen.lint.claims.store import Store
 from rolegen.project.discover import discover

@@ -11,10 +11,10 @@ from rolegen.agents.verify.findings import StepResult, VerifyFinding
 from rolegen.core.findings import plural
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
-from rolegen.project.paths import PathIndex
+from rolegen.project.model import PathIndex
 from rolegen.prose import commonmark
+from rolegen.prose.analysis import is_literal, reference
 from rolegen.prose.blocks import MARKER
-from rolegen.prose.references import is_literal, reference
 from rolegen.prose.sentences import PATH, Sentence, sentences
 
 # The id of an acceptance criterion: "AC-1", "AC-2.3".

@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 
 from rolegen.agents.process import in_parallel
 from rolegen.agents.runner import Runner
-from rolegen.agents.verify import findings, providers
+from rolegen.agents.verify import findings
 from rolegen.agents.verify.findings import StepResult
 from rolegen.agents.verify.floor import run_floor
-from rolegen.agents.verify.review import Review, read_review
+from rolegen.agents.verify.review import Review, choose_reviewers, read_review
 from rolegen.core.files import real_path
 from rolegen.core.findings import Place, refusal
-from rolegen.core.public import WHY_PRIVATE
 from rolegen.core.source import Source
-from rolegen.core.workspace import Workspace
+from rolegen.core.workspace import WHY_PRIVATE, Workspace
 from rolegen.core.yamltree import parse_yaml
 from rolegen.project.model import Project
 from rolegen.render.starter import preset_text
@@ -57,7 +56,7 @@ def _run_model_layers(project: Project, artifacts: list[Source], options: Option
             hint = "copy it to a folder of the repository that git does not ignore, or pass --floor-only"
             raise refusal(f"this file is not sent to a model: {WHY_PRIVATE}", hint, Place(artifact.path))
     lang = project.spec.lang if project.spec else "en"
-    peer, panel = providers.choose(project, options.peer_provider, options.allow_project_command, options.confirm)
+    peer, panel = choose_reviewers(project, options.peer_provider, options.allow_project_command, options.confirm)
 
     def run_layer(runner: Runner, reason: str, reviews: list[Review]) -> list[StepResult]:
         def run_review(review: Review) -> StepResult:

@@ -68,7 +68,6 @@ CLIENT = Client(
         hooks=hooks.HOOKS,
         enforces_read_only=lambda role: not tools.can_edit(write.header_values(role)),
         grants_shell=lambda role: tools.has_shell(write.header_values(role)),
-        names_role_in_hooks=True,
         own_files=write.memory_files,
         role_prefixes=plugin.role_prefixes,
         caveats=(
@@ -81,6 +80,6 @@ CLIENT = Client(
     live=LiveDriver(
         tested_version="2.1.358",
         load_driver=lazy_import(f"{__name__}.live", "Claude"),
-        read_records=lazy_import(f"{__name__}.records", "read_records"),
+        read_records=lazy_import(f"{__name__}.live", "read_records"),
     ),
 )

@@ -50,11 +50,10 @@ CLIENT = Client(
         hooks=hooks.HOOKS,
         enforces_read_only=lambda role: False,
         grants_shell=lambda role: True,
-        names_role_in_hooks=True,
     ),
     live=LiveDriver(
         tested_version="0.169.0",
         load_driver=lazy_import(f"{__name__}.live", "Codex"),
-        read_records=lazy_import(f"{__name__}.records", "read_records"),
+        read_records=lazy_import(f"{__name__}.live", "read_records"),
     ),
 )

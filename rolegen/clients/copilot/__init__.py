@@ -49,7 +49,6 @@ CLIENT = Client(
         hooks=hooks.HOOKS,
         enforces_read_only=lambda role: not read.can_edit(write.header_values(role)),
         grants_shell=lambda role: read.has_shell(write.header_values(role)),
-        names_role_in_hooks=True,
         runs_hooks_of=("claude", "COPILOT_PROJECT_DIR"),
         caveats=(
             "The guard does not block a write if its hook times out, or if an MCP tool makes the write.",
@@ -64,6 +63,6 @@ CLIENT = Client(
     live=LiveDriver(
         tested_version="1.0.102",
         load_driver=lazy_import(f"{__name__}.live", "Copilot"),
-        read_records=lazy_import(f"{__name__}.records", "read_records"),
+        read_records=lazy_import(f"{__name__}.live", "read_records"),
     ),
 )

@@ -4,15 +4,16 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients import chat
+from rolegen.clients import script
 from rolegen.clients.config import table
 from rolegen.clients.driver import Command, Job, json_objects, remove_header_key
+from rolegen.clients.records import Checkouts, Conversation, Records, get_nested
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
 
 
 class Copilot:
     name = "copilot"
-    request_path = chat.PATH
+    request_path = script.CHAT_PATH
     inside_variable = "COPILOT_CLI"
     hidden = "whether you have trusted this folder, which hooks need, and your personal roles, which take precedence"
 
@@ -53,13 +54,13 @@ class Copilot:
         return re.search(rf"^- \*\*{re.escape(role)}\*\*: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
-        return chat.respond(script, request, lambda step: _translate(root, request, step))
+        return script.chat_response(script, request, lambda step: _translate(root, request, step))
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:
     """Return the step as a reply, or as a call of one of Copilot CLI's tools."""
     match step:
-        case Write() if chat.has_tool(request, "apply_patch"):
+        case Write() if script.chat_has_tool(request, "apply_patch"):
             return Call("apply_patch", {"input": step.as_patch(root)})
         case Write(path, text) if (root / path).is_file():
             old = (root / path).read_text("utf-8", "replace")
@@ -74,3 +75,34 @@ def _translate(root: Path, request: Request, step: Step) -> Say | Call:
             return Call("task", task)
         case _:
             return step
+
+
+# Read Copilot CLI's conversation records. Each is `session-state/ID/events.jsonl`, and includes its roles' events.
+
+
+def read_records(home: Path, checkouts: Checkouts) -> Records:
+    records = Records(home / "session-state")
+    for file in records.folder.glob("*/events.jsonl"):
+        # All projects share the folder. The first row names the project, and only that row of other projects is read.
+        first = records.first_row(file)
+        folder = get_nested(first, "data", "context", "cwd")
+        if first is None or folder is None:
+            records.unreadable_files += 1
+        elif checkouts.contains(folder):
+            conversation = Conversation()
+            conversation.update_time(first)
+            _read_events(records, checkouts, file, conversation)
+            records.conversations.append(conversation)
+    return records
+
+
+def _read_events(records: Records, checkouts: Checkouts, file: Path, conversation: Conversation) -> None:
+    """Add the role calls and the successful edits in a record to the conversation."""
+    for row in records.rows(file, lambda line: b'"fileEdits"' in line or b'"subagent.s' in line):
+        conversation.update_time(row)
+        edits = get_nested(row, "data", "fileEdits")
+        role_is_main_agent = row.get("type") == "subagent.selected" and "agentId" not in row
+        if row.get("type") == "subagent.started" or role_is_main_agent:
+            conversation.calls[str(get_nested(row, "data", "agentName"))] += 1
+        elif isinstance(edits, list) and get_nested(row, "data", "success") and not conversation.edited:
+            conversation.edited = any(checkouts.is_work_file(get_nested(edit, "path")) for edit in edits)

@@ -45,8 +45,6 @@ CLIENT = Client(
         hooks=hooks.HOOKS,
         enforces_read_only=write.is_readonly,
         grants_shell=lambda role: not write.is_readonly(role),
-        names_role_in_hooks=False,
-        sends_back=False,
         caveats=(
             "In background and headless runs, Cursor may not send the events for a role's start and stop. "
             "The guard then checks nothing.",

@@ -49,7 +49,6 @@ CLIENT = Client(
         hooks=settings.HOOKS,
         enforces_read_only=lambda role: not read.can_edit(write.header_values(role)),
         grants_shell=lambda role: read.has_shell(write.header_values(role)),
-        names_role_in_hooks=True,
         caveats=(
             "Gemini CLI does not tell hooks which agent is writing. The guard therefore lets only one role run "
             "at a time, and treats every edit during that run as that role's.",
@@ -60,6 +59,6 @@ CLIENT = Client(
     live=LiveDriver(
         tested_version="0.72.0",
         load_driver=lazy_import(f"{__name__}.live", "Gemini"),
-        read_records=lazy_import(f"{__name__}.records", "read_records"),
+        read_records=lazy_import(f"{__name__}.live", "read_records"),
     ),
 )

@@ -46,7 +46,6 @@ CLIENT = Client(
         hooks=plugin.HOOKS,
         enforces_read_only=lambda role: not read.allows(write.header_values(role), "edit"),
         grants_shell=lambda role: read.allows(write.header_values(role), "bash"),
-        names_role_in_hooks=True,
         caveats=(
             "On OpenCode the guard is a plugin, so it does not run with `--pure`. "
             "It also does not block an MCP tool that writes files.",
@@ -57,6 +56,6 @@ CLIENT = Client(
     live=LiveDriver(
         tested_version="1.19.5",
         load_driver=lazy_import(f"{__name__}.live", "OpenCode"),
-        read_records=lazy_import(f"{__name__}.records", "read_records"),
+        read_records=lazy_import(f"{__name__}.live", "read_records"),
     ),
 )

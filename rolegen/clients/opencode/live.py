@@ -3,14 +3,20 @@
 import json
 import os
 import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients import chat
+from rolegen.clients import script
 from rolegen.clients.config import table
 from rolegen.clients.driver import Command, Job, edit_file, json_objects, keep_json_keys, model_option
 from rolegen.clients.opencode import settings
+from rolegen.clients.records import Checkouts, Conversation, Records, main_thread
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
+from rolegen.guard.dialects.codex import files_in_patch
 
 # The user's own entries can come after `*` and override it, so the tools that matter are also denied by name.
 _READER_PERMISSIONS = dict.fromkeys(("*", "bash", "edit", "task", "webfetch", "external_directory"), "deny")
@@ -19,7 +25,7 @@ _READER_PERMISSIONS |= dict.fromkeys(("read", "grep", "glob"), "allow")
 
 class OpenCode:
     name = "opencode"
-    request_path = chat.PATH
+    request_path = script.CHAT_PATH
     inside_variable = "OPENCODE"
     hidden = "your own settings, which can deny a role; also, the scripted model replaces each role's `model`"
 
@@ -76,13 +82,13 @@ class OpenCode:
         return re.search(rf"^- {re.escape(role)}: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
-        return chat.respond(script, request, lambda step: _translate(root, request, step))
+        return script.chat_response(script, request, lambda step: _translate(root, request, step))
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:
     """Return the step as a reply, or as a call of one of OpenCode's tools."""
     match step:
-        case Write() if chat.has_tool(request, "apply_patch"):
+        case Write() if script.chat_has_tool(request, "apply_patch"):
             return Call("apply_patch", {"patchText": step.as_patch(root)})
         case Write(path, text):
             return Call("write", {"filePath": str(root / path), "content": text})
@@ -92,3 +98,56 @@ def _translate(root: Path, request: Request, step: Step) -> Say | Call:
             return Call("task", {"subagent_type": role, "description": "Check", "prompt": tag(actor)})
         case _:
             return step
+
+
+# Read OpenCode's conversation records.
+#
+# They are in one SQLite database, which has a row in `session` for each agent and a row in `part` for each tool call.
+
+_SESSIONS = "SELECT id, parent_id, directory, agent, time_updated FROM session"
+# Selects the path or the patch of each edit that one session completed.
+_EDITS = """
+    SELECT json_extract(data, '$.state.input.filePath'), json_extract(data, '$.state.input.patchText') FROM part
+    WHERE session_id = ? AND json_valid(data) AND json_extract(data, '$.state.status') = 'completed'
+    AND json_extract(data, '$.tool') IN ('write', 'edit', 'multiedit', 'patch', 'apply_patch')
+"""
+
+
+def read_records(home: Path, checkouts: Checkouts) -> Records:
+    """Return the project's conversations. `home` is unused, because the database is in the user's data folder."""
+    data_home = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    records = Records(Path(data_home, "opencode").absolute())
+    file = records.folder / "opencode.db"
+    try:
+        if file.is_file():
+            with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as database:
+                records.conversations += _read_conversations(database, checkouts)
+    except (sqlite3.Error, TypeError, ValueError, OverflowError):
+        records.unreadable_files += 1
+    return records
+
+
+def _read_conversations(database: sqlite3.Connection, checkouts: Checkouts) -> list[Conversation]:
+    sessions = [
+        (session_id, parent_id, folder, agent, updated_ms)
+        for session_id, parent_id, folder, agent, updated_ms in database.execute(_SESSIONS)
+        if checkouts.contains(folder)
+    ]
+    parents = {session_id: parent_id or "" for session_id, parent_id, *_ in sessions}
+    conversations: dict[str, Conversation] = {}
+    for session_id, parent_id, folder, agent, updated_ms in sessions:
+        conversation = conversations.setdefault(main_thread(parents, session_id), Conversation())
+        conversation.time = max(conversation.time, datetime.fromtimestamp(updated_ms / 1000, UTC))
+        if parent_id:
+            conversation.calls[str(agent)] += 1
+        if not conversation.edited:
+            paths = _edited_paths(database, session_id)
+            conversation.edited = any(checkouts.is_work_file(os.path.join(folder, path)) for path in paths)
+    return list(conversations.values())
+
+
+def _edited_paths(database: sqlite3.Connection, session_id: str) -> Iterator[str]:
+    """Yield the paths that a session edited. They are absolute, or relative to the session's folder."""
+    for file_path, patch in database.execute(_EDITS, (session_id,)):
+        paths = files_in_patch(patch) if patch else (file_path,)
+        yield from (path for path in paths if path)

@@ -9,7 +9,7 @@ from rolegen.core.source import MAX_BYTES
 from rolegen.lint.claims.model import Reading, digest
 from rolegen.lint.claims.store import Store
 from rolegen.project.model import Project
-from rolegen.prose.references import PATH_LIKE
+from rolegen.prose.analysis import PATH_LIKE
 
 _CHANGES = ("it has changed", "a guideline has changed", "a file that it names has changed")
 

@@ -9,8 +9,7 @@ import re
 from typing import Any
 
 from rolegen.core.files import Change, apply, real_path
-from rolegen.core.findings import Finding, Refusal
-from rolegen.core.releases import check_format
+from rolegen.core.findings import Finding, Refusal, check_format
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 from rolegen.lint.claims.model import Claim, Reading, parse_claim

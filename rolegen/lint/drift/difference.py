@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
-from rolegen.prose import word_lists
-from rolegen.prose.meaning import Meaning, Term
-from rolegen.prose.word_lists import LOWER, MAY, MUST, NOT, SHOULD, UPPER
+from rolegen.prose import meaning as word_lists
+from rolegen.prose.meaning import LOWER, MAY, MUST, NOT, SHOULD, UPPER, Meaning, Term
 
 # More changed words than this are a rewording, not a replacement.
 _MAX_REPLACED_WORDS = 2

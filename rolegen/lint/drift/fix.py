@@ -5,7 +5,7 @@ import re
 from rolegen.core.findings import Edit, Fix
 from rolegen.core.source import Excerpt
 from rolegen.lint.drift.align import Pair
-from rolegen.lint.highlight import POINT_PREFIX_LENGTH
+from rolegen.lint.finding import POINT_PREFIX_LENGTH
 
 # A backslash or three quotes, which would have to be escaped in a TOML string.
 _SPECIAL_IN_TOML = re.compile(r"\\|'''|\"\"\"")

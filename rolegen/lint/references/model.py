@@ -13,8 +13,7 @@ from rolegen.core.words import names_in
 from rolegen.lint.provenance import provenance_in
 from rolegen.project.history import Commit
 from rolegen.project.manifest_history import ManifestHistory
-from rolegen.project.model import Project
-from rolegen.project.paths import PathIndex, index_of
+from rolegen.project.model import PathIndex, Project, index_of
 from rolegen.prose.mention_context import MentionContext, mention_context
 
 

@@ -15,7 +15,7 @@ from rolegen.lint.references.model import (
 )
 from rolegen.project.manifest_history import Removal
 from rolegen.project.manifests import Manifest, package_key
-from rolegen.prose.word_lists import STOP_WORDS
+from rolegen.prose.meaning import STOP_WORDS
 
 # `@scope/name`, or a Go module in backticks.
 _SCOPED_NAME = re.compile(r"(?:@[\w-]+|(?<=`)[a-z]+\.[a-z]+(?:/[\w.-]+)*)/[\w.-]*\w")

@@ -9,10 +9,10 @@ from rolegen.lint.provenance import locate
 from rolegen.lint.references.model import ALTERNATIVE, Evidence, Missing, Reference
 from rolegen.lint.references.required import is_required_file
 from rolegen.project.history import Revision
-from rolegen.project.paths import index_of
+from rolegen.project.model import index_of
 from rolegen.project.roles import link_folder
+from rolegen.prose.analysis import PATH_LIKE, is_literal
 from rolegen.prose.mention_context import CREATED
-from rolegen.prose.references import PATH_LIKE, is_literal
 
 _PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
 # A start that means the project's root: `./`, `@` or `$CLAUDE_PROJECT_DIR/`.

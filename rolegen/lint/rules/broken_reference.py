@@ -49,17 +49,15 @@ from collections.abc import Iterator
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
-from rolegen.lint.finding import finding
-from rolegen.lint.highlight import instruction_place
+from rolegen.lint.finding import finding, instruction_place
 from rolegen.lint.missing import findings_for
 from rolegen.lint.provenance import locate
 from rolegen.lint.references.pipeline import missing_references
 from rolegen.lint.skills import skills_not_loaded
 from rolegen.project.model import Project
 from rolegen.prose import markdown
-from rolegen.prose.analysis import analyse_prompt
+from rolegen.prose.analysis import analyse_prompt, is_literal, reference
 from rolegen.prose.instructions import Instruction
-from rolegen.prose.references import is_literal, reference
 from rolegen.spec.references import ReferencedFiles
 
 ID = rule_ids.BROKEN_REFERENCE

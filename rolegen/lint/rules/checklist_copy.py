@@ -47,8 +47,7 @@ from collections.abc import Iterator
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity
 from rolegen.lint.drift.copies import copies_in
-from rolegen.lint.finding import finding
-from rolegen.lint.highlight import guideline_place, prompt_place
+from rolegen.lint.finding import finding, guideline_place, prompt_place
 from rolegen.project.model import Project
 
 ID = rule_ids.CHECKLIST_COPY

@@ -68,8 +68,7 @@ from rolegen.lint.drift.copies import Copies, copies_in
 from rolegen.lint.drift.fix import replace_with_guideline
 from rolegen.lint.drift.guideline_history import GuidelineHistory, OutdatedLine
 from rolegen.lint.drift.renamed import Renamed, renamed
-from rolegen.lint.finding import finding
-from rolegen.lint.highlight import contrast, guideline_place, prompt_place
+from rolegen.lint.finding import contrast, finding, guideline_place, prompt_place
 from rolegen.project.history import Commit
 from rolegen.project.model import Project
 from rolegen.prose.blocks import MARKER

@@ -57,8 +57,7 @@ from rolegen.project.callers import callers_in
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
 from rolegen.prose.conditions import states_condition
-from rolegen.prose.meaning import meaning
-from rolegen.prose.word_lists import common_form
+from rolegen.prose.meaning import common_form, meaning
 
 ID = rule_ids.COMPETING_DESCRIPTIONS
 SEVERITY: Severity = "warning"

@@ -32,7 +32,7 @@ from collections.abc import Iterator
 
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
-from rolegen.core.tokens import estimate_tokens
+from rolegen.core.words import estimate_tokens
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 

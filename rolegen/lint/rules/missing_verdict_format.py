@@ -43,7 +43,7 @@ from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.instructions import builds
-from rolegen.prose.language import language
+from rolegen.prose.patterns import language
 from rolegen.prose.role_kind import describes_reply, has_verdict_format, is_called_on_completion
 from rolegen.prose.sentences import sentences
 

@@ -59,7 +59,7 @@ from rolegen.project.model import Project, has_document_name
 from rolegen.project.roles import is_declared_verifier, is_reviewer, link_folder
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.instructions import builds
-from rolegen.prose.language import language
+from rolegen.prose.patterns import language
 from rolegen.prose.role_kind import plans_or_researches
 from rolegen.prose.scope import edits_on_request, hints_at_destination, mentions_writing
 from rolegen.prose.sentences import sentences

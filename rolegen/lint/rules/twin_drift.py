@@ -60,16 +60,14 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.drift.difference import difference
-from rolegen.lint.finding import finding
-from rolegen.lint.highlight import contrast, prompt_place
+from rolegen.lint.finding import contrast, finding, prompt_place
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of, twin_name
 from rolegen.prose.analysis import analyse_prompt, scope
-from rolegen.prose.meaning import meaning, topic_similarity
+from rolegen.prose.meaning import NOT, meaning, topic_similarity
 from rolegen.prose.patterns import LazyPattern
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import sentences
-from rolegen.prose.word_lists import NOT
 
 ID = rule_ids.TWIN_DRIFT
 SEVERITY: Severity = "warning"

@@ -36,8 +36,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
-from rolegen.lint.finding import finding
-from rolegen.lint.highlight import instruction_place
+from rolegen.lint.finding import finding, instruction_place
 from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer
 from rolegen.prose.analysis import analyse_prompt

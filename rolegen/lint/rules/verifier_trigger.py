@@ -36,7 +36,7 @@ from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
-from rolegen.prose.language import language
+from rolegen.prose.patterns import language
 from rolegen.prose.role_kind import is_called_on_completion, is_called_on_request
 
 ID = rule_ids.VERIFIER_TRIGGER

@@ -15,11 +15,10 @@ from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source, text_of
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git, git_text
+from rolegen.importer import fetch
+from rolegen.importer.fetch import Pin, short
+from rolegen.importer.shared import origins
 from rolegen.project.history import History
-from rolegen.sharing import pins
-from rolegen.sharing.fetch import short
-from rolegen.sharing.pins import Pin
-from rolegen.sharing.plan import origins
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import Origin
 
@@ -39,12 +38,12 @@ def with_pins(rows: list[Checkout], use_network: bool, show: Callable[[str], Non
     def check(root: Path, origin: Origin) -> Pin:
         followed = _followed(root, origin)
         if not (use_network or _is_local(origin.url)):
-            pin = pins.unknown(origin, "its repository is not on this machine", "pass --fetch to use the network")
+            pin = fetch.unknown(origin, "its repository is not on this machine", "pass --fetch to use the network")
         else:
             if followed not in latest:
                 show(f"reading {origin.url}")
-                latest[followed] = pins.latest_commit(root, origin, use_network)
-            pin = pins.compare(origin, latest[followed])
+                latest[followed] = fetch.latest_commit(root, origin, use_network)
+            pin = fetch.compare(origin, latest[followed])
         return _from_other_checkouts(pin, origin, followed, rows) if pin.status == "unknown" else pin
 
     return [
@@ -87,7 +86,7 @@ def _from_other_checkouts(pin: Pin, origin: Origin, followed: Followed, rows: li
     different = []
     for row in rows:
         if _cloned_from(row.root) == followed[0] and (newer := _newer_in_clone(row.root, origin.ref, origin.commit)):
-            return pins.behind(
+            return fetch.behind(
                 origin, f"pinned to {short(origin.commit)}, but its clone {row.root.name} has {short(newer)}"
             )
         for other in row.origins:
@@ -95,7 +94,7 @@ def _from_other_checkouts(pin: Pin, origin: Origin, followed: Followed, rows: li
                 continue
             order = _pinned_in_order(row.root, followed, other.commit)
             if origin.commit in order[: order.index(other.commit)]:
-                return pins.behind(
+                return fetch.behind(
                     origin, f"{row.root.name} has moved from {short(origin.commit)} to {short(other.commit)}"
                 )
             different.append(f"{row.root.name} is pinned to another commit, {short(other.commit)}")

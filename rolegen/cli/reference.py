@@ -1,4 +1,4 @@
-"""`rolegen list`, `rolegen schema` and `rolegen clients`."""
+"""The commands that look things up: `list`, `clients`, `schema`, `rules` and `explain`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,8 +7,10 @@ import typer
 
 from rolegen.cli.common import Directory, paint, print_json, say, workspace
 from rolegen.core.files import relative
-from rolegen.core.findings import clip, refusal
+from rolegen.core.findings import Place, clip, nearest, refusal
 from rolegen.core.terminal import table
+
+# `rolegen list`, `rolegen schema` and `rolegen clients`.
 
 
 def list_roles(
@@ -80,7 +82,7 @@ def schema(
     directory: Directory = None,
 ) -> None:
     """Print the JSON Schema of rolegen.yaml, for editors and validators."""
-    from rolegen.render.schema import schema_text
+    from rolegen.render.support_files import schema_text
 
     print(schema_text(role), end="")
 
@@ -91,6 +93,47 @@ def clients(directory: Directory = None) -> None:
     The table is in Markdown, and applies with `enforce: true`. A role's zone is the paths that it may write.
     "Prevented" means that a write is denied. "Detected" means that it succeeds, and is reported afterwards.
     """
-    from rolegen.render.abilities import as_markdown
+    from rolegen.render.enforcement import as_markdown
 
     print(as_markdown())
+
+
+# `rolegen rules` and `rolegen explain`.
+
+
+def rules(
+    format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output format.")] = "text",
+    directory: Directory = None,
+) -> None:
+    """List the rules that `rolegen lint` checks."""
+    from rolegen.lint.catalogue import reference_page, summary
+    from rolegen.lint.rules import RULES
+
+    rows = [[name, rule.SEVERITY, summary(rule)] for name, rule in RULES.items()]
+    if format == "json":
+        listed = [dict(zip(("rule", "severity", "summary"), row, strict=True)) for row in rows]
+        print_json(rules=listed)
+    elif format == "markdown":
+        print(reference_page())
+    else:
+        print(table([["RULE", "SEVERITY", "FIRES WHEN"], *rows], paint()))
+
+
+def explain(
+    name: Annotated[str, typer.Argument(help="A rule id such as `unknown-tool`, or a spec key such as `gate.covers`.")],
+    directory: Directory = None,
+) -> None:
+    """Explain a lint rule, with a bad and a good example, or a key of the spec."""
+    from rolegen.lint.catalogue import key_manual, key_names, keys_named, manual
+    from rolegen.lint.engine import check_ids
+    from rolegen.lint.rules import RULES
+
+    if name not in RULES:
+        if keys := keys_named(name):
+            print("\n".join(key_manual(*entry) for entry in keys.items()), end="")
+            return
+        close = nearest(name, [*RULES, *key_names()])
+        if close and close not in RULES:
+            raise refusal(f"there is no rule or spec key `{name}`", f"did you mean `{close}`?")
+    check_ids([(name, Place(""))])
+    print(manual(RULES[name]), end="")

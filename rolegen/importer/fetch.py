@@ -9,12 +9,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from rolegen.core.findings import Refusal, clip, refusal
+from rolegen.core.findings import Finding, Refusal, clip, refusal
 from rolegen.core.workspace import Workspace
-from rolegen.project.specs import load_spec
+from rolegen.project.load import load_spec
 from rolegen.spec.load import spec_in
-from rolegen.spec.model import Spec
+from rolegen.spec.model import Origin, Spec
 
 _TIMEOUT_SECONDS = 300
 # The user's git settings still apply, because the clone may need their credentials. These options turn off hooks
@@ -105,3 +106,48 @@ def fetch_spec(root: Path, url: str, ref: str | None) -> Iterator[tuple[str, Spe
                 for found in refused.findings
             ]
             raise Refusal(findings) from None
+
+
+# Find out whether an entry under `shared` is pinned to the newest commit of its `ref`.
+
+
+class Pin(NamedTuple):
+    """The result for one entry. The field names are keys in the JSON output."""
+
+    name: str
+    url: str
+    ref: str | None
+    commit: str
+    latest: str | None
+    """The newest commit of `ref`. None if the repository was not read."""
+    status: Literal["current", "behind", "unknown"]
+    detail: str
+    help: str
+
+
+def unknown(origin: Origin, detail: str, help: str) -> Pin:
+    return Pin(origin.name, origin.url, origin.ref, origin.commit, None, "unknown", detail, help)
+
+
+def behind(origin: Origin, detail: str) -> Pin:
+    return unknown(origin, detail, f"run `rolegen update {origin.name}`")._replace(status="behind")
+
+
+def latest_commit(root: Path, origin: Origin, use_network: bool) -> str | Finding:
+    """Return the newest commit of the entry's `ref`, or why it cannot be read."""
+    try:
+        return newest_commit(root, origin.url, origin.ref, use_network)
+    except Refusal as refused:
+        return refused.findings[0]
+
+
+def compare(origin: Origin, latest: str | Finding) -> Pin:
+    """Return the result for an entry, given what `latest_commit` returned."""
+    if isinstance(latest, Finding):
+        return unknown(origin, latest.message, "check `url` and `ref` in the spec, and that `git clone` works")
+    ref = f"`{origin.ref}`" if origin.ref else "the default branch"
+    if latest == origin.commit:
+        detail = f"{short(latest)} is the newest commit of {ref}"
+        return Pin(origin.name, origin.url, origin.ref, origin.commit, latest, "current", detail, "")
+    detail = f"pinned to {short(origin.commit)}, but {ref} is at {short(latest)}"
+    return behind(origin, detail)._replace(latest=latest)

@@ -1,1 +1,0 @@
-"""Format the result of lint. There is one module for each output format."""

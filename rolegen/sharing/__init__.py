@@ -1,1 +1,0 @@
-"""Use roles from other repositories: the work behind `rolegen add` and `rolegen update`."""
