@@ -4,16 +4,28 @@ import re
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients import script
 from rolegen.clients.config import table
 from rolegen.clients.driver import Command, Job, json_objects, remove_header_key
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested
-from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
+from rolegen.clients.script import (
+    CHAT_PATH,
+    Call,
+    Request,
+    Say,
+    Script,
+    Shell,
+    Spawn,
+    Step,
+    Write,
+    chat_has_tool,
+    chat_response,
+    tag,
+)
 
 
 class Copilot:
     name = "copilot"
-    request_path = script.CHAT_PATH
+    request_path = CHAT_PATH
     inside_variable = "COPILOT_CLI"
     hidden = "whether you have trusted this folder, which hooks need, and your personal roles, which take precedence"
 
@@ -54,13 +66,13 @@ class Copilot:
         return re.search(rf"^- \*\*{re.escape(role)}\*\*: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
-        return script.chat_response(script, request, lambda step: _translate(root, request, step))
+        return chat_response(script, request, lambda step: _translate(root, request, step))
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:
     """Return the step as a reply, or as a call of one of Copilot CLI's tools."""
     match step:
-        case Write() if script.chat_has_tool(request, "apply_patch"):
+        case Write() if chat_has_tool(request, "apply_patch"):
             return Call("apply_patch", {"input": step.as_patch(root)})
         case Write(path, text) if (root / path).is_file():
             old = (root / path).read_text("utf-8", "replace")

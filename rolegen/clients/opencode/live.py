@@ -10,12 +10,24 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients import script
 from rolegen.clients.config import table
 from rolegen.clients.driver import Command, Job, edit_file, json_objects, keep_json_keys, model_option
 from rolegen.clients.opencode import settings
 from rolegen.clients.records import Checkouts, Conversation, Records, main_thread
-from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag
+from rolegen.clients.script import (
+    CHAT_PATH,
+    Call,
+    Request,
+    Say,
+    Script,
+    Shell,
+    Spawn,
+    Step,
+    Write,
+    chat_has_tool,
+    chat_response,
+    tag,
+)
 from rolegen.guard.dialects.codex import files_in_patch
 
 # The user's own entries can come after `*` and override it, so the tools that matter are also denied by name.
@@ -25,7 +37,7 @@ _READER_PERMISSIONS |= dict.fromkeys(("read", "grep", "glob"), "allow")
 
 class OpenCode:
     name = "opencode"
-    request_path = script.CHAT_PATH
+    request_path = CHAT_PATH
     inside_variable = "OPENCODE"
     hidden = "your own settings, which can deny a role; also, the scripted model replaces each role's `model`"
 
@@ -82,13 +94,13 @@ class OpenCode:
         return re.search(rf"^- {re.escape(role)}: ", text, re.MULTILINE) is not None
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
-        return script.chat_response(script, request, lambda step: _translate(root, request, step))
+        return chat_response(script, request, lambda step: _translate(root, request, step))
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:
     """Return the step as a reply, or as a call of one of OpenCode's tools."""
     match step:
-        case Write() if script.chat_has_tool(request, "apply_patch"):
+        case Write() if chat_has_tool(request, "apply_patch"):
             return Call("apply_patch", {"patchText": step.as_patch(root)})
         case Write(path, text):
             return Call("write", {"filePath": str(root / path), "content": text})
