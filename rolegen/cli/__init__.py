@@ -3,38 +3,52 @@
 import io
 import os
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from rolegen import __version__
-from rolegen.cli import audit, factcheck, gate, importing, init, lint, reference, render, sharing, verify
 from rolegen.cli.common import EXIT_REFUSED, Directory, SectionedGroup, print_findings
 from rolegen.core.cache import Cache
 from rolegen.core.findings import Refusal, refusal
 
 _FIRST_STEPS, _DAILY_USE, _REFERENCE = "First steps", "Daily use", "Reference"
+# Each command's heading in `--help`, its module in this package, and its name there.
+COMMANDS = {
+    "lint": (_FIRST_STEPS, "lint", "lint"),
+    "init": (_FIRST_STEPS, "init", "init"),
+    "import": (_FIRST_STEPS, "importing", "import_roles"),
+    "render": (_FIRST_STEPS, "render", "render"),
+    "audit": (_DAILY_USE, "audit", "audit"),
+    "factcheck": (_DAILY_USE, "factcheck", "factcheck"),
+    "list": (_DAILY_USE, "reference", "list_roles"),
+    "explain": (_DAILY_USE, "reference", "explain"),
+    "gate": (_DAILY_USE, "gate", "app"),
+    "rules": (_REFERENCE, "reference", "rules"),
+    "clients": (_REFERENCE, "reference", "clients"),
+    "schema": (_REFERENCE, "reference", "schema"),
+    "lsp": (_REFERENCE, "lint", "lsp"),
+    "add": (_REFERENCE, "sharing", "add"),
+    "update": (_REFERENCE, "sharing", "update"),
+    "eject": (_REFERENCE, "render", "eject"),
+    "verify": (_REFERENCE, "verify", "verify"),
+}
 
-app = typer.Typer(cls=SectionedGroup, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command(rich_help_panel=_FIRST_STEPS)(lint.lint)
-app.command(rich_help_panel=_FIRST_STEPS)(init.init)
-app.command("import", rich_help_panel=_FIRST_STEPS)(importing.import_roles)
-app.command(rich_help_panel=_FIRST_STEPS)(render.render)
 
-app.add_typer(gate.app, name="gate", rich_help_panel=_DAILY_USE)
-app.command(rich_help_panel=_DAILY_USE)(audit.audit)
-app.command(rich_help_panel=_DAILY_USE)(factcheck.factcheck)
-app.command("list", rich_help_panel=_DAILY_USE)(reference.list_roles)
-app.command(rich_help_panel=_DAILY_USE)(reference.explain)
-
-app.command(rich_help_panel=_REFERENCE)(reference.rules)
-app.command(rich_help_panel=_REFERENCE)(reference.clients)
-app.command(rich_help_panel=_REFERENCE)(reference.schema)
-app.command(rich_help_panel=_REFERENCE)(lint.lsp)
-app.command(rich_help_panel=_REFERENCE)(sharing.add)
-app.command(rich_help_panel=_REFERENCE)(sharing.update)
-app.command(rich_help_panel=_REFERENCE)(render.eject)
-app.command(rich_help_panel=_REFERENCE)(verify.verify)
+def _app(names: Iterable[str]) -> typer.Typer:
+    """Return the command line with these commands. Each one that is left out makes start-up faster."""
+    app = typer.Typer(cls=SectionedGroup, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})(_options)
+    for name in names:
+        heading, module, attribute = COMMANDS[name]
+        command = getattr(import_module(f"{__name__}.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=heading)
+        else:
+            app.command(name, rich_help_panel=heading)(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -43,7 +57,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 def _options(
     directory: Directory = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
@@ -66,7 +79,7 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         with Cache().active():
-            app(prog_name="rolegen")
+            _app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)(prog_name="rolegen")
     except Refusal as refused:
         print_findings(refused.findings, refused.root)
         sys.exit(EXIT_REFUSED)

@@ -12,10 +12,9 @@ from support.own_client import as_user
 from support.real import needs_clients, program
 from support.samples import GATE
 from support.secrets import PRIVATE, SECRET, TEXT, plant, staged_leaks, stand_in
-from typer.main import get_command
 
 from rolegen.audit.live import CHECKS
-from rolegen.cli import app
+from rolegen.cli import COMMANDS
 from rolegen.clients.script import Call, Say, Script, Shell, texts
 
 pytestmark = needs_clients
@@ -138,7 +137,7 @@ def test_no_command_sends_copies_or_commits_a_secret(project, client):
         (project.root / "rolegen.yaml").unlink()
         run("import")
         run("init")
-    assert used == {*get_command(app).commands} - {"lsp"}  # That one only answers an editor.
+    assert used == COMMANDS.keys() - {"lsp"}  # That one only answers an editor.
 
 
 def test_the_live_audit_does_not_blame_a_project_for_hooks_that_are_not_copied(project):
