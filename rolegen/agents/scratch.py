@@ -82,7 +82,6 @@ def scratch_copy(project: Project, for_reading: bool = False) -> Iterator[Path]:
 
 def commit_all(root: Path) -> None:
     """Commit every file in a scratch copy, so that git shows only later changes."""
-    settings = ("user.name=rolegen", "user.email=", "commit.gpgsign=false", f"core.hooksPath={os.devnull}")
-    options = [argument for setting in settings for argument in ("-c", setting)]
     git(root, "add", "-A")
-    git(root, *options, "commit", "-qm", "Start")
+    identity = ("-c", "user.name=rolegen", "-c", "user.email=")
+    git(root, *identity, "commit", "--no-gpg-sign", "-qm", "Start")

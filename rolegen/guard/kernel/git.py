@@ -1,29 +1,63 @@
-"""Run git commands that change nothing in the repository, and never use the network."""
+"""The one place that runs git. It overrides the user's settings that would change a result.
+
+The settings that say what a commit would hold still apply: ignored files, attributes, filters and line endings.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Iterable
 
-_SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "log.showSignature=false", "protocol.allow=never")
+OLDEST_VERSION = (2, 31)
+_SETTINGS = (
+    # These would start a program, or refuse a file.
+    *("core.fsmonitor=false", "core.hooksPath=/dev/null", "core.safecrlf=false", "log.showSignature=false"),
+    # These change the form of the output.
+    *("color.ui=false", "color.diff=false", "color.grep=false", "core.abbrev=auto", "core.quotePath=false"),
+    *("diff.orderFile=/dev/null", "diff.relative=false", "grep.fullName=false", "i18n.logOutputEncoding=UTF-8"),
+    # These change which commits and files are listed.
+    *("core.bigFileThreshold=512m", "diff.autoRefreshIndex=true", "diff.ignoreSubmodules=none", "diff.renames=true"),
+    *("diff.renameLimit=1000", "log.diffMerges=separate", "log.follow=false", "log.showRoot=true"),
+    *("status.showUntrackedFiles=normal", "submodule.recurse=false"),
+)
 _CONFIG_OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
-# Inside a git hook, these would make git use the hook's repository instead of the given folder.
-REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# No setting turns off the programs with which these commands would compare files.
+_COMPARING_COMMANDS = ("diff", "log", "show")
+# The variables that would lead git to another repository, as they do inside a git hook, or hide a part of this one.
+REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"),
+    *("GIT_NAMESPACE", "GIT_CEILING_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_ATTR_SOURCE"),
+)
+# The variables that change how git reads a path, which settings it shows, or what it prints.
+_OTHER_VARIABLE = re.compile(r"GIT_(?:\w+_PATHSPECS|CONFIG|DIFF_OPTS|EXTERNAL_DIFF|TRACE\w*|REDIRECT_\w+)")
+_OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_TERMINAL_PROMPT": "0"}
 
 
 class GitError(Exception):
-    """Git is missing, failed or timed out. The message is what git said."""
+    """Git is missing, too old, failed or timed out. The message says which, or is what git said."""
 
 
 def run_git(
-    root: str | os.PathLike[str], *args: str, stdin: bytes = b"", timeout: float = 30, index: str | None = None
+    root: str | os.PathLike[str],
+    *args: str,
+    stdin: bytes = b"",
+    timeout: float = 30,
+    index: str | None = None,
+    may_fetch: bool = False,
 ) -> bytes:
-    """Return the command's output, or raise `GitError`. `index` is an index file to use in place of the usual one."""
+    """Return the command's output, or raise `GitError`. `index` is an index file to use in place of the usual one.
+
+    Git reads no other repository, and asks for no password, unless it `may_fetch`.
+    """
     env = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
-    env.update(GIT_OPTIONAL_LOCKS="0", GIT_NO_LAZY_FETCH="1", GIT_TERMINAL_PROMPT="0")
+    env = {name: value for name, value in env.items() if not _OTHER_VARIABLE.fullmatch(name)}
+    env.update({} if may_fetch else _OFFLINE, GIT_OPTIONAL_LOCKS="0", GIT_NO_REPLACE_OBJECTS="1")
     if index:
         env["GIT_INDEX_FILE"] = index
+    if args[0] in _COMPARING_COMMANDS:
+        args = (args[0], "--no-ext-diff", "--no-textconv", *args[1:])
     try:
         result = subprocess.run(
             ["git", *_CONFIG_OPTIONS, *args], cwd=root, env=env, input=stdin, capture_output=True, timeout=timeout
@@ -31,8 +65,19 @@ def run_git(
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         raise GitError(f"git could not be run: {error}") from None
     if result.returncode:
-        raise GitError(" ".join(os.fsdecode(result.stderr).split()))
+        said = " ".join(os.fsdecode(result.stderr).split())
+        if said and args[0] != "--version" and (cause := too_old()):
+            said = f"{cause} ({said[:200]})"
+        raise GitError(said)
     return result.stdout
+
+
+def too_old() -> str:
+    """Return a clause that names git's version if that is older than `OLDEST_VERSION`. Ask once a call has failed."""
+    found = re.search(r"(\d+)\.(\d+)[.\d]*", git_text(os.sep, "--version") or "")
+    if not found or (int(found[1]), int(found[2])) >= OLDEST_VERSION:
+        return ""
+    return f"git {found[0].rstrip('.')} is too old: rolegen needs {OLDEST_VERSION[0]}.{OLDEST_VERSION[1]} or later"
 
 
 def git(root: str | os.PathLike[str], *args: str, stdin: bytes = b"", timeout: float = 30) -> bytes | None:
