@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from rolegen.clients.guidelines import Reading
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
@@ -184,7 +185,9 @@ class Settings:
     defined_roles: set[str] = field(default_factory=set)
     """The names of the roles that the settings themselves describe. A file of the same name needs no header."""
     instructions: tuple[str, ...] = ()
-    """The names of the guideline files that the main agent loads, if the settings replace the client's default."""
+    """Globs for more guideline files that the main agent loads."""
+    reading: Reading | None = None
+    """How the main agent's guidelines are found, if the settings change that."""
     edit_hooks: list[str] = field(default_factory=list)
     """The commands that the client runs before an edit."""
     declared: dict[str, Registration] = field(default_factory=dict)

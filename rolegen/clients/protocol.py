@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rolegen.clients.base import Conflict, Context, RoleFile, Settings
+from rolegen.clients.guidelines import MainAgentText, Reading
 from rolegen.clients.hooks import Hooks
 from rolegen.core.findings import Finding
 from rolegen.core.source import Source
@@ -76,14 +77,13 @@ class MainAgent:
     """Which guidelines a client gives its main agent, and what that agent must be told so that it calls a role."""
 
     instructions: tuple[str, ...]
-    """The names of the guideline files that it loads from any folder."""
+    """The names of the guideline files that it loads from any folder. The first is the usual one."""
+    reading: Reading
     guideline_files: tuple[str, ...] = ()
     """Its guideline files that have a fixed path, such as `.cursorrules`."""
     guideline_dirs: tuple[str, ...] = ()
     guideline_faults: Callable[[Source], Iterator[Finding]] | None = None
     """Yields the reasons why a file in `guideline_dirs` would not load as intended."""
-    delegation_file: Callable[[Workspace], str] = lambda workspace: SHARED_INSTRUCTIONS
-    """Returns the file that should say which role to call, and when."""
     read_instead_of_agents_md: tuple[str, ...] = ()
     """The files that it reads instead of `SHARED_INSTRUCTIONS`, unless they import that file with `@`."""
     people_pick_roles: bool = False
@@ -93,6 +93,16 @@ class MainAgent:
     """What a caller must add so that a role starts with no history."""
     spawn_advice: Mapping[str, str] = field(default_factory=dict)
     """`spawn_options` as a sentence for the delegation block, by language."""
+
+    def delegation_file(self, workspace: Workspace) -> str:
+        """Return the file that should say which role to call, and when."""
+        text = MainAgentText(workspace, "", self.reading)
+        is_imported = text.text_of(SHARED_INSTRUCTIONS) and workspace.resolve(SHARED_INSTRUCTIONS) not in text.room
+        if is_imported:
+            return SHARED_INSTRUCTIONS
+        hides_usual_file = len(self.reading.choices) > 1 and not self.read_instead_of_agents_md
+        own = (file.path for file in text.files if hides_usual_file and "/" not in file.path)
+        return next(own, self.instructions[0])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -194,6 +204,11 @@ class Client:
     def dialect(self) -> "Dialect":
         """How the guard talks to this client, which also says what its hooks can do."""
         return dialects.load(self.name)
+
+    def main_agent_text(self, workspace: Workspace, settings: Settings, local: bool = False) -> MainAgentText:
+        reading = settings.reading or self.main_agent.reading
+        reading = reading._replace(more=(*reading.more, *settings.instructions))
+        return MainAgentText(workspace, self.title, reading, local)
 
     def is_used_in(self, workspace: Workspace) -> bool:
         signs = (*self.layout.agents_dirs, *self.layout.settings_files, *self.main_agent.guideline_files)

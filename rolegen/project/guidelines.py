@@ -15,7 +15,6 @@ from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
 from rolegen.project.roles import link_folder
 from rolegen.prose.analysis import PATH_LIKE
-from rolegen.prose.markdown import scan
 
 # The file names that are guidelines in any folder, such as AGENTS.md.
 NAMES = tuple(sorted({name for client in CLIENTS.values() for name in client.main_agent.instructions}))
@@ -45,13 +44,6 @@ def is_guideline_file(path: str) -> bool:
     if path.startswith(".github/") and path.endswith("-instructions.md"):
         return True
     return path.endswith(_DOCUMENT_SUFFIXES) and any(f"/{folder}" in f"/{path}" for folder in _FOLDERS)
-
-
-def imports_of(path: str, text: str) -> list[str]:
-    """Return the files that a guideline imports with `@`. An import in code is only text."""
-    prose = (line for _, line, kind in scan(text.split("\n")) if kind == "text" and "@" in line)
-    names = (name for line in prose for name in _IMPORT.findall(re.sub("`[^`]*`", "", line)))
-    return [posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in names]
 
 
 @cached

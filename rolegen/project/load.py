@@ -86,7 +86,7 @@ class Loader:
     """
 
     def __init__(self, workspace: Workspace, listing: list[str], local: bool = False) -> None:
-        self.workspace, self.listing, self.all_files = workspace, listing, listing
+        self.workspace, self.listing, self.all_files, self._local = workspace, listing, listing, local
         self.archived: set[str] = set()
         self.spec: Spec | None = None
         self._imported_digests: dict[str, str] = {}
@@ -131,6 +131,7 @@ class Loader:
             generated=frozenset(path for _, path in wanted if self._is_generated(path)),
             loose=frozenset(loose),
             archived=frozenset(self.archived),
+            local=self._local,
         )
 
     def _registered(self, known: Collection[str]) -> list[RolePath]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile, Settings
+from rolegen.clients.guidelines import MainAgentText
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding
 from rolegen.core.workspace import Workspace
@@ -90,6 +91,8 @@ class Project:
     """The role files outside the clients' own folders, such as a plugin's."""
     archived: frozenset[str]
     """The role files that are backups or are in an archive. They are not checked."""
+    local: bool = False
+    """Whether the settings and guidelines that the user keeps out of git count."""
 
     @property
     def root(self) -> Path:
@@ -142,7 +145,11 @@ class Project:
 
     def instructions_of(self, client: str) -> tuple[str, ...]:
         """Return the names of the guideline files that the client's main agent loads in this project."""
-        return self.settings[client].instructions or CLIENTS[client].main_agent.instructions
+        return (*CLIENTS[client].main_agent.instructions, *self.settings[client].instructions)
+
+    @cached
+    def main_agent_text(self, client: str) -> MainAgentText:
+        return CLIENTS[client].main_agent_text(self.workspace, self.settings[client], self.local)
 
     def is_loose(self, role: RoleFile) -> bool:
         """Return whether the role's file is outside the clients' own folders."""

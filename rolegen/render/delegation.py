@@ -6,13 +6,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
+from rolegen.clients.guidelines import MainAgentText, imports_of
 from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
+from rolegen.core.cache import cached
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, is_newer, refusal
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.project import guidelines, marker
 from rolegen.project.block import block_span, conflict_hunks, has_text, inputs_of, is_intact, release_of, with_markers
 from rolegen.project.roles import settings_of
+from rolegen.prose import markdown
 from rolegen.prose.content import short_digest
 from rolegen.render.guard import supported_clients
 from rolegen.render.plan import Plan
@@ -68,13 +71,21 @@ def _import_line(spec: Spec, path: str, source: Source) -> str:
     return line if SHARED_INSTRUCTIONS in spec.delegation or spec.workspace.is_file(SHARED_INSTRUCTIONS) else ""
 
 
+@cached
+def planned_text(spec: Spec, client: str) -> MainAgentText:
+    """Return what a client's main agent will read once every file that `delegation` lists exists."""
+    new_files = [Source(path, "new") for path in spec.delegation if not spec.workspace.size(path)]
+    return CLIENTS[client].main_agent_text(spec.workspace.with_unsaved(new_files), settings_of(spec, client))
+
+
 def _clients_reading(spec: Spec, path: str) -> list[str]:
     """Return the clients that load a guideline file by its name."""
-    file = path.rpartition("/")[2]
+    file, real = path.rpartition("/")[2], spec.workspace.resolve(path)
     return [
         name
         for name in supported_clients(spec)
-        if file in (settings_of(spec, name).instructions or CLIENTS[name].main_agent.instructions)
+        if file in (*CLIENTS[name].main_agent.instructions, *settings_of(spec, name).instructions)
+        or real in planned_text(spec, name).room
     ]
 
 
@@ -100,11 +111,16 @@ def blocks(spec: Spec, fail: Callable[[Refusal], None]) -> dict[str, Block]:
             if is_listed:
                 fail(refused)
     for real, block in found.items():
-        for imported in guidelines.imports_of(real, f"{block.import_line}\n{block.source.text}"):
+        text = f"{block.import_line}\n{block.source.text}"
+        imports = {name: imports_of(CLIENTS[name].main_agent.reading, real, text) for name in loaded_by[real]}
+        for imported in dict.fromkeys(path for paths in imports.values() for path in paths):
             if imported != real and imported in found and found[imported].readers:
-                found[imported].readers.extend(loaded_by[real])
+                # Some clients follow no import. They need this file's own list, unless they load the other anyway.
+                served = [name for name in imports if imported in imports[name] or name in loaded_by[imported]]
+                found[imported].readers.extend(served)
                 found[imported] = found[imported]._replace(is_loaded=found[imported].is_loaded or block.is_loaded)
-                block.readers.clear()
+                if all(name in served for name in block.readers if name in spec.targets):
+                    block.readers.clear()
                 break
     return found
 
@@ -182,6 +198,30 @@ def _is_upgrade(spec: Spec, block: Block, present: list[str], inputs: str) -> bo
     return inputs_of(present) == inputs and has_same_items and all(" ".join(each.split()) in words for each in values)
 
 
+def _is_cut_off(spec: Spec, source: Source, lines: list[str]) -> bool:
+    """Return whether one of the spec's clients would stop reading before the end of these first lines of the file."""
+    real, size = spec.workspace.resolve(source.path), len(source.encode("".join(lines)))
+    return any(size > planned_text(spec, name).room.get(real, size) for name in spec.targets)
+
+
+def _near_top(spec: Spec, source: Source, lines: list[str], new_lines: list[str]) -> list[str] | None:
+    """Return the file with the block before its first section, or else at its start. None if that does not fit."""
+    start = markdown.header_end(source.lines)
+    text = markdown.scan([line.rstrip("\r\n") for line in lines])
+    sections = [index for index, line, kind in text if kind == "text" and line.startswith("## ") and index >= start]
+    for index in (*sections[:1], start):
+        if not _is_cut_off(spec, source, lines[:index] + new_lines):
+            return [*lines[:index], *new_lines, source.newline, *lines[index:]]
+    return None
+
+
+def _without_block(lines: list[str], start: int, end: int) -> list[str]:
+    """Return the file without the block, and without the blank line that was added with it."""
+    if end == len(lines):
+        return lines[: start - 1 if start and not lines[start - 1].strip() else start]
+    return lines[:start] + lines[end + (not lines[end].strip()) :]
+
+
 def _plan_block(plan: Plan, spec: Spec, block: Block) -> None:
     """Plan to add, update or remove the block of one file."""
     on_disk = block.source
@@ -192,18 +232,22 @@ def _plan_block(plan: Plan, spec: Spec, block: Block) -> None:
     present = source.lines[slice(*span)] if span else []
     is_from_this_spec = bool(present) and f" from {marker.escaped_path(plan.source)};" in present[0]
     has_same_text = bool(body and present) and has_text(present, body)
-    is_current = has_same_text and is_from_this_spec and not had_conflict
+    lines, newline = _LINE.findall(source.raw), source.newline
+    new_lines = [line + newline for line in with_markers(body, plan.source, inputs)] if body else []
+    up_to_block = lines[: span[0]] if span else [*lines, newline * 2]
+    moved = None
+    if body and _is_cut_off(spec, source, up_to_block + new_lines):
+        moved = _near_top(spec, source, _without_block(lines, *span) if span else lines, new_lines)
+    is_current = has_same_text and is_from_this_spec and not (had_conflict or moved)
     plan.unchanged += is_current
     if is_current and (inputs_of(present) == inputs or is_newer(release_of(present))):
         return
     if not body and not is_from_this_spec:
         return
-    lines, newline = _LINE.findall(source.raw), source.newline
-    new_lines = [line + newline for line in with_markers(body, plan.source, inputs)] if body else []
     if span is None:
         if lines:  # One blank line goes before the block. It is removed when the block is.
             new_lines.insert(0, newline if source.text.endswith("\n") else newline * 2)
-        lines += new_lines
+        lines = moved or lines + new_lines
         if block_span(Source(source.path, "".join(lines))) is None:
             hint = "close it, so that the delegation block can be added after it"
             raise refusal("a code fence is never closed", hint, source.place())
@@ -215,12 +259,13 @@ def _plan_block(plan: Plan, spec: Spec, block: Block) -> None:
         elif not has_same_text and not is_intact(present):
             hint = "move your text outside the markers, then pass --force"
             plan.blocked.append(Finding(source.place(start + 1), "rolegen's block was edited", hint))
-        elif is_from_this_spec and not (had_conflict or is_current) and _is_upgrade(spec, block, present, inputs):
+        elif (
+            is_from_this_spec
+            and not (had_conflict or moved or is_current)
+            and _is_upgrade(spec, block, present, inputs)
+        ):
             plan.upgrades.add(source.path)
-        follows_blank_line = start > 0 and not lines[start - 1].strip()
-        if not body and end == len(lines) and follows_blank_line:
-            start -= 1
-        lines[start:end] = new_lines
+        lines = moved or (lines[:start] + new_lines + lines[end:] if body else _without_block(lines, start, end))
     old = on_disk.encode(on_disk.raw) if block.exists else None
     new = on_disk.encode("".join(lines)) if lines else None
     (plan.upkeep if is_current else plan.changes).append(Change(source.path, old, new))

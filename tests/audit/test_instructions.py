@@ -9,7 +9,7 @@ from support.samples import GATE
     [
         ('["AGENTS.md"]', "AGENTS.md", None),
         ('"AGENTS.md"', "AGENTS.md", None),
-        ('"AGENTS.md"', "GEMINI.md", "AGENTS.md"),
+        ('"AGENTS.md"', "GEMINI.md", None),
     ],
 )
 def test_gemini_reads_the_files_that_its_settings_name(project, names, file, advice):

@@ -65,7 +65,7 @@ def test_an_empty_file_is_reported(client):
 @each_client
 def test_a_project_without_settings_files_has_empty_settings(project, client):
     settings = client.format.read_settings(project.workspace, True)
-    settings.advice = []
+    settings.advice, settings.reading = [], None
     assert settings == Settings()
 
 

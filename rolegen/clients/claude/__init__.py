@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from rolegen.clients.claude import hooks, instructions, keys, plugin, read, settings, tools, write
+from rolegen.clients.claude import hooks, keys, plugin, read, settings, tools, write
 from rolegen.clients.protocol import (
     Client,
     FileFormat,
@@ -27,11 +27,11 @@ CLIENT = Client(
         user_dir=in_home(".claude", "CLAUDE_CONFIG_DIR"),
     ),
     main_agent=MainAgent(
-        instructions=(instructions.FILE,),
-        guideline_files=(f".claude/{instructions.FILE}",),
+        instructions=("CLAUDE.md",),
+        guideline_files=(".claude/CLAUDE.md",),
         guideline_dirs=(".claude/rules/",),
-        delegation_file=instructions.delegation_file,
-        read_instead_of_agents_md=(instructions.FILE, f".claude/{instructions.FILE}"),
+        reading=settings.READING,
+        read_instead_of_agents_md=("CLAUDE.md", ".claude/CLAUDE.md"),
     ),
     format=FileFormat(
         parse=read.parse,

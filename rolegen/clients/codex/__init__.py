@@ -26,6 +26,7 @@ CLIENT = Client(
     ),
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS, "AGENTS.override.md"),
+        reading=settings.READING,
         calls_only_when_asked=True,
         spawn_options='fork_turns="none"',
         spawn_advice={

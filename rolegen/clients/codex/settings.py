@@ -2,15 +2,24 @@
 
 import posixpath
 import re
+from typing import Any
 
 from rolegen.clients import config
 from rolegen.clients.base import Registration, Settings
+from rolegen.clients.guidelines import Reading
 from rolegen.core.findings import Finding, Place, clip
-from rolegen.core.source import Source
+from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 
 FILE = ".codex/config.toml"
 HOOKS_FILE = ".codex/hooks.json"
+READING = Reading(
+    choices=(("AGENTS.override.md",), ("AGENTS.md",)),
+    chooses_in_each_folder=True,
+    personal=("AGENTS.override.md",),
+    max_bytes=32_768,
+    size_hint=f"shorten the file, or raise `project_doc_max_bytes` in {FILE}",
+)
 _THREAD_CAPS = ("max_concurrent_threads_per_session", "max_threads")
 # The settings that keep roles from running: the table, the key, the value that does so, and its effect.
 _DISABLING_SETTINGS = (
@@ -28,12 +37,26 @@ def _key_place(source: Source, table: str, key: str) -> Place:
     return source.place_at(found.start(), len(key)) if found else source.place()
 
 
+def _reading(data: dict[str, Any]) -> Reading:
+    limit, own_text, own_file = map(
+        data.get, ("project_doc_max_bytes", "developer_instructions", "model_instructions_file")
+    )
+    fallbacks = [(str(name),) for name in config.array(data, "project_doc_fallback_filenames")]
+    return READING._replace(
+        choices=(*READING.choices, *fallbacks),
+        max_bytes=min(limit, MAX_BYTES) if type(limit) is int and limit >= 0 else READING.max_bytes,
+        more=(posixpath.normpath(posixpath.join(".codex", own_file)),) if isinstance(own_file, str) else (),
+        from_settings=((FILE, own_text),) if isinstance(own_text, str) else (),
+    )
+
+
 def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
     if found := config.read_config(workspace, HOOKS_FILE, settings):
         _, hooks = found
         settings.edit_hooks = config.edit_hooks(hooks)
     source, data = config.read_config(workspace, FILE, settings) or (Source(FILE, ""), {})
+    settings.reading = _reading(data)
     agents = config.table(data, "agents")
     for table, key, off_value, effect in _DISABLING_SETTINGS:
         value = config.table(data, table).get(key)

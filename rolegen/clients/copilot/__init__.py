@@ -1,6 +1,9 @@
 """GitHub Copilot CLI. VS Code reads the same role files, so lint also accepts VS Code's keys and tools."""
 
+import re
+
 from rolegen.clients.copilot import hooks, read, write
+from rolegen.clients.guidelines import Reading
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
     Client,
@@ -12,6 +15,8 @@ from rolegen.clients.protocol import (
     in_home,
     lazy_import,
 )
+
+_FOR_SOME_PATHS = r"""\n(?:applyTo|paths):(?! *["']?\*\*(?:/\*)?["']? *\n)"""
 
 CLIENT = Client(
     name="copilot",
@@ -26,6 +31,15 @@ CLIENT = Client(
     ),
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS, "CLAUDE.md", "GEMINI.md"),
+        reading=Reading(
+            choices=((".github/copilot-instructions.md", SHARED_INSTRUCTIONS, "CLAUDE.md", "GEMINI.md"),),
+            more=(".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md"),
+            always_applies=lambda header: (
+                not re.search(r"""\n(?:applyTo|paths):(?! *["']?\*\*(?:/\*)?["']? *\n)""", header)
+            ),
+            import_pattern=r"(?<![\w`\\])@([\w./-]*\w)",
+            import_depth=8,
+        ),
         guideline_files=(".github/copilot-instructions.md",),
         people_pick_roles=True,
     ),

@@ -1,6 +1,7 @@
 """Cursor. Its behaviour was measured with the loader in its SDK. The editor needs an account, and was not run."""
 
 from rolegen.clients.cursor import guidelines, hooks, read, write
+from rolegen.clients.guidelines import Reading
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
     Client,
@@ -23,6 +24,11 @@ CLIENT = Client(
     ),
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS, "CLAUDE.md"),
+        reading=Reading(
+            choices=((SHARED_INSTRUCTIONS, "CLAUDE.md", ".cursorrules"),),
+            more=(f"{guidelines.FOLDER}**/*.mdc",),
+            always_applies=lambda header: ["alwaysApply:", "true"] in map(str.split, header.split("\n")),
+        ),
         guideline_files=(".cursorrules",),
         guideline_dirs=(guidelines.FOLDER,),
         guideline_faults=guidelines.check_file,

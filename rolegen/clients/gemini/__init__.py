@@ -1,6 +1,7 @@
 """Gemini CLI."""
 
 from rolegen.clients.gemini import read, settings, write
+from rolegen.clients.guidelines import Reading
 from rolegen.clients.protocol import (
     Client,
     FileFormat,
@@ -25,7 +26,7 @@ CLIENT = Client(
     main_agent=MainAgent(
         instructions=("GEMINI.md",),
         guideline_files=("GEMINI.md",),
-        delegation_file=lambda workspace: "GEMINI.md",
+        reading=Reading(choices=(("GEMINI.md",),), import_pattern=r"(?<!\S)@(\S+)", import_depth=5),
     ),
     format=FileFormat(
         parse=read.parse,

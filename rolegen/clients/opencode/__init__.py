@@ -1,5 +1,6 @@
 """OpenCode."""
 
+from rolegen.clients.guidelines import Reading
 from rolegen.clients.opencode import plugin, read, settings, write
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
@@ -27,6 +28,7 @@ CLIENT = Client(
     ),
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS,),
+        reading=Reading(choices=((SHARED_INSTRUCTIONS,), ("CLAUDE.md",), ("CONTEXT.md",))),
     ),
     format=FileFormat(
         parse=read.parse,

@@ -26,6 +26,7 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
             continue
         source, data = found
         hint = f"remove it from {path}"
+        settings.instructions += tuple(map(str, config.array(data, "instructions")))
         for name, agent in config.table(data, "agent").items():
             if not isinstance(agent, dict):
                 continue
