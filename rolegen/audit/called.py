@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
 
 from rolegen.audit.activity import Activity
 from rolegen.audit.causes import why_not_called
@@ -12,6 +14,29 @@ from rolegen.clients.records import Conversation, Records
 from rolegen.core.findings import plural
 
 _MAX_EDITING_CONVERSATIONS = 20
+_MAX_CHANGES = 15
+
+
+class Evidence(NamedTuple):
+    """What the repository shows of a verifier's work on the latest merged changes."""
+
+    changes: int
+    """How many merged changes were looked at. Those from before the verifier, and exempt ones, do not count."""
+    judged: int
+    failed: int
+    """How many of the judged changes it failed at least once."""
+    last: datetime | None
+    """The time of its latest verdict."""
+
+
+def evidence(activity: Activity, verifier: Verifier) -> Evidence:
+    """Return the evidence from git and the receipts. It needs no record of a conversation."""
+    commits = activity.commits_since_added(verifier)
+    changes = [each for each in commits if any(activity.is_work(file.path) for file in each.revisions)][:_MAX_CHANGES]
+    passed = {receipt.verdict: receipt.passed for receipt in activity.receipts.of_role(verifier.name)}
+    results = [[passed[file.path] for file in change.revisions if file.path in passed] for change in changes]
+    last = max(activity.verdict_times[verifier.name], default=None)
+    return Evidence(len(changes), sum(map(bool, results)), sum(not all(each) for each in results), last)
 
 
 def _without_prefixes(calls: Counter[str], prefixes: list[str]) -> Counter[str]:
