@@ -192,7 +192,7 @@ def test_a_damaged_line_is_reported_and_never_overwritten(repo):
     repo.write(STORED, repo.read(STORED) + "{oops\n")
     assert [found["line"] for found in repo.findings(RULE)] == [7, 3]
     assert repo.answer().code == 2 and "{oops" in repo.read(STORED)
-    repo.write(STORED, json.dumps({"version": 2, "role": "scout"}))
+    repo.write(STORED, json.dumps({"version": 3, "role": "scout"}))
     assert "upgrade rolegen" in repo.run("lint").err
 
 
@@ -203,3 +203,106 @@ def test_version_1_of_the_stored_format_is_read(repo):
         '{"version": 1, "role": "scout", "read": {"text": "0", "guidelines": "0", "files": "0"}}\n',
     )
     assert len(repo.findings(RULE)) == 1 and "it has changed" in repo.ok("factcheck", "--dry-run").out
+
+
+@pytest.mark.parametrize(
+    "form", ['{"result": {"findings": [A]}, "read": ["scout"]}', '{"scout": [[A]]} {"read": ["scout"]}']
+)
+def test_a_finding_is_found_at_any_depth(repo, form):
+    assert "1 finding kept" in repo.answer(form.replace("A", repo.finding()), read=None).err and not is_due(repo)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"path": "' + SCOUT + '", "line": 6, "quote": "in "lib"", "why": "x"}',
+        "{'path': 'x', 'quote': 'The code', 'why': 'x'}",
+        '{path: "x", "quote": "The code", "evidence": {"absent_text": "x"}}',
+        '{"file": "' + SCOUT + '", "problem": "The code has moved."}',
+        '{"findings": ["The code has moved."]}',
+        "- path: x\n  quote: The code",
+        "Also, `scout.md:6` names the wrong file.",
+        f"| {SCOUT} | 6 | wrong file |",
+        "In scout.md, line 6 is wrong too.",
+    ],
+)
+def test_text_that_looks_like_a_finding_leaves_the_reading_incomplete(repo, text):
+    result = repo.answer(repo.finding(), text)
+    assert "1 finding kept" in result.err and "dropped: " in result.err and "incomplete" in result.err and is_due(repo)
+
+
+def test_talk_around_the_findings_is_no_finding(repo):
+    result = repo.answer(f"I read {SCOUT} and AGENTS.md:3. The quote at scout.md:7 is wrong:", repo.finding())
+    assert "0 dropped" in result.err and not is_due(repo)
+
+
+def test_an_unreadable_finding_does_not_hold_up_another_role(repo):
+    repo.role("other", description=WHEN)
+    repo.answer(repo.finding(why=""), read=["scout", "other"])
+    assert is_due(repo) and "other" not in repo.ok("factcheck", "--dry-run").out
+
+
+def test_a_role_that_was_edited_after_the_brief_is_not_read_even_by_its_name(repo):
+    repo.ok("factcheck", "--brief")
+    repo.edit(SCOUT, "Every", "Each")
+    assert "scout is not counted as read" in repo.answer().err and is_due(repo)
+    repo.ok("factcheck", "--brief")
+    assert repo.answer().code == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "quote", "old", "new"),
+    [
+        ("Read the logs on Heroku, and tell the team.", "on Heroku", "the team", "the whole team"),
+        ("First read the logs on Heroku and tell the team.", "Heroku", "First read", "Read"),
+        ("Read the logs on Heroku. Tell the team.", "Heroku", ". Tell", ", then warn"),
+        ("| host | Heroku | free |", "Heroku", "free", "paid"),
+        ("最初にHerokuのログを読み、チームに伝える。", "Heroku", "チーム", "全員"),
+    ],
+)
+def test_a_finding_lasts_when_another_part_of_its_line_is_edited(repo, line, quote, old, new):
+    repo.role(body=line, description=WHEN)
+    repo.answer(repo.finding(quote=quote))
+    repo.edit(SCOUT, old, new)
+    assert len(repo.findings(RULE)) == 1
+    repo.edit(SCOUT, "Heroku", "Fly")
+    assert repo.findings(RULE) == []
+
+
+def test_a_quote_that_another_line_has_too_stays_with_its_line(repo):
+    repo.role(body="Once, every command needs a MediatR handler.\nNow, every command needs a MediatR handler.")
+    repo.answer(repo.finding())
+    assert [found["line"] for found in repo.findings(RULE)] == [7]
+
+
+@pytest.mark.parametrize(("old", "new"), [("AGENTS.md", "CLAUDE.md"), ("lib/app.py", "lib/main.py")])
+def test_a_finding_lasts_when_the_file_of_its_evidence_is_renamed(repo, old, new):
+    repo.answer(repo.finding(evidence={"path": old, "quote": repo.read(old).split("\n")[-2]}))
+    repo.git("mv", old, new)
+    repo.commit()
+    assert [found["related"][0]["path"] for found in repo.findings(RULE)] == [new]
+
+
+def rename_scout(repo):
+    repo.edit(SCOUT, "name: scout", "name: finder")
+    repo.git("mv", SCOUT, ".claude/agents/finder.md")
+
+
+def test_a_finding_follows_its_role_to_a_new_name(repo):
+    repo.answer(repo.finding())
+    rename_scout(repo)
+    assert [found["role"] for found in repo.findings(RULE)] == ["finder"]
+    assert repo.answer(read=["finder"]).code == 1 and not (repo.root / STORED).exists()
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_a_dismissal_outlasts_a_new_name_new_evidence_and_another_quote(repo, is_stored):
+    repo.answer(*[repo.finding()] * is_stored)
+    repo.ok("factcheck", "--dismiss", "agents/scout.md:7", "--reason", "It is coming back", cwd=".claude")
+    rename_scout(repo)
+    repo.edit("AGENTS.md", "was removed", "is gone")
+    repo.answer(read=["finder"])
+    again = {"path": ".claude/agents/finder.md", "quote": "Every command needs a MediatR"}
+    evidence = {"path": "AGENTS.md", "quote": "MediatR is gone."}
+    assert repo.answer(repo.finding(**again, evidence=evidence), read=["finder"]).code == 0
+    assert "It is coming back" in repo.read(".rolegen/factcheck/role-finder.jsonl")

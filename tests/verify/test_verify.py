@@ -130,7 +130,7 @@ def chosen(project, monkeypatch, flag="", spec="", config="", inside="", install
     if inside:
         monkeypatch.setenv(inside, "1")
     monkeypatch.setattr(process, "locate", lambda name: name if name in installed.split() else None)
-    peer, panel = review.choose(whole_project(project.workspace), flag, False, lambda question: agrees)
+    peer, panel = review.choose_reviewers(whole_project(project.workspace), flag, False, lambda question: agrees)
     return peer and ":".join(filter(None, (peer.runner.name, peer.model))), panel and panel.name
 
 

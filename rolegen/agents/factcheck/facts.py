@@ -3,6 +3,8 @@
 import posixpath
 from collections.abc import Iterator
 
+from rolegen.agents.factcheck.branch import LOCK_FILE_ENDINGS
+from rolegen.agents.factcheck.edits import edits_between, is_generated
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import clip, nearest
 from rolegen.core.source import Source
@@ -13,7 +15,7 @@ from rolegen.project.manifest_history import ManifestHistory
 from rolegen.project.model import Project
 from rolegen.prose.analysis import analyse_prompt, is_literal, reference
 
-_LOCK_FILE_ENDINGS = (".lock", "-lock.json", "-lock.yaml", "lockb", "go.sum")
+_MAX_LOST_LINES = 25
 _MAX_LINE_CHARS = 400
 
 
@@ -21,7 +23,7 @@ def project_facts(project: Project) -> Iterator[str]:
     """Yield the top folders, the lock files, and each manifest's scripts and dependencies."""
     top = sorted({"".join(path.partition("/")[:2]) for path in project.all_files})
     yield f"At the root: {', '.join(top)}"
-    locks = [path for path in project.all_files if path.endswith(_LOCK_FILE_ENDINGS)]
+    locks = [path for path in project.all_files if path.endswith(LOCK_FILE_ENDINGS)]
     yield f"Lock files: {', '.join(locks) or 'none'}"
     for path, manifest in ManifestHistory(project, WORKING_TREE).current.items():
         if manifest.tasks:
@@ -30,11 +32,16 @@ def project_facts(project: Project) -> Iterator[str]:
             yield f"{path}, dependencies: {', '.join(f'{name} {asked}' for name, asked in manifest.packages.items())}"
 
 
+def is_generated_document(project: Project, source: Source) -> bool:
+    """Return whether a program wrote a linked document. A primary guideline binds agents whoever wrote it."""
+    return source.path not in project.guidelines.primary and is_generated(source)
+
+
 def guideline_changes(project: Project, roles: list[RoleFile], paths: list[str]) -> Iterator[str]:
     """Yield what these guideline files have lost and gained since the first of the roles was last edited."""
     history = project.history
     since = max(_last_edit(project, role) for role in roles)
-    for path in paths:
+    for path in (path for path in paths if not is_generated(project.guidelines.sources[path])):
         changes = history.revisions.get(path, [])
         then = next((change.after for change in changes if history.contains(since, change.commit)), None)
         if changes and not then:
@@ -51,13 +58,13 @@ def _last_edit(project: Project, role: RoleFile) -> Commit:
 
 
 def _changed_lines(old_text: str, source: Source) -> Iterator[str]:
-    old_lines = old_text.split("\n")
-    in_old, in_new = set(old_lines), set(source.lines)
-    added = [number for number, line in enumerate(source.lines, 1) if line.strip() and line not in in_old]
-    if added:
+    edits = list(edits_between(Source(source.path, old_text), source))
+    if added := sorted(edit.line for edit in edits if edit.new):
         yield f"{source.path} has these new lines: {clip(', '.join(map(str, added)), _MAX_LINE_CHARS)}"
-    lost = (line for line in old_lines if line.strip() and line not in in_new)
-    yield from (f"{source.path} lost: {clip(line, _MAX_LINE_CHARS)}" for line in lost)
+    lost = [edit.old for edit in edits if edit.old]
+    yield from (f"{source.path} lost: {clip(line, _MAX_LINE_CHARS)}" for line in lost[:_MAX_LOST_LINES])
+    if len(lost) > _MAX_LOST_LINES:
+        yield f"{source.path} lost {len(lost) - _MAX_LOST_LINES} more lines."
 
 
 def absent_names(project: Project, roles: list[RoleFile]) -> set[str]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from rolegen.agents.process import Finished
+from rolegen.agents.replies import parse_reply
 from rolegen.agents.runner import Runner, first_installed, runner_of
 from rolegen.agents.scripted import DRIVERS
 from rolegen.agents.verify.findings import CATEGORIES, SEVERITIES, StepResult, VerifyFinding
@@ -16,7 +17,6 @@ from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import journal
 from rolegen.lint.claims.evidence import EvidenceError, quoted_place
-from rolegen.lint.claims.replies import parse_reply
 from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
 from rolegen.spec.load import read_verify_settings

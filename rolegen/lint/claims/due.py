@@ -6,12 +6,24 @@ from functools import cached_property
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.source import MAX_BYTES
-from rolegen.lint.claims.model import Reading, digest
-from rolegen.lint.claims.store import Store
+from rolegen.lint.claims.store import Reading, Store, digest
 from rolegen.project.model import Project
 from rolegen.prose.analysis import PATH_LIKE
 
 _CHANGES = ("it has changed", "a guideline has changed", "a file that it names has changed")
+
+
+def files_named(project: Project, text: str, folder: str) -> list[str]:
+    """Return the existing files and folders that a text in `folder` names, in its order."""
+    mentions = dict.fromkeys(each.lstrip("@").rstrip("./]>") for each in PATH_LIKE.findall(text))
+    return [path for written in mentions for path in _existing(project, written, folder)]
+
+
+def _existing(project: Project, written: str, folder: str) -> list[str]:
+    candidates = [posixpath.normpath(written), posixpath.normpath(posixpath.join(folder, written))]
+    unique_end = project.paths.ending_in(written)
+    candidates += unique_end if len(unique_end) == 1 else []
+    return [path for path in candidates if path in project.paths][:1]
 
 
 class Readings:
@@ -47,14 +59,9 @@ class Readings:
         found = set()
         for role in self.twins[name]:
             folder = posixpath.dirname(role.prompt.source.path)
-            mentions = {text.lstrip("@").rstrip("./]>") for text in PATH_LIKE.findall(role.prompt.text)}
-            if role.declared:
-                mentions.update(rule.file for rule in role.declared.rules)
-            for written in mentions:
-                candidates = [posixpath.normpath(written), posixpath.normpath(posixpath.join(folder, written))]
-                unique_end = self._project.paths.ending_in(written)
-                candidates += unique_end if len(unique_end) == 1 else []
-                found.update([path for path in candidates if path in self._project.paths][:1])
+            found.update(files_named(self._project, role.prompt.text, folder))
+            rules = role.declared.rules if role.declared else ()
+            found.update(path for rule in rules for path in _existing(self._project, rule.file, folder))
         return {path for path in found if not path.startswith(".rolegen")}
 
     @cached_property

@@ -4,23 +4,88 @@ A record is complete by itself and has no line numbers or times, so that two bra
 lines of both.
 """
 
+import hashlib
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from rolegen.core.files import Change, apply, real_path
 from rolegen.core.findings import Finding, Refusal, check_format
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
-from rolegen.lint.claims.model import Claim, Reading, parse_claim
 
 FOLDER = ".rolegen/factcheck"
-_VERSION = 1
+_VERSION = 2
+"""Version 2 adds the dismissal of a line, which has no evidence. Other records are still written as version 1."""
 _ATTRIBUTES = f"{FOLDER}/.gitattributes"
 _CONFLICT_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 
 
-def file_of(role: str) -> str:
+class Evidence(NamedTuple):
+    """A fact about the repository. Either `path` and `quote` are set, or one of the other two, or nothing."""
+
+    path: str = ""
+    quote: str = ""
+    absent_path: str = ""
+    absent_text: str = ""
+
+
+class Claim(NamedTuple):
+    """The field names are stored on disk."""
+
+    role: str
+    quote: str
+    why: str
+    evidence: Evidence
+    replacement: str | None = None
+    """The text to put in place of the quote."""
+    guideline_is_stale: bool = False
+    """Whether a guideline makes the same wrong statement."""
+    dismissed: str = ""
+    """A person's reason for rejecting the model's judgement."""
+
+    @property
+    def id(self) -> str:
+        return digest(self.role, " ".join(self.quote.split()), self.evidence)
+
+    def as_record(self) -> dict[str, Any]:
+        evidence = {key: value for key, value in self.evidence._asdict().items() if value}
+        record = {**self._asdict(), "evidence": evidence}
+        return {key: value for key, value in record.items() if value != self._field_defaults.get(key, ())}
+
+
+class Reading(NamedTuple):
+    """The digests of what a role depended on when a model read it. The field names are stored on disk."""
+
+    text: str
+    guidelines: str
+    files: str
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:8]
+
+
+def parse_claim(record: dict[str, Any], role: str) -> Claim:
+    """Return the claim in a line of a reply or of a stored file. Raises `ValueError` with the reason if it has none."""
+    quote, why, given = record.get("quote"), record.get("why"), record.get("evidence")
+    if not (isinstance(quote, str) and isinstance(why, str) and isinstance(given, dict) and quote and why.strip()):
+        raise ValueError("it needs `quote`, `why` and `evidence`")
+    texts = {key: value for key, value in given.items() if isinstance(value, str) and value.strip()}
+    if "path" in texts and "quote" in texts:
+        evidence = Evidence(texts["path"], texts["quote"])
+    elif "absent_path" in texts:
+        evidence = Evidence(absent_path=texts["absent_path"].strip())
+    elif "absent_text" in texts:
+        evidence = Evidence(absent_text=texts["absent_text"].strip())
+    else:
+        raise ValueError("its evidence needs `path` and `quote`, or `absent_path`, or `absent_text`")
+    replacement = record.get("replacement")
+    is_stale = record.get("guideline_is_stale") is True
+    return Claim(role, quote, why.strip(), evidence, replacement if isinstance(replacement, str) else None, is_stale)
+
+
+def _file_of(role: str) -> str:
     name = re.sub(r"[^a-z0-9_]+", "-", role.lower()).strip("-")[:80]
     return f"{FOLDER}/role-{name}.jsonl"
 
@@ -56,7 +121,14 @@ class Store:
         if "read" in record:
             self.readings.setdefault(role, []).append(Reading(**record["read"]))
             return
-        claim = parse_claim(record, role)._replace(dismissed=str(record.get("dismissed", "")))
+        if record["evidence"] == {} and record["dismissed"]:
+            claim = Claim(role, str(record["quote"]), "", Evidence())
+        else:
+            claim = parse_claim(record, role)
+        self.add(claim._replace(dismissed=str(record.get("dismissed", ""))))
+
+    def add(self, claim: Claim) -> None:
+        """Add a claim. Of two with the same id, a dismissed one is kept."""
         if claim.dismissed or claim.id not in self.claims:
             self.claims[claim.id] = claim
 
@@ -67,8 +139,8 @@ class Store:
         lines: dict[str, list[str]] = {path: [] for path in self._workspace.walk(FOLDER) if path.endswith(".jsonl")}
         records = [{"role": role, "read": each._asdict()} for role, found in self.readings.items() for each in found]
         for record in [*records, *(claim.as_record() for claim in self.claims.values())]:
-            line = json.dumps({"version": _VERSION, **record}, ensure_ascii=False)
-            lines.setdefault(file_of(str(record["role"])), []).append(line + "\n")
+            line = json.dumps({"version": 2 if record.get("evidence") == {} else 1, **record}, ensure_ascii=False)
+            lines.setdefault(_file_of(str(record["role"])), []).append(line + "\n")
         texts = {path: "".join(sorted(set(found))) for path, found in lines.items()}
         if any(texts.values()) and not self._workspace.exists(_ATTRIBUTES):
             texts[_ATTRIBUTES] = "*.jsonl merge=union\n"

@@ -44,10 +44,8 @@ from collections.abc import Iterator
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Edit, Finding, Fix, Related, Severity, clip
-from rolegen.lint.claims.evidence import EvidenceChecker, EvidenceError
-from rolegen.lint.claims.model import Claim
-from rolegen.lint.claims.quotes import Quoted, find_quote, texts_of
-from rolegen.lint.claims.store import Store
+from rolegen.lint.claims.evidence import EvidenceChecker, EvidenceError, Quoted, find_quote, stored_results, texts_of
+from rolegen.lint.claims.store import Claim
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end
@@ -85,7 +83,7 @@ def _finding(role: RoleFile, claim: Claim, quoted: Quoted, evidence: Related | N
 
 
 def check(project: Project) -> Iterator[Finding]:
-    store = Store(project.workspace)
+    store = stored_results(project)
     yield from store.damaged
     claims_by_role: dict[str, list[Claim]] = {}
     for claim in store.claims.values():
@@ -102,6 +100,6 @@ def check(project: Project) -> Iterator[Finding]:
     checker = EvidenceChecker(project, (claim for _, claim, _ in in_roles))
     for role, claim, quoted in in_roles:
         try:
-            yield _finding(role, claim, quoted, checker.check(claim))
+            yield _finding(role, claim, quoted, checker.check(claim, is_stored=True))
         except EvidenceError:
             continue
