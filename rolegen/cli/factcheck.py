@@ -66,7 +66,10 @@ def factcheck(
     check = run.FactCheck(workspace(), roles or [], everything or bool(answers), since)
     for path in sorted(check.withheld):
         say(f"{relative(path, workspace().root)} is left out: {WHY_PRIVATE}.", sys.stderr)
-    nothing = "No role is due." if since is None else "No role is due: this branch changes nothing that one depends on."
+    for skipped in check.skipped if brief or dry_run else ():
+        say(f"not checked: {skipped}", sys.stderr)
+    is_unaffected = since is not None and not check.skipped
+    nothing = "No role is due: this branch changes nothing that one depends on." if is_unaffected else "No role is due."
     if dry_run:
         for name, why in check.reasons.items():
             say(f"{name}: {why}")
@@ -146,6 +149,7 @@ def _finish(check: "FactCheck", format: str, since: str | None, is_complete: boo
             found._replace(help=re.sub(r"(?<=--dismiss )\w+", _place_of(found), found.help))
             for found in outcome.findings
         ]
+    outcome.skipped += check.skipped
     if unread := check.still_due():
         outcome.skipped.append(f"these roles are still due: {', '.join(unread)}")
     if is_complete or outcome.findings or format != "text":

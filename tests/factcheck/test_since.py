@@ -117,6 +117,25 @@ def test_a_new_rule_is_read_even_if_no_role_has_its_words(branch):
     assert "Keep the tone of our glossary." in branch.since("--brief").out
 
 
+def test_a_long_new_role_is_left_to_a_full_run_and_that_is_said(branch):
+    branch.role("long", "\n".join(f"Step {number} is to look at the thing." for number in range(500)))
+    branch.role("short", "Deploy on Fridays.")
+    result = branch.since("--brief")
+    assert "Deploy on Fridays." in result.out and "Step 9" not in result.out
+    assert "not checked: the new text of long" in result.err
+
+
+@pytest.mark.parametrize(("path", "said"), [("AGENTS.md", "lacks the earlier text"), ("lib/queue.py", "not checked")])
+def test_a_clone_that_lacks_an_earlier_file_says_so(branch, path, said):
+    blob = branch.git("rev-parse", f"base:{path}")
+    branch.write(path, "Other text.\n")
+    branch.commit()
+    file = branch.root / ".git/objects" / blob[:2] / blob[2:]
+    file.chmod(0o644)
+    file.unlink()
+    assert said in branch.since("--dry-run").err
+
+
 def test_the_old_text_of_a_file_that_has_become_private_is_not_sent(branch):
     branch.write(".claude/rules/keys.md", "The pixi cache has the password MADEUP1.\n")
     branch.commit()

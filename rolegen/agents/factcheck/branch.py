@@ -4,11 +4,10 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
 from rolegen.agents.factcheck.edits import TOKEN, Edit, LineIndex, edits_between, is_generated, without_repeats
-from rolegen.core.findings import Refusal, clip
-from rolegen.core.source import Source, text_of
+from rolegen.core.findings import Refusal, clip, plural, refusal
+from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import run_git, split_output
 from rolegen.lint.claims.evidence import texts_of
@@ -22,6 +21,8 @@ LOCK_FILE_ENDINGS = (".lock", "-lock.json", "-lock.yaml", "lockb", "go.sum")
 # How many characters of roles are shown for their score. Lines with `_SURE_SCORE` may take three times as many.
 _LINE_BUDGET = 6000
 _SURE_SCORE = 0.8
+# How many characters of the lines that the branch wrote in roles are read. More than that needs a full fact check.
+_WRITTEN_BUDGET = 12_000
 _MIN_SCORE = 0.2
 # An edit to a document that is only linked must come closer to a line.
 _MIN_LINKED_SCORE = 0.45
@@ -44,11 +45,18 @@ class Branch:
             self._old_project: Project | None = discover([], self._old)[0]
         except Refusal:  # Its spec was invalid, so every role counts as new.
             self._old_project = None
+        self._changed: dict[str, str] = {}
+        """The path now of each file that was changed, by its earlier path. It is empty for a deleted file."""
+        self._old_blobs: dict[str, str] = {}
+        self._read_changes()
+        self.skipped: list[str] = []
+        """What cannot be checked, and why."""
         self._lines = {line.strip() for role in project.roles for text in texts_of(role) for line in text.lines} - {""}
         self.facts: dict[str, set[str]] = defaultdict(set)
         """Each change to a file's path, a manifest or a name, with the lines of roles that mention it."""
         for fact, line in (*self._lost_paths(), *self._manifest_changes(), *self._changed_names()):
             self.facts[fact].add(line)
+        self.written = self._written_lines()
         self.scores: dict[str, float] = {}
         """How likely each line is to be concerned by an edit to a guideline."""
         self.edits = self._scored_edits()
@@ -72,40 +80,48 @@ class Branch:
                 found[role.name].update(lines_in_order[: max(_LINE_BUDGET // 100 // len(ruled), 1)])
         return {name: lines for name, lines in found.items() if lines}
 
-    @cached_property
-    def written(self) -> set[str]:
-        """The lines of descriptions and prompts that no role had before."""
+    def _written_lines(self) -> set[str]:
+        """Return the lines of descriptions and prompts that no role had before, for as many roles as fit."""
         old_roles = self._old_project.roles if self._old_project else ()
         old_lines = {line.strip() for role in old_roles for text in texts_of(role) for line in text.lines}
         old_texts: dict[str, str] = defaultdict(str)
         for role in old_roles:
             old_texts[role.name] += " ".join(f" {role.description} {role.prompt.text}".split())
-        found, old_descriptions = set[str](), {role.description for role in old_roles}
+        old_descriptions = {role.description for role in old_roles}
+        new: dict[str, set[str]] = defaultdict(set)
         for role in self._project.roles:
             lines = {line.strip() for line in role.prompt.lines} - old_lines
-            found |= {line for line in lines if " ".join(line.split()) not in old_texts[role.name]}
+            lines = {line for line in lines if " ".join(line.split()) not in old_texts[role.name]}
             if role.description not in old_descriptions:
                 first = role.place("description").line
-                found.update(map(str.strip, (*role.description.split("\n"), *role.source.lines[first - 1 : first])))
-        return {line for line in found if re.search(r"\w", line)}
-
-    def _diff(self, *options: str) -> bytes:
-        return run_git(self._project.root, "diff-index", "--relative", "-M", *options, self.base, "--")
-
-    @cached_property
-    def _changed(self) -> dict[str, str]:
-        """The path now of each file that was changed, by its earlier path. It is empty for a deleted file."""
-        fields, found = iter(split_output(self._diff("-z", "--name-status"))), {}
-        for status in fields:
-            path = next(fields)
-            found[path] = next(fields) if status.startswith("R") else "" if status == "D" else path
+                lines.update(map(str.strip, (*role.description.split("\n"), *role.source.lines[first - 1 : first])))
+            new[role.name] |= {line for line in lines if re.search(r"\w", line)}
+        found, left_out = set[str](), []
+        for name in sorted(new, key=lambda name: sum(map(len, new[name]))):
+            if sum(map(len, found | new[name])) <= _WRITTEN_BUDGET:
+                found |= new[name]
+            else:
+                left_out.append(name)
+        if left_out:
+            self.skipped.append(f"the new text of {', '.join(sorted(left_out))}, which needs a run without --since")
         return found
+
+    def _read_changes(self) -> None:
+        options = ("--relative", "-M", "--raw", "-z", "--no-abbrev", "--diff-filter=a")
+        fields = iter(split_output(run_git(self._project.root, "diff-index", *options, self.base, "--")))
+        for field in fields:
+            *_, blob, _, status = field.split()
+            path = next(fields)
+            self._changed[path] = next(fields) if status.startswith("R") else "" if status == "D" else path
+            self._old_blobs[path] = blob
 
     def _old_source(self, path: str) -> Source:
         """Return a file as it was. It is empty if there was none, or if the file has become private."""
         real = self._old.resolve(path)
         if not (real.is_relative_to(self._top.root) and self._old.is_file(path)):
             return Source(path, "")
+        if self._old.try_bytes(path, 1) is None:
+            raise refusal(f"this clone lacks the earlier text of {path}", "clone the repository without `--filter`")
         is_private = not self._top.is_public(str(real)) and self._top.ignored(
             [real.relative_to(self._top.root).as_posix()]
         )
@@ -218,14 +234,21 @@ class Branch:
             *self._project.guidelines.sources,
             *(each.path for role in self._project.roles for each in role.sources),
         }
-        for patch in f"\n{text_of(self._diff('-U0'))}".split("\ndiff --git a/")[1:]:
-            header, _, hunks = patch.partition("\n@@")
-            path = header.partition(" b/")[0]
-            for code in hunks.split("\n") if path not in texts and not path.endswith(".md") else ():
-                for name in _IDENTIFIER.findall(code[:_MAX_CODE_LINE]) if code[:1] in numbers else ():
-                    if name in lines_with:
-                        value = re.search(rf"{name}\b[^=:(]{{0,20}}[=:][^\d(]{{0,20}}(\d+(?:\.\d+)*)", code)
-                        numbers[code[0]].setdefault(name, set()).update(value.groups() if value else ())
+        code = [path for path in self._changed if path not in texts and not path.endswith(".md")]
+        history = self._project.history
+        sizes = history.sizes(self._old_blobs[path] for path in code)
+        if lacking := sum(
+            self._old_blobs[path] not in sizes and not self._project.workspace.is_folder(path) for path in code
+        ):
+            self.skipped.append(f"names in {plural(lacking, 'changed file')}, whose earlier text this clone lacks")
+        history.preload(self._old_blobs[path] for path in code)
+        for path in code:
+            source = self._project.workspace.try_read(self._changed[path] or path)
+            old, new = set(history.text(self._old_blobs[path]).split("\n")), set(source.lines if source else ())
+            for side, line in (*(("-", each) for each in old - new), *(("+", each) for each in new - old)):
+                for name in lines_with.keys() & _IDENTIFIER.findall(line[:_MAX_CODE_LINE]):
+                    value = re.search(rf"{name}\b[^=:(]{{0,20}}[=:][^\d(]{{0,20}}(\d+(?:\.\d+)*)", line)
+                    numbers[side].setdefault(name, set()).update(value.groups() if value else ())
         for name in Codebase(self._project).absent(numbers["-"].keys() - numbers["+"].keys()):
             yield from ((f"The code no longer has {name}.", line) for line in lines_with[name])
         for name in numbers["-"].keys() & numbers["+"].keys():

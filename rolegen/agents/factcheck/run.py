@@ -64,6 +64,7 @@ class FactCheck:
         with git_errors_refused():
             self._branch = Branch(project, since) if since is not None else None
         lines = self._branch.lines_to_read() if self._branch else {}
+        self.skipped = self._branch.skipped if self._branch else []
         self.reasons: dict[str, str]
         """Why each role is read, by its name."""
         if self._branch:
