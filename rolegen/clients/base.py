@@ -12,16 +12,6 @@ from rolegen.spec.model import Role
 
 # Only this many of a file's keys, or of its tools, are checked. This limits the time spent on a huge header.
 MAX_CHECKED = 200
-# How similar an unknown key must be to a valid one, from 0 to 1, to be treated as a typo.
-KEY_SIMILARITY = 0.75
-# Keys that authors write on purpose. They are only notes, even if they look like a typo or the client warns about them.
-_HARMLESS_KEYS = ("mode", "module", "color", "version", "author", "tags", "category")
-# Keys that change a role's behaviour in some client, so that an author who writes one expects an effect.
-_SETTINGS_OF_OTHER_TOOLS = (
-    *("tools", "permission", "permissions", "permissionmode", "hooks", "mcpservers", "skills", "whentouse"),
-    *("temperature", "maxturns", "maxsteps", "timeout", "effort", "reasoningeffort", "prompt", "systemprompt"),
-    *("applyto", "instructions"),
-)
 
 
 class KeyPosition(NamedTuple):
@@ -63,6 +53,7 @@ class RoleFile:
     """The header keys that say what a role may do on this client, such as `tools`."""
     editing_cause: str = ""
     """Why the role can edit, if its list of tools does not show that."""
+    in_plugin: bool = False
     has_edit_check: bool = False
     """Whether the header has its own check on edits: a hook, or permissions by path."""
     stops_client: bool = False
@@ -139,19 +130,6 @@ class RoleFile:
     ) -> None:
         """Record a finding, which the lint rule with the id `rule` reports later."""
         self.defects.append(Finding(place, message, help, rule, severity, fix=fix, mistake=mistake))
-
-    def unknown_key(
-        self, key: str, message: str, suggestion: str | None, fix: Fix | None = None, client_warns: bool = False
-    ) -> None:
-        """Record a key that the client ignores.
-
-        It is only a note if it looks like the author's own data, unless the client itself warns about it.
-        """
-        is_setting = key.lower().replace("_", "").replace("-", "") in _SETTINGS_OF_OTHER_TOOLS
-        if key in _HARMLESS_KEYS:
-            suggestion, client_warns = None, False
-        severity: Severity | None = None if suggestion or is_setting or client_warns else "note"
-        self.defect(rule_ids.UNKNOWN_KEY, self.key_place(key), message, unknown_name_help(suggestion), severity, fix)
 
     def drop(self, place: Place, message: str, help: str, fix: Fix | None = None) -> "RoleFile":
         """Record that the client does not load this file, and why. Returns `self`."""
@@ -234,11 +212,6 @@ def blank_role(client: str, source: Source) -> RoleFile:
     """Return a role for a file that is not parsed yet: it is named after the file, and the whole text is its prompt."""
     stem = source.path.rpartition("/")[2].rpartition(".")[0]
     return RoleFile(client, source, Excerpt(source.text, source), stem)
-
-
-def unknown_name_help(suggestion: str | None) -> str:
-    """Return the hint for an unknown key or tool. `suggestion` is the most similar valid name, if there is one."""
-    return f"did you mean `{suggestion}`?" if suggestion else "remove it; if it is new, add it to `lint.known`"
 
 
 def header_of(role: Role, client: str, implied: dict[str, Any], has_name: bool = True) -> dict[str, Any]:

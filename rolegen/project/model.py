@@ -1,10 +1,11 @@
-"""Look up a project's files and folders by their name, or by the end of their path."""
+"""One project as lint and the audit see it: its specs, role files, settings and guidelines."""
 
 import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile, Settings
@@ -17,6 +18,8 @@ from rolegen.project.history import History
 from rolegen.project.layout import is_in_client_folder, role_path
 from rolegen.project.marker import Stamp
 from rolegen.project.roles import as_files, defects_by_rule
+from rolegen.prose.markdown import slug
+from rolegen.prose.patterns import LazyPattern
 from rolegen.spec.model import LintSettings, Role, Spec
 
 
@@ -61,10 +64,15 @@ def with_folders(files: Iterable[str]) -> set[str]:
     return found
 
 
-# One project as lint and the audit see it: its specs, role files, settings and guidelines.
-
 _DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
 _CATALOGUE_NAMES = ("AGENTS", "CATALOG", "INDEX")
+# Matches what a prompt has and a document seldom does: "You are", a header's key, or a title such as "# Test Agent".
+# Text in other scripts always matches, because it cannot be judged.
+_SPEAKS_TO_AGENT = LazyPattern(
+    r"(?im)\byou(?:~are|r~(?:role|task|job)) | ^\W*(?:name|description|role)\b | ^\#~.*agent$ | [а-я\u3040-\u9fff]"
+)
+
+FileKind = Literal["role", "role if called", "probable document", "document"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -110,16 +118,20 @@ class Project:
     @cached_property
     def handwritten_files(self) -> tuple[RoleFile, ...]:
         """The hand-written role files, whether they load or not."""
-        left_out = self.generated | self.archived
-        live = [file for file in self.files if file.source.path not in left_out]
-        live = [file for file in live if file.loads or file.stops_client or not has_document_name(file)]
-        return tuple(file for file in live if file.has_header or not _is_document(file, self.files))
+        return tuple(file for file, kind in self._kinds.items() if kind != "document")
 
     @cached_property
     def probable_documents(self) -> frozenset[str]:
         """The paths of the hand-written role files that seem to be documents. Lint reports only notes in them."""
-        harmless = (file for file in self.handwritten_files if not file.stops_client)
-        return frozenset(file.source.path for file in harmless if _is_probably_document(file))
+        return frozenset(file.source.path for file, kind in self._kinds.items() if kind == "probable document")
+
+    def kind_of(self, file: RoleFile) -> FileKind:
+        return self._kinds[file]
+
+    @cached_property
+    def _kinds(self) -> dict[RoleFile, FileKind]:
+        left_out = self.generated | self.archived
+        return {file: _kind(file, self.files) for file in self.files if file.source.path not in left_out}
 
     @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
@@ -186,27 +198,41 @@ def has_document_name(file: RoleFile) -> bool:
     return file.file_stem.upper() in _DOCUMENT_NAMES or file.file_stem.endswith("TEMPLATE")
 
 
-def _is_probably_document(file: RoleFile) -> bool:
-    """Return whether a file's name and header suggest a README, a catalogue, a template, shared text or a guide."""
-    path = file.source.path
-    stem, _, ending = path.rpartition("/")[2].partition(".")
-    if (has_document_name(file) and stem.isupper()) or stem in _CATALOGUE_NAMES or ending == "template.md":
-        return True
-    if stem.upper() in _CATALOGUE_NAMES and not file.has_header and ending == "md":
-        return True
+def _kind(file: RoleFile, files: tuple[RoleFile, ...]) -> FileKind:
+    """Return whether a file in a role folder is meant as a role, going by its name, its text and the other files."""
+    path, text = file.source.path, file.source.text.strip()
+    folder, name = posixpath.split(path)
+    stem, _, ending = name.partition(".")
+    if file.stops_client:
+        return "role"
+    if has_document_name(file) and not file.loads:
+        return "document"
+    if not file.has_header:
+        # A file in a subfolder also counts as referred to if a role names that subfolder.
+        references = [name] if folder in CLIENTS[file.client].layout.agents_dirs else [name, f"{folder}/"]
+        is_referred_to = any(each in other.source.text for other in files if other.has_header for each in references)
+        if (
+            is_referred_to
+            or name.upper().startswith(_DOCUMENT_NAMES)
+            or name in NAMES
+            or name.endswith("-instructions.md")
+        ):
+            return "document"
+    is_catalogue = stem in _CATALOGUE_NAMES or (
+        stem.upper() in _CATALOGUE_NAMES and not file.has_header and ending == "md"
+    )
     if "/_" in path:
-        return not (file.loads and file.has_header)
-    # A guide such as `WRITING_ROLES.md` may show a header further down, as a sample.
-    return stem.isupper() and "_" in stem and ending == "md" and not file.source.text.lstrip().startswith("---")
-
-
-def _is_document(file: RoleFile, files: tuple[RoleFile, ...]) -> bool:
-    """Return whether a file with no header is a document: a README, or a file that a role refers to."""
-    name = file.source.path.rpartition("/")[2]
-    if name.upper().startswith(_DOCUMENT_NAMES) or name in NAMES or name.endswith("-instructions.md"):
-        return True
-    folder = posixpath.dirname(file.source.path)
-    # A file in a subfolder also counts as referred to if a role names that subfolder.
-    references = [name] if folder in CLIENTS[file.client].layout.agents_dirs else [name, f"{folder}/"]
-    role_texts = (other.source.text for other in files if other.has_header)
-    return any(reference in text for text in role_texts for reference in references)
+        is_shared_text = not (file.loads and file.has_header)
+    else:  # A guide such as `WRITING_ROLES.md` may show a header further down, as a sample.
+        is_shared_text = stem.isupper() and "_" in stem and ending == "md" and not text.startswith("---")
+    if is_catalogue or is_shared_text or (has_document_name(file) and stem.isupper()) or ending == "template.md":
+        return "probable document"
+    if file.has_header or path.endswith(".toml"):
+        return "role"
+    if not text:
+        return "probable document"
+    is_titled_like_role = slug(text.partition("\n")[0].lstrip("# ")) == slug(file.file_stem)
+    # An author who gave other files a header knows that a role needs one.
+    has_working_neighbours = any(other.loads and other.client == file.client for other in files)
+    is_prompt = is_titled_like_role or not has_working_neighbours or _SPEAKS_TO_AGENT.search(text)
+    return "role" if is_prompt else "role if called"

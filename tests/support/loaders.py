@@ -6,21 +6,14 @@
 import json
 import random
 import re
+from importlib import import_module
 
-from rolegen.clients.claude import keys as claude
-from rolegen.clients.codex import keys as codex
-from rolegen.clients.copilot import read as copilot
-from rolegen.clients.gemini import read as gemini
-from rolegen.clients.opencode import read as opencode
 from support.samples import corpus
 
 # The keys that each client supports in a role file.
 KEYS = {
-    "claude": claude.KEYS,
-    "codex": {*codex.TYPES, *codex.CHOICES},
-    "copilot": copilot.KEYS,
-    "gemini": gemini.VALUES,
-    "opencode": opencode.VALUES,
+    name: import_module(f"rolegen.clients.{name}.format").TABLE.keys
+    for name in ("claude", "codex", "copilot", "gemini", "opencode")
 }
 # Values of many types and lengths, to try with any key.
 VALUES = ["ID", "Two ID", "-ID", "a:ID", "", "ID" + "x" * 300, 7, -1, 0.5, True, False, [], ["ID"], [1], {}, {"a": "b"}]

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from rolegen.clients.claude import hooks, keys, plugin, read, settings, tools, write
+from rolegen.clients.claude import format, hooks, settings, tools
 from rolegen.clients.protocol import (
     Client,
     FileFormat,
@@ -17,12 +17,12 @@ CLIENT = Client(
     name="claude",
     title="Claude Code",
     layout=Layout(
-        agents_dir=read.FOLDER,
+        agents_dir=format.FOLDER,
         suffixes=(".md", ".markdown"),
         skills_dirs=(".claude/skills",),
         settings_files=(settings.FILE, settings.LOCAL_FILE),
-        root_markers=(plugin.MARKETPLACE,),
-        plugin_manifest=plugin.MANIFEST,
+        root_markers=(settings.MARKETPLACE,),
+        plugin_manifest=settings.MANIFEST,
         checkouts_dir=".claude/worktrees",
         user_dir=in_home(".claude", "CLAUDE_CONFIG_DIR"),
     ),
@@ -34,7 +34,7 @@ CLIENT = Client(
         read_instead_of_agents_md=("CLAUDE.md", ".claude/CLAUDE.md"),
     ),
     format=FileFormat(
-        parse=read.parse,
+        parse=format.parse,
         read_settings=settings.read_settings,
         recognises=lambda source: ".claude" in source.path,
         client_terms=r"\b(?:Bash|Grep|Glob|WebFetch|WebSearch|TodoWrite|AskUserQuestion)\b",
@@ -44,13 +44,13 @@ CLIENT = Client(
             editing=tools.EDITING_TOOLS,
             shells=tools.SHELLS,
         ),
-        readonly_hint=keys.READONLY_HINT,
+        readonly_hint=format.READONLY_HINT,
         shell_hint="add `Bash` to its tools",
         editing_hint="add `Write` to its tools",
         editing_tool="Write",
-        render=write.render,
+        render=format.render,
         has_guard_hooks=True,
-        conflicts=write.conflicts,
+        conflicts=format.conflicts,
         inert_keys=(
             "tools",
             "disallowedTools",
@@ -66,10 +66,10 @@ CLIENT = Client(
     ),
     guard=GuardAbilities(
         hooks=hooks.HOOKS,
-        enforces_read_only=lambda role: not tools.can_edit(write.header_values(role)),
-        grants_shell=lambda role: tools.has_shell(write.header_values(role)),
-        own_files=write.memory_files,
-        role_prefixes=plugin.role_prefixes,
+        enforces_read_only=lambda role: not tools.can_edit(format.header_values(role)),
+        grants_shell=lambda role: tools.has_shell(format.header_values(role)),
+        own_files=format.memory_files,
+        role_prefixes=settings.role_prefixes,
         caveats=(
             "If Claude Code is started in a subfolder, it enforces the zones of roles only in a trusted workspace, "
             "and the guard does not check the main agent's edits or run the `on_stop` check.",

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from rolegen.clients.claude import read, settings
+from rolegen.clients.claude import format, settings
 from rolegen.clients.claude.tools import EDITING_TOOLS
 from rolegen.clients.config import array, table
 from rolegen.clients.driver import Command, Job, keep_json_keys, remove_header_key
@@ -30,7 +30,7 @@ class Claude:
         (root / ".mcp.json").unlink(missing_ok=True)
         for path in (settings.FILE, settings.LOCAL_FILE):
             keep_json_keys(root / path, "permissions", "hooks", "disableAllHooks")
-        remove_header_key(root, read.FOLDER, "mcpServers")
+        remove_header_key(root, format.FOLDER, "mcpServers")
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:
         (home / ".claude.json").write_text(json.dumps({"projects": {str(root): {"hasTrustDialogAccepted": True}}}))

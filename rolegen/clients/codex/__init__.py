@@ -1,6 +1,6 @@
 """Codex."""
 
-from rolegen.clients.codex import hooks, read, settings, write
+from rolegen.clients.codex import format, hooks, settings
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
     Client,
@@ -35,15 +35,15 @@ CLIENT = Client(
         },
     ),
     format=FileFormat(
-        parse=read.parse,
+        parse=format.parse,
         read_settings=settings.read_settings,
-        recognises=read.recognises,
+        recognises=format.recognises,
         client_terms=r"(?i:sandbox|apply_patch|fork_turns)",
-        readonly_hint=read.READONLY_HINT,
+        readonly_hint=format.READONLY_HINT,
         enforces_readonly=False,
-        render=write.render,
-        conflicts=write.conflicts,
-        own_keys=read.own_keys,
+        render=format.render,
+        conflicts=format.conflicts,
+        own_keys=format.own_keys,
         intent_keys=("sandbox_mode",),
         inert_keys=("model", "model_reasoning_effort", "model_verbosity", "nickname_candidates"),
     ),

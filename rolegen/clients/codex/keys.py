@@ -1,12 +1,21 @@
-"""Check the keys of a Codex role. Codex drops the whole role if it has an unknown key or an invalid value."""
+"""The keys that Codex accepts, both in a role's file and in config.toml."""
 
 import re
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
 
 from rolegen.clients import config
-from rolegen.clients.base import KEY_SIMILARITY, unknown_name_help
-from rolegen.core.findings import clip, nearest, suggest
+from rolegen.clients.table import (
+    TEXT,
+    Fault,
+    ValueCheck,
+    all_of,
+    each,
+    is_text_list,
+    must_be,
+)
+from rolegen.core.findings import clip, suggest
 
 REQUIRED = ("name", "description", "developer_instructions")
 # The keys that accept only certain values.
@@ -49,121 +58,101 @@ _KEYS_BY_TYPE: dict[type, str] = {
 }
 TYPES = {key: kind for kind, keys in _KEYS_BY_TYPE.items() for key in keys.split()}
 _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
-_MAY_BE_NEGATIVE = ("model_context_window", "model_auto_compact_token_limit")
-# The tables in which an entry must not be a string, unless its name starts with `default_`.
-_TABLES_WITHOUT_TEXT = (
-    "agents",
-    "apps",
-    "features",
-    "marketplaces",
-    "model_providers",
-    "permissions",
-    "plugins",
-    "profiles",
-    "projects",
-)
 # An MCP server has either a `command` or a `url`. These are the keys that belong to each of the two.
 _TRANSPORT_KEYS = {
     "command": ("command", "args", "env", "env_vars", "cwd"),
     "url": ("url", "bearer_token_env_var", "http_headers", "env_http_headers"),
 }
 _SERVER_TYPES = {"command": str, "url": str, "args": list, "env": dict, "enabled": bool, "enabled_tools": list}
-# Hints for keys that other tools use.
-_HINTS_BY_KEY = {
-    "readonly": 'set `sandbox_mode = "read-only"`',
-    "prompt": "rename it to `developer_instructions`",
-    "system_prompt": "rename it to `developer_instructions`",
-}
 
 
-class KeyFault(NamedTuple):
-    """Why Codex rejects a key or its value, and how to fix it."""
-
-    message: str
-    help: str
+def _of_type(kind: type, help: str = "correct the value") -> ValueCheck:
+    return must_be(_TYPE_NAMES[kind], lambda value: type(value) is kind, help)
 
 
-def check_key(key: str, value: Any, known: frozenset[str]) -> KeyFault | None:
-    """Return why Codex would reject a top-level key, or None if it is valid or is among the `known` names."""
-    if key in known:
-        return None
-    if key in CHOICES:
-        is_granular_policy = key == "approval_policy" and isinstance(value, dict) and "granular" in value
-        if value in CHOICES[key] or is_granular_policy:
-            return None
-        return KeyFault(f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), CHOICES[key]))
-    if key not in TYPES:
-        hint = _HINTS_BY_KEY.get(key) or unknown_name_help(nearest(key, [*TYPES, *CHOICES], KEY_SIMILARITY))
-        return KeyFault(f"it does not recognise the key `{clip(key)}`", hint)
-    if key == "forced_chatgpt_workspace_id" and isinstance(value, list):  # this key takes one id or a list
-        return _check_contents(key, value)
-    if type(value) is not TYPES[key]:
-        hint = "remove it: a Codex role has no list of tools" if key == "tools" else "correct the value"
-        return KeyFault(f"`{key}` must be {_TYPE_NAMES[TYPES[key]]}", hint)
-    is_blank_text = (key in REQUIRED or key.endswith("_effort")) and not str(value).strip()
-    if is_blank_text or (key == "nickname_candidates" and not value):
-        return KeyFault(f"`{key}` is empty", "fill it in")
-    if key in _CHECKS_BY_KEY:
-        return _CHECKS_BY_KEY[key](value)
-    return _check_contents(key, value)
+def _rejects(is_wrong: Callable[[Any], object], message: str, help: str) -> ValueCheck:
+    return lambda key, value: [Fault(message.format(key=key), help)] if is_wrong(value) else ()
 
 
-def _check_contents(key: str, value: Any) -> KeyFault | None:
-    """Check a value of the right type, for a key that has no check of its own in `_CHECKS_BY_KEY`."""
-    if isinstance(value, list) and not all(isinstance(item, str) for item in value):
-        return KeyFault(f"`{key}` must be a list of text", "put each item in quotes")
-    if isinstance(value, int) and value < 0 and key not in _MAY_BE_NEGATIVE:
-        return KeyFault(f"`{key}` is negative", "correct the value")
-    if key in _TABLES_WITHOUT_TEXT:
-        entries = [entry for name, entry in value.items() if not name.startswith("default_")]
-        if any(isinstance(entry, str) for entry in entries):
-            return KeyFault(f"an entry of `{key}` is text", "make it a table, or `true` or `false` for a feature")
-    return None
+def _choice(key: str, value: Any) -> Iterator[Fault]:
+    is_granular_policy = key == "approval_policy" and isinstance(value, dict) and "granular" in value
+    if value not in CHOICES[key] and not is_granular_policy:
+        yield Fault(f"`{clip(str(value))}` is not a value of `{key}`", suggest(str(value), CHOICES[key]))
 
 
-def _check_servers(servers: dict[str, Any]) -> KeyFault | None:
+def _server_faults(servers: dict[str, Any]) -> Iterator[Fault]:
     for name, server in servers.items():
         label = f"the MCP server `{clip(name)}`"
         transport = next((key for key in _TRANSPORT_KEYS if isinstance(server, dict) and key in server), None)
         if transport is None:
             hint = "repeat its `command` or `url` here, even if this entry only disables the server"
-            return KeyFault(f"{label} has no `command` or `url`", hint)
+            yield Fault(f"{label} has no `command` or `url`", hint)
+            continue
         other_transport = "url" if transport == "command" else "command"
         if misplaced := [key for key in _TRANSPORT_KEYS[other_transport] if key in server]:
             hint = "keep either the keys for a `command` or those for a `url`"
-            return KeyFault(f"{label} has both `{transport}` and `{misplaced[0]}`", hint)
+            yield Fault(f"{label} has both `{transport}` and `{misplaced[0]}`", hint)
         for key, kind in _SERVER_TYPES.items():
             if key in server and type(server[key]) is not kind:
-                return KeyFault(f"`{key}` of {label} must be {_TYPE_NAMES[kind]}", "correct the value")
-    return None
+                yield Fault(f"`{key}` of {label} must be {_TYPE_NAMES[kind]}")
 
 
-def _check_nicknames(names: list[Any]) -> KeyFault | None:
+def _hook_faults(hooks: dict[str, Any]) -> Iterator[Fault]:
+    for event in hooks:
+        # The other keys of this table are not events.
+        if event[:1].isupper() and (fault := config.hook_fault(hooks[event], may_be_flat=True)):
+            yield Fault(f"the hook event `{clip(event)}` {fault}", "give each hook a `type` and a `command`")
+
+
+def _has_bad_nickname(names: list[Any]) -> bool:
     are_valid = all(isinstance(name, str) and re.fullmatch(r"[\w -]+", name.strip(), re.ASCII) for name in names)
-    if are_valid and len({name.strip() for name in names}) == len(names):
-        return None
-    hint = "use only ASCII letters, digits, spaces, `-` and `_`, and list each name once"
-    return KeyFault("a nickname is blank, is repeated or has an invalid character", hint)
+    return not are_valid or len({name.strip() for name in names}) < len(names)
 
 
-def _check_skills(skills: dict[str, Any]) -> KeyFault | None:
+def _has_bad_skill(skills: dict[str, Any]) -> bool:
     entries = skills.get("config", [])
-    if isinstance(entries, list) and all(isinstance(entry, dict) and "enabled" in entry for entry in entries):
-        return None
-    return KeyFault("each entry of `skills.config` needs `enabled`", "add `enabled = true` or `enabled = false`")
+    return not (isinstance(entries, list) and all(isinstance(entry, dict) and "enabled" in entry for entry in entries))
 
 
-def _check_hooks(hooks: dict[str, Any]) -> KeyFault | None:
-    events = [name for name in hooks if name[:1].isupper()]  # the other keys of this table are not events
-    for event in events:
-        if fault := config.hook_fault(hooks[event], may_be_flat=True):
-            return KeyFault(f"the hook event `{clip(event)}` {fault}", "give each hook a `type` and a `command`")
-    return None
-
-
-_CHECKS_BY_KEY: dict[str, Callable[[Any], KeyFault | None]] = {
-    "mcp_servers": _check_servers,
-    "nickname_candidates": _check_nicknames,
-    "skills": _check_skills,
-    "hooks": _check_hooks,
+_FILLED = _rejects(
+    lambda value: not (value.strip() if isinstance(value, str) else value), "`{key}` is empty", "fill it in"
+)
+_TEXTS = must_be("a list of text", is_text_list, "put each item in quotes")
+_BY_TYPE = {
+    int: all_of(_of_type(int), _rejects(lambda value: value < 0, "`{key}` is negative", "correct the value")),
+    list: all_of(_of_type(list), _TEXTS),
+}
+_WITHOUT_TEXT = _rejects(
+    lambda table: any(isinstance(entry, str) for name, entry in table.items() if not name.startswith("default_")),
+    "an entry of `{key}` is text",
+    "make it a table, or `true` or `false` for a feature",
+)
+CHECKS: dict[str, ValueCheck] = {
+    **{key: _BY_TYPE.get(kind) or _of_type(kind) for key, kind in TYPES.items()},
+    **dict.fromkeys(CHOICES, _choice),
+    **dict.fromkeys((*REQUIRED, "model_reasoning_effort", "plan_mode_reasoning_effort"), all_of(TEXT, _FILLED)),
+    **each("model_context_window model_auto_compact_token_limit", _of_type(int)),
+    **each(
+        "agents apps features marketplaces model_providers permissions plugins profiles projects",
+        all_of(_of_type(dict), _WITHOUT_TEXT),
+    ),
+    "forced_chatgpt_workspace_id": lambda key, value: (_TEXTS if isinstance(value, list) else TEXT)(key, value),
+    "tools": _of_type(dict, "remove it: a Codex role has no list of tools"),
+    "mcp_servers": all_of(_of_type(dict), lambda key, servers: islice(_server_faults(servers), 1)),
+    "hooks": all_of(_of_type(dict), lambda key, hooks: islice(_hook_faults(hooks), 1)),
+    "nickname_candidates": all_of(
+        _of_type(list),
+        _FILLED,
+        _rejects(
+            _has_bad_nickname,
+            "a nickname is blank, is repeated or has an invalid character",
+            "use only ASCII letters, digits, spaces, `-` and `_`, and list each name once",
+        ),
+    ),
+    "skills": all_of(
+        _of_type(dict),
+        _rejects(
+            _has_bad_skill, "each entry of `skills.config` needs `enabled`", "add `enabled = true` or `enabled = false`"
+        ),
+    ),
 }

@@ -2,7 +2,7 @@
 
 import re
 
-from rolegen.clients.copilot import hooks, read, write
+from rolegen.clients.copilot import format, hooks
 from rolegen.clients.guidelines import Reading
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
@@ -24,7 +24,7 @@ CLIENT = Client(
     layout=Layout(
         agents_dir=".github/agents",
         shares_folder=True,
-        suffixes=(read.SUFFIX, ".md"),
+        suffixes=(format.SUFFIX, ".md"),
         skills_dirs=(".github/skills",),
         settings_files=(hooks.HOOKS.file,),
         user_dir=in_home(".copilot", "COPILOT_HOME"),
@@ -44,25 +44,25 @@ CLIENT = Client(
         people_pick_roles=True,
     ),
     format=FileFormat(
-        parse=read.parse,
+        parse=format.parse,
         read_settings=hooks.read_settings,
-        recognises=lambda source: source.path.endswith(read.SUFFIX),
+        recognises=lambda source: source.path.endswith(format.SUFFIX),
         also_reads=("claude",),
         client_terms=r"[#]tool:",
-        tools=read.TOOLS,
-        readonly_hint=read.READONLY_HINT,
+        tools=format.TOOLS,
+        readonly_hint=format.READONLY_HINT,
         shell_hint="add `execute` to its tools",
         editing_hint="add `edit` to its tools",
         editing_tool="edit",
-        render=write.render,
-        conflicts=write.conflicts,
+        render=format.render,
+        conflicts=format.conflicts,
         inert_keys=("tools", "model", "include-custom-instructions", "user-invocable", "argument-hint"),
-        tools_of=lambda values: (set(read.entries(values.get("tools", "*"))), set()),
+        tools_of=lambda values: (set(format.entries(values.get("tools", "*"))), set()),
     ),
     guard=GuardAbilities(
         hooks=hooks.HOOKS,
-        enforces_read_only=lambda role: not read.can_edit(write.header_values(role)),
-        grants_shell=lambda role: read.has_shell(write.header_values(role)),
+        enforces_read_only=lambda role: not format.TABLE.can_edit(format.header_values(role)),
+        grants_shell=lambda role: format.TABLE.has_shell(format.header_values(role)),
         runs_hooks_of=("claude", "COPILOT_PROJECT_DIR"),
         caveats=(
             "The guard does not block a write if its hook times out, or if an MCP tool makes the write.",

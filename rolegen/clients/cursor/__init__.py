@@ -1,6 +1,6 @@
 """Cursor. Its behaviour was measured with the loader in its SDK. The editor needs an account, and was not run."""
 
-from rolegen.clients.cursor import guidelines, hooks, read, write
+from rolegen.clients.cursor import format, guidelines, hooks
 from rolegen.clients.guidelines import Reading
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
@@ -34,23 +34,23 @@ CLIENT = Client(
         guideline_faults=guidelines.check_file,
     ),
     format=FileFormat(
-        parse=read.parse,
+        parse=format.parse,
         read_settings=hooks.read_settings,
-        recognises=read.recognises,
+        recognises=format.recognises,
         also_reads=("claude",),
         client_terms=r"(?i:read-?only)",
-        readonly_hint=read.READONLY_HINT,
+        readonly_hint=format.READONLY_HINT,
         shell_hint="remove `readonly`, which blocks the shell",
         editing_hint="remove `readonly`",
-        render=write.render,
-        conflicts=write.conflicts,
-        own_keys=read.own_keys,
-        inert_keys=read.KEYS,
+        render=format.render,
+        conflicts=format.conflicts,
+        own_keys=format.own_keys,
+        inert_keys=tuple(format.TABLE.keys),
     ),
     guard=GuardAbilities(
         hooks=hooks.HOOKS,
-        enforces_read_only=write.is_readonly,
-        grants_shell=lambda role: not write.is_readonly(role),
+        enforces_read_only=format.is_readonly,
+        grants_shell=lambda role: not format.is_readonly(role),
         caveats=(
             "In background and headless runs, Cursor may not send the events for a role's start and stop. "
             "The guard then checks nothing.",

@@ -1,6 +1,6 @@
 """Gemini CLI."""
 
-from rolegen.clients.gemini import read, settings, write
+from rolegen.clients.gemini import format, settings
 from rolegen.clients.guidelines import Reading
 from rolegen.clients.protocol import (
     Client,
@@ -17,7 +17,7 @@ CLIENT = Client(
     name="gemini",
     title="Gemini CLI",
     layout=Layout(
-        agents_dir=read.FOLDER,
+        agents_dir=format.FOLDER,
         suffixes=(".md",),
         skills_dirs=(".gemini/skills",),
         settings_files=(settings.FILE,),
@@ -29,27 +29,27 @@ CLIENT = Client(
         reading=Reading(choices=(("GEMINI.md",),), import_pattern=r"(?<!\S)@(\S+)", import_depth=5),
     ),
     format=FileFormat(
-        parse=read.parse,
+        parse=format.parse,
         read_settings=settings.read_settings,
         recognises=lambda source: (
-            ".gemini" in source.path or (source.path.endswith(".md") and read.lists_gemini_tools(source))
+            ".gemini" in source.path or (source.path.endswith(".md") and format.lists_gemini_tools(source))
         ),
         client_terms=r"\b(?:run_shell_command|grep_search|read_file|write_file)\b",
-        tools=read.TOOLS,
-        readonly_hint=read.READONLY_HINT,
+        tools=format.TOOLS,
+        readonly_hint=format.READONLY_HINT,
         shell_hint="add `run_shell_command` to its tools",
         editing_hint="add `write_file` to its tools",
         editing_tool="write_file",
-        render=write.render,
-        conflicts=write.conflicts,
+        render=format.render,
+        conflicts=format.conflicts,
         after_render="Gemini CLI ignores a new or changed role until you start Gemini CLI and acknowledge the role.",
         inert_keys=("tools", "model", "temperature", "max_turns", "timeout_mins", "display_name"),
         tools_of=lambda values: (set(map(str, values.get("tools", ["*"]))), set()),
     ),
     guard=GuardAbilities(
         hooks=settings.HOOKS,
-        enforces_read_only=lambda role: not read.can_edit(write.header_values(role)),
-        grants_shell=lambda role: read.has_shell(write.header_values(role)),
+        enforces_read_only=lambda role: not format.TABLE.can_edit(format.header_values(role)),
+        grants_shell=lambda role: format.TABLE.has_shell(format.header_values(role)),
         caveats=(
             "Gemini CLI does not tell hooks which agent is writing. The guard therefore lets only one role run "
             "at a time, and treats every edit during that run as that role's.",

@@ -9,7 +9,7 @@ from typing import Any
 
 from rolegen.clients.config import array
 from rolegen.clients.driver import Command, Job, keep_json_keys, model_option, remove_header_key
-from rolegen.clients.gemini.read import EDITING_TOOLS
+from rolegen.clients.gemini.format import EDITING_TOOLS
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, parse_time
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
 from rolegen.core.source import text_of

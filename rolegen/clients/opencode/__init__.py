@@ -1,7 +1,7 @@
 """OpenCode."""
 
 from rolegen.clients.guidelines import Reading
-from rolegen.clients.opencode import plugin, read, settings, write
+from rolegen.clients.opencode import format, plugin, settings
 from rolegen.clients.protocol import (
     SHARED_INSTRUCTIONS,
     Client,
@@ -31,23 +31,23 @@ CLIENT = Client(
         reading=Reading(choices=((SHARED_INSTRUCTIONS,), ("CLAUDE.md",), ("CONTEXT.md",))),
     ),
     format=FileFormat(
-        parse=read.parse,
+        parse=format.parse,
         read_settings=settings.read_settings,
-        recognises=read.recognises,
+        recognises=format.recognises,
         client_terms=r"\b(?:webfetch|todowrite)\b",
         tools=Tools(keys=("permission", "tools")),
-        readonly_hint=read.READONLY_HINT,
+        readonly_hint=format.READONLY_HINT,
         shell_hint="remove `bash: deny`",
         editing_hint="remove `edit: deny`",
-        render=write.render,
-        conflicts=write.conflicts,
+        render=format.render,
+        conflicts=format.conflicts,
         has_name_key=False,
         inert_keys=("model", "mode", "temperature", "top_p", "steps", "color", "hidden", "variant"),
     ),
     guard=GuardAbilities(
         hooks=plugin.HOOKS,
-        enforces_read_only=lambda role: not read.allows(write.header_values(role), "edit"),
-        grants_shell=lambda role: read.allows(write.header_values(role), "bash"),
+        enforces_read_only=lambda role: not format.allows(format.header_values(role), "edit"),
+        grants_shell=lambda role: format.allows(format.header_values(role), "bash"),
         caveats=(
             "On OpenCode the guard is a plugin, so it does not run with `--pure`. "
             "It also does not block an MCP tool that writes files.",

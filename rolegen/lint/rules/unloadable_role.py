@@ -42,17 +42,9 @@ from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Severity
 from rolegen.project.callers import callers_in
 from rolegen.project.model import Project
-from rolegen.prose.markdown import slug
-from rolegen.prose.patterns import LazyPattern
 
 ID = rule_ids.UNLOADABLE_ROLE
 SEVERITY: Severity = "error"
-
-# Matches what a prompt has and a document seldom does: "You are", a header's key, or a title such as "# Test Agent".
-# Text in other scripts always matches, because it cannot be judged.
-_SPEAKS_TO_AGENT = LazyPattern(
-    r"(?im)\byou(?:~are|r~(?:role|task|job)) | ^\W*(?:name|description|role)\b | ^\#~.*agent$ | [а-я\u3040-\u9fff]"
-)
 
 
 def check(project: Project) -> Iterator[Finding]:
@@ -62,7 +54,7 @@ def check(project: Project) -> Iterator[Finding]:
 
 
 def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
-    """Return whether the file seems to be a document, is defined in the settings, or links outside the checkout."""
+    """Return whether nothing calls a doubtful file, the settings define it, or it links out of the checkout."""
     path, workspace = file.source.path, project.workspace
     if not file.has_header and file.name in project.settings[file.client].defined_roles:
         return True
@@ -71,13 +63,4 @@ def _may_be_no_fault(project: Project, file: RoleFile) -> bool:
         # Git lists a submodule as one file.
         is_in_submodule = any(relative(folder, workspace.root) in project.all_files for folder in target.parents)
         return is_in_submodule or not target.is_relative_to(workspace.repository_root or workspace.root)
-    if file.has_header or path.endswith(".toml"):
-        return False
-    text = file.source.text.strip()
-    if not text:
-        return True
-    if slug(text.partition("\n")[0].lstrip("# ")) == slug(file.file_stem):
-        return False
-    # An author who gave other files a header knows that a role needs one.
-    has_working_neighbours = any(other.loads and other.client == file.client for other in project.files)
-    return has_working_neighbours and not _SPEAKS_TO_AGENT.search(text) and not callers_in(project).of(file)
+    return project.kind_of(file) == "role if called" and not callers_in(project).of(file)

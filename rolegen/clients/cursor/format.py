@@ -1,40 +1,71 @@
-"""Read a role file the way Cursor does: line by line, never as YAML."""
+"""Read and write a Cursor role. Cursor reads the header line by line, never as YAML."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from rolegen.clients import header
 from rolegen.clients.base import (
-    KEY_SIMILARITY,
-    MAX_CHECKED,
+    Conflict,
     Context,
     KeyPosition,
     RoleFile,
     blank_role,
+    header_of,
+    reserved_key_conflicts,
 )
-from rolegen.core import rule_ids
-from rolegen.core.findings import Fix, clip, nearest, refusal
+from rolegen.clients.table import (
+    ANY,
+    Mistake,
+    Table,
+    check_header,
+)
+from rolegen.core.findings import Fix, clip, refusal
+from rolegen.core.rule_ids import (
+    FRAGILE_HEADER,
+    INEFFECTIVE_RESTRICTION,
+    MISREAD_HEADER,
+    MISSING_WRITE_SCOPE,
+    UNWRITABLE_VERDICT,
+)
 from rolegen.core.source import Source
 from rolegen.core.yamltext import scalar
 from rolegen.core.yamltree import YamlError, resolve
+from rolegen.spec.model import Role
 
 # The keys whose value is `true` or `false`.
 _FLAGS = ("readonly", "is_background", "background", "force-default-model")
-KEYS = ("name", "description", "model", *_FLAGS)
-# Keys that restrict a role on other clients, and that Cursor ignores. They are in lower case.
-_IGNORED_RESTRICTIONS = (
-    "tools",
-    "allowed-tools",
-    "allowedtools",
-    "disallowedtools",
-    "permissionmode",
-    "sandbox_mode",
-)
 # Matches a line that does not continue the value above it: a key, a comment or an empty line.
 _KEY_LINE = re.compile(r"[\w-]+ *:|#|$")
 READONLY_HINT = "set `readonly: true`"
 _SKIPS = "Cursor skips this file"
+_PRETTIER_WIDTH = 80
+
+
+def _may_write(values: dict[str, Any]) -> bool:
+    return str(values.get("readonly")).lower() != "true"
+
+
+TABLE = Table(
+    keys=dict.fromkeys(("name", "description", "model", *_FLAGS), ANY),
+    rejection=_SKIPS,
+    unknown_key="Cursor does not recognise `{key}`",
+    permission_keys=("tools", "readonly", "sandbox_mode"),
+    can_edit=_may_write,
+    has_shell=_may_write,
+    chooses_tools=lambda values: False,
+    mistakes=(
+        Mistake(
+            "tools allowed-tools allowedtools disallowedtools permissionmode sandbox_mode",
+            lambda _, role: role.can_edit,
+            INEFFECTIVE_RESTRICTION,
+            "Cursor does not enforce `{key}`",
+            f"if it writes nothing and runs nothing, {READONLY_HINT}; Cursor has no other restriction",
+            at="key",
+        ),
+    ),
+)
 
 
 def recognises(source: Source) -> bool:
@@ -50,16 +81,10 @@ def parse(source: Source, context: Context) -> RoleFile:
     top_level_keys = _read_lines(role, start, end)
     role.name = role.values.get("name") or re.sub(r"[\s_]+", "-", role.name)
     role.description = role.values.get("description", "")
-    role.permission_keys = ("tools", "readonly", "sandbox_mode")
-    role.says_readonly = role.values.get("readonly", "").lower() == "true"
-    role.can_edit = role.has_shell = not role.says_readonly
-    for key, position in list(top_level_keys.items())[:MAX_CHECKED]:
-        if key in KEYS:
+    check_header(role, TABLE, context, top_level_keys)
+    for key, position in top_level_keys.items():
+        if key in TABLE.keys:
             _check_value(role, key, position, end)
-        elif key in _IGNORED_RESTRICTIONS:
-            _check_restriction(role, key)
-        elif key not in context.known:
-            role.unknown_key(key, f"Cursor does not recognise `{clip(key)}`", nearest(key, KEYS, KEY_SIMILARITY))
     return role
 
 
@@ -81,7 +106,7 @@ def _header_span(role: RoleFile) -> tuple[int, int] | None:
         return None
     if "".join(lines[:start]).strip():
         message = "Cursor discards the text above the header, and other clients would drop the file"
-        role.defect(rule_ids.FRAGILE_HEADER, source.place(), message, "make `---` the very first line")
+        role.defect(FRAGILE_HEADER, source.place(), message, "make `---` the very first line")
     header.set_prompt(role, end + 1)
     if not role.prompt.text:
         role.drop(source.place(end + 1), f"{_SKIPS}: it has no prompt", "write one under the header")
@@ -104,16 +129,16 @@ def _read_lines(role: RoleFile, start: int, end: int) -> dict[str, KeyPosition]:
         position = KeyPosition(number, key_column, value_column)
         first_key = next(iter(top_level_keys.values()), None)
         is_nested = first_key is not None and key_column > first_key.key_column
-        if is_nested and key not in KEYS:
+        if is_nested and key not in TABLE.keys:
             continue
         role.values[key] = value.strip()
         role.key_positions[key] = position
         if is_nested:
             message = f"Cursor ignores indents, and loads this as the role's own `{key}`"
-            role.defect(rule_ids.MISREAD_HEADER, role.key_place(key), message, "rename it, or put its map on one line")
-        elif key in top_level_keys and key in KEYS:
+            role.defect(MISREAD_HEADER, role.key_place(key), message, "rename it, or put its map on one line")
+        elif key in top_level_keys and key in TABLE.keys:
             message = f"`{key}` is given twice; Cursor uses the last value"
-            role.defect(rule_ids.FRAGILE_HEADER, role.key_place(key), message, "keep one")
+            role.defect(FRAGILE_HEADER, role.key_place(key), message, "keep one")
         if not is_nested and " " not in key:
             top_level_keys[key] = position
     return top_level_keys
@@ -197,17 +222,9 @@ def _report_misread(role: RoleFile, key: str, intended: str, last_line: int) -> 
         hint = "put the whole value on the key's line"
     else:
         hint = f"write exactly `{key}: {clip(replacement)}`"
-    role.defect(rule_ids.MISREAD_HEADER, role.place(key), message, hint, fix=fix)
+    role.defect(MISREAD_HEADER, role.place(key), message, hint, fix=fix)
     if key == "name":
         role.name = intended
-
-
-def _check_restriction(role: RoleFile, key: str) -> None:
-    """Record that Cursor ignores another client's restriction, unless the role is read-only anyway."""
-    if not role.says_readonly:
-        hint = f"if it writes nothing and runs nothing, {READONLY_HINT}; Cursor has no other restriction"
-        message = f"Cursor does not enforce `{key}`"
-        role.defect(rule_ids.INEFFECTIVE_RESTRICTION, role.key_place(key), message, hint)
 
 
 def own_keys(file: RoleFile) -> dict[str, Any]:
@@ -231,3 +248,46 @@ def own_keys(file: RoleFile) -> dict[str, Any]:
             raise refusal(message, "correct the header", file.source.place(number))
         keys[key] = resolve(value.strip())
     return keys
+
+
+def is_readonly(role: Role) -> bool:
+    """Return whether the role's file gets `readonly: true`.
+
+    `readonly` also removes the shell. Unless the spec sets it, only a role that neither writes nor has a shell gets it.
+    """
+    default = not role.writes and not role.shell and "cursor" not in role.as_written
+    return role.extras.get("cursor", {}).get("readonly", default) is True
+
+
+def render(role: Role, prompt: str) -> str:
+    implied: dict[str, Any] = {"model": role.models.get("cursor", "inherit")}
+    if is_readonly(role):
+        implied["readonly"] = True
+    values = header_of(role, "cursor", implied)
+    description = role.description_on("cursor")
+    if "description" in values:
+        values["description"] = description  # Cursor would show an escaped line break as it is written
+    text = header.document(values, prompt)
+    if "description" not in values or len(f"description: {scalar(description)}") <= _PRETTIER_WIDTH:
+        return text
+    # Cursor reads only the first line of a value, so it would lose a description that Prettier has wrapped.
+    return text.replace("\ndescription: ", f"\n{header.KEEP_ON_ONE_LINE}\ndescription: ", 1)
+
+
+def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
+    """Yield the keys under `cursor:` that are invalid or that contradict the role."""
+    extras = role.extras["cursor"]
+    yield from reserved_key_conflicts(extras)
+    yield from header.invalid_key_conflicts(extras)
+    for key, value in extras.items():
+        if key.lower() != "readonly":
+            continue
+        if key != "readonly" or not isinstance(value, bool):
+            yield Conflict(key, "`readonly` must be `true` or `false`", "remove it: rolegen sets it from `write`")
+        elif value and role.write in ("zone", "anywhere"):
+            hint = "remove it, or set `write: none`"
+            message = "`readonly: true` stops the role from writing in its zone"
+            yield Conflict(key, message, hint, UNWRITABLE_VERDICT)
+        elif not value and not role.writes and not role.shell:
+            hint = "remove it; if the role must run commands, set `shell: true`"
+            yield Conflict(key, "`readonly: false` contradicts `write: none`", hint, MISSING_WRITE_SCOPE)

@@ -1,17 +1,50 @@
-"""Read a role file the way Gemini CLI does. It drops the whole role for any unknown key, value or tool."""
+"""Read and write a Gemini CLI role. Gemini CLI drops the whole role for any unknown key, value or tool."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from rolegen.clients import config, header, yamlheader
-from rolegen.clients.base import KEY_SIMILARITY, MAX_CHECKED, Context, RoleFile, blank_role, unknown_name_help
+from rolegen.clients import header
+from rolegen.clients.base import (
+    MAX_CHECKED,
+    Conflict,
+    Context,
+    RoleFile,
+    blank_role,
+    header_of,
+    model_key,
+    permission_conflicts,
+    reserved_key_conflicts,
+)
 from rolegen.clients.protocol import Tools
-from rolegen.clients.yamlheader import COUNT, MAP, MAP_OF_MAPS, NUMBER, TEXT, TEXT_LIST, ValueType
-from rolegen.core import rule_ids
+from rolegen.clients.table import (
+    ANY,
+    COUNT,
+    KEY_SIMILARITY,
+    MAP,
+    NUMBER,
+    TEXT,
+    TEXT_LIST,
+    Fault,
+    Mistake,
+    Table,
+    all_of,
+    check_header,
+    each,
+    is_map_of,
+    must_be,
+    one_of,
+    unknown_name_help,
+)
 from rolegen.core.findings import clip, nearest
+from rolegen.core.rule_ids import (
+    UNKNOWN_TOOL,
+    UNLOADABLE_ROLE,
+)
 from rolegen.core.source import Source
 from rolegen.core.yamltree import Node
+from rolegen.spec.model import Role
 
 FOLDER = ".gemini/agents"
 READONLY_HINT = "set `tools: [read_file, list_directory, glob, grep_search]`"
@@ -41,37 +74,14 @@ TOOLS = Tools(
 # Matches the valid names that are not built in, such as `*`, `mcp_*`, `mcp_wiki_*` and `mcp_wiki_lookup`.
 _EXTERNAL_TOOL = re.compile(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
 _DROPS = "Gemini CLI drops this file"
-# The type of each key of an MCP server.
-_SERVER_VALUES = {
-    **dict.fromkeys(("command", "cwd", "url", "http_url"), TEXT),
-    **dict.fromkeys(("args", "include_tools", "exclude_tools"), TEXT_LIST),
-    **dict.fromkeys(("env", "headers"), MAP),
-    "type": yamlheader.one_of("sse", "http"),
-}
-# Every valid header key, with its type.
-VALUES = {
-    "name": ValueType(
-        "lower-case letters, digits, `-` and `_`",
-        lambda name: TEXT.accepts(name) and bool(re.fullmatch(r"[a-z0-9_-]+", name)),
-    ),
-    "description": ValueType("text", lambda text: TEXT.accepts(text) and text != ""),
-    "kind": yamlheader.one_of("local"),
-    "display_name": TEXT,
-    "tools": TEXT_LIST,
-    "mcp_servers": MAP_OF_MAPS,
-    "model": TEXT,
-    "temperature": NUMBER,
-    "max_turns": COUNT,
-    "timeout_mins": COUNT,
+_SERVER_KEYS = {
+    **each("command cwd url http_url", TEXT),
+    **each("args include_tools exclude_tools", TEXT_LIST),
+    **each("env headers", MAP),
+    "type": one_of("sse", "http"),
 }
 # A remote agent has exactly one of these keys.
 _CARD_KEYS = ("agent_card_url", "agent_card_json")
-_REMOTE_VALUES = {
-    **dict.fromkeys(("description", "display_name", *_CARD_KEYS), TEXT),
-    "name": VALUES["name"],
-    "kind": yamlheader.one_of("remote"),
-    "auth": MAP,
-}
 _BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist")
 # Gemini CLI treats the prompt as a template. There is no way to escape a placeholder.
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}", re.ASCII)
@@ -90,38 +100,74 @@ def _has_any_tool(values: dict[str, Any], *names: str) -> bool:
     return not isinstance(tools, list) or any(name in tools for name in ("*", *names))
 
 
-def can_edit(values: dict[str, Any]) -> bool:
-    return _has_any_tool(values, *EDITING_TOOLS)
+def _unknown_tools(_: str, tools: list[str]) -> Iterator[Fault]:
+    for tool in tools[:MAX_CHECKED]:
+        if tool not in _BUILT_IN_TOOLS and not _EXTERNAL_TOOL.fullmatch(tool):
+            hint = unknown_name_help(nearest(tool, _BUILT_IN_TOOLS, KEY_SIMILARITY))
+            yield Fault(f"it has no tool `{clip(tool)}`", hint, tool)
 
 
-def has_shell(values: dict[str, Any]) -> bool:
-    return _has_any_tool(values, SHELL)
+def _server_faults(_: str, servers: dict[str, dict[str, Any]]) -> Iterator[Fault]:
+    for name, server in servers.items():
+        faults = (fault for key, value in server.items() for fault in _SERVER_KEYS.get(key, ANY)(key, value))
+        yield from (Fault(f"in the server `{clip(name)}`, {fault.message}") for fault in faults)
 
 
-def header_errors(values: dict[str, Any], known: frozenset[str]) -> Iterator[tuple[str, str, str]]:
-    """Yield the key, a message and a hint for each thing that Gemini CLI would reject in a header."""
-    for key in list(values)[:MAX_CHECKED]:
-        if key not in VALUES and key not in known:
-            hint = unknown_name_help(nearest(key, VALUES, KEY_SIMILARITY))
-            yield key, f"it does not recognise the key `{clip(key)}`", hint
-    for key, error in yamlheader.value_errors(values, VALUES).items():
-        yield key, error, "correct the value"
-    for name, server in config.table(values, "mcp_servers").items():
-        if MAP.accepts(server):
-            for error in yamlheader.value_errors(server, _SERVER_VALUES).values():
-                yield "mcp_servers", f"in the server `{clip(name)}`, {error}", "correct the value"
-    if TEXT_LIST.accepts(values.get("tools")):
-        for tool in values["tools"][:MAX_CHECKED]:
-            if tool not in _BUILT_IN_TOOLS and tool not in known and not _EXTERNAL_TOOL.fullmatch(tool):
-                hint = unknown_name_help(nearest(tool, _BUILT_IN_TOOLS, KEY_SIMILARITY))
-                yield "tools", f"it has no tool `{clip(tool)}`", hint
+TABLE = Table(
+    keys={
+        "name": must_be(
+            "lower-case letters, digits, `-` and `_`",
+            lambda name: isinstance(name, str) and re.fullmatch(r"[a-z0-9_-]+", name),
+        ),
+        "description": must_be("text", lambda text: isinstance(text, str) and text),
+        "kind": one_of("local"),
+        **each("display_name model", TEXT),
+        **each("max_turns timeout_mins", COUNT),
+        "temperature": NUMBER,
+        "tools": all_of(TEXT_LIST, _unknown_tools),
+        "mcp_servers": all_of(must_be("a map of maps", lambda value: is_map_of(dict, value)), _server_faults),
+    },
+    required=("name", "description"),
+    rejection=_DROPS,
+    unknown_key="it does not recognise the key `{key}`",
+    on_unknown="drops",
+    permission_keys=("tools",),
+    can_edit=lambda values: _has_any_tool(values, *EDITING_TOOLS),
+    has_shell=lambda values: _has_any_tool(values, SHELL),
+    mistakes=(
+        Mistake(
+            "model",
+            lambda model, role: len(str(model).split()) > 1,
+            UNLOADABLE_ROLE,
+            "Gemini CLI cannot start this role: it sends `model` as the model's id, and an id has no spaces",
+            "write the model's id, or `inherit`",
+        ),
+        Mistake(
+            "tools",
+            lambda tools, role: isinstance(tools, list) and "invoke_agent" in tools,
+            UNKNOWN_TOOL,
+            "Gemini CLI never gives a role `invoke_agent`, so this role cannot call another",
+            "remove it, and let the main agent do the calling",
+        ),
+    ),
+)
+_REMOTE_TABLE = replace(
+    TABLE,
+    keys={
+        **dict.fromkeys(("description", "display_name", *_CARD_KEYS), TEXT),
+        "name": TABLE.keys["name"],
+        "kind": one_of("remote"),
+        "auth": MAP,
+    },
+    unknown_key="a remote agent cannot have the key `{key}`",
+)
 
 
 def parse(source: Source, context: Context) -> RoleFile:
     role = blank_role("gemini", source)
-    if (agents := yamlheader.header_list(source)) is not None:
+    if (agents := header.header_list(source)) is not None:
         return _read_remote_list(role, agents, context.known)
-    if not yamlheader.read_header(role, "Gemini CLI", _DROPS):
+    if not header.read_header(role, "Gemini CLI", _DROPS):
         return role
     values = role.values
     if values.get("name") in _BUILT_IN_AGENTS:
@@ -131,32 +177,15 @@ def parse(source: Source, context: Context) -> RoleFile:
         for fault, hint in _remote_errors(values, context.known):
             role.drop(source.place(), f"{_DROPS}: {fault}", hint)
         return role
-    for key, fault, hint in header_errors(values, context.known):
-        role.drop(role.key_place(key), f"{_DROPS}: {fault}", hint)
-    for key in ("name", "description"):
-        if key not in values:
-            role.drop(source.place(), f"{_DROPS}: it has no `{key}`", f"add `{key}:` to the header")
+    check_header(role, TABLE, context)
     path_in_folder = source.path.partition(f"{FOLDER}/")[2]
     if "/" in path_in_folder or path_in_folder.startswith("_") or context.linked:
         message = f"{_DROPS}: it skips links, subfolders, and names that start with `_`"
         role.drop(source.place(), message, f"put a regular file directly in {FOLDER}")
     if not role.prompt.text:
         message = "Gemini CLI cannot start a role that has no prompt"
-        role.defect(rule_ids.UNLOADABLE_ROLE, source.place(), message, "write one under the header")
-    if len(str(values.get("model", "")).split()) > 1:
-        message = "Gemini CLI cannot start this role: it sends `model` as the model's id, and an id has no spaces"
-        role.defect(rule_ids.UNLOADABLE_ROLE, role.place("model"), message, "write the model's id, or `inherit`")
+        role.defect(UNLOADABLE_ROLE, source.place(), message, "write one under the header")
     _check_placeholders(role)
-    if "invoke_agent" in config.array(values, "tools"):
-        message = "Gemini CLI never gives a role `invoke_agent`, so this role cannot call another"
-        role.defect(
-            rule_ids.UNKNOWN_TOOL, role.place("tools"), message, "remove it, and let the main agent do the calling"
-        )
-    role.can_edit = can_edit(values)
-    role.has_shell = has_shell(values)
-    role.permission_keys = ("tools",)
-    role.says_readonly = not role.can_edit
-    role.grants_writing = role.can_edit and "tools" in values
     return role
 
 
@@ -170,7 +199,7 @@ def _check_placeholders(role: RoleFile) -> None:
         written = f"${{{name}}}"
         message = f"Gemini CLI cannot start this role: it has no value for `{clip(written)}` in the prompt"
         hint = f"write `${clip(name)}`, without braces: Gemini CLI treats the whole prompt as a template, even code"
-        role.defect(rule_ids.UNLOADABLE_ROLE, role.prompt.place_at(offset, written), message, hint, mistake="template")
+        role.defect(UNLOADABLE_ROLE, role.prompt.place_at(offset, written), message, hint, mistake="template")
 
 
 def _mark_remote(role: RoleFile) -> None:
@@ -181,16 +210,11 @@ def _mark_remote(role: RoleFile) -> None:
 
 def _remote_errors(values: Any, known: frozenset[str]) -> Iterator[tuple[str, str]]:
     """Yield a message and a hint for each thing that Gemini CLI would reject in a remote agent."""
-    if not MAP.accepts(values) or "name" not in values or sum(key in values for key in _CARD_KEYS) != 1:
+    if not isinstance(values, dict) or "name" not in values or sum(key in values for key in _CARD_KEYS) != 1:
         hint = "add what is missing; a role with a prompt needs a header of plain `key: value` lines"
         yield "a remote agent needs `name`, and either `agent_card_url` or `agent_card_json`", hint
         return
-    for key in list(values)[:MAX_CHECKED]:
-        if key not in _REMOTE_VALUES and key not in known:
-            hint = unknown_name_help(nearest(key, _REMOTE_VALUES, KEY_SIMILARITY))
-            yield f"a remote agent cannot have the key `{clip(key)}`", hint
-    for error in yamlheader.value_errors(values, _REMOTE_VALUES).values():
-        yield error, "correct the value"
+    yield from ((fault.message, fault.help) for _, fault in _REMOTE_TABLE.faults(values, known))
 
 
 def _read_remote_list(role: RoleFile, agents: list[Node], known: frozenset[str]) -> RoleFile:
@@ -202,3 +226,30 @@ def _read_remote_list(role: RoleFile, agents: list[Node], known: frozenset[str])
             for fault, hint in _remote_errors(agent.plain(), known):
                 role.drop(role.source.place(agent.line, agent.column), f"{_DROPS}: {fault}", hint)
     return role
+
+
+def header_values(role: Role) -> dict[str, Any]:
+    """Return the keys and values of the role's header. Only a role that is restricted gets a list of `tools`."""
+    implied: dict[str, Any] = {}
+    if not (role.writes and role.shell):
+        implied["tools"] = [*READ_ONLY_TOOLS, "mcp_*"]
+        if role.writes:
+            implied["tools"] += EDITING_TOOLS
+        if role.shell:
+            implied["tools"].append(SHELL)
+    return header_of(role, "gemini", implied | model_key(role, "gemini"))
+
+
+def render(role: Role, prompt: str) -> str:
+    values = header_values(role)
+    tools = {"tools": values.pop("tools")} if "tools" in values else {}
+    return header.document(values, prompt, nested=tools)
+
+
+def conflicts(role: Role, known: frozenset[str]) -> Iterator[Conflict]:
+    """Yield the keys under `gemini:` that are invalid or that contradict the role."""
+    extras, values = role.extras["gemini"], header_values(role)
+    yield from reserved_key_conflicts(extras)
+    for key, fault in TABLE.faults(extras, known):
+        yield Conflict(key, f"Gemini CLI would drop the role: {fault.message}", fault.help)
+    yield from permission_conflicts(role, "tools", TABLE.can_edit(values), TABLE.has_shell(values))
