@@ -150,9 +150,13 @@ def _block_text(spec: Spec, block: Block) -> tuple[str, str]:
     if not roles:
         return block.import_line if not block.readers else "", inputs
     spawn_advice = [CLIENTS[name].main_agent.spawn_advice for name in spec.targets]
+    items = [_item(spec, role, block) for role in roles]
     body = fill(
         f"{spec.lang}/delegation.md.j2",
-        roles=[_item(spec, role, block) for role in roles],
+        roles=items,
+        other_names={role.name: names for role, _, names, _ in items},
+        included=[glob for glob in spec.gate.covers if not glob.startswith("!")],
+        excluded=[glob[1:] for glob in spec.gate.covers if glob.startswith("!")],
         spawn_advice=[by_language[spec.lang] for by_language in spawn_advice if by_language],
         **values,
     )
