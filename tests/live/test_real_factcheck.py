@@ -67,3 +67,15 @@ def test_only_a_whole_reply_is_a_clean_result(repo, client, reply, code, said):
         result = run("factcheck", "--target", client, "--timeout", "3" if reply == "time-out" else "60")
     assert (result["code"], result["findings"]) == (code, []) and said in result["err"]
     assert ("No role is due" in repo.ok("factcheck", "--dry-run").out) == (code == 0)
+
+
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini"])
+def test_a_reader_gets_a_branchs_change(repo, client):
+    repo.write("AGENTS.md", "We deploy to Heroku.\n")
+    base = repo.commit()
+    repo.write("AGENTS.md", "We deploy to Fly.\n")
+    script = Script({"reader": [Say(json.dumps(FINDING) + END)]}, READER)
+    with as_user(repo, client, script) as (run, _):
+        model = ["--model", "gemini-2.5-pro"] if client == "gemini" else []
+        result = run("factcheck", "--since", base, "--target", client, *model)
+    assert result["code"] == 1 and "was| We deploy to Heroku." in script.seen_by("reader")
