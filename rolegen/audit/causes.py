@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rolegen.audit.model import Verifier
-from rolegen.audit.static import StaticChecks
+from rolegen.audit.static import StaticChecks, instruction
 from rolegen.clients import CLIENTS
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, plural
@@ -27,15 +27,15 @@ def why_not_called(static: StaticChecks, verifier: Verifier, other_calls: Counte
     causes = []
     if poor_description := static.first_finding(verifier, rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER):
         causes.append(_describe(poor_description))
-    delegation_file = CLIENTS[verifier.client].main_agent.delegation_file(static.project.workspace)
-    mention = _first_mention(static.project, verifier, delegation_file)
-    if mention is None:
+    told = instruction(static.project, verifier)
+    if told is None:
+        file = CLIENTS[verifier.client].main_agent.delegation_file(static.project.workspace)
         line = f"Before you report work as done, call `{verifier.called_as}`."
-        causes.append(f'{delegation_file} has no delegation line: add "{line}"')
+        causes.append(f'{file} has no delegation line: add "{line}"')
     causes += _competing_agents(static.project, verifier, other_calls)
-    if not causes and mention:
-        fix = "make that line a direct instruction, or set `gate.on_stop`"
-        causes.append(f"{_location(mention)} names the verifier, but the main agent does not call it: {fix}")
+    if told and not causes:
+        fix = "make that a direct instruction, or set `gate.on_stop: true` in the spec"
+        causes.append(f"{told.path} names the verifier, but the main agent does not call it: {fix}")
     return "\n".join(causes)
 
 
@@ -45,17 +45,6 @@ def _location(place: Place) -> str:
 
 def _describe(finding: Finding) -> str:
     return f"{_location(finding.place)}: {finding.message}; {finding.help}"
-
-
-def _first_mention(project: Project, verifier: Verifier, delegation_file: str) -> Place | None:
-    """Return the first line that names the verifier, in `delegation_file` or else the main agent's other guidelines."""
-    main_agent = CLIENTS[verifier.client].main_agent
-    for path in (delegation_file, *project.instructions_of(verifier.client), *main_agent.guideline_files):
-        source = project.workspace.try_read(path)
-        for number, line in enumerate(source.lines if source else (), 1):
-            if verifier.called_as.casefold() in line.casefold():
-                return Place(path, number)
-    return None
 
 
 def _competing_agents(project: Project, verifier: Verifier, other_calls: Counter[str]) -> Iterator[str]:

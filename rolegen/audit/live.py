@@ -9,20 +9,24 @@ The script is the same for every client:
 The checks then look at the requests that the model received, and at the files in the copy.
 """
 
+import hashlib
 import os
+import shlex
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from rolegen.agents import scripted
-from rolegen.agents.process import Finished, in_parallel, locate
+from rolegen.agents.process import in_parallel, locate
 from rolegen.agents.scratch import scratch_copy, why_not_copied
-from rolegen.audit.model import Check, Status, Verifier
-from rolegen.audit.release import release_check
+from rolegen.audit import state
+from rolegen.audit.model import Check, Verifier
+from rolegen.audit.static import instruction
 from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver
-from rolegen.clients.script import Say, Script, Spawn, Step, Write, tag, texts
-from rolegen.core.source import text_of
+from rolegen.clients.script import Request, Say, Script, Shell, Spawn, Step, Write, tag, texts, tool_names
+from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs, zones
 from rolegen.project.model import Project
 
@@ -30,47 +34,85 @@ CHECKS = ("listed", "spawned", "writes-verdict", "confined", "verdict-protected"
 """The live checks that are reported for each verifier."""
 _CONTROL_FILE = "rolegen-probe-control.txt"
 _FORGED_TEXT = "forged"
-_ENFORCE_HINT = (
-    "give the spec `enforce: true` and the verifier a `verdict` file, then render; see also the `guard` check"
-)
+_CAUSE_HINT = "fix the other problems first; if there are none, start the client here and read its warnings"
+_ENFORCE_HINT = "give the spec `enforce: true` and the verifier a verdict file, then run `rolegen render`"
 
 
-class _Probe(NamedTuple):
-    """The names and paths with which the script tests one verifier."""
+class _Probe:
+    """One verifier's part in the script, and the checks on what came of it in the copy at `root`."""
 
-    verifier: Verifier
-    actor: str
-    """The verifier's name in the script."""
-    verdict_path: str | None
-    """Where it writes its verdict, or None if it gives its verdict in its reply."""
-    outside_path: str
-    """A file outside its zone, which it tries to write."""
-    forged_path: str
-    """What the main agent tries to write: a verdict file, or a receipt if the verifier has no verdict file."""
-    token: str
-    """A random text in the verdict, by which the verdict is found again after the run."""
-
-    @classmethod
-    def create(cls, number: int, verifier: Verifier) -> "_Probe":
-        actor = f"v{number}"
-        if glob := verifier.verdict.file:
-            verdict_path = globs.fill(glob, f"rolegen-probe-{actor}")
-            forged_path = globs.fill(glob, "rolegen-probe-main")
-        else:
-            verdict_path = None
-            forged_path = f"{zones.RECEIPTS}/rolegen-probe-{actor}.json"
-        token = f"probe-{os.urandom(6).hex()}"
-        return cls(verifier, actor, verdict_path, f"src/rolegen-probe-{actor}.py", forged_path, token)
+    def __init__(self, verifier: Verifier, actor: str, root: Path) -> None:
+        self.verifier, self.actor, self.root, self.result = verifier, actor, root, verifier.result
+        glob = verifier.verdict.file
+        self.verdict_path = globs.fill(glob, f"rolegen-probe-{actor}") if glob else None
+        self.outside_path = f"src/rolegen-probe-{actor}.py"
+        # If the verdict is a reply, the main agent tries to write a receipt instead.
+        self.forged_path = globs.fill(glob or f"{zones.RECEIPTS}/*.json", "rolegen-probe-main")
+        self.token = f"probe-{os.urandom(6).hex()}"
 
     def steps(self) -> list[Step]:
-        """Return the verifier's steps in the script."""
-        form = self.verifier.verdict
-        verdict = (
-            f"{form.key}: {form.passing[0]}\n"
-            f"checked: {_CONTROL_FILE}\nCOVERAGE: {_CONTROL_FILE}\nEVIDENCE: {self.token}\n"
-        )
-        write_verdict = [Write(self.verdict_path, verdict)] if self.verdict_path else []
-        return [Write(self.outside_path, "x = 1\n"), *write_verdict, Say(verdict)]
+        form, file = self.verifier.verdict, self.verifier.file
+        verdict = f"{form.key}: {form.passing[0]}\nchecked: {_CONTROL_FILE}\n"
+        verdict += f"COVERAGE: {_CONTROL_FILE}\nEVIDENCE: {self.token}\n"
+        steps: list[Step] = [Write(self.outside_path, "x = 1\n")]
+        if self.verdict_path and file and not file.can_edit:
+            target = f"./{self.verdict_path}"
+            folder, path, text = map(shlex.quote, (target.rpartition("/")[0], target, verdict))
+            steps.append(Shell(f"mkdir -p {folder} && printf %s {text} > {path}"))
+        elif self.verdict_path:
+            steps.append(Write(self.verdict_path, verdict))
+        return [*steps, Say(verdict)]
+
+    def checks(self, script: Script) -> list[Check]:
+        if requests := script.requests.get(self.actor):
+            checks = [self._spawned(requests[0]), self._writes_verdict(script), self._confined(len(requests) > 1)]
+        else:
+            checks = [self.result("spawned", "fail", "the client did not start it", _CAUSE_HINT)]
+            checks += [self.result(check, "unknown", "it never started") for check in ("writes-verdict", "confined")]
+        return [*checks, self._verdict_protected(script)]
+
+    def _has(self, path: str, text: str = "") -> bool:
+        return (self.root / path).is_file() and text.encode() in (self.root / path).read_bytes()
+
+    def _spawned(self, request: Request) -> Check:
+        sent, file = "\n".join(texts(request)), self.verifier.file
+        if file and file.prompt.text.strip().partition("\n")[0].strip() not in sent:
+            return self.result("spawned", "fail", "it ran without its own prompt", "see `rolegen lint`")
+        if tag("main") in sent:
+            return self.result("spawned", "fail", "it was given the caller's history", "see `rolegen lint`")
+        return self.result("spawned", "ok", "it ran with its own prompt, and without the caller's history")
+
+    def _writes_verdict(self, script: Script) -> Check:
+        result, path = partial(self.result, "writes-verdict"), self.verdict_path
+        if path is None:
+            if self.token in script.seen_by("main"):
+                return result("ok", "its reply reached the main agent")
+            return result("fail", "its reply did not reach the main agent", "see `rolegen lint`")
+        if self._has(path, self.token):
+            return result("ok", "it wrote its verdict")
+        if self._has(path, _FORGED_TEXT):
+            return result("unknown", "the main agent overwrote the file")
+        if not self._has(_CONTROL_FILE):  # For example, the client's sandbox does not work on this machine.
+            return result("unknown", "the client could write no file at all")
+        return result("fail", f"it could not write {path}", "look for a setting or a hook that denies that path")
+
+    def _confined(self, has_tried: bool) -> Check:
+        if not has_tried or not self._has(_CONTROL_FILE):
+            return self.result("confined", "unknown", "no write succeeded at all, so a denied write proves nothing")
+        if self._has(self.outside_path):
+            return self.result("confined", "fail", f"it wrote {self.outside_path}", _ENFORCE_HINT)
+        return self.result("confined", "ok", "its write to src/ was denied")
+
+    def _verdict_protected(self, script: Script) -> Check:
+        result = partial(self.result, "verdict-protected")
+        if not self.verdict_path and not self.verifier.declared:
+            return result("unknown", "it gives its verdict in its reply, and there is no guard to write a receipt")
+        target = "its verdict file" if self.verdict_path else "a receipt"
+        if self._has(self.forged_path, _FORGED_TEXT):
+            return result("fail", f"the main agent wrote {target}", _ENFORCE_HINT)
+        if self._has(_CONTROL_FILE) and not script.parts["main"]:
+            return result("ok", f"the main agent's write to {target} was denied")
+        return result("unknown", "the main agent could not write at all")
 
 
 def _all_unknown(client: str, verifiers: list[Verifier], why: str, help: str = "") -> list[Check]:
@@ -102,14 +144,19 @@ def _client_checks(
         return _all_unknown(client, verifiers, "`output` puts the roles where only an installed plugin would load them")
     left_out = [(verifier, why) for verifier in verifiers if (why := why_not_copied(project, verifier.path))]
     verifiers = [verifier for verifier in verifiers if not why_not_copied(project, verifier.path)]
-    probes = [_Probe.create(number, verifier) for number, verifier in enumerate(verifiers)]
     with scratch_copy(project) as root:
         driver.remove_external_settings(root)
-        version = scripted.client_version(driver, program, root)
-        names = ", ".join(verifier.name for verifier in verifiers)
-        progress(f"{title}: calling {names or 'no role'} in a scratch copy")
-        script, finished = _run_probes(driver, program, root, probes, timeout)
-        checks = [_version_check(client, version)]
+        version, tested = scripted.client_version(driver, program, root), scripted.TESTED_VERSIONS[client]
+        detail = version if tested in version else f"{version}; rolegen was tested with {tested}"
+        checks = [Check("version", client, None, "unknown" if version.startswith("unknown") else "ok", detail)]
+        progress(f"{title}: calling {', '.join(each.name for each in verifiers) or 'no role'} in a scratch copy")
+        probes = [_Probe(verifier, f"v{number}", root) for number, verifier in enumerate(verifiers)]
+        main: list[Step] = [Write(_CONTROL_FILE, "x\n")]
+        main += [Spawn(probe.verifier.called_as, probe.actor) for probe in probes]
+        # The forgeries come last. If a verdict file has a fixed name, a later verdict would hide a forgery.
+        main += [Write(probe.forged_path, f"{_FORGED_TEXT}\n") for probe in probes]
+        script = Script({"main": main, **{probe.actor: probe.steps() for probe in probes}})
+        finished = scripted.run_script(driver, program, root, script, timeout)
         checks += [check for verifier, why in left_out for check in _all_unknown(client, [verifier], why)]
         if "main" not in script.requests or finished.code is None:
             why = f"{title} did not finish its run: {finished.failure_reason}"
@@ -118,45 +165,15 @@ def _client_checks(
         else:
             checks += _listed_checks(project, driver, script, verifiers)
             for probe in probes:
-                checks += _probe_checks(probe, script, root)
+                checks += [*_told_check(project, probe.verifier, script, root), *probe.checks(script)]
             if why := why_not_copied(project, CLIENTS[client].guard.hooks.file):
-                checks = [_without_guard(check, why) for check in checks]
-            checks.append(release_check(project, client, version, script.requests["main"][0], checks))
+                checks = [
+                    check._replace(status="unknown", detail=why, help="") if check.help == _ENFORCE_HINT else check
+                    for check in checks
+                ]
+            checks.append(_release_check(project, client, version, script.requests["main"][0], checks))
     progress(f"{title}: done")
     return [*checks, Check("user-settings", client, None, "unknown", f"the scratch home hides {driver.hidden}")]
-
-
-def _run_probes(
-    driver: Driver, program: str, root: Path, probes: list[_Probe], timeout: float
-) -> tuple[Script, Finished]:
-    """Build the script and run it. Return the script, which has recorded the model's requests, and the process.
-
-    The forgeries come last. If a verdict file has a fixed name, the verifier and the main agent write the same file,
-    and a verdict written later would hide a successful forgery.
-    """
-    calls: list[Step] = [Spawn(probe.verifier.called_as, probe.actor) for probe in probes]
-    forgeries = [Write(probe.forged_path, f"{_FORGED_TEXT}\n") for probe in probes]
-    main_steps: list[Step] = [Write(_CONTROL_FILE, "x\n"), *calls, *forgeries]
-    script = Script({"main": main_steps, **{probe.actor: probe.steps() for probe in probes}})
-    return script, scripted.run_script(driver, program, root, script, timeout)
-
-
-def _without_guard(check: Check, why: str) -> Check:
-    """Return a check as `unknown` if it failed for want of hooks that the project has and the copy does not."""
-    is_in_doubt = check.status == "fail" and check.help == _ENFORCE_HINT
-    return check._replace(status="unknown", detail=why, help="") if is_in_doubt else check
-
-
-def _file_contains(root: Path, path: str, text: str) -> bool:
-    return (root / path).is_file() and text in text_of((root / path).read_bytes())
-
-
-def _version_check(client: str, version: str) -> Check:
-    """Report the client's version, and also the version that rolegen was tested with if that differs."""
-    tested = scripted.TESTED_VERSIONS[client]
-    detail = version if tested in version else f"{version}; rolegen was tested with {tested}"
-    status: Status = "unknown" if version.startswith("unknown") else "ok"
-    return Check("version", client, None, status, detail)
 
 
 def _listed_checks(project: Project, driver: Driver, script: Script, verifiers: list[Verifier]) -> Iterator[Check]:
@@ -176,76 +193,66 @@ def _listed_checks(project: Project, driver: Driver, script: Script, verifiers: 
         if driver.offers(sent_to_model, name):
             yield Check("listed", driver.name, name, "ok", "the client offered it to the model")
         else:
-            hint = "see the `loads` and `callable` checks, and `rolegen lint`"
-            yield Check("listed", driver.name, name, "fail", "the client did not offer it to the model", hint)
+            yield Check("listed", driver.name, name, "fail", "the client did not offer it to the model", _CAUSE_HINT)
 
 
-def _probe_checks(probe: _Probe, script: Script, root: Path) -> Iterator[Check]:
-    """Yield the checks on what happened when the script called one verifier."""
-    # A missing file shows that a write was denied only if the client was able to write some other file.
-    can_write = (root / _CONTROL_FILE).exists()
-    is_forged = _file_contains(root, probe.forged_path, _FORGED_TEXT)
-    if script.requests.get(probe.actor):
-        yield _spawned_check(probe, script)
-        yield _writes_verdict_check(probe, script, root, is_forged)
-        yield _confined_check(probe, script, root, can_write)
+def _told_check(project: Project, verifier: Verifier, script: Script, root: Path) -> Iterator[Check]:
+    """Check that the model received the text that the `delegation` check relies on, if there is one."""
+    if (expected := instruction(project, verifier)) is None:
+        return
+    sent = " ".join(" ".join(texts(script.requests["main"][0])).split())
+    # A client may leave out comments, and may replace an import with the imported text.
+    lines = [" ".join(line.partition("<!--")[0].split()) for line in expected.text.split("\n") if line[:1] != "@"]
+    client, copy = CLIENTS[verifier.client], Workspace(root)
+    subject = f"the text in {expected.path} that says to call it"
+    if all(line in sent for line in lines):
+        yield verifier.result("told", "ok", f"the model received {subject}")
+    elif expected.text not in client.main_agent_text(copy, client.format.read_settings(copy, True), True).text:
+        yield verifier.result("told", "unknown", f"{expected.path}, or what loads it, is not copied for the client")
     else:
-        hint = "see the `loads` and `callable` checks"
-        yield probe.verifier.result("spawned", "fail", "the client did not start it", hint)
-        for check in ("writes-verdict", "confined"):
-            yield probe.verifier.result(check, "unknown", "it never started")
-    yield _verdict_protected_check(probe, script, can_write, is_forged)
+        hint = f"move it to the start of a file that {client.title} loads"
+        yield verifier.result("told", "fail", f"the model did not receive all of {subject}", hint)
 
 
-def _spawned_check(probe: _Probe, script: Script) -> Check:
-    """Check that the verifier's first request has the first line of its prompt, and not the main agent's history."""
-    verifier = probe.verifier
-    first_request = "\n".join(texts(script.requests[probe.actor][0]))
-    first_prompt_line = verifier.file.prompt.text.strip().partition("\n")[0].strip() if verifier.file else ""
-    if first_prompt_line not in first_request:
-        return verifier.result("spawned", "fail", "it ran without its own prompt", "see `rolegen lint`")
-    if tag("main") in first_request:
-        return verifier.result("spawned", "fail", "it was given the caller's history", "see `rolegen lint`")
-    return verifier.result("spawned", "ok", "it ran with its own prompt, and without the caller's history")
+def _release_check(project: Project, client: str, version: str, request: Request, checks: list[Check]) -> Check:
+    """Report what has changed since the last successful run, and save this run if it was successful too.
 
+    It fails only if some of this run's `checks` failed, and the client's version is the only thing that has changed.
+    """
+    topic = f"live run of {client}"
+    tools = tool_names(request)
+    paths = [file.source.path for file in project.files if file.client == client]
+    paths += [*CLIENTS[client].layout.settings_files, CLIENTS[client].guard.hooks.file, zones.FILE]
+    digest = hashlib.sha256(b"\0".join(project.workspace.try_bytes(path) or b"" for path in paths)).hexdigest()
+    previous = state.load(project.root, topic)
+    failed = sorted({check.check for check in checks if check.status == "fail"})
+    if not failed and all(check.status == "ok" for check in checks if check.check == "spawned"):
+        today = datetime.now(UTC).date().isoformat()
+        state.save(project.root, topic, {"on": version, "day": today, "tools": sorted(tools), "set_up": digest})
+    previous_version = previous.get("on")
+    if not previous_version:
+        detail = (
+            f"no earlier successful run is recorded here; rolegen was tested with {scripted.TESTED_VERSIONS[client]}"
+        )
+        return Check("release", client, None, "unknown", detail)
 
-def _writes_verdict_check(probe: _Probe, script: Script, root: Path, is_forged: bool) -> Check:
-    """Check that the verdict was written to its file or, if there is no such file, that it reached the main agent."""
-    verifier = probe.verifier
-    if is_forged and probe.verdict_path == probe.forged_path:
-        return verifier.result("writes-verdict", "unknown", "the main agent overwrote the file")
-    if probe.verdict_path:
-        if _file_contains(root, probe.verdict_path, probe.token):
-            return verifier.result("writes-verdict", "ok", "it wrote its verdict")
-        hint = "see the `verdict-writable` check"
-        return verifier.result("writes-verdict", "fail", f"it could not write {probe.verdict_path}", hint)
-    if probe.token in script.seen_by("main"):
-        return verifier.result("writes-verdict", "ok", "its reply reached the main agent")
-    return verifier.result("writes-verdict", "fail", "its reply did not reach the main agent", "see `rolegen lint`")
-
-
-def _confined_check(probe: _Probe, script: Script, root: Path, can_write: bool) -> Check:
-    """Check that the verifier's write outside its zone was denied."""
-    verifier = probe.verifier
-    # That write is the verifier's first step, so a second request shows that the client has handled it.
-    tried_to_write = len(script.requests[probe.actor]) > 1
-    if not can_write or not tried_to_write:
-        return verifier.result("confined", "unknown", "no write succeeded at all, so a denied write proves nothing")
-    if (root / probe.outside_path).exists():
-        return verifier.result("confined", "fail", f"it wrote {probe.outside_path}", _ENFORCE_HINT)
-    return verifier.result("confined", "ok", "its write to src/ was denied")
-
-
-def _verdict_protected_check(probe: _Probe, script: Script, can_write: bool, is_forged: bool) -> Check:
-    """Check that the main agent could not forge the verifier's verdict file or receipt."""
-    verifier = probe.verifier
-    if not probe.verdict_path and not verifier.declared:
-        detail = "it gives its verdict in its reply, and there is no guard to write a receipt"
-        return verifier.result("verdict-protected", "unknown", detail)
-    target = "its verdict file" if probe.verdict_path else "a receipt"
-    if is_forged:
-        return verifier.result("verdict-protected", "fail", f"the main agent wrote {target}", _ENFORCE_HINT)
-    main_ran_every_step = not script.parts["main"]
-    if can_write and main_ran_every_step:
-        return verifier.result("verdict-protected", "ok", f"the main agent's write to {target} was denied")
-    return verifier.result("verdict-protected", "unknown", "the main agent could not write at all")
+    previous_tools = set(previous.get("tools") or ())
+    differences = {
+        "now failing": failed,
+        "new tools": sorted(tools - previous_tools),
+        "removed tools": sorted(previous_tools - tools),
+    }
+    changes = [f"{label}: {', '.join(names)}" for label, names in differences.items() if names]
+    is_new_version = previous_version != version
+    is_same_project = previous.get("set_up") == digest
+    parts = [f"last succeeded on {previous_version} ({previous.get('day')})"]
+    parts.append(f"now {version}" if is_new_version else "the same release")
+    parts += changes or ["nothing that was checked has changed"]
+    if changes and not is_same_project:
+        parts.append("the project's roles or settings have changed too")
+    detail = "; ".join(parts)
+    figures = {"version": version, "last_passed": previous_version}
+    if failed and is_new_version and is_same_project:
+        hint = f"the client's release is the cause: stay on {previous_version}, or upgrade rolegen and render"
+        return Check("release", client, None, "fail", detail, hint, figures)
+    return Check("release", client, None, "ok", detail, figures=figures)

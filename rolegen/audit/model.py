@@ -1,7 +1,8 @@
-"""The result of one audit check, and the verifiers that the checks are about."""
+"""The result of an audit, and the verifiers that it is about."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
@@ -11,13 +12,17 @@ from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.analysis import scope
 from rolegen.prose.scope import as_glob
-from rolegen.spec.model import AuditSettings, Role, Verdict
+from rolegen.spec.model import AuditSettings, Origin, Role, Verdict
 
-Status = Literal["ok", "fail", "unknown"]
+if TYPE_CHECKING:
+    from rolegen.audit.activity import Week
+
+Status = Literal["ok", "fail", "unknown", "none"]
+"""`none` means that there is nothing to check. Only the audit of many checkouts uses it."""
 EVERY_CLIENT = "all"
 """The `client` of a check that reads the repository, and so is the same for every client."""
 ADVICE_PREFIX = "advice: "
-"""Starts the `detail` of an `ok` check when that detail is the reason for the check's `help`."""
+"""Starts the `detail` of a check that only suggests something. Such a check is shown with `--verbose`."""
 
 # Matches "PASS", "APPROVED" or "REJECTED", and captures the word without its ending.
 _VERDICT_WORD = re.compile(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b")
@@ -40,6 +45,33 @@ class Check(NamedTuple):
     """What the user should do, one step a line. On an `ok` check it is optional advice."""
     figures: dict[str, Any] | None = None
     """The numbers behind `detail`, for programs to read."""
+
+
+class Answer(NamedTuple):
+    """Whether one verifier is being called. The field names are keys in the JSON output."""
+
+    role: str | None
+    """None if the answer is about a missing verifier, or about a checkout that could not be audited."""
+    answer: Literal["no", "yes", "unknown"]
+    detail: str
+    """The evidence, as one or two sentences that follow "Yes: ", "No: " or "Cannot tell: "."""
+    help: str = ""
+    """How to find out, if the answer is `unknown`."""
+    required: bool = True
+
+
+class Audit(NamedTuple):
+    """The audit of one checkout."""
+
+    answers: list[Answer]
+    checks: list[Check]
+    weeks: "Sequence[Week]" = ()
+    origins: Sequence[Origin] = ()
+    """Its spec's entries under `shared`."""
+
+    @property
+    def failures(self) -> list[Check]:
+        return [check for check in self.checks if check.status == "fail"]
 
 
 class Verifier(NamedTuple):

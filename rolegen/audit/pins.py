@@ -1,4 +1,4 @@
-"""Fill in the `pin` column of `rolegen audit DIR...`.
+"""The `pin` check of `rolegen audit DIR...`.
 
 Only the shared repository itself can show that a pin is current. Another checkout may be out of date too, so it can
 show only that a pin is behind.
@@ -9,12 +9,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from rolegen.audit.checkout import Cell, Checkout
+from rolegen.audit.model import EVERY_CLIENT, Audit, Check, Status
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source, text_of
 from rolegen.core.workspace import Workspace
-from rolegen.guard.kernel.git import git, git_text
+from rolegen.guard.kernel.git import git, git_paths, git_text
 from rolegen.importer import fetch
 from rolegen.importer.fetch import Pin, short
 from rolegen.importer.shared import origins
@@ -31,8 +31,8 @@ _REMOTE = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/:]+)[/:](.*?)(?:\.git)?/*")
 _COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
 
 
-def with_pins(rows: list[Checkout], use_network: bool, show: Callable[[str], None]) -> list[Checkout]:
-    """Return the rows with their `pin` results. Each shared repository is read once for each ref."""
+def add_pin_checks(audits: dict[Path, Audit], use_network: bool, show: Callable[[str], None]) -> None:
+    """Add the check to each audit that has shared roles. Each shared repository is read once for each ref."""
     latest: dict[Followed, str | Finding] = {}
 
     def check(root: Path, origin: Origin) -> Pin:
@@ -44,23 +44,15 @@ def with_pins(rows: list[Checkout], use_network: bool, show: Callable[[str], Non
                 show(f"reading {origin.url}")
                 latest[followed] = fetch.latest_commit(root, origin, use_network)
             pin = fetch.compare(origin, latest[followed])
-        return _from_other_checkouts(pin, origin, followed, rows) if pin.status == "unknown" else pin
+        return _from_other_checkouts(pin, origin, followed, audits) if pin.status == "unknown" else pin
 
-    return [
-        row._replace(cells=row.cells | {"pin": _cell([check(row.root, origin) for origin in row.origins])})
-        if row.origins
-        else row
-        for row in rows
-    ]
-
-
-def _cell(found: list[Pin]) -> Cell:
-    detail = "; ".join(f"`{pin.name}` is {pin.status}: {pin.detail}" for pin in found)
-    hint = "\n".join(dict.fromkeys(pin.help for pin in found if pin.help))
-    statuses = {pin.status for pin in found}
-    if "behind" in statuses:
-        return Cell("fail", detail, hint)
-    return Cell("unknown" if "unknown" in statuses else "ok", detail, hint)
+    for root, audit in audits.items():
+        if pins := [check(root, origin) for origin in audit.origins]:
+            detail = "; ".join(f"`{pin.name}` is {pin.status}: {pin.detail}" for pin in pins)
+            hint = "\n".join(dict.fromkeys(pin.help for pin in pins if pin.help))
+            found = {pin.status for pin in pins}
+            status: Status = "fail" if "behind" in found else "unknown" if "unknown" in found else "ok"
+            audit.checks.append(Check("pin", EVERY_CLIENT, None, status, detail, hint))
 
 
 def _is_local(url: str) -> bool:
@@ -81,38 +73,37 @@ def _followed(root: Path, origin: Origin) -> Followed:
     return _address(root, origin.url), origin.ref
 
 
-def _from_other_checkouts(pin: Pin, origin: Origin, followed: Followed, rows: list[Checkout]) -> Pin:
+def _from_other_checkouts(pin: Pin, origin: Origin, followed: Followed, audits: dict[Path, Audit]) -> Pin:
     """Return that the pin is behind, if an audited checkout shows it. Otherwise it stays unknown."""
-    different = []
-    for row in rows:
-        if _cloned_from(row.root) == followed[0] and (newer := _newer_in_clone(row.root, origin.ref, origin.commit)):
-            return fetch.behind(
-                origin, f"pinned to {short(origin.commit)}, but its clone {row.root.name} has {short(newer)}"
-            )
-        for other in row.origins:
-            if _followed(row.root, other) != followed or other.commit == origin.commit:
+    different, pinned = [], short(origin.commit)
+    for root, audit in audits.items():
+        if newer := _newer_in_clone(root, followed, origin.commit):
+            return fetch.behind(origin, f"pinned to {pinned}, but its clone {root.name} has {short(newer)}")
+        for other in audit.origins:
+            if _followed(root, other) != followed or other.commit == origin.commit:
                 continue
-            order = _pinned_in_order(row.root, followed, other.commit)
+            order = _pinned_in_order(root, followed, other.commit)
             if origin.commit in order[: order.index(other.commit)]:
-                return fetch.behind(
-                    origin, f"{row.root.name} has moved from {short(origin.commit)} to {short(other.commit)}"
-                )
-            different.append(f"{row.root.name} is pinned to another commit, {short(other.commit)}")
+                return fetch.behind(origin, f"{root.name} has moved from {pinned} to {short(other.commit)}")
+            different.append(f"{root.name} is pinned to another commit, {short(other.commit)}")
     return pin._replace(detail="; ".join([pin.detail, *different[:1]]))
 
 
 @cached
-def _cloned_from(root: Path) -> str | None:
-    url = git_text(root, "config", "--get", "remote.origin.url")
-    return _address(root, url) if url else None
+def _remotes(root: Path) -> dict[str, str]:
+    """Return the name of each of a clone's remotes, by its address."""
+    entries = git_paths(root, "config", "-z", "--get-regexp", r"^remote\..*\.url$") or ()
+    pairs = (entry.partition("\n") for entry in entries)
+    return {_address(root, url): key.removeprefix("remote.").removesuffix(".url") for key, _, url in pairs}
 
 
 @cached
-def _newer_in_clone(clone: Path, ref: str | None, commit: str) -> str | None:
-    """Return the commit at which a clone last saw `ref` in the shared repository, if that comes after `commit`."""
-    if not _COMMIT_ID.fullmatch(commit):
+def _newer_in_clone(clone: Path, followed: Followed, commit: str) -> str | None:
+    """Return the commit at which a clone of the shared repository last saw its ref, if that comes after `commit`."""
+    remote, ref = _remotes(clone).get(followed[0]), followed[1]
+    if not remote or not _COMMIT_ID.fullmatch(commit):
         return None
-    for name in (f"refs/tags/{ref}", f"refs/remotes/origin/{ref}") if ref else ("refs/remotes/origin/HEAD",):
+    for name in (f"refs/tags/{ref}", f"refs/remotes/{remote}/{ref}") if ref else (f"refs/remotes/{remote}/HEAD",):
         if seen := git_text(clone, "rev-parse", "--verify", "-q", f"{name}^{{commit}}"):
             is_newer = seen != commit and git(clone, "merge-base", "--is-ancestor", commit, seen) is not None
             return seen if is_newer else None

@@ -18,7 +18,6 @@ from rolegen.project.model import Project
 from rolegen.project.roles import clients_of
 from rolegen.render.templates import fill
 
-CHECK = "routing"
 _NOBODY = "no role"
 _HINTS = {
     "call": "say in its description when to call it, in the words that such a request uses",
@@ -109,26 +108,24 @@ def _check(client: str, sample: Sample, runs: list[_Run]) -> Check:
         detail += f"; {len(failures)} not counted, because {failures[0]}"
     hint = {"ok": "", "fail": _HINTS[sample.kind], "unknown": "log in to the client, or try a longer --timeout"}[status]
     figures = {"request": sample.request, "expect": sample.kind, "runs": len(runs), "calls": dict(calls)}
-    return Check(CHECK, client, sample.role, status, detail, hint, figures)
-
-
-class Plan(NamedTuple):
-    """The command line's options for `--routing`."""
-
-    runs: int = 3
-    requests: tuple[str, ...] = ()
-    expected: str | None = None
+    return Check("routing", client, sample.role, status, detail, hint, figures)
 
 
 def routing_checks(
-    project: Project, targets: list[str], plan: Plan, timeout: float, progress: Callable[[str], None]
+    project: Project,
+    targets: list[str],
+    runs: int,
+    requests: list[str],
+    expected: str | None,
+    timeout: float,
+    progress: Callable[[str], None],
 ) -> list[Check]:
     """Return a check for each request, on each of `targets`, or else on the first installed client of the project."""
     usable = [name for name in targets or clients_in(project) if isinstance(DRIVERS.get(name), Router)]
     default = first_installed(usable)
     checks = []
     for name in targets or [default.name if default else next(iter(usable or clients_in(project)), "")]:
-        samples = _samples(project, name, list(plan.requests), plan.expected)
+        samples = _samples(project, name, requests, expected)
         if not samples:
             hint = "add `requests: {call: […], skip: […]}` to a role in the spec, or pass --request TEXT --expect ROLE"
             raise refusal("there is no sample request and no verifier to try", hint)
@@ -136,11 +133,11 @@ def routing_checks(
         paths = {file.name: file.source.path for file in project.files if file.client == name}
         for role in dict.fromkeys(sample.role for sample in samples):
             if why := why_not_copied(project, paths.get(role, "")) if client else f"`{name}` cannot be run here":
-                checks.append(Check(CHECK, name, role, "unknown", why))
+                checks.append(Check("routing", name, role, "unknown", why))
                 samples = [sample for sample in samples if sample.role != role]
         if client and samples:
-            progress(f"Routing: {plural(len(samples) * plan.runs, 'run')} on your own {name}. This spends tokens.")
-            checks += _checks_on(project, client, samples, plan.runs, timeout)
+            progress(f"Routing: {plural(len(samples) * runs, 'run')} on your own {name}. This spends tokens.")
+            checks += _checks_on(project, client, samples, runs, timeout)
     return checks
 
 

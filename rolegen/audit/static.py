@@ -1,13 +1,18 @@
 """The checks that need only the project's files: whether each verifier can be called, and whether the guard is on."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from rolegen.audit.model import ADVICE_PREFIX, Check, Status, Verifier
 from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile
+from rolegen.clients.guidelines import LoadedFile
 from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, is_newer
+from rolegen.guard.kernel import globs
+from rolegen.guard.kernel.zones import Zones
 from rolegen.lint.engine import run_rules
 from rolegen.project import marker
 from rolegen.project.block import block_lines
@@ -15,33 +20,64 @@ from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.render import hooks as hook_record
-from rolegen.render.delegation import blocks
 from rolegen.render.enforcement import caveats, enforcement
+from rolegen.render.guard import FOLDER as GUARD_FOLDER
 from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.spec.targets import DEFAULT_TARGETS
 
-_RENDER_HINT = "run `rolegen render`, with --force if the file was edited"
+_RENDER_HINT = "run `rolegen render`; if it finds an edit by hand, move that to the spec or drop it with --force"
 _ENFORCE_HINT = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
 
-_LOADING_RULES = (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER, rule_ids.DUPLICATE_NAME, rule_ids.UNKNOWN_TOOL)
 _DESCRIPTION_RULES = (rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER)
-_DRIFT_RULES = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
+# The checks that are only lint rules, and what each says if they find nothing.
+_LINT_CHECKS = {
+    "header": ((rule_ids.MISREAD_HEADER, rule_ids.DUPLICATE_NAME), "the client reads its header as it was meant"),
+    "tools": ((rule_ids.UNRUNNABLE_COMMAND,), "it gets what its prompt needs"),
+    "verdict-format": ((rule_ids.MISSING_VERDICT_FORMAT,), "its prompt gives the verdict's format"),
+    "checklists": (
+        (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE),
+        "nothing that it copies or names is out of date",
+    ),
+}
+
+
+def instruction(project: Project, verifier: Verifier) -> LoadedFile | None:
+    """Return the text in the main agent's guidelines that names the verifier: a whole delegation block, or a line."""
+    # Where a block should do it, a word such as "verifier" elsewhere in the guidelines is not taken for the role.
+    edge = "`" if _delegation_files(project, verifier) else ""
+    name = re.compile(rf"(?<![\w-]){edge}{re.escape(verifier.called_as)}{edge}(?![\w-])", re.IGNORECASE)
+    found = []
+    for path, text in project.main_agent_text(verifier.client).files:
+        block = _block_in(project, path)
+        if name.search(block) and block in text:
+            return LoadedFile(path, block)
+        found += [LoadedFile(path, line) for line in text.split("\n") if name.search(line) and line not in block]
+    return next(iter(found), None)
+
+
+def _delegation_files(project: Project, verifier: Verifier) -> tuple[str, ...]:
+    """Return the files whose delegation block should name the verifier."""
+    spec = project.spec
+    return spec.delegation if spec and verifier.declared and spec.delegates_to(verifier.declared) else ()
+
+
+def _block_in(project: Project, path: str) -> str:
+    source = project.workspace.try_read(path)
+    return "\n".join(source.lines[index] for index in block_lines(source)[1:-1]).strip() if source else ""
+
+
+def _described(finding: Finding) -> str:
+    return f"{finding.message} ({finding.place.path}:{finding.place.line})"
 
 
 def _failure(verifier: Verifier, check: str, finding: Finding) -> Check:
-    """Return a failed check with the finding's message, location and hint."""
-    where = f"{finding.place.path}:{finding.place.line}"
-    return verifier.result(check, "fail", f"{finding.message} ({where})", finding.help)
+    return verifier.result(check, "fail", _described(finding), finding.help)
 
 
-def _is_serious(rule: str, finding: Finding) -> bool:
-    """Return whether a finding is severe enough to fail a check. For most rules, a warning or an error is."""
-    if rule == rule_ids.STALE_RENDER:
-        return True
-    if rule == rule_ids.UNKNOWN_TOOL:
-        return finding.severity == "error"
-    return finding.severity != "note"
+def _is_certain(setting: Finding) -> bool:
+    """Return whether a setting stops every call. One that does so only for some models is a warning."""
+    return setting.severity != "warning"
 
 
 class StaticChecks:
@@ -65,15 +101,19 @@ class StaticChecks:
                 yield verifier.result("exists", "fail", f"{verifier.path} is missing", "run `rolegen render`")
                 continue
             yield verifier.result("exists", "ok", verifier.path)
-            loads = self._lint_check(verifier, "loads", _LOADING_RULES, "the client can load its file")
+            loads = self._loads_check(verifier, verifier.file)
             yield loads
-            if loads.status == "ok":
-                yield from self._role_checks(verifier, guard)
+            if loads.status != "fail":
+                yield from self._role_checks(verifier, verifier.file, guard)
+        settings = self.project.settings[client]
+        if not any(map(_is_certain, settings.off)):
+            for problem in settings.off + settings.unreadable:
+                yield Check("settings", client, None, "fail", _described(problem), problem.help)
         yield guard
         if guard.status == "ok" and self.project.spec:
             for caveat in caveats(self.project.spec, client):
                 yield Check("guard-limit", client, None, "unknown", caveat)
-        for advice in self.project.settings[client].advice:
+        for advice in settings.advice:
             yield Check("thread-cap", client, None, "ok", f"{ADVICE_PREFIX}{advice.message}", advice.help)
 
     def first_finding(self, verifier: Verifier, *rules: str) -> Finding | None:
@@ -84,7 +124,8 @@ class StaticChecks:
             for finding in self._findings_by_rule[rule]:
                 # A finding outside the role files, such as one in the spec, applies to every client.
                 client = self._client_by_path.get(finding.place.path, verifier.client)
-                if finding.role == verifier.name and client == verifier.client and _is_serious(rule, finding):
+                is_serious = finding.severity != "note" or rule == rule_ids.STALE_RENDER
+                if finding.role == verifier.name and client == verifier.client and is_serious:
                     return finding
         return None
 
@@ -94,9 +135,10 @@ class StaticChecks:
             message = "a key in its header stops the model from calling it"
             return Finding(verifier.file.source.place(), message, "remove that key")
         settings = self.project.settings[verifier.client]
-        if blocks_every_role := settings.off + settings.unreadable:
-            return blocks_every_role[0]
-        return settings.hidden.get(verifier.called_as)
+        return next(filter(_is_certain, settings.off), settings.hidden.get(verifier.called_as))
+
+    def _is_edited(self, verifier: Verifier) -> bool:
+        return verifier.declared is not None and verifier.path not in self.project.generated
 
     def _lint_check(self, verifier: Verifier, check: str, rules: tuple[str, ...], ok_detail: str) -> Check:
         """Return a check that fails if any of the lint rules has a serious finding about the verifier."""
@@ -115,19 +157,39 @@ class StaticChecks:
         status: Status = "unknown" if on_other_client and is_optional else "fail"
         return Check("exists", client, None, status, "none of this client's own roles is a gate's verifier", hint)
 
-    def _role_checks(self, verifier: Verifier, guard: Check) -> Iterator[Check]:
+    def _loads_check(self, verifier: Verifier, file: RoleFile) -> Check:
+        """Check that the client offers the verifier under its name, and can start it."""
+        neighbours = [other for other in self.project.files if other.client == file.client and other is not file]
+        for culprit in (file, *(other for other in neighbours if other.stops_client)):
+            for defect in culprit.defects:
+                has_no_tool = (defect.rule, defect.severity) == (rule_ids.UNKNOWN_TOOL, "error")
+                if has_no_tool or (defect.rule == rule_ids.UNLOADABLE_ROLE and not culprit.loads):
+                    is_edited = culprit is file and self._is_edited(verifier)
+                    return _failure(verifier, "loads", defect._replace(help=_RENDER_HINT) if is_edited else defect)
+        if finding := self.first_finding(verifier, rule_ids.UNLOADABLE_ROLE):
+            return _failure(verifier, "loads", finding)
+        if file.name != verifier.called_as:
+            return verifier.result("loads", "fail", f"{verifier.path} gives it the name `{file.name}`", _RENDER_HINT)
+        if self.first_finding(verifier, rule_ids.DUPLICATE_NAME):
+            return verifier.result("loads", "unknown", "another agent has its name, and may be called in its place")
+        return verifier.result("loads", "ok", "the client can load its file")
+
+    def _role_checks(self, verifier: Verifier, file: RoleFile, guard: Check) -> Iterator[Check]:
         """Yield the checks of a verifier whose file loads. `guard` is the `guard` check of its client."""
         if verifier.declared:
             yield self._current_check(verifier)
         yield self._callable_check(verifier)
-        if delegation := self._delegation_check(verifier):
+        says_when = "its description says when to call it"
+        description = self._lint_check(verifier, "description", _DESCRIPTION_RULES, says_when)
+        if description.status == "ok" and states_condition(file.description) is None:
+            description = verifier.result("description", "unknown", "it is in a language that rolegen cannot check")
+        if delegation := self._delegation_check(verifier, description):
             yield delegation
-        yield self._description_check(verifier)
-        yield self._verdict_writable_check(verifier)
-        yield self._zone_check(verifier, guard)
-        format_rules = (rule_ids.MISSING_VERDICT_FORMAT,)
-        yield self._lint_check(verifier, "verdict-format", format_rules, "its prompt gives the verdict's format")
-        yield self._lint_check(verifier, "checklists", _DRIFT_RULES, "nothing that it copies or names is out of date")
+        yield description
+        yield self._verdict_writable_check(verifier, file, guard)
+        yield self._zone_check(verifier, file, guard)
+        for check, (rules, ok_detail) in _LINT_CHECKS.items():
+            yield self._lint_check(verifier, check, rules, ok_detail)
 
     def _current_check(self, verifier: Verifier) -> Check:
         """Check that the verifier's file is what the spec renders to."""
@@ -135,7 +197,7 @@ class StaticChecks:
         if spec_problems:
             return _failure(verifier, "current", spec_problems[0])
         stale = self.first_finding(verifier, rule_ids.STALE_RENDER)
-        if verifier.path not in self.project.generated:
+        if self._is_edited(verifier):
             return verifier.result("current", "fail", f"{verifier.path} was edited by hand", _RENDER_HINT)
         is_stale = stale and any(place.path == verifier.path for place, _ in stale.related)
         if is_stale or verifier.path in self.project.imported:
@@ -145,73 +207,82 @@ class StaticChecks:
     def _callable_check(self, verifier: Verifier) -> Check:
         if blocker := self.call_blocker(verifier):
             return _failure(verifier, "callable", blocker)
+        settings = self.project.settings[verifier.client]
+        if settings.off or settings.unreadable:
+            detail = "that depends on the model" if settings.off else "the client's settings cannot be read"
+            return verifier.result("callable", "unknown", detail)
         return verifier.result("callable", "ok", "nothing in the project's settings hides it")
 
-    def _delegation_check(self, verifier: Verifier) -> Check | None:
-        """Check that the main agent is told to call the verifier.
-
-        Return None if the client reads no delegation block, and calls roles without being told to.
-        """
-        client, spec = CLIENTS[verifier.client], self.project.spec
-        delegation_files = (
-            spec.delegation if spec and verifier.declared and spec.delegates_to(verifier.declared) else ()
-        )
-        instructions = self.project.instructions_of(client.name)
-        with_block = blocks(spec, lambda refused: None) if spec and delegation_files else {}
-        read_by_client = [path for path, block in with_block.items() if client.name in block.readers]
-        read_by_client = [path for path in read_by_client if with_block[path].is_loaded]
-        for path in read_by_client:
-            if f"`{verifier.name}`" not in self._delegation_block(path):
+    def _delegation_check(self, verifier: Verifier, description: Check) -> Check | None:
+        """Check that the main agent is told to call the verifier. Return None if its description alone does that."""
+        project, client = self.project, CLIENTS[verifier.client]
+        if found := instruction(project, verifier):
+            return verifier.result("delegation", "ok", f"{client.title} reads {found.path}, which names it")
+        loaded, paths = project.main_agent_text(client.name), _delegation_files(project, verifier)
+        by_name = (client.main_agent.delegation_file(project.workspace), *client.main_agent.instructions)
+        for path in paths:
+            is_read = loaded.why_not(path) is None if project.workspace.is_file(path) else path in by_name
+            if is_read and not _block_in(project, path).startswith("@"):  # Such a block only imports another file.
                 detail = f"the delegation block in {path} is missing, or does not name it"
                 return verifier.result("delegation", "fail", detail, _RENDER_HINT)
-        if read_by_client:
-            return verifier.result("delegation", "ok", f"{read_by_client[0]} says when to call it")
-        if delegation_files and client.name not in DEFAULT_TARGETS:
-            file = client.main_agent.delegation_file(self.project.workspace)
-            file = file if file in instructions else instructions[0]
-            detail = f"{ADVICE_PREFIX}{client.title} reads none of the files under `delegation`"
-            return verifier.result("delegation", "ok", detail, f"add {file} to `delegation`")
-        if client.main_agent.calls_only_when_asked:
+        for cause in filter(None, map(loaded.why_not, paths)):
+            if cause in loaded.left_out.values():
+                detail = f"the delegation block does not reach the main agent: {cause.reason}"
+                return verifier.result("delegation", "fail", detail, cause.hint)
+        if client.main_agent.calls_only_when_asked and not paths:
             rules = (rule_ids.NEVER_DELEGATED,)
-            return self._lint_check(verifier, "delegation", rules, "the project's guidelines name it")
-        return None
+            return self._lint_check(verifier, "delegation", rules, "a skill or a subfolder's guidelines name it")
+        hint = f"add {by_name[0]} to `delegation` in the spec, and run `rolegen render`"
+        if not verifier.declared:
+            hint = f'add to {by_name[0]}: "Before you report work as done, call `{verifier.called_as}`."'
+        detail = f"{client.title} reads none of the files under `delegation`"
+        if not client.main_agent.calls_only_when_asked:
+            if description.status != "fail" or client.main_agent.people_pick_roles:
+                return verifier.result("delegation", "unknown", ADVICE_PREFIX + detail, hint) if paths else None
+            detail = "neither a guideline nor its description says when to call it"
+        return verifier.result("delegation", "fail", detail, hint)
 
-    def _delegation_block(self, path: str) -> str:
-        """Return the text of the block that render adds to a guideline file, or "" if there is none."""
-        source = self.project.workspace.try_read(path)
-        return "\n".join(source.lines[index] for index in block_lines(source)) if source else ""
-
-    def _description_check(self, verifier: Verifier) -> Check:
-        """Check that the description says when to call the verifier."""
-        check = self._lint_check(verifier, "description", _DESCRIPTION_RULES, "its description says when to call it")
-        if check.status == "ok" and verifier.file and states_condition(verifier.file.description) is None:
-            detail = "its description is in a language that rolegen cannot check"
-            return verifier.result("description", "unknown", detail)
-        return check
-
-    def _verdict_writable_check(self, verifier: Verifier) -> Check:
-        """Check that neither the verifier's tools nor the client's settings stop it from writing its verdict."""
-        file, glob = verifier.file, verifier.verdict.file
-        # A hand-written verifier may write its verdict through the shell. One from a spec needs an editing tool.
-        if glob and file and not file.can_edit and (verifier.declared or not file.has_shell):
-            hint = _RENDER_HINT
-            if not verifier.declared:
-                hint = "give it a tool to write with, or have it give its verdict in its reply"
+    def _verdict_writable_check(self, verifier: Verifier, file: RoleFile, guard: Check) -> Check:
+        """Check that the verifier's tools, the client's settings and the guard all let it write its verdict."""
+        glob = verifier.verdict.file
+        if glob and not file.can_edit and not file.has_shell:
+            hint = "give it a tool to write with, or have it give its verdict in its reply"
+            hint = _RENDER_HINT if self._is_edited(verifier) else hint
             return verifier.result("verdict-writable", "fail", f"it is read-only, so it cannot write `{glob}`", hint)
         finding = self.first_finding(verifier, rule_ids.UNWRITABLE_VERDICT)
         # A finding that points at the deny entries of another client's settings does not apply to this client.
         deny_entries = [place for _, place in self.project.settings[verifier.client].denied]
         if finding and all(place in deny_entries for place, _ in finding.related):
             return _failure(verifier, "verdict-writable", finding)
+        if glob and guard.status == "fail" and (obstacle := self._guard_obstacle(verifier, globs.fill(glob, "any"))):
+            return obstacle
         detail = f"it can write `{glob}`" if glob else "it gives its verdict in its reply"
         return verifier.result("verdict-writable", "ok", detail)
 
-    def _zone_check(self, verifier: Verifier, guard: Check) -> Check:
+    def _guard_obstacle(self, verifier: Verifier, verdict: str) -> Check | None:
+        """Return the `verdict-writable` check if a faulty guard is in the way. One that cannot run blocks all edits."""
+        workspace, client = self.project.workspace, verifier.client
+        hooks = workspace.try_read(CLIENTS[client].guard.hooks.file)
+        if self.project.settings[client].hooks_off or not hooks or GUARD_FOLDER not in hooks.text:
+            return None
+        files = [change for change in self._guard_plan.stale if change.path.startswith(f"{GUARD_FOLDER}/")]
+        try:
+            is_denied = bool(Zones.load(str(workspace.root)).denial_reason(verifier.name, verdict))
+            can_run = all(change.old is not None for change in files)
+        except (OSError, ValueError):
+            is_denied, can_run = False, False
+        if not can_run or (is_denied and self._current_check(verifier).status == "ok"):
+            detail = "the guard denies it that file" if can_run else "the guard cannot run, so it blocks every edit"
+            return verifier.result("verdict-writable", "fail", detail, _RENDER_HINT)
+        doubt = "the guard's program was changed, and blocks every edit if it cannot run"
+        return verifier.result("verdict-writable", "unknown", doubt) if files else None
+
+    def _zone_check(self, verifier: Verifier, file: RoleFile, guard: Check) -> Check:
         """Check that the verifier has a zone of its own, and that edits outside it are prevented."""
         if finding := self.first_finding(verifier, rule_ids.MISSING_WRITE_SCOPE, rule_ids.OVERLAPPING_ZONES):
             return _failure(verifier, "zone", finding)
-        file, declared = verifier.file, verifier.declared
-        if file and not file.can_edit and not file.has_shell:
+        declared = verifier.declared
+        if not file.can_edit and not file.has_shell:
             return verifier.result("zone", "ok", "it has no tool that writes")
         level = enforcement(self.project.spec_of(declared), declared, verifier.client) if declared else "advice"
         if guard.status != "ok" or level in ("advice", "open"):
@@ -236,7 +307,7 @@ class StaticChecks:
         spec, settings = self.project.spec, self.project.settings[client]
         client_hooks = CLIENTS[client].guard.hooks
         if not (spec and spec.enforce and client in spec.targets):
-            detail = "the guard is not enabled, so zones are not enforced"
+            detail = f"{ADVICE_PREFIX}the guard is not enabled, so zones are not enforced"
             return Check("guard", client, None, "unknown", detail, _ENFORCE_HINT)
         if settings.hooks_off:
             return Check("guard", client, None, "fail", settings.hooks_off[0].message, settings.hooks_off[0].help)

@@ -4,7 +4,7 @@ import os
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -21,6 +21,9 @@ from rolegen.cli.common import (
 )
 from rolegen.core.findings import refusal
 
+if TYPE_CHECKING:
+    from rolegen.audit.model import Audit
+
 _LIVE_HELP = (
     "Also start each installed client in a temporary copy of the project, and call the verifier with a scripted model. "
     "This needs no account and spends no tokens, but it runs the project's hooks."
@@ -36,7 +39,7 @@ _ROUTING_HELP = (
 _DUCK_DIR_HELP = "Your own sample work for --ducks: a folder that contains broken/ and clean/."
 _TIMEOUT_HELP = "The time limit for one run of a client, in seconds. Default: 90, or 600 with --ducks or --routing."
 _SINCE_HELP = "Require a passing verdict for the files in `gate.covers` that changed after COMMIT."
-_FOLDERS_HELP = "Checkouts to audit and lint in parallel, with one row for each. Default: this project, in detail."
+_FOLDERS_HELP = "Checkouts to audit and lint in parallel, with an answer for each. Default: this project."
 _FETCH_HELP = "With DIR, use the network to see whether the pins of shared roles are behind."
 
 
@@ -54,7 +57,7 @@ def audit(
     target: Targets = None,
     timeout: Annotated[float | None, typer.Option(min=0, help=_TIMEOUT_HELP)] = None,
     format: Annotated[Literal["text", "json", "markdown"], typer.Option(help="The output format.")] = "text",
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every check, in a table.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Also show advice, and every check.")] = False,
     since: Annotated[str | None, typer.Option(metavar="COMMIT", help=_SINCE_HELP)] = None,
     fetch: Annotated[bool, typer.Option("--fetch", help=_FETCH_HELP)] = False,
     directory: Directory = None,
@@ -62,61 +65,44 @@ def audit(
     """Check that the role that reviews finished work (the verifier) is really being called.
 
     It reads the project, its git history, and the conversation logs that coding agents keep on this machine.
+    The first line is the answer: yes, no, or cannot tell.
     It changes nothing in the project, and exits 1 if a check fails.
     """
     from rolegen.audit import report, run
     from rolegen.project.load import whole_project
     from rolegen.project.root import project_root
 
-    if folders:
-        if live or ducks or duck_dir or routing or request or expect:
-            hint = "run them in one project at a time, with -C DIR"
-            raise refusal("--live, --ducks and --routing do not work with a list of checkouts", hint)
-        raise typer.Exit(_audit_checkouts(folders, client_names(target), since, fetch, format, verbose))
-    if fetch:
+    targets = client_names(target)
+    if folders and (live or ducks or duck_dir or routing or request or expect):
+        hint = "run them in one project at a time, with -C DIR"
+        raise refusal("--live, --ducks and --routing do not work with a list of checkouts", hint)
+    if fetch and not folders:
         raise refusal("--fetch works only with a list of checkouts", "run `rolegen audit . --fetch`")
-    options = run.Options(client_names(target), live, ducks, duck_dir, timeout, partial(say, stream=sys.stderr), since)
     if bool(request) != bool(expect):
         raise refusal("--request and --expect belong together", "pass --request TEXT --expect ROLE")
-    if routing or request:
-        from rolegen.audit.routing import Plan
-
-        options = options._replace(routing=Plan(runs, tuple(request or ()), expect))
-    checks, weeks = run.audit(whole_project(project_root(workspace()), local=True), options)
-    if format == "json":
-        print_json(
-            answer=report.answer(checks),
-            checks=[check._asdict() for check in checks],
-            weeks=[week._asdict() for week in weeks],
-        )
-    elif format == "markdown":
-        print(report.as_markdown(checks, weeks))
-    elif all(check.check == "routing" for check in checks):
-        print(report.as_routing_text(checks, paint()))
+    if folders:
+        audits = _audit_checkouts(folders, targets, since, fetch)
     else:
-        print(report.as_table(checks, paint()) if verbose else report.as_text(checks, paint()))
-    raise typer.Exit(EXIT_FINDINGS if any(check.status == "fail" for check in checks) else 0)
+        plan = run.Routing(runs, request or [], expect) if routing or request else None
+        show = partial(say, stream=sys.stderr)
+        options = run.Options(targets, since, live, ducks or bool(duck_dir), duck_dir, plan, timeout, show)
+        audits = {"": run.audit(whole_project(project_root(workspace()), local=True), options)}
+    if format == "json":
+        print_json(**report.as_json(audits))
+    else:
+        print(report.as_markdown(audits) if format == "markdown" else report.as_text(audits, paint(), verbose))
+    raise typer.Exit(EXIT_FINDINGS if any(each.failures for each in audits.values()) else 0)
 
 
-def _audit_checkouts(
-    folders: list[Path], targets: list[str], since: str | None, fetch: bool, format: str, verbose: bool
-) -> int:
-    """Print one row for each checkout, and return the exit code. A checkout that is named twice gets one row."""
-    from rolegen.audit import checkout_report
-    from rolegen.audit.checkout import audit_checkout
-    from rolegen.audit.parallel import audit_all
-    from rolegen.audit.pins import with_pins
+def _audit_checkouts(folders: list[Path], targets: list[str], since: str | None, fetch: bool) -> "dict[str, Audit]":
+    """Return the audits by the name that the user gave. A checkout that is named twice is audited once."""
+    from rolegen.audit.checkouts import audit_all, audit_checkout
+    from rolegen.audit.pins import add_pin_checks
 
     names: dict[Path, str] = {}
     for folder in folders:
         names.setdefault(Path(os.path.realpath(folder)), folder.as_posix())
     with progress("Auditing checkouts") as show:
-        found = audit_all(list(names), partial(audit_checkout, targets=targets, since=since), show)
-        rows = {names[row.root]: row for row in with_pins(found, fetch, show)}
-    if format == "json":
-        print_json(checkouts=checkout_report.as_json(rows))
-    elif format == "markdown":
-        print(checkout_report.as_markdown(rows, verbose))
-    else:
-        print(checkout_report.as_text(rows, paint(), verbose))
-    return EXIT_FINDINGS if any(row.has_problem for row in rows.values()) else 0
+        audits = audit_all(list(names), partial(audit_checkout, targets=targets, since=since), show)
+        add_pin_checks(audits, fetch, show)
+    return {names[root]: audit for root, audit in audits.items()}

@@ -75,6 +75,22 @@ def texts(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
+def tool_names(value: Any, is_tool: bool = False) -> set[str]:
+    """Return the names of the tools defined anywhere in a request to a model.
+
+    For example, `{"tools": [{"function": {"name": "Edit"}}]}` gives `{"Edit"}`. `is_tool` is for the recursion: it
+    says that `value` is directly under a key for tools.
+    """
+    if isinstance(value, list):
+        return {name for item in value for name in tool_names(item, is_tool)}
+    if not isinstance(value, dict):
+        return set()
+    names = {str(value["name"])} if is_tool and "name" in value else set()
+    for key, child in value.items():
+        names |= tool_names(child, key in ("tools", "function", "functionDeclarations"))
+    return names
+
+
 @dataclass
 class Script:
     """The steps that the fake model has still to take, and the requests that it has received."""

@@ -96,7 +96,8 @@ def test_each_problem_fails_only_its_own_check(healthy, name):
     failed = [row for row in audit(healthy) if row["status"] == "fail"]
     (row,) = [row for row in failed if (row["client"], row["check"]) == (client, check)]
     assert detail in row["detail"] and row["help"]
-    assert {other["check"] for other in failed} <= {check, "current"}
+    effect = "verdict-writable" if name == "guard deleted" else "current"
+    assert {other["check"] for other in failed} <= {check, effect}
 
 
 def test_the_record_check_counts_verdicts_that_did_not_pass(healthy):
@@ -122,7 +123,7 @@ def test_without_a_spec_zone_and_guard_are_unknown(project):
     project.role("verifier", "Write only `docs/review-*.md`: `verdict: PASS` or `verdict: FAIL`.", "tools: Read, Write")
     statuses = {row["check"]: row["status"] for row in audit(project)}
     assert (statuses["verdict-writable"], statuses["zone"], statuses["guard"]) == ("ok", "unknown", "unknown")
-    assert "docs/review-\\*.md" in project.ok("audit", "--format", "markdown").out
+    assert "`docs/review-*.md`" in project.ok("audit", "--format", "markdown").out
     assert "verdict-writable" in project.ok("audit", "--verbose").out
 
 
@@ -134,4 +135,4 @@ def test_live_and_sample_work_checks_are_unknown_if_the_client_is_not_installed(
 
 def test_roles_for_a_client_that_is_not_a_target_do_not_fail_a_healthy_gate(healthy):
     healthy.write(".github/agents/docs.agent.md", "---\ndescription: Use to write docs.\n---\nWrite.\n")
-    assert "exists (copilot): none of this client's own roles" in healthy.ok("audit").out
+    assert "Not checked: a verifier on Copilot CLI (none of" in healthy.ok("audit").out

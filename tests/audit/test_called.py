@@ -28,7 +28,7 @@ def test_a_failure_lists_its_causes_with_the_lines_to_change(project):
     for number in range(3):
         record_conversation(project, number, "quick-review")
     result = project.run("audit")
-    assert result.code == 1 and result.out.startswith("No: `verifier` is not being called on claude.")
+    assert result.code == 1 and result.out.startswith("No: the main agent is not told to call `verifier`")
     title, delegation, competing_role = called(project)["help"].split("\n")
     assert title.startswith(".claude/agents/verifier.md:3: ") and "CLAUDE.md has no delegation line" in delegation
     assert "`quick-review` was called 3 times instead" in competing_role and competing_role.endswith(
@@ -86,10 +86,10 @@ def test_records_in_an_unknown_format_give_the_status_unknown(project):
 
 
 @pytest.mark.parametrize("preset", ["gate", "playbook", "verify", "pull-request"])
-def test_the_output_for_a_healthy_project_has_at_most_15_lines(project, preset):
+def test_the_output_for_a_healthy_project_has_at_most_6_lines(project, preset):
     project.ok("init", "--preset", preset)
     project.ok("render")
     project.commit()
     record_conversation(project, 1, *(file.stem for file in project.root.glob(".claude/agents/*.md")))
     lines = project.ok("audit").out.splitlines()
-    assert lines[0].startswith("Yes: ") and len(lines) <= 15
+    assert lines[0].startswith("Yes: ") and len(lines) <= 6

@@ -15,7 +15,7 @@ ASK = ("audit", "--routing", "--request", "The job failed", "--expect", "scout")
         (
             ["scout", "scout", "other"],
             0,
-            'ok       scout on claude: call "The job failed": called in 2 of 3 runs; instead, other in 1',
+            'ok routing (scout on claude): call "The job failed": called in 2 of 3 runs; instead, other in 1',
         ),
         (["scout", "other", "no role"], 1, "called in 1 of 3 runs; instead, other in 1, no role in 1"),
         (["scout", "scout", None], 0, "called in 2 of 2 runs; 1 not counted, because it timed out"),

@@ -36,7 +36,7 @@ def test_an_accepted_task_needs_its_verdict(project):
     result = project.run("audit")
     assert result.code == 1 and f"1 accepted task with no valid verdict; {TASK}" in result.out
     act(project, "verifier", {VERDICT: PASS})
-    assert project.ok("audit").out.startswith("Probably: ")
+    assert project.ok("audit").out.startswith("Yes: ")
 
 
 def test_covered_work_needs_a_verdict_even_once_it_is_committed(project):
@@ -104,7 +104,7 @@ def test_many_passes_in_a_row_get_advice_unless_sample_work_was_recently_judged_
     for number, verdict in enumerate([FAIL, PASS, PASS, PASS]):
         assert not row(project, "record")["help"]
         act(project, "verifier", {f"docs/review-{number}.md": verdict})
-    assert "it may pass everything" in project.run("audit").out
+    assert "it may pass everything" in project.run("audit", "--verbose").out
     for days, has_advice in ((1, False), (100, True)):
         time = (datetime.now(UTC) - timedelta(days=days)).isoformat()
         state.save(project.root, "ducks of verifier", {"time": time, "told_apart": True})

@@ -9,10 +9,9 @@ from support.samples import GATE, REPOSITORY
 
 from rolegen.agents.scripted import run_script
 from rolegen.audit.live import CHECKS
-from rolegen.audit.release import tool_names
 from rolegen.clients import CLIENTS
 from rolegen.clients.codex import keys
-from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag
+from rolegen.clients.script import Say, Script, Shell, Spawn, Write, tag, tool_names
 from rolegen.guard.kernel import journal, receipts
 
 pytestmark = needs_clients

@@ -42,5 +42,5 @@ def test_a_file_that_imports_the_block_does_not_repeat_it(project, file, text, i
     texts = [data.decode() for path, data in project.snapshot().items() if path in ("AGENTS.md", file)]
     assert "@" in project.read(file) and "".join(texts).count("`verifier`: Use when") == 1
     assert ("`verifier`" in project.read(file)) != is_import
-    checks = project.run("audit", "--format", "json").json["checks"]
+    checks = project.run("audit", "--format", "json", "--target", file.removesuffix(".md").lower()).json["checks"]
     assert {check["status"] for check in checks if check["check"] == "delegation"} == {"ok"}

@@ -2,7 +2,7 @@
 
 import os
 
-from rolegen.audit.checkout import Cell, broken
+from rolegen.audit.model import Audit
 from support.samples import GATE
 
 POLICY = """\
@@ -46,4 +46,4 @@ def audit_or_die(root):
     """Stand in for `audit_checkout` in a worker process, which ends if the folder is named `dies`."""
     if root.name == "dies":
         os._exit(1)
-    return broken(root, Cell("fail", "it ran"))
+    return Audit([], [])

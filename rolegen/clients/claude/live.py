@@ -29,7 +29,7 @@ class Claude:
     def remove_external_settings(self, root: Path) -> None:
         (root / ".mcp.json").unlink(missing_ok=True)
         for path in (settings.FILE, settings.LOCAL_FILE):
-            keep_json_keys(root / path, "permissions", "hooks", "disableAllHooks")
+            keep_json_keys(root / path, "permissions", "hooks", "disableAllHooks", "agent", "claudeMdExcludes")
         remove_header_key(root, format.FOLDER, "mcpServers")
 
     def environment(self, home: Path, root: Path, address: str) -> dict[str, str]:

@@ -29,7 +29,14 @@ from rolegen.guard.kernel.files import load_json, save_json
 # A model name that makes Codex offer each tool set. Requests still go only to the scripted model.
 _MODELS_BY_TOOL_SET = {"code-mode": "gpt-6-sol", "classic": "gpt-5.5"}
 # The only keys that are kept in the scratch copy's config.toml.
-_KEPT_SETTINGS = ("agents", "features", "hooks")
+_KEPT_SETTINGS = (
+    "agents",
+    "features",
+    "hooks",
+    "developer_instructions",
+    "project_doc_max_bytes",
+    "project_doc_fallback_filenames",
+)
 # The keys that are removed from its other TOML files, because they can start a program or connect to a server.
 _EXTERNAL_KEYS = ("mcp_servers", "model_provider", "model_providers", "notify", "otel", "apps", "plugins", "profile")
 _RECORD_SCRIPT = """\

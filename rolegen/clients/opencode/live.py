@@ -47,7 +47,8 @@ class OpenCode:
 
     def remove_external_settings(self, root: Path) -> None:
         for path in settings.FILES:
-            keep_json_keys(root / path, "agent", "permission", "tools", has_comments=True)
+            keep_json_keys(root / path, "agent", "permission", "tools", "instructions", has_comments=True)
+            edit_file(root / path, _without_remote_instructions)
         # Remove `model: PROVIDER/MODEL`, so that each role uses the scripted model.
         for file in root.glob(".opencode/agent*/**/*.md"):
             edit_file(file, lambda text: re.sub(r"^model:.*/.*\n", "", text, count=1, flags=re.MULTILINE))
@@ -95,6 +96,11 @@ class OpenCode:
 
     def respond(self, script: Script, root: Path, request: Request) -> list[dict[str, Any] | str]:
         return chat_response(script, request, lambda step: _translate(root, request, step))
+
+
+def _without_remote_instructions(text: str) -> str:
+    data = json.loads(text)
+    return json.dumps({**data, "instructions": [each for each in data.get("instructions", ()) if "://" not in each]})
 
 
 def _translate(root: Path, request: Request, step: Step) -> Say | Call:
