@@ -34,10 +34,11 @@ def on_clients(checks: Iterable[Check]) -> str:
 
 def missing_verifiers(checks: list[Check]) -> list[Answer]:
     """Return a no if the project has no verifier, or lacks one on a client that needs it."""
-    if not any(check.role for check in checks):
-        return [Answer(None, "no", "none of the roles is a verifier, whose verdict decides whether work is done.")]
-    lacking = [check for check in checks if (check.check, check.role, check.status) == ("exists", None, "fail")]
-    return [Answer(None, "no", f"there is no verifier{on_clients(lacking)}.")] if lacking else []
+    lacking = [check for check in checks if (check.check, check.role) == ("exists", None)]
+    if any(check.role for check in checks):
+        lacking = [check for check in lacking if check.status == "fail"]
+    detail = f"none of the roles{on_clients(lacking)} is a verifier, whose verdict decides whether work is done."
+    return [Answer(None, "no", detail)] if lacking else []
 
 
 def answer_for(name: str, all_checks: list[Check], receipts: Evidence | None = None) -> Answer:

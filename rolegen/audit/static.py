@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from rolegen.audit.model import ADVICE_PREFIX, Check, Status, Verifier
 from rolegen.clients import CLIENTS
@@ -10,7 +10,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.clients.guidelines import LoadedFile
 from rolegen.clients.hooks import ENTRY_POINT
 from rolegen.core import rule_ids
-from rolegen.core.findings import Finding, is_newer
+from rolegen.core.findings import Finding, clip, is_newer
 from rolegen.guard.kernel import globs
 from rolegen.guard.kernel.zones import Zones
 from rolegen.lint.engine import run_rules
@@ -26,7 +26,8 @@ from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.spec.targets import DEFAULT_TARGETS
 
-_RENDER_HINT = "run `rolegen render`; if it finds an edit by hand, move that to the spec or drop it with --force"
+_RENDER_HINT = "run `rolegen render`, with --force if it finds an edit by hand"
+_EDITED_HINT = "move the edit to the spec if you want to keep it, then run `rolegen render --force`"
 _ENFORCE_HINT = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
 
 _DESCRIPTION_RULES = (rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER)
@@ -88,7 +89,7 @@ class StaticChecks:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._findings_by_rule: dict[str, list[Finding]] = {}
+        self._findings = cache(lambda rule: list(run_rules(project, [rule])))
         self._client_by_path = {file.source.path: file.client for file in project.files}
 
     def checks(self, client: str, verifiers: list[Verifier]) -> Iterator[Check]:
@@ -119,13 +120,10 @@ class StaticChecks:
     def first_finding(self, verifier: Verifier, *rules: str) -> Finding | None:
         """Return the first serious finding of these lint rules about this verifier on its client."""
         for rule in rules:
-            if rule not in self._findings_by_rule:
-                self._findings_by_rule[rule] = list(run_rules(self.project, [rule]))
-            for finding in self._findings_by_rule[rule]:
+            for finding in self._findings(rule):
                 # A finding outside the role files, such as one in the spec, applies to every client.
                 client = self._client_by_path.get(finding.place.path, verifier.client)
-                is_serious = finding.severity != "note" or rule == rule_ids.STALE_RENDER
-                if finding.role == verifier.name and client == verifier.client and is_serious:
+                if finding.role == verifier.name and client == verifier.client and finding.severity != "note":
                     return finding
         return None
 
@@ -136,6 +134,10 @@ class StaticChecks:
             return Finding(verifier.file.source.place(), message, "remove that key")
         settings = self.project.settings[verifier.client]
         return next(filter(_is_certain, settings.off), settings.hidden.get(verifier.called_as))
+
+    def _is_stale(self, path: str) -> bool:
+        """Return whether `render` would change the file."""
+        return any(place.path == path for each in self._findings(rule_ids.STALE_RENDER) for place, _ in each.related)
 
     def _is_edited(self, verifier: Verifier) -> bool:
         return verifier.declared is not None and verifier.path not in self.project.generated
@@ -148,14 +150,14 @@ class StaticChecks:
     def _no_verifier_check(self, client: str) -> Check:
         """Return the `exists` check of a client that has no verifier."""
         on_other_client = next((role for role in self.project.roles if is_verifier(role)), None)
-        hint = "add a role with `kind: verifier`, or restore its file; `rolegen init` shows one"
+        hint = "run `rolegen init` to add one, or `rolegen init --verifier ROLE` to give the job to one of your roles"
         if on_other_client:
             how = f"add {client} to its `targets`" if on_other_client.declared else "`rolegen import` helps"
             hint = f"give `{on_other_client.name}` to {CLIENTS[client].title} too ({how}), or audit with --target"
         # If another client has a verifier, the project may use this one only for work that needs no gate.
         is_optional = client not in DEFAULT_TARGETS and not any(client in spec.targets for spec in self.project.specs)
         status: Status = "unknown" if on_other_client and is_optional else "fail"
-        return Check("exists", client, None, status, "none of this client's own roles is a gate's verifier", hint)
+        return Check("exists", client, None, status, "none of this client's own roles is a verifier", hint)
 
     def _loads_check(self, verifier: Verifier, file: RoleFile) -> Check:
         """Check that the client offers the verifier under its name, and can start it."""
@@ -165,13 +167,15 @@ class StaticChecks:
                 has_no_tool = (defect.rule, defect.severity) == (rule_ids.UNKNOWN_TOOL, "error")
                 if has_no_tool or (defect.rule == rule_ids.UNLOADABLE_ROLE and not culprit.loads):
                     is_edited = culprit is file and self._is_edited(verifier)
-                    return _failure(verifier, "loads", defect._replace(help=_RENDER_HINT) if is_edited else defect)
+                    return _failure(verifier, "loads", defect._replace(help=_EDITED_HINT) if is_edited else defect)
         if finding := self.first_finding(verifier, rule_ids.UNLOADABLE_ROLE):
             return _failure(verifier, "loads", finding)
         if file.name != verifier.called_as:
-            return verifier.result("loads", "fail", f"{verifier.path} gives it the name `{file.name}`", _RENDER_HINT)
+            return verifier.result("loads", "fail", f"{verifier.path} gives it the name `{file.name}`", _EDITED_HINT)
         if self.first_finding(verifier, rule_ids.DUPLICATE_NAME):
             return verifier.result("loads", "unknown", "another agent has its name, and may be called in its place")
+        if "name" in (file.key_on(each.place.line) for each in file.defects if each.rule == rule_ids.MISREAD_HEADER):
+            return verifier.result("loads", "unknown", "the client misreads its name")
         return verifier.result("loads", "ok", "the client can load its file")
 
     def _role_checks(self, verifier: Verifier, file: RoleFile, guard: Check) -> Iterator[Check]:
@@ -179,9 +183,12 @@ class StaticChecks:
         if verifier.declared:
             yield self._current_check(verifier)
         yield self._callable_check(verifier)
-        says_when = "its description says when to call it"
-        description = self._lint_check(verifier, "description", _DESCRIPTION_RULES, says_when)
-        if description.status == "ok" and states_condition(file.description) is None:
+        description = self._lint_check(verifier, "description", _DESCRIPTION_RULES, "it says when to call the role")
+        loaded = str(file.values.get("description") or "")
+        if loaded and not any(map(str.isalpha, loaded)):  # such as `>-`, taken as text
+            detail = f"the client loads it as `{clip(loaded)}`, which does not say when to call it"
+            description = verifier.result("description", "fail", detail, "write it on one line, after the key")
+        elif description.status == "ok" and states_condition(file.description) is None:
             description = verifier.result("description", "unknown", "it is in a language that rolegen cannot check")
         if delegation := self._delegation_check(verifier, description):
             yield delegation
@@ -196,11 +203,9 @@ class StaticChecks:
         spec_problems = [problem for spec in self.project.specs for problem in spec.problems]
         if spec_problems:
             return _failure(verifier, "current", spec_problems[0])
-        stale = self.first_finding(verifier, rule_ids.STALE_RENDER)
         if self._is_edited(verifier):
-            return verifier.result("current", "fail", f"{verifier.path} was edited by hand", _RENDER_HINT)
-        is_stale = stale and any(place.path == verifier.path for place, _ in stale.related)
-        if is_stale or verifier.path in self.project.imported:
+            return verifier.result("current", "fail", f"{verifier.path} was edited by hand", _EDITED_HINT)
+        if self._is_stale(verifier.path) or verifier.path in self.project.imported:
             return verifier.result("current", "fail", f"{verifier.path} is older than the spec", "run `rolegen render`")
         return verifier.result("current", "ok", "its file matches the spec")
 
@@ -225,10 +230,11 @@ class StaticChecks:
             if is_read and not _block_in(project, path).startswith("@"):  # Such a block only imports another file.
                 detail = f"the delegation block in {path} is missing, or does not name it"
                 return verifier.result("delegation", "fail", detail, _RENDER_HINT)
-        for cause in filter(None, map(loaded.why_not, paths)):
-            if cause in loaded.left_out.values():
+        for path in paths:
+            if (cause := loaded.why_not(path)) and cause in loaded.left_out.values():
                 detail = f"the delegation block does not reach the main agent: {cause.reason}"
-                return verifier.result("delegation", "fail", detail, cause.hint)
+                hint = _RENDER_HINT if self._is_stale(path) else cause.hint
+                return verifier.result("delegation", "fail", detail, hint)
         if client.main_agent.calls_only_when_asked and not paths:
             rules = (rule_ids.NEVER_DELEGATED,)
             return self._lint_check(verifier, "delegation", rules, "a skill or a subfolder's guidelines name it")
@@ -247,7 +253,7 @@ class StaticChecks:
         glob = verifier.verdict.file
         if glob and not file.can_edit and not file.has_shell:
             hint = "give it a tool to write with, or have it give its verdict in its reply"
-            hint = _RENDER_HINT if self._is_edited(verifier) else hint
+            hint = _EDITED_HINT if self._is_edited(verifier) else hint
             return verifier.result("verdict-writable", "fail", f"it is read-only, so it cannot write `{glob}`", hint)
         finding = self.first_finding(verifier, rule_ids.UNWRITABLE_VERDICT)
         # A finding that points at the deny entries of another client's settings does not apply to this client.

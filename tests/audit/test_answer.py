@@ -95,3 +95,23 @@ def test_an_imported_verifier_may_write_its_verdict_through_its_shell(project):
     project.ok("render")
     checks = project.ok("audit", "--format", "json").json["checks"]
     assert [check["status"] for check in checks if check["check"] == "verdict-writable"] == ["ok"]
+
+
+def test_a_description_that_the_client_cannot_read_tells_it_nothing(project):
+    prompt = "Reply with `verdict: PASS` or `verdict: FAIL`."
+    project.role("verifier", prompt, "readonly: true", f">-\n  {DONE}", client="cursor")
+    assert project.run("audit").out.startswith("No: the main agent is not told to call `verifier` on Cursor.")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("AGENTS.md", "Each module has one job.\n" * 1400), ("AGENTS.md", ""), ("CLAUDE.md", "# Ours\n")],
+    ids=["too long", "no block", "hidden"],
+)
+def test_the_fix_for_a_block_that_is_not_read_works(gate, path, text):
+    gate.render(SPEC.replace("[AGENTS.md]", "[AGENTS.md, CLAUDE.md]"))
+    gate.write(path, text + gate.read(path) if len(text) > 100 else text)
+    first, _, fix, *_ = gate.run("audit").out.splitlines()
+    assert first.startswith("No: the main agent is not told") and fix.startswith("  fix: run `rolegen render`")
+    gate.ok("render")
+    gate.ok("audit")

@@ -113,7 +113,7 @@ def test_lint_uses_the_baseline_of_the_checkout(project):
     assert audited(project, "app")["app"]["lint_findings"] == 1
     app.ok("lint", "--write-baseline")
     row = audited(project, "app")["app"]
-    assert row["lint_findings"] == 0 and row["checks"]["called"]["detail"].startswith("none of the roles is a ver")
+    assert row["lint_findings"] == 0 and row["checks"]["called"]["detail"].startswith("none of the roles on Claude")
 
 
 def test_a_folder_does_not_get_the_results_of_the_project_above_it(project):
