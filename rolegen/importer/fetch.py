@@ -4,7 +4,6 @@ No code from that repository is run, and its spec cannot refer to files outside 
 """
 
 import os
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,40 +12,27 @@ from typing import Literal, NamedTuple
 
 from rolegen.core.findings import Finding, Refusal, clip, refusal
 from rolegen.core.workspace import Workspace
+from rolegen.guard.kernel.git import GitError, run_git
 from rolegen.project.load import load_spec
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import Origin, Spec
 
 _TIMEOUT_SECONDS = 300
-# The user's git settings still apply, because the clone may need their credentials. These options turn off hooks
-# and other programs that git could start.
-_SAFE_OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false", "-c", "protocol.ext.allow=never")
+# The user's git settings still apply, because the clone may need their credentials. An `ext::` URL starts a program.
+_SAFE_OPTIONS = ("-c", "protocol.ext.allow=never")
 _ONLY_LOCAL = ("-c", "protocol.allow=never", "-c", "protocol.file.allow=always")
 _SHORT_COMMIT_LENGTH = 12
 # Overrides the repository's `.gitattributes`, so that no filter runs and no file is converted.
 _NO_FILTER_ATTRIBUTES = "* -filter -text -ident -working-tree-encoding\n"
-# These are removed from the environment, because they would point git at the user's own repository.
-_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 def _git(folder: Path, failure: str, hint: str, *args: str) -> str:
     """Run git in `folder` and return its output. If it fails, raise `Refusal` with `failure` and `hint`."""
-    env = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     try:
-        result = subprocess.run(
-            ["git", *_SAFE_OPTIONS, *args],
-            cwd=folder,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        raise refusal(f"{failure}: {error}", hint) from None
-    if result.returncode:
-        first_line = os.fsdecode(result.stderr).strip().partition("\n")[0]
-        raise refusal(f"{failure}: {clip(first_line, 200)}" if first_line else failure, hint)
-    return os.fsdecode(result.stdout).strip()
+        output = run_git(folder, *_SAFE_OPTIONS, *args, timeout=_TIMEOUT_SECONDS, may_fetch=True)
+    except GitError as error:
+        raise refusal(f"{failure}: {clip(str(error), 200)}" if str(error) else failure, hint) from None
+    return os.fsdecode(output).strip()
 
 
 def short(commit: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from rolegen.core.findings import Place, refusal
 from rolegen.core.workspace import Workspace, check_size
 from rolegen.guard.kernel import trees, work
-from rolegen.guard.kernel.git import GitError, git_text, head_commit, run_git, split_output
+from rolegen.guard.kernel.git import GitError, git_text, head_commit, run_git, split_output, too_old
 from rolegen.guard.kernel.paths import within
 from rolegen.guard.kernel.trees import Tree, commit_tree
 
@@ -193,6 +193,8 @@ class Versions:
         run_git(self._top, "rev-parse", "--git-dir")  # if git refuses the repository, that is the error to show
         commit = git_text(self._top, "rev-parse", "--verify", "-q", "--end-of-options", f"{self.since}^{{commit}}")
         if not commit:
+            if cause := too_old():
+                raise refusal(cause, "upgrade git")
             raise refusal(f"git does not know the commit `{self.since}`", f"check the name; in CI, {_FETCH_HISTORY}")
         return commit
 
