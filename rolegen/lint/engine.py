@@ -1,9 +1,9 @@
-"""Narrow a project's findings to the paths that were named on the command line."""
+"""Run the rules on projects, and apply the user's paths, settings and suppression comments to what they find."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,10 +15,10 @@ from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity,
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
-from rolegen.lint.repeats import merge_repeats
-from rolegen.lint.rules import RULES, stale_reference
+from rolegen.lint.repeats import merge_mentions, merge_repeats, rank
+from rolegen.lint.rules import RULES
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
-from rolegen.project.discover import absolute, discover, is_within
+from rolegen.project.discover import absolute, discover, files_not_live, is_within
 from rolegen.project.history import RawLog
 from rolegen.project.layout import role_path
 from rolegen.project.model import Project
@@ -146,10 +146,9 @@ class Suppressions:
         return any(finding.rule in self._ignored[finding.place.path, role] for role in (None, finding.role))
 
 
-# Run the rules on projects, and apply the user's settings to what they find.
-
 # These run last, so that git can list the commits meanwhile.
-_RULES_THAT_WAIT_FOR_GIT = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
+RULES_THAT_READ_HISTORY = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
+_RULES_THAT_COMPARE_ROLES = (rule_ids.COMPETING_DESCRIPTIONS, rule_ids.TWIN_DRIFT)
 
 OnRule = Callable[[str], None] | None
 """A function that is called with the id of each rule before it runs."""
@@ -189,7 +188,7 @@ class Outcome:
     def fails(self) -> bool:
         """Return whether any finding is at least as severe as `fail_on`."""
         level = SEVERITIES.index(self.fail_on)
-        return any(_rank(finding) >= level for finding in self.findings)
+        return any(rank(finding) >= level for finding in self.findings)
 
 
 def check_ids(mentions: Sequence[tuple[str, Place]]) -> None:
@@ -201,12 +200,17 @@ def check_ids(mentions: Sequence[tuple[str, Place]]) -> None:
 
 def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> Iterator[Finding]:
     """Yield the findings of these rules, without applying the user's settings or suppression comments."""
+    not_live = files_not_live(project)
     for name in ids:
         rule = RULES[name]
         if on_rule:
             on_rule(name)
         for found in rule.check(project):
-            severity = "note" if found.place.path in project.probable_documents else found.severity
+            # Two roles that are compared with each other must both be live.
+            is_beside_one = name in _RULES_THAT_COMPARE_ROLES and any(
+                place.path in not_live for place, _ in found.related
+            )
+            severity = "note" if found.place.path in not_live or is_beside_one else found.severity
             fix = None if found.place.path.startswith(f"{shared.FOLDER}/") else found.fix  # a copy must not be edited
             yield found._replace(rule=rule.ID, severity=severity or rule.SEVERITY, fix=fix)
 
@@ -240,9 +244,9 @@ def lint_project(
     rules = _chosen_rules(config, select, ignore)
     if project.roles and rule_ids.STALE_REFERENCE in rules:
         project.history.read_ahead()
-    rules.sort(key=lambda rule: rule in _RULES_THAT_WAIT_FOR_GIT)
+    rules.sort(key=lambda rule: rule in RULES_THAT_READ_HISTORY)
     mistyped = suppressions.unknown_rules(RULES) if rule_ids.UNKNOWN_KEY in rules else []
-    for found in _deduplicate([*run_rules(project, rules, on_rule), *mistyped]):
+    for found in merge_mentions([*run_rules(project, rules, on_rule), *mistyped]):
         # Ignoring any one of the rules that reported the problem hides it.
         reports = [_apply_settings(report, config) for report in (found, *found.duplicates)]
         kept = [report for report in reports if report and not suppressions.covers(report)]
@@ -251,31 +255,6 @@ def lint_project(
             changed = [new for new, old in zip(kept, (found, *found.duplicates), strict=True) if new != old]
             severity = max((report.severity or "error" for report in changed or kept[:1]), key=SEVERITIES.index)
             yield found._replace(severity=severity)
-
-
-def _deduplicate(findings: Iterable[Finding]) -> list[Finding]:
-    """Return the findings, preferring stale-reference when several rules report one name in one role.
-
-    Its message says the most. The other findings become its `duplicates`.
-    """
-    merged: list[Finding] = []
-    by_subject: dict[tuple[str, str | None, str], list[Finding]] = {}
-    for found in findings:
-        if found.subject:
-            by_subject.setdefault((found.place.path, found.role, found.subject), []).append(found)
-        else:
-            merged.append(found)
-    for group in by_subject.values():
-        preferred = next((found for found in group if found.rule == stale_reference.ID), None)
-        if preferred:
-            merged.append(preferred._replace(duplicates=tuple(found for found in group if found is not preferred)))
-        else:
-            merged += group
-    return merged
-
-
-def _rank(finding: Finding) -> int:
-    return SEVERITIES.index(finding.severity or "error")
 
 
 def _count_roles(project: Project, selection: Selection) -> int:
@@ -310,11 +289,12 @@ def lint(
     ignore: Sequence[str] = (),
     on_rule: OnRule = None,
     log: RawLog | None = None,
+    base: str = "",
 ) -> Outcome:
     """Lint the projects that contain `paths`, and return the findings for those paths, sorted by position.
 
     With no paths, lint the project at `start`. `log` is the log of `start`, if the caller has begun to read it.
-    Raises `Refusal` if there is nothing to check.
+    `base` is the commit that `--since` compares with. Raises `Refusal` if there is nothing to check.
     """
     check_ids([(rule, Place("")) for rule in (*select, *ignore)])
     named = [absolute(path, start) for path in paths]
@@ -327,6 +307,7 @@ def lint(
     checked_other_files = False
     unique: dict[tuple[str, int, int, str, str], Finding] = {}
     for project in projects:
+        project.history.base = base
         selection = Selection(project, named)
         outcome.roles += _count_roles(project, selection)
         checked_other_files = checked_other_files or _checks_other_files(project, selection, named)
@@ -334,7 +315,7 @@ def lint(
             moved = rebased(finding, project.root, start.root)
             sort_key = (moved.place.path, moved.place.line, moved.place.column, moved.rule, moved.message)
             # The clients of a spec's role share lines, so one problem can be found once for each.
-            unique[sort_key] = max(moved, unique.get(sort_key, moved), key=_rank)
+            unique[sort_key] = max(moved, unique.get(sort_key, moved), key=rank)
         outcome.skipped += [note for note in _skipped_checks(project, start) if note not in outcome.skipped]
     if not (outcome.roles or unique or checked_other_files):
         hint = (

@@ -8,20 +8,15 @@ from rolegen.core.source import Excerpt, Source
 from rolegen.prose.instructions import Instruction
 from rolegen.prose.points import Point
 
-# Build a finding about one role.
+# How many of a point's first characters are searched for, to find where it starts in its line.
+POINT_PREFIX_LENGTH = 12
+_MAX_SENTENCE_LINES = 20
+_MAX_QUOTED_LENGTH = 40
 
 
 def finding(role: RoleFile, place: Place, message: str, help: str, is_error: bool = False) -> Finding:
     """Return a finding about `role`. It has the rule's default severity, unless `is_error` makes it an error."""
     return Finding(place, message, help, severity="error" if is_error else None, role=role.name)
-
-
-# Show the words that a finding is about: underline them in the file, and quote them in the message.
-
-# How many of a point's first characters are searched for, to find where it starts in its line.
-POINT_PREFIX_LENGTH = 12
-_MAX_SENTENCE_LINES = 20
-_MAX_QUOTED_LENGTH = 40
 
 
 def _word_ranges(line: str, phrases: tuple[str, ...], start: int) -> tuple[tuple[int, int], ...]:
@@ -73,3 +68,9 @@ def contrast(here: tuple[str, ...], there: tuple[str, ...], where: str) -> str:
 
 def _quoted(words: tuple[str, ...]) -> str:
     return f'"{clip(" ".join(words), _MAX_QUOTED_LENGTH)}"'
+
+
+def texts_of(role: RoleFile) -> tuple[Excerpt, Excerpt]:
+    """Return a role's prompt and description. A description's `<example>` is left out, as its names are invented."""
+    description = role.description.partition("<example")[0]
+    return role.prompt, Excerpt(description, role.source, role.place("description").line)

@@ -1,38 +1,133 @@
-"""`lint --since`: leave out the findings that were already there when a branch started."""
+"""`lint --since`: leave out the findings that were already there when a branch started.
 
+Only a finding that the branch may have caused is looked for in the commit that it started from.
+"""
+
+import os
+import re
 from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from rolegen.core import rule_ids
-from rolegen.core.findings import Finding, Refusal
+from rolegen.core.findings import Finding, Place, Refusal
 from rolegen.core.workspace import Workspace
-from rolegen.guard.kernel.git import git_paths
+from rolegen.guard.kernel.git import git_paths, run_git, split_output
 from rolegen.lint import engine
-from rolegen.lint.engine import Outcome
+from rolegen.lint.drift.changes import ON_BRANCH
+from rolegen.lint.engine import RULES_THAT_READ_HISTORY, OnRule, Outcome
+from rolegen.project.history import WORKING_TREE, Commit, RawLog
+from rolegen.project.layout import is_product_code
 from rolegen.project.versions import StoredWorkspace, Versions, git_errors_refused
 
+# How stale-reference names the change that caused it.
+_CAUSE = re.compile(rf"(?:in|since) (commit \w+|{WORKING_TREE})")
 
-def subtract_base(outcome: Outcome, start: Workspace, since: str, paths: list[Path]) -> None:
-    """Lint the commit that the branch started from, and remove its findings from `outcome`."""
+
+def lint_since(
+    since: str,
+    start: Workspace,
+    paths: Sequence[Path],
+    select: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    on_rule: OnRule = None,
+    log: RawLog | None = None,
+) -> Outcome:
+    """Lint as `engine.lint` does, and keep the findings that are new since the branch split from `since`."""
     with git_errors_refused():
         bases = Versions(start, since).bases
-        for commit in bases if outcome.findings else ():
-            base = StoredWorkspace.of_commit(start.root, start.repository_root or start.root, commit)
-            earlier = _findings_in(base, paths, {found.rule for found in outcome.findings})
-            remaining = _new_findings(outcome.findings, earlier, _renames_since(start, commit))
+    outcome = engine.lint(start, paths, select, ignore, on_rule, log, bases[0])
+    subtract_base(outcome, start, since, paths, bases)
+    return outcome
+
+
+def subtract_base(
+    outcome: Outcome, start: Workspace, since: str, paths: Sequence[Path], bases: Sequence[str] = ()
+) -> None:
+    with git_errors_refused():
+        for commit in bases or Versions(start, since).bases:
+            remaining = _Branch(start, commit).new_findings(outcome.findings, paths)
             outcome.already_there += len(outcome.findings) - len(remaining)
             outcome.findings = remaining
 
 
-def _findings_in(base: Workspace, paths: list[Path], rules: set[str]) -> list[Finding]:
-    existing = [path for path in paths if base.has_entry(str(path))]
-    try:
-        return engine.lint(base, existing, sorted(rules)).findings
-    except Refusal:  # The commit had no roles, or its spec was invalid.
-        return []
+class _Branch:
+    """What differs between the commit `base` and the working tree. Its paths start at the top of the repository."""
+
+    def __init__(self, start: Workspace, base: str) -> None:
+        self._start, self._base, self._top = start, base, start.repository_root or start.root
+
+    def new_findings(self, findings: list[Finding], paths: Sequence[Path]) -> list[Finding]:
+        caused = [found for found in findings if self._has_caused(found)]
+        unclear = [found for found in findings if not self._has_caused(found) and self._may_have_caused(found)]
+        if unclear:
+            base = StoredWorkspace.of_commit(self._start.root, self._top, self._base)
+            existing = [path for path in paths if base.has_entry(str(path))]
+            try:
+                earlier = engine.lint(base, existing, sorted({found.rule for found in unclear})).findings
+            except Refusal:  # The commit had no roles, or its spec was invalid.
+                earlier = []
+            unclear = _not_among(unclear, earlier, self._renames())
+        new = set(map(id, caused + unclear))
+        return [found for found in findings if id(found) in new]
+
+    def _has_caused(self, found: Finding) -> bool:
+        if found.rule == rule_ids.CHECKLIST_DRIFT:
+            return ON_BRANCH in found.message
+        cause = _CAUSE.search(found.message) if found.rule == rule_ids.STALE_REFERENCE else None
+        return cause is not None and cause[1] in self._commits
+
+    def _may_have_caused(self, found: Finding) -> bool:
+        if self._has_changed(found.place):
+            return True
+        related = [place for place, _ in found.related if self._has_changed(place)]
+        is_about_line = found.rule in (rule_ids.CHECKLIST_COPY, rule_ids.CHECKLIST_DRIFT)
+        if is_about_line:
+            return any(place.text.strip() in self._patch or self._path(place) not in self._tracked for place in related)
+        if found.subject and found.rule in RULES_THAT_READ_HISTORY:
+            return bool(related) or found.subject in self._patch or ".gitignore" in self._patch
+        # Settings, documents and the list of files can matter to any other rule, but not what the code says.
+        return bool(related) or any(kind == "D" or not is_product_code(path) for path, kind in self._changes.items())
+
+    def _path(self, place: Place) -> str:
+        return Path(os.path.relpath(self._start.resolve(place.path), self._top)).as_posix()
+
+    def _has_changed(self, place: Place) -> bool:
+        """Return whether the file differs, or the link to it, or is one that git does not have."""
+        written = Path(os.path.relpath(self._start.root / place.path, self._top)).as_posix()
+        real = self._path(place)
+        return written in self._changes or real in self._changes or real not in self._tracked
+
+    @cached_property
+    def _commits(self) -> set[str]:
+        ids = run_git(self._top, "rev-list", "HEAD", f"^{self._base}", "--").decode().split()
+        return {str(WORKING_TREE), *(str(Commit(0, each)) for each in ids)}
+
+    @cached_property
+    def _changes(self) -> dict[str, str]:
+        """Git's letter for the change to each file, such as `D` for a deletion."""
+        fields = split_output(run_git(self._top, "diff-index", "-z", "--name-status", "--no-renames", self._base, "--"))
+        return dict(zip(fields[1::2], fields[::2], strict=True))
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return set(split_output(run_git(self._top, "ls-files", "-z")))
+
+    @cached_property
+    def _patch(self) -> str:
+        """The changed paths and lines, as one text to search."""
+        patch = run_git(self._top, "diff-index", "-p", "-U0", "--no-renames", self._base, "--")
+        return "\n".join([*self._changes, patch.decode(errors="replace")])
+
+    def _renames(self) -> dict[str, str]:
+        """Return the new path of each file that was renamed, by its old path. These start at the working folder."""
+        options = ("-z", "-M", "--name-status", "--diff-filter=R", "--relative")
+        fields = git_paths(self._start.root, "diff-index", *options, self._base, "--") or []
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
-def _new_findings(findings: list[Finding], earlier: list[Finding], renames: dict[str, str]) -> list[Finding]:
+def _not_among(findings: list[Finding], earlier: list[Finding], renames: dict[str, str]) -> list[Finding]:
     """Return the findings that no earlier one accounts for. Each earlier finding accounts for one."""
     names_now = {found.place.path: found.role for found in findings}
     unused: Counter[object] = Counter()
@@ -47,13 +142,6 @@ def _new_findings(findings: list[Finding], earlier: list[Finding], renames: dict
         if unused[key] < 0:
             new.append(found)
     return new
-
-
-def _renames_since(start: Workspace, commit: str) -> dict[str, str]:
-    """Return the new path of each file that was renamed, by its old path."""
-    options = ("-z", "-M", "--name-status", "--diff-filter=R", "--relative")
-    fields = git_paths(start.root, "diff-index", *options, commit, "--") or []
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
 def _identity(found: Finding) -> tuple[str, str, bool]:

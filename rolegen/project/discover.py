@@ -1,4 +1,4 @@
-"""Find loose roles: role files outside the clients' own folders, such as a plugin's or a collection's."""
+"""Find the projects to lint, and their loose roles: those outside the clients' own folders, such as a plugin's."""
 
 import os
 import re
@@ -17,6 +17,7 @@ from rolegen.project.layout import RolePath, is_archived, role_paths
 from rolegen.project.load import Loader
 from rolegen.project.model import Project
 from rolegen.project.root import nearest_project, nested_roots
+from rolegen.prose.role_kind import is_retired
 from rolegen.spec.model import SPEC_NAMES
 
 _AGENTS_FOLDER = "agents"
@@ -122,6 +123,9 @@ def _has_header_key(source: Source | None, key: str) -> bool:
 # A top-level key that marks a YAML file as a spec or a single-role file.
 _SPEC_KEY = re.compile(r"^(?:roles|prompt|prompt_file):", re.MULTILINE)
 _TEST_DATA = re.compile(r"(?:^|/)_*(?:fixtures?|test[-_]?data)_*/")
+_TEMPLATE_FOLDER = re.compile(r"agents?/(?:.*/)?[._]*templates?/", re.IGNORECASE)
+_TEMPLATE_FILE = re.compile(r"[/._-]template\.[a-z.]+$|/template[-_][^/]*$", re.IGNORECASE)
+_PLAIN_NAME = re.compile(r"[\w -]+")
 
 
 def absolute(path: Path, start: Workspace) -> Path:
@@ -205,6 +209,19 @@ def _why_not_live(prefix: str) -> str | None:
         return "test data"
     # `services/backup/` is more likely a part of the product than a backup.
     return "a backup or an archive" if is_archived(prefix) and not prefix.endswith("/backup/") else None
+
+
+@cached
+def files_not_live(project: Project) -> frozenset[str]:
+    """Return the role files that are documents, templates or retired roles. Lint reports only notes in them."""
+    found = set(project.probable_documents)
+    for file in project.handwritten_files:
+        path = file.source.path
+        is_blank = not (file.loads and file.has_header and _PLAIN_NAME.fullmatch(file.name))
+        is_template = _TEMPLATE_FOLDER.search(path) or (is_blank and _TEMPLATE_FILE.search(path))
+        if not file.stops_client and (is_template or is_retired(file.description or file.source.text)):
+            found.add(path)
+    return frozenset(found)
 
 
 def root_of(file: Path, top: Workspace) -> Path:

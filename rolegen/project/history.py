@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rolegen.core.cache import cached
 from rolegen.core.source import MAX_PROSE_BYTES, Source, text_of
 from rolegen.core.workspace import Workspace
-from rolegen.guard.kernel.git import git, git_paths, git_text, read_blobs
+from rolegen.guard.kernel.git import git, git_paths, git_text, read_blobs, too_old
 
 MAX_COMMITS = 5000
 RAW_FORMAT = ("--raw", "-z", "--no-abbrev")
@@ -106,6 +106,8 @@ class History:
         self.workspace, self.root = workspace, workspace.root
         self._texts: dict[str, str] = {}
         self._log_reader: RawLog | None = None
+        self.base = ""
+        """With `--since`, the commit that the branch started from."""
         self.lacks_contents = False
         """Whether git has failed to read an earlier file, as it does in a partial clone."""
         self.was_used = False
@@ -117,11 +119,11 @@ class History:
         if self.workspace.repository_root is None:
             return "this is not a git repository"
         if self._raw_log is None:
-            return "git could not read the history"
+            return too_old() or "git could not read the history"
         if self.is_shallow:
             return "this is a shallow clone"
         if self.lacks_contents:
-            return "this clone lacks the contents of earlier files"
+            return too_old() or "this clone lacks the contents of earlier files"
         return f"only the last {MAX_COMMITS:,} commits are read" if self.is_truncated else None
 
     @cached_property
@@ -239,6 +241,14 @@ class History:
     def file_at(self, revision: str, path: str) -> bytes | None:
         """Return a file as it is in a commit, or None if it is not there."""
         return git(self.root, "cat-file", "blob", f"{revision}:./{path}")
+
+    def texts_at(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
+        """Return those of the text files that a commit has, by path."""
+        names = [f":(literal){path}" for path in paths]
+        entries = git_paths(self.root, "ls-tree", "-z", commit, "--", *names) if names else None
+        blobs = {path: entry.split()[2] for entry, _, path in (each.partition("\t") for each in entries or ())}
+        self.preload(blobs.values())
+        return {path: self.text(blob) for path, blob in blobs.items()}
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         """Return the size in bytes of each blob, by id. Blobs that this clone lacks are left out."""

@@ -41,6 +41,7 @@ _EN_CALLS = LazyPattern(
     rf"""{_OPENING}(?:(?:proactively|only|always)~)?{_CALL}{_ADVERBS}{_ROLE}{_ADVERBS}
         (?::~\S|~(?:for|to|on|in|at|with|as|during|from|while|if|where|whenever|when|instead)\b.?~?\S)
     | ^(?:run|pick|choose|select|ask|reach~for|hand~off~to|route~to)~(?:it|me|this(?:~\S+)?)~(?:for|to|on|at)\b
+    | {_OPENING}(?:pick|choose|select|prefer|run){_ADVERBS}{_ROLE}{_ADVERBS}~for~\S
     | \b(?:used|invoked|called|spawned|triggered|launched|dispatched|activated|delegated|engaged){_ADVERBS}
         ~(?:by|from|via|through|during|at|on|as~part|per)\b
     | (?:^|\bbe~|[:,(—–]~?)(?:used|invoked|called|spawned|triggered){_ADVERBS}~(?:for|to|in|with|as)~\S

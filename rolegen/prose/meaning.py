@@ -261,10 +261,12 @@ def _simplify(text: str) -> str:
         text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
     if '"' in text or "“" in text:
         text = _QUOTED_VALUE.sub(r"`\1`", text)
-    if not text.isascii() and max(text) > "\u3000":
-        # Chinese and Japanese have no spaces between words, so each character is treated as a word.
-        text = _CJK_CHAR.compiled.sub(r" \g<0> ", text)
-    return _LEAD_IN.sub("", text)
+    return _LEAD_IN.sub("", spaced(text))
+
+
+def spaced(text: str) -> str:
+    """Return the text with each Chinese or Japanese character as a word, since those have no spaces between words."""
+    return _CJK_CHAR.compiled.sub(r" \g<0> ", text) if not text.isascii() and max(text) > "\u3000" else text
 
 
 def _tokenize(text: str) -> list[_Token]:

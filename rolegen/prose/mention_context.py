@@ -26,11 +26,11 @@ _EXAMPLE = Bilingual(
     r'| (?:^|~)["“]\w[^"”]*~§',
     r"\b(?:например|пример|вроде|напр\.).*§",
 )
-_GONE = r"""(?:deprecated|no~longer|formerly|former|previously|legacy|obsolete|retired|removed|deleted|renamed
+GONE = r"""(?:deprecated|no~longer|formerly|former|previously|legacy|obsolete|retired|removed|deleted|renamed
     |replaced|superseded|archived|dropped|gone|dead)"""
 _OBSOLETE = Bilingual(
-    rf"""§\W*(?:[\w¤]+\W+){{0,5}}?(?:{_GONE}|(?:does~not|doesn't|do~not|don't)~exist|used~to)\b(?!~[¤a]\b)
-    | \b(?:{_GONE}(?!~(?:from|in|by|with|to)\b)|old|replaces|replacing|supersedes|used~to|(?:was|were)(?=~\W*§)
+    rf"""§\W*(?:[\w¤]+\W+){{0,5}}?(?:{GONE}|(?:does~not|doesn't|do~not|don't)~exist|used~to)\b(?!~[¤a]\b)
+    | \b(?:{GONE}(?!~(?:from|in|by|with|to)\b)|old|replaces|replacing|supersedes|used~to|(?:was|were)(?=~\W*§)
         |we~split|(?:migrat|mov|switch)\w*~(?:away~)?(?:from|off))\b\W*(?:[\w¤]+\W+){{0,3}}§
     | §\W*(?:→|->) | 削除 | 废弃 | 廃止 | 삭제 | 旧""",
     r"\b(?:устарел|удал[её]н|раньше|ранее|бывш|переименован|больше~не|стар(?:ый|ая|ое|ые|ого|ой)\b)",
@@ -49,23 +49,26 @@ _OPTIONAL = Bilingual(
     r"\b(?:если|при~наличии|опциональн|аналог|и~т\.~?д)",
 )
 _ALTERNATIVE = Bilingual(r"§\W*or\b | \bor\W*§ | §~?/~?¤ | ¤~?/~?§", r"§\W*или\b | \bили\W*§")
-# "Write tests for §" does not match.
+_CJK_CREATE = "(?:作成|出力|保存|生成|创建|생성|작성|저장)"
+# "Write tests for §" does not match, and nor does a verb in a remark in brackets.
 _CREATED = Bilingual(
-    r"""\b(?:creat|generat|produc|scaffold|sav|writ|wrot|emit|export|append|stor|output|deliverable|artifact)\w*
-        (?:(?:\W+[\w¤-]+){0,6}?\)?~(?:to|into|in|at|under|as)|(?:~[\w-]+){0,3}:|~\(?(?:or|and)~\w+)?
+    rf"""\b(?:creat|generat|produc|scaffold|sav|writ|wrot|emit|export|append|stor|output|deliverable|artifact)\w*
+        (?:(?:\W+[\w¤-]+){{0,6}}?\)?~(?:to|into|in|at|under|as)|(?:~[\w-]+){{0,3}}:|~\(?(?:or|and)~\w+)?
         (?:~(?:an?|the|new|file|folder|directory))*\W*(?:¤\W+(?:and~)?)*§
     | \b(?:mkdir|touch|tee|rm)\b[^|&]*§ | (?<![-=])>~?§ | ~-o~?§ | §\W*\(?(?:new|create)\b
-    | 作成 | 出力 | 保存 | 生成 | 创建 | 생성 | 작성 | 저장""",
+    | §(?:[^(（]*|\W*(?:新規)?){_CJK_CREATE} | {_CJK_CREATE}[^)）]*§""",
     r"\b(?:созда|запиш|записыв|сохран|сгенерир|пиши).*§",
 )
 _ELSEWHERE = Bilingual(
     r"\b(?:upstream|monorepo|(?:an)?other|sibling|parent|separate)~repo|\(monorepo", r"друг\w+~репозитор"
 )
 OBSOLETE = "the text says that it is obsolete"
+FORBIDDEN = "the text may forbid it"
 CREATED = "a role may create it"
+SAMPLE_REPLY = "it may be part of a sample reply"
 _DOUBTS = {
     OBSOLETE: _OBSOLETE,
-    "the text may forbid it": _FORBIDDEN,
+    FORBIDDEN: _FORBIDDEN,
     "it may be an example": _EXAMPLE,
     "it may be in another repository": _ELSEWHERE,
     "it may be optional": _OPTIONAL,
@@ -110,14 +113,17 @@ class MentionContext(NamedTuple):
 
     @property
     def doubt(self) -> str | None:
-        """Why the prompt may not depend on the thing, or None if nothing suggests that."""
+        return self.doubt_except()
+
+    def doubt_except(self, *ignored: str) -> str | None:
+        """Return why the prompt may not depend on the thing, or None if nothing but the `ignored` suggests that."""
         for reason, pattern in _DOUBTS.items():
-            if pattern.search(f"{self.lead} {self.sentence}"):
+            if reason not in ignored and pattern.search(f"{self.lead} {self.sentence}"):
                 return reason
         if _DOUBTFUL_HEADING.search(f"{self.heading} {self.lead}"):
             return "its section may be about examples, outputs or the past"
         if self.is_in_sample and (self.language in _REPLY_LANGUAGES or _REPLY_FORM.search(self.lead + self.heading)):
-            return "it may be part of a sample reply"
+            return SAMPLE_REPLY
         return None
 
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from rolegen.core.cache import cached
-from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
+from rolegen.prose.blocks import MARKER, SHELL_FENCES, Block, blocks
 from rolegen.prose.meaning import Meaning, meaning
 from rolegen.prose.sentences import is_command
 
 # A command that unrelated texts often share: "`cd …`", "`git status`".
 _COMMON_COMMAND = re.compile(r"`(?:cd|ls|cat|echo|git (?:add|commit|push|pull|status|diff|checkout))\b")
+_WORD = re.compile(r"[^\W_]+")
+_MAX_LINE = 600
 
 
 @dataclass(eq=False)
@@ -84,6 +86,22 @@ def points(text: str) -> list[Point]:
             list_id += 1
             open_items = []
     return found
+
+
+def as_point(line: str, index: int) -> Point:
+    """Return a single line as a point: a command, a table row, or else a list item. `index` is the line's index."""
+    marker = MARKER.match(line)
+    text = line[marker.end() if marker else 0 :].strip()
+    if not marker and is_command(text) and "`" not in text:
+        command = text.partition(" #")[0].strip()
+        return Point(f"`{command}`", index, index, 0, "command", written=text)
+    return Point(text, index, index, 0, "row" if text.startswith("|") else "item")
+
+
+@cached
+def wording(line: str) -> tuple[str, ...]:
+    """Return the words and numbers of a line, in lower case. Formatting and punctuation do not change them."""
+    return tuple(_WORD.findall(line[:_MAX_LINE].lower()))
 
 
 def checklists(found: list[Point]) -> list[list[Point]]:

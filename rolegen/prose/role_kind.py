@@ -3,6 +3,7 @@
 import re
 
 from rolegen.core.cache import cached
+from rolegen.prose.mention_context import GONE
 from rolegen.prose.patterns import Bilingual, LazyPattern
 
 # `verifies` looks for a verb of checking only in this many characters at the start of the prompt.
@@ -43,6 +44,13 @@ _REQUEST_WORD = Bilingual(
     r"\b(?:asks?|asked|says?|request\w*|mentions?|wants?|needs?|needed|types?|on~demand|review\w*)\b",
     r"прос[ия]|запрос|говорит|скажет|нужн|требуется|ревью",
 )
+# A label such as "Deprecated:", "Superseded by …", or such a word with a "do not use" that has no condition.
+_RETIRED = Bilingual(
+    rf"""^\W*(?:this~\w+~(?:is|was|has~been)~)?{GONE}(?:\W*$|\**~?[:.;\])—–]|~-|~by\b)
+    | \b{GONE}\b.*\b(?:do~not|don't)~use(?:~(?:it|this(?:~\w+)?))?(?:[.;!]|$|~as\b)""",
+    r"^\W*устарел\w*\W*(?:[:.;\])—–]|$)",
+    "deprecated legacy obsolete retired superseded replaced archived longer",
+)
 _VERDICT = Bilingual(r"\bverdict", r"вердикт")
 # "The first line is verdict: …", which suggests that a program reads the verdict.
 _VERDICT_ON_FIRST_LINE = Bilingual(r"first~line\b.{0,40}\bverdict:", r"перв\w+~строк.{0,40}(?:verdict|вердикт):")
@@ -65,6 +73,11 @@ _VERDICT_FORMAT = LazyPattern(
     | (?i:(?:verdict|вердикт)\W{{0,3}}:[^|/]{{1,40}}[|/])
     | (?i:(?:verdict|output|report|reply)~(?:format|template|schema|contract)\b.{{0,60}}\.(?:md|json))"""
 )
+
+
+def is_retired(text: str) -> bool:
+    """Return whether a description, or the first line of a file that has none, says that the role is out of use."""
+    return _RETIRED.search(text.lstrip()[:_PROMPT_INTRO_CHARS].partition("\n")[0].lower()) is not None
 
 
 @cached
@@ -96,7 +109,7 @@ def verifies(name: str, description: str, prompt: str) -> bool:
     """
     name, description = name.lower(), description.lower()
     if _VERIFIER_NAME.search(name):
-        return True
+        return not is_retired(description)
     if _OTHER_JOB_NAME.search(name):
         return False
     if _CLAIMED_DONE.search(description):

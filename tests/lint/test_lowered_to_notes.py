@@ -9,25 +9,25 @@ def severities(project, rule):
     return {found["role"]: found["severity"] for found in project.findings(rule)}
 
 
-def test_a_title_is_a_note_if_a_command_lists_the_role_among_others(project):
+def test_a_title_is_fine_if_a_command_lists_the_role_among_others(project):
     for name in ("auditor", "tester", "builder", "painter"):
         project.role(name, description=f"The {name} specialist")
     project.write(".claude/commands/quality.md", "Run auditor, tester and builder in turn.\n")
-    expected = {"auditor": "note", "tester": "note", "builder": "note", "painter": "warning"}
+    expected = {"painter": "warning"}
     assert severities(project, "title-description") == expected
 
 
-def test_a_title_is_a_note_if_another_role_lists_its_team(project):
+def test_a_title_is_fine_if_another_role_lists_its_team(project):
     for name in ("designer", "tester", "builder"):
         project.role(name, description=f"The {name} specialist")
     project.role("lead", "Your team:\n\n- **Designer**: looks\n- **Tester**: tests\n- **Builder**: code")
-    assert set(severities(project, "title-description").values()) == {"note"}
+    assert severities(project, "title-description") == {}
 
 
-@pytest.mark.parametrize(("name", "severity"), [("logs", "note"), ("reviewer", "note"), ("verifier", "warning")])
+@pytest.mark.parametrize(("name", "severity"), [("logs", None), ("reviewer", None), ("verifier", "warning")])
 def test_a_title_in_a_menu_is_a_warning_only_for_a_verifier(project, name, severity):
     project.write(f".github/agents/{name}.agent.md", f"---\ndescription: {TITLE}\ntools: [read]\n---\nLook.\n")
-    assert severities(project, "title-description") == {name: severity}
+    assert severities(project, "title-description").get(name) == severity
 
 
 @pytest.mark.parametrize(
@@ -53,11 +53,11 @@ def test_a_workflow_named_like_a_spec_is_not_one(project):
     assert "workflows" not in project.run("lint").err
 
 
-def test_a_title_is_a_note_if_a_document_that_the_guidelines_require_calls_the_role(project):
+def test_a_title_is_fine_if_a_document_that_the_guidelines_require_calls_the_role(project):
     project.role("log-reader", description=TITLE)
     project.write("CLAUDE.md", "Follow docs/workflow.md.\n")
     project.write("docs/workflow.md", "After a failure, ask log-reader.\n")
-    assert severities(project, "title-description") == {"log-reader": "note"}
+    assert severities(project, "title-description") == {}
 
 
 def test_a_role_that_does_not_load_is_not_also_told_that_it_lacks_tools(project):
@@ -126,15 +126,15 @@ def test_a_step_with_no_command_is_a_warning_only_for_a_reviewer(project, name, 
     assert severities(project, "unrunnable-command") == {name: severity}
 
 
-def test_a_title_in_a_collection_of_copilot_roles_is_a_note(project):
+def test_a_title_in_a_collection_of_copilot_roles_is_fine(project):
     project.write("agents/sql.agent.md", f"---\nname: sql\ndescription: {TITLE}\n---\nHelp.\n")
-    assert severities(project, "title-description") == {"sql": "note"}
+    assert severities(project, "title-description") == {}
 
 
 def test_a_command_may_write_a_name_with_spaces(project):
     project.role("log-reader", description=TITLE)
     project.write(".claude/commands/triage.md", "Start the **Log Reader** subagent.\n")
-    assert severities(project, "title-description") == {"log-reader": "note"}
+    assert severities(project, "title-description") == {}
 
 
 @pytest.mark.parametrize(

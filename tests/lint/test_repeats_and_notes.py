@@ -83,7 +83,7 @@ def test_a_role_about_backups_is_checked(project, path):
 )
 def test_published_roles_are_found(project, manifest, role):
     project.write(manifest, '{"name": "logs"}')
-    project.write(role, "---\nname: a\ndescription: Log reader\n---\nLook.\n")
+    project.write(role, "---\nname: verifier\ndescription: Log reader\n---\nLook.\n")
     project.write("agents/README.md", "Our Python agents.\n")
     assert [found["path"] for found in project.findings("title-description")] == [role]
     assert project.findings("unloadable-role") == []

@@ -11,21 +11,21 @@ def severities(project, rule):
 @pytest.mark.parametrize(
     ("name", "path", "text", "expected"),
     [
-        ("log-reader", ".claude/commands/triage.md", "Have log-reader look first.", "note"),
-        ("log-reader", ".claude/skills/triage/SKILL.md", "Spawn `plugin:log-reader`.", "note"),
-        ("log-reader", ".github/workflows/nightly.yml", "run: claude --agent log-reader", "note"),
-        ("log-reader", "AGENTS.md", "After a failure, call log-reader.", "note"),
+        ("log-reader", ".claude/commands/triage.md", "Have log-reader look first.", None),
+        ("log-reader", ".claude/skills/triage/SKILL.md", "Spawn `plugin:log-reader`.", None),
+        ("log-reader", ".github/workflows/nightly.yml", "run: claude --agent log-reader", None),
+        ("log-reader", "AGENTS.md", "After a failure, call log-reader.", None),
         (
             "log-reader",
             ".claude/agents/lead.md",
             f"---\nname: lead\ndescription: {WHEN}\n---\nDelegate to log-reader.",
-            "note",
+            None,
         ),
-        ("builder", "AGENTS.md", "Use the `builder` for features.", "note"),
-        ("builder", "AGENTS.md", "Hand features to the builder agent.", "note"),
+        ("builder", "AGENTS.md", "Use the `builder` for features.", None),
+        ("builder", "AGENTS.md", "Hand features to the builder agent.", None),
         ("builder", "AGENTS.md", "We use the builder pattern.", "warning"),
         ("log-reader", "AGENTS.md", "Call log-reader-v2.", "warning"),
-        ("log-reader", "AGENTS.md", "| Logs | @agent-log-reader |", "note"),
+        ("log-reader", "AGENTS.md", "| Logs | @agent-log-reader |", None),
         ("log-reader", "AGENTS.md", "See `services/log-reader/main.go`.", "warning"),
         ("log-reader", "README.md", "Our roles: `log-reader`.", "note"),
         ("log-reader", ".claude/agents/README.md", "Our roles: `log-reader`.", "warning"),
@@ -33,10 +33,10 @@ def severities(project, rule):
         ("verifier", "README.md", "", "warning"),
     ],
 )
-def test_a_title_is_a_note_if_something_calls_the_role_by_name(project, name, path, text, expected):
+def test_a_title_is_fine_if_something_calls_the_role_by_name(project, name, path, text, expected):
     project.role(name, description="Log expert")
     project.write(path, text)
-    assert severities(project, "title-description") == [expected]
+    assert severities(project, "title-description") == ([expected] if expected else [])
 
 
 def test_the_delegation_block_does_not_excuse_a_title(project):

@@ -79,3 +79,27 @@ def test_everything_is_new_if_the_base_had_no_roles(project):
 def test_an_unknown_commit_and_a_partial_baseline_are_refused(branch):
     assert "does not know the commit `nope`" in branch.run("lint", "--since", "nope").err
     assert branch.run("lint", "--since", "main", "--write-baseline").code == 2
+
+
+def test_the_base_is_linted_only_for_a_finding_that_the_branch_may_have_caused(branch, monkeypatch):
+    monkeypatch.setattr("rolegen.lint.since.StoredWorkspace", None)
+    branch.write("lib/cart.py", "total = 1\n")
+    branch.write("lib/price.py", "x = 1\n")
+    assert new_findings(branch) == [("stale-reference", "scout")]
+
+
+def test_a_title_is_new_if_the_branch_removed_what_called_the_role(branch):
+    branch.write(".claude/commands/triage.md", "Ask the `old` agent.\n")
+    branch.commit()
+    branch.git("branch", "-f", "main")
+    branch.write(".claude/commands/triage.md", "Look.\n")
+    assert new_findings(branch) == [("title-description", "old")]
+
+
+def test_a_name_is_new_if_the_branch_removed_its_last_use(branch):
+    branch.write("lib/price.py", "x = 1\n")
+    branch.write("lib/cart.py", "total = PriceEngine()\n")
+    branch.commit()
+    branch.git("branch", "-f", "main")
+    branch.write("lib/cart.py", "total = 0\n")
+    assert new_findings(branch) == [("stale-reference", "scout")]

@@ -1,9 +1,7 @@
-"""Compare prompts with the guidelines that they were copied from.
+"""Find drift: what a role still says after the guidelines have changed. There are two ways to find it.
 
-A *point* is one list item, table row or command, and a *checklist* is a list of points in a guideline file.
-*Drift* is a difference between a guideline and a prompt's copy of it.
+- `copies` finds a copied list or line that differs from its guideline, and `difference` says how it differs.
+- `replaced` finds a word, name, number or command that a commit replaced in the guidelines.
 
-- `align` and `copies` find the checklists that a prompt has copied, and pair up their points.
-- `difference` says how two paired points differ, and `facts` whether that is a changed fact or only a rewording.
-- `guideline_history` and `renamed` use git to find copies of guidelines that have since changed.
+Both get the earlier versions of the guidelines from `changes`.
 """

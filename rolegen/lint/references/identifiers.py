@@ -14,16 +14,16 @@ NAME = re.compile(
 _DEFINITION = "|".join(
     (
         r"\b(?:def|class|function|func(?: \([^)]*\))?|fn|fun|interface|type|struct|enum|trait|model) +NAME\b",
-        r"(?:^|export )const NAME\b|^NAME ?=",
+        # A name that is only taken over, as in `NAME = library.NAME`, is not defined here.
+        r"(?:(?:^|export )const NAME\b|^NAME ?=)(?!.*(?:[.\"']NAME\b|\brequire\())",
         r"(?i:create table(?: if not exists)?) +(?:\w+\.)?[\"`]?NAME\b",
-        r"""env(?:iron)?(?:\.get)?[.(\[]["']?NAME\b""",
     )
 )
 _MAX_LINE = 300
 
 
 def _defines(data: bytes, name: str) -> bool:
-    """Return whether a file defines the name. A library's name stays valid when the project stops using it."""
+    """Return whether a file defines the name. Another project's name stays valid when this one stops using it."""
     pattern = re.compile(_DEFINITION.replace("NAME", name).encode())
     return any(pattern.search(line[:_MAX_LINE]) for line in data.split(b"\n") if name.encode() in line)
 

@@ -1,20 +1,24 @@
 """What the pipeline and the resolvers share: a reference, the answer for one that is missing, and the evidence."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
-from rolegen.core.findings import Place, Related
+from rolegen.core.findings import Edit, Finding, Fix, Place, Related
 from rolegen.core.source import Excerpt
 from rolegen.core.words import names_in
+from rolegen.lint.finding import finding, texts_of
 from rolegen.lint.provenance import provenance_in
 from rolegen.project.history import Commit
 from rolegen.project.manifest_history import ManifestHistory
 from rolegen.project.model import PathIndex, Project, index_of
 from rolegen.prose.mention_context import MentionContext, mention_context
+
+BARE_WORD = "it may be an ordinary word"
+ALTERNATIVE = "it may be one of several options"
+_PLAIN_NAME = re.compile(r"[\w./@-]+")
 
 
 class Reference(NamedTuple):
@@ -77,16 +81,22 @@ class Missing(NamedTuple):
     cause: str = ""
     """What it was removed with, such as the folder that it was in. References with one cause are one mistake."""
 
-
-BARE_WORD = "it may be an ordinary word"
-ALTERNATIVE = "it may be one of several options"
-OTHER_PART = "it may be about another part of the project"
-
-
-def is_about_manifest(role: RoleFile, path: str) -> bool:
-    """Return whether a manifest is at the project's root, or the role names the folder that it is in."""
-    folder = posixpath.basename(posixpath.dirname(path))
-    return not folder or folder.lower() in f"{role.name} {role.description} {role.prompt.text}".lower()
+    def as_finding(self) -> Finding:
+        old, new, place = self.reference.text, self.new_text, self.reference.place
+        hint = f"change it to `{new}`" if new else "update this reference, or remove it"
+        if self.doubt:
+            hint = f"{self.doubt}; if the role depends on it, {hint}"
+        fix = None
+        # The old name must be at that exact place, and the new one must need no escaping.
+        if new and not self.doubt and place.text.startswith(old, place.column - 1) and _PLAIN_NAME.fullmatch(new):
+            fix = Fix(Edit(place.line, place.column, place.line, place.column + len(old), new), safe=False)
+        return finding(self.reference.role, place, f"`{self.subject}` {self.explanation}", hint)._replace(
+            severity="note" if self.doubt else None,
+            related=(self.evidence,) if self.evidence else (),
+            fix=fix,
+            subject=self.subject,
+            mistake=self.cause,
+        )
 
 
 class Evidence:
@@ -103,14 +113,7 @@ class Evidence:
 
     @cached_property
     def _texts(self) -> list[tuple[RoleFile, Excerpt]]:
-        """Each role's prompt and description. A description's `<example>` is left out, as its names are invented."""
-        texts = []
-        for role in self._roles:
-            description = Excerpt(
-                role.description.partition("<example")[0], role.source, role.place("description").line
-            )
-            texts += [(role, role.prompt), (role, description)]
-        return texts
+        return [(role, text) for role in self._roles for text in texts_of(role)]
 
     def references(self, pattern: re.Pattern[str], shipped: bool = False) -> Iterator[tuple[Reference, re.Match[str]]]:
         """Yield each match of `pattern` in the roles.

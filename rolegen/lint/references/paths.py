@@ -7,11 +7,10 @@ from pathlib import PurePosixPath
 
 from rolegen.lint.provenance import locate
 from rolegen.lint.references.model import ALTERNATIVE, Evidence, Missing, Reference
-from rolegen.lint.references.required import is_required_file
 from rolegen.project.history import Revision
-from rolegen.project.model import index_of
+from rolegen.project.model import Project, index_of
 from rolegen.project.roles import link_folder
-from rolegen.prose.analysis import PATH_LIKE, is_literal
+from rolegen.prose.analysis import PATH_LIKE, analyse_prompt, is_literal
 from rolegen.prose.mention_context import CREATED
 
 _PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
@@ -22,6 +21,46 @@ _DOCUMENT_ENDINGS = (".md", ".mdc", ".txt")
 _MAX_FOLLOWED = 200
 _MAX_MENTIONS = 30
 _OTHER_FILE = "it may mean another file"
+# A heading or an introduction such as "Required reading" or "Read these first:".
+_READING_LIST = re.compile(r"\bread(?:ing)?\b(?!-only)|sources? of truth|before (?:you )?(?:start|begin)|прочит")
+# The text before the first entry on a line of a list.
+_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+[`*@\[]*$")
+# The text before a script that is run: an interpreter, or the start of a command.
+_RUN = re.compile(r"(?:(?:^|[`;&|])\s*(?:bash|sh|python3?|node|uv run) +|\b[Rr]un `)$")
+
+
+def _is_link(reference: Reference) -> bool:
+    return reference.before.endswith("](") and not reference.is_code
+
+
+def _is_run(reference: Reference) -> bool:
+    if "/" not in reference.text:
+        return False
+    is_program = reference.text.startswith("./") and reference.text.endswith(".sh") and not reference.before.strip(" $")
+    return is_program or _RUN.search(reference.before[-80:]) is not None
+
+
+def _is_required_file(project: Project, reference: Reference, path: str) -> bool:
+    """Return whether the role cannot do its job without the file: it is told to read it, or to run it."""
+    name, before = path.rpartition("/")[2], reference.before
+    # A plugin's role reads the files of the project that installs it.
+    if "." not in name or project.is_loose(reference.role):
+        return False
+    if _is_link(reference) and "/" in path:
+        return reference.context.language is None
+    if _is_run(reference):
+        return not reference.context.is_in_sample or reference.context.language == ""
+    # A name such as `notes.md` may mean a file that comes with the task, unless it is all that the sentence is about.
+    is_project_file = "/" in path or name.partition(".")[0].isupper()
+    sentence = analyse_prompt(reference.excerpt.text).read_paths.get(path)
+    if sentence:
+        return is_project_file or len(sentence.shape.split()) <= 6
+    if is_project_file and "source of truth" in before[-40:].lower():
+        return True
+    if not is_project_file or not _LIST_ITEM.match(before):
+        return False
+    context = reference.context
+    return _READING_LIST.search(context.lead or context.heading.partition("\n")[0]) is not None
 
 
 class _Paths:
@@ -45,6 +84,8 @@ class _Paths:
         written = reference.text[root.end() if root else 0 :]
         if written.startswith("../"):
             written = posixpath.normpath(posixpath.join(link_folder(reference.role), written))
+        elif _is_link(reference) and "/" not in written and written not in self.now and not self.past.named(written):
+            written = posixpath.join(link_folder(reference.role), written) if written.endswith(".md") else written
         fixed_part = _PLACEHOLDER.split(written)[0]
         path = fixed_part.rstrip("/") if fixed_part == written else posixpath.dirname(fixed_part)
         if not path or path in self.now or path.startswith(("/", "~", "..")):
@@ -60,7 +101,7 @@ class _Paths:
         project = self.evidence.project
         if (project.is_loose(reference.role) and not deleted) or locate(project, reference.role, path):
             return None
-        is_required = is_literal(written) and is_required_file(project, reference, path)
+        is_required = is_literal(written) and _is_required_file(project, reference, path)
         if deleted:
             is_for_outputs = re.search("[<{]", written) or self._was_only_emptied(deleted.subject)
             doubt = deleted.doubt or (CREATED if is_for_outputs else None)
@@ -125,6 +166,8 @@ class _Paths:
             return None
         history, doubt = self.evidence.history, None
         is_local = folder in self.now or (not folder and self.evidence.provenance.is_repo_specific(reference.role))
+        # A link starts from the role's own file, and a script is run here, wherever the text came from.
+        is_local = is_local or _is_link(reference) or (_is_run(reference) and "cd " not in reference.role.prompt.text)
         if not is_required:
             doubt = "the role is not told to read it"
         elif reference.context.is_alternative:

@@ -3,8 +3,10 @@
 The role then works without the instructions that it was meant to follow. It is a warning for an instruction such as
 "Read `ops/runbook.md`", an entry in a list of required reading, a link, and a script that the role runs.
 
-It is only a note if the text suggests an example or an option, if one of the roles writes the file, or if the role may
-have been written for another repository. Any other missing path in backticks is a note if its parent folder exists.
+It is only a note if the text suggests an example or an option, if one of the roles writes the file, or if it may be in
+another repository, which a link or a script cannot be. Any other missing path in backticks is a note if its parent
+folder exists.
+
 Files that git ignores, and a plugin's references to the project that installs it, are not reported.
 
 If git shows that the file was deleted, `stale-reference` reports it instead. This rule also reports a guideline file,
@@ -50,14 +52,14 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
 from rolegen.lint.finding import finding, instruction_place
-from rolegen.lint.missing import findings_for
 from rolegen.lint.provenance import locate
-from rolegen.lint.references.pipeline import missing_references
+from rolegen.lint.references import missing_references
 from rolegen.lint.skills import skills_not_loaded
 from rolegen.project.model import Project
 from rolegen.prose import markdown
 from rolegen.prose.analysis import analyse_prompt, is_literal, reference
 from rolegen.prose.instructions import Instruction
+from rolegen.prose.mention_context import CREATED
 from rolegen.spec.references import ReferencedFiles
 
 ID = rule_ids.BROKEN_REFERENCE
@@ -116,12 +118,12 @@ def _missing_files(project: Project) -> Iterator[Finding]:
     """Yield a finding for each file that never existed, and for each required file, whether or not it once did."""
     paths = [each for each in missing_references(project) if each.is_required or not (each.removal or each.evidence)]
     outputs = _output_names(project) if paths else set()
-    references = []
+    subjects = list(dict.fromkeys(missing.subject for missing in paths))[:_MAX_SUGGESTIONS]
+    suggestions = {subject: _suggested_path(project, subject) for subject in subjects}
     for missing in paths:
-        doubt = "a role may create it" if posixpath.basename(missing.subject) in outputs else None
-        references.append(missing._replace(explanation="does not exist", doubt=missing.doubt or doubt, new_text=None))
-    for number, found in enumerate(findings_for(references)):
-        suggestion = _suggested_path(project, found.subject) if number < _MAX_SUGGESTIONS else None
+        doubt = missing.doubt or (CREATED if posixpath.basename(missing.subject) in outputs else None)
+        found = missing._replace(explanation="does not exist", doubt=doubt, new_text=None).as_finding()
+        suggestion = suggestions.get(missing.subject)
         yield found._replace(help=f"did you mean `{suggestion}`?") if suggestion else found
 
 

@@ -1,20 +1,21 @@
-"""A prompt contains a copy of a guideline, and the copy no longer matches it.
+"""A role still says what a guideline said before it was changed.
 
-A guideline is a statement in one of the project's instruction files, such as `AGENTS.md`. When it changes, a role that
-has a copy of it keeps following the old version.
+A guideline is a statement in one of the project's instruction files, such as `AGENTS.md`. The rule finds two things.
+`rolegen factcheck` finds statements that are worded differently.
 
-Formatting, order and synonyms are ignored. The rule reports a line in which one thing differs: a number, a limit, a
-negation, "may" for "must", a command, a path or a word. It also reports an item that was added to a copied list, or
-removed from it. It does not compare lines that are worded differently; `rolegen factcheck` does.
-
-The severity depends on the evidence, which the finding shows:
+**A copied line or list that differs from its guideline.** Formatting, order and synonyms are ignored.
 
 - It is an error if git shows that the copy once matched, and that a later commit changed only a number, a limit, a
   negation or an obligation in the guideline.
-- It is a warning if that commit replaced a command, a path or a name, or added or removed a list item.
-- With no such commit, it is a warning if a list was copied word for word except for a number or a limit.
-- Any other difference is a note, and so is one in a sample, such as a `markdown` code block.
+- It is a warning if that commit changed a command or a path, or added or removed a list item.
+- With no such commit, the rest of the list must be copied word for word. Another number or limit is then a warning.
+  A missing item, or another negation, obligation, command or path, is a note.
+- It is a note in a sample, such as a `markdown` code block.
 - It is an error if guidelines that a spec includes with `embed` have changed since the last `rolegen render`.
+
+**A word, name, number or command that a commit replaced in the guidelines, and that a role still has.** With
+`--since` it is a warning if the branch replaced it, unless the role's text suggests an example or something obsolete.
+Otherwise it is a note. A number or a common word counts only beside the words that it had in the guideline.
 
 `--fix --unsafe-fixes` replaces a changed item with the guideline's text.
 
@@ -57,19 +58,27 @@ The severity depends on the evidence, which the finding shows:
     Open `AGENTS.md` and check each point under "Done".
 """
 
+import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
-from rolegen.core.findings import SEVERITIES, Finding, Place, Related, Severity, clip, plural
-from rolegen.core.source import Source
-from rolegen.lint.drift.align import Copy, Pair
-from rolegen.lint.drift.copies import Copies, copies_in
-from rolegen.lint.drift.fix import replace_with_guideline
-from rolegen.lint.drift.guideline_history import GuidelineHistory, OutdatedLine
-from rolegen.lint.drift.renamed import Renamed, renamed
-from rolegen.lint.finding import contrast, finding, guideline_place, prompt_place
-from rolegen.project.history import Commit
+from rolegen.core.findings import Edit, Finding, Fix, Place, Related, Severity, clip, plural
+from rolegen.core.source import Excerpt, Source
+from rolegen.lint.drift.changes import Change, guideline_changes
+from rolegen.lint.drift.copies import (
+    Copy,
+    OutdatedLine,
+    Pair,
+    copies_in,
+    extended_by,
+    is_full_copy,
+    omitted,
+    outdated_lines,
+)
+from rolegen.lint.drift.replaced import Replaced, replaced_words
+from rolegen.lint.finding import POINT_PREFIX_LENGTH, contrast, finding, guideline_place, prompt_place
+from rolegen.lint.repeats import rank
 from rolegen.project.model import Project
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.mention_context import mention_context
@@ -79,8 +88,8 @@ ID = rule_ids.CHECKLIST_DRIFT
 SEVERITY: Severity = "error"
 
 _MAX_RELATED = 10
-# The differences that may be only a rewording, even if git shows that the guideline changed.
-_SEVERITY_AFTER_CHANGE: dict[str, Severity] = {"word": "note", "condition": "note", "code": "warning"}
+# A backslash or three quotes, which would have to be escaped in a TOML string.
+_SPECIAL_IN_TOML = re.compile(r"\\|'''|\"\"\"")
 
 
 def _hint(role: RoleFile, path: str) -> str:
@@ -88,9 +97,17 @@ def _hint(role: RoleFile, path: str) -> str:
     return f"delete the copy and {how}, so that it always reads the current version"
 
 
-def _is_in_sample(role: RoleFile, point: Point) -> bool:
-    offset = role.prompt.line_start(point.line)
-    return mention_context(role.prompt.text, offset, offset).language in ("md", "markdown")
+def _fix(prompt: Excerpt, pair: Pair) -> Fix | None:
+    """Return the fix that writes the guideline's text over the copy, unless escapes or a comment are in the way."""
+    guideline, copy = pair
+    first, last = prompt.place(copy.line), prompt.place(copy.last)
+    lines = prompt.lines[copy.line : copy.last + 1]
+    is_verbatim = first.text.strip() == lines[0].strip() and last.text.strip() == lines[-1].strip()
+    needs_escaping = prompt.source.path.endswith(".toml") and _SPECIAL_IN_TOML.search(guideline.body)
+    start = first.text.find(copy.body[:POINT_PREFIX_LENGTH])
+    if not is_verbatim or "<!--" in "".join(lines) or needs_escaping or copy.form != guideline.form or start < 0:
+        return None
+    return Fix(Edit(first.line, start + 1, last.line, len(last.text.rstrip()) + 1, guideline.body), safe=False)
 
 
 def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: str, severity: Severity) -> Finding:
@@ -100,70 +117,79 @@ def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: st
     quoted = contrast(difference.copy, difference.original, f"in {source.path}")
     message = f"this copy of a guideline differs in {difference.description}: {quoted}{evidence}"
     found = finding(role, prompt_place(role.prompt, pair.copy, difference.copy), message, _hint(role, source.path))
+    offset = role.prompt.line_start(pair.copy.line)
     return found._replace(
-        severity="note" if _is_in_sample(role, pair.copy) else severity,
+        severity="note"
+        if mention_context(role.prompt.text, offset, offset).language in ("md", "markdown")
+        else severity,
         related=(Related(guideline_place(source, pair.guideline, difference.original), "the guideline"),),
-        fix=replace_with_guideline(role.prompt, pair),
+        fix=_fix(role.prompt, pair),
         subject=difference.copy[0] if len(difference.copy) == 1 else "",
     )
 
 
 def _changed_points(role: RoleFile, copy: Copy) -> Iterator[Finding]:
-    """Yield a finding for each point of a copied list that differs from the current guideline."""
-    is_word_for_word = copy.unchanged_count >= 2 and copy.is_literal
-    for pair in copy.drifted:
-        assert pair.difference
-        severity: Severity = "warning" if is_word_for_word and pair.difference.is_numeric else "note"
-        yield _difference_finding(role, copy.checklist.source, pair, "", severity)
+    """Yield the points of a copied list in which one thing differs. With no history, anything more is a rewording."""
+    for pair in copy.pairs if copy.is_literal else ():
+        difference = pair.difference
+        if not difference or not difference.is_only_change:
+            continue
+        if difference.is_numeric:
+            yield _difference_finding(role, copy.checklist.source, pair, "", "warning")
+            continue
+        rest = [term.key for term in pair.guideline.meaning.terms if term.text not in difference.original]
+        has_same_rest = rest == [term.key for term in pair.copy.meaning.terms if term.text not in difference.copy]
+        if difference.kind == "code" and pair.copy.form == "command":  # Other arguments are no drift.
+            is_fact = pair.guideline.meaning.key[0] != pair.copy.meaning.key[0]
+        elif difference.kind in ("code", "word"):
+            is_fact = bool(difference.original and difference.copy) and copy.unchanged_count >= 2 + (
+                difference.kind == "word"
+            )
+        else:
+            is_fact = True
+        if has_same_rest and is_fact:
+            yield _difference_finding(role, copy.checklist.source, pair, "", "note")
 
 
-def _omission_finding(role: RoleFile, copy: Copy, omitted: list[Point], commit: Commit | None) -> Finding:
-    """Return the finding for points that a copy lacks. Without a `commit` that added them, it is only a note."""
+def _omission_finding(role: RoleFile, copy: Copy, change: Change | None, missing: list[Point]) -> Finding:
+    """Return the finding for points that a copy lacks. Without a `change` that added them, it is only a note."""
     source = copy.checklist.source
-    count = plural(len(omitted), "item")
-    message = f'this copy of a list in {source.path} is missing {count}: "{clip(omitted[0].text)}"'
-    if commit:
-        message += f"; the list was extended after it was copied, starting with {commit}"
-    related = tuple(Related(guideline_place(source, point), "not in the copy") for point in omitted[:_MAX_RELATED])
+    message = (
+        f'this copy of a list in {source.path} is missing {plural(len(missing), "item")}: "{clip(missing[0].text)}"'
+    )
+    if change:
+        message += f"; the list was extended after it was copied, {change.when}"
+    related = tuple(Related(guideline_place(source, point), "not in the copy") for point in missing[:_MAX_RELATED])
     found = finding(role, prompt_place(role.prompt, copy.pairs[0].copy), message, _hint(role, source.path))
-    # A table or a block of commands is for looking things up, and a role may need only a part of it.
-    return found._replace(related=related, severity="warning" if commit and omitted[0].form == "item" else "note")
+    return found._replace(related=related, severity="warning" if change else "note")
 
 
-def _missing_points(role: RoleFile, copy: Copy, copies: Copies, history: GuidelineHistory) -> Iterator[Finding]:
-    """Yield a finding if a copy lacks points that were added later, or has most of its list but not all."""
-    omitted = copies.omitted(role.prompt.text, copy)
-    if omitted and (commit := history.added_after_copy(role, copy, omitted)):
-        yield _omission_finding(role, copy, omitted, commit)
-    elif omitted := copies.omitted_from_full_copy(role.prompt.text, copy):
-        yield _omission_finding(role, copy, omitted, None)
+def _outdated_line_findings(line: OutdatedLine) -> Iterator[Finding]:
+    role, change, source = line.role, line.change, line.change.now
+    if line.current is None:
+        message = f"this is a copy of a guideline that was removed from {source.path} {change.when}"
+        was_here = Related(source.place(line.old.guideline.line + 1)._replace(text=""), "the guideline was here")
+        found = finding(role, prompt_place(role.prompt, line.old.copy), message, _hint(role, source.path))
+        yield found._replace(related=(was_here,), severity="warning")
+    elif (difference := line.current.difference) and difference.is_only_change:
+        # Another word may be only a rewording, so it is treated like any other replaced word.
+        is_word = difference.kind in ("word", "condition")
+        severity = "warning" if is_word or difference.kind == "code" else SEVERITY
+        evidence = f"; the guideline changed {change.when}"
+        yield _difference_finding(
+            role, source, line.current, evidence, "note" if is_word and not change.is_branch else severity
+        )
 
 
-def _outdated_line_finding(project: Project, outdated: OutdatedLine) -> Finding:
-    """Return the finding for a line whose guideline was removed or changed."""
-    role, pair, commit = outdated.role, outdated.current, outdated.old_version.commit
-    source = project.guidelines.sources[outdated.old_version.source.path]
-    if pair is None:
-        message = f"this is a copy of a guideline that was removed from {source.path} in {commit}"
-        old_place = source.place(outdated.old_guideline.line + 1)._replace(text="")
-        found = finding(role, prompt_place(role.prompt, outdated.copy), message, _hint(role, source.path))
-        return found._replace(related=(Related(old_place, "the guideline was here"),), severity="warning")
-    assert pair.difference
-    severity = _SEVERITY_AFTER_CHANGE.get(pair.difference.kind, SEVERITY) if pair.difference.is_only_change else "note"
-    return _difference_finding(role, source, pair, f"; the guideline changed in {commit}", severity)
-
-
-def _old_name_finding(entry: Renamed) -> Finding:
-    role, source = entry.role, entry.source
-    first, *repeats = (role.prompt.place_at(offset, entry.old) for offset in entry.offsets[:_MAX_RELATED])
-    message = f"{source.path} replaced `{clip(entry.old)}` with `{clip(entry.new)}` in {entry.commit}"
-    column = source.lines[entry.line - 1].find(entry.new) + 1
-    guideline = Related(source.place(entry.line, column, len(entry.new)), "the guideline")
-    related = (guideline, *(Related(place, "also used here") for place in repeats))
-    contexts = (mention_context(role.prompt.text, offset, offset + len(entry.old)) for offset in entry.offsets)
-    severity: Severity = "note" if all(context.doubt for context in contexts) else "warning"
-    found = finding(role, first, message, _hint(role, source.path))
-    return found._replace(related=related, subject=entry.old, severity=severity)
+def _replaced_finding(entry: Replaced, place: Place) -> Finding:
+    path = entry.guideline.path
+    message = f"{path} replaced `{clip(entry.old)}` with `{clip(entry.new)}` {entry.change.when}"
+    hint = f"{entry.doubt}; otherwise " if entry.doubt else ""
+    return finding(entry.role, place, message, f"{hint}update the role too, or tell it to open `{path}`")._replace(
+        severity="warning" if entry.change.is_branch and not entry.doubt else "note",
+        related=(Related(entry.guideline, "the guideline"),),
+        subject=entry.old,
+    )
 
 
 def _stale_embeds(project: Project) -> Iterator[Finding]:
@@ -188,27 +214,25 @@ def _embeds_exactly(text: str, embedded: str) -> bool:
     return bool(found) and before.endswith(":") and not MARKER.match(after.lstrip("\n"))
 
 
-def _one_per_line(findings: list[Finding]) -> list[Finding]:
-    """Return the first finding on each line, preferring the most severe. Several checks can report one line."""
-    by_line: dict[tuple[str, int], Finding] = {}
-    for found in sorted(findings, key=lambda found: -SEVERITIES.index(found.severity or SEVERITY)):
-        by_line.setdefault((found.place.path, found.place.line), found)
-    return list(by_line.values())
-
-
 def check(project: Project) -> Iterator[Finding]:
     yield from _stale_embeds(project)
-    if not project.roles_under_guidelines:
+    if not (project.guidelines.sources and project.roles_under_guidelines):
         return
-    copies, history = copies_in(project), GuidelineHistory(project)
-    copies_by_role = {role: copies.current(role.prompt.text) for role in project.roles_under_guidelines}
-    line_findings = [_outdated_line_finding(project, outdated) for outdated in history.outdated_lines()]
-    for role, found in copies_by_role.items():
-        for copy in found:
-            yield from _missing_points(role, copy, copies, history)
-            line_findings += _changed_points(role, copy)
-    line_findings += map(_old_name_finding, renamed(history))
-    for each in _one_per_line(line_findings):
+    changes = guideline_changes(project, project.history.base)
+    in_lines = [found for line in outdated_lines(project, changes) for found in _outdated_line_findings(line)]
+    for role in project.roles_under_guidelines:
+        for copy in copies_in(project).current(role.prompt.text):
+            in_lines += _changed_points(role, copy)
+            if extended := extended_by(project, changes, role, copy):
+                yield _omission_finding(role, copy, *extended)
+            elif is_full_copy(role.prompt.text, copy) and (missing := omitted(role.prompt.text, copy)):
+                yield _omission_finding(role, copy, None, missing)
+    for entry in replaced_words(project, project.history.base):
+        in_lines += (_replaced_finding(entry, place) for place in entry.places)
+    by_line: dict[tuple[str, int], Finding] = {}  # A line gets the first of its most severe findings.
+    for found in sorted(in_lines, key=rank, reverse=True):
+        by_line.setdefault(found.place[:2], found)
+    for found in by_line.values():
         # A fix copies the guideline's text into the role.
-        is_private = each.fix and not all(project.workspace.is_public(place.path) for place, _ in each.related)
-        yield each._replace(fix=None) if is_private else each
+        is_private = found.fix and not all(project.workspace.is_public(place.path) for place, _ in found.related)
+        yield found._replace(fix=None) if is_private else found

@@ -6,7 +6,7 @@ The rule checks references to:
 - roles, skills and slash commands;
 - npm scripts, make and just targets, and package managers;
 - dependencies and their versions;
-- names in backticks that the code once defined.
+- names in backticks that the code once defined. A name that it only used, or read from the environment, is not one.
 
 It is a warning if git shows that the thing was removed after the role's text was written. A full path, a script, a
 target or a version is also reported if it was already wrong then, but only in a role that names at least three of the
@@ -63,8 +63,7 @@ from collections.abc import Iterator
 
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
-from rolegen.lint.missing import findings_for
-from rolegen.lint.references.pipeline import missing_references
+from rolegen.lint.references import missing_references
 from rolegen.project.model import Project
 
 ID = rule_ids.STALE_REFERENCE
@@ -73,4 +72,4 @@ SEVERITY: Severity = "warning"
 
 def check(project: Project) -> Iterator[Finding]:
     # broken-reference reports the paths that never existed.
-    yield from findings_for(missing for missing in missing_references(project) if missing.removal or missing.evidence)
+    yield from (each.as_finding() for each in missing_references(project) if each.removal or each.evidence)

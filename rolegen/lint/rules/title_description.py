@@ -1,12 +1,12 @@
 """A description says what the role is or does, but not when to call it.
 
 The main agent chooses a role by its description. If that is only a title, the role may never be chosen, and no client
-warns about it. This is an error for a role with `kind: verifier` in a spec. It is only a note if a command, a skill,
-a guideline, a workflow, another role, the README or another document names the role, or if its header is for a person
-who picks it. It is a note for a file that does not load, which `unloadable-role` reports.
+warns about it. This is an error for a role with `kind: verifier` in a spec.
 
-It is also a note where the description seldom decides: people pick Copilot's roles from a menu, and Codex calls a role
-only when it is asked to. A verifier is still a warning there, because nobody notices when it is not called.
+A role is not reported if something else will call it: a command, a skill, a guideline, a workflow or another role that
+names it, or a person who picks it from a menu. People pick Copilot's roles, and Codex calls a role only when it is
+asked to. A verifier is still reported there, because nobody notices when it is not called. The finding is a note if
+only a document, such as the README, names the role.
 
 Any of these counts as saying when to call the role:
 
@@ -94,23 +94,23 @@ def check(project: Project) -> Iterator[Finding]:
     callers = callers_in(project)
     distinctive_names = {role.name for role in project.roles if "-" in role.name}
     for role in project.checked_roles:
-        if role.is_manual or has_document_name(role):  # the main agent is not meant to call it
+        if role.is_manual or has_document_name(role) or not role.loads:  # the main agent will not call it anyway
             continue
         if role.description and not slug(role.description):  # such as `>-`, which misread-header reports
             continue
         # `states_condition` returns None for a language that it cannot read.
         if role.description and states_condition(role.description) is False:
             message = f'"{clip(role.description, 48)}" says what `{role.name}` is, not when to call it'
-        elif not role.description and role.client and role.loads:
+        elif not role.description and role.client:
             message = f"`{role.name}` has no description, so nothing says when to call it"
         else:
             continue
+        if _is_chosen_by_name(role, distinctive_names) or callers.of(role):
+            continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
         found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
-        if not role.loads or hints_at_condition(role.description) or _is_chosen_by_name(role, distinctive_names):
+        if hints_at_condition(role.description):
             found = found._replace(severity="note")
-        elif caller := callers.of(role):
-            found = found._replace(severity="note", help=f"{caller} calls it by name; to have it chosen too, {hint}")
         elif not is_declared_verifier(role) and (document := callers.document_that_names(role)):
             found = found._replace(severity="note", help=f"{document} names it; to have it chosen too, {hint}")
         yield found

@@ -52,3 +52,29 @@ def test_only_the_first_missing_paths_get_a_search_for_a_similar_one(project):
         project.write(f"src/file{number}.py", "")
     hints = [found["help"] for found in project.findings("broken-reference")]
     assert (len(hints), sum("did you mean" in hint for hint in hints)) == (30, 20)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("See [the limits](../common/limits.md).", "warning"),
+        ("See [the limits](./limits.md).", "warning"),
+        ("See [the limits](limits.md#memory).", "warning"),
+        ("See [the limits](handbook/limits.md).", "warning"),
+        ("```sh\nbash tools/audit/links.sh web\n```", "warning"),
+        ("```sh\n./tools/audit.sh web\n```", "warning"),
+        ("```sh\ncd ../other\nbash tools/audit.sh\n```", "note"),
+        ("Link to it as in this example: [the limits](../common/limits.md).", "note"),
+    ],
+)
+def test_a_dead_link_or_a_missing_script_is_a_warning_even_if_its_folder_is_missing(project, body, expected):
+    project.role(body=body)
+    project.commit()
+    assert [found["severity"] for found in project.findings("broken-reference")] == [expected]
+
+
+def test_a_link_to_a_file_beside_the_role_resolves(project):
+    project.role(body="See [the guide](guide.md) and [the rules](AGENTS.md).")
+    project.role("guide")
+    project.write("AGENTS.md", "Rules.")
+    assert project.findings("broken-reference") == []

@@ -4,8 +4,6 @@ import pytest
 from support.drift import POINTS, bullets
 from support.samples import GATE
 
-from rolegen.lint.drift.lines import lookup_keys
-
 RUSSIAN = [
     "Сборка занимает не более 5 минут.",
     "Пароли не пишутся в журнал.",
@@ -27,7 +25,6 @@ def drift(project, body, guidelines=POINTS):
         ("3 seconds", "3 minutes", "a number"),
         ("at most", "at least", "direction"),
         ("tox -e unit", "nox -s unit", "a command"),
-        ("tox -e unit", "tox -e unit --fast", "a command"),
         ("tests/data/", "tests/files/", "a path"),
         ("never ", "", "a negation"),
         ("must be", "may be", "how strictly it is required"),
@@ -38,7 +35,6 @@ def drift(project, body, guidelines=POINTS):
         ("не более 5", "не менее 5", "direction"),
         ("не пишутся", "пишутся", "a negation"),
         ("должен", "может", "how strictly it is required"),
-        ("в журнал", "в переменные", "a word"),
     ],
 )
 def test_a_change_of_meaning_is_reported(project, old, new, description):
@@ -91,9 +87,9 @@ def test_an_unrelated_list_and_a_list_of_names_are_not_copies(project):
     [
         ("Keep each function under 40 lines.", "Keep each function under 60 lines.", "warning"),
         ("関数は 40 行以内に収める。", "関数は 60 行以内に収める。", "warning"),
-        ("Keep each function under 40 lines.", "Keep each test helper function under 60 lines.", "note"),
-        ("Reviewers have a weight of 70%.", "Reviewers have a weight of 0.7.", "note"),
-        ("Retry a failed job 2x.", "Retry a failed job twice.", "note"),
+        ("Keep each function under 40 lines.", "Keep each test helper function under 60 lines.", None),
+        ("Reviewers have a weight of 70%.", "Reviewers have a weight of 0.7.", None),
+        ("Retry a failed job 2x.", "Retry a failed job twice.", None),
         ("No deep nesting in handlers.", "Deep nesting in handlers.", "note"),
         ("Keep each function under 40 lines.", "Under 40 lines is the size to aim for in a function.", None),
         ("可能な限り 1 行は 120 文字以内に収める。", "指摘の確信度は 80% 以上か。", None),
@@ -109,10 +105,19 @@ def test_unrelated_chinese_lists_with_numbers_are_not_copies(project):
     assert drift(project, bullets(["索引表预留 15 行", "文件超过 2000 行才归档", "连续 2 轮无进展"]), guidelines) == []
 
 
-def test_each_command_whose_program_was_replaced_is_reported(project):
-    guidelines = "```sh\nbun install\nbun lint\nbun test\n```\n"
-    (found,) = drift(project, guidelines.replace("bun", "yarn"), guidelines)
-    assert [other["line"] for other in found["related"] if other["path"] == found["path"]] == [8, 9]
+@pytest.mark.parametrize(
+    ("command", "count"),
+    [
+        ("deno test -v ./pkg/store/", 0),
+        ("deno test ./pkg/queue/", 0),
+        ("deno test", 0),
+        ("deno test ./pkg/store/ -run TestOpen", 0),
+        ("dart test ./pkg/store/", 1),
+    ],
+)
+def test_other_arguments_of_a_copied_command_are_no_drift(project, command, count):
+    block = "```sh\nmake unit-test\n{}\ngo vet ./...\nmake docs-check\n```\n"
+    assert len(drift(project, block.format(command), block.format("deno test ./pkg/store/"))) == count
 
 
 def test_a_table_may_be_copied_without_a_column(project):
@@ -219,12 +224,26 @@ def test_a_point_added_to_the_guidelines_later_is_an_error(project):
     assert "is missing 1 item" in finding["message"] and project.last_commit in finding["message"]
 
 
-def test_a_command_that_the_guidelines_renamed_is_an_error(project):
-    guidelines = "Before a release, always migrate the database with `npm run {}`.\n"
-    (finding,) = errors_after_commits(
-        project, "End with `npm run migrate`.", guidelines.format("migrate"), guidelines.format("db:migrate")
-    )
-    assert "db:migrate" in finding["message"]
+@pytest.mark.parametrize(
+    ("own_point", "count"),
+    [
+        ("Avoid large refactors of production code. If one is necessary, say why and keep the change small.", 0),
+        ("Say why a refactor is necessary before you change anything.", 0),
+        ("Answer in English.", 1),
+    ],
+)
+def test_a_gained_point_is_not_missing_from_a_list_that_has_it_in_other_words(project, own_point, count):
+    gained = "Avoid sweeping refactors just for convenience; if necessary, justify the change."
+    assert len(errors_after_commits(project, bullets([*POINTS, own_point]), POINTS, [*POINTS, gained])) == count
+
+
+def test_a_guideline_that_is_a_link_has_the_history_of_its_target(project):
+    project.write("CLAUDE.md", bullets(POINTS))
+    (project.root / "AGENTS.md").symlink_to("CLAUDE.md")
+    project.role(body=POINTS[1])
+    project.commit()
+    project.edit("CLAUDE.md", "3 seconds", "2 seconds")
+    assert [found["severity"] for found in project.findings("checklist-drift")] == ["error"]
 
 
 @pytest.mark.parametrize(
@@ -262,11 +281,11 @@ def test_a_similar_command_elsewhere_in_a_rewritten_guideline_is_not_its_success
     assert errors_after_commits(project, before, before, after) == []
 
 
-def test_a_row_that_a_table_gained_is_only_a_note(project):
+def test_a_row_that_a_table_gained_is_not_missing(project):
     rows = [f"| `{name}_URL` | the address of the {name.lower()} service |\n" for name in ("MAIL", "SHOP", "BANK")]
     later = "".join(rows) + "| `MAX_JOBS` | how many jobs run at once |\n"
     assert errors_after_commits(project, "".join(rows), "".join(rows), later) == []
-    assert "missing 1 item" in project.findings("checklist-drift")[0]["message"]
+    assert project.findings("checklist-drift") == []
 
 
 def test_a_document_that_a_guideline_links_to_is_compared_too(project):
@@ -313,30 +332,3 @@ def test_drift_is_still_found_after_the_role_is_imported(project):
     assert len(loud_drift(project)) == 1
     project.commit()
     assert len(loud_drift(project)) == 1
-
-
-@pytest.mark.parametrize(
-    ("new", "count"),
-    [
-        ("`cargo build --target web/cart-app`", 1),
-        ("`cargo build --package web/cart-app --locked`", 0),
-        ("`cargo build --package web/cart-app [FLAGS]`", 0),
-        ("`cargo test --workspace web/cart-app`", 0),
-    ],
-)
-def test_a_command_is_replaced_only_by_one_that_differs_in_a_word(project, new, count):
-    line = "Before you hand over any work on the cart, always check it with {}.\n"
-    old = "`cargo build --package web/cart-app`"
-    project.write("AGENTS.md", line.format(old))
-    project.role(body=f"Run {old}.")
-    project.commit()
-    project.write("AGENTS.md", line.format(new))
-    project.commit()
-    assert len(project.findings("checklist-drift")) == count
-
-
-def test_a_line_is_looked_up_by_its_first_words_before_its_last():
-    assert lookup_keys("Keep each commit small and signed") == [
-        ("keep", "each", "commit", ""),
-        ("", "small", "and", "signed"),
-    ]

@@ -195,7 +195,7 @@ def test_the_files_of_one_renamed_folder_are_one_finding(repo):
 
 
 def test_the_limit_on_versions_of_a_guideline_is_said(repo, monkeypatch):
-    monkeypatch.setattr("rolegen.lint.drift.guideline_history.MAX_VERSIONS", 1)
+    monkeypatch.setattr("rolegen.lint.drift.changes.MAX_VERSIONS", 1)
     stale(repo, "", {"AGENTS.md": "One."}, {"AGENTS.md": "Two."})
     repo.write("AGENTS.md", "Three.")
     repo.commit()
@@ -408,3 +408,32 @@ def test_an_old_short_name_is_a_note_if_the_role_also_gives_the_new_path(repo):
 def test_a_letter_between_underscores_stands_for_a_number(repo):
     repo.role(body=NAMES_THREE_FILES + "Read `STEP_X_LOG.md`.\nRead `STEP_LOG.md`.")
     assert ["`STEP_LOG.md`" in found["message"] for found in repo.findings("broken-reference")] == [True]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "count"),
+    [
+        ("lib/old.py", 'GPU_ARCH_LIST = os.environ["GPU_ARCH_LIST"]', 0),
+        ("lib/old.py", "GPU_ARCH_LIST = torch.GPU_ARCH_LIST", 0),
+        ("lib/old.js", "const GPU_ARCH_LIST = require('archs')", 0),
+        ("lib/old.js", "build(process.env.GPU_ARCH_LIST)", 0),
+        ("lib/old.py", 'GPU_ARCH_LIST = ["a", "b"]', 1),
+        (".env.example", "GPU_ARCH_LIST=a", 1),
+    ],
+)
+def test_a_name_that_the_code_only_took_over_is_not_the_projects_own(repo, path, code, count):
+    assert len(stale(repo, "Document `GPU_ARCH_LIST`.", {path: code}, {path: None})) == count
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("- 流れ: `LabelPrinter`(ラベル生成) → 出荷。", "warning"),
+        ("Create a `LabelPrinter` for each parcel.", "warning"),
+        ("- 流れ: `lib/label.py`(ラベルの生成) → 出荷。", "warning"),
+        ("結果を `lib/label.py` に保存する。", "note"),
+    ],
+)
+def test_a_word_for_creating_puts_only_a_file_in_doubt_and_not_from_a_remark(repo, body, expected):
+    change = {"lib/label.py": "class LabelPrinter: ...\n"}, {"lib/label.py": None}
+    assert severities(stale(repo, body, *change)) == [expected]

@@ -1,4 +1,4 @@
-"""Resolve the names of roles, skills and slash commands."""
+"""Resolve what a file defines by its path: a role, a skill, a slash command, or a route of a web framework."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,10 @@ _NOUN_BEFORE = re.compile(rf"\b{_NOUN}[\s`*:\"(]*$", re.IGNORECASE)
 _HANDS_OVER = re.compile(r"\b(?:(?:hand|delegate|give|send)\b[^.]* to|spawn|ask) `$", re.IGNORECASE)
 _ADDRESS_AFTER = re.compile(r"[\s`]*(?:endpoint|route|page|path|url)", re.IGNORECASE)
 _NOUN_AFTER = re.compile(rf"[\s`*\"]*{_NOUN}\b", re.IGNORECASE)
+_ROUTE_FILE = re.compile(r"(?:^|/)(?:app|routes)(/.+)/\+?(?:page|route|server)\.\w+$")
+_GROUP = re.compile(r"/(?:\([^/]*\)|\[(?:locale|lang)\])")
+_PARAMETER = re.compile(r"\[[^/]*\]|:\w+|\{\w+\}|<\w+>")
+_ADDRESS = re.compile(r"(?<=[\s`(])/[a-z][\w/:{}<>\[\]-]*(?![\w.*/-]*[\w*])")
 
 
 def _defined(path: str) -> tuple[str, str] | None:
@@ -54,7 +58,7 @@ def _doubt(reference: Reference, kind: str) -> str | None:
     return None if kind == "role" or kind in f"{reference.context.lead} {reference.context.heading}" else BARE_WORD
 
 
-def resolve(evidence: Evidence) -> Iterator[Missing]:
+def resolve_roles(evidence: Evidence) -> Iterator[Missing]:
     deletions = sorted(evidence.history.deleted_files.values(), reverse=True)
     gone = {defined[0]: (defined[1], deletion) for deletion in deletions if (defined := _defined(deletion.path))}
     for name in (*_defined_names(evidence.files), *(role.name.lstrip("@") for role in evidence.project.roles)):
@@ -79,3 +83,22 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
         explanation = f"is a {kind} that was {change} in {deletion.commit}"
         missing = Missing(reference, name, explanation, deletion.commit, not doubt, doubt, successor and successor[0])
         yield missing if successor else missing._replace(cause=f"each {kind} removed in {deletion.commit}")
+
+
+def _route(path: str) -> str | None:
+    found = _ROUTE_FILE.search(path) if "app/" in path or "routes/" in path else None
+    return _PARAMETER.sub("*", _GROUP.sub("", found[1])) if found else None
+
+
+def resolve_routes(evidence: Evidence) -> Iterator[Missing]:
+    deletions = sorted(evidence.history.deleted_files.values(), reverse=True)
+    gone = {route: deletion for deletion in deletions if (route := _route(deletion.path))}
+    if not gone:
+        return
+    existing = set(filter(None, map(_route, evidence.files)))
+    for reference, _ in evidence.references(_ADDRESS):
+        route = _PARAMETER.sub("*", reference.text).rstrip("/")
+        if route in gone and not any(f"{other}/".startswith(f"{route}/") for other in existing):
+            deletion = gone[route]
+            explanation = f"is a route that no longer exists: {deletion.path} was deleted in {deletion.commit}"
+            yield Missing(reference, reference.text, explanation, deletion.commit)

@@ -1,0 +1,230 @@
+"""Find the words, names, numbers and commands that a commit replaced in the guidelines, and that a role still has."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
+from rolegen.core.findings import Place
+from rolegen.core.source import Excerpt
+from rolegen.lint.drift.changes import Change, guideline_changes
+from rolegen.lint.finding import texts_of
+from rolegen.lint.provenance import provenance_in
+from rolegen.project.model import Project
+from rolegen.prose.meaning import MARKS, STOP_WORDS, are_synonyms, spaced, stem
+from rolegen.prose.mention_context import FORBIDDEN, OBSOLETE, SAMPLE_REPLY, mention_context
+from rolegen.prose.points import as_point, wording
+from rolegen.prose.sentences import is_command
+
+# A word, or a name such as `src/app.py`, `db:migrate`, `--locked` or `v1.2.3`.
+_WORD = re.compile(r"(?:--|[@.])?\w+(?:[./:@-]+\w+)*")
+_NUMBER = re.compile(r"\d+(?:\.\d+)?[a-z]{0,3}", re.IGNORECASE)
+# What shows that a word is a name, even outside backticks.
+_NAME = re.compile(r"[.:@_]|[a-z][A-Z]|\w-.*-|/.*[/-]|[A-Za-z]{2}\d")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_MAX_LINE = 2000
+_MAX_USES = 200
+# More words than this in one place are a rewording.
+_MAX_REPLACED_WORDS = 3
+# The share of a rewritten line that must be unchanged if it has stayed in its place, and if it has moved.
+_SAME_IN_PLACE, _SAME_IF_MOVED = 0.4, 0.8
+
+
+class Replaced(NamedTuple):
+    """A word that the guidelines have replaced, and one role's lines that still have it."""
+
+    role: RoleFile
+    places: list[Place]
+    old: str
+    new: str
+    guideline: Place
+    """Where the guidelines have the new word."""
+    change: Change
+    doubt: str | None
+    """Why the role may have the old word on purpose."""
+
+
+class _Swap(NamedTuple):
+    """A word that was replaced in one line of a guideline."""
+
+    old: str
+    new: str
+    change: Change
+    position: int
+    """The index of the line in `change.before`."""
+    is_exact: bool
+    """Whether one word took the place of one word."""
+
+    @property
+    def line(self) -> str:
+        return self.change.before.lines[self.position]
+
+    @property
+    def is_code(self) -> bool:
+        return any(_offsets(span, self.old) for span in _code_spans(self.line))
+
+    @property
+    def is_wrapped(self) -> bool:
+        """Whether it is a command that is now run through another, as `pytest` is in `uv run pytest`."""
+        return self.new.endswith(f" {self.old}")
+
+
+def replaced_words(project: Project, base: str = "") -> list[Replaced]:
+    """Return each replaced word with the lines of a role that had it before, and have it now.
+
+    `change.is_branch` is true of those that were replaced since the commit `base`.
+    """
+    roles, primary = project.roles_under_guidelines, project.guidelines.primary
+    swaps: dict[tuple[str, object], list[_Swap]] = {}
+    for change in guideline_changes(project, base) if roles else ():
+        for swap in _swaps(change) if change.is_branch or change.now.path in primary else ():
+            swaps.setdefault((swap.old, change.is_branch or change.commit), []).append(swap)
+    texts = [(role, text) for role in roles for text in texts_of(role)]
+    vocabulary = "\n".join({word for _, text in texts for word in text.text.split()}) if swaps else ""
+    found = []
+    reported: set[tuple[RoleFile, str, int]] = set()
+    # A line is reported once: for the branch's change before any other, and for the longest word.
+    for (old, _), group in sorted(swaps.items(), key=lambda item: (item[0][1] is not True, -len(item[0][0]))):
+        for entry in _still_used(project, group, texts) if old.split()[0] in vocabulary else ():
+            if places := [place for place in entry.places if (entry.role, *place[:2]) not in reported]:
+                reported.update((entry.role, *place[:2]) for place in places)
+                found.append(entry._replace(places=places))
+    return found
+
+
+@cached
+def _words(line: str) -> list[str]:
+    return _WORD.findall(spaced(as_point(line[:_MAX_LINE], 0).body))
+
+
+def _code_spans(line: str) -> list[str]:
+    """Return the texts in backticks. A line that is a bare command counts as one."""
+    return _CODE_SPAN.findall(as_point(line[:_MAX_LINE], 0).text)
+
+
+@cached
+def _swaps(change: Change) -> list[_Swap]:
+    found: list[_Swap] = []
+    for index, successor in change.successors.items():
+        old_line, new_line = change.before.lines[index], change.now.lines[successor]
+        before, after = _words(old_line), _words(new_line)
+        matcher = SequenceMatcher(None, [*map(str.lower, before)], [*map(str.lower, after)], autojunk=False)
+        share = matcher.ratio()
+        if share < _SAME_IN_PLACE or (share < _SAME_IF_MOVED and not change.is_in_place(index)):
+            continue
+        for tag, start, end, new_start, new_end in matcher.get_opcodes():
+            size = max(end - start, new_end - new_start)
+            if tag == "replace" and size <= (_MAX_REPLACED_WORDS if share >= 0.7 else 1):
+                new = " ".join(after[new_start:new_end])
+                swaps = (_Swap(old, new, change, index, size == 1) for old in before[start:end])
+                found += (swap for swap in swaps if _is_fact(swap, new_line))
+        for old in filter(is_command, _code_spans(old_line)):
+            runs_it = (new for new in _code_spans(new_line) if new.endswith(f" {old}") and "&&" not in new)
+            found += [_Swap(old, new, change, index, True) for new in runs_it if new not in old_line]
+    return found
+
+
+def _is_fact(swap: _Swap, new_line: str) -> bool:
+    """Return whether the swap may say something new about the project, and is not a rewording or a change of order."""
+    old, new = swap.old.lower(), swap.new.lower()
+    if len(_offsets(new_line.lower(), old)) >= len(_offsets(swap.line.lower(), old)):
+        return False
+    if _NUMBER.fullmatch(old):
+        return old not in wording(new) and any(map(str.isdigit, new))
+    if not old.isalpha() or _NAME.search(swap.old) or swap.is_code:
+        return len(old) > 1
+    is_synonym = any(are_synonyms(stem(old), stem(word)) for word in new.split())
+    return not (len(old) == 1 or old in STOP_WORDS or old in MARKS or is_synonym)
+
+
+def _offsets(text: str, word: str) -> list[int]:
+    """Return where the text has the word, alone or as whole parts of a path."""
+    if word not in text:
+        return []
+    name = re.escape(word)
+    pattern = re.compile(rf"{name}(?<![\w.@-]{name})(?<!\w:{name})(?![\w-]|[.:]\w)", re.ASCII if word.isascii() else 0)
+    return [found.start() for found in pattern.finditer(text)]
+
+
+def _lines_with(text: str, word: str) -> Iterator[tuple[int, str]]:
+    """Yield each offset of the word, with its line."""
+    for offset in _offsets(text, word)[:_MAX_USES]:
+        start = text.rfind("\n", 0, offset) + 1
+        yield offset, text[start : start + _MAX_LINE].partition("\n")[0]
+
+
+def _company(line: str, swap: _Swap) -> set[str]:
+    """Return what tells this use of a common word or a number from others: the words beside it, or its backticks."""
+    old, spans = swap.old, _code_spans(line)
+    if swap.is_wrapped:
+        return {"`"} if any(f"{span} ".startswith(f"{old} ") for span in spans) else set()
+    reach = 2 if _NUMBER.fullmatch(old) else 1
+    found = {"`"} if old in spans else set()
+    is_code = swap.is_code and reach == 1
+    for text in spans if is_code and spans else [line]:
+        words = [word for word in _words(text) if is_code or word == old or word.lower() not in STOP_WORDS]
+        near = (words[max(index - reach, 0) : index + reach + 1] for index, word in enumerate(words) if word == old)
+        found.update(stem(word.lower()) for each in near for word in each if word != old and not word[0].isdigit())
+    return found
+
+
+def _has_same_company(line: str, company: dict[str, _Swap], first: _Swap) -> bool:
+    shared = [company[word] for word in sorted(_company(line, first) & company.keys())]
+    if _NUMBER.fullmatch(first.old):
+        return len(shared) >= (2 if len(first.old) == 1 else 1)
+    # A word outside code must also be in much the same statement.
+    words = {word.lower() for word in _words(line)} - STOP_WORDS
+    return any(
+        swap.is_code or (swap.is_exact and len(words.intersection(map(str.lower, _words(swap.line)))) >= 4)
+        for swap in shared
+    )
+
+
+def _is_given_up(first: _Swap, group: list[_Swap], remaining: int) -> bool:
+    """Return whether the guidelines have mostly dropped a name, or replaced a word in the same way again and again."""
+    if first.is_wrapped or _NUMBER.fullmatch(first.old):
+        return False
+    if first.old.lower() in STOP_WORDS or first.old.startswith("-"):
+        return False
+    is_program = first.is_exact and any(span.startswith(f"{first.old} ") for span in _code_spans(first.line))
+    if _NAME.search(first.old) or is_program or (first.is_code and "-" in first.old):
+        return remaining < len(group)
+    return len({swap.line for swap in group if swap.new == first.new and swap.is_exact}) >= 2 + remaining
+
+
+def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile, Excerpt]]) -> Iterator[Replaced]:
+    """Yield the uses of a word that one commit or branch replaced.
+
+    A word that was given up is outdated wherever it stands, and any other only in the company that it has lost.
+    """
+    guidelines, provenance = project.guidelines, provenance_in(project)
+    counts = Counter(swap.new for swap in group)
+    first = max(group, key=lambda swap: (swap.is_exact, counts[swap.new]))
+    old, new, change = first.old, first.new, first.change
+    if ("." in old or "/" in old) and project.paths.ending_in(old):
+        return  # The guidelines name another file, but this one is still there.
+    paths = {*guidelines.primary, *(swap.change.now.path for swap in group)}
+    remaining = [line for path in paths for _, line in _lines_with(guidelines.sources[path].text, old)]
+    is_given_up = _is_given_up(first, group, len(set(remaining)))
+    kept = {word for line in remaining for word in _company(line, first)}
+    in_primary = (swap for swap in group if swap.change.now.path in guidelines.primary)
+    company = {word: swap for swap in in_primary for word in _company(swap.line, swap) - kept}
+    uses: dict[RoleFile, dict[Place, str | None]] = {}
+    for role, text in texts if is_given_up or company else ():
+        for offset, line in _lines_with(text.text, old):
+            is_outdated = not _offsets(line, new) and (is_given_up or _has_same_company(line, company, first))
+            if is_outdated and provenance.said_before(role, line.strip(), change.commit):
+                doubt = mention_context(text.text, offset, offset + len(old)).doubt
+                # An example with the old word is as outdated as an instruction.
+                is_meant = doubt in (OBSOLETE, FORBIDDEN, SAMPLE_REPLY)
+                uses.setdefault(role, {})[text.place_at(offset, old)] = doubt if is_meant else None
+    number = change.successors[first.position] + 1
+    column = change.now.lines[number - 1].find(new)
+    guideline = change.now.place(number, column + 1, len(new)) if column >= 0 else change.now.place(number)
+    for role, doubts in uses.items():
+        certain = [place for place, doubt in doubts.items() if not doubt]
+        doubt = None if certain else next(iter(doubts.values()))
+        yield Replaced(role, sorted(certain or doubts), old, new, guideline, change, doubt)

@@ -1,0 +1,116 @@
+"""checklist-drift finds a word that a commit replaced in the guidelines, and that a role still has."""
+
+import pytest
+from support.linting import SCOUT
+
+
+def replace(project, guidelines, old, new, body, path="AGENTS.md"):
+    """Commit the guidelines with a role, and then replace a word in them on a branch. Return what `--since` finds."""
+    project.write(path, f"# Rules\n{guidelines}\n")
+    project.role(body=body)
+    project.commit()
+    project.git("branch", "base")
+    project.edit(path, old, new)
+    project.commit()
+    return project.findings("checklist-drift", "--since", "base")
+
+
+SETUP = "- Install the packages with `pixi install` before anything else.\n- Start each job with `pixi run`."
+COVERAGE = "- Line coverage stays above 80% in each package."
+MIGRATE = "Before a release, always migrate the database with `npm run migrate`."
+BUILD = "Before you hand over any work, check it with `cargo build --package cart`."
+TESTS = "Before you hand over any work, run `pytest` and read all of its output."
+
+
+@pytest.mark.parametrize(
+    ("guidelines", "old", "new", "body"),
+    [
+        (SETUP, "pixi", "uv", "A missing module usually means that the pixi cache is out of date."),
+        (SETUP, "pixi", "uv", "まずpixiのキャッシュを確認する。"),
+        ("- The compiler is Mojo v0.25.7 or later.", "v0.25.7", "v0.26.1", "## Examples\n\nValid in v0.25.7+."),
+        ("- Each error extends the class ShopError.", "ShopError", "ApiError", "Flag code that hides a `ShopError`."),
+        (COVERAGE, "80", "90", "Reject a change with less than 80% coverage."),
+        (MIGRATE, "run migrate", "run db:migrate", "End with `npm run migrate`."),
+        (TESTS.replace("pytest", "tox -q"), "tox", "nox", "If it fails, clear the tox cache."),
+        (TESTS.replace("pytest", "make test"), "make", "just", "Make sure that `make test` passes."),
+        (BUILD, "--package", "--bin", "Run `cargo build --package cart`."),
+        (TESTS, "`pytest`", "`uv run pytest`", "```sh\npytest -x tests/cart\n```"),
+        ("- Перед сдачей запусти `make sync-ai` в корне.", "sync-ai", "gen-ai", "Сначала `make sync-ai`."),
+    ],
+)
+def test_it_is_a_warning_on_the_branch_and_a_note_later(project, guidelines, old, new, body):
+    (found,) = replace(project, guidelines, old, new, body)
+    assert (found["severity"], found["path"], found["related"][0]["path"]) == ("warning", SCOUT, "AGENTS.md")
+    assert "on this branch" in found["message"]
+    (later,) = project.findings("checklist-drift")
+    assert later["severity"] == "note" and "in commit" in later["message"]
+    assert project.findings("checklist-drift", "--since", "HEAD") == []
+
+
+@pytest.mark.parametrize(
+    ("guidelines", "old", "new", "body"),
+    [
+        (COVERAGE, "80", "90", "Wrap text at 80 columns."),
+        (f"{COVERAGE}\n- In `legacy`, 80% coverage is enough.", "above 80", "above 90", "Ask for 80% coverage."),
+        (MIGRATE, "run migrate", "run db:migrate", "Never migrate on a Friday."),
+        (BUILD, "--package", "--bin", "Run `npx --package tsx tsx`."),
+        (BUILD, "cart`", "cart --locked`", "Run `cargo build --package cart`."),
+        (TESTS, "`pytest`", "`cd api && pytest`", "Run `pytest`."),
+        (TESTS, "`pytest`", "`uv run pytest`", "We write tests for pytest. Run `uv run pytest`."),
+        (SETUP, "pixi", "uv", "We moved from pixi to uv."),
+        ("- Always check each page before you merge it.", "check", "verify", "Check each page, then check the logs."),
+        ("- Name a new role as in `.claude/agents/scout.md`.", "scout", "guide", "Edit `.claude/agents/scout.md`."),
+    ],
+)
+def test_another_use_of_the_word_is_not_reported(project, guidelines, old, new, body):
+    assert replace(project, guidelines, old, new, body) == []
+
+
+@pytest.mark.parametrize("body", ["Never use `pixi`.", "The `pixi` setup is deprecated."])
+def test_a_role_that_knows_that_the_word_is_outdated_gets_a_note(project, body):
+    assert [found["severity"] for found in replace(project, SETUP, "pixi", "uv", body)] == ["note"]
+
+
+def test_all_lines_of_a_role_are_one_finding_and_its_description_counts(project):
+    project.role("fixer", "Clear the pixi cache.\nThen ask pixi again.", description="Use when pixi fails.")
+    (found,) = replace(project, SETUP, "pixi", "uv", "Look.")
+    assert [found["line"], *(other["line"] for other in found["related"][:2])] == [3, 6, 7]
+
+
+def test_a_branch_is_judged_by_its_result(project):
+    replace(project, SETUP, "pixi", "poetry", "Clear the pixi cache.")
+    project.edit("AGENTS.md", "poetry", "uv")
+    (found,) = project.findings("checklist-drift", "--since", "base")
+    assert "`pixi` with `uv`" in found["message"]
+    project.edit("AGENTS.md", "uv", "pixi")
+    assert project.findings("checklist-drift", "--since", "base") == []
+
+
+def test_a_change_that_was_merged_in_from_the_base_is_not_the_branchs(project):
+    project.write("AGENTS.md", f"# Rules\n{SETUP}\n\n\n\n\nBe brief.\n")
+    project.role(body="Clear the pixi cache.")
+    project.commit()
+    project.git("branch", "work")
+    project.git("checkout", "-qb", "base")
+    project.edit("AGENTS.md", "pixi", "uv")
+    project.commit()
+    project.git("checkout", "-q", "work")
+    project.edit("AGENTS.md", "brief", "very brief")
+    project.commit()
+    project.git("merge", "-qm", "merge", "base")
+    assert project.findings("checklist-drift", "--since", "base") == []
+
+
+def test_a_line_that_was_written_after_the_change_is_meant(project):
+    replace(project, SETUP, "pixi", "uv", "Look.")
+    project.role(body="The data team's jobs run in pixi.")
+    assert project.findings("checklist-drift", "--since", "base") == []
+
+
+def test_a_renamed_file_is_one_finding_with_the_fix(project):
+    project.write("docs/plan.md", "The plan.\n")
+    replace(project, "- The order of the work is in `docs/plan.md`.", "plan.md", "order.md", "Check `docs/plan.md`.")
+    project.git("mv", "docs/plan.md", "docs/order.md")
+    project.commit()
+    (found,) = project.findings(None, "--since", "base")
+    assert found["rule"] == "stale-reference" and found["fix"]
