@@ -112,6 +112,12 @@ def test_a_renamed_guideline_and_the_work_of_the_base_branch_are_no_change(branc
     assert "No role is due" in branch.since("--dry-run").out
 
 
+def test_a_replaced_word_is_named_and_what_lint_reports_is_marked(branch):
+    branch.edit("AGENTS.md", "pixi", "uv")
+    brief = branch.since("--brief").out
+    assert '> AGENTS.md:3 has "uv" in place of "pixi".' in brief and f"Already reported: {SCOUT}:6" in brief
+
+
 def test_a_new_rule_is_read_even_if_no_role_has_its_words(branch):
     branch.write(".claude/rules/new.md", "Nobody may consult dictionaries.\n")
     assert "Keep the tone of our glossary." in branch.since("--brief").out

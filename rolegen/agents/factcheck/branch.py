@@ -11,6 +11,7 @@ from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import run_git, split_output
 from rolegen.lint.claims.evidence import texts_of
+from rolegen.lint.drift.replaced import replaced_words
 from rolegen.project.codebase import Codebase
 from rolegen.project.discover import discover
 from rolegen.project.manifests import Manifest, is_manifest, package_key, read_manifest
@@ -38,7 +39,7 @@ class Branch:
 
     def __init__(self, project: Project, since: str) -> None:
         self._project, workspace = project, project.workspace
-        self.base = Versions(workspace, since).bases[0]
+        self.base = project.history.base = Versions(workspace, since).bases[0]
         self._top = Workspace(workspace.repository_root or workspace.root)
         self._old = StoredWorkspace.of_commit(project.root, self._top.root, self.base)
         try:
@@ -53,7 +54,7 @@ class Branch:
         """What cannot be checked, and why."""
         self._lines = {line.strip() for role in project.roles for text in texts_of(role) for line in text.lines} - {""}
         self.facts: dict[str, set[str]] = defaultdict(set)
-        """Each change to a file's path, a manifest or a name, with the lines of roles that mention it."""
+        """Each change to a path, a manifest, a name or a word, with the lines of roles that mention it."""
         for fact, line in (*self._lost_paths(), *self._manifest_changes(), *self._changed_names()):
             self.facts[fact].add(line)
         self.written = self._written_lines()
@@ -61,6 +62,10 @@ class Branch:
         """How likely each line is to be concerned by an edit to a guideline."""
         self.edits = self._scored_edits()
         """The edits to show, those that come nearest to a role first."""
+        for word in replaced_words(project, self.base) if self.edits else ():
+            if word.change.is_branch:
+                fact = f'{word.guideline.path}:{word.guideline.line} has "{word.new}" in place of "{word.old}".'
+                self.facts[fact].update(place.text.strip() for place in word.places)
 
     def lines_to_read(self) -> dict[str, set[str]]:
         """Return the lines that may be stale, without their indent, by the name of their role."""
