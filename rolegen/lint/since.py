@@ -13,7 +13,7 @@ from pathlib import Path
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Refusal
 from rolegen.core.workspace import Workspace
-from rolegen.guard.kernel.git import git_paths, run_git, split_output
+from rolegen.guard.kernel.git import git, git_paths, run_git, split_output
 from rolegen.lint import engine
 from rolegen.lint.drift.changes import ON_BRANCH
 from rolegen.lint.engine import RULES_THAT_READ_HISTORY, OnRule, Outcome
@@ -82,11 +82,12 @@ class _Branch:
         if self._has_changed(found.place):
             return True
         related = [place for place, _ in found.related if self._has_changed(place)]
-        is_about_line = found.rule in (rule_ids.CHECKLIST_COPY, rule_ids.CHECKLIST_DRIFT)
-        if is_about_line:
-            return any(place.text.strip() in self._patch or self._path(place) not in self._tracked for place in related)
+        if found.rule in (rule_ids.CHECKLIST_COPY, rule_ids.CHECKLIST_DRIFT):
+            return any(
+                self._path(each) not in self._tracked or self._has_touched(each.text.strip()) for each in related
+            )
         if found.subject and found.rule in RULES_THAT_READ_HISTORY:
-            return bool(related) or found.subject in self._patch or ".gitignore" in self._patch
+            return bool(related) or self._has_touched(found.subject) or self._has_touched(".gitignore")
         # Settings, documents and the list of files can matter to any other rule, but not what the code says.
         return bool(related) or any(kind == "D" or not is_product_code(path) for path, kind in self._changes.items())
 
@@ -114,11 +115,14 @@ class _Branch:
     def _tracked(self) -> set[str]:
         return set(split_output(run_git(self._top, "ls-files", "-z")))
 
+    def _has_touched(self, text: str) -> bool:
+        """Return whether a changed path or line may have the text."""
+        return self._patch is None or os.fsencode(text) in self._patch or any(text in path for path in self._changes)
+
     @cached_property
-    def _patch(self) -> str:
-        """The changed paths and lines, as one text to search."""
-        patch = run_git(self._top, "diff-index", "-p", "-U0", "--no-renames", self._base, "--")
-        return "\n".join([*self._changes, patch.decode(errors="replace")])
+    def _patch(self) -> bytes | None:
+        """The changed lines, or None if this clone lacks the contents of an earlier file."""
+        return git(self._top, "diff-index", "-p", "-U0", "--no-renames", self._base, "--")
 
     def _renames(self) -> dict[str, str]:
         """Return the new path of each file that was renamed, by its old path. These start at the working folder."""

@@ -183,16 +183,24 @@ def _has_same_company(line: str, company: dict[str, _Swap], first: _Swap) -> boo
     )
 
 
+def _repeats(first: _Swap, group: list[_Swap]) -> int:
+    """Return in how many lines the word was replaced in the same way, even as a part of a longer name."""
+    lines = {swap.line for swap in group if swap.new == first.new and swap.is_exact}
+    for change in {swap.change for swap in group}:
+        removed = (line for index in change.removed if first.old in (line := change.before.lines[index]))
+        lines.update(line for line in removed if line.replace(first.old, first.new) in change.now.lines)
+    return len(lines)
+
+
 def _is_given_up(first: _Swap, group: list[_Swap], remaining: int) -> bool:
     """Return whether the guidelines have mostly dropped a name, or replaced a word in the same way again and again."""
-    if first.is_wrapped or _NUMBER.fullmatch(first.old):
+    old = first.old
+    if first.is_wrapped or _NUMBER.fullmatch(old) or old.lower() in STOP_WORDS or old.startswith("-"):
         return False
-    if first.old.lower() in STOP_WORDS or first.old.startswith("-"):
-        return False
-    is_program = first.is_exact and any(span.startswith(f"{first.old} ") for span in _code_spans(first.line))
-    if _NAME.search(first.old) or is_program or (first.is_code and "-" in first.old):
+    is_program = first.is_exact and any(span.startswith(f"{old} ") for span in _code_spans(first.line))
+    if _NAME.search(old) or is_program or (first.is_code and "-" in old):
         return remaining < len(group)
-    return len({swap.line for swap in group if swap.new == first.new and swap.is_exact}) >= 2 + remaining
+    return _repeats(first, group) >= 2 + remaining
 
 
 def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile, Excerpt]]) -> Iterator[Replaced]:
@@ -204,10 +212,10 @@ def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile
     counts = Counter(swap.new for swap in group)
     first = max(group, key=lambda swap: (swap.is_exact, counts[swap.new]))
     old, new, change = first.old, first.new, first.change
-    if ("." in old or "/" in old) and project.paths.ending_in(old):
-        return  # The guidelines name another file, but this one is still there.
     paths = {*guidelines.primary, *(swap.change.now.path for swap in group)}
     remaining = [line for path in paths for _, line in _lines_with(guidelines.sources[path].text, old)]
+    if ("." in old or "/" in old) and project.paths.ending_in(old) and (remaining or _repeats(first, group) < 2):
+        return  # A line names another file, but this one is still there.
     is_given_up = _is_given_up(first, group, len(set(remaining)))
     kept = {word for line in remaining for word in _company(line, first)}
     in_primary = (swap for swap in group if swap.change.now.path in guidelines.primary)

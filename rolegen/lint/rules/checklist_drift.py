@@ -8,6 +8,7 @@ A guideline is a statement in one of the project's instruction files, such as `A
 - It is an error if git shows that the copy once matched, and that a later commit changed only a number, a limit, a
   negation or an obligation in the guideline.
 - It is a warning if that commit changed a command or a path, or added or removed a list item.
+- Another word is a warning with `--since`, if the branch replaced it, and otherwise a note.
 - With no such commit, the rest of the list must be copied word for word. Another number or limit is then a warning.
   A missing item, or another negation, obligation, command or path, is a note.
 - It is a note in a sample, such as a `markdown` code block.

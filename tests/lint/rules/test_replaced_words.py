@@ -29,6 +29,7 @@ TESTS = "Before you hand over any work, run `pytest` and read all of its output.
         (SETUP, "pixi", "uv", "まずpixiのキャッシュを確認する。"),
         ("- The compiler is Mojo v0.25.7 or later.", "v0.25.7", "v0.26.1", "## Examples\n\nValid in v0.25.7+."),
         ("- Each error extends the class ShopError.", "ShopError", "ApiError", "Flag code that hides a `ShopError`."),
+        ("# tilly\n\nBuild it with the scheme tilly first.", "tilly", "vendo", "You review tilly."),
         (COVERAGE, "80", "90", "Reject a change with less than 80% coverage."),
         (MIGRATE, "run migrate", "run db:migrate", "End with `npm run migrate`."),
         (TESTS.replace("pytest", "tox -q"), "tox", "nox", "If it fails, clear the tox cache."),
