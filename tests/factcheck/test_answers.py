@@ -236,6 +236,12 @@ def test_talk_around_the_findings_is_no_finding(repo):
     assert "0 dropped" in result.err and not is_due(repo)
 
 
+def test_a_finding_in_a_role_that_does_not_load_holds_up_no_other(repo):
+    repo.write(".claude/agents/old.md", "Every command needs a MediatR handler.\n")
+    result = repo.answer(repo.finding(path=".claude/agents/old.md"))
+    assert result.code == 0 and "not a role in use" in result.err
+
+
 def test_an_unreadable_finding_does_not_hold_up_another_role(repo):
     repo.role("other", description=WHEN)
     repo.answer(repo.finding(why=""), read=["scout", "other"])

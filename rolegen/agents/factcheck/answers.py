@@ -61,7 +61,13 @@ def check_reply(project: Project, text: str) -> CheckedReply:
         return {role.name for role in roles_in(project, record.get("path")) or project.roles}
 
     located: list[tuple[Claim, dict[str, Any]]] = []
+    # A reader that searches the role files also meets those that are retired or do not load.
+    unused = {file.source.path for file in project.files} - project.generated
+    unused -= {source.path for role in project.roles for source in role.sources}
     for record in records:
+        if str(record.get("path")) in unused:
+            drop(record, ValueError("that file is not a role in use"))
+            continue
         try:
             located.append((_locate(project, record), record))
         except ValueError as error:
