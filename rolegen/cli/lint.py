@@ -98,19 +98,17 @@ def _run(paths: list[Path], select: list[str], ignore: list[str], since: str | N
 
     try:
         with progress("Checking roles") as show:
-            outcome = engine.lint(start, paths, select, ignore, show, log)
             if since:
-                from rolegen.lint.since import subtract_base
+                from rolegen.lint.since import lint_since
 
-                show(f"comparing with {since}")
-                subtract_base(outcome, start, since, paths)
+                return lint_since(since, start, paths, select, ignore, show, log)
+            return engine.lint(start, paths, select, ignore, show, log)
     except Refusal as refused:
         errors = [rebased(each, refused.root or start.root, start.root) for each in refused.findings if each.place.path]
         if errors and format != "text":
             findings = [each._replace(rule=each.rule or "invalid-spec", severity="error") for each in errors]
             print_outcome(engine.Outcome(start.root, findings), format, with_notes=True)
         raise
-    return outcome
 
 
 def use_baseline(outcome: "Outcome", file: Path | None = None, write: bool = False) -> None:
