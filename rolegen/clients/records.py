@@ -103,7 +103,7 @@ class Records:
     def first_row(self, file: Path, with_key: str = "") -> dict[str, Any] | None:
         """Return a file's first row, or its first row that has the key `with_key`.
 
-        The file may belong to another project, so this adds nothing to `torn` or `foreign`.
+        The file may belong to another project, so what cannot be read in it is not counted.
         """
         if not file.is_file():
             return None

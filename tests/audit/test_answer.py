@@ -115,3 +115,17 @@ def test_the_fix_for_a_block_that_is_not_read_works(gate, path, text):
     assert first.startswith("No: the main agent is not told") and fix.startswith("  fix: run `rolegen render`")
     gate.ok("render")
     gate.ok("audit")
+
+
+@pytest.mark.parametrize("merge", ["--squash", "--no-ff"])
+def test_a_verifier_that_replies_gives_a_yes_however_its_work_is_merged(project, merge):
+    project.write("src/a.py", "")
+    project.render(SPEC.replace("write: docs/review-*.md", "write: none"))
+    base = project.commit()
+    project.write("src/a.py", "A = 1\n")
+    act(project, "verifier", reply="verdict: PASS\nchecked: src/a.py\n")
+    work = project.commit()
+    project.git("checkout", "-q", "--detach", base)
+    project.git("merge", "-q", "--no-commit", merge, work)
+    project.commit()
+    assert project.ok("audit").out.startswith("Yes: `verifier` is being called: ")

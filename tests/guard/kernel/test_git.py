@@ -110,3 +110,29 @@ def test_an_old_git_is_named_when_a_call_fails(project, monkeypatch, version, is
     with pytest.raises(git.GitError, match="no-such-option") as failure:
         git.run_git(project.root, "--no-such-option")
     assert ("is too old: rolegen needs 2.31 or later" in str(failure.value)) == is_old
+
+
+@needs_posix
+@pytest.mark.parametrize(
+    ("option", "command"),
+    [
+        ("--diff-merges=first-parent", ["lint"]),
+        ("--no-relative", ["lint"]),
+        ("--no-relative", ["audit"]),
+        ("--end-of-options", ["gate", "check", "--since", "HEAD"]),
+    ],
+)
+def test_a_command_names_an_old_git_that_refuses_an_option(project, monkeypatch, option, command):
+    project.write("lib/a.py", "A = 1\n")
+    project.write("src/b.py", "B = 1\n")
+    project.role("finder", "Start at `lib/a.py`.", description="Use when a job has failed.")
+    project.render(COVERED)
+    project.commit()
+    project.git("mv", "lib/a.py", "lib/z.py")
+    project.commit()
+    cases = f'*--version) echo git version 2.25.1;; *" {option} "*) echo unknown option >&2; exit 129;;'
+    script = f'#!/bin/sh\ncase "$*" in {cases} *) exec {shutil.which("git")} "$@";; esac\n'
+    monkeypatch.setenv("PATH", str(project.write("../bin/git", script).parent))
+    (project.root.parent / "bin/git").chmod(0o755)
+    result = project.run(*command)
+    assert "git 2.25.1 is too old" in result.out + result.err
