@@ -44,8 +44,18 @@ class Provenance:
     @cached
     def was_committed(self, role: RoleFile, text: str) -> bool:
         """Return whether any committed version of the role has `text`."""
+        files = self._revisions[role]
+        if any(text in self._latest_texts[changes[0].after] for changes in files):
+            return True
         history = self._history_with_roles
-        return any(text in history.text(each.after) for revisions in self._revisions[role] for each in revisions)
+        return any(text in history.text(revision.after) for changes in files for revision in changes)
+
+    @cached_property
+    def _latest_texts(self) -> dict[str, str]:
+        """The last committed version of each role's files, by blob id."""
+        blobs = {changes[0].after for files in self._revisions.values() for changes in files}
+        self._project.history.preload(blobs)
+        return {blob: self._project.history.text(blob) for blob in blobs}
 
     def said_before(self, role: RoleFile, text: str, commit: Commit) -> bool:
         """Return whether `text` was written into the role without knowledge of `commit`."""

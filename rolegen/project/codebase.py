@@ -28,6 +28,14 @@ _NOT_CODE = re.compile(
     |map|min\.js|lock|log|csv|jsonl|snap|pyc|sqlite|db)$|-lock\.(?:json|yaml)$|(?:^|/)node_modules/""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Up to this many names, searching a file for each is faster than splitting it into words.
+_FEW_NAMES = 16
+
+
+def _names_in(data: bytes, names: set[bytes]) -> set[bytes]:
+    if len(names) <= _FEW_NAMES and not any(name in data for name in names):
+        return set()
+    return names.intersection(identifiers_in(data))
 
 
 class Codebase:
@@ -55,6 +63,10 @@ class Codebase:
 
     def absent(self, wanted: Iterable[str]) -> set[str]:
         """Return the names that occur neither in the content nor in the path of any code file."""
+        return self._absent(frozenset(wanted))
+
+    @cached
+    def _absent(self, wanted: frozenset[str]) -> set[str]:
         names, workspace = {name.encode() for name in wanted}, self._project.workspace
         files = list(filter(self._is_searched, self._project.all_files)) if names else []
         names -= names.intersection(identifiers_in(os.fsencode(" ".join(files))))
@@ -66,7 +78,7 @@ class Codebase:
             if not data and not workspace.has_entry(path) and path not in self._history.deleted_files:
                 self._project.skipped.add("names in the code were not checked, because this is a sparse checkout")
                 return set()
-            names -= names.intersection(identifiers_in(data))
+            names -= _names_in(data, names)
             total_bytes += len(data)
             if total_bytes > _MAX_CURRENT_BYTES:
                 self._project.skipped.add("names in the code were not checked, because there is over 400 MB of code")
@@ -77,23 +89,17 @@ class Codebase:
     def removals(
         self, wanted: frozenset[str], commits: frozenset[Commit], defines: Callable[[bytes, str], bool]
     ) -> dict[str, Revision]:
-        """Return the change that removed each name, if it was defined at one of `commits` and no file has it now.
-
-        Earlier versions of the changed files are searched first. That seldom leaves a name to look for in all files.
-        """
+        """Return the change that removed each of these absent names, if it was defined at one of `commits`."""
         uncommitted = [change for change in self._history.uncommitted_changes if self._is_source(change.path)]
         names = {name.encode() for name in wanted}
         last_seen: dict[str, Revision] = {}
         for revision, data in self._earlier_contents(uncommitted + self._replaced_since(commits)):
-            if found := names.intersection(identifiers_in(data)):
-                current = self._project.workspace.try_bytes(revision.path, _MAX_FILE_BYTES) or b""
-                still_there = found.intersection(identifiers_in(current))
-                removed = {name for name in found - still_there if defines(data, name.decode())}
-                last_seen |= {name.decode(): revision for name in removed}
-                names -= still_there | removed
+            removed = {name for name in _names_in(data, names) if defines(data, name.decode())}
+            last_seen |= {name.decode(): revision for name in removed}
+            names -= removed
             if not names:
                 break
-        return self._bisect({name: last_seen[name] for name in self.absent(last_seen)})
+        return self._bisect(last_seen)
 
     def _replaced_since(self, commits: Iterable[Commit]) -> list[Revision]:
         """Return the first change to each source file at or after each of `commits`, oldest first.
@@ -102,8 +108,9 @@ class Codebase:
         """
         ages = sorted({commit.age for commit in commits})
         found = []
-        for path in filter(self._is_source, self._history.revisions):
-            changes = self._history.revisions[path]
+        for path, changes in self._history.revisions.items():
+            if not (any(revision.before for revision in changes) and self._is_source(path)):
+                continue
             previous_ages = [revision.commit.age for revision in changes[1:]] + [MAX_COMMITS]
             for revision, previous_age in zip(changes, previous_ages, strict=True):
                 # The bisections test whether one of `commits` is between the previous change and this one, inclusive.

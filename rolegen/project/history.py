@@ -1,4 +1,7 @@
-"""Have git list a project's commits and their changes, if need be while the caller does something else."""
+"""Read a project's git history, in a few bulk calls to git.
+
+If there is no history, or git cannot read it, the results are empty and `History.incomplete_reason` gives the reason.
+"""
 
 import os
 import threading
@@ -38,16 +41,12 @@ class RawLog:
         self._fields = git_paths(root, "log", "--format=%H %aI %P", *RAW_FORMAT, *options, *limits)
 
 
-# Read a project's git history, in a few bulk calls to git.
-#
-# If there is no history, or git cannot read it, the results are empty and `History.incomplete_reason` gives the reason.
-
 # How many versions of one file are read, and through how many renames one file is followed.
 MAX_VERSIONS = 40
 _MAX_RENAMES = 8
 _SUBMODULE_MODE = "160000"
 # Git prints an id of zeros if the file does not exist.
-_NO_BLOB = {"0" * 40: "", "0" * 64: ""}
+_NO_BLOB = ("0" * 40, "0" * 64)
 
 
 class Commit(NamedTuple):
@@ -158,15 +157,19 @@ class History:
         # There is a mode and a blob for each parent, and then for the commit itself.
         entries: list[LogEntry] = []
         fields, start = iter(self._raw_log or ()), len(self._prefix)
+        commit = WORKING_TREE
+        revisions: list[Revision] = []
         for field in fields:
-            if field.startswith((":", "\n:")):
-                parts = field.lstrip("\n:").split(" ")
+            if field[0] == ":" or field[:2] == "\n:":
+                parts = field.split(" ")
                 before, after = parts[len(parts) // 2], parts[-2]
-                change = (_NO_BLOB.get(before, before), _NO_BLOB.get(after, after), _SUBMODULE_MODE in parts)
-                entries[-1].revisions.append(Revision(entries[-1].commit, next(fields)[start:], *change))
+                before, after = ("" if before in _NO_BLOB else before), ("" if after in _NO_BLOB else after)
+                is_submodule = _SUBMODULE_MODE in parts or parts[0].endswith(_SUBMODULE_MODE)
+                revisions.append(Revision(commit, next(fields)[start:], before, after, is_submodule))
             elif field.strip():
                 commit_id, time, *parents = field.split()
-                entries.append(LogEntry(Commit(len(entries), commit_id), time, parents, []))
+                commit, revisions = Commit(len(entries), commit_id), []
+                entries.append(LogEntry(commit, time, parents, revisions))
         return entries
 
     def contains(self, commit: Commit, earlier: Commit) -> bool:
@@ -210,12 +213,10 @@ class History:
     @cached_property
     def deleted_files(self) -> dict[str, Revision]:
         """The files that were deleted and still do not exist, each with the change that deleted it."""
-        missing = (changes for path, changes in self.revisions.items() if not self.workspace.has_entry(path))
-        deletions = [self._deletion(changes) for changes in missing]
         # A file that a sparse checkout leaves out is missing too, but git does not count it as changed.
-        uncommitted = [deletion.path for deletion in deletions if deletion.commit == WORKING_TREE]
-        left_out = set(uncommitted).difference(self._changed_files) if uncommitted else set()
-        return {deletion.path: deletion for deletion in deletions if deletion.path not in left_out}
+        unchanged = self._committed_files.difference(self._changed_files) if self.revisions else set()
+        missing = (path for path in self.revisions if path not in unchanged and not self.workspace.has_entry(path))
+        return {path: self._deletion(self.revisions[path]) for path in missing}
 
     def _deletion(self, changes: list[Revision]) -> Revision:
         """Return the change that deleted a file. The log does not show it if a merge left the file out."""
@@ -305,10 +306,10 @@ class History:
             }
             if not deletions:
                 break
-            renames = self._renames(frozenset(deletion.commit for deletion in deletions.values()))
+            guesses = {original: self._guess_new_path(deletion) for original, deletion in deletions.items()}
+            renames = self._renames(frozenset(each.commit for path, each in deletions.items() if not guesses[path]))
             for original, deletion in deletions.items():
-                renamed_to = renames.get((deletion.commit.id, deletion.path))
-                latest_paths[original] = renamed_to or self._guess_new_path(deletion)
+                latest_paths[original] = guesses[original] or renames.get((deletion.commit.id, deletion.path), "")
         return {original: path for original, path in latest_paths.items() if path and self.workspace.has_entry(path)}
 
     @cached
@@ -316,7 +317,7 @@ class History:
         """Return the new path of each file that these commits renamed, by commit id and old path."""
         request = "".join(f"{commit.id}\n" for commit in commits if commit.id).encode()
         options = ("-M", "--diff-filter=R", "--relative", "--diff-merges=first-parent", *RAW_FORMAT)
-        output = git(self.root, "diff-tree", "--stdin", "-r", *options, stdin=request)
+        output = git(self.root, "diff-tree", "--stdin", "-r", *options, stdin=request) if request else b""
         self.lacks_contents |= output is None
         fields = iter(os.fsdecode(output or b"").split("\0"))
         found, commit = {}, ""
@@ -329,7 +330,7 @@ class History:
         return found
 
     def _guess_new_path(self, deletion: Revision) -> str:
-        """Return where a deleted file was moved to when git reports no rename, or "" if that is not clear.
+        """Return where a deleted file was moved to, or "" if that is not clear without comparing contents.
 
         If the deletion is not committed, this is the only new file with the same name. Otherwise it is the only file
         that the same commit added with the same blob id, which works even in a clone that lacks the blobs.
@@ -338,7 +339,7 @@ class History:
             name = "/" + deletion.path.rpartition("/")[2]
             candidates = [path for path in self._uncommitted_files if f"/{path}".endswith(name)]
         else:
-            candidates = self._added_paths.get((deletion.commit, deletion.before), [])
+            candidates = self._added_paths(deletion.commit).get(deletion.before, [])
         return candidates[0] if len(candidates) == 1 else ""
 
     @cached_property
@@ -346,12 +347,11 @@ class History:
         """The files that are in no commit of the log."""
         return [path for path in self.workspace.visible_files() if path not in self.revisions]
 
-    @cached_property
-    def _added_paths(self) -> dict[tuple[Commit, str], list[str]]:
-        """The paths of the files that were added, by commit and blob id."""
-        found: dict[tuple[Commit, str], list[str]] = {}
-        for changes in self.revisions.values():
-            for revision in changes:
-                if not revision.before:
-                    found.setdefault((revision.commit, revision.after), []).append(revision.path)
+    @cached
+    def _added_paths(self, commit: Commit) -> dict[str, list[str]]:
+        """Return the paths of the files that a commit added, by blob id."""
+        found: dict[str, list[str]] = {}
+        for revision in self.log[commit.age].revisions:
+            if not revision.before and not revision.is_submodule:
+                found.setdefault(revision.after, []).append(revision.path)
         return found

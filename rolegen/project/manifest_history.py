@@ -16,6 +16,8 @@ _MAX_MANIFESTS = 1000
 _MAX_CHANGES = 3000
 _UNPARSED_MANIFESTS = ("setup.cfg", "setup.py", "Pipfile", "environment.yml", "pnpm-workspace.yaml", ".in")
 _WORD = re.compile(r"[\w@./-]+(?::[\w.-]+)*")
+# The first word of a line that gives it a value, as in `"version": "2"`, `version = "2"` or `httpx>=2`.
+_KEY = re.compile(r"""^ *["']?([\w@./:-]+)["']? ?[:=<>~]=? ?["'\d]""", re.MULTILINE)
 # The manifests that give a language's version without naming the language.
 _IMPLIED_WORDS = {".nvmrc": "node", ".python-version": "python", "requires-python": "python", "java": "java"}
 
@@ -47,6 +49,12 @@ def _words_of_removed_lines(edit: _Edit) -> set[str]:
     return {*_WORD.findall(removed), *implied}
 
 
+@cached
+def _keys_of_added_lines(edit: _Edit) -> set[str]:
+    added = set(edit.after.split("\n")).difference(edit.before.split("\n"))
+    return set(_KEY.findall(package_key("\n".join(added))))
+
+
 class ManifestHistory:
     """The current manifests, and the changes to them that the commit `since` does not contain."""
 
@@ -75,6 +83,11 @@ class ManifestHistory:
                 self._skip(path)
         return found
 
+    @cached_property
+    def packages(self) -> set[str]:
+        """The dependencies in all current manifests."""
+        return {name for manifest in self.current.values() for name in manifest.packages}
+
     def _skip(self, path: str) -> None:
         self._project.skipped.add(f"{path} cannot be read, so its scripts and dependencies were not checked")
         self._unread.add(path)
@@ -92,16 +105,23 @@ class ManifestHistory:
         found = re.search(pattern, source.text, re.MULTILINE | re.IGNORECASE)
         return source.place_at(found.end() - len(package)) if found else source.place()
 
-    def removal(self, name: str, has_it: Callable[[Manifest], bool]) -> Removal | None:
-        """Return the latest change to a line with `name`, before which `has_it` was true and after which it was not."""
-        for commit, path, old_text, new_text in self.removed_words.get(package_key(name), ()):
-            before = read_manifest(path, old_text)
-            after = read_manifest(path, new_text) if new_text else Manifest()
+    def removal(self, name: str, has_it: Callable[[Manifest], bool], is_version: bool = False) -> Removal | None:
+        """Return the latest change to a line with `name`, before which `has_it` was true and after which it was not.
+
+        A line that only got another value matters only if `is_version`. Leaving it out spares most of the parsing.
+        """
+        for edit in self.removed_words.get(package_key(name), ()):
+            commit, path, old_text, new_text = edit
             source = self._sources.get(path)
-            if source and not after and source.text == new_text:
+            if source and source.text == new_text and not read_manifest(path, new_text):
                 self._skip(path)
-            if before and after and has_it(before) and not has_it(after) and path not in self._unread:
-                return Removal(commit, path, before)
+            if path in self._unread or (not is_version and package_key(name) in _keys_of_added_lines(edit)):
+                continue
+            before = read_manifest(path, old_text)
+            if before and has_it(before):
+                after = read_manifest(path, new_text) if new_text else Manifest()
+                if after and not has_it(after):
+                    return Removal(commit, path, before)
         return None
 
     @cached_property

@@ -4,7 +4,6 @@ import json
 import re
 import tomllib
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -61,14 +60,18 @@ def _read_package_json(text: str) -> Manifest:
 
 def _parse_requirements(lines: list[Any]) -> dict[str, str]:
     """Return the version constraint of each Python requirement, by its normalised name. Other lines are skipped."""
+    return dict(filter(None, (_requirement(line) for line in lines if isinstance(line, str))))
+
+
+@cached
+def _requirement(line: str) -> tuple[str, str] | None:
     from packaging.requirements import InvalidRequirement, Requirement
 
-    found = {}
-    for line in lines:
-        with suppress(InvalidRequirement):
-            requirement = Requirement(_AFTER_REQUIREMENT.sub("", line) if isinstance(line, str) else "")
-            found[package_key(requirement.name)] = ",".join(sorted(map(str, requirement.specifier), reverse=True))
-    return found
+    try:
+        requirement = Requirement(_AFTER_REQUIREMENT.sub("", line))
+    except InvalidRequirement:
+        return None
+    return package_key(requirement.name), ",".join(sorted(map(str, requirement.specifier), reverse=True))
 
 
 def _read_pyproject(text: str) -> Manifest:

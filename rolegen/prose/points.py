@@ -12,6 +12,8 @@ from rolegen.prose.sentences import is_command
 # A command that unrelated texts often share: "`cd …`", "`git status`".
 _COMMON_COMMAND = re.compile(r"`(?:cd|ls|cat|echo|git (?:add|commit|push|pull|status|diff|checkout))\b")
 _WORD = re.compile(r"[^\W_]+")
+# Does the same for ASCII, several times faster.
+_ONLY_WORDS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _MAX_LINE = 600
 
 
@@ -101,7 +103,8 @@ def as_point(line: str, index: int) -> Point:
 @cached
 def wording(line: str) -> tuple[str, ...]:
     """Return the words and numbers of a line, in lower case. Formatting and punctuation do not change them."""
-    return tuple(_WORD.findall(line[:_MAX_LINE].lower()))
+    text = line[:_MAX_LINE].lower()
+    return tuple(text.encode().translate(_ONLY_WORDS).decode().split() if text.isascii() else _WORD.findall(text))
 
 
 def checklists(found: list[Point]) -> list[list[Point]]:

@@ -60,7 +60,8 @@ class Change:
         return not _neighbours(self.before, old).isdisjoint(_neighbours(self.now, self.successors[old]))
 
 
-def guideline_changes(project: Project, base: str = "") -> list[Change]:
+@cached
+def guideline_changes(project: Project, base: str) -> list[Change]:
     """Return the changes that were made to the guidelines while there were roles, newest first.
 
     Those since the commit `base` come first, as one change for each file.

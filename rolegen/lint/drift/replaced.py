@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
@@ -45,6 +45,8 @@ class Replaced(NamedTuple):
     change: Change
     doubt: str | None
     """Why the role may have the old word on purpose."""
+    is_copy: bool
+    """Whether the role has copied a whole command or phrase of several words, which is no coincidence."""
 
 
 class _Swap(NamedTuple):
@@ -57,6 +59,8 @@ class _Swap(NamedTuple):
     """The index of the line in `change.before`."""
     is_exact: bool
     """Whether one word took the place of one word."""
+    is_span: bool = False
+    """Whether `old` and `new` are whole commands, or whole texts in backticks."""
 
     @property
     def line(self) -> str:
@@ -65,11 +69,6 @@ class _Swap(NamedTuple):
     @property
     def is_code(self) -> bool:
         return any(_offsets(span, self.old) for span in _code_spans(self.line))
-
-    @property
-    def is_wrapped(self) -> bool:
-        """Whether it is a command that is now run through another, as `pytest` is in `uv run pytest`."""
-        return self.new.endswith(f" {self.old}")
 
 
 def replaced_words(project: Project, base: str = "") -> list[Replaced]:
@@ -110,6 +109,7 @@ def _swaps(change: Change) -> list[_Swap]:
     found: list[_Swap] = []
     for index, successor in change.successors.items():
         old_line, new_line = change.before.lines[index], change.now.lines[successor]
+        found += (_Swap(old, new, change, index, True, True) for old, new in _changed_spans(old_line, new_line))
         before, after = _words(old_line), _words(new_line)
         matcher = SequenceMatcher(None, [*map(str.lower, before)], [*map(str.lower, after)], autojunk=False)
         share = matcher.ratio()
@@ -121,10 +121,27 @@ def _swaps(change: Change) -> list[_Swap]:
                 new = " ".join(after[new_start:new_end])
                 swaps = (_Swap(old, new, change, index, size == 1) for old in before[start:end])
                 found += (swap for swap in swaps if _is_fact(swap, new_line))
-        for old in filter(is_command, _code_spans(old_line)):
-            runs_it = (new for new in _code_spans(new_line) if new.endswith(f" {old}") and "&&" not in new)
-            found += [_Swap(old, new, change, index, True) for new in runs_it if new not in old_line]
     return found
+
+
+def _changed_spans(old_line: str, new_line: str) -> Iterator[tuple[str, str]]:
+    """Yield each command or phrase in backticks that became another, and did not only gain or lose a part at one end.
+
+    A command that is now run through another counts, as `pytest` is in `uv run pytest`.
+    """
+    before, after = _code_spans(old_line), _code_spans(new_line)
+    added = [span for span in after if span not in before]
+    for old in before if added else ():
+        if old in after or "(" in old or not (is_command(old) or (" " in old and not old.replace(" ", "").isalpha())):
+            continue
+        wrapped = [new for new in added if new.endswith(f" {old}") and "&&" not in new]
+        for new in wrapped[:1] or get_close_matches(old, added, n=1, cutoff=0.5):
+            lost = set(old.split()) - set(new.split())
+            is_another = is_command(old) and len(lost) > 1
+            if wrapped or not (
+                old in new or new in old or is_another or all(word[0] in "<[{" for word in lost or ["-"])
+            ):
+                yield old, new
 
 
 def _is_fact(swap: _Swap, new_line: str) -> bool:
@@ -159,7 +176,7 @@ def _lines_with(text: str, word: str) -> Iterator[tuple[int, str]]:
 def _company(line: str, swap: _Swap) -> set[str]:
     """Return what tells this use of a common word or a number from others: the words beside it, or its backticks."""
     old, spans = swap.old, _code_spans(line)
-    if swap.is_wrapped:
+    if swap.is_span:
         return {"`"} if any(f"{span} ".startswith(f"{old} ") for span in spans) else set()
     reach = 2 if _NUMBER.fullmatch(old) else 1
     found = {"`"} if old in spans else set()
@@ -195,7 +212,7 @@ def _repeats(first: _Swap, group: list[_Swap]) -> int:
 def _is_given_up(first: _Swap, group: list[_Swap], remaining: int) -> bool:
     """Return whether the guidelines have mostly dropped a name, or replaced a word in the same way again and again."""
     old = first.old
-    if first.is_wrapped or _NUMBER.fullmatch(old) or old.lower() in STOP_WORDS or old.startswith("-"):
+    if first.is_span or _NUMBER.fullmatch(old) or old.lower() in STOP_WORDS or old.startswith("-"):
         return False
     is_program = first.is_exact and any(span.startswith(f"{old} ") for span in _code_spans(first.line))
     if _NAME.search(old) or is_program or (first.is_code and "-" in old):
@@ -235,4 +252,6 @@ def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile
     for role, doubts in uses.items():
         certain = [place for place, doubt in doubts.items() if not doubt]
         doubt = None if certain else next(iter(doubts.values()))
-        yield Replaced(role, sorted(certain or doubts), old, new, guideline, change, doubt)
+        yield Replaced(
+            role, sorted(certain or doubts), old, new, guideline, change, doubt, first.is_span and " " in old
+        )

@@ -39,9 +39,11 @@ def resolve(evidence: Evidence) -> Iterator[Missing]:
         return
     # The earlier versions of the code that are searched depend on the references of all roles.
     references = _committed_names(evidence.for_all_roles())
-    names = frozenset(reference.text for reference in references)
+    codebase = Codebase(evidence.project)
+    absent = frozenset(codebase.absent(reference.text for reference in references))
+    references = [reference for reference in references if reference.text in absent]
     written = frozenset(evidence.provenance.first_commit_with(each.role, each.text) for each in references)
-    removals = Codebase(evidence.project).removals(names, written, _defines)
+    removals = codebase.removals(absent, written, _defines) if absent else {}
     for reference in references:
         if removal := removals.get(reference.text):
             explanation = f"is no longer in the code: it was removed from {removal.path} in {removal.commit}"

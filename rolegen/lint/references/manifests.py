@@ -72,7 +72,7 @@ def _resolve_version(evidence: Evidence, reference: Reference, found: re.Match[s
     current = {path: manifest for path, manifest in evidence.manifests.current.items() if package in manifest.packages}
     if not current or any(map(has_version, current.values())):
         return None
-    change = evidence.manifests.removal(package, has_version)
+    change = evidence.manifests.removal(package, has_version, is_version=True)
     path = change.path if change and change.path in current else min(current, key=len)
     explanation = f"does not match {path}, which requires {current[path].packages[package]}"
     explanation += f" since {change.commit}" if change else ""
@@ -86,23 +86,25 @@ def _resolve_version(evidence: Evidence, reference: Reference, found: re.Match[s
 
 
 def _removal(evidence: Evidence, package: str) -> Removal | None:
-    return evidence.manifests.removal(package, lambda manifest: package in manifest.packages)
+    manifests = evidence.manifests
+    if package not in manifests.removed_words or package in manifests.packages or package in _LANGUAGES:
+        return None
+    return manifests.removal(package, lambda manifest: package in manifest.packages)
 
 
 def _resolve_name(evidence: Evidence, reference: Reference) -> Missing | None:
     package, manifests = package_key(reference.text), evidence.manifests
     change = _removal(evidence, package)
-    if not change or package in _LANGUAGES:
+    if not change:
         return None
-    declared = {name for manifest in manifests.current.values() for name in manifest.packages}
     # A folder of that name may be the package itself.
-    if package in declared or manifests.may_declare(package) or evidence.paths.named(reference.text):
+    if manifests.may_declare(package) or evidence.paths.named(reference.text):
         return None
     if reference.text.isalpha() and reference.text.islower() and not reference.is_code:
         return None  # A word such as "requests" is not a reference.
     is_marked = reference.is_whole_code_span or (reference.is_code and _RUN_OR_IMPORT.search(reference.before[-20:]))
     doubt = None if is_marked else BARE_WORD
-    if reference.context.is_alternative or f"{package}-binary" in declared:
+    if reference.context.is_alternative or f"{package}-binary" in manifests.packages:
         doubt = ALTERNATIVE
     elif change.path not in manifests.current and not _is_about_manifest(reference.role, change.path):
         doubt = _OTHER_PART

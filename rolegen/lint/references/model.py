@@ -128,9 +128,11 @@ class Evidence:
 
     def uses_of(self, is_wanted: Callable[[str], object], shipped: bool = False) -> Iterator[Reference]:
         """Yield each use of a wanted word, unless it is only a part of a path or of a longer name."""
-        for role, excerpt in self._texts:
-            is_searched = shipped or not self.project.is_loose(role)
-            for word in sorted(filter(is_wanted, set(names_in(excerpt.text)))) if is_searched else ():
+        texts = [(role, excerpt) for role, excerpt in self._texts if shipped or not self.project.is_loose(role)]
+        words = [set(names_in(excerpt.text)) for _, excerpt in texts]
+        wanted = set(filter(is_wanted, set().union(*words)))
+        for (role, excerpt), own_words in zip(texts, words, strict=True):
+            for word in sorted(wanted & own_words):
                 for found in re.finditer(rf"{word}(?<![\w.:-]{word})(?<!\w/{word})(?![\w/-]|\.\w)", excerpt.text):
                     yield Reference(role, word, found.start(), excerpt)
 

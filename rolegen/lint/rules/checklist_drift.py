@@ -16,7 +16,8 @@ A guideline is a statement in one of the project's instruction files, such as `A
 
 **A word, name, number or command that a commit replaced in the guidelines, and that a role still has.** With
 `--since` it is a warning if the branch replaced it, unless the role's text suggests an example or something obsolete.
-Otherwise it is a note. A number or a common word counts only beside the words that it had in the guideline.
+Otherwise it is a note, unless the role has copied a whole command of several words.
+A number or a common word counts only beside the words that it had in the guideline.
 
 `--fix --unsafe-fixes` replaces a changed item with the guideline's text.
 
@@ -187,7 +188,7 @@ def _replaced_finding(entry: Replaced, place: Place) -> Finding:
     message = f"{path} replaced `{clip(entry.old)}` with `{clip(entry.new)}` {entry.change.when}"
     hint = f"{entry.doubt}; otherwise " if entry.doubt else ""
     return finding(entry.role, place, message, f"{hint}update the role too, or tell it to open `{path}`")._replace(
-        severity="warning" if entry.change.is_branch and not entry.doubt else "note",
+        severity="warning" if (entry.change.is_branch or entry.is_copy) and not entry.doubt else "note",
         related=(Related(entry.guideline, "the guideline"),),
         subject=entry.old,
     )

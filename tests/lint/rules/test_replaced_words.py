@@ -31,12 +31,8 @@ TESTS = "Before you hand over any work, run `pytest` and read all of its output.
         ("- Each error extends the class ShopError.", "ShopError", "ApiError", "Flag code that hides a `ShopError`."),
         ("# tilly\n\nBuild it with the scheme tilly first.", "tilly", "vendo", "You review tilly."),
         (COVERAGE, "80", "90", "Reject a change with less than 80% coverage."),
-        (MIGRATE, "run migrate", "run db:migrate", "End with `npm run migrate`."),
         (TESTS.replace("pytest", "tox -q"), "tox", "nox", "If it fails, clear the tox cache."),
-        (TESTS.replace("pytest", "make test"), "make", "just", "Make sure that `make test` passes."),
-        (BUILD, "--package", "--bin", "Run `cargo build --package cart`."),
         (TESTS, "`pytest`", "`uv run pytest`", "```sh\npytest -x tests/cart\n```"),
-        ("- Перед сдачей запусти `make sync-ai` в корне.", "sync-ai", "gen-ai", "Сначала `make sync-ai`."),
     ],
 )
 def test_it_is_a_warning_on_the_branch_and_a_note_later(project, guidelines, old, new, body):
@@ -65,6 +61,21 @@ def test_it_is_a_warning_on_the_branch_and_a_note_later(project, guidelines, old
 )
 def test_another_use_of_the_word_is_not_reported(project, guidelines, old, new, body):
     assert replace(project, guidelines, old, new, body) == []
+
+
+@pytest.mark.parametrize(
+    ("guidelines", "old", "new", "body"),
+    [
+        (MIGRATE, "run migrate", "run db:migrate", "End with `npm run migrate`."),
+        (BUILD, "--package", "--bin", "Run `cargo build --package cart`."),
+        (BUILD, "cargo", "nix develop -c cargo", "```sh\ncargo build --package cart > log\n```"),
+        (TESTS.replace("pytest", "make test"), "make", "just", "Make sure that `make test` passes."),
+        ("- Перед сдачей запусти `make sync-ai` в корне.", "sync-ai", "gen-ai", "Сначала `make sync-ai`."),
+    ],
+)
+def test_a_command_that_was_copied_whole_stays_a_warning(project, guidelines, old, new, body):
+    found = replace(project, guidelines, old, new, body) + project.findings("checklist-drift")
+    assert [each["severity"] for each in found] == ["warning", "warning"]
 
 
 @pytest.mark.parametrize("body", ["Never use `pixi`.", "The `pixi` setup is deprecated."])
