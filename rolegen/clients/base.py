@@ -22,6 +22,17 @@ class KeyPosition(NamedTuple):
     value_column: int
 
 
+class Hook(NamedTuple):
+    """A command that the user has a client run."""
+
+    command: str
+    place: Place
+    before_tool: bool
+    is_async: bool
+    checks_edits: bool
+    """Whether it runs before a file is written, and is waited for."""
+
+
 @dataclass(slots=True, eq=False)
 class RoleFile:
     """A role as its client loads it. Lint also uses this class for the roles of a spec: see `declared`."""
@@ -55,7 +66,12 @@ class RoleFile:
     """Why the role can edit, if its list of tools does not show that."""
     in_plugin: bool = False
     has_edit_check: bool = False
-    """Whether the header has its own check on edits: a hook, or permissions by path."""
+    """Whether the header has its own permissions by path."""
+    hooks: list[Hook] = field(default_factory=list)
+    is_isolated: bool = False
+    """Whether the role works in a separate checkout, so that it neither sees nor changes its caller's files."""
+    called_roles: list[tuple[str, Place]] = field(default_factory=list)
+    """The roles that the header names, such as the targets of a handoff."""
     stops_client: bool = False
     """Whether this file keeps the client from starting."""
     is_manual: bool = False
@@ -91,6 +107,10 @@ class RoleFile:
                 width = len(line) - position.value_column + 1
                 return self.source.place(position.line, position.value_column, max(width, 0))
         return self.source.place()
+
+    def place_on(self, client: str, key: str) -> Place:
+        """Return the position of a key that only one client gets."""
+        return self.declared.place(client, key) if self.declared else self.place(key)
 
     @property
     def has_no_valid_tool(self) -> bool:
@@ -151,7 +171,7 @@ class Settings:
     """The parts of a client's project settings that affect roles and the guard."""
 
     off: list[Finding] = field(default_factory=list)
-    """The settings that disable all roles."""
+    """The settings that disable all roles. One that does so only for some models is a warning."""
     hidden: dict[str, Finding] = field(default_factory=dict)
     """The settings that disable one role, by the role's name."""
     denied: list[tuple[str, Place]] = field(default_factory=list)
@@ -166,8 +186,17 @@ class Settings:
     """Globs for more guideline files that the main agent loads."""
     reading: Reading | None = None
     """How the main agent's guidelines are found, if the settings change that."""
-    edit_hooks: list[str] = field(default_factory=list)
-    """The commands that the client runs before an edit."""
+    hooks: list[Hook] = field(default_factory=list)
+    """The user's hooks that can deny a call, or send a role back to work."""
+    denied_tools: set[str] = field(default_factory=set)
+    """The tools that no agent gets."""
+    limits_edits: bool = False
+    """Whether the settings restrict every agent's edits, so that a role's header may only add exceptions."""
+    mcp_servers: list[str] = field(default_factory=list)
+    main_role: str = ""
+    """The role that the client starts as its main agent."""
+    named_roles: list[tuple[str, Place]] = field(default_factory=list)
+    """The roles that the settings refer to."""
     declared: dict[str, Registration] = field(default_factory=dict)
     """The roles that the settings register, by the path of their file."""
     unreadable: list[Finding] = field(default_factory=list)
@@ -176,6 +205,8 @@ class Settings:
     """Suggestions that the audit prints. They are not faults."""
     plugin_files: list[str] = field(default_factory=list)
     """The paths of the role files that belong to the project's plugins."""
+    name_prefixes: dict[str, str] = field(default_factory=dict)
+    """What a caller must put before the name of each of those roles, such as `PLUGIN:`, by path."""
     faults: list[Finding] = field(default_factory=list)
     """The errors in the settings, or in a plugin's manifest, that keep a role from loading."""
 

@@ -2,14 +2,17 @@
 
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
-from rolegen.clients.base import Settings
+from rolegen.clients.base import MAX_CHECKED, Hook, Settings
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.jsontext import without_comments
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 
+BLOCKING_EVENTS = ("PreToolUse", "SubagentStop")
+_MAX_WILDCARDS = 5
 HOOK_WITHOUT_TYPE = "has a hook with no `type`"
 
 
@@ -80,14 +83,43 @@ def array(data: Any, key: str) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def edit_hooks(data: Any) -> list[str]:
-    """Return the commands that run before an edit. `data` has the hook format that Claude Code and Codex share."""
-    commands: list[str] = []
-    for group in array(table(data, "hooks"), "PreToolUse"):
-        # The matcher must name an editing tool, or match every tool, as "", `*` and `.*` do.
-        if isinstance(group, dict) and re.search(r"^\.?\*?$|Write|Edit|apply_patch", str(group.get("matcher", ""))):
-            commands += [str(hook.get("command", "")) for hook in array(group, "hooks") if isinstance(hook, dict)]
-    return commands
+def matches_tool(matcher: Any, tool: str) -> bool:
+    """Return whether a hook's matcher, which is a list of names or else a regular expression, selects a tool."""
+    text = str(matcher or "*")
+    if re.fullmatch(r"[\w ,|-]+", text):
+        return tool in map(str.strip, re.split("[|,]", text))
+    # A pattern that repeats a group, or has many wildcards, may take very long to fail. It is assumed to match.
+    if text == "*" or re.search(r"\)[*+{]", text) or len(re.findall(r"[*+?{]", text)) > _MAX_WILDCARDS:
+        return True
+    try:
+        return re.search(text, tool) is not None
+    except (re.error, RecursionError, OverflowError):
+        return False
+
+
+def user_hooks(source: Source, data: Any, events: Iterable[str], *editing_tools: str) -> list[Hook]:
+    """Return the hooks for these events, other than the guard's, in the format that Claude Code and Codex share."""
+    found: list[Hook] = []
+    groups = [(event, group) for event in events for group in array(table(data, "hooks"), event)]
+    for event, group in groups:
+        for hook in array(group, "hooks"):
+            command = str(hook.get("command", "")) if isinstance(hook, dict) else ".rolegen/"
+            if ".rolegen/" not in command and len(found) < MAX_CHECKED:
+                before_tool, is_async = event == "PreToolUse", hook.get("async") is True
+                sees_edits = before_tool and any(matches_tool(group.get("matcher"), tool) for tool in editing_tools)
+                longest_word = max(re.findall(r"[\w./-]+", command), key=len, default="hooks")
+                found.append(
+                    Hook(command, source.find(longest_word), before_tool, is_async, sees_edits and not is_async)
+                )
+    return found
+
+
+def stop_if_invalid(settings: Settings, title: str, *paths: str) -> None:
+    """Move the syntax errors in these files from `settings.unreadable` to `settings.off`."""
+    for error in list(settings.unreadable):
+        if error.place.path in paths and error.message.startswith("invalid "):
+            settings.unreadable.remove(error)
+            settings.off.append(error._replace(message=f"{title} does not start with this file: {error.message}"))
 
 
 def hook_fault(groups: Any, may_be_flat: bool = False) -> str | None:

@@ -31,6 +31,7 @@ class Reading(NamedTuple):
     import_pattern: str = ""
     """Matches an import such as `@docs/style.md`. Group 1 is the path."""
     import_depth: int = 0
+    ignores_imports_in: tuple[str, ...] = ()
     drops_comments: bool = False
     max_bytes: int = MAX_BYTES
     """The limit for all files among `choices` together."""
@@ -67,7 +68,7 @@ def _without_comments(text: str) -> str:
 
 def imports_of(reading: Reading, path: str, text: str) -> list[str]:
     """Return the files that the client imports from a guideline. An import in code is only text."""
-    if not reading.import_depth or "@" not in text:
+    if not reading.import_depth or "@" not in text or path.endswith(reading.ignores_imports_in):
         return []
     lines = (_without_comments(text) if reading.drops_comments else text).split("\n")
     prose = (re.sub("`[^`]*`", "", line) for _, line, kind in scan(lines) if kind == "text" and "@" in line)

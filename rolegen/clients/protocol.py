@@ -51,6 +51,8 @@ class Layout:
     """The file name endings that it reads as roles. rolegen writes the first."""
     skills_dirs: tuple[str, ...]
     """The folders that it reads skills from. rolegen writes to the first."""
+    prompt_dirs: tuple[str, ...] = ()
+    """More folders with prompts that can call a role."""
     settings_files: tuple[str, ...]
     root_markers: tuple[str, ...] = ()
     """The files, besides role files, that make a folder a project."""
@@ -86,6 +88,11 @@ class MainAgent:
     """Yields the reasons why a file in `guideline_dirs` would not load as intended."""
     read_instead_of_agents_md: tuple[str, ...] = ()
     """The files that it reads instead of `SHARED_INSTRUCTIONS`, unless they import that file with `@`."""
+    built_in_roles: tuple[str, ...] = ()
+    matches_names_loosely: bool = False
+    """Whether its call finds a role whatever the case, `-`, `_` and spaces in the name."""
+    agent_key_needs: str | None = None
+    """What else the header of a skill or a command must have for its `agent` to pick a role. None if it never does."""
     people_pick_roles: bool = False
     """Whether a role is usually picked from a menu, so that the main agent need not choose it."""
     calls_only_when_asked: bool = False
@@ -107,13 +114,17 @@ class MainAgent:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Tools:
-    """The built-in tools that an editor suggests for a role's header."""
+    """A client's built-in tools."""
 
     keys: tuple[str, ...] = ()
     """The header keys whose value is a list of tools."""
     names: tuple[str, ...] = ()
     editing: tuple[str, ...] = ()
     shells: tuple[str, ...] = ()
+    reading: str = ""
+    """The tool that opens a file."""
+    lacks: Callable[[RoleFile, str, Settings], str | None] = lambda role, name, settings: None
+    """If the name is one of its tools, and the role gets neither that nor an equal one, returns a hint."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -19,6 +19,7 @@ _SETTINGS_OF_OTHER_TOOLS = (
     *("temperature", "maxturns", "maxsteps", "timeout", "effort", "reasoningeffort", "prompt", "systemprompt"),
     *("applyto", "instructions"),
 )
+MODEL_ALIASES = ("sonnet", "opus", "haiku", "fable")
 # How many lines after a key are searched for one of its entries.
 _MAX_LIST_LINES = 60
 
@@ -64,6 +65,11 @@ NUMBER = must_be("a number", lambda value: type(value) in (int, float))
 COUNT = must_be("a whole number above 0", lambda value: type(value) is int and value > 0)
 MAP = must_be("a map", lambda value: isinstance(value, dict))
 TEXT_LIST = must_be("a list", is_text_list)
+
+
+def is_model_alias(value: Any) -> bool:
+    """Return whether a model is named by one of the short names that only one client knows."""
+    return str(value).lower().removesuffix("[1m]") in MODEL_ALIASES
 
 
 def each(names: str, check: ValueCheck) -> dict[str, ValueCheck]:

@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
-from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Finding, Place, Related, clip, nearest
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
-from rolegen.project.roles import as_rendered
 from rolegen.prose.markdown import header_end
 
 _ONLY_FOR_PEOPLE = re.compile(r"""disable-model-invocation: *["']?(?i:true|yes)\b""")
@@ -38,24 +36,13 @@ def _skills_in(project: Project, folder: str) -> dict[str, Place | None]:
     return by_header | by_path
 
 
-def _files_with_skills(project: Project) -> Iterator[tuple[RoleFile, RoleFile, Place]]:
-    """Yield each role that lists skills, its file as the client loads it, and the place of that list."""
-    for role in project.roles:
-        if not role.declared:
-            if role.preloaded_skills:
-                yield role, role, role.place("skills")
-            continue
-        declared = role.declared
-        for client in role.declared_for:
-            if "skills" in declared.extras.get(client, {}) and not project.spec_of(declared).problems:
-                yield role, as_rendered(project.spec_of(declared), declared, client), declared.place(client, "skills")
-
-
 def skills_not_loaded(project: Project) -> Iterator[Finding]:
     """Yield a finding for each listed skill that only a person may use, or that the project does not have."""
     by_folder: dict[str, dict[str, Place | None]] = {}
-    for role, file, place in _files_with_skills(project):
+    files = [(role, file) for role in project.roles for file in project.as_loaded(role, "skills")]
+    for role, file in [(role, file) for role, file in files if file.preloaded_skills]:
         client = CLIENTS[file.client]
+        place = role.place_on(file.client, "skills")
         is_in_project = file.source.path.startswith(f"{client.layout.agents_dir}/")
         above_agents = file.source.path.rpartition("agents/")[0].rstrip("/")
         folder = posixpath.dirname(client.layout.agents_dir) if is_in_project else above_agents

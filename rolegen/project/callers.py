@@ -110,7 +110,7 @@ class Callers:
     def _callers(self) -> _Texts:
         """The texts in which a call could be."""
         project = self._project
-        paths = [path for path in _possible_callers(project.listing) if path not in self._role_files][:_MAX_FILES]
+        paths = [path for path in possible_callers(project.listing) if path not in self._role_files]
         texts = self._read([*paths, *sorted(project.guidelines.for_all_roles)])
         for role in project.roles:
             listed = [str(role.values.get(key, "")).lower() for key in ("agents", "handoffs", "tools", "permission")]
@@ -168,8 +168,10 @@ def _lines_that_call(prompt: str) -> list[str]:
 
 
 @cached
-def _possible_callers(listing: tuple[str, ...]) -> list[str]:
-    return sorted(filter(may_call, listing), key=lambda path: (not is_client_config(path), path.count("/")))
+def possible_callers(listing: tuple[str, ...]) -> list[str]:
+    return sorted(filter(may_call, listing), key=lambda path: (not is_client_config(path), path.count("/")))[
+        :_MAX_FILES
+    ]
 
 
 @cached

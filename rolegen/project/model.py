@@ -17,7 +17,7 @@ from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.history import History
 from rolegen.project.layout import is_in_client_folder, role_path
 from rolegen.project.marker import Stamp
-from rolegen.project.roles import as_files, defects_by_rule
+from rolegen.project.roles import as_files, as_rendered, defects_by_rule
 from rolegen.prose.markdown import slug
 from rolegen.prose.patterns import LazyPattern
 from rolegen.spec.model import LintSettings, Role, Spec
@@ -163,6 +163,14 @@ class Project:
     def main_agent_text(self, client: str) -> MainAgentText:
         return CLIENTS[client].main_agent_text(self.workspace, self.settings[client], self.local)
 
+    def as_loaded(self, role: RoleFile, key: str = "") -> list[RoleFile]:
+        """Return the role as each of its clients loads it. With `key`, a spec's role must set that for the client."""
+        if not role.declared or role.client:
+            return [role]
+        spec, declared = self.spec_of(role.declared), role.declared
+        clients = [name for name in role.declared_for if not key or key in declared.extras.get(name, {})]
+        return [] if spec.problems or declared.main else [as_rendered(spec, declared, name) for name in clients]
+
     def is_loose(self, role: RoleFile) -> bool:
         """Return whether the role's file is outside the clients' own folders."""
         if role.declared and role.client:
@@ -205,6 +213,8 @@ def _kind(file: RoleFile, files: tuple[RoleFile, ...]) -> FileKind:
     stem, _, ending = name.partition(".")
     if file.stops_client:
         return "role"
+    if file.in_plugin and not file.has_header:  # The client offers it, whatever it is meant to be.
+        return "probable document" if has_document_name(file) else "role"
     if has_document_name(file) and not file.loads:
         return "document"
     if not file.has_header:

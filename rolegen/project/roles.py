@@ -79,6 +79,9 @@ def _defects_in_role(spec: Spec, role: Role) -> Iterator[Finding]:
                 yield found._replace(
                     place=role.place(), severity=found.severity if name in role.as_written else "warning"
                 )
+            elif defect.rule == rule_ids.UNLOADABLE_ROLE and defect.severity and key and not role.main:
+                is_own_key = key in role.extras.get(name, {})
+                yield found._replace(place=role.place(name, key) if is_own_key else role.place("model"))
             elif defect.rule in _PROMPT_RULES and not role.main:
                 yield found._replace(place=role.place("prompt"))
 

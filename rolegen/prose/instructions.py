@@ -1,4 +1,4 @@
-"""Find the instructions in a prompt that tell its role to write a file, run a command or read a file.
+"""Find the instructions in a prompt that tell its role to write or read a file, run a command or use a tool.
 
 The patterns are matched against `Sentence.shape`, which is in lower case and has `§` in place of each path and `¤` in
 place of each command.
@@ -73,6 +73,22 @@ _BUILDS = Bilingual(
     rf"{_RU}(?:реализуй|исправь|исправляй|почини|напиши~(?:код|тесты))",
     cues="implement fix refactor build apply write",
 )
+# "use the websearch tool", "call mcp__wiki__get_page", "load it with the skill tool", "вызови webfetch".
+_USES = Bilingual(
+    rf"""{_EN}(?:use|call|invoke|run)(?:~the)?~(?=[a-z])
+    | ^(?!.*\b(?:is|are|was|were|been|it's|you're)\b){_EN}[a-z]+(?<![^s]s)\b.{{0,80}}?~(?:with|using|via)~the
+        ~(?=[\w-]+~tool\b)""",
+    rf"{_RU}(?:используй|вызови|вызывай)(?:те)?(?:~инструмент)?~(?=[a-z])",
+    cues="use call invoke run tool",
+)
+# "webfetch", "skill tool", "websearch and webfetch".
+_TOOL_LIST = re.compile(r"([\w-]+(?:(?:,? and |, )[\w-]+){0,3})(?![\w*/-]|\.\w)( tools?\b)?")
+# A word that forbids a tool, offers another, or makes it depend on being there.
+_TOOL_IS_OPTIONAL = Bilingual(
+    r"""\b(?:never|not|don't|cannot|can't|avoid|or|optional\w*|(?:un)?available|access|enabled|granted|present|configured
+        |installed|connected|have|otherwise|fall~?back|e\.g|example|such~as|main~(?:agent|session|thread))\b | \?$""",
+    r"\b(?:не|нельзя|или|при~наличии|доступ\w*|например|иначе)\b",
+)
 # Any number of paths in a row: "§, § and §".
 _PATH_LIST = re.compile(rf"(?:{PATH}(?:,? (?:and |и |then )?)?)*")
 
@@ -82,7 +98,7 @@ class Instruction(NamedTuple):
 
     sentence: Sentence
     subject: str
-    """The path or the command. It is empty if the sentence does not name one, as in "Run the tests"."""
+    """The path, the command or the tool. It is empty if the sentence does not name one, as in "Run the tests"."""
 
 
 def writes(prompt: list[Sentence]) -> list[Instruction]:
@@ -127,6 +143,28 @@ def reads(prompt: list[Sentence]) -> list[Instruction]:
         if verb and _is_unconditional(sentence):
             with_paths = _orders_for_paths(sentence, verb.end())
             found += [order for order in with_paths if not _HEDGED.search(order.sentence.shape)]
+    return found
+
+
+def uses(prompt: list[Sentence]) -> list[Instruction]:
+    """Return the instructions to use something that is written like a tool's name.
+
+    Unlike in `runs`, a condition does not exclude one: the role needs the tool when the condition holds.
+    """
+    found = []
+    for sentence in prompt:
+        verb = _USES.search(sentence.shape)
+        listed = verb and _TOOL_LIST.match(sentence.shape, verb.end())
+        if not verb or not listed or _TOOL_IS_OPTIONAL.search(sentence.shape):
+            continue
+        before = f"{sentence.lead.shape if sentence.lead else ''} {sentence.shape[: verb.end()]}"
+        if _NOT_FOR_THE_ROLE.search(f"{sentence.heading} {before}") or _TOOL_IS_OPTIONAL.search(before):
+            continue
+        names = re.split(r",? and |, ", listed[1])
+        for mark, name in dict.fromkeys(re.findall(r"(`?)([\w-]+)", sentence.text)):
+            # A plain word such as "Read" needs backticks or the word "tool".
+            if name.lower() in names and (mark or listed[2] or re.search(r"_|[a-z][A-Z]", name)):
+                found.append(Instruction(sentence, name))
     return found
 
 

@@ -103,7 +103,7 @@ def test_role_of_a_spec_named_like_a_built_in_agent(project, client, name, write
         ("claude", "mcpServers: [{wiki: {command: x}}, docs]", []),
         ("claude", "tools: Read(docs/**)", NO_LIMIT),
         ("claude", "disallowedTools: Read(.env)", NO_LIMIT),
-        ("claude", "tools: Read, Agent(scout), AskUserQuestion", []),
+        ("claude", "tools: Read, Agent(scout), AskUserQuestion", [("ineffective-restriction", "note")]),
         ("claude", "tools: AskUserQuestion", NO_TOOL),
         ("claude", hook("preToolUse", "Bash"), IGNORED),
         ("claude", hook("PreToolUse", "bash"), NO_LIMIT),

@@ -22,7 +22,7 @@ pytestmark = needs_clients
 LOADERS = ["claude", "codex-code-mode", "copilot", "gemini", "opencode"]
 BATCH_SIZE = 150
 # An allowed disagreement: Codex accepts a list in place of some tables but ignores it, and lint reports that.
-LIST_FOR_TABLE = re.compile(r"^loads: .*(goals|history|sandbox_workspace_write|skills|tool_suggest) = \[")
+LIST_FOR_TABLE = re.compile(r"^loads: .*(code_mode|goals|history|sandbox_workspace_write|skills|tool_suggest) = \[")
 
 
 def offered(project, driver, files):

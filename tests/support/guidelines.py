@@ -4,8 +4,8 @@ import re
 
 OVERRIDE, AGENTS, CLAUDE, GEMINI = "AGENTS.override.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"
 CLAUDE_SETTINGS, CODEX_SETTINGS = ".claude/settings.json", ".codex/config.toml"
-IMPORTS = "ZZtop @1.md `@a.md`\n\n<!-- ZZcomment @b.md -->\n```\n@a.md\n```\n"
-CHAIN = {"a.md": "ZZa", "b.md": "ZZb", **{f"{n}.md": f"ZZ{n} @{n + 1}.md" for n in range(1, 7)}}
+IMPORTS = "ZZtop @i1.md `@a.md`\n\n<!-- ZZcomment @b.md -->\n```\n@a.md\n```\n"
+CHAIN = {"a.md": "ZZa", "b.md": "ZZb", **{f"i{n}.md": f"ZZ{n} @i{n + 1}.md" for n in range(1, 7)}}
 RULES = {".claude/rules/a.md": "ZZrule", ".claude/rules/b.md": "---\npaths: [src/**]\n---\nZZscoped"}
 
 # The client, the files, and the words that reach its model.
@@ -26,7 +26,7 @@ CASES = [
     ("codex", {AGENTS: "ZZa ZZb", CODEX_SETTINGS: "project_doc_max_bytes = 4"}, "a"),
     ("codex", {CLAUDE: "ZZc", CODEX_SETTINGS: 'project_doc_fallback_filenames = ["CLAUDE.md"]'}, "c"),
     ("codex", {CODEX_SETTINGS: 'developer_instructions = "ZZd"'}, "d"),
-    ("copilot", {AGENTS: "ZZa", CLAUDE: "ZZc", GEMINI: "ZZg @1.md", "1.md": "ZZ1", **RULES}, "a c g 1 rule"),
+    ("copilot", {AGENTS: "ZZs", CLAUDE: "ZZc @a.md", GEMINI: "ZZg @b.md", **CHAIN, **RULES}, "s c a g rule"),
     ("gemini", {AGENTS: "ZZx", GEMINI: IMPORTS, **CHAIN}, "top comment 1 2 3 4 5 b"),
     (
         "gemini",

@@ -10,24 +10,27 @@ from rolegen.clients.base import (
     Conflict,
     Context,
     RoleFile,
+    Settings,
     blank_role,
     header_of,
     reserved_key_conflicts,
 )
-from rolegen.clients.claude import hooks, tools
+from rolegen.clients.claude import hooks, settings, tools
 from rolegen.clients.table import (
     ANY,
     COUNT,
+    MODEL_ALIASES,
     Mistake,
     Table,
     check_header,
     each,
+    entry_place,
     must_be,
     one_of,
     rename_fix,
     unknown_name_help,
 )
-from rolegen.core.findings import clip
+from rolegen.core.findings import Finding, Fix, Place, clip, nearest
 from rolegen.core.rule_ids import (
     FRAGILE_HEADER,
     INEFFECTIVE_RESTRICTION,
@@ -38,6 +41,7 @@ from rolegen.core.rule_ids import (
     UNWRITABLE_VERDICT,
 )
 from rolegen.core.source import Source
+from rolegen.core.workspace import Workspace
 from rolegen.core.yamltext import double_quoted
 from rolegen.core.yamltree import Node, YamlError
 from rolegen.spec.model import Role
@@ -49,6 +53,10 @@ _MAX_NAME_LENGTH = 256
 # A line that continues a header: its closing `---`, a key, or indented text.
 _HEADER_LINE = re.compile(r"---|[\w-]+:|\s+\S")
 _DROPS = "Claude Code drops this file"
+_STILL_OFFERED = "Claude Code ignores `{key}` in a role, and still offers it"
+_HOW_TO_DISABLE = "move the file out of the folder, or deny `Agent(NAME)` in the settings"
+# Matches the list in an entry such as `Agent(reader, writer)`.
+_CALLABLE_ROLES = re.compile(r"(?:Agent|Task)\(([^*]+)\)")
 READONLY_HINT = "set `tools: Read, Grep, Glob`, or disallow all of Write, Edit and NotebookEdit"
 # Keys that restrict a skill or another client's role, but that Claude Code ignores in a role. They are in lower case,
 # without `-` and `_`. Each maps to the key that has the intended effect, or to "" if there is no such key.
@@ -72,6 +80,12 @@ _MEMORY_FOLDERS = {
     "local": ".claude/agent-memory-local",
     "user": "~/.claude/agent-memory",
 }
+
+
+def _meant_alias(model: Any) -> str | None:
+    """Return the alias that a word such as `sonet` or `opus-4.5` was meant to be."""
+    word, aliases = str(model).lower().removesuffix("[1m]"), (*MODEL_ALIASES, "inherit", "opusplan", "default")
+    return None if word in aliases or " " in word else nearest(word.rstrip("-.0123456789"), aliases, 0.8)
 
 
 def _chooses_tools(values: dict[str, Any]) -> bool:
@@ -104,6 +118,38 @@ TABLE = Table(
     chooses_tools=_chooses_tools,
     mistakes=(
         *tools.MISTAKES,
+        Mistake(
+            "model",
+            lambda model, role: _meant_alias(model),
+            UNLOADABLE_ROLE,
+            "Claude Code sends `{value}` as the model's id, so the role cannot start",
+            lambda model: unknown_name_help(_meant_alias(model)),
+            "warning",
+        ),
+        Mistake(
+            "model",
+            lambda model, role: re.match(r"gpt-|gemini-|anthropic/", str(model)),
+            UNKNOWN_KEY,
+            "Claude Code sends `{value}` as the model's id, which works only through a gateway",
+            "write an alias such as `opus`, or `inherit`",
+            "note",
+        ),
+        Mistake(
+            "disable disabled disable-model-invocation",
+            lambda value, role: value is True,
+            INEFFECTIVE_RESTRICTION,
+            _STILL_OFFERED,
+            _HOW_TO_DISABLE,
+            at="key",
+        ),
+        Mistake(
+            "enabled",
+            lambda value, role: value is False,
+            INEFFECTIVE_RESTRICTION,
+            _STILL_OFFERED,
+            _HOW_TO_DISABLE,
+            at="key",
+        ),
         Mistake(
             "name",
             lambda _, role: "name" in role.values and not role.in_plugin and re.search("^-|:", role.name),
@@ -167,7 +213,8 @@ def parse(source: Source, context: Context) -> RoleFile:
         role.defect(FRAGILE_HEADER, source.place(repeated.line, 1, len(repeated.text)), message, "keep one")
         role.lost_text = role.defects[-1]
     for key in ("name", "description"):
-        if top.get(key) or not context.in_plugin:  # a plugin's role needs neither
+        value = role.values.get(key)
+        if not context.in_plugin or (isinstance(value, str) and value.strip()):  # a plugin's role needs neither
             _read_required_text(role, key, top.get(key))
     if not source.path.endswith(".md"):
         role.drop(source.place(), f"{_DROPS}: it reads only `.md` files", "rename it to end in `.md`")
@@ -182,14 +229,57 @@ def parse(source: Source, context: Context) -> RoleFile:
             _check_ignored_restriction(role, key)
     for key in TABLE.permission_keys:
         tools.check_names(role, key, context.known)
-    _check_hooks(role)
+        tools.check_servers(role, key, context)
+    _check_hooks(role, context.known)
+    _check_callable_roles(role, context)
     role.preloaded_skills = tuple(tools.entries(values.get("skills"))[:MAX_CHECKED])
-    role.has_edit_check = not context.in_plugin and bool(config.edit_hooks(values))
+    role.is_isolated = values.get("isolation") in ("worktree", "remote")
+    if not context.in_plugin:
+        editing_tool = "Write" if "Write" in tools.granted(values) else "Edit"
+        role.hooks = config.user_hooks(source, values, config.table(values, "hooks"), editing_tool)
     if role.can_edit and not tools.can_edit(values | {"memory": None}):
         role.editing_cause = "`memory` gives it Write and Edit"
     elif tools.granted(values).intersection(tools.EDITING_TOOLS) == {"NotebookEdit"}:
         role.editing_cause = "it has NotebookEdit"
     return role
+
+
+def _callable_roles(role: RoleFile) -> list[str]:
+    found = filter(None, map(_CALLABLE_ROLES.fullmatch, tools.entries(role.values.get("tools"))[:MAX_CHECKED]))
+    return [name.strip() for entry in found for name in entry[1].split(",")]
+
+
+def _check_callable_roles(role: RoleFile, context: Context) -> None:
+    """Record `Agent(NAME)` under `tools`. It is only a note, because a person may start the role as the main agent."""
+    if (names := _callable_roles(role)) and role.name != context.settings.main_role:
+        message = "Claude Code ignores the list in `Agent(…)` when this role is called: it can then start any role"
+        hint = "the list works only with `claude --agent`; to hide a role from all agents, deny it in the settings"
+        role.defect(INEFFECTIVE_RESTRICTION, entry_place(role, "tools", names[0]), message, hint, "note")
+
+
+def read_settings(workspace: Workspace, local: bool) -> Settings:
+    """Return the settings, including the effect of a role that they make the main agent."""
+    found = settings.read_settings(workspace, local)
+    sources = map(workspace.try_read, workspace.matching(f"{FOLDER}/**/*.md") if found.main_role else ())
+    roles = {role.name: role for role in (parse(source, Context()) for source in sources if source) if role.loads}
+    if main := roles.pop(found.main_role, None):
+        cause = f"the settings make `{main.name}` the main agent, and its header does not let it call"
+        place = dict(found.named_roles)[main.name]
+        if roles and tools.lacks(main, "Agent", Settings()):
+            found.off.append(Finding(place, f"{cause} any role", "add `Agent` to its tools"))
+        elif allowed := _callable_roles(main):
+            hint = "add it to the list in `Agent(…)`"
+            found.hidden |= {name: Finding(place, f"{cause} `{name}`", hint) for name in roles if name not in allowed}
+    return found
+
+
+def _reject_header(role: RoleFile, place: Place, cause: str, hint: str, fix: Fix | None = None) -> None:
+    """Record a header that Claude Code cannot read. In a plugin, it then loads the file without one."""
+    effect = "Claude Code offers this file as a role with every tool and no description" if role.in_plugin else _DROPS
+    role.drop(place, f"{effect}: {cause}", hint, fix)
+    if role.in_plugin and not role.has_header:
+        hint = "move a document out of the plugin's folder of roles, or give a role a header"
+        role.defects[-1] = role.defects[-1]._replace(help=hint, severity="warning")
 
 
 def _header_lines(role: RoleFile) -> list[str] | None:
@@ -204,13 +294,13 @@ def _header_lines(role: RoleFile) -> list[str] | None:
         role.has_header = bool(late_start) and bool(re.search(r"^(?:name|description):", source.text[:8000], re.M))
         if role.has_header:
             hint = "make `---` the very first line; a comment can go inside the header, after `#`"
-            role.drop(source.place(), f"{_DROPS}: the header does not start on line 1", hint)
+            _reject_header(role, source.place(), "the header does not start on line 1", hint)
         else:
-            role.drop(source.place(), f"{_DROPS}: it has no header", "start it with `name` and `description`")
+            _reject_header(role, source.place(), "it has no header", "start it with `name` and `description`")
         return None
     end = next((index for index in range(1, len(lines)) if "---" in lines[index]), None)
     if end is None:
-        role.drop(source.place(), f"{_DROPS}: the header is never closed", "end it with a `---` line")
+        _reject_header(role, source.place(), "the header is never closed", "end it with a `---` line")
         return None
     header.set_prompt(role, end + 1)
     if lines[end].strip("- \t"):
@@ -251,14 +341,14 @@ def _parse_yaml(role: RoleFile, lines: list[str]) -> Node | None:
             hint = "quote the value, or put text of several lines under `description: |` and indent all of it"
             invalid = header.invalid_scalars(lines)
             fix = header.quoting_fix(source, invalid[0]) if invalid else None
-            role.drop(place, f"{_DROPS}: the header is not valid YAML ({error.message})", hint, fix)
+            _reject_header(role, place, f"the header is not valid YAML ({error.message})", hint, fix)
             return None
         _report_repaired_header(role, lines, error)
     else:
         for key in ("name", "description"):
             header.check_truncated_value(role, "Claude Code", key, top.get(key))
     if not isinstance(top.value, dict):
-        role.drop(source.place(2), f"{_DROPS}: the header has no keys", "write `name: …`, with a space after the colon")
+        _reject_header(role, source.place(2), "the header has no keys", "write `name: …`, with a space after the colon")
         return None
     return top
 
@@ -306,7 +396,7 @@ def _read_required_text(role: RoleFile, key: str, node: Node | None) -> None:
         setattr(role, key, node.value.strip())
 
 
-def _check_hooks(role: RoleFile) -> None:
+def _check_hooks(role: RoleFile, known: frozenset[str]) -> None:
     """Check `hooks`. Claude Code drops the file for an invalid `PreToolUse` hook, and ignores other invalid hooks."""
     place = role.place("hooks")
     hint = "write `EVENT: [{matcher: …, hooks: [{type: command, command: …}]}]`"
@@ -314,16 +404,18 @@ def _check_hooks(role: RoleFile) -> None:
         role.drop(place, "Claude Code drops this file: `hooks` must be a map", hint)
     for event, groups in config.table(role.values, "hooks").items():
         fault = config.hook_fault(groups)
+        if not fault and any(isinstance(group.get("matcher"), list) for group in groups):
+            fault = "has a list as its `matcher`"
         if fault and event == "PreToolUse":
             role.drop(place, f"Claude Code drops this file: `{event}` {fault}", hint)
         elif fault:
             message = f"Claude Code ignores this hook: `{clip(event)}` {fault}"
             role.defect(UNKNOWN_KEY, place, message, hint, mistake=fault)
         else:
-            _check_hook_fires(role, event, groups)
+            _check_hook_fires(role, event, groups, known)
 
 
-def _check_hook_fires(role: RoleFile, event: str, groups: list[dict[str, Any]]) -> None:
+def _check_hook_fires(role: RoleFile, event: str, groups: list[dict[str, Any]], known: frozenset[str]) -> None:
     """Record a hook that is well-formed, but whose event or matcher never occurs."""
     place = role.place("hooks")
     meant_event = _COMMON_EVENTS.get(event.lower().replace("_", "").replace("-", ""), event)
@@ -333,12 +425,18 @@ def _check_hook_fires(role: RoleFile, event: str, groups: list[dict[str, Any]]) 
     if event not in _TOOL_EVENTS:
         return
     for group in groups[:MAX_CHECKED]:
+        count = len(role.defects)
         choices = str(group.get("matcher", "")).split("|")[:MAX_CHECKED]
         for found in filter(None, map(_NAME_AND_PATTERN.fullmatch, choices)):
             meant = _TOOLS_BY_LOWER_CASE.get(found[1].lower())
             if meant and meant not in choices:
                 message = f"the hook never runs for `{clip(found[0])}`: Claude Code matches only the tool's exact name"
                 role.defect(INEFFECTIVE_RESTRICTION, place, message, f"write `{meant}` in the matcher")
+        matcher = str(group.get("matcher") or "*")
+        may_match = "mcp" in matcher or any(config.matches_tool(matcher, tool) for tool in (*tools.KNOWN, *known))
+        if not may_match and count == len(role.defects):
+            message = f"the hook never runs: `{clip(matcher)}` matches the name of no tool"
+            role.defect(INEFFECTIVE_RESTRICTION, place, message, "write the tools' names, such as `Write|Edit`")
 
 
 def _intended_key(key: str) -> str | None:

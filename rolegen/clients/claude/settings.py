@@ -32,7 +32,7 @@ READING = Reading(
     drops_comments=True,
 )
 # Matches an entry of `permissions.deny` such as `Agent`, `Agent(verifier)` or `Edit(docs/**)`.
-_DENY_ENTRY = re.compile(r"(Agent|Task|Edit|Write)(?:\((.*)\))?")
+_DENY_ENTRY = re.compile(r"([\w*-]+)(?:\((.*)\))?")
 
 
 def read_settings(workspace: Workspace, local: bool) -> Settings:
@@ -44,7 +44,10 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
         if not (found := config.read_config(workspace, path, settings)):
             continue
         source, data = found
-        settings.edit_hooks += config.edit_hooks(data)
+        settings.hooks += config.user_hooks(source, data, config.BLOCKING_EVENTS, "Write")
+        if isinstance(data.get("agent"), str):
+            settings.main_role = data["agent"]
+            settings.named_roles.append((data["agent"], source.find('"agent"')))
         excluded += map(str, config.array(data, "claudeMdExcludes"))
         if str(config.table(data, "env").get("CLAUDE_CODE_DISABLE_CLAUDE_MDS")).lower() in ("1", "true"):
             excluded.append("**")
@@ -57,6 +60,8 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
             if parsed := _DENY_ENTRY.fullmatch(str(entry).strip()):
                 tool, argument = parsed[1], (parsed[2] or "").strip()
                 _add_denial(settings, tool, argument, source.find(json.dumps(entry, ensure_ascii=False)))
+    if found := config.read_config(workspace, ".mcp.json", Settings()):
+        settings.mcp_servers += config.table(found[1], "mcpServers") or found[1]
     settings.reading = READING._replace(excluded=tuple(excluded))
     return settings
 
@@ -64,14 +69,18 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
 def _add_denial(settings: Settings, tool: str, argument: str, place: Place) -> None:
     """Add the effect of the entry `tool(argument)` of `permissions.deny` to `settings`."""
     hint = "remove this entry from `permissions.deny`"
-    if tool in ("Agent", "Task"):
+    if tool in ("Agent", "Task", "*"):
         if argument in ("", "*"):
             settings.off.append(Finding(place, f"denying `{tool}` switches every subagent off", hint))
         else:
             settings.hidden[argument] = Finding(place, f"the settings deny calling `{argument}`", hint)
-    elif tool == "Write" and not argument:
-        settings.denied.append(("**", place))
-    elif tool == "Edit" and argument and not argument.startswith(("//", "~")):  # those are not relative to the project
+            settings.named_roles.append((argument, place))
+    elif not argument:
+        settings.denied_tools.add(tool)
+        # Either of the two tools can create a file.
+        if tool in ("Write", "Edit") and settings.denied_tools.issuperset(("Write", "Edit")):
+            settings.denied.append(("**", place))
+    elif tool in ("Edit", "Read") and not argument.startswith(("//", "~")):  # those are not relative to the project
         glob = argument.removeprefix("./").strip("/")
         if "/" not in argument.rstrip("/"):  # as in .gitignore, such a pattern matches at any depth
             glob = f"**/{glob}"
@@ -107,8 +116,13 @@ def _read_plugin(
         return posixpath.normpath(f"{folder}/{path}")
 
     default_files = [path for path in workspace.walk(in_plugin(_DEFAULT_FOLDER)) if path.endswith(".md")]
+    settings.mcp_servers += config.table(manifest, "mcpServers")
+    prefix = f"{manifest['name']}:" if isinstance(manifest.get("name"), str) else ""
     if "agents" not in manifest:
         settings.plugin_files += default_files
+        for path in default_files if prefix else ():
+            subfolders = posixpath.relpath(path, in_plugin(_DEFAULT_FOLDER)).split("/")[:-1]
+            settings.name_prefixes[path] = prefix + "".join(f"{name}:" for name in subfolders)
         return
     entries = manifest["agents"] if isinstance(manifest["agents"], list) else [manifest["agents"]]
     faults = []
@@ -124,6 +138,7 @@ def _read_plugin(
             faults.append(Finding(place, message, hint, mistake=f"missing in {source.path}"))
         else:
             settings.plugin_files.append(in_plugin(entry))
+            settings.name_prefixes[in_plugin(entry)] = prefix
     unlisted = [path for path in default_files if path not in settings.plugin_files and "README" not in path.upper()]
     if unlisted and not faults and source.path == MANIFEST:
         message = f"Claude Code loads only the roles that `agents` lists, so it skips {clip(', '.join(unlisted))}"

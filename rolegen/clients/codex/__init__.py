@@ -27,6 +27,7 @@ CLIENT = Client(
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS, "AGENTS.override.md"),
         reading=settings.READING,
+        built_in_roles=("default", "explorer", "worker"),
         calls_only_when_asked=True,
         spawn_options='fork_turns="none"',
         spawn_advice={

@@ -20,12 +20,14 @@ from rolegen.clients.table import (
     Mistake,
     Table,
     check_header,
+    is_model_alias,
 )
-from rolegen.core.findings import Refusal
+from rolegen.core.findings import Refusal, suggest
 from rolegen.core.rule_ids import (
     INEFFECTIVE_RESTRICTION,
     MISSING_WRITE_SCOPE,
     UNKNOWN_KEY,
+    UNLOADABLE_ROLE,
 )
 from rolegen.core.source import Excerpt, Source
 from rolegen.spec.model import Role
@@ -39,6 +41,7 @@ _KEY = re.compile(r"""[ \t]*(\[*)[ \t]*["']?([\w-]+)["']?[ \t]*(?:=[ \t]*|[.\]])
 _SANDBOX_MODES = {"none": "read-only", "zone": "workspace-write", "anywhere": "workspace-write"}
 # Matches what a TOML literal string cannot contain: three single quotes, or a control character.
 _NEEDS_ESCAPES = re.compile("'''|[\x00-\x08\x0b-\x1f\x7f]")
+_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent")
 _MOVE_IT = "remove it, or move it to .codex/config.toml, where it applies to every agent"
 
 
@@ -60,8 +63,32 @@ TABLE = Table(
     },
     permission_keys=("sandbox_mode",),
     chooses_tools=lambda values: values.get("sandbox_mode", "read-only") != "read-only",
-    # Codex accepts these keys in a role, but always takes them from the role's caller.
     mistakes=(
+        Mistake(
+            "model",
+            lambda model, role: role.loads and (is_model_alias(model) or model == "inherit" or len(model.split()) != 1),
+            UNLOADABLE_ROLE,
+            "Codex cannot start this role: it sends `{value}` as the model's id",
+            "write the id of a model that Codex has, or remove the key to use the caller's",
+            "warning",
+        ),
+        Mistake(
+            "model_reasoning_effort",
+            lambda effort, role: role.loads and effort not in _EFFORTS,
+            UNLOADABLE_ROLE,
+            "Codex cannot start this role: none of its models has the effort `{value}`",
+            lambda effort: suggest(effort, _EFFORTS),
+            "warning",
+        ),
+        Mistake(
+            "permissions default_permissions",
+            lambda _, role: role.loads,
+            INEFFECTIVE_RESTRICTION,
+            "Codex ignores a role's `{key}`: the role has the permissions of its caller",
+            _MOVE_IT,
+            at="key",
+            group="permissions",
+        ),
         Mistake(
             "sandbox_mode",
             lambda mode, role: mode == "read-only",

@@ -15,7 +15,7 @@ from rolegen.clients.table import (
     is_text_list,
     must_be,
 )
-from rolegen.core.findings import clip, suggest
+from rolegen.core.findings import clip, nearest, suggest
 
 REQUIRED = ("name", "description", "developer_instructions")
 # The keys that accept only certain values.
@@ -49,15 +49,22 @@ _KEYS_BY_TYPE: dict[type, str] = {
     bool: """allow_login_shell include_apps_instructions include_permissions_instructions
         include_environment_context hide_agent_reasoning show_raw_agent_reasoning allow_symlinked_codex_home
         include_collaboration_mode_instructions include_environment_context_time suppress_unstable_features_warning
-        check_for_update_on_startup experimental_use_unified_exec_tool disable_paste_burst""",
+        check_for_update_on_startup experimental_use_unified_exec_tool disable_paste_burst daybreak""",
     list: "nickname_candidates notify project_doc_fallback_filenames project_root_markers js_repl_node_module_dirs",
     dict: """mcp_servers skills features tools sandbox_workspace_write shell_environment_policy hooks agents
         permissions apps plugins memories model_providers history profiles projects analytics otel tui auto_review
         responses_api_metadata orchestrator cloud audio realtime ghost_snapshot notice feedback windows desktop
-        marketplaces tool_suggest goals browser_use computer_use""",
+        marketplaces tool_suggest goals browser_use computer_use code_mode rollout_trace responses""",
 }
 TYPES = {key: kind for kind, keys in _KEYS_BY_TYPE.items() for key in keys.split()}
 _TYPE_NAMES = {str: "text", int: "a number", bool: "true or false", list: "a list", dict: "a table"}
+# The settings under `[agents]`. Any other entry there is a role.
+_AGENTS_SETTINGS: dict[str, type] = {
+    **dict.fromkeys(("enabled", "interrupt_message"), bool),
+    **dict.fromkeys(("max_depth", "max_threads", "max_concurrent_threads_per_session", "job_max_runtime_seconds"), int),
+    **dict.fromkeys(("default_subagent_model", "default_subagent_reasoning_effort"), str),
+}
+_ROLE_ENTRY = {"description": str, "config_file": str, "nickname_candidates": list}
 # An MCP server has either a `command` or a `url`. These are the keys that belong to each of the two.
 _TRANSPORT_KEYS = {
     "command": ("command", "args", "env", "env_vars", "cwd"),
@@ -72,6 +79,10 @@ def _of_type(kind: type, help: str = "correct the value") -> ValueCheck:
 
 def _rejects(is_wrong: Callable[[Any], object], message: str, help: str) -> ValueCheck:
     return lambda key, value: [Fault(message.format(key=key), help)] if is_wrong(value) else ()
+
+
+def _table_with(entry: str) -> ValueCheck:
+    return must_be(f"a table with `{entry}`", lambda value: isinstance(value, dict) and entry in value)
 
 
 def _choice(key: str, value: Any) -> Iterator[Fault]:
@@ -104,6 +115,19 @@ def _hook_faults(hooks: dict[str, Any]) -> Iterator[Fault]:
             yield Fault(f"the hook event `{clip(event)}` {fault}", "give each hook a `type` and a `command`")
 
 
+def _agents_faults(_: str, agents: dict[str, Any]) -> Iterator[Fault]:
+    for name, entry in agents.items():
+        if name in _AGENTS_SETTINGS:
+            yield from _of_type(_AGENTS_SETTINGS[name])(f"agents.{name}", entry)
+        elif isinstance(entry, dict):
+            for key in filter(entry.__contains__, _ROLE_ENTRY):
+                yield from _of_type(_ROLE_ENTRY[key])(f"agents.{clip(name)}.{key}", entry[key])
+        # A newer Codex may have more settings, so an unknown number or flag counts only if it looks like a typo.
+        elif (meant := nearest(name, _AGENTS_SETTINGS, 0.85)) or isinstance(entry, str | list):
+            hint = f"did you mean `{meant}`?" if meant else f"write a role as `[agents.{clip(name)}]`"
+            yield Fault(f"`agents.{clip(name)}` is neither a setting nor a role's table", hint)
+
+
 def _has_bad_nickname(names: list[Any]) -> bool:
     are_valid = all(isinstance(name, str) and re.fullmatch(r"[\w -]+", name.strip(), re.ASCII) for name in names)
     return not are_valid or len({name.strip() for name in names}) < len(names)
@@ -133,10 +157,13 @@ CHECKS: dict[str, ValueCheck] = {
     **dict.fromkeys((*REQUIRED, "model_reasoning_effort", "plan_mode_reasoning_effort"), all_of(TEXT, _FILLED)),
     **each("model_context_window model_auto_compact_token_limit", _of_type(int)),
     **each(
-        "agents apps features marketplaces model_providers permissions plugins profiles projects",
+        "apps features marketplaces model_providers permissions plugins profiles projects",
         all_of(_of_type(dict), _WITHOUT_TEXT),
     ),
     "forced_chatgpt_workspace_id": lambda key, value: (_TEXTS if isinstance(value, list) else TEXT)(key, value),
+    "agents": all_of(_of_type(dict, "write `[agents]` or `[agents.NAME]`, with single brackets"), _agents_faults),
+    "experimental_thread_store": _table_with("type"),
+    "mcp_enterprise_managed_auth": _table_with("idp"),
     "tools": _of_type(dict, "remove it: a Codex role has no list of tools"),
     "mcp_servers": all_of(_of_type(dict), lambda key, servers: islice(_server_faults(servers), 1)),
     "hooks": all_of(_of_type(dict), lambda key, hooks: islice(_hook_faults(hooks), 1)),

@@ -2,11 +2,14 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from rolegen.clients import config
 from rolegen.clients.base import Registration, Settings
+from rolegen.clients.codex import keys
 from rolegen.clients.guidelines import Reading
+from rolegen.clients.table import Fault
 from rolegen.core.findings import Finding, Place, clip
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
@@ -20,12 +23,17 @@ READING = Reading(
     max_bytes=32_768,
     size_hint=f"shorten the file, or raise `project_doc_max_bytes` in {FILE}",
 )
+# The keys for which an invalid value stops Codex. It ignores some others, such as `notify`, in a project's settings.
+_STRICT_KEYS = """agents features hooks mcp_servers tools model model_reasoning_effort sandbox_mode approval_policy
+    web_search developer_instructions project_doc_max_bytes project_doc_fallback_filenames""".split()  # noqa: SIM905
+_EDITING_TOOLS = ("apply_patch", "Write", "Edit")
 _THREAD_CAPS = ("max_concurrent_threads_per_session", "max_threads")
+_FOR_SOME_MODELS = "switches subagents off for some models"
 # The settings that keep roles from running: the table, the key, the value that does so, and its effect.
 _DISABLING_SETTINGS = (
     ("agents", "enabled", False, "switches subagents off"),
-    ("agents", "max_depth", 0, "switches subagents off"),
-    ("features", "multi_agent", False, "switches subagents off for some models"),
+    ("agents", "max_depth", 0, _FOR_SOME_MODELS),
+    ("features", "multi_agent", False, _FOR_SOME_MODELS),
     *(("agents", cap, 0, "stops Codex from starting") for cap in _THREAD_CAPS),
 )
 
@@ -35,6 +43,17 @@ def _key_place(source: Source, table: str, key: str) -> Place:
     start = max(source.text.find(f"[{table}]"), 0)
     found = re.compile(rf"\b{key}\s*=").search(source.text, start)
     return source.place_at(found.start(), len(key)) if found else source.place()
+
+
+def _fatal_values(source: Source, data: dict[str, Any]) -> Iterator[Finding]:
+    for key in filter(data.__contains__, _STRICT_KEYS):
+        faults = list(keys.CHECKS[key](key, data[key]))
+        if key == "approval_policy" and data[key] == "untrusted":
+            faults.append(Fault("`untrusted` is no longer a value of `approval_policy`", "remove this line"))
+        start = re.search(rf"^[ \t\[]*{key}\b", source.text, re.MULTILINE)
+        place = source.place_at(start.end() - len(key), len(key)) if start else source.place()
+        for fault in faults:
+            yield Finding(place, f"Codex does not start with this file: {fault.message}", fault.help)
 
 
 def _reading(data: dict[str, Any]) -> Reading:
@@ -53,16 +72,19 @@ def _reading(data: dict[str, Any]) -> Reading:
 def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
     if found := config.read_config(workspace, HOOKS_FILE, settings):
-        _, hooks = found
-        settings.edit_hooks = config.edit_hooks(hooks)
+        settings.hooks = config.user_hooks(*found, config.BLOCKING_EVENTS, *_EDITING_TOOLS)
     source, data = config.read_config(workspace, FILE, settings) or (Source(FILE, ""), {})
+    config.stop_if_invalid(settings, "Codex", FILE)
+    settings.off += _fatal_values(source, data)
+    settings.hooks += config.user_hooks(source, data, config.BLOCKING_EVENTS, *_EDITING_TOOLS)
     settings.reading = _reading(data)
     agents = config.table(data, "agents")
     for table, key, off_value, effect in _DISABLING_SETTINGS:
         value = config.table(data, table).get(key)
         if type(value) is type(off_value) and value == off_value:  # in Python, `False == 0`
             message = f"`{table}.{key} = {str(off_value).lower()}` {effect}"
-            settings.off.append(Finding(_key_place(source, table, key), message, f"remove this line from {FILE}"))
+            off = Finding(_key_place(source, table, key), message, f"remove this line from {FILE}")
+            settings.off.append(off._replace(severity="warning") if effect == _FOR_SOME_MODELS else off)
     for key in ("hooks", "codex_hooks"):
         if config.table(data, "features").get(key) is False:
             message = f"`features.{key} = false` turns every hook off"
@@ -71,6 +93,8 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
         hint = f"to limit the cost of a run, set `{_THREAD_CAPS[0]}` under `[agents]` in {FILE}"
         settings.advice.append(Finding(Place(FILE), "no thread cap is set", hint))
     for name, entry in agents.items():
+        if isinstance(entry, dict) and "config_file" not in entry:
+            settings.defined_roles.add(name)
         if isinstance(entry, dict) and isinstance(entry.get("config_file"), str):
             path = posixpath.normpath(posixpath.join(".codex", entry["config_file"]))
             place = _key_place(source, f"agents.{name}", "config_file")

@@ -6,6 +6,7 @@ from typing import Any
 
 from rolegen.clients import config, header
 from rolegen.clients.base import (
+    MAX_CHECKED,
     Conflict,
     Context,
     RoleFile,
@@ -26,14 +27,23 @@ from rolegen.clients.table import (
     Table,
     check_header,
     each,
+    entry_place,
     is_map_of,
+    is_model_alias,
     is_text_list,
     must_be,
     one_of,
     unknown_name_help,
 )
 from rolegen.core.findings import nearest
-from rolegen.core.rule_ids import DUPLICATE_NAME, INEFFECTIVE_RESTRICTION, LONG_DESCRIPTION, UNKNOWN_KEY, UNKNOWN_TOOL
+from rolegen.core.rule_ids import (
+    DUPLICATE_NAME,
+    INEFFECTIVE_RESTRICTION,
+    LONG_DESCRIPTION,
+    UNKNOWN_KEY,
+    UNKNOWN_TOOL,
+    UNLOADABLE_ROLE,
+)
 from rolegen.core.source import Source
 from rolegen.spec.model import Role
 
@@ -45,6 +55,7 @@ _DROPS = "Copilot CLI drops this file"
 _EDITING = ("edit", "create", "write", "multiedit", "notebookedit", "apply_patch", "editfiles", "createfile")
 _SHELLS = ("execute", "shell", "bash", "powershell", "runcommands", "runinterminal")
 _OTHER_TOOLS = ("read", "view", "search", "grep", "glob", "agent", "task", "web", "todo", "skill")
+_CALLING = ("agent", "task", "custom-agent", "runsubagent", "runsubagent2")
 _TOOLS = (*_EDITING, *_SHELLS, *_OTHER_TOOLS)
 TOOLS = Tools(keys=("tools",), names=_TOOLS, editing=_EDITING, shells=_SHELLS)
 # Keys that restrict a role on other clients, and that Copilot CLI ignores.
@@ -52,7 +63,7 @@ _IGNORED_RESTRICTIONS = "disallowedTools allowed-tools allowedTools readonly"
 # How similar an unknown tool must be to a valid one, from 0 to 1, to be treated as a typo.
 _TOOL_SIMILARITY = 0.85
 # A call to one of these names always goes to the built-in agent.
-_BUILT_IN_AGENTS = ("code-review", "explore", "general-purpose", "research", "rubber-duck", "security-review", "task")
+BUILT_IN_AGENTS = ("code-review", "explore", "general-purpose", "research", "rubber-duck", "security-review", "task")
 # The limit on GitHub.com. Copilot CLI and VS Code have none.
 _MAX_PROMPT_CHARS = 30_000
 # The tools that a restricted role keeps.
@@ -137,8 +148,24 @@ TABLE = Table(
     has_shell=lambda values: _has_any_tool(values, _SHELLS),
     mistakes=(
         Mistake(
+            "agents",
+            lambda agents, role: agents and not _has_any_tool(role.values, _CALLING),
+            UNKNOWN_KEY,
+            "`{name}` cannot call the roles under `agents`, because it lacks the tool `agent`",
+            "add `agent` to its tools",
+            at="key",
+        ),
+        Mistake(
+            "model",
+            lambda model, role: is_model_alias(model),
+            UNLOADABLE_ROLE,
+            "Copilot CLI sends `{value}` as the model's id, and no model has that id",
+            "write a model's full name, or remove the key",
+            "warning",
+        ),
+        Mistake(
             "name",
-            lambda _, role: role.name in _BUILT_IN_AGENTS and not role.is_manual and _is_for_command_line(role),
+            lambda _, role: role.name in BUILT_IN_AGENTS and not role.is_manual and _is_for_command_line(role),
             DUPLICATE_NAME,
             "Copilot CLI has a built-in agent named `{name}`, and calls that instead of this role",
             "rename the role",
@@ -187,6 +214,10 @@ def parse(source: Source, context: Context) -> RoleFile:
         return role
     values = role.values
     role.is_manual = values.get("disable-model-invocation") is True or values.get("infer") is False
+    targets = [handoff.get("agent") for handoff in config.array(values, "handoffs") if isinstance(handoff, dict)]
+    for key, names in (("handoffs", targets), ("agents", config.array(values, "agents"))):
+        named = (name for name in names[:MAX_CHECKED] if isinstance(name, str) and name not in ("", "*"))
+        role.called_roles += [(name, entry_place(role, key, name)) for name in named]
     is_in_own_folder = source.path.startswith(f"{FOLDER}/")
     check_header(role, TABLE if is_in_own_folder else replace(TABLE, on_unknown="ignores"), context)
     if _is_for_command_line(role):

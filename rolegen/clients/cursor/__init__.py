@@ -29,6 +29,7 @@ CLIENT = Client(
             more=(f"{guidelines.FOLDER}**/*.mdc",),
             always_applies=lambda header: ["alwaysApply:", "true"] in map(str.split, header.split("\n")),
         ),
+        built_in_roles=("generalPurpose", "explore", "bash", "shell", "debug"),
         guideline_files=(".cursorrules",),
         guideline_dirs=(guidelines.FOLDER,),
         guideline_faults=guidelines.check_file,

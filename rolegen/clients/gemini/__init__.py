@@ -25,8 +25,9 @@ CLIENT = Client(
     ),
     main_agent=MainAgent(
         instructions=("GEMINI.md",),
+        built_in_roles=format.BUILT_IN_AGENTS,
         guideline_files=("GEMINI.md",),
-        reading=Reading(choices=(("GEMINI.md",),), import_pattern=r"(?<!\S)@(\S+)", import_depth=5),
+        reading=Reading(choices=(("GEMINI.md",),), import_pattern=r"(?<!\S)@([./a-zA-Z]\S*)", import_depth=5),
     ),
     format=FileFormat(
         parse=format.parse,

@@ -33,6 +33,7 @@ from rolegen.clients.table import (
     check_header,
     each,
     is_map_of,
+    is_model_alias,
     must_be,
     one_of,
     unknown_name_help,
@@ -70,6 +71,8 @@ TOOLS = Tools(
     names=tuple(name for name in _BUILT_IN_TOOLS if name != "invoke_agent"),
     editing=EDITING_TOOLS,
     shells=(SHELL,),
+    reading="read_file",
+    lacks=lambda role, name, settings: f"add `{name}` to its tools" if _lacks(role.values, name) else None,
 )
 # Matches the valid names that are not built in, such as `*`, `mcp_*`, `mcp_wiki_*` and `mcp_wiki_lookup`.
 _EXTERNAL_TOOL = re.compile(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
@@ -82,7 +85,7 @@ _SERVER_KEYS = {
 }
 # A remote agent has exactly one of these keys.
 _CARD_KEYS = ("agent_card_url", "agent_card_json")
-_BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist")
+BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist")
 # Gemini CLI treats the prompt as a template. There is no way to escape a placeholder.
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}", re.ASCII)
 _TEMPLATE_INPUTS = ("query", "cliVersion", "activeModel", "today")
@@ -98,6 +101,12 @@ def _has_any_tool(values: dict[str, Any], *names: str) -> bool:
     """Return whether the header gives the role any of these tools. Without a list of `tools` it has all of them."""
     tools = values.get("tools")
     return not isinstance(tools, list) or any(name in tools for name in ("*", *names))
+
+
+def _lacks(values: dict[str, Any], name: str) -> bool:
+    stand_ins = EDITING_TOOLS if name in EDITING_TOOLS else ("read_many_files",) if name == "read_file" else ()
+    is_listable = name in (*READ_ONLY_TOOLS, *EDITING_TOOLS, SHELL) and "_" in name  # `glob` is also a plain word
+    return is_listable and not _has_any_tool(values, name, *stand_ins)
 
 
 def _unknown_tools(_: str, tools: list[str]) -> Iterator[Fault]:
@@ -137,6 +146,14 @@ TABLE = Table(
     mistakes=(
         Mistake(
             "model",
+            lambda model, role: is_model_alias(model) or re.fullmatch(r"(?:claude|gpt)-\S+", str(model)),
+            UNLOADABLE_ROLE,
+            "Gemini CLI cannot start this role: it sends `{value}` as the model's id",
+            "write the id of a Gemini model, or `inherit`",
+            "warning",
+        ),
+        Mistake(
+            "model",
             lambda model, role: len(str(model).split()) > 1,
             UNLOADABLE_ROLE,
             "Gemini CLI cannot start this role: it sends `model` as the model's id, and an id has no spaces",
@@ -170,7 +187,7 @@ def parse(source: Source, context: Context) -> RoleFile:
     if not header.read_header(role, "Gemini CLI", _DROPS):
         return role
     values = role.values
-    if values.get("name") in _BUILT_IN_AGENTS:
+    if values.get("name") in BUILT_IN_AGENTS:
         role.drop(role.place("name"), f"{_DROPS}: it has a built-in agent named `{role.name}`", "rename the role")
     if values.get("kind") == "remote" or any(key in values for key in _CARD_KEYS):
         _mark_remote(role)

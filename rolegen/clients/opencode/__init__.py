@@ -28,6 +28,8 @@ CLIENT = Client(
     ),
     main_agent=MainAgent(
         instructions=(SHARED_INSTRUCTIONS,),
+        agent_key_needs="",
+        built_in_roles=("build", "plan", "general", "explore"),
         reading=Reading(choices=((SHARED_INSTRUCTIONS,), ("CLAUDE.md",), ("CONTEXT.md",))),
     ),
     format=FileFormat(
@@ -35,7 +37,7 @@ CLIENT = Client(
         read_settings=settings.read_settings,
         recognises=format.recognises,
         client_terms=r"\b(?:webfetch|todowrite)\b",
-        tools=Tools(keys=("permission", "tools")),
+        tools=Tools(keys=("permission", "tools"), reading="read", lacks=format.lacks),
         readonly_hint=format.READONLY_HINT,
         shell_hint="remove `bash: deny`",
         editing_hint="remove `edit: deny`",

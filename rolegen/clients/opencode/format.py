@@ -16,6 +16,7 @@ from rolegen.clients.base import (
     Conflict,
     Context,
     RoleFile,
+    Settings,
     blank_role,
     header_of,
     model_key,
@@ -54,6 +55,10 @@ from rolegen.spec.model import Role
 READONLY_HINT = "set `permission: {edit: deny}`"
 _IGNORES_HEADER = "OpenCode loads this role with no description and no restriction"
 _UNKNOWN_KEY = "OpenCode does not recognise `{key}`, and sends it to the model's API"
+# Matches a pattern that is absolute, starts with `./`, ends in `/`, or lists several paths.
+_DEAD_PATH = r"^(?:[/~]|\$HOME|[A-Za-z]:|\./)|/$|\{[^{}]*,|, "
+# Matches `git push:*`, but not the name of a task such as `npm run test:*`.
+_COMMAND_WITH_COLON = r"(?:(?:git|gh|rm|docker|kubectl|cargo|go)(?: [a-z-]+)+|npm (?:test|install|publish)|\w+):\*"
 _ACTIONS = ("allow", "ask", "deny")
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")
 # Names that look like a permission and are not, in lower case, each with the permission that was meant.
@@ -131,6 +136,19 @@ def _allows_some_edits(role: RoleFile) -> bool:
     return isinstance(patterns, dict) and "allow" in patterns.values()
 
 
+def _patterns(permission: str) -> Callable[[Any], list[str]]:
+    return lambda permissions: list(config.table(permissions, permission))
+
+
+def _misses_files(pattern: str, role: RoleFile) -> bool:
+    """Return whether a file directly in `src` gets another action than that of a pattern such as `src/**/*`."""
+    patterns = config.table(role.values["permission"], "edit")
+    shorter = re.sub(r"(?<![^/])\*\*/", "", pattern)
+    if shorter == pattern or re.search(_DEAD_PATH, pattern) or not role.can_edit:
+        return False
+    return bool((last_match(patterns, re.sub(r"\*+", "x", shorter)) or "allow") != patterns[pattern])
+
+
 def _merged_with(name: str, effect: str, applies: Callable[[RoleFile], bool], may_be_intended: bool) -> Mistake:
     return Mistake(
         "name",
@@ -163,6 +181,35 @@ TABLE: Table = Table(
     has_shell=lambda values: allows(values, "bash"),
     chooses_tools=lambda values: _permission_for(values, "edit") is not None,
     mistakes=(
+        Mistake(
+            "permission",
+            lambda pattern, role: re.search(_DEAD_PATH, pattern),
+            INEFFECTIVE_RESTRICTION,
+            "`{value}` matches no file in OpenCode",
+            "write one path from the top of the repository, with only `*` and `?` as wildcards, such as `src/*`",
+            at="entry",
+            entries=_patterns("edit"),
+        ),
+        Mistake(
+            "permission",
+            _misses_files,
+            INEFFECTIVE_RESTRICTION,
+            "in OpenCode `**/` stands for at least one folder, so `{value}` misses the files directly there",
+            lambda pattern: f"add `{clip(pattern.replace('**/', ''))}`: a single `*` also matches `/`",
+            at="entry",
+            entries=_patterns("edit"),
+            group="**/",
+        ),
+        Mistake(
+            "permission",
+            lambda pattern, role: re.fullmatch(_COMMAND_WITH_COLON, pattern),
+            INEFFECTIVE_RESTRICTION,
+            "`{value}` matches no command in OpenCode, which takes the colon literally",
+            lambda pattern: f"write `{clip(pattern[:-2])} *`",
+            at="entry",
+            entries=_patterns("bash"),
+            group=":*",
+        ),
         *(
             _merged_with(name, effect, lambda role: role.values.get("mode") == "subagent", name == "plan")
             for name, effect in _MERGE_EFFECTS.items()
@@ -218,12 +265,30 @@ def parse(source: Source, context: Context) -> RoleFile:
         return role
     values = role.values
     role.is_manual = values.get("mode") == "primary" or values.get("disable") is True
-    role.has_edit_check = isinstance(_permission_for(values, "edit"), dict)
     check_header(role, TABLE, context)
+    _check_edit_patterns(role, context.settings)
     _check_permission_names(role)
     _check_pattern_order(role)
     _check_variables(role)
     return role
+
+
+def _check_edit_patterns(role: RoleFile, settings: Settings) -> None:
+    """Set `role.has_edit_check`, and record patterns that only allow what is allowed anyway."""
+    patterns = _permission_for(role.values, "edit")
+    if not isinstance(patterns, dict):
+        return
+    limits = [pattern for pattern, action in patterns.items() if action != "allow"]
+    is_exception = settings.limits_edits or config.table(role.values, "permission").get("*") in ("deny", "ask")
+    role.has_edit_check = is_exception or any(not re.search(_DEAD_PATH, pattern) for pattern in limits)
+    if patterns and "*" not in patterns and not limits and not is_exception:
+        message = "OpenCode allows every edit by default, so patterns that only allow limit nothing"
+        role.defect(INEFFECTIVE_RESTRICTION, role.place("permission"), message, 'put `"*": deny` above them')
+
+
+def lacks(role: RoleFile, name: str, settings: Settings) -> str | None:
+    is_denied = name in ("bash", "webfetch", "websearch", "skill", "read") and not allows(role.values, name)
+    return f"allow `{name}` under `permission`" if is_denied else None
 
 
 def _check_variables(role: RoleFile) -> None:
@@ -243,7 +308,8 @@ def _check_permission_names(role: RoleFile) -> None:
     for key, denial in (("permission", "deny"), ("tools", False)):
         for name, action in list(config.table(role.values, key).items())[:MAX_CHECKED]:
             meant = _MEANT_PERMISSIONS.get(name.lower())
-            if meant and action == denial and _permission_for(role.values, meant) in (None, "allow"):
+            is_limit = action == denial or (isinstance(action, dict) and denial in action.values())
+            if meant and is_limit and _permission_for(role.values, meant) in (None, "allow"):
                 is_valid = name == meant or (key == "tools" and name in ("write", "patch"))
                 if not is_valid:
                     message, hint = f"OpenCode has no permission `{name}`", f"set `permission: {{{meant}: deny}}`"
@@ -252,7 +318,8 @@ def _check_permission_names(role: RoleFile) -> None:
 
 def _check_pattern_order(role: RoleFile) -> None:
     """Record each permission in which `"*"` overrides a pattern above it."""
-    for name, patterns in list(config.table(role.values, "permission").items())[:MAX_CHECKED]:
+    permissions = config.table(role.values, "permission")
+    for name, patterns in [("permission", permissions), *permissions.items()][:MAX_CHECKED]:
         is_reported_as_misread = name == "edit" and not role.can_edit
         if not isinstance(patterns, dict) or "*" not in patterns or is_reported_as_misread:
             continue

@@ -37,9 +37,11 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
             if agent.get("disable") is True:
                 settings.hidden[name] = Finding(source.find(f'"{name}"'), f"the settings switch `{name}` off", hint)
         permission = config.table(data, "permission")
+        settings.limits_edits |= any(permission.get(key, "allow") != "allow" for key in ("edit", "*"))
         if permission.get("task") == "deny":
             settings.off.append(Finding(source.find('"task"'), "denying `task` switches every subagent off", hint))
         for name in role_names:
             if last_match(config.table(permission, "task"), name) == "deny":
                 settings.hidden[name] = Finding(source.find('"task"'), f"the settings deny calling `{name}`", hint)
+    config.stop_if_invalid(settings, "OpenCode", *FILES)
     return settings

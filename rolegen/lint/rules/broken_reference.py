@@ -14,6 +14,8 @@ such as `AGENTS.md`, that cannot be read, and other references that never reach 
 
 - A skill under `skills` in a Claude Code role that has `disable-model-invocation: true`, or whose name is misspelled.
   Any other skill that the project does not have is a note, because it may be built in, personal or from a plugin.
+- A call by a name that the client does not know: a role's file name where its `name` differs, a plugin's role without
+  `PLUGIN:`, or a typo. Calls are read from `subagent_type` and the like, a skill's `agent`, `handoffs` and `agents`.
 - `{file:PATH}` or `{env:NAME}` in the prompt of an OpenCode role, outside code. They work only in `opencode.json`.
 
 ### Bad
@@ -51,6 +53,7 @@ from collections.abc import Iterator
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
+from rolegen.lint.calls import unknown_names
 from rolegen.lint.finding import finding, instruction_place
 from rolegen.lint.provenance import locate
 from rolegen.lint.references import missing_references
@@ -146,3 +149,4 @@ def check(project: Project) -> Iterator[Finding]:
             yield from _missing_sections(project, role)
     yield from _missing_files(project)
     yield from skills_not_loaded(project)
+    yield from unknown_names(project)

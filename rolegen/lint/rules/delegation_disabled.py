@@ -1,7 +1,8 @@
 """A client's settings disable a role, or turn subagents off.
 
-The role cannot be called. This is easy to miss, because Claude Code still lists a denied role at start-up. A settings
-file that cannot be read is reported as a warning.
+The role cannot be called. This is easy to miss, because Claude Code still lists a denied role at start-up. The
+rule also reports settings with which the client does not start, such as `[[agents]]` for Codex, and an `agent` setting
+that gives Claude Code a main agent which may not call the role. Any other unreadable settings file is a warning.
 
 This rule reads only the project's shared settings. `rolegen audit` also reads `settings.local.json`.
 

@@ -14,8 +14,8 @@ with `kind: verifier` in a spec. It is a note for any other role, and in these c
 - The role is Codex's, because no key in its file stops it from editing.
 
 Whether a role can edit is decided from the tools that its client really gives it. A zone can be set by `write` in a
-spec, by a hook that checks the role's edits, or by a sentence in English or Russian in the prompt. A path that the
-prompt only mentions is not a zone.
+spec, by a working hook that checks the role's edits, or by a sentence in English or Russian in the prompt. A path that
+the prompt only mentions is not a zone.
 
 The rule also reports a prompt that limits a role to other paths than `write` does, and a role whose prompt says that
 it writes nothing while its header lets it edit. A role that a spec keeps `as_written` is checked like its file.
@@ -54,7 +54,7 @@ from rolegen.core import rule_ids
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
-from rolegen.lint.user_hooks import UserHooks
+from rolegen.lint.user_hooks import checks_edits_of
 from rolegen.project.model import Project, has_document_name
 from rolegen.project.roles import is_declared_verifier, is_reviewer, link_folder
 from rolegen.prose.analysis import analyse_prompt, scope
@@ -78,7 +78,6 @@ def check(project: Project) -> Iterator[Finding]:
     yield from spec_problems
     yield from (found for spec in project.specs for found in contradicted_zones(spec))
     already_reported = {problem.role for problem in spec_problems}
-    user_hooks = UserHooks(project)
     for role in project.checked_roles:
         declared = role.declared
         if role.name in already_reported:
@@ -89,7 +88,7 @@ def check(project: Project) -> Iterator[Finding]:
             yield finding(role, role.place("write"), message, hint, is_error=is_declared_verifier(role))
         elif declared and not (role.client and _depends_on_own_header(declared)):
             continue
-        elif role.can_edit and role.loads and not role.says_readonly and not user_hooks.check_edits_of(role):
+        elif role.can_edit and role.loads and not role.says_readonly and not checks_edits_of(project, role):
             is_limited_in_settings = role.name in project.settings[role.client].limited_roles
             for found in _check_file(project, role):
                 yield found._replace(severity="note") if is_limited_in_settings else found

@@ -125,7 +125,7 @@ def _unread_block(project: Project, spec: Spec, client: Client) -> Iterator[Find
 
 def check(project: Project) -> Iterator[Finding]:
     for client in CLIENTS.values():
-        if client.main_agent.calls_only_when_asked:
-            yield from _unmentioned_verifiers(project, client)
-        if project.spec and project.spec.delegation:
+        unmentioned = list(_unmentioned_verifiers(project, client)) if client.main_agent.calls_only_when_asked else []
+        yield from unmentioned
+        if project.spec and project.spec.delegation and not unmentioned:
             yield from _unread_block(project, project.spec, client)

@@ -35,7 +35,7 @@ from rolegen.clients import CLIENTS
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
-from rolegen.lint.user_hooks import UserHooks
+from rolegen.lint.user_hooks import checks_edits_of
 from rolegen.project.model import Project
 from rolegen.prose.analysis import scope
 from rolegen.render.enforcement import unenforced_clients
@@ -45,7 +45,6 @@ SEVERITY: Severity = "note"
 
 
 def check(project: Project) -> Iterator[Finding]:
-    user_hooks = UserHooks(project)
     for role in project.roles:
         if role.declared:
             clients = unenforced_clients(project.spec_of(role.declared), role.declared)
@@ -58,7 +57,7 @@ def check(project: Project) -> Iterator[Finding]:
         if role.says_readonly and not role.can_edit and role.has_shell:
             message = f"`{role.name}` has no editing tool, but its shell can write anywhere"
             yield finding(role, role.permissions_place(), message, hint)
-        has_unchecked_edits = role.can_edit and not role.says_readonly and not user_hooks.check_edits_of(role)
+        has_unchecked_edits = role.can_edit and not role.says_readonly and not checks_edits_of(project, role)
         if has_unchecked_edits and (zone := scope(role.prompt.text, "").zone):
             message = f"the zone of `{role.name}` is not enforced: nothing stops a write outside it"
             yield finding(role, role.prompt.place(zone.line), message, hint)

@@ -6,7 +6,8 @@ unknown key is a warning too, because Copilot CLI itself warns about it, unless 
 The keys of VS Code and GitHub.com are accepted there.
 
 Some valid keys also have no effect, such as `model_instructions_file` and `mcp_servers` in a Codex role, `prompt` in an
-OpenCode role, and an `mcpServers` that is not a list in a Claude Code role.
+OpenCode role, an `mcpServers` that is not a list in a Claude Code role, and `agents` in a Copilot role that lacks the
+tool `agent`.
 
 `--fix --unsafe-fixes` corrects a misspelled Claude Code key. This rule also reports a suppression comment that names no
 rule.

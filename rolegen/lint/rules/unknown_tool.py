@@ -4,6 +4,9 @@ The role does not get the tool that was meant. Roles for Claude Code and Copilot
 names are case-sensitive. It is an error if a Claude Code role is left with no tool at all, because Claude Code then
 refuses to call it. A tool that no role gets, such as Gemini CLI's `invoke_agent`, is a warning.
 
+In Claude Code, the only pattern is `mcp__SERVER__*`, a server's name must be spelled as in `.mcp.json`, and a plugin's
+own server is `plugin_PLUGIN_SERVER`.
+
 If a client added the tool after this release of rolegen, list it under `lint.known` in `rolegen.yaml`.
 
 ### Bad

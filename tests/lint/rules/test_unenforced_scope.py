@@ -36,7 +36,7 @@ def test_a_read_only_role_with_a_shell_is_reported_at_its_tools(project):
         ("claude", "tools: Read, Grep", PROMPT_WITH_ZONE),
         ("cursor", "readonly: true", PROMPT_WITH_ZONE),
         ("claude", "tools: Read, Write", "Tidy the imports."),  # missing-write-scope reports this one
-        ("claude", "hooks: {PreToolUse: [{matcher: Write, hooks: [{command: ./zone.sh}]}]}", PROMPT_WITH_ZONE),
+        ("claude", "hooks: {PreToolUse: [{matcher: Write, hooks: [{command: check-zone}]}]}", PROMPT_WITH_ZONE),
     ],
 )
 def test_a_role_that_cannot_write_or_has_no_zone_or_has_its_own_hook_is_not_reported(project, client, header, prompt):
