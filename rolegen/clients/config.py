@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from rolegen.clients.base import MAX_CHECKED, Hook, Settings
@@ -13,6 +14,7 @@ from rolegen.core.workspace import Workspace
 
 BLOCKING_EVENTS = ("PreToolUse", "SubagentStop")
 _MAX_WILDCARDS = 5
+_MAX_SLOW_TOML = 100_000
 HOOK_WITHOUT_TYPE = "has a hook with no `type`"
 
 
@@ -44,6 +46,12 @@ def parse_toml(source: Source) -> dict[str, Any]:
     try:
         return tomllib.loads(source.text)
     except tomllib.TOMLDecodeError as error:
+        # Codex reads TOML 1.1, which allows an inline table of several lines. Only the slower tomlkit knows that.
+        if len(source.text) < _MAX_SLOW_TOML:
+            import tomlkit
+
+            with suppress(tomlkit.exceptions.TOMLKitError, RecursionError, ValueError):
+                return tomlkit.parse(source.text).unwrap()
         # tomllib gives the position only in its message, which ends like ` (at line 3, column 7)`.
         position = re.search(r" \(at (?:line (\d+), column (\d+)|end of document)\)$", str(error))
         place = source.place(int(position[1]), int(position[2]), 1) if position and position[1] else source.place()

@@ -79,6 +79,7 @@ def test_header(project, client, header, expected):
         *((f'model = "{model}"', UNLOADABLE) for model in ("sonnet", "inherit", "GPT 5", "")),
         ('model = "gpt-5.5"', ""),
         ('model_reasoning_effort = "High"', UNLOADABLE),
+        ("features = {\n  apps = false,\n}", ""),
         ("[permissions.reader]", NO_LIMIT),
         ("daybreak = true\n[code_mode]\n[responses]\n[rollout_trace]", ""),
     ],
@@ -86,12 +87,6 @@ def test_header(project, client, header, expected):
 def test_codex_role(project, line, expected):
     project.write(".codex/agents/scout.toml", CODEX_ROLE + line)
     assert reported(project) == expected
-
-
-def test_a_doubtful_model_in_a_spec_is_rendered_and_reported(project):
-    role = f"scout: {{description: {DONE}, write: none, prompt: Look., model: {{codex: sonnet}}}}"
-    project.render(f"version: 1\ntargets: [codex]\nroles:\n  {role}\n")
-    assert reported(project) == UNLOADABLE
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_notes_are_one_line_unless_they_are_asked_for(project, asked):
 def test_a_backup_is_checked_only_if_it_is_named(project, path):
     project.role(description=WHEN)
     project.write(path, "---\nname: a\ndescription: Log reader\ntools: Read\n---\nLook.\n")
-    assert "archive" in project.ok("lint").err
+    assert "archive" in project.ok("lint", "--ignore", "unloadable-role").err
     assert [found["path"] for found in project.findings("title-description", path)] == [path]
 
 

@@ -84,6 +84,7 @@ def test_a_misnamed_file_is_not_offered(project, run, client):
     [
         *(f"{key} = 0.5" for key in ("model", "developer_instructions", "project_doc_max_bytes", "notify")),
         *("project_doc_fallback_filenames = 'a'", "[[agents]]", "[[hooks]]", "[agents", "[agents]\nmax_thread = 2"),
+        "agents = {\n  max_threads = 2,\n}",
         *('approval_policy = "untrusted"', "[agents]\nmax_threads = 2", "[mcp_servers.a]\nenabled = false"),
     ],
 )
