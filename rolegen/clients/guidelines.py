@@ -11,6 +11,7 @@ from rolegen.core.source import MAX_BYTES, Source, text_of
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
 from rolegen.prose.markdown import header_end, scan
+from rolegen.spec.values import glob_fault, line_fault
 
 
 class Reading(NamedTuple):
@@ -136,14 +137,15 @@ class MainAgentText:
 
     def _excludes(self, path: str) -> bool:
         absolute = posixpath.normpath((self._workspace.root / path).as_posix()).lstrip("/")
-        is_excluded = any(globs.matches(glob.lstrip("/"), absolute) for glob in self._reading.excluded)
+        patterns = (glob.lstrip("/") for glob in self._reading.excluded)
+        is_excluded = any(not glob_fault(glob) and globs.matches(glob, absolute) for glob in patterns)
         if is_excluded:
             self.left_out[path] = LeftOut(f"the settings of {self._title} exclude {path}", "remove that setting")
         return is_excluded
 
     def _more(self) -> Iterator[str]:
         for folder in self._folders:
-            for glob in (glob for glob in self._reading.more if not re.match(r"[/~]|\w+:|\.\./", glob)):
+            for glob in (glob for glob in self._reading.more if not (line_fault(glob) or glob_fault(glob))):
                 for name in self._workspace.at(folder).matching(glob.removeprefix("./")):
                     source = self._workspace.try_read(_join(folder, name)) or Source(name, "")
                     if self._reading.always_applies("\n".join(source.lines[: header_end(source.lines)])):

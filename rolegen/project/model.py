@@ -155,10 +155,6 @@ class Project:
         """Return the spec that defines the role."""
         return next(spec for spec in self.specs if len(self.specs) == 1 or role in spec.roles)
 
-    def instructions_of(self, client: str) -> tuple[str, ...]:
-        """Return the names of the guideline files that the client's main agent loads in this project."""
-        return (*CLIENTS[client].main_agent.instructions, *self.settings[client].instructions)
-
     @cached
     def main_agent_text(self, client: str) -> MainAgentText:
         return CLIENTS[client].main_agent_text(self.workspace, self.settings[client], self.local)

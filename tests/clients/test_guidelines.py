@@ -95,3 +95,10 @@ def test_a_mention_past_the_limit_does_not_count(project):
     assert "only the first 32,768 bytes" in reported(project)[0][1]
     project.write(".codex/config.toml", "project_doc_max_bytes = 65536\n")
     assert reported(project) == []
+
+
+def test_unusable_globs_in_the_settings_are_skipped(project):
+    project.write("AGENTS.md", "Be brief.")
+    project.write(".claude/settings.json", '{"claudeMdExcludes": ["**/[z-a]", 3]}')
+    project.write("opencode.json", '{"instructions": ["[z-a]", "", "../*", "https://example.com/a.md"]}')
+    assert text(project, "claude") == text(project, "opencode") == "Be brief."
