@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rolegen.core import rule_ids
+from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Place, Refusal
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git, git_paths, run_git, split_output
@@ -23,6 +24,8 @@ from rolegen.project.versions import StoredWorkspace, Versions, git_errors_refus
 
 # How stale-reference names the change that caused it.
 _CAUSE = re.compile(rf"(?:in|since) (commit \w+|{WORKING_TREE})")
+# Naming the changed files spares git a second look at all files, but a command line has a limit.
+_MAX_NAMED_PATHS = 100
 
 
 def lint_since(
@@ -35,21 +38,24 @@ def lint_since(
     log: RawLog | None = None,
 ) -> Outcome:
     """Lint as `engine.lint` does, and keep the findings that are new since the branch split from `since`."""
-    with git_errors_refused():
-        bases = Versions(start, since).bases
-    outcome = engine.lint(start, paths, select, ignore, on_rule, log, bases[0])
-    subtract_base(outcome, start, since, paths, bases)
+    outcome = engine.lint(start, paths, select, ignore, on_rule, log, _bases(start, since)[0])
+    subtract_base(outcome, start, since, paths)
     return outcome
 
 
-def subtract_base(
-    outcome: Outcome, start: Workspace, since: str, paths: Sequence[Path], bases: Sequence[str] = ()
-) -> None:
+def subtract_base(outcome: Outcome, start: Workspace, since: str, paths: Sequence[Path]) -> None:
+    """Remove the findings that were already there from `outcome`."""
     with git_errors_refused():
-        for commit in bases or Versions(start, since).bases:
+        for commit in _bases(start, since):
             remaining = _Branch(start, commit).new_findings(outcome.findings, paths)
             outcome.already_there += len(outcome.findings) - len(remaining)
             outcome.findings = remaining
+
+
+@cached
+def _bases(start: Workspace, since: str) -> list[str]:
+    with git_errors_refused():
+        return Versions(start, since).bases
 
 
 class _Branch:
@@ -122,7 +128,8 @@ class _Branch:
     @cached_property
     def _patch(self) -> bytes | None:
         """The changed lines, or None if this clone lacks the contents of an earlier file."""
-        return git(self._top, "diff-index", "-p", "-U0", "--no-renames", self._base, "--")
+        paths = [f":(literal){path}" for path in self._changes] if len(self._changes) <= _MAX_NAMED_PATHS else []
+        return git(self._top, "diff-index", "-p", "-U0", "--no-renames", self._base, "--", *paths)
 
     def _renames(self) -> dict[str, str]:
         """Return the new path of each file that was renamed, by its old path. These start at the working folder."""

@@ -29,7 +29,7 @@ _NOT_CODE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # Up to this many names, searching a file for each is faster than splitting it into words.
-_FEW_NAMES = 16
+_FEW_NAMES = 8
 
 
 def _names_in(data: bytes, names: set[bytes]) -> set[bytes]:

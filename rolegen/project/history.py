@@ -213,10 +213,14 @@ class History:
     @cached_property
     def deleted_files(self) -> dict[str, Revision]:
         """The files that were deleted and still do not exist, each with the change that deleted it."""
+        present = () if self.workspace.commit == "HEAD" else self._committed_files  # An earlier commit has no edits.
+        unsure = (path for path in self.revisions if path not in present)
+        missing = (self.revisions[path] for path in unsure if not self.workspace.has_entry(path))
+        deletions = [self._deletion(changes) for changes in missing]
         # A file that a sparse checkout leaves out is missing too, but git does not count it as changed.
-        unchanged = self._committed_files.difference(self._changed_files) if self.revisions else set()
-        missing = (path for path in self.revisions if path not in unchanged and not self.workspace.has_entry(path))
-        return {path: self._deletion(self.revisions[path]) for path in missing}
+        uncommitted = [deletion.path for deletion in deletions if deletion.commit == WORKING_TREE]
+        left_out = set(uncommitted).difference(self._changed_files) if uncommitted else set()
+        return {deletion.path: deletion for deletion in deletions if deletion.path not in left_out}
 
     def _deletion(self, changes: list[Revision]) -> Revision:
         """Return the change that deleted a file. The log does not show it if a merge left the file out."""

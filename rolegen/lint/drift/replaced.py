@@ -177,7 +177,8 @@ def _company(line: str, swap: _Swap) -> set[str]:
     """Return what tells this use of a common word or a number from others: the words beside it, or its backticks."""
     old, spans = swap.old, _code_spans(line)
     if swap.is_span:
-        return {"`"} if any(f"{span} ".startswith(f"{old} ") for span in spans) else set()
+        texts = spans or ([line.strip()] if " " in old else [])  # A line of a fence is code too.
+        return {"`"} if any(f"{text} ".startswith(f"{old} ") for text in texts) else set()
     reach = 2 if _NUMBER.fullmatch(old) else 1
     found = {"`"} if old in spans else set()
     is_code = swap.is_code and reach == 1

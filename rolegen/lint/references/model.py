@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.cache import cached
 from rolegen.core.findings import Edit, Finding, Fix, Place, Related
 from rolegen.core.source import Excerpt
 from rolegen.core.words import names_in
@@ -99,6 +100,11 @@ class Missing(NamedTuple):
         )
 
 
+@cached
+def _matches(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    return list(pattern.finditer(text))
+
+
 class Evidence:
     """The repository's current and earlier files, and the references in `roles`."""
 
@@ -123,7 +129,7 @@ class Evidence:
         """
         for role, excerpt in self._texts:
             if shipped or not self.project.is_loose(role):
-                for found in pattern.finditer(excerpt.text):
+                for found in _matches(pattern, excerpt.text):
                     yield Reference(role, found[0], found.start(), excerpt), found
 
     def uses_of(self, is_wanted: Callable[[str], object], shipped: bool = False) -> Iterator[Reference]:
