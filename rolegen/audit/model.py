@@ -157,6 +157,9 @@ def verifiers_on(project: Project, client: str) -> list[Verifier]:
     for role in project.roles:
         if role.declared and client in role.declared_for:
             path = role_path(CLIENTS[client], role.declared)
+            if path not in remaining_files:  # The client also finds a file that was moved or renamed.
+                name = role.declared.name_on(client)
+                path = next((other for other, file in remaining_files.items() if file.name == name), path)
             file = remaining_files.pop(path, None)
             if is_verifier(role):
                 verdict = role.declared.verdict or _verdict_from_prompt(role)

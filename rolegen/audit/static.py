@@ -20,6 +20,7 @@ from rolegen.project.model import Project
 from rolegen.project.roles import is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.render import hooks as hook_record
+from rolegen.render.delegation import planned_text
 from rolegen.render.enforcement import caveats, enforcement
 from rolegen.render.guard import FOLDER as GUARD_FOLDER
 from rolegen.render.guard import plan_guard
@@ -33,7 +34,10 @@ _ENFORCE_HINT = "keep the roles in a spec (`rolegen import` makes one) with `enf
 _DESCRIPTION_RULES = (rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER)
 # The checks that are only lint rules, and what each says if they find nothing.
 _LINT_CHECKS = {
-    "header": ((rule_ids.MISREAD_HEADER, rule_ids.DUPLICATE_NAME), "the client reads its header as it was meant"),
+    "header": (
+        (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER, rule_ids.DUPLICATE_NAME),
+        "the client reads its header as it was meant",
+    ),
     "tools": ((rule_ids.UNRUNNABLE_COMMAND,), "it gets what its prompt needs"),
     "verdict-format": ((rule_ids.MISSING_VERDICT_FORMAT,), "its prompt gives the verdict's format"),
     "checklists": (
@@ -121,9 +125,12 @@ class StaticChecks:
         """Return the first serious finding of these lint rules about this verifier on its client."""
         for rule in rules:
             for finding in self._findings(rule):
-                # A finding outside the role files, such as one in the spec, applies to every client.
-                client = self._client_by_path.get(finding.place.path, verifier.client)
-                if finding.role == verifier.name and client == verifier.client and finding.severity != "note":
+                if finding.role != verifier.name or finding.severity == "note":
+                    continue
+                # A finding in the spec applies to the clients that it names, or else to all.
+                named = [name for name, client in CLIENTS.items() if client.title in finding.message]
+                owner = self._client_by_path.get(finding.place.path)
+                if verifier.client in ([owner] if owner else named or CLIENTS):
                     return finding
         return None
 
@@ -165,13 +172,13 @@ class StaticChecks:
         for culprit in (file, *(other for other in neighbours if other.stops_client)):
             for defect in culprit.defects:
                 has_no_tool = (defect.rule, defect.severity) == (rule_ids.UNKNOWN_TOOL, "error")
-                if has_no_tool or (defect.rule == rule_ids.UNLOADABLE_ROLE and not culprit.loads):
+                if has_no_tool or (defect.rule == rule_ids.UNLOADABLE_ROLE and defect.severity in (None, "error")):
                     is_edited = culprit is file and self._is_edited(verifier)
                     return _failure(verifier, "loads", defect._replace(help=_EDITED_HINT) if is_edited else defect)
-        if finding := self.first_finding(verifier, rule_ids.UNLOADABLE_ROLE):
-            return _failure(verifier, "loads", finding)
         if file.name != verifier.called_as:
             return verifier.result("loads", "fail", f"{verifier.path} gives it the name `{file.name}`", _EDITED_HINT)
+        if finding := self.first_finding(verifier, rule_ids.UNLOADABLE_ROLE):  # such as a model that needs a gateway
+            return verifier.result("loads", "unknown", finding.message)
         if self.first_finding(verifier, rule_ids.DUPLICATE_NAME):
             return verifier.result("loads", "unknown", "another agent has its name, and may be called in its place")
         if "name" in (file.key_on(each.place.line) for each in file.defects if each.rule == rule_ids.MISREAD_HEADER):
@@ -224,10 +231,11 @@ class StaticChecks:
         if found := instruction(project, verifier):
             return verifier.result("delegation", "ok", f"{client.title} reads {found.path}, which names it")
         loaded, paths = project.main_agent_text(client.name), _delegation_files(project, verifier)
-        by_name = (client.main_agent.delegation_file(project.workspace), *client.main_agent.instructions)
         for path in paths:
-            is_read = loaded.why_not(path) is None if project.workspace.is_file(path) else path in by_name
-            if is_read and not _block_in(project, path).startswith("@"):  # Such a block only imports another file.
+            is_missing = not project.workspace.is_file(path)
+            text = planned_text(project.spec, client.name) if project.spec and is_missing else loaded
+            # A block that starts with `@` only imports another file.
+            if text.why_not(path) is None and not _block_in(project, path).startswith("@"):
                 detail = f"the delegation block in {path} is missing, or does not name it"
                 return verifier.result("delegation", "fail", detail, _RENDER_HINT)
         for path in paths:
@@ -238,9 +246,10 @@ class StaticChecks:
         if client.main_agent.calls_only_when_asked and not paths:
             rules = (rule_ids.NEVER_DELEGATED,)
             return self._lint_check(verifier, "delegation", rules, "a skill or a subfolder's guidelines name it")
-        hint = f"add {by_name[0]} to `delegation` in the spec, and run `rolegen render`"
+        file = client.main_agent.delegation_file(project.workspace)
+        hint = f"add {file} to `delegation` in the spec, and run `rolegen render`"
         if not verifier.declared:
-            hint = f'add to {by_name[0]}: "Before you report work as done, call `{verifier.called_as}`."'
+            hint = f'add to {file}: "Before you report work as done, call `{verifier.called_as}`."'
         detail = f"{client.title} reads none of the files under `delegation`"
         if not client.main_agent.calls_only_when_asked:
             if description.status != "fail" or client.main_agent.people_pick_roles:
@@ -255,6 +264,9 @@ class StaticChecks:
             hint = "give it a tool to write with, or have it give its verdict in its reply"
             hint = _EDITED_HINT if self._is_edited(verifier) else hint
             return verifier.result("verdict-writable", "fail", f"it is read-only, so it cannot write `{glob}`", hint)
+        if glob and file.is_isolated:
+            detail = f"with `isolation` it writes `{glob}` in another checkout"
+            return verifier.result("verdict-writable", "fail", detail, "remove `isolation`")
         finding = self.first_finding(verifier, rule_ids.UNWRITABLE_VERDICT)
         # A finding that points at the deny entries of another client's settings does not apply to this client.
         deny_entries = [place for _, place in self.project.settings[verifier.client].denied]

@@ -129,3 +129,9 @@ def test_a_verifier_that_replies_gives_a_yes_however_its_work_is_merged(project,
     project.git("merge", "-q", "--no-commit", merge, work)
     project.commit()
     assert project.ok("audit").out.startswith("Yes: `verifier` is being called: ")
+
+
+def test_a_fault_in_the_spec_counts_only_on_the_client_that_has_it(gate):
+    gate.edit("rolegen.yaml", "prompt: Check it.", "prompt: Check it.\n    codex: {model: sonnet}")
+    checks = gate.run("audit", "--format", "json").json["checks"]
+    assert [check["client"] for check in checks if (check["check"], check["status"]) == ("header", "fail")] == ["codex"]
