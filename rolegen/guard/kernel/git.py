@@ -21,6 +21,8 @@ _SETTINGS = (
     *("core.bigFileThreshold=512m", "diff.autoRefreshIndex=true", "diff.ignoreSubmodules=none", "diff.renames=true"),
     *("diff.renameLimit=1000", "log.diffMerges=separate", "log.follow=false", "log.showRoot=true"),
     *("status.showUntrackedFiles=normal", "submodule.recurse=false"),
+    # These change which lines count as changed.
+    *("diff.algorithm=myers", "diff.indentHeuristic=true"),
 )
 _CONFIG_OPTIONS = [part for setting in _SETTINGS for part in ("-c", setting)]
 # No setting turns off the programs with which these commands would compare files.
