@@ -51,7 +51,7 @@ def answer_for(name: str, all_checks: list[Check], receipts: Evidence | None = N
     if failed := having("fail", *REASONS_FOR_NO):
         at_fault = {check.client for check in (*failed, *having("unknown", *_DOUBTS))}
         sound = on_clients(check for check in having("ok", "verdict-writable") if check.client not in at_fault)
-        others = f" Nothing in the setup is in the way{sound}." if sound and on_clients(failed) else ""
+        others = f" It is set up correctly{sound}." if sound and on_clients(failed) else ""
         return Answer(name, "no", f"{_reasons(role, failed)}.{others}")
     if doubts := having("unknown", *_DOUBTS):
         return Answer(name, "unknown", f"{role} may not work{on_clients(doubts)}: {doubts[0].detail}.")
@@ -92,7 +92,7 @@ def _from_receipts(found: Evidence) -> str:
         return f"its latest verdict was {when}"
     share = f"{found.judged} of the last {found.changes} merged changes"
     share = share if found.changes > 1 else "the last merged change"
-    return f"it judged {share}, most recently {when}, and failed {found.failed or 'none'}"
+    return f"it judged {share}, most recently {when}, and rejected {found.failed or 'none'}"
 
 
 def _from_records(called: Check) -> str:

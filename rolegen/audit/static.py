@@ -27,8 +27,8 @@ from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan
 from rolegen.spec.targets import DEFAULT_TARGETS
 
-_RENDER_HINT = "run `rolegen render`, with --force if it finds an edit by hand"
-_EDITED_HINT = "move the edit to the spec if you want to keep it, then run `rolegen render --force`"
+_RENDER_HINT = "run `rolegen render`; it stops and says so if it would overwrite an edit"
+_EDITED_HINT = "rolegen generates this file: `rolegen render --diff` shows what was edited, and `--force` undoes that"
 _ENFORCE_HINT = "keep the roles in a spec (`rolegen import` makes one) with `enforce: true`"
 
 _DESCRIPTION_RULES = (rule_ids.TITLE_DESCRIPTION, rule_ids.VERIFIER_TRIGGER)
@@ -240,8 +240,9 @@ class StaticChecks:
                 return verifier.result("delegation", "fail", detail, _RENDER_HINT)
         for path in paths:
             if (cause := loaded.why_not(path)) and cause in loaded.left_out.values():
-                detail = f"the delegation block does not reach the main agent: {cause.reason}"
-                hint = _RENDER_HINT if self._is_stale(path) else cause.hint
+                detail = f"the lines that ask for it do not reach the main agent: {cause.reason}"
+                hint = "run `rolegen render`, which moves them to where they are read"
+                hint = hint if self._is_stale(path) else cause.hint
                 return verifier.result("delegation", "fail", detail, hint)
         if client.main_agent.calls_only_when_asked and not paths:
             rules = (rule_ids.NEVER_DELEGATED,)
@@ -290,7 +291,8 @@ class StaticChecks:
         except (OSError, ValueError):
             is_denied, can_run = False, False
         if not can_run or (is_denied and self._current_check(verifier).status == "ok"):
-            detail = "the guard denies it that file" if can_run else "the guard cannot run, so it blocks every edit"
+            effect = "denies it that file" if can_run else "cannot run, so no agent can write a file"
+            detail = f"the guard, rolegen's hook, {effect}"
             return verifier.result("verdict-writable", "fail", detail, _RENDER_HINT)
         doubt = "the guard's program was changed, and blocks every edit if it cannot run"
         return verifier.result("verdict-writable", "unknown", doubt) if files else None

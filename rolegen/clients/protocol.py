@@ -5,10 +5,9 @@ Paths are relative to a project's root. A field with a default is an ability tha
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rolegen.clients.base import Conflict, Context, RoleFile, Settings
 from rolegen.clients.guidelines import MainAgentText, Reading
@@ -38,29 +37,28 @@ def in_home(folder: str, variable: str = "") -> Callable[[], Path]:
     return lambda: Path(os.environ.get(variable) or Path.home() / folder)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Layout:
+class Layout(NamedTuple):
     """Where a client keeps its files."""
 
     agents_dir: str
-    other_agents_dirs: tuple[str, ...] = ()
-    """More folders that it reads roles from. rolegen never writes to them."""
-    shares_folder: bool = False
-    """Whether its top-level folder also holds files that are not the client's, as `.github` does."""
     suffixes: tuple[str, ...]
     """The file name endings that it reads as roles. rolegen writes the first."""
     skills_dirs: tuple[str, ...]
     """The folders that it reads skills from. rolegen writes to the first."""
+    settings_files: tuple[str, ...]
+    user_dir: Callable[[], Path]
+    """The folder of the user's own settings, for all projects. Personal roles are in its `agents` folder."""
+    other_agents_dirs: tuple[str, ...] = ()
+    """More folders that it reads roles from. rolegen never writes to them."""
+    shares_folder: bool = False
+    """Whether its top-level folder also holds files that are not the client's, as `.github` does."""
     prompt_dirs: tuple[str, ...] = ()
     """More folders with prompts that can call a role."""
-    settings_files: tuple[str, ...]
     root_markers: tuple[str, ...] = ()
     """The files, besides role files, that make a folder a project."""
     plugin_manifest: str | None = None
     checkouts_dir: str | None = None
     """Where it makes working copies of the project. They are not part of the project."""
-    user_dir: Callable[[], Path]
-    """The folder of the user's own settings, for all projects. Personal roles are in its `agents` folder."""
 
     @property
     def own_dirs(self) -> set[str]:
@@ -74,8 +72,7 @@ class Layout:
         return self.agents_dir, *self.other_agents_dirs
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class MainAgent:
+class MainAgent(NamedTuple):
     """Which guidelines a client gives its main agent, and what that agent must be told so that it calls a role."""
 
     instructions: tuple[str, ...]
@@ -98,7 +95,7 @@ class MainAgent:
     calls_only_when_asked: bool = False
     spawn_options: str = ""
     """What a caller must add so that a role starts with no history."""
-    spawn_advice: Mapping[str, str] = field(default_factory=dict)
+    spawn_advice: Mapping[str, str] = {}
     """`spawn_options` as a sentence for the delegation block, by language."""
 
     def delegation_file(self, workspace: Workspace) -> str:
@@ -112,8 +109,7 @@ class MainAgent:
         return next(own, self.instructions[0])
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Tools:
+class Tools(NamedTuple):
     """A client's built-in tools."""
 
     keys: tuple[str, ...] = ()
@@ -127,31 +123,31 @@ class Tools:
     """If the name is one of its tools, and the role gets neither that nor an equal one, returns a hint."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FileFormat:
+class FileFormat(NamedTuple):
     """How a client's role files and settings are read and written."""
 
     parse: Callable[[Source, Context], RoleFile]
-    read_settings: Callable[[Workspace, bool], Settings] = lambda workspace, local: Settings()
-    """If its second argument is true, it also reads the settings that the user keeps out of git."""
     recognises: Callable[[Source], bool]
     """Whether a role file outside every client's folder looks like this client's."""
-    also_reads: tuple[str, ...] = ()
-    """The clients whose role files it also loads, unless it has its own role of that name."""
     client_terms: str
     """A pattern for the names of its tools and settings. A sentence with one is meant only for this client."""
-    tools: Tools = Tools()
     readonly_hint: str
     """How to say in a role file that the role writes nothing."""
+    render: Callable[[Role, str], str]
+    conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
+    inert_keys: tuple[str, ...]
+    """Keys that start no program and disable no check. Any other key in a shared role needs the user's consent."""
+    read_settings: Callable[[Workspace, bool], Settings] = lambda workspace, local: Settings()
+    """If its second argument is true, it also reads the settings that the user keeps out of git."""
+    also_reads: tuple[str, ...] = ()
+    """The clients whose role files it also loads, unless it has its own role of that name."""
+    tools: Tools = Tools()
     enforces_readonly: bool = True
     """Whether the client then really keeps the role from editing."""
     shell_hint: str = ""
     """How to give a role a shell."""
     editing_hint: str = ""
     """How to give a role a tool that edits files."""
-
-    render: Callable[[Role, str], str]
-    conflicts: Callable[[Role, frozenset[str]], Iterator[Conflict]]
     own_keys: Callable[[RoleFile], dict[str, Any]] = lambda file: dict(file.values)
     """Returns a file's keys, other than its prompt, as they would be written in a spec."""
     has_name_key: bool = True
@@ -164,14 +160,11 @@ class FileFormat:
     """The entry of `tools` that lets a role create a file, if the client has such a list."""
     after_render: str = ""
     """What the user must do before the client loads a changed role file."""
-    inert_keys: tuple[str, ...]
-    """Keys that start no program and disable no check. Any other key in a shared role needs the user's consent."""
     tools_of: Callable[[dict[str, Any]], tuple[set[str], set[str]]] = lambda values: ({"*"}, set())
     """Returns the tools that a header gives a role, and those that it denies. `*` is every tool that is not denied."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class GuardAbilities:
+class GuardAbilities(NamedTuple):
     """What the guard, or the client itself, can enforce."""
 
     hooks: Hooks
@@ -188,8 +181,7 @@ class GuardAbilities:
     """What the guard cannot enforce on this client, one sentence each."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LiveDriver:
+class LiveDriver(NamedTuple):
     """How to run the real client, and how to read the records of its conversations."""
 
     tested_version: str
@@ -198,8 +190,7 @@ class LiveDriver:
     """Returns what the records in `Layout.user_dir` say about the project."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Client:
+class Client(NamedTuple):
     """A coding agent that rolegen supports."""
 
     name: str

@@ -16,7 +16,6 @@ from rolegen import __version__
 from rolegen.clients.header import KEEP_ON_ONE_LINE
 from rolegen.core import source as sources
 from rolegen.core.comments import Comment, toml_comments, yaml_comments
-from rolegen.old_formats import receipts
 from rolegen.prose.content import content_digest, details_digest
 from rolegen.prose.markdown import header_end
 
@@ -110,6 +109,8 @@ def read_stamp(path: str, text: str) -> Stamp | None:
         is_intact = content_digest(path, rest) == content
         may_be_edited = is_intact and details_digest(path, rest) != (details or details_digest("", ""))
     else:
+        from rolegen.old_formats import receipts
+
         is_intact = may_be_edited = receipts.digest(rest)[:8] == content and not header_comments(path, rest)
     return Stamp(unquote(source), is_intact, exact, rest, release, inputs, may_be_edited)
 

@@ -68,7 +68,7 @@ def read_settings(workspace: Workspace, local: bool) -> Settings:
 
 def _add_denial(settings: Settings, tool: str, argument: str, place: Place) -> None:
     """Add the effect of the entry `tool(argument)` of `permissions.deny` to `settings`."""
-    hint = "remove this entry from `permissions.deny`"
+    hint = f"remove `{tool}{f'({argument})' if argument else ''}` from `permissions.deny`"
     if tool in ("Agent", "Task", "*"):
         if argument in ("", "*"):
             settings.off.append(Finding(place, f"denying `{tool}` switches every subagent off", hint))
