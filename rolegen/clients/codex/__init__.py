@@ -54,7 +54,7 @@ CLIENT = Client(
         grants_shell=lambda role: True,
     ),
     live=LiveDriver(
-        tested_version="0.169.0",
+        tested_version="0.173.0",
         load_driver=lazy_import(f"{__name__}.live", "Codex"),
         read_records=lazy_import(f"{__name__}.live", "read_records"),
     ),
