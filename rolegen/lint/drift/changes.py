@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.source import Source
@@ -55,6 +56,10 @@ class Change:
                 found[old] = new
         return found
 
+    def came_after(self, project: Project, role: RoleFile, line: str) -> bool:
+        """Return whether the role already had the line. One that was written later may be meant as it is."""
+        return provenance_in(project).said_before(role, line.strip(), self.commit)
+
     def is_in_place(self, old: int) -> bool:
         """Return whether a rewritten line still has the line above it or the line below it."""
         return not _neighbours(self.before, old).isdisjoint(_neighbours(self.now, self.successors[old]))
@@ -105,8 +110,8 @@ def _changes(
 
 def _neighbours(source: Source, index: int) -> set[str]:
     """Return the nearest lines with words above and below a line. The start and the end of the file are ""."""
-    above = next(filter(_HAS_WORDS.search, reversed(source.lines[:index])), "")
-    return {above, next(filter(_HAS_WORDS.search, source.lines[index + 1 :]), "")}
+    sides = (range(index - 1, -1, -1), range(index + 1, len(source.lines)))
+    return {next(filter(_HAS_WORDS.search, map(source.lines.__getitem__, side)), "") for side in sides}
 
 
 def similar_lines(source: Source, line: str) -> list[tuple[float, int]]:

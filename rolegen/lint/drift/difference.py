@@ -37,6 +37,11 @@ class Difference(NamedTuple):
         return _DESCRIPTIONS[self.kind]
 
     @property
+    def is_wording(self) -> bool:
+        """Whether it may be only a rewording."""
+        return self.kind in ("word", "condition")
+
+    @property
     def is_numeric(self) -> bool:
         """Whether a number or a limit was replaced, and nothing else. Rewording never causes that."""
         return self.is_only_change and self.kind in ("number", "limit")

@@ -12,7 +12,6 @@ from rolegen.core.findings import Place
 from rolegen.core.source import Excerpt
 from rolegen.lint.drift.changes import Change, guideline_changes
 from rolegen.lint.finding import texts_of
-from rolegen.lint.provenance import provenance_in
 from rolegen.project.model import Project
 from rolegen.prose.meaning import MARKS, STOP_WORDS, are_synonyms, spaced, stem
 from rolegen.prose.mention_context import FORBIDDEN, OBSOLETE, SAMPLE_REPLY, mention_context
@@ -45,8 +44,6 @@ class Replaced(NamedTuple):
     change: Change
     doubt: str | None
     """Why the role may have the old word on purpose."""
-    is_copy: bool
-    """Whether the role has copied a whole command or phrase of several words, which is no coincidence."""
 
 
 class _Swap(NamedTuple):
@@ -57,41 +54,32 @@ class _Swap(NamedTuple):
     change: Change
     position: int
     """The index of the line in `change.before`."""
-    is_exact: bool
-    """Whether one word took the place of one word."""
-    is_span: bool = False
-    """Whether `old` and `new` are whole commands, or whole texts in backticks."""
+    size: int
+    """How many words were replaced together. It is 0 for a whole command, or a whole phrase in backticks."""
 
     @property
     def line(self) -> str:
         return self.change.before.lines[self.position]
 
     @property
-    def is_code(self) -> bool:
-        return any(_offsets(span, self.old) for span in _code_spans(self.line))
+    def spans(self) -> list[str]:
+        return [span for span in _code_spans(self.line) if _offsets(span, self.old)]
 
 
 def replaced_words(project: Project, base: str = "") -> list[Replaced]:
-    """Return each replaced word with the lines of a role that had it before, and have it now.
+    """Return each replaced word with the lines of a role that still have it, the longest words first.
 
     `change.is_branch` is true of those that were replaced since the commit `base`.
     """
     roles, primary = project.roles_under_guidelines, project.guidelines.primary
-    swaps: dict[tuple[str, object], list[_Swap]] = {}
+    groups: dict[tuple[str, object], list[_Swap]] = {}
     for change in guideline_changes(project, base) if roles else ():
         for swap in _swaps(change) if change.is_branch or change.now.path in primary else ():
-            swaps.setdefault((swap.old, change.is_branch or change.commit), []).append(swap)
+            groups.setdefault((swap.old, change.is_branch or change.commit), []).append(swap)
     texts = [(role, text) for role in roles for text in texts_of(role)]
-    vocabulary = "\n".join({word for _, text in texts for word in text.text.split()}) if swaps else ""
-    found = []
-    reported: set[tuple[RoleFile, str, int]] = set()
-    # A line is reported once: for the branch's change before any other, and for the longest word.
-    for (old, _), group in sorted(swaps.items(), key=lambda item: (item[0][1] is not True, -len(item[0][0]))):
-        for entry in _still_used(project, group, texts) if old.split()[0] in vocabulary else ():
-            if places := [place for place in entry.places if (entry.role, *place[:2]) not in reported]:
-                reported.update((entry.role, *place[:2]) for place in places)
-                found.append(entry._replace(places=places))
-    return found
+    vocabulary = "\n".join({word for _, text in texts for word in text.text.split()}) if groups else ""
+    used = [group for (old, _), group in groups.items() if old.split()[0] in vocabulary]
+    return sorted((each for group in used for each in _still_used(project, group, texts)), key=lambda e: -len(e.old))
 
 
 @cached
@@ -109,7 +97,7 @@ def _swaps(change: Change) -> list[_Swap]:
     found: list[_Swap] = []
     for index, successor in change.successors.items():
         old_line, new_line = change.before.lines[index], change.now.lines[successor]
-        found += (_Swap(old, new, change, index, True, True) for old, new in _changed_spans(old_line, new_line))
+        found += (_Swap(old, new, change, index, 0) for old, new in _changed_spans(old_line, new_line))
         before, after = _words(old_line), _words(new_line)
         matcher = SequenceMatcher(None, [*map(str.lower, before)], [*map(str.lower, after)], autojunk=False)
         share = matcher.ratio()
@@ -119,8 +107,8 @@ def _swaps(change: Change) -> list[_Swap]:
             size = max(end - start, new_end - new_start)
             if tag == "replace" and size <= (_MAX_REPLACED_WORDS if share >= 0.7 else 1):
                 new = " ".join(after[new_start:new_end])
-                swaps = (_Swap(old, new, change, index, size == 1) for old in before[start:end])
-                found += (swap for swap in swaps if _is_fact(swap, new_line))
+                lost = (old for old in before[start:end] if len(_offsets(new_line, old)) < len(_offsets(old_line, old)))
+                found += (_Swap(old, new, change, index, size) for old in lost)
     return found
 
 
@@ -135,26 +123,11 @@ def _changed_spans(old_line: str, new_line: str) -> Iterator[tuple[str, str]]:
         if old in after or "(" in old or not (is_command(old) or (" " in old and not old.replace(" ", "").isalpha())):
             continue
         wrapped = [new for new in added if new.endswith(f" {old}") and "&&" not in new]
-        for new in wrapped[:1] or get_close_matches(old, added, n=1, cutoff=0.5):
-            lost = set(old.split()) - set(new.split())
-            is_another = is_command(old) and len(lost) > 1
-            if wrapped or not (
-                old in new or new in old or is_another or all(word[0] in "<[{" for word in lost or ["-"])
-            ):
+        similar = (new for new in get_close_matches(old, added, n=1, cutoff=0.5) if old not in new and new not in old)
+        for new in wrapped[:1] or similar:
+            lost = [word for word in old.split() if word not in new.split()]
+            if not (is_command(old) and len(lost) > 1) and not any(word[0] in "<[{" for word in lost):
                 yield old, new
-
-
-def _is_fact(swap: _Swap, new_line: str) -> bool:
-    """Return whether the swap may say something new about the project, and is not a rewording or a change of order."""
-    old, new = swap.old.lower(), swap.new.lower()
-    if len(_offsets(new_line.lower(), old)) >= len(_offsets(swap.line.lower(), old)):
-        return False
-    if _NUMBER.fullmatch(old):
-        return old not in wording(new) and any(map(str.isdigit, new))
-    if not old.isalpha() or _NAME.search(swap.old) or swap.is_code:
-        return len(old) > 1
-    is_synonym = any(are_synonyms(stem(old), stem(word)) for word in new.split())
-    return not (len(old) == 1 or old in STOP_WORDS or old in MARKS or is_synonym)
 
 
 def _offsets(text: str, word: str) -> list[int]:
@@ -174,36 +147,25 @@ def _lines_with(text: str, word: str) -> Iterator[tuple[int, str]]:
 
 
 def _company(line: str, swap: _Swap) -> set[str]:
-    """Return what tells this use of a common word or a number from others: the words beside it, or its backticks."""
+    """Return what tells this use of a number, or of a word in code, from others: the words beside it."""
     old, spans = swap.old, _code_spans(line)
-    if swap.is_span:
+    if not swap.size:
         texts = spans or ([line.strip()] if " " in old else [])  # A line of a fence is code too.
         return {"`"} if any(f"{text} ".startswith(f"{old} ") for text in texts) else set()
-    reach = 2 if _NUMBER.fullmatch(old) else 1
-    found = {"`"} if old in spans else set()
-    is_code = swap.is_code and reach == 1
-    for text in spans if is_code and spans else [line]:
-        words = [word for word in _words(text) if is_code or word == old or word.lower() not in STOP_WORDS]
-        near = (words[max(index - reach, 0) : index + reach + 1] for index, word in enumerate(words) if word == old)
-        found.update(stem(word.lower()) for each in near for word in each if word != old and not word[0].isdigit())
-    return found
-
-
-def _has_same_company(line: str, company: dict[str, _Swap], first: _Swap) -> bool:
-    shared = [company[word] for word in sorted(_company(line, first) & company.keys())]
-    if _NUMBER.fullmatch(first.old):
-        return len(shared) >= (2 if len(first.old) == 1 else 1)
-    # A word outside code must also be in much the same statement.
-    words = {word.lower() for word in _words(line)} - STOP_WORDS
-    return any(
-        swap.is_code or (swap.is_exact and len(words.intersection(map(str.lower, _words(swap.line)))) >= 4)
-        for swap in shared
+    if _NUMBER.fullmatch(old):
+        is_replaced = old not in wording(swap.new) and any(map(str.isdigit, swap.new))
+        reach, phrases = 2, [[word for word in _words(line) if is_replaced and word.lower() not in STOP_WORDS]]
+    else:
+        reach, phrases = 1, [["`", old] if span == old else _words(span) for span in spans]
+    near = (
+        each[max(at - reach, 0) : at + reach + 1] for each in phrases for at, word in enumerate(each) if word == old
     )
+    return {stem(word.lower()) for words in near for word in words if word != old and not word[0].isdigit()}
 
 
 def _repeats(first: _Swap, group: list[_Swap]) -> int:
     """Return in how many lines the word was replaced in the same way, even as a part of a longer name."""
-    lines = {swap.line for swap in group if swap.new == first.new and swap.is_exact}
+    lines = {swap.line for swap in group if swap.new == first.new and swap.size == 1}
     for change in {swap.change for swap in group}:
         removed = (line for index in change.removed if first.old in (line := change.before.lines[index]))
         lines.update(line for line in removed if line.replace(first.old, first.new) in change.now.lines)
@@ -213,12 +175,12 @@ def _repeats(first: _Swap, group: list[_Swap]) -> int:
 def _is_given_up(first: _Swap, group: list[_Swap], remaining: int) -> bool:
     """Return whether the guidelines have mostly dropped a name, or replaced a word in the same way again and again."""
     old = first.old
-    if first.is_span or _NUMBER.fullmatch(old) or old.lower() in STOP_WORDS or old.startswith("-"):
+    if not first.size or len(old) < 3 or _NUMBER.fullmatch(old) or old.lower() in STOP_WORDS or old[0] == "-":
         return False
-    is_program = first.is_exact and any(span.startswith(f"{old} ") for span in _code_spans(first.line))
-    if _NAME.search(old) or is_program or (first.is_code and "-" in old):
+    if _NAME.search(old) or any("-" in old or (first.size == 1 and span.startswith(f"{old} ")) for span in first.spans):
         return remaining < len(group)
-    return _repeats(first, group) >= 2 + remaining
+    is_wording = old.lower() in MARKS or are_synonyms(stem(old.lower()), stem(first.new.lower()))
+    return not is_wording and _repeats(first, group) >= 2 + remaining
 
 
 def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile, Excerpt]]) -> Iterator[Replaced]:
@@ -226,33 +188,29 @@ def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile
 
     A word that was given up is outdated wherever it stands, and any other only in the company that it has lost.
     """
-    guidelines, provenance = project.guidelines, provenance_in(project)
-    counts = Counter(swap.new for swap in group)
-    first = max(group, key=lambda swap: (swap.is_exact, counts[swap.new]))
+    guidelines, counts = project.guidelines, Counter(swap.new for swap in group)
+    first = max(group, key=lambda swap: (swap.size == 1, counts[swap.new]))
     old, new, change = first.old, first.new, first.change
     paths = {*guidelines.primary, *(swap.change.now.path for swap in group)}
     remaining = [line for path in paths for _, line in _lines_with(guidelines.sources[path].text, old)]
     if ("." in old or "/" in old) and project.paths.ending_in(old) and (remaining or _repeats(first, group) < 2):
         return  # A line names another file, but this one is still there.
     is_given_up = _is_given_up(first, group, len(set(remaining)))
-    kept = {word for line in remaining for word in _company(line, first)}
-    in_primary = (swap for swap in group if swap.change.now.path in guidelines.primary)
-    company = {word: swap for swap in in_primary for word in _company(swap.line, swap) - kept}
+    company = {
+        word for swap in group if swap.change.now.path in guidelines.primary for word in _company(swap.line, swap)
+    }
+    company.difference_update(*(_company(line, first) for line in remaining))
     uses: dict[RoleFile, dict[Place, str | None]] = {}
     for role, text in texts if is_given_up or company else ():
         for offset, line in _lines_with(text.text, old):
-            is_outdated = not _offsets(line, new) and (is_given_up or _has_same_company(line, company, first))
-            if is_outdated and provenance.said_before(role, line.strip(), change.commit):
+            is_outdated = is_given_up or len(company & _company(line, first)) >= (2 if len(old) == 1 else 1)
+            if is_outdated and not _offsets(line, new) and change.came_after(project, role, line):
                 doubt = mention_context(text.text, offset, offset + len(old)).doubt
                 # An example with the old word is as outdated as an instruction.
                 is_meant = doubt in (OBSOLETE, FORBIDDEN, SAMPLE_REPLY)
                 uses.setdefault(role, {})[text.place_at(offset, old)] = doubt if is_meant else None
-    number = change.successors[first.position] + 1
-    column = change.now.lines[number - 1].find(new)
-    guideline = change.now.place(number, column + 1, len(new)) if column >= 0 else change.now.place(number)
+    guideline = Excerpt(change.now.text, change.now).place(change.successors[first.position], new)
     for role, doubts in uses.items():
         certain = [place for place, doubt in doubts.items() if not doubt]
         doubt = None if certain else next(iter(doubts.values()))
-        yield Replaced(
-            role, sorted(certain or doubts), old, new, guideline, change, doubt, first.is_span and " " in old
-        )
+        yield Replaced(role, sorted(certain or doubts), old, new, guideline, change, doubt)

@@ -8,16 +8,15 @@ A guideline is a statement in one of the project's instruction files, such as `A
 - It is an error if git shows that the copy once matched, and that a later commit changed only a number, a limit, a
   negation or an obligation in the guideline.
 - It is a warning if that commit changed a command or a path, or added or removed a list item.
-- Another word is a warning with `--since`, if the branch replaced it, and otherwise a note.
 - With no such commit, the rest of the list must be copied word for word. Another number or limit is then a warning.
-  A missing item, or another negation, obligation, command or path, is a note.
+  A missing item, or another negation, obligation, program or path, is a note.
 - It is a note in a sample, such as a `markdown` code block.
 - It is an error if guidelines that a spec includes with `embed` have changed since the last `rolegen render`.
 
 **A word, name, number or command that a commit replaced in the guidelines, and that a role still has.** With
-`--since` it is a warning if the branch replaced it, unless the role's text suggests an example or something obsolete.
-Otherwise it is a note, unless the role has copied a whole command of several words.
-A number or a common word counts only beside the words that it had in the guideline.
+`--since` it is a warning if the branch replaced it. Otherwise it is a note, unless the role has copied a whole command
+of several words. It is also a note if the role forbids the word or calls it obsolete. A number, or a common word in
+code, counts only beside the words that it had in the guideline.
 
 `--fix --unsafe-fixes` replaces a changed item with the guideline's text.
 
@@ -68,23 +67,13 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Edit, Finding, Fix, Place, Related, Severity, clip, plural
 from rolegen.core.source import Excerpt, Source
 from rolegen.lint.drift.changes import Change, guideline_changes
-from rolegen.lint.drift.copies import (
-    Copy,
-    OutdatedLine,
-    Pair,
-    copies_in,
-    extended_by,
-    is_full_copy,
-    omitted,
-    outdated_lines,
-)
+from rolegen.lint.drift.copies import Copy, OutdatedLine, Pair, copies_in, has_gained, outdated_lines
 from rolegen.lint.drift.replaced import Replaced, replaced_words
 from rolegen.lint.finding import POINT_PREFIX_LENGTH, contrast, finding, guideline_place, prompt_place
 from rolegen.lint.repeats import rank
 from rolegen.project.model import Project
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.mention_context import mention_context
-from rolegen.prose.points import Point
 
 ID = rule_ids.CHECKLIST_DRIFT
 SEVERITY: Severity = "error"
@@ -120,10 +109,9 @@ def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: st
     message = f"this copy of a guideline differs in {difference.description}: {quoted}{evidence}"
     found = finding(role, prompt_place(role.prompt, pair.copy, difference.copy), message, _hint(role, source.path))
     offset = role.prompt.line_start(pair.copy.line)
+    is_sample = mention_context(role.prompt.text, offset, offset).language in ("md", "markdown")
     return found._replace(
-        severity="note"
-        if mention_context(role.prompt.text, offset, offset).language in ("md", "markdown")
-        else severity,
+        severity="note" if is_sample else severity,
         related=(Related(guideline_place(source, pair.guideline, difference.original), "the guideline"),),
         fix=_fix(role.prompt, pair),
         subject=difference.copy[0] if len(difference.copy) == 1 else "",
@@ -131,64 +119,54 @@ def _difference_finding(role: RoleFile, source: Source, pair: Pair, evidence: st
 
 
 def _changed_points(role: RoleFile, copy: Copy) -> Iterator[Finding]:
-    """Yield the points of a copied list in which one thing differs. With no history, anything more is a rewording."""
+    """Yield the points of a copied list in which one fact differs. With no history, anything else is a rewording."""
     for pair in copy.pairs if copy.is_literal else ():
-        difference = pair.difference
-        if not difference or not difference.is_only_change:
+        difference, ours, theirs = pair.difference, pair.copy.meaning.key, pair.guideline.meaning.key
+        if not difference or not difference.is_only_change or difference.is_wording:
             continue
-        if difference.is_numeric:
-            yield _difference_finding(role, copy.checklist.source, pair, "", "warning")
-            continue
-        rest = [term.key for term in pair.guideline.meaning.terms if term.text not in difference.original]
-        has_same_rest = rest == [term.key for term in pair.copy.meaning.terms if term.text not in difference.copy]
-        if difference.kind == "code" and pair.copy.form == "command":  # Other arguments are no drift.
-            is_fact = pair.guideline.meaning.key[0] != pair.copy.meaning.key[0]
-        elif difference.kind in ("code", "word"):
-            is_fact = bool(difference.original and difference.copy) and copy.unchanged_count >= 2 + (
-                difference.kind == "word"
+        has_other_arguments = "command" in (pair.copy.form, pair.guideline.form) and ours[1:] != theirs[1:]
+        if difference.kind != "code" or (len(ours) == len(theirs) and not has_other_arguments):
+            yield _difference_finding(
+                role, copy.checklist.source, pair, "", "warning" if difference.is_numeric else "note"
             )
-        else:
-            is_fact = True
-        if has_same_rest and is_fact:
-            yield _difference_finding(role, copy.checklist.source, pair, "", "note")
 
 
-def _omission_finding(role: RoleFile, copy: Copy, change: Change | None, missing: list[Point]) -> Finding:
-    """Return the finding for points that a copy lacks. Without a `change` that added them, it is only a note."""
-    source = copy.checklist.source
-    message = (
-        f'this copy of a list in {source.path} is missing {plural(len(missing), "item")}: "{clip(missing[0].text)}"'
-    )
-    if change:
-        message += f"; the list was extended after it was copied, {change.when}"
-    related = tuple(Related(guideline_place(source, point), "not in the copy") for point in missing[:_MAX_RELATED])
-    found = finding(role, prompt_place(role.prompt, copy.pairs[0].copy), message, _hint(role, source.path))
-    return found._replace(related=related, severity="warning" if change else "note")
+def _missing_points(project: Project, changes: list[Change], role: RoleFile, copy: Copy) -> Iterator[Finding]:
+    """Yield a warning for the points that a list gained after it was copied, or a note for what a full copy lacks."""
+    source, first = copy.checklist.source, copy.pairs[0].copy
+    changes = [change for change in changes if change.now.path == source.path]
+    omitted = copy.omitted(role.prompt.text) if changes or copy.is_full else []
+    change = next((change for change in changes if omitted and has_gained(change, copy, omitted)), None)
+    is_late = change and change.came_after(project, role, role.prompt.lines[first.line])
+    if omitted and (is_late or copy.is_full):
+        count = plural(len(omitted), "item")
+        message = f'this copy of a list in {source.path} is missing {count}: "{clip(omitted[0].text)}"'
+        message += f"; the list was extended after it was copied, {change.when}" if change and is_late else ""
+        related = tuple(Related(guideline_place(source, point), "not in the copy") for point in omitted[:_MAX_RELATED])
+        found = finding(role, prompt_place(role.prompt, first), message, _hint(role, source.path))
+        yield found._replace(related=related, severity="warning" if is_late else "note")
 
 
-def _outdated_line_findings(line: OutdatedLine) -> Iterator[Finding]:
+def _outdated_line_finding(line: OutdatedLine) -> Finding:
     role, change, source = line.role, line.change, line.change.now
-    if line.current is None:
-        message = f"this is a copy of a guideline that was removed from {source.path} {change.when}"
-        was_here = Related(source.place(line.old.guideline.line + 1)._replace(text=""), "the guideline was here")
-        found = finding(role, prompt_place(role.prompt, line.old.copy), message, _hint(role, source.path))
-        yield found._replace(related=(was_here,), severity="warning")
-    elif (difference := line.current.difference) and difference.is_only_change:
-        # Another word may be only a rewording, so it is treated like any other replaced word.
-        is_word = difference.kind in ("word", "condition")
-        severity = "warning" if is_word or difference.kind == "code" else SEVERITY
-        evidence = f"; the guideline changed {change.when}"
-        yield _difference_finding(
-            role, source, line.current, evidence, "note" if is_word and not change.is_branch else severity
-        )
+    if line.current and (difference := line.current.difference):
+        severity: Severity = "warning" if difference.kind == "code" else SEVERITY
+        if difference.is_wording:
+            severity = "warning" if change.is_branch else "note"
+        return _difference_finding(role, source, line.current, f"; the guideline changed {change.when}", severity)
+    message = f"this is a copy of a guideline that was removed from {source.path} {change.when}"
+    was_here = Related(source.place(line.old.guideline.line + 1)._replace(text=""), "the guideline was here")
+    found = finding(role, prompt_place(role.prompt, line.old.copy), message, _hint(role, source.path))
+    return found._replace(related=(was_here,), severity="warning")
 
 
 def _replaced_finding(entry: Replaced, place: Place) -> Finding:
     path = entry.guideline.path
     message = f"{path} replaced `{clip(entry.old)}` with `{clip(entry.new)}` {entry.change.when}"
+    is_firm = entry.change.is_branch or " " in entry.old  # A command of several words is a copy, not a coincidence.
     hint = f"{entry.doubt}; otherwise " if entry.doubt else ""
     return finding(entry.role, place, message, f"{hint}update the role too, or tell it to open `{path}`")._replace(
-        severity="warning" if (entry.change.is_branch or entry.is_copy) and not entry.doubt else "note",
+        severity="warning" if is_firm and not entry.doubt else "note",
         related=(Related(entry.guideline, "the guideline"),),
         subject=entry.old,
     )
@@ -221,14 +199,11 @@ def check(project: Project) -> Iterator[Finding]:
     if not (project.guidelines.sources and project.roles_under_guidelines):
         return
     changes = guideline_changes(project, project.history.base)
-    in_lines = [found for line in outdated_lines(project, changes) for found in _outdated_line_findings(line)]
+    in_lines = list(map(_outdated_line_finding, outdated_lines(project, changes)))
     for role in project.roles_under_guidelines:
         for copy in copies_in(project).current(role.prompt.text):
             in_lines += _changed_points(role, copy)
-            if extended := extended_by(project, changes, role, copy):
-                yield _omission_finding(role, copy, *extended)
-            elif is_full_copy(role.prompt.text, copy) and (missing := omitted(role.prompt.text, copy)):
-                yield _omission_finding(role, copy, None, missing)
+            yield from _missing_points(project, changes, role, copy)
     for entry in replaced_words(project, project.history.base):
         in_lines += (_replaced_finding(entry, place) for place in entry.places)
     by_line: dict[tuple[str, int], Finding] = {}  # A line gets the first of its most severe findings.

@@ -29,9 +29,6 @@ def drift(project, body, guidelines=POINTS):
         ("never ", "", "a negation"),
         ("must be", "may be", "how strictly it is required"),
         ("must be", "should be", "how strictly it is required"),
-        ("staging", "production", "a word"),
-        ("idempotent", "nonidempotent", "a word"),
-        ("Every queue", "Some queue", "a condition"),
         ("не более 5", "не менее 5", "direction"),
         ("не пишутся", "пишутся", "a negation"),
         ("должен", "может", "how strictly it is required"),
@@ -235,6 +232,15 @@ def test_a_point_added_to_the_guidelines_later_is_an_error(project):
 def test_a_gained_point_is_not_missing_from_a_list_that_has_it_in_other_words(project, own_point, count):
     gained = "Avoid sweeping refactors just for convenience; if necessary, justify the change."
     assert len(errors_after_commits(project, bullets([*POINTS, own_point]), POINTS, [*POINTS, gained])) == count
+
+
+@pytest.mark.parametrize(("old", "new"), [("staging", "production"), ("Every queue", "Some queue")])
+def test_another_word_in_a_copy_counts_only_if_git_shows_the_change(project, old, new):
+    changed = [point.replace(old, new) for point in POINTS]
+    assert drift(project, bullets(changed)) == []
+    assert errors_after_commits(project, bullets(POINTS), POINTS, changed) == []
+    assert [found["severity"] for found in project.findings("checklist-drift")] == ["note"]
+    assert [found["severity"] for found in project.findings("checklist-drift", "--since", "HEAD^")] == ["warning"]
 
 
 def test_a_guideline_that_is_a_link_has_the_history_of_its_target(project):
