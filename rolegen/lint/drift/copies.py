@@ -55,7 +55,7 @@ class Pair(NamedTuple):
 
 
 class Copy(NamedTuple):
-    """A list in a prompt that has all or part of one checklist."""
+    """A prompt's copy of all or part of one checklist."""
 
     checklist: Checklist
     pairs: list[Pair]
@@ -123,18 +123,21 @@ class Copies:
 
     @cached
     def current(self, prompt: str) -> list[Copy]:
-        """Return the prompt's lists that have two unchanged points of a checklist, each with its best match."""
+        """Return the prompt's copies that have two unchanged points. Each list belongs to its best match."""
         lists: dict[int, list[Point]] = {}
         for point in points(prompt) if self._numbers else ():
             lists.setdefault(point.block, []).append(point)
-        found = []
+        parts: dict[int, list[Point]] = {}  # A prompt may spread one checklist over several lists.
         for listed in lists.values():
             keys = {key for point in listed for key in _lookup_keys(point)}
             hits = Counter(sorted(n for key in keys for n in self._numbers.get(key, ())[:_MAX_LISTS_PER_KEY]))
-            likely = (self._checklists[number] for number, count in hits.most_common(_MAX_CANDIDATES) if count >= 3)
-            copies = [copy for each in likely if (copy := self._align(each, listed)).unchanged_count >= 2]
-            found += sorted(copies, key=lambda c: (-c.unchanged_count, -len(c.pairs), len(c.checklist.points)))[:1]
-        return found
+            likely = (number for number, count in hits.most_common(_MAX_CANDIDATES) if count >= 2)
+            copies = {number: self._align(self._checklists[number], listed) for number in likely}
+            ranks = {n: (c.unchanged_count, len(c.pairs), -len(c.checklist.points)) for n, c in copies.items()}
+            if ranks and ranks[best := max(ranks, key=ranks.__getitem__)][0]:
+                parts.setdefault(best, []).extend(listed)
+        found = (self._align(self._checklists[number], listed) for number, listed in parts.items())
+        return [copy for copy in found if copy.unchanged_count >= 2]
 
     def _align(self, checklist: Checklist, listed: list[Point]) -> Copy:
         """Pair a list's points with those of a checklist: first the equal points, then the most similar."""

@@ -243,6 +243,12 @@ def test_another_word_in_a_copy_counts_only_if_git_shows_the_change(project, old
     assert [found["severity"] for found in project.findings("checklist-drift", "--since", "HEAD^")] == ["warning"]
 
 
+def test_a_copy_may_be_spread_over_several_headings(project):
+    body = f"## Speed\n{bullets(POINTS[:2])}\n## Data\n{bullets(POINTS[2:-1])}"
+    (finding,) = errors_after_commits(project, body, POINTS[:-1], POINTS)
+    assert "is missing 1 item" in finding["message"]
+
+
 def test_a_guideline_that_is_a_link_has_the_history_of_its_target(project):
     project.write("CLAUDE.md", bullets(POINTS))
     (project.root / "AGENTS.md").symlink_to("CLAUDE.md")
