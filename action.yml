@@ -11,6 +11,11 @@ inputs:
   working-directory:
     description: The folder to run rolegen in.
     default: .
+  reviews:
+    description: >-
+      With `true`, fetch the pull request's reviews for `gate.approvals`, and hand them to `rolegen gate check` in this
+      and later steps. It needs the permission `pull-requests: read`.
+    default: "false"
 
 runs:
   using: composite
@@ -33,6 +38,26 @@ runs:
         mkdir -p "$RUNNER_TEMP/rolegen-bin"
         cp "$bin"/rolegen* "$RUNNER_TEMP/rolegen-bin/"
         echo "$RUNNER_TEMP/rolegen-bin" >> "$GITHUB_PATH"
+    - name: Fetch the reviews
+      if: inputs.reviews == 'true'
+      shell: bash
+      env:
+        GH_TOKEN: ${{ github.token }}
+        NUMBER: ${{ github.event.pull_request.number }}
+        QUEUE_REF: ${{ github.event.merge_group.head_ref }}
+      run: |
+        [[ $QUEUE_REF =~ /pr-([0-9]+)-[0-9a-f]+$ ]] && NUMBER=${BASH_REMATCH[1]}
+        [ -n "$NUMBER" ] || exit 0
+        pull="repos/$GITHUB_REPOSITORY/pulls/$NUMBER"
+        # Anyone can review a pull request in a public repository, so only the team's reviews count.
+        team='select(.author_association | IN("OWNER", "MEMBER", "COLLABORATOR"))'
+        if author=$(gh api "$pull" --jq .user.login) &&
+          gh api --paginate "$pull/reviews" --jq ".[] | $team"' | "\(.user.login) \(.state) \(.commit_id)"' > "$RUNNER_TEMP/reviews"
+        then
+          printf 'ROLEGEN_AUTHOR=%s\nROLEGEN_REVIEWS=%s\n' "$author" "$RUNNER_TEMP/reviews" >> "$GITHUB_ENV"
+        else
+          echo "::warning::The reviews could not be fetched, so no approval counts."
+        fi
     - name: Run rolegen
       shell: bash
       working-directory: ${{ inputs.working-directory }}

@@ -7,6 +7,7 @@ from support.agents import verify
 from support.gating import SPEC
 
 from rolegen import __version__
+from rolegen.guard.kernel import journal
 
 SCOUT = ".claude/agents/scout.md"
 
@@ -74,5 +75,5 @@ def test_a_receipt_and_the_journal(project):
     (receipt,) = project.root.glob(".rolegen/receipts/*.json")
     receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"version": 99}))
     assert_advises_upgrade(project, "gate", "check")
-    project.edit(".rolegen/local/journal.jsonl", '"version": 1', '"version": 9')
+    project.edit(journal.path_of(project.root), '"version": 1', '"version": 9')
     assert_advises_upgrade(project, "gate", "log")

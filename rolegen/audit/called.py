@@ -6,15 +6,24 @@ from datetime import datetime
 from typing import NamedTuple
 
 from rolegen.audit.activity import Activity
+from rolegen.audit.arrival import arrival
 from rolegen.audit.causes import why_not_called
 from rolegen.audit.model import Check, Status, Verifier, is_required, limits
 from rolegen.audit.static import StaticChecks
 from rolegen.clients import CLIENTS
 from rolegen.clients.records import Conversation, Records
 from rolegen.core.findings import plural
+from rolegen.gate.commits import is_exempt
+from rolegen.gate.receipts import path_of
+from rolegen.guard.kernel import files, globs
+from rolegen.guard.kernel.receipts import Receipt
+from rolegen.guard.kernel.trees import read_versions
+from rolegen.guard.kernel.work import Commit, read_log
+from rolegen.project.model import Project
 
 _MAX_EDITING_CONVERSATIONS = 20
 _MAX_CHANGES = 15
+_MAX_COMMITS = 150
 
 
 class Evidence(NamedTuple):
@@ -31,12 +40,52 @@ class Evidence(NamedTuple):
 
 def evidence(activity: Activity, verifier: Verifier) -> Evidence:
     """Return the evidence from git and the receipts. It needs no record of a conversation."""
-    commits = activity.commits_since_added(verifier)
-    changes = [each for each in commits if any(activity.is_work(file.path) for file in each.revisions)][:_MAX_CHANGES]
-    passed = {receipt.verdict: receipt.passed for receipt in activity.receipts.of_role(verifier.name)}
-    results = [[passed[file.path] for file in change.revisions if file.path in passed] for change in changes]
     last = max(activity.verdict_times[verifier.name], default=None)
-    return Evidence(len(changes), sum(map(bool, results)), sum(not all(each) for each in results), last)
+    root, spec = str(activity.root), activity.project.spec
+    if not activity.project.history.log:
+        return Evidence(0, 0, 0, last)
+    added = arrival(activity.project, verifier)
+    since = ["HEAD"] if added is None else ["HEAD", "--not", added.id or "HEAD"]
+    steps = read_log(root, "--first-parent", f"-{_MAX_COMMITS}", *since)
+    merged = [step.parents[1] for step in steps if len(step.parents) > 1]
+    tips = {commit.id: commit for commit in read_log(root, "--no-walk", *merged)} if merged and spec else {}
+    own = {path_of(each): each for each in activity.receipts.all if _is_own(each, verifier, activity.project)}
+    committed = activity.project.history.revisions
+
+    results = []
+    later: dict[tuple[str, str], list[Receipt]] = {}
+    brought = [each for path, each in own.items() if path not in committed]
+    for step in reversed(steps):
+        brought += [own[path] for path, (before, _) in step.changes.items() if path in own and not before]
+        brought += _without_receipts(activity, verifier, step) if not own else []
+        work = {path: before for path, (before, _) in step.changes.items() if activity.is_work(path)}
+        if not work:
+            continue
+        # A verdict is committed with its change, or after it. One on a branch of several commits judges them all.
+        verdicts = [each for each in brought if not each.changes or any(map(each.change_of, work))]
+        verdicts += [each for change in work.items() for each in later.get(change, ())]
+        if verdicts or not is_exempt(tips.get(step.parents[-1], step) if len(step.parents) > 1 else step, spec):
+            results.append([each.passed for each in verdicts])
+        for receipt in brought:
+            for path, change in receipt.changes.items():
+                later.update({(path, before): [receipt] for before in change.before})
+        brought = []
+        if len(results) == _MAX_CHANGES:
+            break
+    return Evidence(len(results), sum(map(bool, results)), sum(not all(each) for each in results), last)
+
+
+def _is_own(receipt: Receipt, verifier: Verifier, project: Project) -> bool:
+    return receipt.is_by(verifier.name, verifier.verdict.file, [role.name for role in project.roles])
+
+
+def _without_receipts(activity: Activity, verifier: Verifier, step: Commit) -> Iterator[Receipt]:
+    """Yield a stand-in for each well-formed verdict file that a commit wrote."""
+    glob = verifier.verdict.file
+    written = [after for path, (_, after) in step.changes.items() if glob and globs.matches(glob, path)]
+    for data in read_versions(str(activity.root), written).values():
+        if (passed := verifier.is_pass(files.text_of(data))) is not None:
+            yield Receipt(verifier.name, passed, {})
 
 
 def _without_prefixes(calls: Counter[str], prefixes: list[str]) -> Counter[str]:

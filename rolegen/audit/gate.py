@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 from rolegen.audit.model import EVERY_CLIENT, Check
 from rolegen.core.findings import plural
-from rolegen.gate.covered import check_files
+from rolegen.gate.branch import Branch
+from rolegen.gate.check import receipt_problems
+from rolegen.gate.merged import Merged
 from rolegen.gate.model import Gate
-from rolegen.gate.problems import gate_problems
 from rolegen.gate.tasks import Tasks
-from rolegen.guard.kernel.git import git_text, head_commit
+from rolegen.lint.spec_globs import covers_problems
 from rolegen.project.history import History
 from rolegen.project.versions import Versions, git_errors_refused
 from rolegen.spec.model import Spec
 
 _MAX_FILES_NAMED = 3
+_SHALLOW = "the clone is shallow", "fetch the whole history"
 
 
 def gate_checks(spec: Spec, history: History, since: str | None) -> Iterator[Check]:
@@ -21,18 +23,26 @@ def gate_checks(spec: Spec, history: History, since: str | None) -> Iterator[Che
     if spec.problems or not spec.required_verifiers:
         return
     with git_errors_refused():
-        yield _tasks_check(spec)
-        if spec.gate.covers:
-            yield _covered_check(spec, history, since)
+        gate = Gate(spec, Versions(spec.workspace))
+        merged = None
+        if spec.gate.covers and gate.heads:
+            merged = Merged(gate, Versions(spec.workspace, since).bases[0] if since else None)
+        yield _tasks_check(Tasks(Branch(gate, gate.heads), None if since else merged), history)
+        if merged:
+            yield _covered_check(merged, history)
+        elif spec.gate.covers:
+            yield Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to compare the files with")
 
 
-def _tasks_check(spec: Spec) -> Check:
+def _tasks_check(tasks: Tasks, history: History) -> Check:
     """Check that every accepted task has a valid verdict."""
-    results = list(Tasks(Gate(spec, Versions(spec.workspace))).check())
+    results = list(tasks.check())
     blocked = [result for result in results if result.condition]
     if not blocked:
         accepted = plural(len({result.task for result in results}), "accepted task")
         return Check("gate", EVERY_CLIENT, None, "ok", f"{accepted}, 0 blocked")
+    if history.is_shallow and all(result.condition == "missing" for result in blocked):  # they may have been pruned
+        return Check("gate", EVERY_CLIENT, None, "unknown", *_SHALLOW)
     first = blocked[0]
     count = len({result.task for result in blocked})
     detail = f"{plural(count, 'accepted task')} with no valid verdict; {first.task}: {first.detail}"
@@ -40,35 +50,25 @@ def _tasks_check(spec: Spec) -> Check:
     return Check("gate", EVERY_CLIENT, None, "fail", detail, hint)
 
 
-def _last_covers_edit(spec: Spec, history: History) -> list[str]:
-    """Return the last commit, if any, that edited `covers:`. For a shared `covers`, taking the policy counts too."""
-    if spec.shared_covers is None:
-        return history.commits_of(spec.source.path, "-1", "-G", "covers:")
-    paths = [f":(literal){path}" for path in (spec.source.path, spec.shared_covers)]
-    return (git_text(spec.root, "log", "--format=%H", "-1", "-G", "covers:|policy: true", "--", *paths) or "").split()
-
-
-def _covered_check(spec: Spec, history: History, since: str | None) -> Check:
-    """Check that every covered file that changed after the commit `since` has a passing verdict.
-
-    `since` defaults to the last commit that edited `covers:` in the spec, because older work needs no verdict.
-    """
-    if head_commit(spec.root) is None:
-        return Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to compare the files with")
-    last_covers_edit = _last_covers_edit(spec, history)
-    base = since or (last_covers_edit[0][:7] if last_covers_edit else "HEAD")
-    gate = Gate(spec, Versions(spec.workspace, base))
-    if problem := next(gate_problems(gate), None):
+def _covered_check(merged: Merged, history: History) -> Check:
+    """Check that each merged change of a file that was then covered has passed."""
+    gate = merged.gate
+    if problem := next(covers_problems(gate.spec, {*gate.tree.files, *merged.changed_files}), None):
+        return Check("covered", EVERY_CLIENT, None, "fail", problem.message, problem.help)
+    if problem := next(receipt_problems(Branch(gate, gate.heads), merged.commits.receipts), None):
         where = f" ({problem.place.path})" if problem.place.path else ""
         return Check("covered", EVERY_CLIENT, None, "fail", problem.message + where, problem.help)
-    changed = gate.changed_files
-    blocked = list(dict.fromkeys(result.path for result in check_files(gate, changed) if result.condition))
-    if blocked:
+    outcomes = merged.outcomes(merged.changed_files)
+    unpassed = {path: [each for each in found if each.answer.condition] for path, found in outcomes.items()}
+    if blocked := [path for path, found in unpassed.items() if not all(each.may_be_approved for each in found)]:
         named = ", ".join(blocked[:_MAX_FILES_NAMED])
         detail = f"{plural(len(blocked), 'covered file')} changed with no passing verdict: {named}"
-        hint = f"have the verifier check what `rolegen gate check --since {base}` lists, or audit with a later --since"
-        return Check("covered", EVERY_CLIENT, None, "fail", detail, hint)
-    if not since and history.is_shallow:
-        return Check("covered", EVERY_CLIENT, None, "unknown", "the clone is shallow", "fetch the whole history")
-    detail = f"{plural(len(changed), 'covered file')} changed since {base}, 0 blocked"
+        hint = "have the verifier check just these files, use `rolegen gate accept`, or audit with a later --since"
+        return Check("covered", EVERY_CLIENT, None, "fail", detail, hint, {"files": blocked})
+    if unknown := [path for path, found in unpassed.items() if found]:
+        detail = f"{plural(len(unknown), 'covered file')} changed with no receipt; a review may have approved that"
+        return Check("covered", EVERY_CLIENT, None, "unknown", detail, figures={"files": unknown})
+    if not merged.since and history.is_shallow:
+        return Check("covered", EVERY_CLIENT, None, "unknown", *_SHALLOW)
+    detail = f"{plural(len(outcomes), 'covered file')} changed since {(merged.start or 'HEAD')[:7]}, 0 blocked"
     return Check("covered", EVERY_CLIENT, None, "ok", detail)

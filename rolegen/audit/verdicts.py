@@ -11,6 +11,7 @@ from rolegen.clients.records import parse_time
 from rolegen.core.findings import plural
 from rolegen.gate.receipts import Receipts, is_same_text
 from rolegen.guard.kernel import files, globs, zones
+from rolegen.guard.kernel.git import git_paths
 from rolegen.project.model import Project
 
 # For this long after a successful `audit --ducks`, a long series of passes is not reported.
@@ -18,34 +19,43 @@ _SAMPLE_RESULT_LIFETIME = timedelta(days=90)
 _MAX_FILES_NAMED = 3
 
 
-def _predates_guard(project: Project, path: str, data: bytes) -> bool:
-    """Return whether a verdict was committed with this text before the guard was, and so cannot have a receipt."""
+def _from_before_guard(project: Project, paths: list[str]) -> dict[str, bytes]:
+    """Return those of the verdicts that were committed before the guard was, with their text at that time."""
     guard_added = project.history.commits_of(zones.FILE, "--diff-filter=A", "-1")
     commit_before_guard = f"{guard_added[0]}^" if guard_added else "HEAD"
-    return is_same_text(project.history.file_at(commit_before_guard, path), data)
+    listed = git_paths(project.root, "ls-tree", "-r", "-z", commit_before_guard) or []
+    blobs = {path: details.split()[2] for details, _, path in (entry.partition("\t") for entry in listed)}
+    texts = project.history.read(blobs[path] for path in paths if path in blobs)
+    return {path: texts[blobs[path]] for path in paths if blobs.get(path) in texts}
 
 
 def _authorship_check(project: Project, verifier: Verifier, glob: str, receipts: Receipts) -> Check:
     """Check that each verdict file has a receipt for its current text, from the verifier or from a sign-off."""
     verdicts = {path: project.workspace.try_bytes(path) or b"" for path in project.workspace.matching(glob)}
-    matching_receipts = []
+    pruned = {
+        each.verdict: each
+        for each in receipts.all
+        if each.name in receipts.pruned and each.verdict not in verdicts and globs.matches(glob, each.verdict or "")
+    }
+    matching_receipts = list(pruned.values())
     without_receipt = []
     for path, data in verdicts.items():
-        if receipt := receipts.matching(verifier.name, path, data):
+        if receipt := receipts.matching(path, data):
             matching_receipts.append(receipt)
         else:
             without_receipt.append(path)
 
     is_guarded = bool(project.spec and project.spec.enforce and verifier.declared)
+    earlier = _from_before_guard(project, without_receipt) if is_guarded and without_receipt else {}
     unexplained = [
-        path for path in without_receipt if is_guarded and not _predates_guard(project, path, verdicts[path])
+        path for path in without_receipt if is_guarded and not is_same_text(earlier.get(path), verdicts[path])
     ]
     if unexplained:
         named = ", ".join(unexplained[:_MAX_FILES_NAMED])
         detail = f"no receipt shows that `{verifier.name}` wrote the current text of {named}"
         hint = "have the verifier check the work again, or sign it off yourself with `rolegen gate accept`"
         return verifier.result("authorship", "fail", detail, hint)
-    if not verdicts:
+    if not verdicts and not pruned:
         return verifier.result("authorship", "unknown", "it has written no verdict yet")
     if not matching_receipts:
         detail = "its verdicts were written without the guard, so they have no receipts"

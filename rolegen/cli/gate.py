@@ -36,6 +36,7 @@ def _options(directory: Directory = None) -> None:
 
 app.command()(gate_check.check)
 app.command()(gate_check.accept)
+app.command()(gate_check.prune)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""`rolegen gate check` and `rolegen gate accept`."""
+"""`rolegen gate check`, `accept` and `prune`."""
 
 import os
 import sys
@@ -32,22 +32,35 @@ def check(
     ] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Check what is staged, as a pre-commit hook must.")] = False,
     format: Annotated[Literal["text", "json", "github"], typer.Option(help="The output format.")] = "text",
+    reviews: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            envvar="ROLEGEN_REVIEWS",
+            help="For `gate.approvals`: the pull request's reviews, oldest first, each as `REVIEWER STATE COMMIT`.",
+        ),
+    ] = None,
+    author: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", envvar="ROLEGEN_AUTHOR", help="With --reviews: the pull request's author."),
+    ] = None,
     directory: Directory = None,
 ) -> None:
     """Exit 1 if a changed file or a finished task has not passed review.
 
     This applies to each changed file that `gate.covers` matches, and to each task file whose status is accepted.
-    It needs a passing verdict from the verifier, and what the verifier checked must not have changed since.
+    It needs a passing verdict on the change as it is now, a person's sign-off, or an exempt author.
     Without --since, a file is changed if it differs from HEAD. Nested projects are checked too.
     """
     from rolegen.gate import report
-    from rolegen.gate.check import check_project
+    from rolegen.gate.check import check_project, read_reviews
     from rolegen.gate.projects import gated_projects, paths_by_project
     from rolegen.lint.reports import annotations
     from rolegen.project.versions import Versions, git_errors_refused
 
     # During `git commit -a`, git tells the hook which index it will commit.
     versions = Versions(workspace(), since, staged, os.environ.get("GIT_INDEX_FILE", ""))
+    approvals = read_reviews(workspace().read(reviews).text, author) if reviews else []
     reports = []
     with git_errors_refused():
         projects = gated_projects(versions)
@@ -55,7 +68,7 @@ def check(
         for project in projects:
             if project.specs and (not named or project.root in named):
                 with working_in(project.root):
-                    reports.append(check_project(project, versions, named.get(project.root, [])))
+                    reports.append(check_project(project, versions, named.get(project.root, []), approvals))
 
     start, is_only_project = working_folder(), len(projects) == 1
     scope = "checked" if named else f"{'staged' if staged else 'changed'} since {since or 'HEAD'}"
@@ -65,8 +78,11 @@ def check(
         top = versions.on_disk.repository_root or start
         for line in annotations([finding for each in reports for finding in report.as_findings(each, top)]):
             print(line)
-        for line in (line for each in reports for line in report.summary_lines(each, start, scope, is_only_project)):
-            say(line)
+        for each in reports:
+            for line in report.pass_lines(each, top):
+                say(f"- {line}")  # GitHub takes a line that starts with `::` for a command
+            for line in report.summary_lines(each, start, scope, is_only_project):
+                say(line)
     else:
         for each in reports:
             print_findings(each.problems, each.root)
@@ -81,15 +97,16 @@ def accept(
     since: Annotated[
         str | None, typer.Option(metavar="REF", help="Approve all that `gate check --since REF` blocks.")
     ] = None,
+    override: Annotated[bool, typer.Option("--override", help="Also overrule a failing verdict.")] = False,
     directory: Directory = None,
 ) -> None:
     """Approve changed files or a task yourself, instead of the reviewing agent.
 
-    This writes a receipt, the record of a review, that `gate check` accepts. It does not override a failing verdict,
-    and exits 1 if a path stays blocked. With `enforce: true`, agents are not allowed to run this command.
+    This writes a receipt, the record of a review, that `gate check` accepts. It exits 1 if a path stays blocked,
+    as one that was failed does without --override. With `enforce: true`, agents are not allowed to run this command.
     """
     from rolegen.gate.accept import plan_sign_off
-    from rolegen.gate.check import gates_of
+    from rolegen.gate.check import branches_of
     from rolegen.gate.projects import gated_projects, paths_by_project
     from rolegen.guard.kernel import receipts
     from rolegen.guard.kernel.zones import RECEIPTS
@@ -104,21 +121,52 @@ def accept(
         projects = gated_projects(versions)
         named = paths_by_project(projects, files or [], versions.on_disk)
         for project in projects:
-            gates = gates_of(project, versions, named.get(project.root, []))
-            if gates and (not named or project.root in named):
+            branches = branches_of(project, versions)
+            if branches and (not named or project.root in named):
                 with working_in(project.root):
-                    plans[project.root] = plan_sign_off(gates, named.get(project.root, []), reason.strip())
+                    plans[project.root] = plan_sign_off(branches, named.get(project.root, []), reason.strip(), override)
 
     for root, plan in plans.items():
         written = [f"{RECEIPTS}/{receipts.write(str(root), receipt)}" for receipt in plan.receipts]
         if written:
             say(f"Signed off {_listed(root, plan.accepted)}. Commit {_listed(root, written)}.")
         for path, why in plan.refused.items():
-            say(f"{display_path(root, path)} stays blocked: {why}. Fix it, and have it checked again.", sys.stderr)
+            say(f"{display_path(root, path)} stays blocked: {why}.", sys.stderr)
     if not any(plan.receipts or plan.refused for plan in plans.values()):
         say(f"Nothing was signed off: {'no covered file there has changed' if named else 'nothing is blocked'}.")
         raise typer.Exit(EXIT_FINDINGS if named else 0)
     raise typer.Exit(EXIT_FINDINGS if any(plan.refused for plan in plans.values()) else 0)
+
+
+def prune(
+    since: Annotated[
+        str | None, typer.Option(metavar="REF", help="The branch that work is merged into. Default: the main branch.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the files.")] = False,
+    directory: Directory = None,
+) -> None:
+    """Delete the verdicts and receipts of work that is already merged.
+
+    They stay in git's history, where `gate check` and `rolegen audit` still find them. Commit the deletion.
+    """
+    from rolegen.gate.model import Gate
+    from rolegen.gate.projects import gated_projects
+    from rolegen.gate.prune import prunable
+    from rolegen.project.versions import Versions, git_errors_refused
+
+    versions = Versions(workspace(), since)
+    with git_errors_refused():
+        specs = [project.own for project in gated_projects(versions) if project.own]
+        found = [(spec.root, path) for spec in specs for path in prunable(Gate(spec, versions))]
+    for root, path in found:
+        if dry_run:
+            say(f"would remove {display_path(root, path)}")
+        else:
+            (root / path).unlink(missing_ok=True)
+    if not found:
+        say("Nothing to prune: no merged work has a receipt here.")
+    elif not dry_run:
+        say(f"Removed {plural(len(found), 'file')}: the verdicts and receipts of merged work. Commit that.")
 
 
 def _listed(root: Path, paths: list[str]) -> str:

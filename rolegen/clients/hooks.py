@@ -9,6 +9,7 @@ These commands are written to users' settings. If they change, some clients ask 
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from rolegen.guard.kernel import zones
 from rolegen.spec.model import Spec
 
 ENTRY_POINT = ".rolegen/guard/run.py"
@@ -37,8 +38,10 @@ _WITHOUT_SCRIPT: dict[Mode, str] = {
     "warn": f"echo {MISSING_SCRIPT} >&2; exit 1",
     "report": f"echo {MISSING_SCRIPT} >&2; exit 1",
 }
-GO_TO_ROOT = f"until [ -f {ENTRY_POINT} ] || [ . -ef .. ]; do cd .. || break; done; "
-"""Shell code that goes to the nearest folder, at or above the current one, that has a guard."""
+HAS_GUARD = f"[ -f {ENTRY_POINT} ] || [ -f {zones.FILE} ]"
+GO_TO_ROOT = f"until {HAS_GUARD}; do [ . -ef .. ] && echo {{}} && exit; cd .. || break; done; "
+"""Shell code that goes to the nearest folder, at or above the current one, that has a guard. If there is none, it
+allows the call: a client keeps its hooks after a switch to a branch from before rolegen."""
 
 
 class Hooks(NamedTuple):

@@ -1,1 +1,1 @@
-"""The gate itself: verdicts against tasks, the journal, snapshots and hand-offs."""
+"""The gate's commands: they compare changed files and finished tasks with the receipts."""

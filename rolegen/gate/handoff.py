@@ -7,7 +7,7 @@ import re
 
 from rolegen.core.findings import clip
 from rolegen.core.workspace import Workspace
-from rolegen.guard.kernel.labels import ITEM, split_by_label
+from rolegen.guard.kernel.verdicts import ITEM, split_by_label
 
 MIN_PATHS = 3
 MAX_PATHS = 7

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+from rolegen.core.files import relative
 from rolegen.core.findings import check_format
 from rolegen.guard.kernel import journal
 
@@ -77,9 +78,12 @@ def _repeated_failures(entries: "list[journal.Entry]") -> list[dict[str, Any]]:
 
 def summarise(root: Path) -> Summary:
     """Return the statistics of the project's journal. Raises `Refusal` if a newer release wrote to it."""
-    entries = journal.read(str(root))
-    for entry in entries:
-        check_format(journal.FILE, entry.get("version"), 1)
+    entries = []
+    # For earlier releases: their guard keeps the journal in the project.
+    for path in dict.fromkeys((str(root / journal.LOCAL / journal.NAME), journal.path_of(str(root)))):
+        for entry in journal.read_file(path):
+            check_format(relative(Path(path), root), entry.get("version"), 1)
+            entries.append(entry)
     stops = [entry for entry in entries if entry["event"] == "stop"]
     denials = [entry for entry in entries if entry["event"] == "denied"]
     verdicts = [verdict for entry in stops for verdict in _verdicts(entry)]

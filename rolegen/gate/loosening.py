@@ -27,6 +27,9 @@ def loosened_settings(base: Spec, own: Spec) -> Iterator[str]:
         for glob in after:
             if glob not in before and glob[0] != "!":
                 yield f"`{glob}` now counts as {kind}, which need no pass"
+    yield from (f"`{name}` is now exempt" for name in own.gate.exempt if name not in base.gate.exempt)
+    if own.gate.approvals and not base.gate.approvals:
+        yield "`gate.approvals` is turned on"
     switches = {
         "enforce": (base.enforce, own.enforce),
         "gate.require_receipt": (base.needs_receipts, own.needs_receipts),

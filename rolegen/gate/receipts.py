@@ -1,81 +1,122 @@
-"""A project's receipts, and the question of which one belongs to a verdict file."""
+"""A project's receipts, including those that only its history still has."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
+from rolegen.core.cache import cached
 from rolegen.core.findings import check_format
-from rolegen.guard.kernel import files, receipts
-from rolegen.guard.kernel.contents import verdict_digest
+from rolegen.guard.kernel import contents, receipts
 from rolegen.guard.kernel.receipts import Receipt
 from rolegen.guard.kernel.trees import Tree
 from rolegen.guard.kernel.zones import RECEIPTS
-from rolegen.old_formats import receipts as earlier
+from rolegen.old_formats.receipts import digests_of_verdict
 from rolegen.project.history import History
+from rolegen.spec.model import Role, Spec
 
 _MAX_VERSIONS = 10
+_FOLDER = f"{RECEIPTS}/"
+_parse = cached(receipts.parse)
+verdict_digest = cached(contents.verdict_digest)
 
 
 def is_same_text(one: bytes | None, other: bytes | None) -> bool:
     """Return whether two verdicts or tasks differ at most in their formatting."""
-    return one is not None and other is not None and verdict_digest(one) == verdict_digest(other)
+    return one is not None and other is not None and (one == other or verdict_digest(one) == verdict_digest(other))
+
+
+def is_receipt(path: str) -> bool:
+    return path.startswith(_FOLDER) and path.endswith(".json")
+
+
+def path_of(receipt: Receipt) -> str:
+    return _FOLDER + receipt.name
+
+
+def is_by(receipt: Receipt, role: Role, spec: Spec) -> bool:
+    return receipt.role == role.name or receipt.is_by(role.name, role.verdict_file, [each.name for each in spec.roles])
+
+
+def unreplaced(found: Iterable[Receipt]) -> list[Receipt]:
+    """Return those of one task's or one file's receipts, oldest first, that no other of them replaces."""
+    found = list(found)
+    current = [each for each in found if each.version == receipts.VERSION]
+    # For earlier releases: their receipts name none, and each replaces those with an earlier time.
+    earlier = [each for each in found if each.version < receipts.VERSION and each.role][-1:]
+    earlier = [] if any(each.role for each in current) else earlier
+    earlier += [each for each in found if each.version < receipts.VERSION and not each.role]
+    replaced = {name for each in current for name in each.replaces}
+    return [each for each in earlier + current if each.name not in replaced]
 
 
 class Receipts:
-    """The receipts in `tree`. Of the files that a receipt lists under `files`, only the `wanted` ones are kept."""
+    """The receipts in `tree`, and those that were pruned from it.
 
-    def __init__(self, tree: Tree, history: History, wanted: Collection[str] = ()) -> None:
+    `committed` has the blob of each receipt that the commits in question had. By default those are all in `history`.
+    """
+
+    def __init__(self, tree: Tree, history: History, committed: Mapping[str, str] | None = None) -> None:
         self._history = history
-        self.all: list[Receipt] = []
-        """Oldest first."""
         self.damaged: dict[str, str] = {}
         """The cause for each file that could not be read."""
-        names = receipts.by_recorded_name(wanted)
-        listed = (path for path in tree.files if path.startswith(f"{RECEIPTS}/"))
-        paths = sorted(path for path in (*listed, *tree.ignored_files(RECEIPTS)) if path.endswith(".json"))
-        for path, data in tree.read_all(paths):
+        if committed is None:
+            revisions = ((path, each) for path, each in history.revisions.items() if is_receipt(path))
+            committed = {path: each[0].after or each[0].before for path, each in revisions}
+        present = sorted(filter(is_receipt, (*tree.files, *tree.ignored_files(RECEIPTS))))
+        self.all = list(self._read(tree.read_all(present), self.damaged))
+        """In the order of their times."""
+        removed = {path: f"100644:{committed[path]}" for path in committed.keys() - set(present)}
+        self.pruned = {path.removeprefix(_FOLDER) for path in removed}
+        self.all += self._read(Tree(tree.root, removed).read_all(sorted(removed)), {})
+        self.all.sort(key=lambda receipt: receipt.time)
+
+    @staticmethod
+    def _read(files: Iterable[tuple[str, bytes]], damaged: dict[str, str]) -> Iterator[Receipt]:
+        for path, data in files:
             try:
-                receipt = receipts.parse(data)
+                receipt = _parse(path.removeprefix(_FOLDER), data)
             except ValueError as error:
-                self.damaged[path] = str(error)
+                damaged[path] = str(error)
                 continue
             check_format(path, receipt.version, receipts.VERSION)
-            kept = {file: value for file, value in (receipt.files or {}).items() if file in names}
-            self.all.append(receipt._replace(files=kept))
-        self.all.sort(key=lambda receipt: receipt.time)
-        self._latest = {(receipt.role, receipt.verdict): receipt for receipt in self.all}
+            yield receipt
 
     def of_role(self, role: str) -> list[Receipt]:
         return [receipt for receipt in self.all if receipt.role == role]
 
-    def latest(self, role: str, path: str) -> Receipt | None:
-        """Return the latest receipt of a verdict file. Only it counts, so an old PASS cannot replace a later FAIL."""
-        return self._latest.get((role, path))
+    @cached_property
+    def _by_path(self) -> dict[str, list[Receipt]]:
+        found: dict[str, list[Receipt]] = {}
+        for receipt in self.all:
+            for path in {receipt.verdict or "", *(receipt.covers or ())}:
+                found.setdefault(path, []).append(receipt)
+        return found
 
-    def sign_off(self, path: str, data: bytes | None) -> Receipt | None:
-        """Return the latest sign-off that was made when the verdict file had this content, or was missing too."""
-        for receipt in reversed(self.all):
-            if receipt.covers and path in receipt.covers and self._matches(receipt, receipt.covers[path], path, data):
-                return receipt
-        return None
+    def on_verdict(self, path: str) -> list[Receipt]:
+        """Return the receipts of a verdict file, and the sign-offs on its task."""
+        return self._by_path.get(path, [])
 
-    def matching(self, role: str, path: str, data: bytes) -> Receipt | None:
-        """Return the verifier's receipt or the sign-off for a verdict file with this content, whichever is later."""
-        own = self.latest(role, path)
-        found = [own if own and self._matches(own, own.digest, path, data) else None, self.sign_off(path, data)]
-        return max(filter(None, found), key=lambda receipt: receipt.time, default=None)
+    @cached_property
+    def _by_entry(self) -> dict[str, list[Receipt]]:
+        found: dict[str, list[Receipt]] = {}
+        for receipt in self.all:
+            for entry in receipt.checked:
+                found.setdefault(entry, []).append(receipt)
+        return found
 
-    def _matches(self, receipt: Receipt, digest: str | None, path: str, data: bytes | None) -> bool:
+    def listing(self, entry: str) -> list[Receipt]:
+        return self._by_entry.get(entry, [])
+
+    def matching(self, path: str, data: bytes) -> Receipt | None:
+        """Return the receipt or the sign-off for a verdict file with this content. A replaced one does not count."""
+        return next((each for each in unreplaced(self.on_verdict(path)) if self.records(each, path, data)), None)
+
+    def records(self, receipt: Receipt, path: str, data: bytes | None) -> bool:
+        """Return whether a receipt was written when the verdict file had this content, or was missing too."""
+        digest = receipt.digest if receipt.role else (receipt.covers or {}).get(path)
         if data is None or digest is None:
             return data is None and digest is None
         if receipt.version > 2:
             return digest == verdict_digest(data)
-        return digest in self._earlier_digests(receipt.version, path, data)
-
-    def _earlier_digests(self, version: int, path: str, data: bytes) -> list[str]:
-        """For earlier releases: version 1 hashed the exact bytes, so look in git for the text before formatting."""
-        words = earlier.digest(files.text_of(data))
-        if version == 2:
-            return [words]
-        commits = self._history.commits_of(path, f"-{_MAX_VERSIONS}")
+        commits = self._history.commits_of(path, f"-{_MAX_VERSIONS}") if receipt.version == 1 else []
         committed = (self._history.file_at(commit, path) or b"" for commit in commits)
-        same = [text for text in committed if earlier.digest(files.text_of(text)) == words]
-        return [earlier.digest_of_chunks([text]) for text in (data, *same)]
+        return digest in digests_of_verdict(receipt.version, data, committed)

@@ -7,7 +7,7 @@ from typing import Any
 from rolegen.core.files import rebased, relative
 from rolegen.core.findings import Finding, Place, plural
 from rolegen.gate.check import Report
-from rolegen.gate.covered import FileResult
+from rolegen.gate.results import FileResult
 
 _GATE_CHANGE_HELP = "review this change; the gate of the base still applies to this branch"
 
@@ -16,7 +16,7 @@ def _files_help(blocked: list[FileResult]) -> str:
     names = " and ".join(f"`{name}`" for name in dict.fromkeys(file.verifier for file in blocked))
     call = f"call {names} on these paths, and commit its receipt"
     if all(file.condition == "failed" for file in blocked):
-        return f"fix what the verdict lists, then {call}"
+        return f"fix what the verdict lists, then {call}; a person can use `rolegen gate accept --override`"
     return f"{call}; a person can use `rolegen gate accept`"
 
 
@@ -32,10 +32,19 @@ def text_lines(report: Report, start: Path, scope: str, is_only_project: bool) -
     yield from (f"{folder}{file.path}: blocked ({file.condition}): {file.detail}" for file in blocked)
     if blocked:
         yield f"  help: {_files_help(blocked)}"
+    yield from pass_lines(report, start)
     yield from (f"{folder}{report.spec.source.path}: gate changed: {change}" for change in report.gate_changes)
     if report.gate_changes:
         yield f"  help: {_GATE_CHANGE_HELP}"
     yield from summary_lines(report, start, scope, is_only_project)
+
+
+def pass_lines(report: Report, start: Path) -> Iterator[str]:
+    """Yield a line that says how each file has passed."""
+    folder = "" if report.root == start else f"{relative(report.root, start)}/"
+    blocked = {file.path for file in report.files if file.condition}
+    passed = (file for file in report.files if file.path not in blocked)
+    yield from dict.fromkeys(f"{folder}{file.path}: passed: {file.detail}" for file in passed)
 
 
 def summary_lines(report: Report, start: Path, scope: str, is_only_project: bool) -> Iterator[str]:
@@ -48,14 +57,18 @@ def summary_lines(report: Report, start: Path, scope: str, is_only_project: bool
     if report.covered is not None:
         passed = counts["files"] - counts["files_blocked"]
         checked = f"{counts['files']} of {plural(report.covered, 'covered file')} {scope}"
-        yield f"{label}{checked}: {passed} passed, {counts['files_blocked']} blocked."
+        others = f" ({counts['files_without_verifier']} without a verifier)" if counts["files_without_verifier"] else ""
+        yield f"{label}{checked}: {passed} passed{others}, {counts['files_blocked']} blocked."
 
 
 def _counts(report: Report) -> dict[str, int]:
+    blocked = {file.path for file in report.files if file.condition}
+    excused = {file.path for file in report.files if file.passed_by not in ("verifier", "unchanged")}
     return {
         "covered": report.covered or 0,
         "files": len({file.path for file in report.files}),
-        "files_blocked": len({file.path for file in report.files if file.condition}),
+        "files_blocked": len(blocked),
+        "files_without_verifier": len(excused - blocked),
         "tasks": len({task.task for task in report.tasks}),
         "tasks_blocked": len({task.task for task in report.tasks if task.condition}),
     }

@@ -23,6 +23,11 @@ class PartLoader(SourceFileLoader):  # type: ignore[misc, valid-type]
             return PARTS[self.name].encode()
         return bytes(super().get_data(path))
 
+    def set_data(self, path: str, data: bytes, **options: int) -> None:
+        super().set_data(path, data, **options)
+        # The cache ignores itself, so that it is not committed from a branch that has no guard.
+        super().set_data(os.path.join(os.path.dirname(path), ".gitignore"), b"*\n")
+
     def path_stats(self, path: str) -> object:
         return {"mtime": os.path.getmtime(__file__), "size": len(self.get_data(path))}
 

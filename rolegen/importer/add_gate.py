@@ -11,7 +11,7 @@ from rolegen.importer.spec_edit import SpecEdit
 from rolegen.project.layout import role_path
 from rolegen.project.roles import as_rendered
 from rolegen.prose.role_kind import has_verdict_format
-from rolegen.render.starter import preset_text
+from rolegen.render.starter import preset_text, unused_verdict_glob
 from rolegen.spec.model import Role, Spec
 
 _Values = dict[KeyPath, Any]
@@ -27,13 +27,13 @@ def add_gate(edit: SpecEdit, verifier: str | None, lang: str) -> None:
     lang = spec.lang if spec.lang != "en" else lang
     preset = parse_yaml(preset_text(edit.saved, "pull-request", lang)).plain()
     new_role = preset["roles"]["verifier"]
-    new_role["write"] = _unused_verdict_glob(spec, new_role["write"])
+    new_role["write"] = unused_verdict_glob(spec.workspace, new_role["write"], spec.verdict_files)
     if verifier:
         verifier = _role_name_for(spec, verifier)
         _make_verifier(edit, _role_named(spec, verifier), new_role["write"])
     elif not spec.required_verifiers:
         verifier = _add_verifier(edit, new_role, lang)
-    _set_gate(edit, verifier, preset["gate"]["covers"])
+    _set_gate(edit, verifier, preset["gate"], had_gate=bool(spec.required_verifiers))
     if edit.apply().problems:
         raise Refusal(edit.spec.problems, spec.root)
     edit.check(lambda role, client, key: role == verifier)
@@ -59,14 +59,6 @@ def _role_named(spec: Spec, name: str) -> Role:
     hint = f"did you mean `{suggestion}`?" if suggestion else f"choose one of: {clip(', '.join(names), 300)}"
     hint = hint if names else "the spec has no roles: leave out --verifier, and init adds one"
     raise refusal(f"there is no role `{clip(name)}` that can be the verifier", hint)
-
-
-def _unused_verdict_glob(spec: Spec, glob: str) -> str:
-    """Return a glob for the verdicts that matches none of the project's files, which would count as verdicts."""
-    while spec.workspace.matching(glob) or glob in spec.verdict_files:
-        folder, _, name = glob.rpartition("/")
-        glob = f"{folder}/gate-{name}"
-    return glob
 
 
 def _add_verifier(edit: SpecEdit, keys: dict[str, Any], lang: str) -> str:
@@ -155,7 +147,7 @@ def _keys_that_allow_editing(spec: Spec, role: Role, client: str) -> dict[str, A
     return {key: value for key, value in keys.items() if can_edit({key: value})}
 
 
-def _set_gate(edit: SpecEdit, verifier: str | None, covers: list[str]) -> None:
+def _set_gate(edit: SpecEdit, verifier: str | None, preset: dict[str, Any], had_gate: bool) -> None:
     """Turn on the guard, the gate and the delegation block. The settings that the spec already has are kept."""
     spec = edit.apply()
     values: _Values = {}
@@ -168,9 +160,12 @@ def _set_gate(edit: SpecEdit, verifier: str | None, covers: list[str]) -> None:
     elif spec.delegation_roles and not set(names) <= set(spec.delegation_roles):
         values["delegation", "roles"] = list(dict.fromkeys([*spec.delegation_roles, *names]))
     if not spec.gate.covers:
-        values["gate", "covers"] = covers
-        values["gate", "on_stop"] = True
-        edit.notes.append(f"The gate covers {', '.join(covers)}. To change that, edit `gate.covers`.")
+        covers, written = preset["covers"], spec.keys["gate"].members() if "gate" in spec.keys else {}
+        values |= {("gate", key): value for key, value in preset.items() if key not in written or key == "on_stop"}
+        if had_gate and "tasks" not in written and any(map(spec.workspace.matching, spec.gate.tasks)):
+            values["gate", "tasks"] = list(spec.gate.tasks)  # beside `covers`, they are not the default
+        included = [glob for glob in covers if glob[0] != "!"]
+        edit.notes.append(f"The gate covers {', '.join(included)}, except prose. To change that, edit `gate.covers`.")
     required = [role.name for role in spec.required_verifiers]
     if verifier and verifier not in required:
         values["gate", "require"] = [*required, verifier]

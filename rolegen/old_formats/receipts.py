@@ -1,15 +1,19 @@
-"""For earlier releases: their digest of a text, which ignores formatting and also most punctuation."""
+"""For earlier releases: receipts of versions 1 to 3, and the digests in them.
+
+They record what a file became, and not what it was. Of several on one file, the one with the latest time counts.
+"""
 
 import hashlib
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 
 from rolegen.guard.kernel import files, globs, paths, snapshot, status
-from rolegen.guard.kernel.contents import TASK, Contents, contains
+from rolegen.guard.kernel.contents import TASK, Contents, Entries, contains
 from rolegen.guard.kernel.git import git_text, head_commit, listed_files
+from rolegen.guard.kernel.receipts import ANY, Change, Receipt, by_recorded_name
 
 # A horizontal rule, a heading's underline or a table's separator row: `---`, `===` or `|---|---|`.
 _RULER = r"[-=*_|: \t]{3,}$"
@@ -142,3 +146,46 @@ def _of_document(data: bytes) -> str:
             del lines[index]
             break
     return hashlib.sha256("\n".join(lines).strip("\n").encode("utf-8", "surrogateescape")).hexdigest()
+
+
+def with_changes(
+    receipts: list[Receipt], paths: Collection[str], current: Contents, contents_for: Callable[[Receipt], Contents]
+) -> Iterator[Receipt]:
+    """Yield the receipts, newest first, with `changes` for those of `paths` that they judge.
+
+    `contents_for` returns the current files as a receipt's version of the format identifies them.
+    """
+    wanted = by_recorded_name(paths) if receipts else {}
+    groups = Entries(entry for receipt in receipts for entry in receipt.checked if entry not in wanted)
+    members: dict[str, list[str]] = {}
+    for path in paths if receipts else ():
+        for entry in groups.containing(path):
+            members.setdefault(entry, []).append(path)
+    current.preload(wanted.values())
+    decided: set[tuple[str | None, str]] = set()
+    for receipt in sorted(receipts, key=lambda receipt: receipt.time)[::-1]:
+        contents, changes, unchanged = contents_for(receipt), {}, []
+        for name, recorded in (*(receipt.files or {}).items(), *receipt.checked.items()):
+            if name in wanted and recorded == contents.of_file(wanted[name]):
+                unchanged.append(wanted[name])
+            elif name in wanted and receipt.passed:
+                changes[wanted[name]] = Change(recorded or "", {ANY: None})
+            elif name in members and contents.is_group(name) and recorded == contents.of(name):
+                listing = contents.listing(name)
+                unchanged += [path for path in members[name] if path in listing or not contents.of_file(path)]
+        for path in unchanged:
+            if receipt.passed or (receipt.role, path) not in decided:
+                changes[path] = Change(current.tree.version(path), {ANY: None})
+            decided.add((receipt.role, path))
+        yield receipt._replace(changes=changes)
+
+
+def digests_of_verdict(version: int, data: bytes, committed: Iterable[bytes]) -> list[str]:
+    """Return the digests that a receipt of version 1 or 2 may have for a verdict file.
+
+    Version 1 hashed the exact bytes, so the file's `committed` texts from before a formatter ran count too.
+    """
+    words = digest(files.text_of(data))
+    if version == 2:
+        return [words]
+    return [digest_of_chunks([text]) for text in (data, *committed) if digest(files.text_of(text)) == words]

@@ -1,6 +1,7 @@
 """Bundle the `guard` package into the guard script, the single Python file that a project commits."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -26,31 +27,59 @@ from rolegen.spec.targets import DEFAULT_TARGETS
 # is how `render` knows that the hooks are those of another release.
 _START = f"# Version {__version__}\n# fmt: off\n# flake8: noqa\n# mypy: ignore-errors\n"
 _SOURCES = Path(guard.__file__).parent
-_LAUNCHER = "launcher.py"
+_LAUNCHER = "launcher"
 _MAIN_CHECK = 'if __name__ == "__main__":'
 _QUOTES = "'''"
 
 
-@cached
-def bundle(unused_clients: frozenset[str]) -> str:
-    """Return the guard script: the launcher, with the source of every other guard module embedded as a string.
+# The guard's sources are formatted, so a docstring or a comment can be found without a parser, which would be slow.
+_NOT_CODE = re.compile(
+    r'^ *"""(?s:.*?)"""\n|^ *#.*\n|  # .*|^TYPE_CHECKING = .*\n|^if TYPE_CHECKING:\n(?:(?: .*)?\n)+', re.MULTILINE
+)
+_EMPTY_BODY = re.compile(r"^( *)(?:class|def) .*:$(?!\n\1 )", re.MULTILINE)
+# The modules that only a verifier needs.
+_FOR_VERDICTS = (
+    *("signoff", "runs/review", "runs/verdict_check", "kernel/contents", "kernel/edits", "kernel/entries"),
+    *("kernel/judge", "kernel/receipts", "kernel/status", "kernel/text_digest", "kernel/trees", "kernel/work"),
+)
 
-    The dialect modules of `unused_clients` are omitted.
-    """
-    skipped = {_LAUNCHER, *(f"dialects/{client}.py" for client in unused_clients)}
-    paths = sorted(file.relative_to(_SOURCES).as_posix() for file in _SOURCES.rglob("*.py"))
-    modules = "".join(_embedded_module(path) for path in paths if path not in skipped)
-    definitions, _, main_call = Workspace(_SOURCES).read(_LAUNCHER).text.partition(_MAIN_CHECK)
+
+def unused_modules(spec: Spec) -> frozenset[str]:
+    """Return the guard's modules that a spec can never lead it to import."""
+    used = {name for target in spec.targets for name in (target, *CLIENTS[target].dialect.needs)}
+    unused = {
+        f"dialects/{file.stem}" for file in _SOURCES.glob("dialects/[!_]*.py") if file.stem not in {"base", *used}
+    }
+    has_verdicts, has_contracts = (any(getattr(role, key) for role in spec.roles) for key in ("verdict", "returns"))
+    unused.update(() if has_verdicts else _FOR_VERDICTS)
+    unused.update(() if has_contracts else ["kernel/replies"])
+    unused.update(() if has_contracts or has_verdicts else ["kernel/verdicts"])
+    unused.update(() if spec.gate.on_stop else ["runs/turn"])
+    return frozenset(unused)
+
+
+@cached
+def bundle(unused: frozenset[str]) -> str:
+    """Return the guard script: the launcher, with the code of each module that is not `unused` embedded as a string."""
+    names = sorted(file.relative_to(_SOURCES).with_suffix("").as_posix() for file in _SOURCES.rglob("*.py"))
+    modules = "".join(_embedded_module(name) for name in names if name not in {_LAUNCHER, *unused})
+    definitions, _, main_call = code_of(_LAUNCHER).partition(_MAIN_CHECK)
     return f"{_START}{definitions}{modules}{_MAIN_CHECK}{main_call}"
 
 
-def _embedded_module(path: str) -> str:
-    """Return the statement that stores one module's source in the launcher's `PARTS`."""
+def code_of(module: str) -> str:
+    """Return a module's source without docstrings, comments, blank lines and what only a type checker reads."""
+    code = re.sub(r"(?m)^\n", "", _NOT_CODE.sub("", Workspace(_SOURCES).read(f"{module}.py").text))
+    return _EMPTY_BODY.sub(r"\g<0> pass", code)
+
+
+def _embedded_module(name: str) -> str:
+    """Return the statement that stores one module's code in the launcher's `PARTS`."""
     # Python reads an ASCII file three times as fast. The escapes work in both strings and regular expressions.
-    text = Workspace(_SOURCES).read(path).text.encode("ascii", "backslashreplace").decode()
-    assert _QUOTES not in text, f"{path} contains {_QUOTES}, which would end the string that it is embedded in"
-    module = f"{launcher.PACKAGE}/{path}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-    return f'PARTS["{module}"] = r{_QUOTES}{text}{_QUOTES}\n\n'
+    text = code_of(name).encode("ascii", "backslashreplace").decode()
+    assert _QUOTES not in text, f"{name} contains {_QUOTES}, which would end the string that it is embedded in"
+    module = f"{launcher.PACKAGE}/{name}".removesuffix("/__init__").replace("/", ".")
+    return f'PARTS["{module}"] = r{_QUOTES}{text}{_QUOTES}\n'
 
 
 # Plan the guard: its script and its zones in `.rolegen/`, and the hooks that make each client run it.
@@ -121,7 +150,8 @@ def _role_data(role: Role) -> dict[str, Any]:
         "returns": role.returns,
     }
     own_files = [glob for name in role.targets for glob in CLIENTS[name].guard.own_files(role)]
-    return data | {"own": own_files} if own_files else data
+    names = {name: role.name_on(name) for name in role.targets if role.name_on(name) != role.name}
+    return data | {key: value for key, value in (("own", own_files), ("names", names)) if value}
 
 
 def zones_of(spec: Spec) -> zones.Zones:
@@ -132,7 +162,7 @@ def zones_of(spec: Spec) -> zones.Zones:
 def guard_files(spec: Spec) -> dict[str, str]:
     """Return the text of each of the guard's files, by path."""
     return {
-        ENTRY_POINT: bundle(frozenset(CLIENTS).difference(supported_clients(spec))),
+        ENTRY_POINT: bundle(unused_modules(spec)),
         START_SCRIPT: _start_script(spec),
         zones.FILE: formatted(zones_data(spec)),
     }
@@ -146,7 +176,8 @@ def _start_script(spec: Spec) -> str:
             text = json.dumps(reply).replace(MESSAGE, "'\"$message\"'")
             cases.append(f"{name}-{mode}) echo '{text}' ;;")
     script = Workspace(Path(__file__).parent).read("start.sh").text.replace("REPLIES", "\n  ".join(cases))
-    return "".join(f"{line}\n" if "# " in line else f"{line} #\n" for line in script.splitlines())
+    code = (line for line in script.splitlines() if not line.lstrip().startswith("# ") or "shellcheck" in line)
+    return "".join(f"{line} #\n" for line in code)
 
 
 def refuse_home(workspace: Workspace) -> None:
@@ -195,7 +226,8 @@ def _follows_from_release(plan: Plan, change: Change) -> bool:
 
 def _from_spec(data: dict[str, Any]) -> object:
     """Return the values in `zones.json` that the user chose. Every release has stored them under these keys."""
-    roles = {name: [role[key] for key in ("kind", "write", "zone", "verdict")] for name, role in data["roles"].items()}
+    keys = ("kind", "write", "zone", "verdict", "returns")
+    roles = {name: [role.get(key) for key in keys] for name, role in data["roles"].items()}
     return roles, [data.get("gate", {}).get(key) or None for key in ("covers", "on_stop")]
 
 
@@ -207,5 +239,5 @@ def _remove_obsolete_files(plan: Plan, spec: Spec) -> None:
         if not path.endswith(".tmp"):
             plan.remove_if_obsolete(path)
     if any(change.path.startswith(f"{FOLDER}/") and change.new is None for change in plan.changes):
-        for path in spec.workspace.matching(f"{FOLDER}/__pycache__/*.pyc"):
+        for path in spec.workspace.matching(f"{FOLDER}/__pycache__/*"):
             plan.changes.append(Change(plan.locate(path), b"", None))

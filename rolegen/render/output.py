@@ -170,4 +170,4 @@ class RoleOutput:
     @staticmethod
     def _reading_problems(file: RoleFile) -> list[Finding]:
         rules = (rule_ids.UNLOADABLE_ROLE, rule_ids.MISREAD_HEADER)
-        return [defect for defect in file.defects if defect.rule in rules]
+        return [defect for defect in file.defects if defect.rule in rules and defect.severity is None]

@@ -1,5 +1,7 @@
 """The spec that `init` writes, with zones that fit the project."""
 
+from collections.abc import Container
+
 from rolegen.clients import CLIENTS
 from rolegen.core.files import Change, relative
 from rolegen.core.findings import refusal
@@ -14,11 +16,13 @@ from rolegen.spec.targets import DEFAULT_TARGETS
 from rolegen.spec.values import glob_fault
 
 _USUAL_CODE_FOLDERS = ("src", "lib", "app", "tests", "test")
-_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml", "README.md")
+_MANIFESTS = ("pyproject.toml", "package.json", "Cargo.toml", "go.mod", "go.sum", "pom.xml")
+_PROSE = "!**/*.{md,rst,adoc}"
+_DEPENDENCY_BOTS = ["dependabot[bot]", "renovate[bot]", "pre-commit-ci[bot]"]
 
 
 def product_zone(workspace: Workspace) -> list[str]:
-    """Return the zone for a role that writes the product: the top-level folders and files with code, and manifests.
+    """Return the globs of the product: the top-level folders and files with code, and manifests.
 
     If the project has no code yet, the folders are `src` and `tests`.
     """
@@ -30,6 +34,14 @@ def product_zone(workspace: Workspace) -> list[str]:
     zone += [f"*.{extension}" for extension in sorted(top_level_extensions)]
     zone = [glob for glob in zone if not glob_fault(glob) and glob[0] != "!"] or ["src/**", "tests/**"]
     return zone + [name for name in _MANIFESTS if workspace.is_file(name)]
+
+
+def unused_verdict_glob(workspace: Workspace, glob: str, taken: Container[str] = ()) -> str:
+    """Return a glob for the verdicts that matches none of the project's files, which would count as verdicts."""
+    while workspace.matching(glob) or glob in taken:
+        folder, _, name = glob.rpartition("/")
+        glob = f"{folder}/gate-{name}"
+    return glob
 
 
 def targets_for(workspace: Workspace) -> list[str]:
@@ -44,8 +56,12 @@ def preset_text(workspace: Workspace, preset: str, lang: str) -> str:
         docs = relative(workspace.resolve(docs), workspace.root)  # zones are matched against real paths
     targets = targets_for(workspace)
     delegation = sorted({CLIENTS[name].main_agent.delegation_file(workspace) for name in targets})
+    code = product_zone(workspace)
     values = {
-        "product": product_zone(workspace),
+        "product": code + ["README.md"] * workspace.is_file("README.md"),
+        "covers": [*code, _PROSE],
+        "bots": _DEPENDENCY_BOTS,
+        "verdicts": lambda name: unused_verdict_glob(workspace, f"{docs}/{name}-*.md"),
         "docs": docs,
         "lang": lang,
         "delegation": delegation,

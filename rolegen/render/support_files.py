@@ -12,7 +12,11 @@ from rolegen.spec.shapes import Schema
 
 # The spec's JSON Schema, and the git-ignored copy of it that editors use without a network.
 
-FILE = ".rolegen/schema.json"
+FILE = f"{journal.LOCAL}/schema.json"
+# The folder ignores itself, so that its files are not committed from a branch that has no `.rolegen/.gitignore`.
+_LOCAL_IGNORE = f"{journal.LOCAL}/.gitignore"
+_EARLIER_FILE = ".rolegen/schema.json"
+"""For earlier releases: the path in the specs that they wrote."""
 # The first line of a new spec. It tells editors where the schema is.
 MODELINE = f"# yaml-language-server: $schema={FILE}\n"
 # The keys that a role must have unless it extends another role.
@@ -35,12 +39,15 @@ def schema_text(single_role: bool = False) -> str:
     return formatted({"$schema": "http://json-schema.org/draft-07/schema#", "title": title, **body})
 
 
-def schema_changes(workspace: Workspace) -> list[Change]:
-    """Return the change that writes the copy, or nothing if it is up to date."""
-    path, text = real_path(workspace, FILE), schema_text().encode()
-    old = workspace.try_bytes(path)
-    is_current = b"".join((old or b"").split()) == b"".join(text.split())  # a formatter may have run
-    return [] if is_current else [Change(path, old, text)]
+def _schema_changes(workspace: Workspace, file: str, is_wanted: bool = True) -> list[Change]:
+    """Return the changes that write the copy, unless it is up to date, or that remove it."""
+    changes = []
+    for name, text in {**({_LOCAL_IGNORE: "*\n"} if file == FILE else {}), file: schema_text()}.items():
+        path = real_path(workspace, name)
+        old, new = workspace.try_bytes(path), text.encode() if is_wanted else None
+        if b"".join((old or b"").split()) != b"".join((new or b"").split()):  # a formatter may have run
+            changes.append(Change(path, old, new))
+    return changes
 
 
 # The files that tell git what in `.rolegen/` to ignore, and what to fold away in a pull request.
@@ -55,14 +62,15 @@ _TEXTS = {
 def schema_files(workspace: Workspace) -> list[Change]:
     """Return the changes that give a new spec its schema, and keep that out of git."""
     ignore = Change(_IGNORE, None, marker.stamp(_IGNORE, _TEXTS[_IGNORE], SPEC_NAMES[0]).encode())
-    return ([] if workspace.has_entry(_IGNORE) else [ignore]) + schema_changes(workspace)
+    return ([] if workspace.has_entry(_IGNORE) else [ignore]) + _schema_changes(workspace, FILE)
 
 
 def plan_git_files(plan: Plan, spec: Spec, is_ejecting: bool = False) -> None:
     """Plan these files and the schema as upkeep, since no client reads them. A file that was edited is left alone."""
-    has_schema = FILE in spec.source.text and not is_ejecting
+    schemas = [file for file in (FILE, _EARLIER_FILE) if file in spec.source.text]
+    has_schema = bool(schemas) and not is_ejecting
     is_wanted = {
-        _IGNORE: spec.enforce or has_schema or spec.workspace.exists(journal.LOCAL),
+        _IGNORE: spec.enforce or has_schema or spec.workspace.exists(f"{journal.LOCAL}/{journal.NAME}"),
         _ATTRIBUTES: spec.enforce,
     }
     own = Plan(plan.workspace, plan.source)
@@ -73,5 +81,6 @@ def plan_git_files(plan: Plan, spec: Spec, is_ejecting: bool = False) -> None:
             own.remove_if_obsolete(path)
     edited = {finding.place.path for finding in own.blocked} | own.newer.keys()
     plan.upkeep += [change for change in own.changes if change.path not in edited]
-    if has_schema:
-        plan.upkeep += schema_changes(spec.workspace)
+    for file in schemas:
+        changes = _schema_changes(spec.workspace, file, not is_ejecting)
+        plan.upkeep += [change for change in changes if change.new or change.path != FILE]  # `eject` removes that

@@ -279,7 +279,7 @@ _GATE = Record(
         "tasks": Key(
             Many(_GLOB, at_least=1),
             "Globs of the task files. A task that is marked as accepted needs a passing verdict. "
-            "Default: `docs/task-*.md`.",
+            "Default: none if `covers` is set, and otherwise `docs/task-*.md`.",
         ),
         "require": Key(
             Many(_LINE, at_least=1),
@@ -294,12 +294,22 @@ _GATE = Record(
         "covers": Key(
             Many(_GLOB, at_least=1),
             "Globs of the files that need a passing verdict whenever they are added, changed or deleted. "
-            "Default: no files.",
+            "A glob that starts with `!` excludes files. Default: no files.",
         ),
         "on_stop": Key(
             Flag(),
             "If true, a main agent that tries to finish after changing files under `covers` that have no passing "
             "verdict is told, once, to call the verifier. It needs `covers` and `enforce: true`. Default: false.",
+        ),
+        "exempt": Key(
+            Many(_LINE),
+            "The names or email addresses of commit authors, such as dependency bots, whose commits need no verdict. "
+            "A change to this list applies once it is merged. Default: nobody.",
+        ),
+        "approvals": Key(
+            Flag(),
+            "Whether an approving review of a pull request, by someone other than its author, counts as a sign-off. "
+            "Default: false.",
         ),
         "journals": Key(
             Many(_GLOB),

@@ -197,7 +197,7 @@ class GateSettings(NamedTuple):
     """The keys under `gate:`."""
 
     tasks: tuple[str, ...] = ("docs/task-*.md",)
-    """Globs of the task files."""
+    """Globs of the task files. A gate that has `covers` has none by default."""
     require: tuple[str, ...] | None = None
     """None if it is not set. `Spec.required_verifiers` applies the default."""
     require_receipt: bool | None = None
@@ -210,6 +210,10 @@ class GateSettings(NamedTuple):
     """Whether the guard checks the covered files when the main agent stops."""
     journals: tuple[str, ...] | None = None
     """None if it is not set. `Spec.journals` applies the default."""
+    exempt: tuple[str, ...] = ()
+    """The names or email addresses of the authors whose commits need no verdict."""
+    approvals: bool = False
+    """Whether an approving review of a pull request counts as a sign-off."""
 
 
 class AuditSettings(NamedTuple):

@@ -166,13 +166,15 @@ def lint_settings(node: Node) -> LintSettings:
 
 def gate_settings(node: Node) -> GateSettings:
     return GateSettings(
-        tasks=globs_of(node.get("tasks")) or GateSettings().tasks,
+        tasks=globs_of(node.get("tasks")) or (() if node.get("covers") else GateSettings().tasks),
         require=strings(node.get("require")) or None,
         require_receipt=node.plain().get("require_receipt"),
         ducks=node.plain().get("ducks"),
         covers=globs_of(node.get("covers")),
         on_stop=node.plain().get("on_stop", False),
         journals=globs_of(node.get("journals")) if node.get("journals") else None,
+        exempt=strings(node.get("exempt")),
+        approvals=node.plain().get("approvals", False),
     )
 
 

@@ -5,15 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from support.agents import act
 from support.gating import COVERED, FAIL, PASS, SPEC, TASK, VERDICT
+from support.gating import audit_row as row
 from support.samples import GATE
 
 from rolegen.audit import state
-
-
-def row(project, check, *args):
-    """Run the audit, and return the first check with this name."""
-    checks = project.run("audit", "--format", "json", *args).json["checks"]
-    return next(found for found in checks if found["check"] == check)
 
 
 @pytest.fixture

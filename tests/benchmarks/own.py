@@ -47,7 +47,7 @@ def guard(folder):
         return hook(root, "SubagentStop", stop_hook_active=True)
 
     print(f"comparison at a stop, 50,000 files: {medians({'stop': stop}, 7)['stop'].seconds:.2f} s")
-    assert '"stray"' in (root / ".rolegen/local/journal.jsonl").read_text()
+    assert '"stray"' in (root / ".git/rolegen/journal.jsonl").read_text()
 
 
 def git(root, *command):
@@ -104,7 +104,7 @@ def gate_check(folder):
 def stop_check(folder):
     root = branch(folder / "stop")
     hook(root, "PreToolUse", 1, role=None, tool_name="Bash", tool_input={"command": "true"})
-    (turn,) = root.glob(".rolegen/local/turns/*")
+    (turn,) = root.glob(".git/rolegen/turns/*/*")
     at_start = turn.read_text()
     change_files(root, 2000)
 

@@ -21,3 +21,17 @@ def covered(gated):
     gated.git("branch", "-M", "main")
     gated.git("switch", "-qc", "work")
     return gated
+
+
+@pytest.fixture
+def team(project):
+    """The pull-request preset, on the branch `work`. `src/a.py` has the lines 1 to 60."""
+    project.write("src/a.py", "".join(f"{number}\n" for number in range(1, 61)))
+    project.write("src/b.py", "B = 1\n")
+    project.write("README.md", "# Teh app\n")
+    project.ok("init")
+    project.ok("render")
+    project.base = project.commit()
+    project.git("branch", "-M", "main")
+    project.git("switch", "-qc", "work")
+    return project

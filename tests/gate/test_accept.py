@@ -1,6 +1,6 @@
 import pytest
 from support.agents import verify
-from support.gating import TASK, conditions, unverified
+from support.gating import TASK, WITH_TASKS, conditions, unverified
 
 
 def accept(project, *arguments):
@@ -39,6 +39,7 @@ def test_a_sign_off_goes_stale_only_for_the_file_that_changes(branch):
 
 
 def test_since_also_signs_off_the_branchs_tasks(branch):
+    branch.render(WITH_TASKS)
     branch.write(TASK, "status: accepted\n")
     assert accept(branch, "--since", "main").code == 0
     assert conditions(branch, "--since", "main") == [None]

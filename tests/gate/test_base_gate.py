@@ -2,7 +2,7 @@
 
 import pytest
 from support.agents import verify
-from support.gating import COVERED, SPEC, TASK, conditions, unverified
+from support.gating import COVERED, SPEC, TASK, WITH_TASKS, conditions, unverified
 from support.samples import DONE, GATE
 
 SECOND = f"  second:\n    kind: verifier\n    description: {DONE}\n    write: docs/second-*.md\n    prompt: Check.\n"
@@ -69,6 +69,8 @@ def test_a_changed_verifier_is_named_and_does_not_block(covered):
 
 
 def test_tasks_cannot_be_moved_out_of_the_gate(covered):
+    covered.render(WITH_TASKS)
+    covered.git("branch", "-f", "main", covered.commit())
     covered.write(TASK, "status: accepted\n")
     covered.render(COVERED.replace("on_stop: true", "on_stop: true, tasks: plans/*.md"))
     assert conditions(covered) == []

@@ -17,7 +17,8 @@ def test_each_kind_of_change_needs_a_pass(covered):
     covered.commit()
     assert unverified(covered, "--since", covered.base) == {}
     covered.write("src/a.py", "A = 3\n")
-    assert unverified(covered, "--since", covered.base) == unverified(covered, "src/a.py") == {"src/a.py": "stale"}
+    assert unverified(covered, "--since", covered.base) == {"src/a.py": "stale"}
+    assert unverified(covered, "src/a.py") == {"src/a.py": "missing"}
 
 
 def test_a_verdict_on_a_folder_passes_only_the_files_that_were_in_it(covered):
@@ -44,7 +45,7 @@ def test_a_verdict_with_no_receipt_counts_only_where_none_is_required(covered):
     assert unverified(covered) == {}
     covered.commit()
     covered.write("src/a.py", "A = 3\n")
-    assert unverified(covered) == {"src/a.py": "stale"}
+    assert unverified(covered, "--since", "main") == {"src/a.py": "stale"}
 
 
 def test_changes_on_the_base_branch_do_not_block_a_pull_request_or_its_merge_commit(covered):

@@ -110,10 +110,14 @@ def test_a_folder_that_replaces_a_file_and_a_link_that_replaces_a_folder(covered
 
 def test_checking_changes_neither_the_index_nor_the_objects(covered):
     covered.write("src/new.py", "never added")
-    before = {file: file.read_bytes() for file in (covered.root / ".git").rglob("*") if file.is_file()}
+
+    def stored():
+        found = (file for file in (covered.root / ".git").rglob("*") if file.is_file())
+        return {file: file.read_bytes() for file in found if not file.is_relative_to(covered.root / ".git/rolegen")}
+
+    before = stored()
     verify(covered, "src/")
-    assert unverified(covered) == {}
-    assert {file: file.read_bytes() for file in (covered.root / ".git").rglob("*") if file.is_file()} == before
+    assert unverified(covered) == {} and stored() == before
 
 
 @pytest.mark.parametrize(

@@ -17,9 +17,19 @@ def test_green_says_how_many_files_changed_and_passed(covered):
     covered.write("src/a.py", "A = 2\n")
     verify(covered, "src/a.py")
     out = covered.ok("gate", "check", "--since", "main").out
-    assert out == "1 of 2 covered files changed since main: 1 passed, 0 blocked.\n"
+    assert out.splitlines() == [
+        "src/a.py: passed: `verifier` wrote PASS in docs/review-task-a.md",
+        "1 of 2 covered files changed since main: 1 passed, 0 blocked.",
+    ]
     summary = covered.ok("gate", "check", "--format", "json").json["summary"]
-    assert summary == {"covered": 2, "files": 1, "files_blocked": 0, "tasks": 0, "tasks_blocked": 0}
+    assert summary == {
+        "covered": 2,
+        "files": 1,
+        "files_blocked": 0,
+        "files_without_verifier": 0,
+        "tasks": 0,
+        "tasks_blocked": 0,
+    }
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,11 @@ def test_a_folders_receipt_holds_only_the_changed_files(covered):
     covered.git("rm", "-q", "src/b.py")
     verify(covered, "src/")
     (receipt,) = (json.loads(file.read_text()) for file in covered.root.glob(".rolegen/receipts/*"))
-    assert receipt["files"] == {"src/b.py": None, "src/c.py": "100644:" + covered.git("rev-parse", "HEAD:src/c.py")}
+    old, new = ("100644:" + covered.git("rev-parse", f"HEAD:src/{name}.py") for name in "bc")
+    assert receipt["changes"] == {
+        "src/b.py": {"after": "", "before": {old: None}},
+        "src/c.py": {"after": new, "before": {"": None}},
+    }
 
 
 def test_a_folders_pass_survives_an_unrelated_merge(covered):

@@ -64,7 +64,7 @@ def test_an_edit_in_vs_code_is_prevented_if_it_names_its_role(vscode):
 
 def test_reading_in_vs_code_is_not_an_edit(project, vscode):
     assert vscode("PreToolUse", tool_name="list_dir", tool_input={"path": ".rolegen/receipts/"}) == []
-    assert not (project.root / journal.LOCAL / "journal.jsonl").exists()
+    assert journal.read(project.root) == []
 
 
 @pytest.mark.parametrize(("status", "is_sent_back"), [("completed", True), ("aborted", False), ("error", False)])

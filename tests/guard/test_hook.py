@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support.guarding import PASS, VERDICT
@@ -56,3 +57,11 @@ def test_the_guard_runs_on_python_3_9(guarded):
 def test_an_unknown_event_is_allowed_and_logged(guarded):
     assert hook.answer(Zones.load(guarded.root), "claude", {"hook_event_name": "Dawn"}) == {}
     assert [(entry["event"], entry["name"]) for entry in journal.read(guarded.root)] == [("unknown", "Dawn")]
+
+
+@pytest.mark.parametrize("start", ["\ufeff", "\ufeff\ufeff", "ï»¿"])
+def test_byte_order_marks_before_the_payload_are_skipped(guarded, start):
+    payload = {"hook_event_name": "preToolUse", "cursor_version": "3", "tool_input": {"path": ".rolegen/receipts/a"}}
+    command = [sys.executable, "-IS", guarded.root / ".rolegen/guard/run.py", "claude"]
+    done = subprocess.run(command, input=(start + json.dumps(payload)).encode(), capture_output=True)
+    assert json.loads(done.stdout)["permission"] == "deny"

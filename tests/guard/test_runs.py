@@ -34,9 +34,9 @@ def test_only_files_that_the_role_may_have_changed_are_reported(guarded, is_repo
 def test_only_the_verdict_that_the_verifier_wrote_gets_a_receipt(guarded):
     guarded.write("docs/review-old.md", PASS)
     fire(guarded, "SubagentStart", "verifier")
-    edit(guarded, "verifier", VERDICT)
     for role in ("verifier", "executor"):
         shell(guarded, role)
+    edit(guarded, "verifier", VERDICT)
     guarded.write(VERDICT, "Verdict: mostly fine\n")
     guarded.write("docs/review-forged.md", PASS)
     assert "must be exactly" in reason(fire(guarded, "SubagentStop", "verifier"))
@@ -48,20 +48,15 @@ def test_only_the_verdict_that_the_verifier_wrote_gets_a_receipt(guarded):
 
 
 @pytest.mark.parametrize("main_used_shell", [True, False])
-def test_an_unlogged_write_is_attributed_to_the_role_unless_another_agent_ran_a_command(guarded, main_used_shell):
+def test_an_unlogged_write_earns_no_receipt_and_is_held_against_the_only_suspect(guarded, main_used_shell):
     fire(guarded, "SubagentStart", "verifier")
     if main_used_shell:
         shell(guarded, None)
     guarded.write(VERDICT, PASS)
     guarded.write("src/a.py", "changed")
     message = reason(fire(guarded, "SubagentStop", "verifier"))
-    inferred = [receipt.inferred for receipt in receipts.read_all(guarded.root)]
-    if main_used_shell:
-        assert "No verdict was written" in message and "`src/a.py`" not in message
-        assert inferred == []
-    else:
-        assert "No verdict was written" not in message and "`src/a.py`" in message
-        assert inferred == [True]
+    assert "Someone else may have written" in message and ("`src/a.py`" in message) != main_used_shell
+    assert receipts.read_all(guarded.root) == []
 
 
 def test_a_reply_that_breaks_the_return_contract_sends_the_role_back(guarded):

@@ -64,8 +64,9 @@ def test_reverted_changes_and_merged_older_commits_are_ignored(guarded, main, mo
 def test_the_check_is_postponed_while_a_role_runs_in_the_background(guarded, main):
     main.write("src/a.py", "2")
     scout = Agent(guarded, "scout")
-    assert main.stop() is None
+    assert main.stop(background_tasks=[{"id": "scout", "type": "subagent", "status": "running"}]) is None
     scout.stop()
+    main.fire("UserPromptSubmit")
     assert main.stop()
 
 

@@ -66,7 +66,7 @@ def test_a_spec_keeps_its_comments_where_they_were(project):
     project.ok(*INIT, "--verifier", "reviewer")
     text, spec = project.read("rolegen.yaml"), spec_of(project)
     assert text.startswith("# Our roles.") and "# reads only" in text and "# The one that builds.\n  builder:" in text
-    assert spec["gate"]["covers"] == ["lib/**"] and spec["delegation"]["roles"] == ["reviewer"]
+    assert spec["gate"]["covers"] == ["lib/**", "!**/*.{md,rst,adoc}"] and spec["delegation"]["roles"] == ["reviewer"]
     assert spec["roles"]["reviewer"]["shell"] is False
     assert "already has a gate" in project.ok(*INIT).out and project.read("rolegen.yaml") == text
 
@@ -102,7 +102,7 @@ def test_the_workflow_goes_to_the_top_of_the_repository_and_is_never_overwritten
     project.write("web/src/a.py", "A = 1\n")
     assert workflow.PLACEHOLDER in project.ok(*INIT, "--ci", "github", cwd="web").out
     job = yaml.safe_load(project.read(".github/workflows/gate.yml"))["jobs"]["gate"]
-    assert job["env"] == {"BASE": "${{ github.event.pull_request.base.sha }}"}
+    assert "rolegen gate check" in job["steps"][-1]["run"]
     assert "was not changed" in project.ok(*INIT, "--ci", "github", cwd="web").out
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from support.agents import Agent, verify
-from support.gating import COVERED, TASK, VERDICT, conditions, unverified
+from support.gating import COVERED, TASK, VERDICT, WITH_TASKS, conditions, unverified
 from support.samples import needs_posix
 from support.secrets import SECRET, plant, staged_leaks
 
@@ -17,7 +17,7 @@ pytestmark = needs_posix
 def repo(project):
     plant(project)
     project.write("src/a.py", "A = 1\n")
-    project.render(COVERED)
+    project.render(WITH_TASKS)
     project.commit()
     project.write("src/a.py", "A = 2\n")
     return project

@@ -9,10 +9,10 @@ from rolegen.guard.kernel.zones import Zones
 class Agent:
     """A role, or with no name the main agent. Each step returns what the guard said, if anything."""
 
-    def __init__(self, project, role=None, name=None, session="one"):
+    def __init__(self, project, role=None, name=None, session="one", sends_start=True):
         self.project = project
         self.payload = {"session_id": session} | ({"agent_type": role, "agent_id": name or role} if role else {})
-        if role:
+        if role and sends_start:
             self.fire("SubagentStart")
 
     def fire(self, event, **payload):
@@ -34,9 +34,9 @@ class Agent:
         identity = 'git() { command git -c user.name=test -c user.email=test@example.invalid "$@"; }; '
         subprocess.run(["sh", "-c", identity + command], cwd=self.project.root, check=True, capture_output=True)
 
-    def stop(self, reply="", again=False):
+    def stop(self, reply="", again=False, **more):
         event = "SubagentStop" if "agent_type" in self.payload else "Stop"
-        return self.fire(event, stop_hook_active=again, last_assistant_message=reply)
+        return self.fire(event, stop_hook_active=again, last_assistant_message=reply, **more)
 
 
 def act(project, role, files=(), reply=""):

@@ -15,6 +15,6 @@ HOOKS = hooks.Hooks(
         "Start Codex in this project once, trust the project, and review the hooks with /hooks."
     ),
     trust_again="The hooks have changed, so Codex skips them until each user trusts them again with /hooks.",
-    on_stop={"Stop": [hooks.group(_start("warn"))]},
+    on_stop={"UserPromptSubmit": [hooks.group(_start("allow"))], "Stop": [hooks.group(_start("warn"))]},
     failure_replies={"block": hooks.DENIAL_REPLY, "warn": hooks.WARNING_REPLY, "report": hooks.WARNING_REPLY},
 )

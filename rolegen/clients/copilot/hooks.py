@@ -38,7 +38,7 @@ HOOKS = hooks.Hooks(
     },
     base={"version": 1},
     trust_step="Copilot CLI silently skips hooks until you trust the folder. Start it here once and trust the folder.",
-    on_stop={"agentStop": [_entry("allow")]},
+    on_stop={"userPromptSubmitted": [_entry("allow")], "agentStop": [_entry("allow")]},
     failure_replies={"block": _DENIAL_REPLY},
 )
 

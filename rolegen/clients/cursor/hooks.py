@@ -11,9 +11,13 @@ from rolegen.core.workspace import Workspace
 HOOKS = hooks.Hooks(
     file=".cursor/hooks.json",
     entries={
-        "preToolUse": [{"command": start("allow"), "matcher": "Shell"}],
+        "preToolUse": [
+            {"command": start("allow"), "matcher": "Shell"},
+            {"command": start("block"), "matcher": "Write|Delete"},
+        ],
         "subagentStart": [{"command": start("allow")}],
         "subagentStop": [{"command": start("report")}],
+        "beforeSubmitPrompt": [{"command": start("allow")}],
     },
     base={"version": 1},
     on_stop={"stop": [{"command": start("warn")}]},

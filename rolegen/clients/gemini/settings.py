@@ -34,6 +34,7 @@ HOOKS = hooks.Hooks(
 def read_settings(workspace: Workspace, local: bool) -> Settings:
     settings = Settings()
     if not (found := config.read_config(workspace, FILE, settings, has_comments=True)):
+        config.stop_if_invalid(settings, "Gemini CLI", FILE)
         return settings
     source, data = found
     hint = f"remove it from {FILE}"

@@ -1,8 +1,10 @@
 // Hands OpenCode's events to the guard, which makes every decision.
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 const GUARD = new URL("../../.rolegen/guard/run.py", import.meta.url);
+const ZONES = new URL("../../.rolegen/zones.json", import.meta.url);
 const EDITORS = ["write", "edit", "multiedit", "patch", "apply_patch"];
 const BROKEN =
   "rolegen: the write guard could not run, so edits are blocked. It needs Python 3.9 or later on PATH. " +
@@ -10,6 +12,7 @@ const BROKEN =
 
 // The guard's answer, or null if it could not run.
 function ask(payload) {
+  if (!existsSync(GUARD) && !existsSync(ZONES)) return {}; // a branch from before rolegen
   const args = ["-IS", fileURLToPath(GUARD), "opencode"];
   const input = JSON.stringify(payload);
   for (const python of ["python3", "python", "py"]) {
@@ -42,10 +45,12 @@ export const RolegenGuard = async ({ client, directory }) => {
   }
 
   return {
-    "chat.message": async ({ sessionID }) => {
+    "chat.message": async ({ sessionID }, { parts }) => {
       const who = await whoIs(sessionID);
       if (who.agent_type && !sentBack.has(sessionID)) {
-        ask({ ...who, hook_event_name: "SubagentStart" });
+        const answer = ask({ ...who, hook_event_name: "SubagentStart" });
+        const task = parts.find((part) => part.type === "text");
+        if (answer?.brief && task) task.text += `\n\n${answer.brief}`;
       }
     },
 

@@ -12,8 +12,21 @@ if TYPE_CHECKING:
 
     Payload = dict[str, Any]
 
-_KINDS: dict[str, Kind] = {"subagentstart": "start", "subagentstop": "stop", "stop": "finish"}
+_KINDS: dict[str, Kind] = {
+    "subagentstart": "start",
+    "subagentstop": "stop",
+    "userpromptsubmit": "prompt",
+    "beforesubmitprompt": "prompt",
+    "stop": "finish",
+}
 _PATH_KEYS = ("file_path", "notebook_path", "path")
+_FILE_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+
+
+def files_in_patch(patch: str) -> tuple[str, ...]:
+    """Return the files that a patch changes, including the source and the target of a move."""
+    lines = (line.strip() for line in patch.split("\n"))
+    return tuple(line.partition(":")[2].strip() for line in lines if line.startswith(_FILE_HEADERS))
 
 
 class Dialect:
@@ -34,6 +47,12 @@ class Dialect:
     """Whether a role that stops can be made to continue. If not, the message goes to its caller."""
     has_reliable_stop = True
     """Whether the stop event comes exactly once, with the role's reply and the same agent id as the start event."""
+    reads_through_shell = False
+    """Whether a role has no other way to read a file, so that the guard sees its first read."""
+    briefs_at: Kind | None = "start"
+    """The event at which `brief` can add text to a role's task."""
+    needs: tuple[str, ...] = ()
+    """The other dialects that a project with this client can meet."""
 
     def sender(self, payload: Payload) -> str:
         """Return the name of the dialect for a payload that came through this client's hook. Others may run it too."""
@@ -43,7 +62,7 @@ class Dialect:
         """Return the event that a payload describes."""
         name = payload["hook_event_name"]
         role, agent = payload.get(self.role_key), payload.get(self.agent_key)
-        event = Event(root, self.client, name, role, agent, payload.get("cwd") or root)
+        event = Event(root, self.client, name, role, agent, payload.get("cwd"))
         event.names_role_in_hooks = self.names_role_in_hooks
         event.session = str(payload.get(self.session_key) or "")
         if name.lower() == "pretooluse":
@@ -77,3 +96,7 @@ class Dialect:
     def send_back(self, event: Event, reason: str) -> Payload:
         """Return the response that makes a stopping agent continue, and tells it why."""
         return {"decision": "block", "reason": f"rolegen: {reason}"}
+
+    def brief(self, payload: Payload, text: str) -> Payload:
+        """Return the response that tells a verifier what to judge."""
+        return {"hookSpecificOutput": {"hookEventName": "SubagentStart", "additionalContext": f"rolegen: {text}"}}

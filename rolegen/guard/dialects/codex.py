@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from .base import Dialect
+import os
+
+from .base import Dialect, files_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..event import Event
     from .base import Payload
 
-_FILE_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+__all__ = ["DIALECT", "files_in_patch"]
 
 
-def files_in_patch(patch: str) -> tuple[str, ...]:
-    """Return the files that a patch changes, including the source and the target of a move."""
-    lines = (line.strip() for line in patch.split("\n"))
-    return tuple(line.partition(":")[2].strip() for line in lines if line.startswith(_FILE_HEADERS))
+def _folder_of_patch(command: str, start: str) -> str:
+    """Return the folder in which a command such as `cd docs && apply_patch` applies its patch."""
+    import shlex
+
+    lexer = shlex.shlex(command.partition("apply_patch")[0], posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = [word for word in lexer if word != "--"]
+    except ValueError:  # an unclosed quote, as in `bash -lc "cd docs && apply_patch`
+        words = command.partition("apply_patch")[0].replace('"', " ").replace("'", " ").split()
+    folders = [os.path.expanduser(folder) for word, folder in zip(words, words[1:]) if word in ("cd", "pushd")]
+    return os.path.join(start, *folders)
 
 
 def _how_to_hide_history(tool: str, arguments: Payload) -> str | None:
@@ -34,6 +44,7 @@ def _how_to_hide_history(tool: str, arguments: Payload) -> str | None:
 
 class Codex(Dialect):
     client = "codex"
+    reads_through_shell = True
 
     def read_tool_call(self, event: Event, arguments: Payload) -> None:
         super().read_tool_call(event, arguments)
@@ -43,7 +54,9 @@ class Codex(Dialect):
         elif event.tool == "apply_patch":
             event.kind, event.targets = "edit", files_in_patch(event.command)
         elif "*** Begin Patch" in event.command and "apply_patch" in event.command:
-            event.targets = files_in_patch(event.command)  # Codex turns such a command into an edit
+            folder = _folder_of_patch(event.command, str(arguments.get("workdir") or ""))
+            # Codex turns such a command into an edit.
+            event.targets = tuple(os.path.join(folder, path) for path in files_in_patch(event.command))
 
 
 DIALECT = Codex()

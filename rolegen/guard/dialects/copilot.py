@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 
 from ..event import Event
-from .base import Dialect
-from .codex import files_in_patch
+from .base import Dialect, files_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,13 +17,14 @@ _EDIT_TOOLS = ("create", "edit", "apply_patch", "str_replace_editor")
 class Copilot(Dialect):
     client = "copilot"
     shell_tools = ("bash", "powershell")
+    needs = ("vscode",)
 
     def sender(self, payload: Payload) -> str:
         return "vscode" if "hook_event_name" in payload else self.client
 
     def read(self, root: str, payload: Payload) -> Event:
         role, agent = payload.get("agentType"), payload.get("agentId")
-        event = Event(root, self.client, "", role, agent, payload.get("cwd") or root)
+        event = Event(root, self.client, "", role, agent, payload.get("cwd"))
         event.session = str(payload.get("parentAgentId") or payload.get("sessionId") or "")
         event.was_sent_back = bool(payload.get("stop_hook_active"))
         if "toolName" in payload:
@@ -35,6 +35,8 @@ class Copilot(Dialect):
             event.reply = str(payload.get("response") or "").strip()
         elif "stopReason" in payload:
             event.kind = "ignored" if event.role else "finish"  # a role gets a separate stop event after this one
+        elif "prompt" in payload:
+            event.kind = "prompt"
         return event
 
     def _read_call(self, event: Event, tool_args: object) -> None:
@@ -51,6 +53,9 @@ class Copilot(Dialect):
 
     def deny(self, reason: str) -> Payload:
         return {"permissionDecision": "deny", "permissionDecisionReason": f"rolegen: {reason}"}
+
+    def brief(self, payload: Payload, text: str) -> Payload:
+        return {"additionalContext": f"rolegen: {text}"}
 
 
 DIALECT = Copilot()

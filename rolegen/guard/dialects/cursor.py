@@ -20,11 +20,14 @@ class Cursor(Dialect):
     names_role_in_hooks = False
     can_send_back = False
     has_reliable_stop = False
+    briefs_at = None
+    needs = ("claude", "vscode")
 
     def read(self, root: str, payload: Payload) -> Event:
         event = super().read(root, payload)
+        event.was_sent_back = event.kind == "finish" and bool(payload.get("loop_count"))
         if event.kind == "finish" and payload.get("status") in ("aborted", "error"):
-            event.kind = "ignored"  # a reply would start a new turn, after the user or a failure has ended this one
+            event.was_sent_back = True  # a reply would start a new turn, after the user or a failure has ended this one
         return event
 
     def deny(self, reason: str) -> Payload:
@@ -34,7 +37,7 @@ class Cursor(Dialect):
     def send_back(self, event: Event, reason: str) -> Payload:
         if event.kind == "finish":
             return {"followup_message": f"rolegen: {reason}"}
-        return {"followup_message": f"rolegen, on the run of `{event.role}`: {reason}"}
+        return {"followup_message": f"rolegen, on the run of `{event.called}`: {reason}"}
 
 
 DIALECT = Cursor()

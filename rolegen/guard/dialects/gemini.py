@@ -9,7 +9,7 @@ import json
 import os
 
 from ..event import Event
-from ..kernel import files, journal
+from ..kernel import files, paths
 from ..kernel.zones import Zones
 from .base import Dialect
 
@@ -42,7 +42,7 @@ class _RunningAgent:
 
     def __init__(self, root: str, payload: Payload) -> None:
         session = "".join(char for char in str(payload.get("session_id"))[:80] if char.isalnum())
-        self.path = f"{root}/{journal.LOCAL}/running/gemini-{session}.json"
+        self.path = f"{paths.local_folder(root)}/running/gemini-{session}.json"
         self.payload = payload
         self.call = files.load_json(self.path)
         """The call that started the agent. None if no agent is running."""
@@ -71,10 +71,7 @@ class _RunningAgent:
 
     def end(self) -> None:
         self.call = None
-        try:  # noqa: SIM105
-            os.remove(self.path)
-        except FileNotFoundError:
-            pass
+        files.remove(self.path)
 
     @property
     def name(self) -> str | None:
@@ -84,10 +81,11 @@ class _RunningAgent:
 class Gemini(Dialect):
     client = "gemini"
     shell_tools = ("run_shell_command",)
+    briefs_at = None
 
     def read(self, root: str, payload: Payload) -> Event:
         name, arguments = payload["hook_event_name"], payload.get("tool_input") or {}
-        event = Event(root, self.client, name, None, None, payload.get("cwd") or root)
+        event = Event(root, self.client, name, None, None, payload.get("cwd"))
         event.session = str(payload.get("session_id") or "")
         event.tool = payload.get("tool_name") or ""
         event.kind = "ignored"
@@ -98,6 +96,8 @@ class Gemini(Dialect):
                 running.end()
             if name == "AfterAgent":
                 event.kind, event.was_sent_back = "finish", bool(payload.get("stop_hook_active"))
+            elif name == "BeforeAgent":
+                event.kind = "prompt"
             return event
         if event.tool == _SPAWN_TOOL:
             self._read_start(event, running, arguments)
@@ -110,14 +110,16 @@ class Gemini(Dialect):
         is_command = event.tool in self.shell_tools
         is_from_main_agent = is_command and _contains_call(running.open_calls, event.tool, arguments)
         if running.call and not is_from_main_agent:
-            event.role, event.agent = running.name, running.call["id"]
+            event.role, event.agent_id = running.name, running.call["id"]
         return event
 
     def _read_start(self, event: Event, running: _RunningAgent, arguments: Payload) -> None:
         """Read a call that starts an agent. Deny it if another is running, and either of the two is in the spec."""
         if running.begin(arguments):
             event.kind = "start"
-        elif {running.name, arguments.get("agent_name")} & Zones.load(event.root).roles.keys():
+            return
+        zones = Zones.load(event.root)
+        if zones.roles.keys() & map(zones.name_in_spec, (running.name, arguments.get("agent_name"))):
             event.kind = "spawn"
             event.denial_reason = (
                 f"`{running.name}` is still running, and roles must run one at a time. Call again when it has ended."

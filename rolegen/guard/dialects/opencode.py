@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from .base import Dialect
-from .codex import files_in_patch
+from .base import Dialect, files_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +22,9 @@ class OpenCode(Dialect):
 
     def deny(self, reason: str) -> Payload:
         return {"reason": f"rolegen: {reason}"}
+
+    def brief(self, payload: Payload, text: str) -> Payload:
+        return {"brief": f"rolegen: {text}"}
 
 
 DIALECT = OpenCode()

@@ -6,8 +6,7 @@ not documented to name the role, so a zone is checked when the role stops.
 
 from __future__ import annotations
 
-from .base import Dialect
-from .codex import files_in_patch
+from .base import Dialect, files_in_patch
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

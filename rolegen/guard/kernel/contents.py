@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from . import files, globs, status, text_digest
@@ -14,8 +14,6 @@ from .trees import Tree
 
 TASK = "task:"
 """Starts the digest of a task, which ignores the task's status and its formatting."""
-CHANGED = "changed"
-"""Recorded for a file that changed while the verifier worked. It matches no content."""
 
 
 def verdict_digest(data: bytes) -> str:
@@ -24,6 +22,10 @@ def verdict_digest(data: bytes) -> str:
 
 def task_digest(data: bytes) -> str:
     return TASK + text_digest.digest(status.without_status(files.text_of(data).replace("\r\n", "\n")))
+
+
+def text_digest_of(data: bytes, is_task: bool) -> str:
+    return task_digest(data) if is_task else verdict_digest(data)
 
 
 def contains(entry: str, path: str) -> bool:
@@ -39,10 +41,12 @@ class Entries:
     def __init__(self, entries: Iterable[str]) -> None:
         self._all = set(entries)
         self._globs = [entry for entry in self._all if "*" in entry]
+        self.linked: dict[str, list[str]] = {}
+        """For a file that is outside an entry, the entries that lead to it through a link."""
 
     def containing(self, path: str) -> list[str]:
         """Return the entries that contain `path`."""
-        found = [glob for glob in self._globs if globs.matches(glob, path)]
+        found = [glob for glob in self._globs if globs.matches(glob, path)] + self.linked.get(path, [])
         while path:
             if path in self._all:
                 found.append(path)
@@ -55,6 +59,7 @@ class Contents:
 
     def __init__(self, tree: Tree, records: Sequence[str], tasks: Sequence[str]) -> None:
         self.tree, self.records, self.tasks = tree, list(records), list(tasks)
+        self._task_digests: dict[str, str | None] = {}
         self._listings: dict[str, dict[str, str]] = {}
         self._group_digests: dict[str, str | None] = {}
 
@@ -71,8 +76,10 @@ class Contents:
 
     def covered(self, covers: Sequence[str], paths: Iterable[str]) -> list[str]:
         """Return those of `paths` that need a pass when they change. Records and tasks never do."""
-        matching = (path for path in paths if globs.covers(covers, path))
-        return sorted(path for path in matching if not self.is_record(path) and not globs.covers(self.tasks, path))
+        return sorted(path for path in paths if globs.covers(covers, path) and self.is_work(path))
+
+    def is_work(self, path: str) -> bool:
+        return not self.is_record(path) and not globs.covers(self.tasks, path)
 
     def preload(self, paths: Iterable[str]) -> None:
         """Prepare for calls of `of` on many files."""
@@ -96,9 +103,20 @@ class Contents:
 
     def of_file(self, path: str, is_task: bool | None = None) -> str | None:
         if is_task or (is_task is None and globs.covers(self.tasks, path)):
-            data = self.tree.read(path)
-            return None if data is None else task_digest(data)
+            if path not in self._task_digests:
+                data = self.tree.read(path)
+                self._task_digests[path] = None if data is None else task_digest(data)
+            return self._task_digests[path]
         return self.tree.id(path)
+
+    def index(self, entries: Collection[str]) -> Entries:
+        """Return the entries, for asking which of them contain a file or lead to it."""
+        index = Entries(entries)
+        for entry in entries:
+            for path in self.listing(entry) if entry != "." and self.is_group(entry) else ():
+                if not contains(entry, path):
+                    index.linked.setdefault(path, []).append(entry)
+        return index
 
     def listing(self, entry: str) -> dict[str, str]:
         """Return the value of each file in a folder or a glob, except the records."""

@@ -37,6 +37,11 @@ class Listed(NamedTuple):
     unclear: list[str]
     """The entries that are not exactly a path of the project."""
 
+    @property
+    def is_vague(self) -> bool:
+        """An unclear entry, such as "except b.py", may limit the others. So then none of them is certain."""
+        return bool(self.unclear) or not self.paths
+
 
 class Resolver:
     """Resolves the entries of one verdict. `verdict` is its file, if it has one: links start at that file's folder."""
@@ -44,6 +49,11 @@ class Resolver:
     def __init__(self, contents: Contents, verdict: str = "") -> None:
         self.contents, self.tree = contents, contents.tree
         self.verdict_folder = posixpath.dirname(verdict)
+
+    def at(self, verdict: str) -> Resolver:
+        """Go on to another verdict of the same project."""
+        self.verdict_folder = posixpath.dirname(verdict)
+        return self
 
     def resolve(self, lines: Iterable[str]) -> Listed:
         found: list[str] = []

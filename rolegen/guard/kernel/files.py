@@ -33,11 +33,32 @@ def read_bytes(root: str, path: str, limit: int = -1) -> bytes | None:
         return None
 
 
+def read_text_bytes(root: str, path: str) -> bytes:
+    """Return the content of a task or a verdict, which is empty if the file cannot be read."""
+    return read_bytes(root, path, MAX_TEXT_BYTES) or b""
+
+
 def read_chunks(path: str) -> Iterator[bytes]:
     """Yield a file's bytes in chunks, so that a large file is never in memory at once."""
     with open(path, "rb") as stream:
         while chunk := stream.read(_CHUNK_BYTES):
             yield chunk
+
+
+def signature(full_path: str) -> str | None:
+    """Return a file's size, time and mode, or None if it is missing. Any write changes it, even of the same content."""
+    try:
+        status = os.lstat(full_path)
+    except OSError:
+        return None
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
+
+
+def remove(path: str) -> None:
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        os.remove(path)
+    except FileNotFoundError:
+        pass
 
 
 def load_json(path: str) -> dict[str, Any] | None:
@@ -71,7 +92,7 @@ def walk(root: str, start: str, skip: Callable[[str], bool], follow_links: bool 
         if real in seen:
             continue
         seen.add(real)
-        for entry in _entries(real):
+        for entry in entries(real):
             is_folder = os.path.isdir(entry) if follow_links else entry.is_dir(follow_symlinks=False)
             path = folder + entry.name + ("/" if is_folder else "")
             if skip(path):
@@ -82,7 +103,7 @@ def walk(root: str, start: str, skip: Callable[[str], bool], follow_links: bool 
                 yield path
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
+def entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         return list(os.scandir(folder))
     except OSError:

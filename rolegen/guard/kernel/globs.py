@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 TYPE_CHECKING = False  # importing `typing` would slow down every edit
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def tokens(glob: str) -> list[str]:
     return ["**" if token.startswith("***") else token for token in re.findall(_TOKEN, glob)]
 
 
+@lru_cache(maxsize=4096)
 def literal_start(glob: str) -> str:
     """Return the text before the first wildcard: `docs/task-*.md` gives `docs/task-`."""
     first_wildcard = min((glob.index(char) for char in "*?[{" if char in glob), default=len(glob))
@@ -68,7 +70,12 @@ def matches(glob: str, path: str, ignore_case: bool = False) -> bool:
         return False
     if not ignore_case and glob == f"{start}**":
         return True  # the most common zone, such as `src/**`: avoid compiling a pattern on every edit
-    return re.fullmatch(regex(glob), path, re.DOTALL | (re.IGNORECASE if ignore_case else 0)) is not None
+    return _compiled(glob, ignore_case).fullmatch(path) is not None
+
+
+@lru_cache(maxsize=4096)
+def _compiled(glob: str, ignore_case: bool) -> re.Pattern[str]:
+    return re.compile(regex(glob), re.DOTALL | (re.IGNORECASE if ignore_case else 0))
 
 
 def covers(globs: Sequence[str], path: str, ignore_case: bool = False) -> bool:

@@ -6,6 +6,8 @@ import json
 import os
 import time
 
+from . import paths
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TypedDict
@@ -26,7 +28,9 @@ if TYPE_CHECKING:
         tool: str  # denied, unknown
         path: str  # denied: the file that the agent tried to write
         paths: list[str]  # edit: the files that the agent was allowed to write
-        root: str  # edit: the project's root, if `paths` are in another worktree
+        root: str  # edit: the project's root in the worktree that has `paths`
+        signatures: dict[str, str | None]  # edit, shell: the verdict files being written, as they were before the call
+        adds_worktree: bool  # shell
         files: list[str]  # stray: the files outside the zone that changed
         uncertain: bool  # stray: whether another agent may have changed them
         problems: list[str]  # sent-back, stop
@@ -43,8 +47,13 @@ if TYPE_CHECKING:
         agent: str | None
 
 
-LOCAL = ".rolegen/local"
-FILE = LOCAL + "/journal.jsonl"
+LOCAL = paths.LOCAL
+NAME = "journal.jsonl"
+_TAIL_BYTES = 32 * 1024
+
+
+def path_of(root: str) -> str:
+    return os.path.join(paths.local_folder(os.fspath(root)), NAME)
 
 
 def _write_line(path: str, entry: Entry) -> None:
@@ -67,25 +76,41 @@ def append(root: str, event: str, client: str | None, role: str | None, agent: s
     now = round(time.time(), 3)
     entry: Entry = {"version": 1, "time": now, "event": event, "client": client, "role": role, "agent": agent, **extra}
     try:  # noqa: SIM105 (contextlib is slow to import)
-        _write_line(os.path.join(root, FILE), entry)
+        _write_line(path_of(root), entry)
     except OSError:
         pass  # a full disk must not block an edit
 
 
 def size(root: str) -> int:
     """Return the journal's size in bytes. As an offset for `read`, it selects the entries that are added later."""
-    path = os.path.join(root, FILE)
+    path = path_of(root)
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def read(root: str, offset: int = 0) -> list[Entry]:
-    """Return the entries from byte `offset` on. Damaged lines are skipped."""
-    if not size(root):
+    """Return the entries from byte `offset` on."""
+    return read_file(path_of(root), offset)
+
+
+def recent_verdict_files(root: str) -> set[str]:
+    """Return the full paths of the verdict files that were just written, by roles that have not stopped."""
+    writers: dict[str | None, set[str]] = {}
+    for entry in read_file(path_of(root), max(size(root) - _TAIL_BYTES, 0), (b'"signatures"', b'"stop"')):
+        if entry["event"] == "stop":
+            writers.pop(entry["agent"], None)
+        elif entry["event"] == "edit":
+            writers.setdefault(entry["agent"], set()).update(entry.get("signatures", ()))
+    return {path for written in writers.values() for path in written}
+
+
+def read_file(path: str, offset: int = 0, words: tuple[bytes, ...] = (b"",)) -> list[Entry]:
+    """Return the entries whose line has one of `words`. Damaged lines are skipped."""
+    if not os.path.isfile(path):
         return []
     entries = []
-    with open(os.path.join(root, FILE), "rb") as stream:
+    with open(path, "rb") as stream:
         stream.seek(offset)
-        for line in stream:
+        for line in (line for line in stream if any(word in line for word in words)):
             try:
                 entry = {"event": "", "client": None, "role": None, "agent": None} | json.loads(line)
             except (ValueError, TypeError):

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 import os
 
+from .files import read_bytes
+
+LOCAL = ".rolegen/local"
+"""For what stays on one machine and cannot be in git's folder."""
+
 
 def within(path: str, folder: str, ignore_case: bool = False) -> str | None:
     """Return `path` relative to `folder`, with `/` as the separator. Return None if it is outside the folder."""
@@ -41,6 +46,10 @@ def _find_checkout(path: str) -> tuple[str, str] | None:
     return path, os.path.realpath(folder)
 
 
+def checkout_top(path: str) -> str:
+    return (_find_checkout(path) or [path])[0]
+
+
 def worktree_root(root: str, path: str) -> str:
     """Return the project's root in the worktree that contains `path`. That is `root`, unless it is another worktree."""
     project_checkout, path_checkout = _find_checkout(root), _find_checkout(path)
@@ -50,6 +59,31 @@ def worktree_root(root: str, path: str) -> str:
         if path_git_folder == project_git_folder and path_top != project_top:
             return os.path.normpath(os.path.join(path_top, within(root, project_top) or ""))
     return root
+
+
+def worktrees(root: str) -> list[str]:
+    """Return the project's root in each of its worktrees: `root`, then the most recently used first."""
+    checkout = _find_checkout(root)
+    if checkout is None:
+        return [root]
+    tops = {os.path.dirname(checkout[1]): checkout[1]}
+    listing = os.path.join(checkout[1], "worktrees")
+    for name in os.listdir(listing) if os.path.isdir(listing) else ():
+        folder = os.path.join(listing, name)
+        if link := read_bytes(folder, "gitdir"):
+            tops[os.path.realpath(os.path.join(folder, os.fsdecode(link).strip(), ".."))] = folder
+    newest_first = sorted(tops, key=lambda top: os.path.getmtime(tops[top]), reverse=True)
+    found = dict.fromkeys([root, *(worktree_root(root, top) for top in newest_first)])
+    return [each for each in found if os.path.isdir(each)]
+
+
+def local_folder(root: str) -> str:
+    """Return the folder for the guard's own state. It is in git's folder, so all worktrees and branches share it."""
+    checkout = _find_checkout(root)
+    if checkout is None:
+        return os.path.join(root, LOCAL)
+    project = (within(root, checkout[0]) or "").replace("/", "%")
+    return os.path.join(checkout[1], f"rolegen-{project}" if project else "rolegen")
 
 
 def resolve(path: str, cwd: str) -> str:

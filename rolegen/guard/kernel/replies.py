@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .labels import split_by_label
+from .verdicts import says_nothing, split_by_label
 
 MAX_LINES = 80
 _LABELS = {
@@ -26,7 +26,6 @@ _FINDING = re.compile(r"\W*[^\W\d_]\w*\W+\S+:\d+\S*\s+[—–-]+\s+\S.*\s[—–
 # The start of a new finding: a list marker, or a severity in capitals such as `HIGH` or `P1`.
 _FINDING_START = re.compile(r"[-*•]|\d+[.)]|\W*[A-ZА-Я\d]{2,}\b")
 _MAX_FINDING_LENGTH = 2000
-_NOTHING = re.compile(r"\W*(?:none|no|n/a|no findings|нет|отсутствуют)?\W*$", re.IGNORECASE)
 
 
 def faults(text: str, contract: str | None = None) -> list[str]:
@@ -61,7 +60,7 @@ def faults(text: str, contract: str | None = None) -> list[str]:
 def _sections(text: str) -> dict[str, list[str]]:
     """Return the lines under each label, without those that only say "none"."""
     sections = split_by_label(text, _LABELS)
-    return {name: [line.strip() for line in lines if not _NOTHING.match(line)] for name, lines in sections.items()}
+    return {name: [line.strip() for line in lines if not says_nothing(line)] for name, lines in sections.items()}
 
 
 def _missing_sections(sections: dict[str, list[str]], value: str, is_review: bool, has_findings: bool) -> list[str]:

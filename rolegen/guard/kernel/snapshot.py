@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import files, paths
+from .files import signature
 from .git import empty_tree, git_paths, git_text, head_commit
 
 # Tools write these as they run. They are excluded even if the project does not ignore them.
@@ -23,15 +24,6 @@ _MAX_HASHED_BYTES = 16 * 1024 * 1024
 def is_excluded(path: str) -> bool:
     """Return whether the path is a tool's cache or one of rolegen's local files, which never count as a change."""
     return path.startswith(_LOCAL_FOLDERS) or not _CACHES.isdisjoint(path.split("/"))
-
-
-def signature(full_path: str) -> str | None:
-    """Return a file's size, time and mode, or None if it is missing. Any write changes it, even of the same content."""
-    try:
-        status = os.lstat(full_path)
-    except OSError:
-        return None
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_mode}"
 
 
 def _content_digest(full_path: str) -> str | None:

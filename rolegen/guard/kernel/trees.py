@@ -12,14 +12,14 @@ import posixpath
 import shutil
 import stat
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from . import files, globs, paths, snapshot
 from .git import GitError, git, head_commit, read_blobs, run_git, split_output
 
 LINK, SUBMODULE = "120000:", "160000:"
 _HASHING_TIMEOUT = 600
-_BATCH = 200
+BATCH = 500
 
 
 class Tree:
@@ -27,6 +27,7 @@ class Tree:
 
     def __init__(self, root: str, ids: dict[str, str]) -> None:
         self.root, self._ids = root, ids
+        self._texts: dict[str, bytes] = {}
 
     @property
     def files(self) -> Collection[str]:
@@ -39,15 +40,35 @@ class Tree:
     def preload(self, paths: Iterable[str]) -> None:
         """Prepare for calls of `id` on many files."""
 
+    def version(self, path: str) -> str:
+        """Return the id that a file has in a commit, or "" if it would not be there."""
+        return (self.id(path) or "") if path in self._ids else ""
+
+    def changes_from(self, base: Tree, is_wanted: Callable[[str], object]) -> dict[str, tuple[str, str]]:
+        """Return the version in `base` and the version here, for each wanted file that differs."""
+        wanted = sorted(filter(is_wanted, self._may_differ_from(base)))
+        self.preload(wanted)
+        pairs = {path: (base.version(path), self.version(path)) for path in wanted}
+        return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
+
+    def _may_differ_from(self, base: Tree) -> set[str]:
+        return {path for path, _ in self._ids.items() ^ base._ids.items()}
+
+    def preload_texts(self, paths: Iterable[str]) -> None:
+        """Prepare for calls of `read` on many small files."""
+        self._texts.update(self.read_all([path for path in paths if path in self._ids]))
+
     def read(self, path: str) -> bytes | None:
         """Return a file's content as git stores it. A link's content is its target."""
+        if path in self._texts:
+            return self._texts[path]
         found = self._ids.get(path)
         return git(self.root, "cat-file", "blob", found.partition(":")[2]) if found else None
 
     def read_all(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
         """Yield many files, each with its content."""
-        for start in range(0, len(paths), _BATCH):
-            batch = paths[start : start + _BATCH]
+        for start in range(0, len(paths), BATCH):
+            batch = paths[start : start + BATCH]
             blobs = read_blobs(self.root, [self._ids[path].partition(":")[2] for path in batch])
             yield from ((path, blobs.get(self._ids[path].partition(":")[2], b"")) for path in batch)
 
@@ -65,7 +86,10 @@ class Tree:
         return []
 
 
-def commit_tree(root: str, commit: str) -> Tree:
+def commit_tree(root: str, commit: str | None) -> Tree:
+    """Return the files of a commit. With None, there are no files."""
+    if commit is None:
+        return Tree(root, {})
     ids = {}
     for entry in split_output(run_git(root, "ls-tree", "-r", "-z", commit)):  # MODE TYPE BLOB<tab>PATH
         details, _, path = entry.partition("\t")
@@ -151,6 +175,12 @@ class WorkingTree(Tree):
             hashed = self._hash_with_git(for_git)
             self._ids.update({path: hashed.get(path, "") for path in for_git})
 
+    def _may_differ_from(self, base: Tree) -> set[str]:
+        return super()._may_differ_from(base) | self._unhashed
+
+    def preload_texts(self, paths: Iterable[str]) -> None:
+        """Do nothing: the files are read from the disk."""
+
     def _hash_with_git(self, paths: list[str]) -> dict[str, str]:
         """Stage the files in a copy of the index. How git converts a file can depend on what is staged for it."""
         real_index = os.fsdecode(run_git(self.root, "rev-parse", "--git-path", "index")).rstrip("\r\n")
@@ -182,6 +212,21 @@ class WorkingTree(Tree):
 
     def ignored_files(self, glob: str) -> list[str]:
         return [path for path in snapshot.walk(self.root, globs.prefix(glob)) if path not in self._ids]
+
+
+def read_versions(root: str, versions: Iterable[str]) -> dict[str, bytes]:
+    """Return the content of these versions of files. Those that are large, or not in this clone, are left out."""
+    blobs = {version: version.partition(":")[2] for version in versions if version.startswith("100")}
+    query = "".join(f"{blob}\n" for blob in blobs.values()).encode()
+    sizes = (git(root, "cat-file", "--batch-check", "--buffer", stdin=query) if query else None) or b""
+    rows = (line.split() for line in sizes.decode().splitlines())
+    found = read_blobs(root, {row[0] for row in rows if row[1] == "blob" and int(row[2]) <= files.MAX_TEXT_BYTES})
+    return {version: found[blob] for version, blob in blobs.items() if blob in found}
+
+
+def is_content_of(version: str, data: bytes) -> bool:
+    blob = version.partition(":")[2]
+    return blob == hashlib.new("sha256" if len(blob) == 64 else "sha1", b"blob %d\0%s" % (len(data), data)).hexdigest()
 
 
 def _id_on_disk(full: str) -> str | None:

@@ -8,16 +8,32 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from . import globs
-from .labels import ITEM, LABEL, split_by_label
 
+# A label of one or two words, and the rest of its line: `checked: a.py` or `**Next step:** none`.
+LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?: [^\W\d_]+)?)[*\s]*:(?:\*+(?!\S*[/.]))?\s*(.*)")
+# The marker of a list item: `- `, `* ` or `1. `.
+ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 _EQUIVALENT_KEYS = ("verdict", "вердикт")
 _RUSSIAN_VALUES = {"ПРИНЯТО": "PASS", "ОТКЛОНЕНО": "FAIL", "ОДОБРЕНО": "APPROVED", "ДОРАБОТАТЬ": "REVISE"}
 _CHECKED = ("checked", "проверял", "проверено")
 _COVERAGE = ("coverage", "покрытие")
-_MISMATCHES = {"mismatches": ("mismatches", "не сошлось", "findings", "находки")}
+_SECTIONS = {
+    "mismatches": ("mismatches", "mismatch", "не сошлось", "расхождения"),
+    "findings": ("findings", "находки"),
+    "not run": ("not run", "не запускал"),
+    "other": (*_CHECKED, *_COVERAGE, "note", "notes", "summary", "evidence", "примечание", "доказательства"),
+}
+# `## Mismatches`: a heading that serves as a label.
+_HEADING = re.compile(r"(?m)^(?:#+ +|\*\*)([^\W\d_]+(?: [^\W\d_]+)?)\** *\r?$")
+_NOTHING = re.compile(
+    r"[\W_]*(?:(?:none|no|nothing|nil|n/a|0|нет|отсутствуют|не найдено|расхождений нет)"
+    r"(?: (?:findings|mismatches|issues|problems|found|to report|расхождений))*)?[\W_]*",
+    re.IGNORECASE,
+)
 # A line with nothing but paths, such as "src/a.py, `my file.py`".
 _ONLY_PATHS = re.compile(r"(?=.*(?:/|\w\.\w|,$))(?:`[^`]+`|[^\s,;`])+(?:[,;] *(?:`[^`]+`|[^\s,;`])+)*[,;]?")
 
@@ -33,7 +49,47 @@ class Verdict(NamedTuple):
     checked: list[str]
     """The lines of the list under `checked:`, without list markers."""
     mismatches: list[str]
-    """The problems that the verifier found."""
+    """The faults that the verifier found. A verdict that has any cannot pass."""
+    findings: list[str]
+    """Remarks with a severity, which a review that approves may have too."""
+    has_checks_not_run: bool
+
+
+def split_by_label(
+    text: str, names: Mapping[str, tuple[str, ...]], pattern: re.Pattern[str] = LABEL
+) -> dict[str, list[str]]:
+    """Return the non-empty lines under each label. The lines before the first label have the key "".
+
+    `names` maps each key of the result to the lower-case spellings of its label.
+    """
+    name_of = {spelling: name for name, spellings in names.items() for spelling in spellings}
+    sections: dict[str, list[str]] = {"": []}
+    current = sections[""]
+    for line in text.lstrip("\ufeff").splitlines():
+        label = pattern.match(line)
+        if label and label[1].lower() in name_of:
+            current = sections.setdefault(name_of[label[1].lower()], [])
+            line = label[2]
+        if line.strip() and not line.startswith("```"):
+            current.append(line)
+    return sections
+
+
+def says_nothing(line: str) -> bool:
+    """Return whether a line is only `none`, `-`, `No mismatches found.` or the like."""
+    return len(line) < 100 and _NOTHING.fullmatch(line) is not None
+
+
+def _points(lines: list[str]) -> list[str]:
+    """Return the points of a section: its first line, and the list that follows. Other text is a remark."""
+    points = []
+    for index, line in enumerate(lines):
+        item = ITEM.match(line)
+        if line.startswith("#") or (index and not item and not line[0].isspace()):
+            break
+        if item or not index:
+            points.append(line[item.end() if item else 0 :].strip())
+    return [point for point in points if not says_nothing(point)]
 
 
 def describe_first_line(form: dict[str, Any]) -> str:
@@ -52,10 +108,19 @@ def parse(text: str, form: dict[str, Any]) -> Verdict:
     passed = value in form["pass"]
     failing_value = None if passed else value or _failing_value(lines, keys, form["fail"])
 
-    sections = split_by_label("\n".join(lines[1:]), _MISMATCHES, end_at_any_label=True)
-    mismatches = [ITEM.sub("", line, 1).strip() for line in sections.get("mismatches", [])]
+    sections = split_by_label(_HEADING.sub(_as_label, "\n".join(lines[1:])), _SECTIONS)
+    mismatches, findings, not_run = (_points(sections.get(name, [])) for name in ("mismatches", "findings", "not run"))
     checked = _list_under(lines[1:], _CHECKED) or _list_under(lines[1:], _COVERAGE)
-    return Verdict(value, passed, failing_value, checked, mismatches)
+    return Verdict(value, passed, failing_value, checked, mismatches, findings, bool(not_run))
+
+
+def _as_label(heading: re.Match[str]) -> str:
+    return f"{heading[1]}:" if any(heading[1].lower() in names for names in _SECTIONS.values()) else heading[0]
+
+
+def may_fail(data: bytes, form: dict[str, Any]) -> bool:
+    """Return False if the first line is exactly a pass. This is much faster than `parse`."""
+    return data.partition(b"\n")[0].strip() != f"{form['key']}: {form['pass'][0]}".encode()
 
 
 def _failing_value(lines: list[str], keys: tuple[str, ...], failing: list[str]) -> str | None:

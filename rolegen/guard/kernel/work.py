@@ -1,20 +1,58 @@
-"""Ask git which files the current work has changed."""
+"""Ask git what the current work is: where it started, and which files it has changed."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Container
+from functools import cached_property
+from typing import NamedTuple
 
 from . import files, snapshot
-from .git import git_paths, git_text
+from .git import git_paths, git_text, head_commit, run_git, split_output
+from .trees import Tree, commit_tree
 from .zones import FILE as ZONES_FILE
 
 _MAIN_BRANCHES = ("main", "master", "develop", "trunk")
 # With `-c`, a merge lists only the files that differ from all of its parents.
 _NAMES = ("-z", "--format=", "--name-only", "--no-renames", "--relative", "-c")
-# Limits for the commits that count as current work when there is no other branch to compare with.
-_MAX_RECENT_COMMITS = 20
-_MAX_RECENT_FILES = 100
+_MAX_RECENT_COMMITS = 100
+_MAX_EARLIER_COMMITS = 2000
 _MAX_DELETING_COMMITS = 500
+_LOG_TIMEOUT = 600
+
+
+class Commit(NamedTuple):
+    id: str
+    """Empty for the uncommitted changes."""
+    parents: list[str]
+    author: str
+    email: str
+    changes: dict[str, tuple[str, str]]
+    """The version in the first parent and the version here, for each file that differs."""
+
+
+def read_log(root: str, *revisions: str) -> list[Commit]:
+    """Return the commits that `git rev-list` selects with these arguments. A commit comes after its parents."""
+    form = ("--topo-order", "--reverse", "--encoding=UTF-8", "--format=%H %P%x00%an%x00%ae")
+    listed = run_git(root, "rev-list", *form, *revisions, "--", timeout=_LOG_TIMEOUT).decode("utf-8", "replace")
+    commits = {}
+    for line in listed.split("\n")[1::2]:
+        ids, author, email = line.split("\0")
+        commit, *parents = ids.split()
+        commits[commit] = Commit(commit, parents, author, email, {})
+    if not commits:
+        return []
+    query = "".join(" ".join([each.id, *each.parents[:1]]) + "\n" for each in commits.values()).encode()
+    options = ("--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--relative", "--ignore-submodules=none")
+    fields = iter(split_output(run_git(root, "diff-tree", *options, stdin=query, timeout=_LOG_TIMEOUT)))
+    for field in fields:  # a commit's id, then `:MODE MODE BLOB BLOB STATUS` and the path for each file
+        if field[0] == ":":
+            old_mode, new_mode, old, new, status = field[1:].split()
+            before, after = f"{old_mode}:{old}" * (status != "A"), f"{new_mode}:{new}" * (status != "D")
+            commits[commit].changes[next(fields)] = before, after
+        else:
+            commit = field.strip()
+    return list(commits.values())
 
 
 def merge_heads(root: str) -> list[str]:
@@ -33,30 +71,77 @@ def uncommitted_files(root: str) -> set[str]:
     return found
 
 
-def branch_files(root: str) -> set[str]:
-    """Return the files that this branch has changed, committed or not.
+def branch_base(root: str) -> str | None:
+    """Return the commit where the current branch left the usual main branches, or None if there is none.
 
-    The guard is not told where the branch will be merged, so it compares with the usual main branches.
+    The guard is not told where the work will be merged. A main branch is compared with its own copies on the remotes.
     """
+    current = (git_text(root, "symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
     patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in (*_MAIN_BRANCHES, "HEAD")]
-    current = git_text(root, "symbolic-ref", "-q", "HEAD")
-    listed = git_text(root, "for-each-ref", "--format=%(refname)", *patterns) or ""
-    others = [ref for ref in listed.split() if ref != current]
-    committed = git_paths(root, "log", *_NAMES, "HEAD", "--not", *others, "--") if others else _recent_files(root)
-    return uncommitted_files(root) | set(committed or ())
+    listed = git_text(root, "for-each-ref", "--format=%(refname) %(symref)", *patterns) or ""
+    targets = {line.split()[-1] for line in listed.splitlines()}
+    own = {ref for ref in targets if ref.split("/", 3 if ref.startswith("refs/remotes/") else 2)[-1] == current}
+    others = sorted((own or targets) - {f"refs/heads/{current}"})
+    if not others:
+        return None
+    bases = list(filter(None, (git_text(root, "merge-base", head, *others) for head in ("HEAD", *merge_heads(root)))))
+    if len(bases) > 1:
+        bases = (git_text(root, "merge-base", "--independent", *bases) or "").split()
+    return bases[0] if bases else None
 
 
-def _recent_files(root: str) -> list[str]:
-    """Return the files of the latest commits since the gate was set up, as many commits as fit within the limits."""
-    set_up = git_text(root, "log", "-1", "--format=%H", "--diff-filter=A", "--", ZONES_FILE)
-    commits = git_text(root, "rev-list", f"-{_MAX_RECENT_COMMITS}", f"{set_up}..HEAD") if set_up else None
-    found: set[str] = set()
-    for commit in (commits or "").split():
-        more = found.union(git_paths(root, "show", *_NAMES, commit) or ())
-        if len(more) > _MAX_RECENT_FILES:
-            break
-        found = more
-    return list(found)
+class Work:
+    """The changes that lead from the commit `base` to `tree`. With no base, those of the latest commits."""
+
+    def __init__(self, tree: Tree, base: str | None, max_commits: int = _MAX_RECENT_COMMITS) -> None:
+        self.tree, self.root, self.base, self._max_commits = tree, tree.root, base, max_commits
+
+    @cached_property
+    def head(self) -> str | None:
+        return head_commit(self.root)
+
+    @cached_property
+    def base_tree(self) -> Tree:
+        return commit_tree(self.root, self.base or self.head)
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        if self.base:
+            return read_log(self.root, "--ancestry-path", f"{self.base}..HEAD")
+        set_up = git_text(self.root, "log", "-1", "--format=%H", "--diff-filter=A", "--", ZONES_FILE, "rolegen.y*ml")
+        return read_log(self.root, f"-{self._max_commits}", f"{set_up}..HEAD") if set_up else []
+
+    def versions(
+        self, is_wanted: Callable[[str], object], passed: Container[tuple[str, str, str]] = ()
+    ) -> dict[str, list[str]]:
+        """Return the earlier versions of each wanted file that the work has changed, oldest first.
+
+        With no base, a file's work starts after its latest commit that is in `passed`, as a path and two versions.
+        """
+        found: dict[str, list[str]] = {}
+        if self.base:
+            found = {path: [before] for path, (before, _) in self.tree.changes_from(self.base_tree, is_wanted).items()}
+        for commit in self.commits:
+            for path, (before, after) in commit.changes.items() if not self.base or len(commit.parents) == 1 else ():
+                if not self.base and (path, before, after) in passed:
+                    found.pop(path, None)
+                elif is_wanted(path):
+                    found.setdefault(path, [self.base_tree.version(path)] if self.base else []).append(before)
+        if self.commits or not self.base:
+            head = commit_tree(self.root, self.head) if self.base else self.base_tree
+            merged = [commit_tree(self.root, commit) for commit in merge_heads(self.root)]
+            for path, (before, after) in self.tree.changes_from(head, is_wanted).items():
+                if all(tree.version(path) != after for tree in merged):
+                    found.setdefault(path, [self.base_tree.version(path)] if self.base else []).append(before)
+        self.tree.preload(found)
+        earlier = {path: dict.fromkeys(versions) for path, versions in sorted(found.items())}
+        kept = {path: [each for each in earlier[path] if each != self.tree.version(path)] for path in earlier}
+        return {path: versions for path, versions in kept.items() if versions}
+
+
+def earlier_work(tree: Tree) -> Work:
+    """Return all the work since the gate was set up. A verdict that lists no current change is about that."""
+    return Work(tree, None, _MAX_EARLIER_COMMITS)
 
 
 def deleted_files(root: str) -> set[str]:

@@ -24,7 +24,10 @@ class Zones:
         self.root = os.path.realpath(root)
         self.roles: dict[str, dict[str, Any]] = data["roles"]
         """Each role's `kind`, `write`, `zone`, `verdict` and `returns`. `shell` lists the clients on which it has a
-        shell, and `own` has globs for the files that a client keeps for it, such as its memory."""
+        shell, `own` has globs for the files that a client keeps for it, such as its memory, and `names` has the
+        names that it has on some clients."""
+        self.client = ""
+        """The client whose agent reads the messages."""
         self.verdict_owners: dict[str, str] = data["verdicts"]
         """Maps a glob of verdict files to the only role that may write them."""
         self.protected: list[str] = data["protected"]
@@ -62,6 +65,15 @@ class Zones:
                 name = name[len(prefix) :]
         return self.aliases.get(name or "", name)
 
+    def called(self, name: str | None) -> str:
+        """Return a role's name for a message, as the client knows it."""
+        return f"`{self.roles.get(name or '', {}).get('names', {}).get(self.client, name)}`"
+
+    def verdict_form(self, name: str | None) -> dict[str, Any] | None:
+        """Return the format of a role's verdict, or None if it gives none."""
+        form: dict[str, Any] | None = self.roles.get(name or "", {}).get("verdict")
+        return form
+
     def verdict_owner(self, path: str) -> str | None:
         """Return the role whose verdict file this is, or None if it is not a verdict file."""
         for glob, name in self.verdict_owners.items():
@@ -85,11 +97,11 @@ class Zones:
         owner = self.verdict_owner(path)
         if owner is not None and owner != name:
             zone = f" {_describe_zone(role)}" if role else ""
-            reason = f"`{path}` is a verdict of `{owner}`, and only that role writes it."
-            return f"{reason}{zone} Have `{owner}` check the work."
+            reason = f"`{path}` is a verdict of {self.called(owner)}, and only that role writes it."
+            return f"{reason}{zone} Have {self.called(owner)} check the work."
         if not role or owner or role["write"] in _UNRESTRICTED or globs.covers(role["zone"], path, self.ignore_case):
             return None
-        return f"`{path}` is outside the zone of `{name}`. {_advice(role)}"
+        return f"`{path}` is outside the zone of {self.called(name)}. {_advice(role)}"
 
     def denial_reason_outside_project(self, name: str | None, path: str) -> str | None:
         """Return why the role may not write an absolute path outside the project. Return None if it may."""

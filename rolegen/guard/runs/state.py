@@ -2,92 +2,106 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
 import os
+import time
 from typing import Any, NamedTuple
 
 from ..event import Event
 from ..kernel import files, globs, journal, paths, snapshot
-from ..kernel.contents import task_digest, verdict_digest
 from ..kernel.zones import Zones
 
-_STATE_FOLDER = journal.LOCAL + "/runs"
+_MAX_WORKTREES = 16
+_MAX_IDLE_SECONDS = 7 * 24 * 3600
 
 
 class State(NamedTuple):
     """What is kept from a run's start until its stop. The field names are stored on disk."""
 
     root: str
-    """The project's root in the worktree where the role runs."""
+    """The project's root in the worktree where the role started."""
     offset: int
     """The journal's size in bytes at the start."""
+    session: str
+    snapshots: dict[str, dict[str, Any]]
+    """By root. A verifier has one for each worktree, because it may be sent to check another."""
+    is_late: bool
+    """Whether the role may have read files before the snapshots were taken."""
+    had_company: bool
+    """Whether a role that gives no verdict was running at the start."""
     receipts: dict[str, str]
     """The name of the receipt already written for each verdict. A second stop overwrites that receipt."""
-    tree: dict[str, Any] | None = None
-    """The snapshot of the working tree at the start. None if no hook saw the start."""
-    verdicts: dict[str, str | None] | None = None
-    """The `snapshot.signature` of each of the role's verdict files at the start. None if no hook saw the start."""
-    wordings: dict[str, str | None] | None = None
-    """The digest of each of those verdict files, and of each task, at the start. Formatting does not affect it."""
+    second_look: dict[str, dict[str, Any]]
+    """By root, for a verifier that was told to check again: a new `snapshot`, the `files` that it was told of (None
+    for all), and the signatures of its `verdicts`."""
     reply: str = ""
     """The role's reply, if it was sent through a tool before the stop."""
-    second_look: dict[str, Any] | None = None
-    """`tree` and `verdicts`, taken again when the role was told that files changed while it checked them."""
-
-    @classmethod
-    def without_start(cls, root: str) -> State:
-        """Return the state of a run whose start no hook saw."""
-        return cls(root, offset=0, receipts={})
+    was_sent_back: bool = False
 
 
-def start(zones: Zones, event: Event) -> None:
+def start(zones: Zones, event: Event, is_late: bool = False) -> State:
     """Log the start of a run, and save its state."""
-    role = zones.roles[event.role or ""]
-    root = paths.worktree_root(zones.root, os.path.realpath(event.cwd))
-    event.log("start", kind=role["kind"])
-    offset = journal.size(zones.root)
-    signatures = verdict_signatures(root, role)
-    wordings: dict[str, str | None] = {path: verdict_digest(read_bytes(root, path)) for path in signatures}
-    if role["verdict"]:
-        wordings.update({path: task_digest(read_bytes(root, path)) for path in task_files(root, zones)})
-    state = State(root, offset, receipts={}, tree=snapshot.take(root), verdicts=signatures, wordings=wordings)
-    save(path_of(event), state)
+    event.log("start", kind=zones.roles[event.role or ""]["kind"])
+    offset, root = journal.size(zones.root), event.worktree
+    roots = paths.worktrees(root)[:_MAX_WORKTREES] if zones.verdict_form(event.role) else [root]
+    running = _running(event)
+    had_company = any(not zones.verdict_form(_role_of(path)) for path in running if path != event.run_file)
+    snapshots = {each: take_snapshot(zones, event, each) for each in roots}
+    state = State(root, offset, event.session, snapshots, is_late, had_company, receipts={}, second_look={})
+    save(event.run_file, state)
+    return state
 
 
-def start_if_new(zones: Zones, event: Event) -> None:
-    """Start the run, unless it already has a saved state."""
-    if not os.path.exists(path_of(event)):
-        start(zones, event)
+def take_snapshot(zones: Zones, event: Event, root: str) -> dict[str, Any]:
+    """Return a snapshot. That of a verifier also has `texts`: the digest of each uncommitted task and verdict."""
+    taken = snapshot.take(root)
+    if zones.verdict_form(event.role):
+        from ..kernel.contents import text_digest_of
+
+        texts = [path for path in taken["files"] if zones.verdict_owner(path) or globs.covers(zones.tasks, path)]
+        is_task = {path: not zones.verdict_owner(path) for path in texts}
+        taken["texts"] = {path: text_digest_of(files.read_text_bytes(root, path), is_task[path]) for path in texts}
+    return taken
 
 
-def save_reply(event: Event) -> None:
+def save_reply(zones: Zones, event: Event) -> None:
     """Keep the reply until the role stops."""
-    path = path_of(event)
-    state = load(path) or State.without_start(event.root)
-    save(path, state._replace(reply=event.reply))
+    state = load(event.run_file) or start(zones, event, is_late=True)
+    save(event.run_file, state._replace(reply=event.reply))
 
 
-# The state file
-
-
-def path_of(event: Event) -> str:
-    """Return the path of this agent's state file: `ROLE.HASH.json`."""
-    agent_hash = hashlib.sha256(event.agent.encode("utf-8", "replace")).hexdigest()[:16]
-    return os.path.join(event.root, _STATE_FOLDER, f"{event.role}.{agent_hash}.json")
-
-
-def latest_path_of(event: Event) -> str:
-    """Return this agent's state file if it exists, or else the role's newest one.
+def likely_file(event: Event) -> str:
+    """Return this agent's state file if it exists, or else the role's oldest one in this conversation.
 
     This is for a client whose stop event may lack the agent id that its start event had.
     """
-    path = path_of(event)
-    folder = os.path.dirname(path)
-    if os.path.exists(path) or not os.path.isdir(folder):
-        return path
-    names = [name for name in os.listdir(folder) if name.rsplit(".", 2)[0] == event.role]
-    return max((os.path.join(folder, name) for name in names), key=os.path.getmtime, default=path)
+    if os.path.exists(event.run_file):
+        return event.run_file
+    candidates = [path for path in _running(event) if _role_of(path) == event.role]
+    return min(candidates, key=os.path.getmtime, default=event.run_file)
+
+
+def forget_runs(event: Event) -> None:
+    """Delete the states of this conversation's runs, whose stop events did not come."""
+    for path in _running(event):
+        files.remove(path)
+
+
+def _running(event: Event) -> list[str]:
+    """Return the state files of this conversation. Those that any conversation abandoned long ago are deleted."""
+    found = []
+    for entry in files.entries(os.path.dirname(event.run_file)):
+        try:
+            if time.time() - entry.stat().st_mtime > _MAX_IDLE_SECONDS:
+                files.remove(entry.path)
+            elif entry.name.endswith(".json") and (state := load(entry.path)) and state.session == event.session:
+                found.append(entry.path)
+        except FileNotFoundError:
+            continue  # its run has just stopped
+    return found
+
+
+def _role_of(path: str) -> str:
+    return os.path.basename(path).rsplit(".", 2)[0]
 
 
 def save(path: str, state: State) -> None:
@@ -95,39 +109,6 @@ def save(path: str, state: State) -> None:
 
 
 def load(path: str) -> State | None:
+    """Return None if the file is missing, damaged or from another release."""
     data = files.load_json(path)
-    return State(**data) if data else None
-
-
-def delete(path: str) -> None:
-    with contextlib.suppress(OSError):
-        os.remove(path)
-
-
-# Task files and verdict files
-
-
-def task_files(root: str, zones: Zones) -> list[str]:
-    """Return the files that `gate.tasks` matches, except verdicts and journals."""
-    found = {path for glob in zones.tasks if glob[0] != "!" for path in _matching_files(root, glob)}
-    return sorted(path for path in found if globs.covers(zones.tasks, path) and not globs.covers(zones.records, path))
-
-
-def verdict_signatures(root: str, role: dict[str, Any]) -> dict[str, str | None]:
-    """Return the `snapshot.signature` of each of the role's verdict files."""
-    glob = (role["verdict"] or {}).get("file")
-    if not glob:
-        return {}
-    return {path: snapshot.signature(os.path.join(root, path)) for path in _matching_files(root, glob)}
-
-
-def read_bytes(root: str, path: str) -> bytes:
-    """Return the content of a task or a verdict, which is empty if the file cannot be read."""
-    return files.read_bytes(root, path, files.MAX_TEXT_BYTES) or b""
-
-
-def _matching_files(root: str, glob: str) -> list[str]:
-    """Return the files that a glob matches. This walks the disk, so it also finds files that git ignores."""
-    prefix = globs.prefix(glob)
-    candidates = [prefix] if os.path.isfile(os.path.join(root, prefix)) else snapshot.walk(root, prefix)
-    return [path for path in candidates if globs.matches(glob, path)]
+    return State(**data) if data and data.keys() == set(State._fields) else None

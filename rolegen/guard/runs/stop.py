@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ..dialects.base import Dialect
-from ..event import Event
-from ..kernel import replies, snapshot
+from ..event import Event, format_paths
+from ..kernel import files, journal
 from ..kernel.zones import Zones
 from . import state
-from .messages import format_paths
 from .run import Run
-from .verdict_check import MAX_RECORDED_OUTSIDE_ZONE, VerdictChecker
+
+_MAX_RECORDED_OUTSIDE_ZONE = 100
 
 
 def handle_stop(zones: Zones, dialect: Dialect, event: Event) -> str | None:
@@ -17,37 +17,34 @@ def handle_stop(zones: Zones, dialect: Dialect, event: Event) -> str | None:
 
     The message sends the role back. If the client cannot do that, it goes to the role's caller.
     """
-    state_path = state.path_of(event) if dialect.has_reliable_stop else state.latest_path_of(event)
-    saved_state = state.load(state_path)
-    if saved_state is None and not dialect.has_reliable_stop:
+    state_path = event.run_file if dialect.has_reliable_stop else state.likely_file(event)
+    saved = state.load(state_path)
+    if saved is None and not dialect.has_reliable_stop:
         return None  # the start was missed, or this stop was already handled
-    run = Run(zones, event, saved_state or state.State.without_start(zones.root))
+    run = Run(zones, event, saved or state.start(zones, event, is_late=True))
 
     outside_zone = run.changes_outside_zone()
-    checker = VerdictChecker(run, outside_zone)
-    checker.check_all()
-    problems = checker.problems + _reply_problems(run, dialect)
+    recorded = outside_zone[:_MAX_RECORDED_OUTSIDE_ZONE]
+    problems: list[str] = []
+    given: list[journal.GivenVerdict] = []
+    if run.role["verdict"]:
+        from .verdict_check import VerdictChecker
+
+        checker = VerdictChecker(run, recorded)
+        checker.check_all()
+        problems, given = checker.problems, checker.given
+    problems += _reply_problems(run, dialect)
     messages = [*problems, _outside_zone_message(run, outside_zone)] if outside_zone else problems
 
-    recorded = outside_zone[:MAX_RECORDED_OUTSIDE_ZONE]
-    if outside_zone and not run.was_sent_back:
+    if outside_zone and not run.state.was_sent_back:
         event.log("stray", files=recorded, uncertain=run.others_may_have_used_shell)
-    was_sent_back = run.was_sent_back or event.was_sent_back
-    if messages and dialect.can_send_back and not was_sent_back:
+    if messages and dialect.can_send_back and not (run.state.was_sent_back or event.was_sent_back):
         event.log("sent-back", problems=problems)
-        state.save(state_path, _state_for_second_try(run, checker.has_work_changed))
+        state.save(state_path, run.state._replace(reply="", was_sent_back=True))
         return " ".join([*messages, "Then give your whole reply again."])
-    event.log("stop", kind=run.role["kind"], verdicts=checker.given, problems=problems, outside_zone=recorded)
-    state.delete(state_path)
+    event.log("stop", kind=run.role["kind"], verdicts=given, problems=problems, outside_zone=recorded)
+    files.remove(state_path)
     return None if dialect.can_send_back else " ".join(messages)
-
-
-def _state_for_second_try(run: Run, has_work_changed: bool) -> state.State:
-    """Return the state without its reply, and with a second snapshot if the role must check changed files again."""
-    second_look = None
-    if has_work_changed:
-        second_look = {"tree": snapshot.take(run.root), "verdicts": state.verdict_signatures(run.root, run.role)}
-    return run.state._replace(reply="", second_look=second_look)
 
 
 def _reply_problems(run: Run, dialect: Dialect) -> list[str]:
@@ -56,13 +53,15 @@ def _reply_problems(run: Run, dialect: Dialect) -> list[str]:
     is_reply_unavailable = not run.reply and not dialect.has_reliable_stop
     if not contract or is_reply_unavailable:
         return []
-    return [f"Return contract: {problem}." for problem in replies.faults(run.reply, contract)]
+    from ..kernel.replies import faults
+
+    return [f"Return contract: {problem}." for problem in faults(run.reply, contract)]
 
 
 def _outside_zone_message(run: Run, outside_zone: list[str]) -> str:
     others = "Another agent or the user" if run.others_may_have_used_shell else "The user"
     return (
-        f"These files outside the zone of `{run.event.role}` changed during its run: {format_paths(outside_zone)}. "
-        f"{others} may have done it, so leave them as they are. "
+        f"These files outside the zone of {run.zones.called(run.event.role)} changed during its run: "
+        f"{format_paths(outside_zone)}. {others} may have done it, so leave them as they are. "
         "Say in the reply which of them the run's own commands changed."
     )

@@ -15,3 +15,18 @@ def test_the_source_and_the_target_of_a_move_are_both_checked_from_a_subfolder(g
         guarded, "PreToolUse", "executor", "codex", cwd="src", tool_name="apply_patch", tool_input={"command": patch}
     )
     assert bool(reason(done)) == is_denied
+
+
+@pytest.mark.parametrize(
+    ("start", "path", "is_denied"),
+    [
+        ("cd docs && ", "review-a.md", False),
+        ("cd 'src/my dir'; cd ../../docs\n", "review-a.md", False),
+        ("(cd {root}/docs && ", "review-a.md", False),
+        ("cd src && ", "docs/review-a.md", True),
+    ],
+)
+def test_a_patch_in_a_command_is_checked_from_the_folder_that_the_command_goes_to(guarded, start, path, is_denied):
+    command = f"{start.format(root=guarded.root)}apply_patch <<P\n*** Begin Patch\n*** Add File: {path}\n+x\nP"
+    done = fire(guarded, "PreToolUse", "verifier", "codex", 1, tool_name="Bash", tool_input={"command": command})
+    assert bool(reason(done)) == is_denied
