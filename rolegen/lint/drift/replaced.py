@@ -172,7 +172,7 @@ def _repeats(first: _Swap, group: list[_Swap]) -> int:
     return len(lines)
 
 
-def _is_given_up(first: _Swap, group: list[_Swap], remaining: int) -> bool:
+def _is_given_up(first: _Swap, group: list[_Swap], remaining: int, is_primary: bool) -> bool:
     """Return whether the guidelines have mostly dropped a name, or replaced a word in the same way again and again."""
     old = first.old
     if not first.size or len(old) < 3 or _NUMBER.fullmatch(old) or old.lower() in STOP_WORDS or old[0] == "-":
@@ -180,7 +180,8 @@ def _is_given_up(first: _Swap, group: list[_Swap], remaining: int) -> bool:
     if _NAME.search(old) or any("-" in old or (first.size == 1 and span.startswith(f"{old} ")) for span in first.spans):
         return remaining < len(group)
     is_wording = old.lower() in MARKS or are_synonyms(stem(old.lower()), stem(first.new.lower()))
-    return not is_wording and _repeats(first, group) >= 2 + remaining
+    # A linked document may be a record of progress, in which "pending" often becomes "done".
+    return is_primary and not is_wording and _repeats(first, group) >= 2 + remaining
 
 
 def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile, Excerpt]]) -> Iterator[Replaced]:
@@ -195,10 +196,9 @@ def _still_used(project: Project, group: list[_Swap], texts: list[tuple[RoleFile
     remaining = [line for path in paths for _, line in _lines_with(guidelines.sources[path].text, old)]
     if ("." in old or "/" in old) and project.paths.ending_in(old) and (remaining or _repeats(first, group) < 2):
         return  # A line names another file, but this one is still there.
-    is_given_up = _is_given_up(first, group, len(set(remaining)))
-    company = {
-        word for swap in group if swap.change.now.path in guidelines.primary for word in _company(swap.line, swap)
-    }
+    in_primary = [swap for swap in group if swap.change.now.path in guidelines.primary]
+    is_given_up = _is_given_up(first, group, len(set(remaining)), bool(in_primary))
+    company = {word for swap in in_primary for word in _company(swap.line, swap)}
     company.difference_update(*(_company(line, first) for line in remaining))
     uses: dict[RoleFile, dict[Place, str | None]] = {}
     for role, text in texts if is_given_up or company else ():

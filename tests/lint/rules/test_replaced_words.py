@@ -126,3 +126,10 @@ def test_a_renamed_file_is_one_finding_with_the_fix(project):
     project.commit()
     (found,) = project.findings(None, "--since", "base")
     assert found["rule"] == "stale-reference" and found["fix"]
+
+
+@pytest.mark.parametrize(("old", "new", "count"), [("Pending", "Complete", 0), ("cart_v1", "cart_v2", 1)])
+def test_only_a_name_counts_in_a_document_that_a_role_links_to(project, old, new, count):
+    rows = "| Search page | phase one | cart_v1 | Pending |\n| Order page | phase two | cart_v1 | Pending |"
+    body = "Read `docs/state.md`.\nPending items come first.\nThey are in cart_v1."
+    assert len(replace(project, rows, old, new, body, "docs/state.md")) == count
