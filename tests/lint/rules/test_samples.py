@@ -1,3 +1,4 @@
+import os
 import re
 import textwrap
 
@@ -29,7 +30,11 @@ def test_the_bad_sample_gives_the_expected_output_and_the_good_sample_passes(pro
     if title == "Good":
         assert project.findings(rule) == []
     else:
-        assert project.run("lint", "--select", rule).out == (EXPECTED / f"{rule}.txt").read_text("utf-8")
+        assert project.findings(rule)
+        output, expected = project.run("lint", "--select", rule).out, EXPECTED / f"{rule}.txt"
+        if os.environ.get("ROLEGEN_UPDATE_EXPECTED"):
+            expected.write_text(output, "utf-8")
+        assert output == expected.read_text("utf-8")
 
 
 @pytest.mark.parametrize("rule", RULES)
