@@ -13,7 +13,7 @@ from rolegen.core.findings import plural, refusal
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
-from rolegen.project.layout import RolePath, is_archived, role_paths
+from rolegen.project.layout import RolePath, is_archived, is_client_config, role_paths
 from rolegen.project.load import Loader
 from rolegen.project.model import Project
 from rolegen.project.root import nearest_project, nested_roots
@@ -207,6 +207,8 @@ def _why_not_live(prefix: str) -> str | None:
     """Return what a nested project seems to be, if its roles are probably not in use."""
     if _TEST_DATA.search(prefix):
         return "test data"
+    if is_client_config(prefix):
+        return "a copy of another project"
     # `services/backup/` is more likely a part of the product than a backup.
     return "a backup or an archive" if is_archived(prefix) and not prefix.endswith("/backup/") else None
 

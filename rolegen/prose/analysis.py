@@ -18,7 +18,7 @@ _POSITION = re.compile(r"::.*|:L?[\d-]+$")
 # A sign that a path is not one fixed file of the project: "*", "<name>", "$DIR", "taskN", "STEP_X_LOG", "YYYY",
 # "path/to", or a start such as "/", "~" or "OUTPUT/".
 _NOT_LITERAL = re.compile(
-    r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|[-_][NX][-_.]|NNN|XX|YYYY|path/to|[-_/]name\.|^[A-Z_]{3,}/"
+    r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|[-_][NX][-_.]|NNN|XX|YYYY|path[/_-]to|[-_/]name\.|^[A-Z_]{3,}/"
 )
 
 

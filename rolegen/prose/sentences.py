@@ -29,9 +29,13 @@ _CANDIDATE = re.compile(
 # A quick test for a candidate that has no backtick or slash: a dot inside a word, or a link.
 _INNER_DOT_OR_LINK = re.compile(r"\.\S|]\(")
 # The space between two sentences. It does not match after "e.g.", "i.e." or "etc.", or inside a code span.
-_SENTENCE_BREAK = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?<=[.!?;。])\s+(?=[^`]*(?:`[^`]*`[^`]*)*$)")
+# Bold text that ends in a full stop is a label of what follows, unless it ends with a path or a command.
+_SENTENCE_BREAK = re.compile(
+    r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?:(?<=[.!?;。])|(?<=`\.\*\*))"
+    r"\s+(?=[^`]*(?:`[^`]*`[^`]*)*$)"
+)
 # A quick test that runs before the slow `_SENTENCE_BREAK`.
-_POSSIBLE_BREAK = re.compile(r"[.!?;。]\s")
+_POSSIBLE_BREAK = re.compile(r"[.!?;。](?:\*\*)?\s")
 _MAX_PARAGRAPH_CHARS = 2000
 _MAX_COMMAND_CHARS = 300
 

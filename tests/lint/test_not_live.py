@@ -56,3 +56,10 @@ def test_a_notice_above_the_header_may_retire_a_role(project):
     text = project.role().read_text()
     project.write(".claude/agents/old-scout.md", f"> Deprecated: kept for history.\n\n{text}")
     assert loud(project) == []
+
+
+def test_a_project_inside_a_clients_folder_is_checked_only_if_it_is_named(project):
+    project.role()
+    project.write(".claude/kit/cli/.claude/agents/broken.md", "You are broken.\n")
+    assert ".claude/kit/cli/ looks like a copy" in project.ok("lint").err
+    assert "unloadable-role" in project.run("lint", ".claude/kit/cli").out

@@ -66,3 +66,8 @@ def test_text_that_states_no_scope(text):
 )
 def test_as_glob(path, glob):
     assert as_glob(path) == glob
+
+
+def test_a_bold_sentence_that_ends_in_a_path_does_not_run_into_the_next():
+    text = "- **Your ONLY write is `out/verify.json`.** Never edit `site/**`,\n  `lib/**`, or any page."
+    assert list(stated_scope(text).paths) == ["out/verify.json"]

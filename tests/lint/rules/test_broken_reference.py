@@ -8,6 +8,7 @@ from support.rules import WHEN
         "Read `docs/extra.md` if it exists.",
         "Never run `make deploy`. Tell the user to run `make test`.",
         "Cite places such as `lib/x.py:3`. Read `docs/<task>.md`.",
+        "Link to each page as [its name](./path-to-the-page.md).",
         "Do not write to `out/log.md`.",
         "Does it follow the conventions in STYLE.md? Look for any guidelines in TEAM.md.",
     ],
