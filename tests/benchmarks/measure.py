@@ -16,6 +16,8 @@ class Sample(NamedTuple):
     seconds: float
     megabytes: float
     code: int
+    cpu: float = 0
+    """The seconds of processor time, with those of its children."""
 
 
 def stay_offline():
@@ -42,7 +44,9 @@ def once(command, cwd, path=(), stdin=b"", **env):
     process.stdin.close()
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return Sample(time.perf_counter() - start, usage.ru_maxrss / 1024, process.returncode)
+    return Sample(
+        time.perf_counter() - start, usage.ru_maxrss / 1024, process.returncode, usage.ru_utime + usage.ru_stime
+    )
 
 
 def medians(jobs, runs):
@@ -52,6 +56,11 @@ def medians(jobs, runs):
         for name, job in jobs.items():
             samples[name].append(job())
     return {
-        name: Sample(statistics.median(s.seconds for s in taken[1:]), max(s.megabytes for s in taken), taken[-1].code)
+        name: Sample(
+            statistics.median(s.seconds for s in taken[1:]),
+            max(s.megabytes for s in taken),
+            taken[-1].code,
+            statistics.median(s.cpu for s in taken[1:]),
+        )
         for name, taken in samples.items()
     }
