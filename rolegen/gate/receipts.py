@@ -39,6 +39,8 @@ def is_by(receipt: Receipt, role: Role, spec: Spec) -> bool:
 def unreplaced(found: Iterable[Receipt]) -> list[Receipt]:
     """Return those of one task's or one file's receipts, oldest first, that no other of them replaces."""
     found = list(found)
+    if len(found) == 1:
+        return found
     current = [each for each in found if each.version == receipts.VERSION]
     # For earlier releases: their receipts name none, and each replaces those with an earlier time.
     earlier = [each for each in found if each.version < receipts.VERSION and each.role][-1:]

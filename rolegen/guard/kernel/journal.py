@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
-from . import paths
+from . import files, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def _write_line(path: str, entry: Entry) -> None:
 
     If a killed process left the last line incomplete, start a new line, so that only that entry is lost.
     """
-    data = json.dumps(entry).encode() + b"\n"
+    data = files.to_json(entry).encode() + b"\n"
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b", buffering=0) as stream:
         if stream.seek(0, os.SEEK_END) > 0:
@@ -112,7 +111,7 @@ def read_file(path: str, offset: int = 0, words: tuple[bytes, ...] = (b"",)) -> 
         stream.seek(offset)
         for line in (line for line in stream if any(word in line for word in words)):
             try:
-                entry = {"event": "", "client": None, "role": None, "agent": None} | json.loads(line)
+                entry = {"event": "", "client": None, "role": None, "agent": None} | files.parse_json(line.decode())
             except (ValueError, TypeError):
                 continue
             if isinstance(entry.get("time"), (int, float)):

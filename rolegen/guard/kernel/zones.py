@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from . import globs
+from . import files, globs
 
 TYPE_CHECKING = False  # importing `typing` would slow down every edit
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ class Zones:
         with open(os.path.join(root, FILE), "rb") as stream:
             data = stream.read()
         try:
-            return cls(root, json.loads(data))
+            return cls(root, files.parse_json(files.text_of(data)))
         except (ValueError, KeyError, TypeError):
             raise ValueError(f"{FILE} is damaged, perhaps by a merge. Run `rolegen render` in the shell.") from None
 
