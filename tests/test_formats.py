@@ -1,7 +1,10 @@
 """Files as earlier releases stored them. Every later one must go on reading these, so they are never regenerated."""
 
+import json
+
 import pytest
-from support.gating import unverified
+from support.agents import act
+from support.gating import audit_row, unverified
 
 BASELINE = """\
 {"version": 1, "baseline": [{"path": ".claude/agents/scout.md", "rule": "title-description",
@@ -83,14 +86,47 @@ def test_a_receipt_and_a_journal(project, receipt):
         '"version": 3, "checked": {"src": "d7d1f55c38cca3fde1f091c31f7a04f1c69fcf4dc574edfa32154566069e43df"}',
         '"version": 3, "checked": {"src": "other"},'
         '"files": {"src/a.py": "100644:601a4ea397a56c151e7b8990aaf0008c30870179"}',
+        '"version": 4, "checked": {"src": "other"}, "replaces": [], "changes": {"src/a.py":'
+        '{"after": "100644:601a4ea397a56c151e7b8990aaf0008c30870179", "before": {"": null}}}',
     ],
 )
 def test_a_receipt_for_a_covered_file(project, stored):
     project.render(SPEC.replace("require_receipt: true", "require_receipt: true, covers: src/**"))
-    project.commit()
+    base = project.commit()
     project.write("src/a.py", "A = 2\n")
     project.write(".rolegen/receipts/a.json", f'{{"time": "2026", "role": "v", "passed": true, {stored}}}')
     project.git("add", "-A")
     assert unverified(project) == unverified(project, "--staged") == {}
+    project.commit()
+    assert unverified(project, "--since", base) == {} and audit_row(project, "covered")["status"] == "ok"
     project.write("src/a.py", "A = 3\n")
-    assert list(unverified(project)) == ["src/a.py"]
+    assert list(unverified(project)) == list(unverified(project, "--since", base)) == ["src/a.py"]
+
+
+def test_a_receipt_of_version_4_holds_on_another_base(project):
+    change = {
+        "after": "100644:26dde9c5eb9ce74384df73c4d5879a67b334a954",
+        "before": {"100644:01e79c32a8c99c557f0757da7cb6d65b3414466d": 2307726963},
+    }
+    receipt = {"version": 4, "time": "2027", "role": "v", "passed": True, "checked": {}, "changes": {"a.py": change}}
+    project.render(SPEC.replace("require_receipt: true", "require_receipt: true, covers: a.py"))
+    for text in ("1\n2\n3\n", "1\n2\nthree\n"):
+        project.write("a.py", text)
+        project.commit()
+    project.write(".rolegen/receipts/a.json", json.dumps(receipt))
+    project.write("a.py", "one\n2\nthree\n")
+    assert unverified(project) == {}
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_of_two_earlier_receipts_the_later_counts_until_a_new_one_comes(project, first):
+    project.render(SPEC.replace("require_receipt: true", "covers: src/**") + "enforce: true\n")
+    project.commit()
+    project.write("src/a.py", "A = 2\n")
+    checked = {"src/a.py": "100644:601a4ea397a56c151e7b8990aaf0008c30870179"}
+    for time, passed in (("2025", first), ("2026", not first)):
+        receipt = {"version": 3, "time": time, "role": "v", "passed": passed, "checked": checked}
+        project.write(f".rolegen/receipts/{time}.json", json.dumps(receipt))
+    assert bool(unverified(project)) == first
+    act(project, "v", {"v/a.md": "verdict: PASS\nchecked: src/a.py\n"})
+    assert unverified(project) == {}

@@ -144,7 +144,7 @@ def test_a_committed_hand_edit_of_an_old_file_can_still_be_imported(old_project)
     assert "Also read the changelog." in old_project.read("rolegen.yaml")
 
 
-@pytest.mark.parametrize("release", ["2adee4d"], indirect=True)
+@pytest.mark.parametrize("release", ["2adee4d", "d056bfe"], indirect=True)
 def test_passes_on_covered_files_still_count(project, old_rolegen):
     project.write("src/a.py", "A = 1\n")
     project.write("src/b.py", "B = 1\n")

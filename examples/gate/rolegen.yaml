@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=.rolegen/schema.json
+# yaml-language-server: $schema=.rolegen/local/schema.json
 # The roles of this project. Edit them here, then run `rolegen render`.
 version: 1
 targets: [claude, cursor, codex]

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=.rolegen/schema.json
+# yaml-language-server: $schema=.rolegen/local/schema.json
 # The roles of this project. Edit them here, then run `rolegen render`.
 version: 1
 targets: [claude, cursor, codex]
@@ -6,7 +6,8 @@ enforce: true # install the guard that holds each role to its `write`
 delegation: [AGENTS.md, CLAUDE.md]
 
 gate:
-  covers: ["src/**"]
+  covers: ["src/**", "!**/*.{md,rst,adoc}"]
+  exempt: ["dependabot[bot]", "renovate[bot]", "pre-commit-ci[bot]"] # commits by these authors need no verdict
   on_stop: true # send the agent back once if it stops before the verifier has passed its changes
 
 roles:
@@ -15,9 +16,9 @@ roles:
     description: Use when work is claimed done, before you finish or open a pull request.
     write: docs/review-*.md
     prompt: |
-      Find out whether the change is right. Open the paths that you are handed, look at their diff, and
-      take nothing from the caller's account of them.
+      Check whether the change is correct. You are given the user's request, the base and the changed files.
+      Read each file's diff against the base. Do not rely on what the caller says about the work. Confirm that:
 
-      - The change does what was asked, and nothing beside it.
+      - The change does what was asked, and nothing else.
       - The checks pass when you run them yourself.
-      - What it adds is tested, and what it outdates is gone.
+      - Everything that it adds is tested, and everything that it makes obsolete is removed.

@@ -62,8 +62,8 @@ def _covered_check(merged: Merged, history: History) -> Check:
     unpassed = {path: [each for each in found if each.answer.condition] for path, found in outcomes.items()}
     if blocked := [path for path, found in unpassed.items() if not all(each.may_be_approved for each in found)]:
         named = ", ".join(blocked[:_MAX_FILES_NAMED])
-        detail = f"{plural(len(blocked), 'covered file')} changed with no passing verdict: {named}"
-        hint = "have the verifier check just these files, use `rolegen gate accept`, or audit with a later --since"
+        detail = f"{plural(len(blocked), 'file')} needed a verdict, and changed without a pass: {named}"
+        hint = "have the verifier check just these files, or sign them off with `rolegen gate accept`"
         return Check("covered", EVERY_CLIENT, None, "fail", detail, hint, {"files": blocked})
     if unknown := [path for path, found in unpassed.items() if found]:
         detail = f"{plural(len(unknown), 'covered file')} changed with no receipt; a review may have approved that"

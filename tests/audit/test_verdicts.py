@@ -42,7 +42,7 @@ def test_covered_work_needs_a_verdict_even_once_it_is_committed(project):
     assert row(project, "covered")["status"] == "ok"
     project.write("src/a.py", "A = 1\n")
     project.commit()
-    assert row(project, "covered")["detail"] == "1 covered file changed with no passing verdict: src/a.py"
+    assert row(project, "covered")["detail"] == "1 file needed a verdict, and changed without a pass: src/a.py"
     assert row(project, "covered", "--since", "HEAD")["status"] == "ok"
     act(project, "verifier", {VERDICT: "verdict: PASS\nchecked: src/a.py\n"})
     assert row(project, "covered")["status"] == "ok"

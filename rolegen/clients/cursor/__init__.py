@@ -54,7 +54,7 @@ CLIENT = Client(
         grants_shell=lambda role: not format.is_readonly(role),
         caveats=(
             "In background and headless runs, Cursor may not send the events for a role's start and stop. "
-            "The guard then checks nothing.",
+            "The guard then checks no zone, and a verdict gets no receipt.",
         ),
     ),
 )

@@ -28,7 +28,7 @@ from rolegen.clients.script import (
     chat_response,
     tag,
 )
-from rolegen.guard.dialects.codex import files_in_patch
+from rolegen.guard.dialects.base import files_in_patch
 
 # The user's own entries can come after `*` and override it, so the tools that matter are also denied by name.
 _READER_PERMISSIONS = dict.fromkeys(("*", "bash", "edit", "task", "webfetch", "external_directory"), "deny")

@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from ..event import Event
     from .base import Payload
 
-__all__ = ["DIALECT", "files_in_patch"]
-
 
 def _folder_of_patch(command: str, start: str) -> str:
     """Return the folder in which a command such as `cd docs && apply_patch` applies its patch."""

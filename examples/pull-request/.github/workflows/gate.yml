@@ -1,7 +1,11 @@
 name: gate
-on: pull_request
+on:
+  pull_request:
+  pull_request_review: # only `gate.approvals` needs this
+  merge_group:
 permissions:
   contents: read
+  pull-requests: read
 jobs:
   gate:
     runs-on: ubuntu-latest
@@ -9,6 +13,11 @@ jobs:
       - uses: actions/checkout@v7
         with:
           fetch-depth: 0
-      - uses: OWNER/rolegen@REF # the repository that you take rolegen from, and a commit of it
+      - uses: OWNER/rolegen@REF # the repository and the commit that you take rolegen from
         with:
-          args: gate check --format github --since ${{ github.event.pull_request.base.sha }}
+          args: render --check
+          reviews: true
+      # For a pull request, GitHub checks out its merge into the target branch. The first parent is that branch.
+      - run: rolegen gate check --since "${queue_base:-HEAD^1}" --format github
+        env:
+          queue_base: ${{ github.event.merge_group.base_sha }}
