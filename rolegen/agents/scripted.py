@@ -1,4 +1,4 @@
-"""The scripted model's HTTP server, which answers with server-sent events on a free loopback port."""
+"""Run a real client against a scripted model, isolated from the user's environment and home folder."""
 
 import json
 import os
@@ -16,6 +16,8 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver, Job
 from rolegen.clients.script import Request, Script, tag
 from rolegen.core.workspace import Workspace
+
+# The scripted model's HTTP server, which answers with server-sent events on a free loopback port.
 
 Responder = Callable[[Request], Sequence[dict[str, Any] | str]]
 """Takes a request to the model, and returns the events that answer it."""

@@ -54,7 +54,7 @@ def _competing_agents(project: Project, verifier: Verifier, other_calls: Counter
     another job, such as an executor, is not reported.
     """
     roles = {role.name: role for role in project.files if role.client == verifier.client}
-    roles |= {role.name: role for role in project.roles if role.declared}
+    roles |= {role.name: role for role in project.spec_roles}
     for name, count in other_calls.most_common(_MAX_COMPETING_AGENTS):
         was_called = f"was called {plural(count, 'time')} instead"
         if name not in roles:

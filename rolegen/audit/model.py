@@ -154,16 +154,16 @@ def verifiers_on(project: Project, client: str) -> list[Verifier]:
     """Return a client's verifiers: first those that a spec declares, then the hand-written ones."""
     remaining_files = {file.source.path: file for file in project.files if file.client == client}
     found = []
-    for role in project.roles:
-        if role.declared and client in role.declared_for:
-            path = role_path(CLIENTS[client], role.declared)
+    for role in project.spec_roles:
+        if client in role.clients:
+            path = role_path(CLIENTS[client], role.definition)
             if path not in remaining_files:  # The client also finds a file that was moved or renamed.
-                name = role.declared.name_on(client)
+                name = role.definition.name_on(client)
                 path = next((other for other, file in remaining_files.items() if file.name == name), path)
             file = remaining_files.pop(path, None)
             if is_verifier(role):
-                verdict = role.declared.verdict or _verdict_from_prompt(role)
-                found.append(Verifier(client, role.name, path, file, role.declared, verdict))
+                verdict = role.definition.verdict or _verdict_from_prompt(role)
+                found.append(Verifier(client, role.name, path, file, role.definition, verdict))
     for path, file in remaining_files.items():
         if is_verifier(file):
             found.append(Verifier(client, file.name, path, file, None, _verdict_from_prompt(file)))

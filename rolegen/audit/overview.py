@@ -10,7 +10,7 @@ from rolegen.core.words import estimate_tokens
 from rolegen.guard.kernel import globs
 from rolegen.guard.kernel.zones import Zones
 from rolegen.project.model import Project
-from rolegen.project.roles import is_verifier
+from rolegen.project.roles import SpecRole, is_verifier
 from rolegen.prose.analysis import scope
 from rolegen.prose.scope import as_glob
 from rolegen.render.effects import permissions
@@ -47,12 +47,12 @@ class Row(NamedTuple):
 
 
 def _row(project: Project, role: RoleFile) -> Row:
-    declared = role.declared
-    if declared is None:
+    if not isinstance(role, SpecRole):
         return _handwritten_row(role)
+    declared = role.definition
     spec = project.spec_of(declared)
     # A file whose header was edited has its own row, because the spec does not describe it.
-    unedited = [client for client in role.declared_for if not _has_edited_header(project, declared, client)]
+    unedited = [client for client in role.clients if not _has_edited_header(project, declared, client)]
     enforced = {client: enforcement(spec, declared, client) for client in unedited}
     write = list(declared.zone) or [declared.write]
     verdict = (declared.verdict.file or "reply") if declared.verdict else None

@@ -15,7 +15,7 @@ from rolegen.guard.kernel import globs
 from rolegen.guard.kernel.git import git_paths
 from rolegen.project.layout import is_product_code
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of
+from rolegen.project.roles import SpecRole
 from rolegen.render.templates import fill
 
 _NOBODY = "no role"
@@ -43,17 +43,13 @@ class _Run(NamedTuple):
 
 def _samples(project: Project, client: str, requests: list[str], expected: str | None) -> list[Sample]:
     """Return the requests from the command line. With none, return the spec's, and a change for each verifier."""
-    roles = {
-        role.declared.name_on(client) if role.declared else role.name: role
-        for role in project.roles
-        if client in clients_of(role)
-    }
+    roles = {role.name_on(client): role for role in project.roles if client in role.clients}
     if requests and expected:
         if expected not in roles:
             raise refusal(f"{client} has no role `{expected}`", suggest(expected, roles))
         return [Sample(expected, "call", request) for request in requests]
     samples = []
-    for role in (role.declared for role in roles.values() if role.declared and not role.declared.main):
+    for role in (role.definition for role in roles.values() if isinstance(role, SpecRole) and not role.definition.main):
         samples += [Sample(role.name_on(client), "call", request) for request in role.call_requests]
         samples += [Sample(role.name_on(client), "skip", request) for request in role.skip_requests]
     covers = project.spec.gate.covers if project.spec else ()

@@ -17,7 +17,7 @@ from rolegen.lint.engine import run_rules
 from rolegen.project import marker
 from rolegen.project.block import block_lines
 from rolegen.project.model import Project
-from rolegen.project.roles import is_verifier
+from rolegen.project.roles import SpecRole, is_verifier
 from rolegen.prose.conditions import states_condition
 from rolegen.render import hooks as hook_record
 from rolegen.render.delegation import planned_text
@@ -159,7 +159,9 @@ class StaticChecks:
         on_other_client = next((role for role in self.project.roles if is_verifier(role)), None)
         hint = "run `rolegen init` to add one, or `rolegen init --verifier ROLE` to give the job to one of your roles"
         if on_other_client:
-            how = f"add {client} to its `targets`" if on_other_client.declared else "`rolegen import` helps"
+            how = (
+                f"add {client} to its `targets`" if isinstance(on_other_client, SpecRole) else "`rolegen import` helps"
+            )
             hint = f"give `{on_other_client.name}` to {CLIENTS[client].title} too ({how}), or audit with --target"
         # If another client has a verifier, the project may use this one only for work that needs no gate.
         is_optional = client not in DEFAULT_TARGETS and not any(client in spec.targets for spec in self.project.specs)

@@ -19,8 +19,6 @@ from rolegen.core.findings import Finding, refusal, suggest
 from rolegen.core.terminal import visible
 from rolegen.core.workspace import Workspace
 
-# What every command shares: `-C`, printing, and the exit codes.
-
 if TYPE_CHECKING:
     from rolegen.spec.model import Spec
 

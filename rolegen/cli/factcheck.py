@@ -113,9 +113,8 @@ def _read_answers(file: Path) -> str:
 def _ask_client(check: "FactCheck", targets: list[str], model: str | None, timeout: float) -> None:
     from rolegen.agents.runner import first_installed
     from rolegen.agents.scripted import DRIVERS
-    from rolegen.project.roles import clients_of
 
-    chosen = dict.fromkeys(targets or (name for role in check.project.roles for name in clients_of(role)))
+    chosen = dict.fromkeys(targets or (name for role in check.project.roles for name in role.clients))
     client = first_installed(chosen)
     if client is None:
         hint = f"choose one of {', '.join(DRIVERS)} with --target, or use `--brief` and `--answers` with any agent"

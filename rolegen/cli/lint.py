@@ -13,8 +13,6 @@ from rolegen.cli.common import EXIT_FINDINGS, Directory, paint, progress, say, s
 from rolegen.core.files import rebased
 from rolegen.core.findings import Refusal, plural, refusal
 
-# `rolegen lint`.
-
 if TYPE_CHECKING:
     from rolegen.lint.engine import Outcome
 
@@ -135,9 +133,6 @@ def print_outcome(outcome: "Outcome", format: str, with_notes: bool) -> None:
     print(formatters[format](outcome) if format in formatters else reports.as_text(outcome, paint(), with_notes))
     for skipped in outcome.skipped:
         say(f"not checked: {skipped}", sys.stderr)
-
-
-# `rolegen lsp`.
 
 
 def lsp(

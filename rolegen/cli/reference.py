@@ -10,8 +10,6 @@ from rolegen.core.files import relative
 from rolegen.core.findings import Place, clip, nearest, refusal
 from rolegen.core.terminal import table
 
-# `rolegen list`, `rolegen schema` and `rolegen clients`.
-
 
 def list_roles(
     path: Annotated[Path | None, typer.Option(metavar="FILE", help="Only the roles that may write FILE.")] = None,
@@ -96,9 +94,6 @@ def clients(directory: Directory = None) -> None:
     from rolegen.render.enforcement import as_markdown
 
     print(as_markdown())
-
-
-# `rolegen rules` and `rolegen explain`.
 
 
 def rules(

@@ -21,8 +21,6 @@ from rolegen.cli.common import (
 from rolegen.core.files import apply, rebased, remove_leftovers, working_in
 from rolegen.core.findings import Refusal, plural, refusal
 
-# `rolegen render`.
-
 if TYPE_CHECKING:
     from rolegen.render.plan import Plan
     from rolegen.spec.model import Spec
@@ -188,9 +186,6 @@ def _say_next_steps(spec: "Spec", plan: "Plan") -> None:
             say(f"{client.title}: {limit}")
     if newly_guarded:
         say("The guard has limits that differ by client. `rolegen clients` lists them.")
-
-
-# `rolegen eject`.
 
 
 def eject(

@@ -1,6 +1,7 @@
 """The client-independent model of a role file and of a client's settings, and helpers that all clients share."""
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from rolegen.clients.guidelines import Reading
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Fix, Place, Severity
 from rolegen.core.source import Excerpt, Source
-from rolegen.spec.model import Role
+from rolegen.spec.model import GuidelineRef, Role
 
 # Only this many of a file's keys, or of its tools, are checked. This limits the time spent on a huge header.
 MAX_CHECKED = 200
@@ -35,10 +36,9 @@ class Hook(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class RoleFile:
-    """A role as its client loads it. Lint also uses this class for the roles of a spec: see `declared`."""
+    """A role as its client loads it."""
 
     client: str
-    """The client's name. It is empty for a role of a spec, unless that is kept as written."""
     source: Source
     prompt: Excerpt
     name: str
@@ -86,21 +86,31 @@ class RoleFile:
     """The findings that the parser made."""
     lost_text: Finding | None = None
     """The defect, if any, through which some of the header's text is in none of `values`."""
-    declared: Role | None = None
-    """The spec's role, if this object represents one rather than a client's file."""
-    declared_for: tuple[str, ...] = ()
-    """The clients that get this description and prompt from the spec's role."""
+
+    @property
+    def clients(self) -> tuple[str, ...]:
+        return (self.client,)
+
+    @property
+    def kind(self) -> str:
+        """The `kind` that a spec gives the role."""
+        return ""
+
+    @property
+    def rules(self) -> Sequence[GuidelineRef]:
+        """The guidelines that a spec lists under the role's `rules`."""
+        return ()
+
+    @property
+    def link_folder(self) -> str:
+        """The folder that the relative links in the prompt start from."""
+        return posixpath.dirname(self.prompt.source.path)
+
+    def name_on(self, client: str) -> str:
+        return self.name
 
     def place(self, *keys: str) -> Place:
         """Return the position of the value of the first of `keys` that is present, or else of the role's name."""
-        if self.declared:
-            client = self.declared_for[0] if self.declared_for else ""
-            for key in keys:
-                if key in self.declared.extras.get(client, ()):
-                    return self.declared.place(client, key)
-                if self.declared.node.get(key):
-                    return self.declared.place(key)
-            return self.declared.place()
         for key in (*keys, "name"):
             if position := self.key_positions.get(key):
                 line = self.source.lines[position.line - 1].rstrip()
@@ -110,7 +120,7 @@ class RoleFile:
 
     def place_on(self, client: str, key: str) -> Place:
         """Return the position of a key that only one client gets."""
-        return self.declared.place(client, key) if self.declared else self.place(key)
+        return self.place(key)
 
     @property
     def has_no_valid_tool(self) -> bool:

@@ -13,8 +13,6 @@ _YAML_COMMENT = re.compile(r"(?<!\S)#[^\n]*")
 
 
 class Comment(NamedTuple):
-    """One comment."""
-
     line: int
     """The index of its line."""
     before: str
@@ -56,7 +54,6 @@ def _yaml_values(text: str) -> Iterator[tuple[int, int]]:
 
 
 def toml_comments(text: str) -> list[Comment]:
-    """Return the comments in TOML."""
     if "#" not in text:
         return []
     return _comments_at(text, [found.start() for found in _TOML_STRING_OR_COMMENT.finditer(text) if found[1]])

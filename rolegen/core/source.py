@@ -39,7 +39,6 @@ def text_of(data: bytes) -> str:
 
 
 def is_utf16_or_utf32(data: bytes) -> bool:
-    """Return whether `data` is UTF-16 or UTF-32."""
     return not json.detect_encoding(data).startswith("utf-8")
 
 

@@ -26,8 +26,6 @@ def names_in(text: str) -> list[str]:
     return text.encode("ascii", "replace").translate(_NAMES).decode().split()
 
 
-# Estimate how much of a model's context a text takes.
-
 _BYTES_PER_TOKEN = 4
 
 

@@ -1,4 +1,4 @@
-"""Apply `.gitignore` files in a folder that is not a git repository."""
+"""The one object through which rolegen reads, lists and tests for a project's files."""
 
 import os
 import stat
@@ -14,6 +14,8 @@ from rolegen.guard.kernel.paths import is_checkout, within
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+# Apply `.gitignore` files in a folder that is not a git repository.
 
 
 class IgnoreFiles:

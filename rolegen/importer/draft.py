@@ -1,4 +1,4 @@
-"""Write the prompts of a role's twins as one text, in which the lines that they share stand once."""
+"""Turn twins (one role's files for different clients) into the keys of one role of a spec."""
 
 import difflib
 import json
@@ -32,6 +32,8 @@ from rolegen.spec.client_text import ALL, END, clients_by_line, switch_to
 from rolegen.spec.load import parse_spec
 from rolegen.spec.model import SPEC_NAMES, Role
 from rolegen.spec.values import write_fault
+
+# Write the prompts of a role's twins as one text, in which the lines that they share stand once.
 
 # A line, and the clients that get it.
 Line = tuple[str, frozenset[str]]

@@ -1,4 +1,4 @@
-"""Find what was edited by hand in a role's generated files."""
+"""Plan `import --update`: copy hand edits of generated files into the spec."""
 
 import difflib
 import re
@@ -26,6 +26,8 @@ from rolegen.render.effects import header_keys
 from rolegen.render.output import RoleOutput
 from rolegen.spec.client_text import ALL, clients_by_line
 from rolegen.spec.model import Role, Spec
+
+# Find what was edited by hand in a role's generated files.
 
 
 class EditedFile(NamedTuple):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.comments import Comment, toml_comments, yaml_comments
 from rolegen.core.files import rebased, relative, working_in
@@ -37,12 +38,13 @@ class Selection:
         self._is_everything = not named or any(project.root.is_relative_to(path) for path in named)
         link_targets = [project.workspace.resolve(str(path)) for path in named]
         self._paths = {relative(path, project.root) for path in (*named, *link_targets)}
-        spec_roles = [role for role in project.roles if role.declared]
         generated = [file for file in project.files if file.source.path in project.generated]
         self.roles = {file.name for file in generated if self.covers(file.source.path)}
         """The names of the specs' roles that are selected through a generated file or a file of their prompt."""
-        self.roles |= {role.name for role in spec_roles if any(self.covers(s.path) for s in role.prompt.sources)}
-        self._spec_files = {source.path for role in spec_roles for source in role.sources}
+        self.roles |= {
+            role.name for role in project.spec_roles if any(self.covers(s.path) for s in role.prompt.sources)
+        }
+        self._spec_files = {source.path for role in project.spec_roles for source in role.sources}
         self._has_guideline = not self._is_everything and any(map(self.covers, project.guidelines.sources))
 
     def covers(self, path: str) -> bool:
@@ -111,10 +113,9 @@ class Suppressions:
         for source in sources:
             if "rolegen:" in source.text and "ignore" in source.text:
                 self._read(source)
-        for role in project.roles:
-            if role.declared:  # a role's comment in the spec also applies to the files of its prompt
-                for source in role.prompt.sources:
-                    self._ignored[source.path, role.name] |= self._ignored[role.source.path, role.name]
+        for role in project.spec_roles:  # a role's comment in the spec also applies to the files of its prompt
+            for source in role.prompt.sources:
+                self._ignored[source.path, role.name] |= self._ignored[role.source.path, role.name]
 
     def _read(self, source: Source) -> None:
         for line, listed in _comments(source):
@@ -259,7 +260,7 @@ def lint_project(
 
 def _count_roles(project: Project, selection: Selection) -> int:
     """Return the number of selected roles, including role files that do not load."""
-    roles = {role.declared or role for role in (*project.roles, *project.handwritten_files)}
+    roles: list[Role | RoleFile] = [*{role.definition for role in project.spec_roles}, *project.handwritten_files]
     return sum(selection.covers(role.source.path) or role.name in selection.roles for role in roles)
 
 

@@ -8,7 +8,6 @@ from rolegen.core.cache import cached
 from rolegen.project.history import WORKING_TREE, Commit, History, Revision
 from rolegen.project.layout import is_client_config
 from rolegen.project.model import Project
-from rolegen.project.roles import link_folder
 from rolegen.prose.analysis import PATH_LIKE
 
 _MIN_REPO_PATHS = 3
@@ -119,7 +118,7 @@ def locate(project: Project, role: RoleFile, path: str) -> str | None:
     The path is tried relative to the project's root, the folder that its links start from, the prompt's, and then
     each folder above the root in the same repository.
     """
-    folders = ["", link_folder(role), posixpath.dirname(role.prompt.source.path)]
+    folders = ["", role.link_folder, posixpath.dirname(role.prompt.source.path)]
     depth = len(project.root.parts) - len((project.workspace.repository_root or project.root).parts)
     folders += ["../" * level for level in range(1, depth + 1)]
     candidates = (posixpath.join(folder, path) for folder in folders)

@@ -12,8 +12,6 @@ from rolegen.lint.catalogue import manual, overview, summary
 from rolegen.lint.engine import Outcome
 from rolegen.lint.rules import RULES
 
-# Format findings as text for a terminal.
-
 
 def summary_line(outcome: Outcome) -> str:
     """Return the last line of a report, such as "Checked 3 roles: 1 error. --fix fixes 1"."""
@@ -37,9 +35,6 @@ def as_text(outcome: Outcome, paint: Paint, with_notes: bool) -> str:
     counts = ", ".join(f"{count} {rule}" for rule, count in hidden.most_common())
     notes_line = f"Notes: {counts}. --notes shows them.\n" if hidden else ""
     return "\n\n".join([*(describe(finding, paint) for finding in shown), notes_line + summary_line(outcome)])
-
-
-# Format findings as JSON.
 
 
 def _fix(fix: Fix) -> dict[str, object]:
@@ -67,8 +62,6 @@ def as_json(outcome: Outcome) -> str:
     skipped = {"skipped": outcome.skipped} if outcome.skipped else {}
     return json.dumps({"version": 1, "findings": findings, **skipped})
 
-
-# Format findings as GitHub Actions annotations.
 
 # GitHub shows this many annotations of each level for one step.
 _MAX_ANNOTATIONS = 10

@@ -11,7 +11,7 @@ from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, clip
 from rolegen.core.source import text_of
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of
+from rolegen.project.roles import SpecRole
 
 # Matches a file name with an extension in a hook's command, such as `.claude/hooks/zone.sh`.
 _FILE_NAME = re.compile(r"(?<![\w$])\.?[\w-]+(?:/[\w.-]+)*\.\w+")
@@ -107,11 +107,9 @@ def dead_hooks(project: Project) -> Iterator[Finding]:
     hooks: list[tuple[Hook, str | None]] = []
     for role in project.roles:
         for file in project.as_loaded(role, "hooks"):
-            hooks += [
-                (hook._replace(place=role.place_on(file.client, "hooks")) if role.declared else hook, role.name)
-                for hook in file.hooks
-            ]
-    for client in {client for role in project.roles if not project.is_loose(role) for client in clients_of(role)}:
+            in_spec = role.place_on(file.client, "hooks") if isinstance(role, SpecRole) else None
+            hooks += [(hook._replace(place=in_spec or hook.place), role.name) for hook in file.hooks]
+    for client in {client for role in project.roles if not project.is_loose(role) for client in role.clients}:
         hooks += [(hook, None) for hook in project.settings[client].hooks]
     for hook, name in hooks:
         if fault := _fault(project, hook):

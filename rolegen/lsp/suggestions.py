@@ -1,4 +1,4 @@
-"""Tell which YAML key the caret is in. This reads lines, because half-typed YAML often cannot be parsed."""
+"""The spec keys, values and tool names that may stand at the caret, each with its documentation."""
 
 import re
 from pathlib import Path
@@ -10,6 +10,8 @@ from rolegen.prose.markdown import header_end
 from rolegen.spec import definition
 from rolegen.spec.model import SPEC_NAMES
 from rolegen.spec.shapes import Shape
+
+# Tell which YAML key the caret is in. This reads lines, because half-typed YAML often cannot be parsed.
 
 # A line's indentation and list markers, and its key if it has one.
 _LINE = re.compile(r"""( *(?:- +)*)(?:["']?([^\s"'#:{\[][^"'#:]*?)["']?:(?: |$))?""")

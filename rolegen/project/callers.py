@@ -13,6 +13,7 @@ from rolegen.project.block import block_lines
 from rolegen.project.guidelines import is_guideline_file
 from rolegen.project.layout import is_archived, is_client_config, role_path
 from rolegen.project.model import Project, has_document_name
+from rolegen.project.roles import SpecRole
 
 _CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions|rules)/")
 _CALLER_ENDINGS = (".md", ".mdc", ".toml", ".yml", ".yaml", ".json", ".sh")
@@ -63,7 +64,7 @@ class Callers:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._names = {role.name.lower() for role in project.roles}
-        self._prompt_files = {source.path for role in project.roles if role.declared for source in role.sources}
+        self._prompt_files = {source.path for role in project.spec_roles for source in role.sources}
         self._role_files = {file.source.path for file in project.files} | self._prompt_files
 
     def of(self, role: RoleFile) -> str | None:
@@ -131,20 +132,20 @@ class Callers:
 
 def _names_of(role: RoleFile) -> list[str]:
     """Return, in lower case, the names by which a text may call the role."""
-    names = [role.name, *(map(role.declared.name_on, role.declared_for) if role.declared else ())]
+    names = [role.name, *map(role.name_on, role.clients)]
     names += [*map(file_stem, _own_paths(role)), role.name.replace("-", " ")]
     return list(dict.fromkeys(map(str.lower, names)))
 
 
 def _path_of(role: RoleFile) -> str:
     """Return the file that a client has for the role."""
-    if role.declared and role.declared_for:
-        return role_path(CLIENTS[role.declared_for[0]], role.declared)
+    if isinstance(role, SpecRole) and role.clients:
+        return role_path(CLIENTS[role.clients[0]], role.definition)
     return role.source.path
 
 
 def _own_paths(role: RoleFile) -> list[str]:
-    declared = role.declared
+    declared = role.definition if isinstance(role, SpecRole) else None
     return [role_path(CLIENTS[client], declared) for client in declared.targets] if declared else [role.source.path]
 
 

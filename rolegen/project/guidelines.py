@@ -13,7 +13,6 @@ from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
-from rolegen.project.roles import link_folder
 from rolegen.prose.analysis import PATH_LIKE
 
 # The file names that are guidelines in any folder, such as AGENTS.md.
@@ -108,11 +107,10 @@ class Guidelines:
 
     def _add_documents_of_role(self, role: RoleFile) -> None:
         """Add the files under the role's `rules` key, and the documents that its prompt mentions."""
-        if role.declared:
-            for rule in role.declared.rules:
-                self._add(rule.file)
+        for rule in role.rules:
+            self._add(rule.file)
         for path in _document_paths_in(role.prompt.text):
-            for place in (path, posixpath.join(link_folder(role), path)):
+            for place in (path, posixpath.join(role.link_folder, path)):
                 self._add(place)
                 if posixpath.normpath(place) in self.sources and "/" in path:
                     self.roles_with_documents.add(role)

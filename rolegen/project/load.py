@@ -1,4 +1,4 @@
-"""Load a spec, and have each client check the client-specific keys of its roles, such as `claude: {tools: …}`."""
+"""Read one project: its specs, its clients' settings and its role files."""
 
 import posixpath
 from collections.abc import Collection, Iterable
@@ -22,6 +22,8 @@ from rolegen.project.model import Project
 from rolegen.spec.load import find_spec, read_spec, spec_in
 from rolegen.spec.model import LintSettings, Spec
 from rolegen.spec.parse import MARKDOWN_SUFFIXES
+
+# Load a spec, and have each client check the client-specific keys of its roles, such as `claude: {tools: …}`.
 
 
 def load_spec(workspace: Workspace, path: Path | str) -> Spec:

@@ -17,7 +17,7 @@ from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.history import History
 from rolegen.project.layout import is_in_client_folder, role_path
 from rolegen.project.marker import Stamp
-from rolegen.project.roles import as_files, as_rendered, defects_by_rule
+from rolegen.project.roles import SpecRole, as_rendered, defects_by_rule, spec_roles
 from rolegen.prose.markdown import slug
 from rolegen.prose.patterns import LazyPattern
 from rolegen.spec.model import LintSettings, Role, Spec
@@ -134,11 +134,14 @@ class Project:
         return {file: _kind(file, self.files) for file in self.files if file.source.path not in left_out}
 
     @cached_property
+    def spec_roles(self) -> tuple[SpecRole, ...]:
+        return tuple(each for spec in self.specs for role in spec.roles for each in spec_roles(spec, role))
+
+    @cached_property
     def roles(self) -> tuple[RoleFile, ...]:
         """The roles that lint checks: those of the specs, and the hand-written ones that are not remote."""
-        declared = [file for spec in self.specs for role in spec.roles for file in as_files(spec, role)]
         readable = [file for file in self.handwritten_files if file.loads or (file.has_header and file.description)]
-        return (*declared, *(file for file in readable if not file.is_remote))
+        return (*self.spec_roles, *(file for file in readable if not file.is_remote))
 
     @cached_property
     def checked_roles(self) -> tuple[RoleFile, ...]:
@@ -161,16 +164,16 @@ class Project:
 
     def as_loaded(self, role: RoleFile, key: str = "") -> list[RoleFile]:
         """Return the role as each of its clients loads it. With `key`, a spec's role must set that for the client."""
-        if not role.declared or role.client:
+        if not isinstance(role, SpecRole) or role.client:
             return [role]
-        spec, declared = self.spec_of(role.declared), role.declared
-        clients = [name for name in role.declared_for if not key or key in declared.extras.get(name, {})]
+        spec, declared = self.spec_of(role.definition), role.definition
+        clients = [name for name in role.clients if not key or key in declared.extras.get(name, {})]
         return [] if spec.problems or declared.main else [as_rendered(spec, declared, name) for name in clients]
 
     def is_loose(self, role: RoleFile) -> bool:
         """Return whether the role's file is outside the clients' own folders."""
-        if role.declared and role.client:
-            return not is_in_client_folder(CLIENTS[role.client], role_path(CLIENTS[role.client], role.declared))
+        if isinstance(role, SpecRole) and role.client:
+            return not is_in_client_folder(CLIENTS[role.client], role_path(CLIENTS[role.client], role.definition))
         return role.source.path in self.loose
 
     @cached_property

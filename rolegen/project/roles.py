@@ -1,19 +1,19 @@
-"""Collect the findings that the clients' parsers and the spec reader make."""
+"""Treat the roles of a spec and hand-written role files alike, and collect what their parsers found."""
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import Context, RoleFile, Settings
 from rolegen.core import rule_ids
 from rolegen.core.cache import cached
-from rolegen.core.findings import Finding
+from rolegen.core.findings import Finding, Place
 from rolegen.core.source import Excerpt, Source
 from rolegen.project.layout import role_folder, role_path
 from rolegen.prose import role_kind
-from rolegen.spec.model import Role, Spec
+from rolegen.spec.model import GuidelineRef, Role, Spec
 
 # The rules that also apply to the keys that a spec passes on to a client, such as `claude: {tools: …}`.
 _CLIENT_KEY_RULES = (rule_ids.INEFFECTIVE_RESTRICTION, rule_ids.UNKNOWN_KEY, rule_ids.UNKNOWN_TOOL)
@@ -86,37 +86,70 @@ def _defects_in_role(spec: Spec, role: Role) -> Iterator[Finding]:
                 yield found._replace(place=role.place("prompt"))
 
 
-# Functions that treat the roles of a spec and hand-written role files alike.
+@dataclass(slots=True, eq=False, kw_only=True)
+class SpecRole(RoleFile):
+    """A spec's role with one description and prompt, in the shape of a file. Its places are in the spec.
 
-
-def as_files(spec: Spec, role: Role) -> list[RoleFile]:
-    """Return a spec's role as `RoleFile`s, so that lint rules can check it like hand-written ones.
-
-    There is one for each client on which it is kept as written, and one for each different text on the others.
+    `client` is empty, and there are no header values, unless the role is kept as written for that client.
     """
-    files = []
+
+    definition: Role
+    targets: tuple[str, ...]
+    """The clients that get this description and prompt."""
+
+    @property
+    def clients(self) -> tuple[str, ...]:
+        return self.targets
+
+    @property
+    def kind(self) -> str:
+        return self.definition.kind
+
+    @property
+    def rules(self) -> Sequence[GuidelineRef]:
+        return self.definition.rules
+
+    @property
+    def link_folder(self) -> str:
+        role = self.definition
+        own = role_folder(CLIENTS[self.client], role) if self.client else posixpath.dirname(self.prompt.source.path)
+        return role.links_from or own
+
+    def name_on(self, client: str) -> str:
+        return self.definition.name_on(client)
+
+    def place(self, *keys: str) -> Place:
+        role, client = self.definition, self.targets[0] if self.targets else ""
+        for key in keys:
+            if key in role.extras.get(client, ()):
+                return role.place(client, key)
+            if role.node.get(key):
+                return role.place(key)
+        return role.place()
+
+    def place_on(self, client: str, key: str) -> Place:
+        return self.definition.place(client, key)
+
+
+def spec_roles(spec: Spec, role: Role) -> list[SpecRole]:
+    """Return one for each client that keeps the role as written, and one for each different text on the others."""
+    found = []
     by_text: dict[tuple[str, Excerpt], list[str]] = {}
     for client in role.targets:
+        description, prompt = role.description_on(client), role.prompts[client]
         if client in role.as_written and not role.main and not spec.problems:
-            file = replace(as_rendered(spec, role, client), source=role.source, prompt=role.prompts[client])
-            file.name, file.description = role.name, role.description_on(client)
-            file.declared, file.declared_for = role, (client,)
-            files.append(file)
+            file = as_rendered(spec, role, client)
+            values = {field.name: getattr(file, field.name) for field in fields(file)}
+            values |= {"source": role.source, "prompt": prompt, "name": role.name, "description": description}
+            found.append(SpecRole(**values, definition=role, targets=(client,)))
         else:
-            by_text.setdefault((role.description_on(client), role.prompts[client]), []).append(client)
+            by_text.setdefault((description, prompt), []).append(client)
     for (description, prompt), clients in by_text.items():
-        file = RoleFile("", role.source, prompt, role.name, description, declared=role, declared_for=tuple(clients))
-        file.can_edit, file.says_readonly = role.writes, not role.writes
-        file.has_shell = all(CLIENTS[name].guard.grants_shell(role) for name in clients)
-        files.append(file)
-    return files or [RoleFile("", role.source, role.prompt, role.name, role.description, declared=role)]
-
-
-def link_folder(role: RoleFile) -> str:
-    """Return the folder that the relative links in a role's prompt start from."""
-    if role.declared and role.client:
-        return role.declared.links_from or role_folder(CLIENTS[role.client], role.declared)
-    return (role.declared and role.declared.links_from) or posixpath.dirname(role.prompt.source.path)
+        one = SpecRole("", role.source, prompt, role.name, description, definition=role, targets=tuple(clients))
+        one.can_edit, one.says_readonly = role.writes, not role.writes
+        one.has_shell = all(CLIENTS[name].guard.grants_shell(role) for name in clients)
+        found.append(one)
+    return found or [SpecRole("", role.source, role.prompt, role.name, role.description, definition=role, targets=())]
 
 
 def twin_name(name: str) -> str:
@@ -124,19 +157,10 @@ def twin_name(name: str) -> str:
     return re.sub(r"[\s_-]+", "-", name.casefold())
 
 
-def clients_of(role: RoleFile) -> tuple[str, ...]:
-    return role.declared_for if role.declared else (role.client,)
-
-
-def is_declared_verifier(role: RoleFile) -> bool:
-    """Return whether a spec says that the role is a verifier. Unlike `is_verifier`, this is not a guess."""
-    return role.declared is not None and role.declared.kind == "verifier"
-
-
 def is_verifier(role: RoleFile) -> bool:
     """Return whether the role is a verifier: by its `kind` if the spec sets one, and otherwise by its wording."""
-    if role.declared and role.declared.node.get("kind"):
-        return role.declared.kind == "verifier"
+    if isinstance(role, SpecRole) and role.definition.node.get("kind"):
+        return role.kind == "verifier"
     return role_kind.verifies(role.name, role.description, role.prompt.text)
 
 

@@ -1,4 +1,4 @@
-"""A workspace whose files come from git: those of a commit, or those that are staged."""
+"""The versions of a project that a check compares: on disk, staged, or in a commit."""
 
 import os
 from collections.abc import Container, Iterator
@@ -12,6 +12,8 @@ from rolegen.guard.kernel import trees, work
 from rolegen.guard.kernel.git import GitError, git_text, head_commit, run_git, split_output, too_old
 from rolegen.guard.kernel.paths import within
 from rolegen.guard.kernel.trees import Tree, commit_tree
+
+# A workspace whose files come from git: those of a commit, or those that are staged.
 
 _MAX_LINKS = 40
 

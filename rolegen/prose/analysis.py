@@ -1,4 +1,4 @@
-"""Parse a path as it is written in prose, such as `docs/style.md#naming` or `src/app.py:12`."""
+"""The cached analysis of a prompt: its instructions, its paths and its zone."""
 
 import re
 from functools import cached_property
@@ -10,6 +10,8 @@ from rolegen.prose import instructions
 from rolegen.prose.instructions import Instruction
 from rolegen.prose.scope import Scope, stated_scope
 from rolegen.prose.sentences import Sentence, sentences
+
+# Parse a path as it is written in prose, such as `docs/style.md#naming` or `src/app.py:12`.
 
 # Anything that could be a path: "src/app.py", ".env", but also "and/or". Callers check it against the repository.
 PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+(?:/|\.(?=[\w./]))[\w.$@*<>{}/\[\]-]*")

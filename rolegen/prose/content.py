@@ -1,4 +1,4 @@
-"""The content of JSON, YAML, TOML and JavaScript text, without the choices that a formatter makes."""
+"""Compare files by their content, so that a formatter's changes are ignored and a person's are not."""
 
 import hashlib
 import json
@@ -11,6 +11,8 @@ from rolegen.core.comments import toml_comments, yaml_comments
 from rolegen.core.yamltree import Node, YamlError, parse_yaml
 from rolegen.prose import commonmark, markdown
 from rolegen.prose.markdown import header_end
+
+# The content of JSON, YAML, TOML and JavaScript text, without the choices that a formatter makes.
 
 # A JSON string, or any other run of characters that a formatter keeps together.
 _JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\w.+-]+|\S')

@@ -1,10 +1,12 @@
-"""English and Russian word lists, used to distinguish a change of meaning from a change of wording."""
+"""Normalise a statement, such as a checklist item, so that two wordings of it can be compared."""
 
 import re
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
 from rolegen.prose.patterns import LazyPattern, composed, words
+
+# English and Russian word lists, used to distinguish a change of meaning from a change of wording.
 
 # A mark is a token that replaces all words with one logical function: NOT replaces "never", "no" and "нельзя".
 # UPPER and LOWER replace the words for an upper or a lower bound, such as "at most" and "at least".

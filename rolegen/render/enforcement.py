@@ -8,8 +8,6 @@ from rolegen.core.findings import Finding
 from rolegen.core.overlap import overlap
 from rolegen.spec.model import Role, Spec
 
-# How strictly each client enforces a role's zone.
-
 
 def enforcement(spec: Spec, role: Role, client: str) -> str:
     """Return what happens on a client when the role tries to write outside its zone. `rolegen list` shows it.

@@ -1,4 +1,4 @@
-"""Tell whether a generated file has a merge conflict, and whether someone also edited it outside the conflict."""
+"""The changes that a render would make, and the problems that would stop it. This module never writes."""
 
 import json
 from dataclasses import dataclass, field
@@ -14,6 +14,8 @@ from rolegen.project.imported import Entry
 from rolegen.project.layout import shared_file_behind
 from rolegen.prose.content import content_digest, details_digest
 from rolegen.render.output import RoleOutput
+
+# Tell whether a generated file has a merge conflict, and whether someone also edited it outside the conflict.
 
 # Where git keeps the two sides of a merge: in the index, after `git add`, and after the merge is committed.
 _MERGE_PARENTS = ((":2", ":3"), ("HEAD", "MERGE_HEAD"), ("HEAD^1", "HEAD^2"))

@@ -17,8 +17,6 @@ from rolegen.render.plan import Plan
 from rolegen.spec.load import spec_in
 from rolegen.spec.model import SPEC_NAMES, Role, Spec
 
-# Plan the role files: render each one, and remove obsolete ones.
-
 
 def outputs_of(spec: Spec, role: Role, clients: list[Client]) -> list[RoleOutput]:
     """Return the role's file for each of `clients` that the role targets."""

@@ -1,7 +1,4 @@
-"""Apply `extends` and `defaults`, which give a role the keys that it does not set.
-
-An inherited value keeps the place where it was written, so that an error in it is reported there.
-"""
+"""Step 2 of reading a spec: resolve its references to other files, other roles and named models."""
 
 import posixpath
 from dataclasses import replace
@@ -20,6 +17,10 @@ from rolegen.spec.parse import RULE_OF_KEY, ParsedRole, ParsedSpec
 from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.targets import DEFAULT_TARGETS
 from rolegen.spec.values import globs_of
+
+# Apply `extends` and `defaults`, which give a role the keys that it does not set.
+#
+# An inherited value keeps the place where it was written, so that an error in it is reported there.
 
 _PROMPT_KEYS = ("prompt", "prompt_file")
 # The keys of a single-role file that describe the file, not the role.

@@ -18,7 +18,6 @@ from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import journal
 from rolegen.lint.claims.evidence import EvidenceError, quoted_place
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of
 from rolegen.spec.load import read_verify_settings
 from rolegen.spec.model import VerifySettings
 
@@ -140,7 +139,7 @@ def choose_reviewers(
     """Return the reviewer for layer 2 and the client for layer 3. `confirm` asks the user a question, if it can."""
     shared, user = project.spec.verify if project.spec else VerifySettings(), _user_settings()
     inside = [name for name, driver in DRIVERS.items() if os.environ.get(driver.inside_variable)]
-    chosen = [*filter(None, [user.author]), *inside, *(name for role in project.roles for name in clients_of(role))]
+    chosen = [*filter(None, [user.author]), *inside, *(name for role in project.roles for name in role.clients)]
     recent = (entry["client"] for entry in reversed(journal.read(str(project.root))))
     author = next(filter(None, (shared.author, user.author, *inside, *recent)), None)
     own = first_installed([*(name for name in chosen if author in (name, None)), *inside])

@@ -60,8 +60,7 @@ class Readings:
         for role in self.twins[name]:
             folder = posixpath.dirname(role.prompt.source.path)
             found.update(files_named(self._project, role.prompt.text, folder))
-            rules = role.declared.rules if role.declared else ()
-            found.update(path for rule in rules for path in _existing(self._project, rule.file, folder))
+            found.update(path for rule in role.rules for path in _existing(self._project, rule.file, folder))
         return {path for path in found if not path.startswith(".rolegen")}
 
     @cached_property

@@ -14,6 +14,7 @@ from rolegen.guard.kernel import globs
 from rolegen.lint.claims.store import FOLDER, Claim, Evidence, Store
 from rolegen.project.guidelines import is_guideline_file
 from rolegen.project.model import Project
+from rolegen.project.roles import SpecRole
 
 BRIEF_TITLE = "# Fact check of subagent roles"
 DISTINCT_QUOTE_CHARS = 20
@@ -57,7 +58,7 @@ class Quoted(NamedTuple):
 
 def texts_of(role: RoleFile) -> list[Excerpt]:
     """Return what a role says: its whole Markdown file, or else its description and its prompt."""
-    if not role.declared and role.source.path.endswith(".md"):
+    if not isinstance(role, SpecRole) and role.source.path.endswith(".md"):
         return [Excerpt(role.source.text, role.source)]
     return [Excerpt(role.description, role.source, role.place("description").line), role.prompt]
 

@@ -7,6 +7,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.source import Excerpt
 from rolegen.lint.references.model import BARE_WORD, Evidence, Missing, Reference
+from rolegen.project.roles import SpecRole
 
 _DEFINITION = re.compile(r"(?:^|/)(agent|command|skill)s/(?:[\w-]+/)*?([\w-]+)(?:/SKILL|\.agent)?\.(?:md|mdc|toml)$")
 _NOUN = r"(?:(?:sub-?)?agent|role|skill|command)s?"
@@ -36,10 +37,10 @@ def _defined_names(files: tuple[str, ...]) -> list[str]:
 
 def _preloaded_skills(role: RoleFile) -> Iterator[Reference]:
     """Yield the entries of the header's `skills`."""
-    headers = role.declared.extras.values() if role.declared else [role.values]
+    headers = role.definition.extras.values() if isinstance(role, SpecRole) else [role.values]
     for header in headers:
         for name in re.findall(r"[\w:-]+", str(header.get("skills") or "")):
-            first_line = role.place().line if role.declared else role.place("skills").line
+            first_line = role.place().line if isinstance(role, SpecRole) else role.place("skills").line
             yield Reference(role, name, 0, Excerpt(name, role.source, first_line))
 
 

@@ -9,7 +9,6 @@ from rolegen.lint.provenance import locate
 from rolegen.lint.references.model import ALTERNATIVE, Evidence, Missing, Reference
 from rolegen.project.history import Revision
 from rolegen.project.model import Project, index_of
-from rolegen.project.roles import link_folder
 from rolegen.prose.analysis import PATH_LIKE, analyse_prompt, is_literal
 from rolegen.prose.mention_context import CREATED
 
@@ -83,9 +82,9 @@ class _Paths:
         root = _ROOT.match(reference.text)
         written = reference.text[root.end() if root else 0 :]
         if written.startswith("../"):
-            written = posixpath.normpath(posixpath.join(link_folder(reference.role), written))
+            written = posixpath.normpath(posixpath.join(reference.role.link_folder, written))
         elif _is_link(reference) and "/" not in written and written not in self.now and not self.past.named(written):
-            written = posixpath.join(link_folder(reference.role), written) if written.endswith(".md") else written
+            written = posixpath.join(reference.role.link_folder, written) if written.endswith(".md") else written
         fixed_part = _PLACEHOLDER.split(written)[0]
         path = fixed_part.rstrip("/") if fixed_part == written else posixpath.dirname(fixed_part)
         if not path or path in self.now or path.startswith(("/", "~", "..")):

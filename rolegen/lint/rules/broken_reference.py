@@ -143,8 +143,7 @@ def check(project: Project) -> Iterator[Finding]:
         yield problem._replace(message=f"this guideline file could not be checked: {problem.message}")
     referenced = ReferencedFiles(project.workspace)
     for role in project.roles:
-        if role.declared:
-            yield from (problem._replace(role=role.name) for problem in referenced.faults(role.declared.rules))
+        yield from (problem._replace(role=role.name) for problem in referenced.faults(role.rules))
         if not project.is_loose(role):
             yield from _missing_sections(project, role)
     yield from _missing_files(project)

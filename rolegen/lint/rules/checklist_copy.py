@@ -49,6 +49,7 @@ from rolegen.core.findings import Finding, Related, Severity
 from rolegen.lint.drift.copies import copies_in
 from rolegen.lint.finding import finding, guideline_place, prompt_place
 from rolegen.project.model import Project
+from rolegen.project.roles import SpecRole
 
 ID = rule_ids.CHECKLIST_COPY
 SEVERITY: Severity = "note"
@@ -62,6 +63,10 @@ def check(project: Project) -> Iterator[Finding]:
                 continue
             source, first = copy.checklist.source, copy.pairs[0]
             message = f"{len(copy.pairs)} items here are copied from a list in {source.path}"
-            how = "list that file under the role's `rules:`" if role.declared else "tell the role to open that file"
+            how = (
+                "list that file under the role's `rules:`"
+                if isinstance(role, SpecRole)
+                else "tell the role to open that file"
+            )
             found = finding(role, prompt_place(role.prompt, first.copy), message, f"delete the copy and {how}")
             yield found._replace(related=(Related(guideline_place(source, first.guideline), "the original"),))

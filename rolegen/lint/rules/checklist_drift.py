@@ -72,6 +72,7 @@ from rolegen.lint.drift.replaced import Replaced, replaced_words
 from rolegen.lint.finding import POINT_PREFIX_LENGTH, contrast, finding, guideline_place, prompt_place
 from rolegen.lint.repeats import rank
 from rolegen.project.model import Project
+from rolegen.project.roles import SpecRole
 from rolegen.prose.blocks import MARKER
 from rolegen.prose.mention_context import mention_context
 
@@ -84,7 +85,9 @@ _SPECIAL_IN_TOML = re.compile(r"\\|'''|\"\"\"")
 
 
 def _hint(role: RoleFile, path: str) -> str:
-    how = f"list `{path}` under the role's `rules:`" if role.declared else f"tell the role to open `{path}`"
+    how = (
+        f"list `{path}` under the role's `rules:`" if isinstance(role, SpecRole) else f"tell the role to open `{path}`"
+    )
     return f"delete the copy and {how}, so that it always reads the current version"
 
 
@@ -175,13 +178,13 @@ def _replaced_finding(entry: Replaced, place: Place) -> Finding:
 def _stale_embeds(project: Project) -> Iterator[Finding]:
     """Yield a finding for each `embed` in a spec whose current text is not in the role's generated file."""
     generated = {file.name: file for file in project.files if file.source.path in project.stamps}
-    for role in project.roles:
-        if not role.declared or role.name not in generated:
+    for role in project.spec_roles:
+        if role.name not in generated:
             continue
         rendered = generated[role.name].source
         if rendered.path.endswith(".toml") and "'''" not in rendered.text and "\\" in rendered.text:
             continue  # the prompt is stored with escapes, so the file's text cannot be compared
-        for guideline in role.declared.rules:
+        for guideline in role.rules:
             if guideline.embedded and not _embeds_exactly(rendered.text, guideline.embedded):
                 message = f"the guidelines embedded in `{role.name}` no longer match {guideline.file}"
                 related = Related(Place(guideline.file), "the guidelines")

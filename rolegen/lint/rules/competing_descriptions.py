@@ -55,7 +55,7 @@ from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.finding import finding
 from rolegen.project.callers import callers_in
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of
+from rolegen.project.roles import SpecRole
 from rolegen.prose.conditions import states_condition
 from rolegen.prose.meaning import common_form, meaning
 
@@ -85,7 +85,7 @@ def _terms(text: str) -> frozenset[str]:
 
 
 def _is_required(project: Project, role: RoleFile) -> bool:
-    return role.declared is not None and role.declared in project.spec_of(role.declared).required_verifiers
+    return isinstance(role, SpecRole) and role.definition in project.spec_of(role.definition).required_verifiers
 
 
 def _groups(project: Project) -> Iterator[list[RoleFile]]:
@@ -97,9 +97,9 @@ def _groups(project: Project) -> Iterator[list[RoleFile]]:
     counts = Counter(starts.values())
     for role in (role for role, start in starts.items() if counts[start] > 1):
         terms = _terms(_condition(role.description)) - filler
-        if terms and role.loads and not role.is_manual and not (role.declared and role.declared.main):
+        if terms and role.loads and not role.is_manual and not (isinstance(role, SpecRole) and role.definition.main):
             plugin = posixpath.dirname(role.source.path) if project.is_loose(role) else ""
-            for client in clients_of(role):
+            for client in role.clients:
                 groups.setdefault((client, plugin, terms), {}).setdefault(role.name, role)
     yield from (list(group.values()) for group in groups.values() if len(group) > 1)
 

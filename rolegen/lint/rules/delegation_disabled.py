@@ -42,7 +42,6 @@ from collections.abc import Iterator
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Related, Severity
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of
 
 ID = rule_ids.DELEGATION_DISABLED
 SEVERITY: Severity = "error"
@@ -52,7 +51,7 @@ _MAX_RELATED = 3
 
 def check(project: Project) -> Iterator[Finding]:
     for client, settings in project.settings.items():
-        roles = [role for role in project.roles if client in clients_of(role) and not project.is_loose(role)]
+        roles = [role for role in project.roles if client in role.clients and not project.is_loose(role)]
         if not roles:
             continue
         related = tuple(Related(role.place(), f"`{role.name}` cannot be called") for role in roles[:_MAX_RELATED])

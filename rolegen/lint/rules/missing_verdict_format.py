@@ -40,7 +40,7 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
-from rolegen.project.roles import is_verifier
+from rolegen.project.roles import SpecRole, is_verifier
 from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.instructions import builds
 from rolegen.prose.patterns import language
@@ -63,7 +63,7 @@ def _reads_format_from_file(project: Project, role: RoleFile) -> bool:
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in filter(is_verifier, project.roles):
-        declared, prompt = role.declared, role.prompt.text
+        declared, prompt = role.definition if isinstance(role, SpecRole) else None, role.prompt.text
         # Render adds the format for a spec's verifier, unless it has `verdict: none`.
         is_declared = declared is not None and declared.kind == "verifier"
         if (

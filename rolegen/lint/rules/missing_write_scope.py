@@ -56,7 +56,7 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import checks_edits_of
 from rolegen.project.model import Project, has_document_name
-from rolegen.project.roles import is_declared_verifier, is_reviewer, link_folder
+from rolegen.project.roles import SpecRole, is_reviewer
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.instructions import builds
 from rolegen.prose.patterns import language
@@ -79,13 +79,13 @@ def check(project: Project) -> Iterator[Finding]:
     yield from (found for spec in project.specs for found in contradicted_zones(spec))
     already_reported = {problem.role for problem in spec_problems}
     for role in project.checked_roles:
-        declared = role.declared
+        declared = role.definition if isinstance(role, SpecRole) else None
         if role.name in already_reported:
             continue
-        if declared and declared.write == "undecided" and (not role.client or is_declared_verifier(role)):
+        if declared and declared.write == "undecided" and (not role.client or role.kind == "verifier"):
             hint = "replace `undecided` with the globs that it may write, `none` or `anywhere`"
             message = f"the spec does not say where `{role.name}` may write"
-            yield finding(role, role.place("write"), message, hint, is_error=is_declared_verifier(role))
+            yield finding(role, role.place("write"), message, hint, is_error=role.kind == "verifier")
         elif declared and not (role.client and _depends_on_own_header(declared)):
             continue
         elif role.can_edit and role.loads and not role.says_readonly and not checks_edits_of(project, role):
@@ -104,7 +104,7 @@ def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
     readonly_hint = CLIENTS[role.client].format.readonly_hint
     place = role.permissions_place()
     cause = f" ({role.editing_cause})" if role.editing_cause else ""
-    if role.declared:
+    if isinstance(role, SpecRole):
         readonly_hint = f"set `write: none`, and remove `{role.client}` from `as_written`"
     if stated.nothing:
         message = f"`{role.name}` is told to write nothing, but its header lets it edit files{cause}"
@@ -115,7 +115,7 @@ def _check_file(project: Project, role: RoleFile) -> Iterator[Finding]:
     elif not stated.zone and not _may_state_zone_in_other_language(role.prompt.text):
         example = "docs/review-*.md" if is_reviewer(role) else "src/**"
         hint = f'say where in the prompt ("Write only `{example}`."); if it writes nothing, {readonly_hint}'
-        if role.declared:
+        if isinstance(role, SpecRole):
             place, hint = role.place("write"), "set `write` to the globs that it may write, `none` or `anywhere`"
         found = finding(role, place, f"`{role.name}` can edit files{cause}, and nothing says where it may write", hint)
         is_harmful = _should_write_little(role) and not _is_continued_elsewhere(project, role)
@@ -141,7 +141,7 @@ def _should_write_little(role: RoleFile) -> bool:
 
 def _is_continued_elsewhere(project: Project, role: RoleFile) -> bool:
     """Return whether the prompt names its full definition, or shared text in its folder. That may state the zone."""
-    folder = link_folder(role)
+    folder = role.link_folder
     named = {f"{folder}/{posixpath.basename(path)}" for path in analyse_prompt(role.prompt.text).paths}
     return f"/{role.name}.md" in role.prompt.text or not named.isdisjoint(_shared_texts(project))
 

@@ -45,7 +45,7 @@ from rolegen.core.source import Source
 from rolegen.lint.finding import finding
 from rolegen.project.block import block_lines
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of, is_verifier
+from rolegen.project.roles import SpecRole, is_verifier
 from rolegen.render.delegation import planned_text
 from rolegen.spec.model import Spec
 
@@ -77,22 +77,23 @@ def _lost_mention(project: Project, client: Client, name: str) -> LeftOut | None
 
 
 def _unmentioned_verifiers(project: Project, client: Client) -> Iterator[Finding]:
-    verifiers = [role for role in project.roles if client.name in clients_of(role) and is_verifier(role)]
+    verifiers = [role for role in project.roles if client.name in role.clients and is_verifier(role)]
     if not verifiers:
         return
     mentioned = _words_in_instructions(project, client)
     file = client.main_agent.delegation_file(project.workspace)
     for role in verifiers:
-        spec = project.spec_of(role.declared) if role.declared else None
-        name = role.declared.name_on(client.name) if role.declared else role.name
-        has_block = spec is not None and not {file, *client.main_agent.instructions}.isdisjoint(spec.delegation)
-        is_in_block = has_block and spec and role.declared and spec.delegates_to(role.declared)
+        name, has_block, is_in_block = role.name_on(client.name), False, False
+        if isinstance(role, SpecRole):
+            spec = project.spec_of(role.definition)
+            has_block = not {file, *client.main_agent.instructions}.isdisjoint(spec.delegation)
+            is_in_block = has_block and spec.delegates_to(role.definition)
         if is_in_block or project.is_loose(role) or mentioned.issuperset(_words(name)):
             continue
         reason = f"{file} does not mention it"
         if cause := _lost_mention(project, client, name):
             reason, hint = cause
-        elif role.declared:
+        elif isinstance(role, SpecRole):
             hint = "add it to `delegation.roles`" if has_block else f"add `delegation: {file}` to the spec"
         else:
             options = client.main_agent.spawn_options

@@ -47,7 +47,7 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.guard.kernel import globs
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
-from rolegen.project.roles import is_verifier
+from rolegen.project.roles import SpecRole, is_verifier
 from rolegen.prose.analysis import scope
 
 ID = rule_ids.OVERLAPPING_ZONES
@@ -61,7 +61,7 @@ _COORDINATOR_NAMES = ("coordinator", "orchestrator")
 
 def _executor_paths(project: Project) -> list[str]:
     """Return a sample path for each glob that an executor may write, such as `src/x.md` for `src/**`."""
-    executors = (role.declared for role in project.roles if role.declared and role.declared.kind == "executor")
+    executors = (role.definition for role in project.spec_roles if role.kind == "executor")
     included = {glob for executor in executors for glob in executor.zone if not glob.startswith("!")}
     return [globs.fill(glob, "x") for glob in included]
 
@@ -83,8 +83,8 @@ def _glob_covering_code(zone: tuple[str, ...], verdict_file: str | None, executo
 
 def _zone(role: RoleFile) -> tuple[str, ...]:
     """Return the globs that a role may write: from its spec, or from its prompt without paths with placeholders."""
-    if role.declared and (role.declared.write != "undecided" or not role.client):
-        return ("**",) if role.declared.write == "anywhere" else role.declared.zone
+    if isinstance(role, SpecRole) and (role.definition.write != "undecided" or not role.client):
+        return ("**",) if role.definition.write == "anywhere" else role.definition.zone
     paths = scope(role.prompt.text, "").paths if role.can_edit else ()
     return tuple(path.removeprefix("./") for path in paths if "{" not in path and "[" not in path)
 
@@ -93,8 +93,8 @@ def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     executor_paths = _executor_paths(project)
     for role in project.roles:
-        declared = role.declared
-        is_coordinator = declared.kind == "coordinator" if declared else role.name in _COORDINATOR_NAMES
+        declared = role.definition if isinstance(role, SpecRole) else None
+        is_coordinator = role.kind == "coordinator" if declared else role.name in _COORDINATOR_NAMES
         if not is_coordinator and not is_verifier(role):
             continue
         # A role with no `kind` can be both an executor and, by its name, a verifier. Do not compare it with itself.

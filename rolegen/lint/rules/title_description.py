@@ -52,7 +52,7 @@ from rolegen.core.words import names_in
 from rolegen.lint.finding import finding
 from rolegen.project.callers import callers_in
 from rolegen.project.model import Project, has_document_name
-from rolegen.project.roles import is_declared_verifier, is_reviewer, is_verifier
+from rolegen.project.roles import is_reviewer, is_verifier
 from rolegen.prose.conditions import hints_at_condition, states_condition
 from rolegen.prose.markdown import slug
 
@@ -65,12 +65,11 @@ _HAND_PICKED_KEYS = {"argument-hint", "handoffs"}
 
 def _sample_description(role: RoleFile) -> str:
     """Return a description to suggest in the hint, chosen by the kind of role."""
-    kind = role.declared.kind if role.declared else ""
     if is_verifier(role):
         return "Use when work is claimed done, before the task is closed."
     if is_reviewer(role):
         return "Use after <what> has changed, before it is merged."
-    if kind == "coordinator" or re.search("coordinat|orchestr|plann|manager|lead", role.name.lower()):
+    if role.kind == "coordinator" or re.search("coordinat|orchestr|plann|manager|lead", role.name.lower()):
         return "Use when a task needs several steps, before any of them starts."
     if role.can_edit:
         return "Use when <which task> is ready to be built."
@@ -108,9 +107,9 @@ def check(project: Project) -> Iterator[Finding]:
         if _is_chosen_by_name(role, distinctive_names) or callers.of(role):
             continue
         hint = f'say when to call it, as in "{_sample_description(role)}"'
-        found = finding(role, role.place("description"), message, hint, is_error=is_declared_verifier(role))
+        found = finding(role, role.place("description"), message, hint, is_error=role.kind == "verifier")
         if hints_at_condition(role.description):
             found = found._replace(severity="note")
-        elif not is_declared_verifier(role) and (document := callers.document_that_names(role)):
+        elif role.kind != "verifier" and (document := callers.document_that_names(role)):
             found = found._replace(severity="note", help=f"{document} names it; to have it chosen too, {hint}")
         yield found

@@ -62,7 +62,7 @@ from rolegen.core.findings import Finding, Related, Severity, clip
 from rolegen.lint.drift.difference import difference
 from rolegen.lint.finding import contrast, finding, prompt_place
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of, twin_name
+from rolegen.project.roles import SpecRole, twin_name
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.meaning import NOT, meaning, topic_similarity
 from rolegen.prose.patterns import LazyPattern
@@ -90,7 +90,7 @@ _HINT = "make the two agree; `rolegen import --prefer CLIENT` gives every client
 
 
 def _title(role: RoleFile) -> str:
-    return CLIENTS[clients_of(role)[0]].title
+    return CLIENTS[role.clients[0]].title
 
 
 def _statements(role: RoleFile) -> list[Point]:
@@ -190,7 +190,8 @@ def _compare_descriptions(first: RoleFile, twin: RoleFile) -> Finding | None:
 
 
 def _compare(first: RoleFile, twin: RoleFile) -> Finding | None:
-    if first.declared and twin.declared:  # The spec shows what one client lacks, so only a contradiction is news.
+    # The spec shows what one client lacks, so only a contradiction is news.
+    if isinstance(first, SpecRole) and isinstance(twin, SpecRole):
         in_first, in_twin = _statements(first), _statements(twin)
         return _changed_statement(first, _not_in(in_first, in_twin), twin, _not_in(in_twin, in_first))
     found = _compare_prompts(first, twin) if first.prompt.text != twin.prompt.text else None
@@ -200,9 +201,9 @@ def _compare(first: RoleFile, twin: RoleFile) -> Finding | None:
 def check(project: Project) -> Iterator[Finding]:
     first_with_name: dict[str, RoleFile] = {}
     for role in project.roles:
-        if not role.loads or not clients_of(role):
+        if not role.loads or not role.clients:
             continue
         first = first_with_name.setdefault(twin_name(role.name), role)
         is_same = (first.prompt.text, first.description) == (role.prompt.text, role.description)
-        if not is_same and set(clients_of(first)).isdisjoint(clients_of(role)) and (found := _compare(first, role)):
+        if not is_same and set(first.clients).isdisjoint(role.clients) and (found := _compare(first, role)):
             yield found

@@ -37,6 +37,7 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import checks_edits_of
 from rolegen.project.model import Project
+from rolegen.project.roles import SpecRole
 from rolegen.prose.analysis import scope
 from rolegen.render.enforcement import unenforced_clients
 
@@ -46,9 +47,9 @@ SEVERITY: Severity = "note"
 
 def check(project: Project) -> Iterator[Finding]:
     for role in project.roles:
-        if role.declared:
-            clients = unenforced_clients(project.spec_of(role.declared), role.declared)
-            if clients and not role.declared.main:  # the guard cannot enforce the main agent's zone either
+        if isinstance(role, SpecRole):
+            clients = unenforced_clients(project.spec_of(role.definition), role.definition)
+            if clients and not role.definition.main:  # the guard cannot enforce the main agent's zone either
                 titles = ", ".join(CLIENTS[name].title for name in clients)
                 message = f"the zone of `{role.name}` is not enforced on {titles}"
                 yield finding(role, role.place("write"), message, "add `enforce: true` to the spec")

@@ -45,7 +45,7 @@ from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
 from rolegen.lint.finding import finding, instruction_place
 from rolegen.project.model import Project
-from rolegen.project.roles import is_declared_verifier, is_reviewer, is_verifier
+from rolegen.project.roles import SpecRole, is_reviewer, is_verifier
 from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.instructions import Instruction, uses
 from rolegen.prose.mention_context import mention_context
@@ -61,11 +61,11 @@ _CHECKS_OUT = re.compile(r"\bgh pr\b|\bgit (?:checkout|switch|fetch)\b|(?i:\bche
 
 def _how_to_add_shell(role: RoleFile) -> str:
     """Return the steps that give the role a shell. In a spec, a client's own keys can override `shell: true`."""
-    if not role.declared:
+    if not isinstance(role, SpecRole):
         return CLIENTS[role.client].format.shell_hint
-    steps = [] if role.declared.shell or role.client else ["set `shell: true`"]
-    with_shell = replace(role.declared, shell=True)
-    for name in role.declared_for:
+    steps = [] if role.definition.shell or role.client else ["set `shell: true`"]
+    with_shell = replace(role.definition, shell=True)
+    for name in role.clients:
         if not CLIENTS[name].guard.grants_shell(with_shell):
             steps.append(f"under `{name}:`, {CLIENTS[name].format.shell_hint}")
     return "; ".join(steps)
@@ -96,7 +96,7 @@ def _missing_work(project: Project, role: RoleFile) -> Iterator[Finding]:
         if (
             file.is_isolated
             and is_reviewer(role)
-            and (is_declared_verifier(role) or not _CHECKS_OUT.search(role.prompt.text))
+            and (role.kind == "verifier" or not _CHECKS_OUT.search(role.prompt.text))
         ):
             message = f"with `isolation`, `{role.name}` starts in another checkout, without the work that it must check"
             yield finding(role, role.place_on(file.client, "isolation"), message, "remove `isolation`")

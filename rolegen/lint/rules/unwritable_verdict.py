@@ -38,7 +38,7 @@ from rolegen.core.findings import Finding, Place, Related, Severity
 from rolegen.guard.kernel import globs
 from rolegen.lint.finding import finding, instruction_place
 from rolegen.project.model import Project
-from rolegen.project.roles import clients_of
+from rolegen.project.roles import SpecRole
 from rolegen.prose.analysis import analyse_prompt
 from rolegen.prose.scope import as_glob
 
@@ -56,7 +56,7 @@ def _sample_path(path: str) -> str:
 
 def _denied_by_settings(project: Project, role: RoleFile, place: Place, path: str) -> Finding | None:
     """Return a finding if the settings of one of the role's clients forbid edits to `path`."""
-    for client in clients_of(role):
+    for client in role.clients:
         for glob, entry_place in project.settings[client].denied:
             if _SIMPLE_GLOB.fullmatch(glob) and globs.matches(glob, _sample_path(path)):
                 message = f"`{role.name}` must write `{path}`, but the settings forbid every agent to edit it"
@@ -67,7 +67,7 @@ def _denied_by_settings(project: Project, role: RoleFile, place: Place, path: st
 
 def _reason_and_hint(role: RoleFile, path: str) -> tuple[str, str] | None:
     """Return why the role's own definition keeps it from writing `path`, and a hint. Return None if it does not."""
-    declared = role.declared
+    declared = role.definition if isinstance(role, SpecRole) else None
     if declared and path.startswith(("/", "~", "$")):  # this may be the temporary folder, where any role may write
         return None
     if declared and not declared.writes:
@@ -83,7 +83,7 @@ def _reason_and_hint(role: RoleFile, path: str) -> tuple[str, str] | None:
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in project.roles:
-        verdict_file = role.declared.verdict_file if role.declared else None
+        verdict_file = role.definition.verdict_file if isinstance(role, SpecRole) else None
         if verdict_file and (denied := _denied_by_settings(project, role, role.place("write"), verdict_file)):
             yield denied
             continue
