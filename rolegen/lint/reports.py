@@ -8,7 +8,6 @@ from urllib.parse import quote
 from rolegen import __version__
 from rolegen.core.findings import SEVERITIES, Finding, Fix, Place, plural
 from rolegen.core.terminal import Paint, describe, location, visible
-from rolegen.lint.catalogue import manual, overview, summary
 from rolegen.lint.engine import Outcome
 from rolegen.lint.rules import RULES
 
@@ -120,6 +119,8 @@ def _text(text: str) -> dict[str, str]:
 
 
 def as_sarif(outcome: Outcome) -> str:
+    from rolegen.lint.catalogue import manual, overview, summary
+
     rules = [
         {
             "id": name,

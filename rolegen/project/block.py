@@ -9,7 +9,6 @@ import re
 from rolegen import __version__
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.source import Source
-from rolegen.old_formats import receipts
 from rolegen.project import marker
 from rolegen.prose import commonmark
 from rolegen.prose.content import is_same_markdown, markdown_digest
@@ -97,6 +96,8 @@ def is_intact(lines: list[str]) -> bool:
 
 
 def _earlier_digest(text: str) -> str:
+    from rolegen.old_formats import receipts
+
     return receipts.digest(text)[:8]
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -76,6 +75,8 @@ def _requirement(line: str) -> tuple[str, str] | None:
 
 def _read_pyproject(text: str) -> Manifest:
     """Read the standard dependency tables, Poetry's tables, and `requires-python`."""
+    import tomllib
+
     data = tomllib.loads(text)
     project, poetry = table(data, "project"), table(table(data, "tool"), "poetry")
     lines = list(array(project, "dependencies"))
@@ -108,6 +109,8 @@ def _read_go_mod(text: str) -> Manifest:
 
 def _read_cargo_toml(text: str) -> Manifest:
     """Read the names of the dependencies."""
+    import tomllib
+
     data = tomllib.loads(text)
     parts = (data, table(data, "workspace"), *table(data, "target").values())
     tables = (table(part, f"{kind}dependencies") for part in parts for kind in ("", "dev-", "build-"))

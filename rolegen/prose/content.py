@@ -85,7 +85,8 @@ def _parsed(text: str) -> "list[Token]":
     return commonmark.parse(text)
 
 
-def overlooked(text: str, depth: int = 0) -> list[str]:
+@cached
+def overlooked(text: str, depth: int) -> list[str]:
     """Return what `body_content` leaves out although it can carry meaning, because some formatter changes it.
 
     That is the punctuation in scripts, the numbers of list items, and which of `_` and `*` is in the text.
@@ -113,7 +114,8 @@ def document_content(text: str, depth: int = 0) -> list[object]:
     return [header, body_content("\n".join(lines[end:]), depth)]
 
 
-def body_content(text: str, depth: int = 0) -> list[object]:
+@cached
+def body_content(text: str, depth: int) -> list[object]:
     """Return the content of Markdown. `depth` counts the `markdown` code blocks that the text is inside."""
     lines = text.split("\n")
     content: list[object] = []
@@ -187,12 +189,12 @@ def content_digest(path: str, text: str) -> str:
 def details_digest(path: str, text: str) -> str:
     """Return a digest of what `content_digest` overlooks. If both are unchanged, nobody has edited the file."""
     lines = text.split("\n")
-    return short_digest(overlooked("\n".join(lines[header_end(lines) :])) if path.endswith(".md") else [])
+    return short_digest(overlooked("\n".join(lines[header_end(lines) :]), 0) if path.endswith(".md") else [])
 
 
 def markdown_digest(text: str) -> str:
     """Return the same kind of digest for Markdown that has no header."""
-    return short_digest(body_content(text))
+    return short_digest(body_content(text, 0))
 
 
 def is_same_markdown(one: str, other: str, strictly: bool = False) -> bool:
@@ -200,7 +202,7 @@ def is_same_markdown(one: str, other: str, strictly: bool = False) -> bool:
     if one == other:
         return True
     is_alike = markdown_digest(one) == markdown_digest(other)
-    return is_alike and (not strictly or overlooked(one) == overlooked(other))
+    return is_alike and (not strictly or overlooked(one, 0) == overlooked(other, 0))
 
 
 def short_digest(content: object) -> str:

@@ -46,7 +46,6 @@ from rolegen.lint.finding import finding
 from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.project.roles import SpecRole, is_verifier
-from rolegen.render.delegation import planned_text
 from rolegen.spec.model import Spec
 
 ID = rule_ids.NEVER_DELEGATED
@@ -106,6 +105,8 @@ def _unread_block(project: Project, spec: Spec, client: Client) -> Iterator[Find
     """Yield a finding if no file under `delegation` brings its whole block to the client's main agent."""
     if not any(client.name in role.targets and spec.delegates_to(role) for role in spec.roles):
         return
+    from rolegen.render.delegation import planned_text
+
     text = planned_text(spec, client.name)
     causes = []
     for path in spec.delegation:
