@@ -1,4 +1,4 @@
-"""Time from a keystroke to its findings in `rolegen lsp`. docs/editor.md says how to run it. Linux only."""
+"""Time from a keystroke to its findings in `rolegen lsp`. Linux only."""
 
 import argparse
 import asyncio
@@ -27,7 +27,7 @@ async def until_findings(client, uri):
 
 
 async def measure(files, keystrokes):
-    """Open the files, and type a list item into the middle of the last one. Nothing is written to disk."""
+    """Open the files, and type a list item into the middle of the last one. Return the median milliseconds."""
     client = await ClientServerConfig([sys.executable, "-m", "rolegen", "lsp"]).start()
     session = types.InitializeParams(capabilities=types.ClientCapabilities())
     await client.initialize_session(session)
@@ -52,6 +52,7 @@ async def measure(files, keystrokes):
         f"95% {statistics.quantiles(times, n=20)[-1]:.0f} ms, slowest {max(times):.0f} ms; "
         f"memory {memory[len(memory) // 10]:.0f} MB, then {memory[-1]:.0f} MB"
     )
+    return statistics.median(times)
 
 
 def main():

@@ -1,4 +1,4 @@
-"""`render` and `lint` beside other tools, in one run. docs/performance.md says how to install them."""
+"""`render` and `lint` beside other tools, in one run. CONTRIBUTING.md says how to install them."""
 
 import argparse
 import json

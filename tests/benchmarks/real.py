@@ -1,4 +1,4 @@
-"""`lint` beside skillsaw on real repositories, in one run. docs/performance.md says how to run it."""
+"""`lint` beside skillsaw on real repositories, in one run. CONTRIBUTING.md says how to run it."""
 
 import argparse
 import statistics
