@@ -113,7 +113,9 @@ def select(tasks: Tasks, paths: list[str]) -> Selection:
             gate.workspace.is_folder(path) or "*" in path or any(f.startswith(f"{path}/") for f in changed)
         ):
             found.groups.append(path)
-        elif gate.is_covered(path) and (is_file or gate.history.commits_of(path, "-1")):
+        elif (gate.is_covered(path) and (is_file or gate.history.commits_of(path, "-1"))) or (
+            is_file and _was_covered(tasks, path)
+        ):
             found.files.append(path)
         elif is_file:
             found.tasks.append(tasks.by_verdict.get(path, [path])[0])
@@ -121,6 +123,13 @@ def select(tasks: Tasks, paths: list[str]) -> Selection:
             raise refusal(f"{path} is not a file of this project", "name a task, or a file that `gate.covers` matches")
     found.files.extend(sorted(set(filter(Entries(found.groups).containing, changed)).difference(found.files)))
     return found
+
+
+def _was_covered(tasks: Tasks, path: str) -> bool:
+    """Return whether the audit follows a file that the gate no longer covers."""
+    gate = tasks.gate
+    is_possible = gate.spec.gate.covers and not gate.versions.since and gate.contents.is_work(path)
+    return bool(is_possible) and path in tasks.merged.changed_files and not tasks.branch.changed([path])
 
 
 def read_reviews(text: str, author: str | None) -> list[Approval]:

@@ -1,5 +1,6 @@
 """Judge the work that is already merged. Each merged change is held to the spec that was in force before it."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
@@ -138,6 +139,9 @@ class Merged:
             nearest = [before, *islice(reversed(gaps), _MAX_GAPS)]
             question = Question(path, nearest, after, counts, sorted(inner), self.commits.merges, history.copy)
             routes = judge.routes(question, also_from=gaps) if gaps or index in needed else {}
+            if not routes and index in needed and index in self._steps_with_receipts:
+                own = partial(self._counts, role, spec, index, until=index)
+                routes = {before: found} if (found := judge.adds_up(question._replace(counts=own))) else {}
             if routes:
                 first = min(gaps.get(start, index) for start in routes)
                 while gaps and next(reversed(gaps.values())) >= first:
@@ -153,9 +157,13 @@ class Merged:
         approvable = sum(bool(each and each.gate.approvals) for each in specs)
         return Outcome(role.name, answer, answer.condition == "missing" and approvable == len(gaps))
 
-    def _counts(self, role: Role, spec: Spec, last_pass: int, receipt: Receipt) -> bool:
-        """A receipt from before the file's last pass is used up."""
-        return self._arrivals[receipt.name] >= last_pass and (receipt.role is None or is_by(receipt, role, spec))
+    def _counts(self, role: Role, spec: Spec, first: int, receipt: Receipt, until: float = math.inf) -> bool:
+        """Only the receipts of the steps from `first` count: one from before the file's last pass is used up."""
+        return first <= self._arrivals[receipt.name] <= until and (receipt.role is None or is_by(receipt, role, spec))
+
+    @cached_property
+    def _steps_with_receipts(self) -> set[int]:
+        return set(self._arrivals.values())
 
     @cached_property
     def _last_earlier_receipt(self) -> int:

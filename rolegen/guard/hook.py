@@ -77,6 +77,10 @@ def _handle_lifecycle_event(zones: Zones, dialect: Dialect, event: Event) -> str
     from .runs import state
 
     if event.kind == "start":
+        if event.agent_id and zones.verdict_form(event.role) and os.path.exists(event.run_file):
+            from .runs.verdict_check import remember_own_changes
+
+            remember_own_changes(zones, event)
         state.start(zones, event)
     elif event.kind == "reply":
         state.save_reply(zones, event)

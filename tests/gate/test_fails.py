@@ -102,7 +102,12 @@ def test_it_does_not_taint_a_file_that_the_work_did_not_change(team):
 
 @pytest.mark.parametrize(
     "more",
-    ["mismatches:\n- It crashes (src/a.py:2)", "Mismatches: it crashes", "## Mismatches\n\n1. None of it is tested"],
+    [
+        "mismatches:\n- It crashes (src/a.py:2)",
+        "Mismatches: it crashes",
+        "Mismatches (1):\n- It crashes",
+        "## Mismatches\n\n1. None of it is tested",
+    ],
 )
 def test_a_pass_that_lists_mismatches_passes_nothing(changed, more):
     assert "lists mismatches" in review(changed, "x", BOTH, more=more)

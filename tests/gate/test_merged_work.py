@@ -119,6 +119,32 @@ def test_an_unverified_return_to_a_version_that_once_passed_is_accused(team):
     assert accused(team) == []
 
 
+@pytest.mark.parametrize("has_more", [False, True])
+def test_a_squashed_release_is_accused_only_of_what_no_verdict_judged(team, has_more):
+    for name, line in (("one", 10), ("two", 30)):
+        with on_branch(team, name, "main"):
+            set_line(team, line, name)
+            review(team, name)
+    for name in ("one", "two"):
+        team.git("merge", "-q", "--no-edit", name)
+    if has_more:
+        set_line(team, 50, "unverified")
+        team.commit()
+    merge(team, "work", "squash")
+    assert accused(team) == ["src/a.py"] * has_more
+
+
+@pytest.mark.parametrize("by_person", [True, False])
+def test_a_file_that_is_no_longer_covered_stays_accused_until_it_is_checked(team, by_person):
+    merge_change(team, "hotfix", 10, verdicts=[])
+    team.edit("rolegen.yaml", '"src/**"', '"src/b.py"')
+    team.ok("render")
+    team.commit()
+    assert accused(team) == ["src/a.py"]
+    team.ok("gate", "accept", "src/a.py", "--reason", "It is generated") if by_person else review(team, "a")
+    assert accused(team) == []
+
+
 def audit_answers(project):
     loaded = whole_project(project.workspace)
     verifiers = verifiers_on(loaded, "claude")

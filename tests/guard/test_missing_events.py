@@ -96,6 +96,11 @@ def test_a_verifier_cannot_pass_its_own_fix_but_another_can(changed, how):
     assert review(changed, "new") is None and unverified(changed, "--since", changed.base) == {}
 
 
+def test_a_verifier_that_is_cut_off_and_resumed_cannot_pass_its_own_fix(changed):
+    Agent(changed, "verifier", "v").shell("echo fix >> src/a.py")
+    assert "cannot pass its own work" in give_verdict_twice(Agent(changed, "verifier", "v")) and unverified(changed)
+
+
 @pytest.mark.parametrize("own_step", ["shell", "fail"])
 def test_a_verdict_that_another_agent_may_have_written_earns_no_pass(changed, own_step):
     verifier = Agent(changed, "verifier")

@@ -14,6 +14,7 @@ from .edits import Edits
 from .receipts import ANY, OWN, Change, Receipt, hidden_name
 from .trees import Tree
 
+_MAX_SQUASHED = 12
 MAX_HISTORY = 30
 """How many of a file's versions `Question.history` should have."""
 
@@ -133,6 +134,23 @@ class Judge:
             if reached := {start: receipts for start, receipts in found.items() if is_start(start)}:
                 return reached
         return {}
+
+    def adds_up(self, question: Question) -> list[Receipt]:
+        """Return passes whose edits together are the change from the first start, as when several branches are squashed.
+
+        The versions in between are gone, so only the fingerprints can tell.
+        """
+        path, start = question.path, next(iter(question.starts))
+        passes = (each for each in self._on_file.get(path, ()) if each.passed and question.counts(each))
+        edits = {edit: each for each in passes if (edit := each.changes[path].fingerprint) is not None}
+        if not 1 < len(edits) <= _MAX_SQUASHED:
+            return []
+        sums: dict[int | None, list[Receipt]] = {0: []}
+        for edit, receipt in edits.items():
+            sums.update({(total or 0) + edit: [*parts, receipt] for total, parts in sums.items()})
+        self.edits.preload((path, version) for version in (start, question.goal))
+        found = sums.get(self.edits.fingerprint(start, question.goal), [])
+        return found if len(found) > 1 else []
 
     def _steps(
         self, question: Question, version: str, known: Collection[str], is_thorough: bool

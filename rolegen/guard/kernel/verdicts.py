@@ -22,13 +22,13 @@ _RUSSIAN_VALUES = {"ПРИНЯТО": "PASS", "ОТКЛОНЕНО": "FAIL", "ОД
 _CHECKED = ("checked", "проверял", "проверено")
 _COVERAGE = ("coverage", "покрытие")
 _SECTIONS = {
-    "mismatches": ("mismatches", "mismatch", "не сошлось", "расхождения"),
+    "mismatches": ("mismatches", "mismatch", "mismatches found", "не сошлось", "расхождения"),
     "findings": ("findings", "находки"),
     "not run": ("not run", "не запускал"),
     "other": (*_CHECKED, *_COVERAGE, "note", "notes", "summary", "evidence", "примечание", "доказательства"),
 }
-# `## Mismatches`: a heading that serves as a label.
-_HEADING = re.compile(r"(?m)^(?:#+ +|\*\*)([^\W\d_]+(?: [^\W\d_]+)?)\** *\r?$")
+# A heading or a label with a count, such as `## Mismatches` or `Mismatches (2):`.
+_HEADING = re.compile(r"(?m)^[#* ]*([^\W\d_]+(?: [^\W\d_]+)?)(?: \(\d+\):?)?\** *$")
 _NOTHING = re.compile(
     r"[\W_]*(?:(?:none|no|nothing|nil|n/a|0|нет|отсутствуют|не найдено|расхождений нет)"
     r"(?: (?:findings|mismatches|issues|problems|found|to report|расхождений))*)?[\W_]*",

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from typing import Any, NamedTuple
 
-from ..event import format_paths
+from ..event import Event, format_paths
 from ..kernel import files, globs, journal, receipts, snapshot, verdicts
 from ..kernel.contents import TASK, text_digest_of, verdict_digest
 from ..kernel.edits import Edits
@@ -17,7 +17,7 @@ from ..kernel.entries import Listed, Resolver
 from ..kernel.git import git
 from ..kernel.receipts import CHANGED, OWN, Change, Receipt
 from ..kernel.work import earlier_work
-from ..kernel.zones import RECEIPTS
+from ..kernel.zones import RECEIPTS, Zones
 from . import state
 from .review import Review
 from .run import Run, edited_files
@@ -209,8 +209,9 @@ class VerdictChecker:
 
         versions = review.versions(self.name, is_listed)
         if may_look_back and self.zones.covers and not any(map(review.is_covered, versions)):
+            earlier = earlier_work(review.tree).versions(is_listed)
             versions.update(
-                earlier_work(review.tree).versions(lambda path: is_listed(path) and review.is_covered(path))
+                {path: each for path, each in earlier.items() if path in entries or review.is_covered(path)}
             )
         return Edits(review.tree).changes(versions)
 
@@ -302,7 +303,7 @@ class VerdictChecker:
 
         changed = self._changed_since_read(review, location)
         found = {*receipt.changes, *receipt.checked} if changed is None else set(filter(is_judged, changed))
-        own = set(filter(is_judged, self._own_changes(review)))
+        own = set(filter(is_judged, self.own_changes(review)))
         if own:
             self.problems.append(
                 f"You may have changed {format_paths(sorted(own))} yourself, and a verifier cannot pass its own work. "
@@ -350,7 +351,7 @@ class VerdictChecker:
             or self._text_at(taken, Location(review.root, path), True) != review.contents.of_file(path, is_task=True)
         }
 
-    def _own_changes(self, review: Review) -> set[str]:
+    def own_changes(self, review: Review) -> set[str]:
         """Return the files that this agent may have changed, in this run or in an earlier one."""
         run, record = self.run, f"{self.run.event.run_file}.own"
         first = run.state.snapshots.get(review.root)
@@ -362,6 +363,14 @@ class VerdictChecker:
             if own:
                 files.save_json(record, {path: review.tree.version(path) for path in own})
         return own
+
+
+def remember_own_changes(zones: Zones, event: Event) -> None:
+    """Before a verifier that was cut off starts again, note which files its commands may have changed."""
+    earlier = state.load(event.run_file)
+    run = Run(zones, event, earlier) if earlier and not earlier.was_sent_back else None
+    if run and run.may_have_used_shell:
+        VerdictChecker(run, []).own_changes(Review(zones, run.root))
 
 
 def _matching(root: str, glob: str) -> list[str]:
