@@ -13,7 +13,7 @@ from rolegen.audit.static import StaticChecks
 from rolegen.clients import CLIENTS
 from rolegen.clients.records import Conversation, Records
 from rolegen.core.findings import plural
-from rolegen.gate.commits import is_exempt
+from rolegen.gate.commits import is_exempt, known_changes
 from rolegen.gate.receipts import path_of
 from rolegen.guard.kernel import files, globs
 from rolegen.guard.kernel.receipts import Receipt
@@ -46,9 +46,12 @@ def evidence(activity: Activity, verifier: Verifier) -> Evidence:
         return Evidence(0, 0, 0, last)
     added = arrival(activity.project, verifier)
     since = ["HEAD"] if added is None else ["HEAD", "--not", added.id or "HEAD"]
-    steps = read_log(root, "--first-parent", f"-{_MAX_COMMITS}", *since)
+    known = known_changes(activity.project.history)
+    steps = read_log(root, "--first-parent", f"-{_MAX_COMMITS}", *since, known=known)
     merged = [step.parents[1] for step in steps if len(step.parents) > 1]
-    tips = {commit.id: commit for commit in read_log(root, "--no-walk", *merged)} if merged and spec else {}
+    tips = (
+        {commit.id: commit for commit in read_log(root, "--no-walk", *merged, known=known)} if merged and spec else {}
+    )
     own = {path_of(each): each for each in activity.receipts.all if _is_own(each, verifier, activity.project)}
     committed = activity.project.history.revisions
 

@@ -6,6 +6,7 @@ from rolegen.audit.model import EVERY_CLIENT, Check
 from rolegen.core.findings import plural
 from rolegen.gate.branch import Branch
 from rolegen.gate.check import receipt_problems
+from rolegen.gate.commits import known_changes
 from rolegen.gate.merged import Merged
 from rolegen.gate.model import Gate
 from rolegen.gate.tasks import Tasks
@@ -26,7 +27,7 @@ def gate_checks(spec: Spec, history: History, since: str | None) -> Iterator[Che
         gate = Gate(spec, Versions(spec.workspace))
         merged = None
         if spec.gate.covers and gate.heads:
-            merged = Merged(gate, Versions(spec.workspace, since).bases[0] if since else None)
+            merged = Merged(gate, Versions(spec.workspace, since).bases[0] if since else None, known_changes(history))
         yield _tasks_check(Tasks(Branch(gate, gate.heads), None if since else merged), history)
         if merged:
             yield _covered_check(merged, history)

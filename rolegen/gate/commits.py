@@ -11,8 +11,9 @@ from rolegen.guard.kernel.contents import Entries, task_digest
 from rolegen.guard.kernel.git import git_text
 from rolegen.guard.kernel.judge import Merge
 from rolegen.guard.kernel.receipts import ANY, CHANGED, Change, Receipt
-from rolegen.guard.kernel.work import Commit
+from rolegen.guard.kernel.work import Changes, Commit, changes_by_commit
 from rolegen.old_formats.receipts import with_changes
+from rolegen.project.history import History
 from rolegen.spec.model import SPEC_NAMES, Role, Spec
 
 Revision = tuple[Commit, str, str]
@@ -203,6 +204,13 @@ class Commits:
         """The content of each version of a task in these commits."""
         tasks = (path for path in self.revisions if globs.covers(self.gate.spec.gate.tasks, path))
         return self.gate.texts(version for path in tasks for _, *pair in self.revisions[path] for version in pair)
+
+
+@cached
+def known_changes(history: History) -> dict[str, Changes]:
+    """Return the changes in a history that is read anyway, so that git need not compare its commits twice."""
+    folder = git_text(history.root, "rev-parse", "--show-prefix") or ""
+    return changes_by_commit(history.read_ahead().fields() or (), folder)
 
 
 def as_receipt(commit: Commit, kind: str, paths: Iterable[str], role: str | None = None) -> Receipt:

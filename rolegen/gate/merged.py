@@ -14,7 +14,7 @@ from rolegen.guard.kernel import receipts
 from rolegen.guard.kernel.git import git_text
 from rolegen.guard.kernel.judge import MAX_HISTORY, Answer, Judge, Question
 from rolegen.guard.kernel.receipts import Receipt
-from rolegen.guard.kernel.work import Commit, read_log
+from rolegen.guard.kernel.work import Changes, Commit, read_log
 from rolegen.spec.model import SPEC_NAMES, Role, Spec
 
 # A rebased verdict is looked for across at most this many of a file's unverified changes in a row.
@@ -40,14 +40,16 @@ class Outcome(NamedTuple):
 
 
 class Merged:
-    """The history since the commit `since`, or else since the project got its spec."""
+    """The history since the commit `since`, or else since the project got its spec. `known` is as for `read_log`."""
 
-    def __init__(self, gate: Gate, since: str | None = None) -> None:
+    def __init__(self, gate: Gate, since: str | None = None, known: dict[str, Changes] | None = None) -> None:
         self.gate, self.since = gate, since
         log = git_text(gate.root, "log", "--first-parent", "--format=%H", "--", *SPEC_NAMES) if not since else None
         self.start = since or next(reversed((log or "").split()), None)
         excluded = since or f"{self.start}^@"
-        self.commits = Commits(gate, read_log(str(gate.root), "HEAD", "--not", excluded) if self.start else [])
+        self.commits = Commits(
+            gate, read_log(str(gate.root), "HEAD", "--not", excluded, known=known) if self.start else []
+        )
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -136,7 +136,7 @@ class Judge:
         return {}
 
     def adds_up(self, question: Question) -> list[Receipt]:
-        """Return passes whose edits together are the change from the first start, as when several branches are squashed.
+        """Return passes whose edits together are the change from the first start, as in a squash of several branches.
 
         The versions in between are gone, so only the fingerprints can tell.
         """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +20,9 @@ _MAX_EARLIER_COMMITS = 2000
 _MAX_DELETING_COMMITS = 500
 _LOG_TIMEOUT = 600
 
+Changes = dict[str, tuple[str, str]]
+"""The version in the first parent and the version in a commit, for each file that differs."""
+
 
 class Commit(NamedTuple):
     id: str
@@ -27,32 +30,44 @@ class Commit(NamedTuple):
     parents: list[str]
     author: str
     email: str
-    changes: dict[str, tuple[str, str]]
-    """The version in the first parent and the version here, for each file that differs."""
+    changes: Changes
 
 
-def read_log(root: str, *revisions: str) -> list[Commit]:
-    """Return the commits that `git rev-list` selects with these arguments. A commit comes after its parents."""
+def read_log(root: str, *revisions: str, known: Mapping[str, Changes] | None = None) -> list[Commit]:
+    """Return the commits that `git rev-list` selects with these arguments. A commit comes after its parents.
+
+    `known` has changes that were read before. Those of a merge are not used.
+    """
     form = ("--topo-order", "--reverse", "--encoding=UTF-8", "--format=%H %P%x00%an%x00%ae")
     listed = run_git(root, "rev-list", *form, *revisions, "--", timeout=_LOG_TIMEOUT).decode("utf-8", "replace")
-    commits = {}
+    commits = []
     for line in listed.split("\n")[1::2]:
         ids, author, email = line.split("\0")
         commit, *parents = ids.split()
-        commits[commit] = Commit(commit, parents, author, email, {})
-    if not commits:
-        return []
-    query = "".join(" ".join([each.id, *each.parents[:1]]) + "\n" for each in commits.values()).encode()
-    options = ("--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--relative", "--ignore-submodules=none")
-    fields = iter(split_output(run_git(root, "diff-tree", *options, stdin=query, timeout=_LOG_TIMEOUT)))
-    for field in fields:  # a commit's id, then `:MODE MODE BLOB BLOB STATUS` and the path for each file
-        if field[0] == ":":
-            old_mode, new_mode, old, new, status = field[1:].split()
-            before, after = f"{old_mode}:{old}" * (status != "A"), f"{new_mode}:{new}" * (status != "D")
-            commits[commit].changes[next(fields)] = before, after
-        else:
-            commit = field.strip()
-    return list(commits.values())
+        commits.append(Commit(commit, parents, author, email, {}))
+    changes = {each.id: known[each.id] for each in commits if known and each.id in known and len(each.parents) < 2}
+    if query := "".join(" ".join([each.id, *each.parents[:1]]) + "\n" for each in commits if each.id not in changes):
+        options = ("--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--relative", "--ignore-submodules=none")
+        output = run_git(root, "diff-tree", *options, stdin=query.encode(), timeout=_LOG_TIMEOUT)
+        changes.update(changes_by_commit(split_output(output)))
+    return [each._replace(changes=changes.get(each.id, {})) for each in commits]
+
+
+def changes_by_commit(raw: Iterable[str], folder: str = "") -> dict[str, Changes]:
+    """Parse git's `--raw -z` output: a commit's id, then `:MODE MODE BLOB BLOB STATUS` and the path for each file.
+
+    `folder` is removed from the start of each path. The changes of a merge against several parents are skipped.
+    """
+    found: dict[str, Changes] = {}
+    fields = iter(raw)
+    changes: Changes = {}
+    for words in filter(None, map(str.split, fields)):
+        if words[0][0] != ":":
+            changes = found[words[0]] = {}
+        elif (path := next(fields)[len(folder) :]) and len(words) == 5:
+            old_mode, new_mode, old, new, status = words
+            changes[path] = f"{old_mode[1:]}:{old}" * (status != "A"), f"{new_mode}:{new}" * (status != "D")
+    return found
 
 
 def merge_heads(root: str) -> list[str]:
