@@ -17,7 +17,10 @@ def describe(base: Spec, own: Spec | None) -> list[str]:
 def loosened_settings(base: Spec, own: Spec) -> Iterator[str]:
     """Yield one sentence for each setting that may let more work through."""
     yield from (f"`gate.covers` {change}" for change in _narrowings(base.gate.covers, own.gate.covers))
-    yield from (f"`gate.tasks` {change}" for change in _narrowings(base.gate.tasks, own.gate.tasks))
+    # A first `covers` turns the default task files off, which matters only if there are some.
+    has_task_setting = "gate" in base.keys and base.keys["gate"].get("tasks")
+    if has_task_setting or own.gate.tasks or any(map(own.workspace.matching, base.gate.tasks)):
+        yield from (f"`gate.tasks` {change}" for change in _narrowings(base.gate.tasks, own.gate.tasks))
     exempt = {
         "task files": (base.gate.tasks, own.gate.tasks),
         "journals": (base.journals, own.journals),

@@ -25,7 +25,7 @@ def test_commands_are_grouped_with_first_steps_first_and_verify_last(project):
 
 def test_the_playbook_commands_are_listed_after_the_other_gate_commands(project):
     assert list(commands_by_heading(project.ok("gate", "--help").out).items()) == [
-        ("Commands", ["check", "accept", "log"]),
+        ("Commands", ["check", "accept", "prune", "log"]),
         ("For the playbook preset", ["snapshot", "diff", "reply", "handoff"]),
     ]
 

@@ -138,7 +138,7 @@ def test_the_audit_counts_changes_since_the_shared_covers_arrived(project, libra
     adopt(project, library.root).write("src/a.py", "a = 2\n")
     project.commit()
     (covered,) = [row for row in project.run("audit", "--format", "json").json["checks"] if row["check"] == "covered"]
-    assert covered["status"] == "fail" and covered["detail"].endswith("verdict: src/a.py")
+    assert covered["status"] == "fail" and covered["detail"].endswith("pass: src/a.py")
 
 
 def test_check_says_whether_a_pin_is_behind_and_writes_nothing(project, library):
