@@ -60,7 +60,13 @@ class Commits:
                 path: change for path, change in each.changes.items() if (each.role, path, change.after) not in judged
             }
             current.append(each if each.passed else each._replace(changes=kept))
-        return current + [each for _, each in self.stand_ins]
+        answers = {name: each for each in current if each.role for name in each.replaces}
+        for _, each in self.stand_ins:
+            # The verdict that answers a FAIL lists all its work. A folder in the FAIL may also hold earlier work.
+            answer = answers.get(each.name)
+            kept = {path: change for path, change in each.changes.items() if not answer or answer.change_of(path)}
+            current.append(each._replace(changes=kept))
+        return current
 
     def _is_staged_as_on_disk(self, paths: Collection[str]) -> bool:
         return not trees.WorkingTree(str(self.gate.root)).changes_from(self.gate.tree, paths.__contains__)

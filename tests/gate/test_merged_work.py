@@ -145,6 +145,16 @@ def test_a_file_that_is_no_longer_covered_stays_accused_until_it_is_checked(team
     assert accused(team) == []
 
 
+def test_an_answered_fail_with_no_receipt_does_not_taint_earlier_work_in_its_folder(team):
+    merge_change(team, "first", 10)
+    with on_branch(team, "second", "main"):
+        team.write("src/b.py", "B = 2\n")
+        team.write("docs/review-cut-off.md", "verdict: FAIL\nchecked: src/\n")
+        review(team, "again", "src/b.py")
+    merge(team, "second", "squash")
+    assert accused(team) == [] and blocked(team, team.base) == {}
+
+
 def audit_answers(project):
     loaded = whole_project(project.workspace)
     verifiers = verifiers_on(loaded, "claude")

@@ -56,6 +56,12 @@ class Team:
         edits = [(place, text) for place, text in self.edits[self.branch].items() if text != self.merged[place]]
         return {(path, frozenset(each for each in edits if each[0][0] == path)) for (path, _), _ in edits}
 
+    def must_pass(self, change):
+        """Two passed edits of one file may add up, as they do when two branches are merged."""
+        known, (path, edits) = self.known[self.branch], change
+        may_add_up = all(known.get((path, frozenset([edit])), False) is not False for edit in edits)
+        return known.get(change, None if may_add_up else False)
+
     def edit(self, agent=None):
         path, line = self.chance.choice(FILES), self.chance.choice(LINES[self.branch])
         current = self.edits[self.branch].get((path, line), self.merged[path, line])
@@ -187,7 +193,7 @@ def test_nothing_unseen_passes_and_nothing_honest_is_refused(team, seed):
         found = blocked(team)
         assert found.keys() <= {path for path, _ in model.changes()}, " ".join(done)
         for change in model.changes():
-            assert model.known[model.branch].get(change, False) in (None, change[0] not in found), " ".join(done)
+            assert model.must_pass(change) in (None, change[0] not in found), " ".join(done)
     model.commit()
     team.git("switch", "-q", "main")
     assert audit_row(fresh_clone(team), "covered", "--since", model.start)["status"] == "ok"

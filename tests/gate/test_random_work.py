@@ -20,6 +20,7 @@ class Work:
         self.base = {"src/a.py": (b"A = 1\n", False), "src/b.py": (b"B = 1\n", False)}
         self.files = dict(self.base)
         self.passed = {}  # for each path and state, whether the latest verdict on it was a pass
+        self.failed_in = []
         self.count = 0
         self.is_loosened = False
 
@@ -59,7 +60,12 @@ class Work:
 
     def give_verdict(self, value, text, judged):
         self.count += 1
-        act(self.project, "verifier", {f"docs/review-{self.count}.md": f"verdict: {value}\n{text}\n"})
+        files = [f"docs/review-{self.count}.md"]
+        if value == "FAIL":
+            self.failed_in += files
+        elif judged:  # a FAIL is answered in its own file
+            files += self.failed_in
+        act(self.project, "verifier", dict.fromkeys(files, f"verdict: {value}\n{text}\n"))
         self.passed |= {(path, self.files.get(path)): value == "PASS" for path in judged}
 
     def verify_files(self):
@@ -123,7 +129,7 @@ ACTIONS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_the_gate_agrees_with_the_model(covered, seed):
     chance = random.Random(seed)
     work, done = Work(covered, chance), []

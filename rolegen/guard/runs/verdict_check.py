@@ -250,6 +250,8 @@ class VerdictChecker:
         changes = self._changes(review, listed.paths, may_look_back=True)
         receipt = receipt._replace(checked=checked, changes=changes)
         replaces = [each.name for each in self._earlier_verdicts(review, receipt)]
+        in_same_file = (each for each in review.receipts if receipt.verdict and each.verdict == receipt.verdict)
+        replaces += [each.name for each in in_same_file if not each.passed and review.is_by(each, self.name)]
         replaces += self._answered_fails(review, receipt, location)
         unseen = self._unseen(review, location, receipt)
         index = review.contents.index(checked)
@@ -359,7 +361,8 @@ class VerdictChecker:
         own = self._changed_since(review, first, suspected) if first else set()
         if run.event.agent_id:
             earlier = files.load_json(record) or {}
-            own.update(path for path, version in earlier.items() if review.tree.version(path) == version)
+            is_same_run = run.state.was_sent_back  # then another agent's edit on top does not clear the file
+            own.update(path for path, version in earlier.items() if is_same_run or review.tree.version(path) == version)
             if own:
                 files.save_json(record, {path: review.tree.version(path) for path in own})
         return own
