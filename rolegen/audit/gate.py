@@ -10,6 +10,7 @@ from rolegen.gate.commits import known_changes
 from rolegen.gate.merged import Merged
 from rolegen.gate.model import Gate
 from rolegen.gate.tasks import Tasks
+from rolegen.guard.kernel.git import GitError
 from rolegen.lint.spec_globs import covers_problems
 from rolegen.project.history import History
 from rolegen.project.versions import Versions, git_errors_refused
@@ -23,16 +24,22 @@ def gate_checks(spec: Spec, history: History, since: str | None) -> Iterator[Che
     """Yield the checks that apply. There are none if the spec has problems, or requires no verifier."""
     if spec.problems or not spec.required_verifiers:
         return
+    gate = Gate(spec, Versions(spec.workspace))
     with git_errors_refused():
-        gate = Gate(spec, Versions(spec.workspace))
-        merged = None
-        if spec.gate.covers and gate.heads:
-            merged = Merged(gate, Versions(spec.workspace, since).bases[0] if since else None, known_changes(history))
-        yield _tasks_check(Tasks(Branch(gate, gate.heads), None if since else merged), history)
+        start = Versions(spec.workspace, since).bases[0] if since and spec.gate.covers else None
+    try:
+        merged = Merged(gate, start, known_changes(history)) if spec.gate.covers and gate.heads else None
+        checks = [_tasks_check(Tasks(Branch(gate, gate.heads), None if since else merged), history)]
         if merged:
-            yield _covered_check(merged, history)
+            checks.append(_covered_check(merged, history))
         elif spec.gate.covers:
-            yield Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to compare the files with")
+            checks.append(
+                Check("covered", EVERY_CLIENT, None, "unknown", "there is no commit to compare the files with")
+            )
+    except GitError as error:
+        names = ("gate", "covered") if spec.gate.covers else ("gate",)
+        checks = [Check(name, EVERY_CLIENT, None, "unknown", f"git failed: {error}") for name in names]
+    yield from checks
 
 
 def _tasks_check(tasks: Tasks, history: History) -> Check:

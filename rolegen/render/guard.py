@@ -1,4 +1,4 @@
-"""Bundle the `guard` package into the guard script, the single Python file that a project commits."""
+"""Plan the guard: its script, bundled from the `guard` package, its zones, and the hooks that run it."""
 
 import json
 import re
@@ -82,7 +82,7 @@ def _embedded_module(name: str) -> str:
     return f'PARTS["{module}"] = r{_QUOTES}{text}{_QUOTES}\n'
 
 
-# Plan the guard: its script and its zones in `.rolegen/`, and the hooks that make each client run it.
+# The guard's files in a project
 
 FOLDER = ".rolegen/guard"
 

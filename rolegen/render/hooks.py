@@ -1,6 +1,6 @@
-"""Remember the parts of a hook file that removing the guard's hooks would not restore, such as an empty list.
+"""Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed.
 
-For most projects there are none, and the record does not exist.
+A record keeps what removing them would not restore, such as an empty list. Most projects need none.
 """
 
 import json
@@ -91,7 +91,7 @@ def _stored_files(plan: Plan) -> dict[str, Any]:
     return table(data, "files")
 
 
-# Add the guard's entries to a client's hook file, or remove them. The rest of the file is not changed.
+# The entries
 
 
 def _runs_guard(hook: Any) -> bool:

@@ -1,4 +1,4 @@
-"""A role's whole prompt: the user's text, then the sections that rolegen adds."""
+"""The file that a role is rendered to for one client: its prompt, the added sections, and how the client reads it."""
 
 from dataclasses import dataclass
 
@@ -69,8 +69,6 @@ def forbidden_verdicts(spec: Spec, role: Role) -> list[str] | None:
         return [file for file in others if any(overlap(file, glob) for glob in allowed)]
     return others
 
-
-# Render one role for one client, and compare the result with the file that is there.
 
 # The keys of a role that rolegen turns into header keys and sections.
 _TRANSLATED_KEYS = ("write", "shell", "kind", "verdict", "returns", "rules", "main", "sections")

@@ -54,7 +54,8 @@ def _schema_changes(workspace: Workspace, file: str, is_wanted: bool = True) -> 
 
 _IGNORE, _ATTRIBUTES = ".rolegen/.gitignore", ".rolegen/.gitattributes"
 _TEXTS = {
-    _IGNORE: "local/\n__pycache__/\nschema.json\n",
+    # A project may ignore `*.json`, but the zones and the receipts must be committed.
+    _IGNORE: "!/*.json\n!/receipts/*.json\nlocal/\n__pycache__/\nschema.json\n",
     _ATTRIBUTES: "guard/** linguist-generated\nreceipts/** linguist-generated\n",
 }
 

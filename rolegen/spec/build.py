@@ -1,4 +1,4 @@
-"""Turn one resolved role into a `Role`: fill in the defaults and check the keys against each other."""
+"""The last step of reading a spec: fill in the defaults, and check the keys and the roles against each other."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -189,7 +189,7 @@ class _RoleBuilder:
             self.report(self.keys["returns"], message, "use `returns: review`")
 
 
-# Step 3 of reading a spec: fill in the `Spec`, and check its roles against each other. No file is opened.
+# The whole spec
 
 
 def fill_spec(spec: Spec, keys: dict[str, Node], roles: list[ResolvedRole]) -> None:

@@ -68,6 +68,14 @@ def test_receipts_that_git_ignores(covered):
     assert "git ignores .rolegen/receipts/" in covered.ok("gate", "check").err
 
 
+def test_a_project_that_ignores_json_files_still_commits_its_receipts(covered):
+    covered.write(".gitignore", "*.json\n")
+    covered.write("src/a.py", "A = 2\n")
+    verify(covered, "src/a.py")
+    covered.git("add", "-A")
+    assert covered.ok("gate", "check", "--staged").err == ""
+
+
 def test_a_missing_merge_base(covered):
     covered.commit()
     covered.git("switch", "-q", "main")
