@@ -47,9 +47,10 @@ def set_up_for(project, block):
         shutil.copytree(REPOSITORY / "examples/rotten", project.root, dirs_exist_ok=True)
         project.role("helper", description="Use when: a header value needs quotes.")  # has a safe fix
     elif "--role implementer" in block:
-        shutil.copytree(REPOSITORY / "examples/playbook", project.root, dirs_exist_ok=True)
+        project.ok("init", "--preset", "playbook")
+        project.ok("render")
     elif "docs/task-" in block:
-        shutil.copytree(REPOSITORY / "examples/gate", project.root, dirs_exist_ok=True)
+        project.ok("init", "--preset", "gate")
         project.write("docs/task-parser.md", "status: accepted\n")
         project.ok("render")
     else:

@@ -96,7 +96,7 @@ def with_a_gate(root):
 def measure(checkout, root, runs):
     subprocess.run(["git", "clone", "-q", checkout, root], check=True, stderr=subprocess.DEVNULL)
     found = medians(with_handwritten_roles(root), runs)
-    longest = max(root.glob(".*/agents/*.md"), key=lambda file: file.stat().st_size)
+    longest = max(root.glob(".*/agents/**/*.*"), key=lambda file: file.stat().st_size)
     found["a keystroke in the editor"] = Sample(asyncio.run(keystroke.measure([longest], KEYSTROKES)) / 1000, 0, 0)
     return found | medians(with_a_gate(root), runs)
 

@@ -43,10 +43,11 @@ def run(project, driver, monkeypatch):
 
 
 @pytest.mark.parametrize("driver", ["claude", "codex-code-mode", "codex-classic"], indirect=True)
-def test_every_role_of_the_example_is_listed(project, driver, run):
-    shutil.copytree(REPOSITORY / "examples/gate", project.root, dirs_exist_ok=True)
+def test_every_role_of_a_preset_is_listed(project, driver, run):
+    project.ok("init", "--preset", "gate")
+    project.ok("render")
     seen = run(main=[Spawn("verifier", "v")]).seen_by("main")
-    names = [path.stem for path in (REPOSITORY / "examples/gate/.codex/agents").iterdir()]
+    names = [path.stem for path in (project.root / ".codex/agents").iterdir()]
     assert len(names) >= 3 and all(driver.offers(seen, name) for name in names)
     assert not driver.offers(seen, "absent")
 
