@@ -55,10 +55,15 @@ def instruction(project: Project, verifier: Verifier) -> LoadedFile | None:
     found = []
     for path, text in project.main_agent_text(verifier.client).files:
         block = _block_in(project, path)
-        if name.search(block) and block in text:
+        if name.search(block) and _words(block) in _words(text):
             return LoadedFile(path, block)
         found += [LoadedFile(path, line) for line in text.split("\n") if name.search(line) and line not in block]
     return next(iter(found), None)
+
+
+def _words(text: str) -> str:
+    """Return a text without what a client may drop from it: comments, and the space around them."""
+    return " ".join(re.sub(r"<!--[^<>]*-->", " ", text).split())
 
 
 def _delegation_files(project: Project, verifier: Verifier) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
@@ -22,8 +23,8 @@ FROM_ROLE = "from-role"
 def main(root: str, client: str, *flags: str) -> None:
     """Read the payload from standard input, and print the response."""
     text = files.text_of(sys.stdin.buffer.read())
-    payload = files.parse_json(text[text.find("{") :])  # on Windows, byte-order marks may come first
-    print(files.to_json(answer(Zones.load(root), client, payload, FROM_ROLE in flags)))
+    payload = json.loads(text[text.find("{") :])  # on Windows, byte-order marks may come first
+    print(json.dumps(answer(Zones.load(root), client, payload, FROM_ROLE in flags)))
 
 
 def answer(zones: Zones, client: str, payload: Payload, is_from_role: bool = False) -> Payload:

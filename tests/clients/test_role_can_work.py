@@ -253,3 +253,9 @@ def test_hook(project, hooks, cause, is_zone, in_settings):
     assert [cause in found["message"] for found in project.findings(NO_LIMIT)] == [True] * bool(cause)
     names_role = not in_settings or "ok.sh" in str(hooks) or "plain.sh" in str(hooks)
     assert (project.findings("unenforced-scope") == []) == (is_zone and names_role)
+
+
+def test_a_doubtful_model_in_a_spec_is_rendered_and_reported(project):
+    role = f"scout: {{description: {DONE}, write: none, prompt: Look., model: {{codex: sonnet}}}}"
+    project.render(f"version: 1\ntargets: [codex]\nroles:\n  {role}\n")
+    assert [found["severity"] for found in project.findings(UNLOADABLE)] == ["warning"]

@@ -1,11 +1,10 @@
 """The guard inside the real clients."""
 
 import json
-import shutil
 
 import pytest
 from support.real import ALL_DRIVERS, needs_clients, program, search_path
-from support.samples import GATE, REPOSITORY
+from support.samples import GATE
 
 from rolegen.agents.scripted import run_script
 from rolegen.audit.live import CHECKS

@@ -28,9 +28,7 @@ def test_the_check_before_an_edit_imports_few_modules_and_caches_its_bytecode(pr
     done = subprocess.run(command, input=json.dumps(payload), text=True, capture_output=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "rolegen_guard.hook" in loaded
-    assert loaded.isdisjoint(
-        {"json", "re", "typing", "subprocess", "hashlib", "rolegen_guard.runs", "rolegen_guard.dialects.codex"}
-    )
+    assert loaded.isdisjoint({"typing", "subprocess", "hashlib", "rolegen_guard.runs", "rolegen_guard.dialects.codex"})
     (cached,) = project.root.glob(".rolegen/guard/__pycache__/rolegen_guard.hook.*.pyc")
     first = cached.stat().st_ino
     subprocess.run(command, input=json.dumps(payload), text=True, capture_output=True, check=True)

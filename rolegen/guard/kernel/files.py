@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 import os
-import stat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,47 +18,17 @@ _CHUNK_BYTES = 1024 * 1024
 
 def text_of(data: bytes) -> str:
     """Decode UTF-8, UTF-16 or UTF-32. Invalid bytes are replaced."""
-    if b"\0" not in data[:4] and data[:1] < b"\xef":
-        return data.decode("utf-8", "replace")
-    import json
-
     return data.decode(json.detect_encoding(data), "replace")
-
-
-class _Decoding:
-    strict, object_hook, object_pairs_hook, parse_float, parse_int, parse_constant = True, None, None, float, int, float
-
-
-def parse_json(text: str) -> Any:
-    """Do as `json.loads` does. Importing `json` is a third of the check before an edit, so try its C part first."""
-    try:
-        value, end = __import__("_json").make_scanner(_Decoding)(text, 0)
-        if not text[end:].strip():
-            return value
-    except Exception:  # `json` decides whether the text is wrong
-        pass
-    return __import__("json").loads(text)
-
-
-def to_json(value: object) -> str:
-    """Do as `json.dumps` does, in the same way."""
-    try:
-        fast = __import__("_json")
-        encode = fast.make_encoder(None, None, fast.encode_basestring_ascii, None, ": ", ", ", False, False, True)
-        return "".join(encode(value, 0))
-    except Exception:
-        return str(__import__("json").dumps(value))
 
 
 def read_bytes(root: str, path: str, limit: int = -1) -> bytes | None:
     """Return a file's bytes, up to `limit`. Return None if it is not a regular file, or cannot be read."""
     full = os.path.join(root, path)
     try:
-        status = os.stat(full)
-        if not stat.S_ISREG(status.st_mode):
+        if not os.path.isfile(full):
             return None
-        with open(full, "rb", buffering=0) as stream:
-            return stream.read(limit if 0 <= limit < status.st_size else -1)
+        with open(full, "rb") as stream:
+            return stream.read(limit)
     except (OSError, ValueError):
         return None
 
@@ -94,7 +64,7 @@ def remove(path: str) -> None:
 def load_json(path: str) -> dict[str, Any] | None:
     """Return the JSON object in a file, or None if the file is missing or damaged."""
     try:
-        data = parse_json(text_of(read_bytes("", path) or b""))
+        data = json.loads(read_bytes("", path) or b"")
     except (ValueError, RecursionError):
         return None
     return data if isinstance(data, dict) else None
@@ -102,8 +72,6 @@ def load_json(path: str) -> dict[str, Any] | None:
 
 def save_json(path: str, data: Mapping[str, object], indent: int | None = None) -> None:
     """Write a JSON file atomically, and create its folder if needed."""
-    import json
-
     os.makedirs(os.path.dirname(path), exist_ok=True)
     temporary = f"{path}.{os.getpid()}.tmp"
     with open(temporary, "w", encoding="utf-8", newline="\n") as stream:

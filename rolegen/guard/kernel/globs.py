@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False  # importing `typing` would slow down every edit, and so would `re`
+import re
+from functools import lru_cache
+
+TYPE_CHECKING = False  # importing `typing` would slow down every edit
 if TYPE_CHECKING:
-    import re
     from collections.abc import Sequence
 
 MAX_ALTERNATIVES = 256
-_STARTS: dict[str, str] = {}
-_PATTERNS: dict[tuple[str, bool], re.Pattern[str]] = {}
 _TOKEN = r"(?s)(?<![^/])\*\*/|\*+|\?|\[[!^]?[^\]/]+\]|."
 
 
 def expand(glob: str) -> list[str]:
     """Expand braces: `*.{ts,js}` gives `*.ts` and `*.js`. Raises `ValueError` if there are too many results."""
-    import re
-
     done: list[str] = []
     todo = [glob]
     while todo:
@@ -34,16 +32,14 @@ def expand(glob: str) -> list[str]:
 
 def tokens(glob: str) -> list[str]:
     """Split a glob without braces into `**/`, `**`, `*`, `?`, `[set]` and single characters. `***` becomes `**`."""
-    import re
-
     return ["**" if token.startswith("***") else token for token in re.findall(_TOKEN, glob)]
 
 
+@lru_cache(maxsize=4096)
 def literal_start(glob: str) -> str:
     """Return the text before the first wildcard: `docs/task-*.md` gives `docs/task-`."""
-    if glob not in _STARTS:
-        _STARTS[glob] = glob[: min((glob.index(char) for char in "*?[{" if char in glob), default=len(glob))]
-    return _STARTS[glob]
+    first_wildcard = min((glob.index(char) for char in "*?[{" if char in glob), default=len(glob))
+    return glob[:first_wildcard]
 
 
 def prefix(glob: str) -> str:
@@ -54,8 +50,6 @@ def prefix(glob: str) -> str:
 
 def token_regex(token: str) -> str:
     """Return the regular expression for one item of `tokens`."""
-    import re
-
     if token[0] == "[" and len(token) > 1:
         negated = token[1] in "!^" and len(token) > 3
         members = re.escape(token[2:-1] if negated else token[1:-1]).replace("\\-", "-")
@@ -76,11 +70,12 @@ def matches(glob: str, path: str, ignore_case: bool = False) -> bool:
         return False
     if not ignore_case and glob == f"{start}**":
         return True  # the most common zone, such as `src/**`: avoid compiling a pattern on every edit
-    if (glob, ignore_case) not in _PATTERNS:
-        import re
+    return _compiled(glob, ignore_case).fullmatch(path) is not None
 
-        _PATTERNS[glob, ignore_case] = re.compile(regex(glob), re.DOTALL | (re.IGNORECASE if ignore_case else 0))
-    return _PATTERNS[glob, ignore_case].fullmatch(path) is not None
+
+@lru_cache(maxsize=4096)
+def _compiled(glob: str, ignore_case: bool) -> re.Pattern[str]:
+    return re.compile(regex(glob), re.DOTALL | (re.IGNORECASE if ignore_case else 0))
 
 
 def covers(globs: Sequence[str], path: str, ignore_case: bool = False) -> bool:
@@ -92,8 +87,6 @@ def covers(globs: Sequence[str], path: str, ignore_case: bool = False) -> bool:
 
 def fill(glob: str, name: str) -> str:
     """Return a path that `glob` matches, with `name` for its last `*`: `docs/*.md` and `a` give `docs/a.md`."""
-    import re
-
     parts = tokens(expand(glob)[0])
     stars = [index for index, part in enumerate(parts) if part in ("*", "**")]
     path = ""

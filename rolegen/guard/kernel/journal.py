@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
-from . import files, paths
+from . import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def _write_line(path: str, entry: Entry) -> None:
 
     If a killed process left the last line incomplete, start a new line, so that only that entry is lost.
     """
-    data = files.to_json(entry).encode() + b"\n"
+    data = json.dumps(entry).encode() + b"\n"
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b", buffering=0) as stream:
         if stream.seek(0, os.SEEK_END) > 0:
@@ -111,7 +112,7 @@ def read_file(path: str, offset: int = 0, words: tuple[bytes, ...] = (b"",)) -> 
         stream.seek(offset)
         for line in (line for line in stream if any(word in line for word in words)):
             try:
-                entry = {"event": "", "client": None, "role": None, "agent": None} | files.parse_json(line.decode())
+                entry = {"event": "", "client": None, "role": None, "agent": None} | json.loads(line)
             except (ValueError, TypeError):
                 continue
             if isinstance(entry.get("time"), (int, float)):

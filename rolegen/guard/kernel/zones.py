@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 
-from . import files, globs
+from . import globs
 
 TYPE_CHECKING = False  # importing `typing` would slow down every edit
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class Zones:
         with open(os.path.join(root, FILE), "rb") as stream:
             data = stream.read()
         try:
-            return cls(root, files.parse_json(files.text_of(data)))
+            return cls(root, json.loads(data))
         except (ValueError, KeyError, TypeError):
             raise ValueError(f"{FILE} is damaged, perhaps by a merge. Run `rolegen render` in the shell.") from None
 
