@@ -5,6 +5,7 @@ from functools import cached_property, partial
 
 from rolegen.gate.commits import Commits, as_receipt, is_exempt
 from rolegen.gate.model import Approval, Gate, needs_pass
+from rolegen.gate.moves import with_moves
 from rolegen.gate.receipts import is_by, is_receipt, path_of
 from rolegen.guard.kernel import globs
 from rolegen.guard.kernel.contents import Contents
@@ -13,6 +14,7 @@ from rolegen.guard.kernel.git import git_text
 from rolegen.guard.kernel.judge import MAX_HISTORY, Answer, Judge, Question
 from rolegen.guard.kernel.receipts import Receipt
 from rolegen.guard.kernel.work import Commit, read_log
+from rolegen.project.layout import is_product_code
 from rolegen.spec.model import Role, Spec
 
 # How far back the base's own history is read, in the rare cases that need it.
@@ -48,13 +50,18 @@ class Branch:
         return [path for path in paths if all(base.version(path) != tree.version(path) for base in self.base_trees)]
 
     def is_merged(self, receipt: Receipt) -> bool:
-        return any(path_of(receipt) in base.files for base in self.base_trees)
+        """Return whether the base has a receipt, or had it until it was pruned or its commit was reverted."""
+        path = path_of(receipt)
+        return any(path in base.files for base in self.base_trees) or path in self._latest_commit
 
     def answers(self, paths: list[str], role: Role) -> dict[str, Answer]:
         """Return whether a verifier has passed the work's change of each file."""
         if not paths:
             return {}
-        judge = Judge(self.gate.tree, [*self.commits.verdicts(paths), *self.approvals, *self._excused(paths, role)])
+        tree, base = self.gate.tree, self.base_trees[0]
+        work = {path: (base.version(path), tree.version(path)) for path in self.changed_files}
+        judged = with_moves(tree, [*self.commits.verdicts(paths), *self.approvals], [work])
+        judge = Judge(tree, [*judged, *self._excused(paths, role)])
         questions = [self._question(path, role) for path in paths]
         judge.preload((each.path, start, each.goal) for each in questions for start in each.starts)
         return {each.path: judge.answer(each) for each in questions}
@@ -107,7 +114,9 @@ class Branch:
         )
         for commit in commits:
             if is_exempt(commit, gate.base or gate.spec):
-                yield as_receipt(commit, "exemption", commit.changes)
+                # Git keeps the author when a person amends a commit. A rebase looks the same, so only code is doubted.
+                own = [path for path in commit.changes if not (commit.is_rewritten and is_product_code(path))]
+                yield as_receipt(commit, "exemption", own)
             elif len(commit.parents) < 2 and (touched := new.intersection(commit.changes)):
                 spec = self.commits.spec_in(commit.id)
                 free = [path for path in touched if not _requires(spec, role, path)]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rolegen.gate.commits import Commits, as_receipt, is_exempt
 from rolegen.gate.model import Gate, needs_pass
+from rolegen.gate.moves import with_moves
 from rolegen.gate.receipts import is_by, is_same_text, path_of
 from rolegen.guard.kernel import receipts
 from rolegen.guard.kernel.git import git_text
@@ -88,7 +89,8 @@ class Merged:
         wanted = {path: self.changed_files[path] for path in paths if path in self.changed_files}
         if not wanted:
             return {}
-        judge = Judge(self.gate.tree, [*self.commits.verdicts(wanted), *self._exemptions])
+        judged = with_moves(self.gate.tree, self.commits.verdicts(wanted), (step.commit.changes for step in self.steps))
+        judge = Judge(self.gate.tree, [*judged, *self._exemptions])
         changes = ((path, self.steps[index].commit.changes[path]) for path in wanted for index in wanted[path])
         judge.preload((path, *versions) for path, versions in changes)
         return {path: list(self._outcomes(judge, path, indexes)) for path, indexes in wanted.items()}

@@ -127,3 +127,22 @@ def test_a_branch_cannot_allow_approvals_for_itself(team):
 def test_unusable_reviews_are_refused(team, text, said):
     result = team.run("gate", "check", "--since", "main", "--reviews", team.write("../reviews", text))
     assert result.code == 2 and said in result.err
+
+
+def test_a_bots_commit_does_not_answer_a_fail(team):
+    set_line(team, 10, "ten")
+    review(team, "first")
+    review(team, "second", value="FAIL")
+    team.commit()
+    set_line(team, 30, "formatted")
+    commit_as(team, BOT)
+    assert list(blocked(team)) == ["src/a.py"]
+
+
+def test_code_that_a_person_amends_into_a_bots_commit_needs_a_verdict(team):
+    team.write("src/package.json", "{}\n")
+    team.git("add", "-A")
+    team.git("commit", "-qm", "update", f"--author={BOT}", "--date=2020-01-01T00:00:00Z")
+    set_line(team, 10, "mine")
+    team.git("commit", "-qa", "--amend", "--no-edit")
+    assert passed_by(team) == {"src/a.py": None, "src/package.json": "exemption"}

@@ -160,7 +160,10 @@ class Judge:
             befores = receipt.changes[name].before
             new = [each for each in (question.starts if ANY in befores else befores) if each not in known]
             if new and receipt.passed and question.counts(receipt):
-                yield from ((before, [receipt]) for before in new)
+                for before in new:
+                    is_unjudged = receipt.kind and before not in question.starts  # a bot's commit answers no FAIL
+                    if not (is_unjudged and self.fails(question._replace(goal=before))[0]):
+                        yield before, [receipt]
         if not is_thorough:
             return
         for before, receipt, _ in self._rebased(question, version, passed=True, but=known):

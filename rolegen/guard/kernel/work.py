@@ -15,9 +15,11 @@ from .zones import FILE as ZONES_FILE
 _MAIN_BRANCHES = ("main", "master", "develop", "trunk")
 # With `-c`, a merge lists only the files that differ from all of its parents.
 _NAMES = ("-z", "--format=", "--name-only", "--no-renames", "--relative", "-c")
+_COMMITTING = ("commit", "cherry-pick", "revert", "am")
 _MAX_RECENT_COMMITS = 100
 _MAX_EARLIER_COMMITS = 2000
 _MAX_DELETING_COMMITS = 500
+_MAX_MERGES = 3
 _LOG_TIMEOUT = 600
 
 Changes = dict[str, tuple[str, str]]
@@ -31,6 +33,8 @@ class Commit(NamedTuple):
     author: str
     email: str
     changes: Changes
+    is_rewritten: bool = False
+    """Whether another person than its author has amended, rebased or picked it."""
 
 
 def read_log(root: str, *revisions: str, known: Mapping[str, Changes] | None = None) -> list[Commit]:
@@ -38,13 +42,14 @@ def read_log(root: str, *revisions: str, known: Mapping[str, Changes] | None = N
 
     `known` has changes that were read before. Those of a merge are not used.
     """
-    form = ("--topo-order", "--reverse", "--encoding=UTF-8", "--format=%H %P%x00%an%x00%ae")
+    form = ("--topo-order", "--reverse", "--encoding=UTF-8", "--format=%H %P%x00%an%x00%ae%x00%ce%x00%at%x00%ct")
     listed = run_git(root, "rev-list", *form, *revisions, "--", timeout=_LOG_TIMEOUT).decode("utf-8", "replace")
     commits = []
     for line in listed.split("\n")[1::2]:
-        ids, author, email = line.split("\0")
+        ids, author, email, committer, written, committed = line.split("\0")
         commit, *parents = ids.split()
-        commits.append(Commit(commit, parents, author, email, {}))
+        is_rewritten = written != committed and committer not in (email, "noreply@github.com")
+        commits.append(Commit(commit, parents, author, email, {}, is_rewritten))
     changes = {each.id: known[each.id] for each in commits if known and each.id in known and len(each.parents) < 2}
     if query := "".join(" ".join([each.id, *each.parents[:1]]) + "\n" for each in commits if each.id not in changes):
         options = ("--stdin", "-r", "-z", "--raw", "--root", "--no-renames", "--relative", "--ignore-submodules=none")
@@ -126,6 +131,12 @@ class Work:
         set_up = git_text(self.root, "log", "-1", "--format=%H", "--diff-filter=A", "--", ZONES_FILE, "rolegen.y*ml")
         return read_log(self.root, f"-{self._max_commits}", f"{set_up}..HEAD") if set_up else []
 
+    @cached_property
+    def _merged_trees(self) -> list[Tree]:
+        """Those of the branches that were last merged into the work. One of them may be where it will be merged."""
+        merged = [parent for commit in self.commits for parent in commit.parents[1:]] + merge_heads(self.root)
+        return [commit_tree(self.root, commit) for commit in merged[-_MAX_MERGES:] if commit != self.base]
+
     def versions(
         self, is_wanted: Callable[[str], object], passed: Container[tuple[str, str, str]] = ()
     ) -> dict[str, list[str]]:
@@ -148,6 +159,8 @@ class Work:
             for path, (before, after) in self.tree.changes_from(head, is_wanted).items():
                 if all(tree.version(path) != after for tree in merged):
                     found.setdefault(path, [self.base_tree.version(path)] if self.base else []).append(before)
+        for path, versions in found.items():
+            versions += [tree.version(path) for tree in self._merged_trees if path in tree.files]
         self.tree.preload(found)
         earlier = {path: dict.fromkeys(versions) for path, versions in sorted(found.items())}
         kept = {path: [each for each in earlier[path] if each != self.tree.version(path)] for path in earlier}
@@ -177,5 +190,5 @@ def files_committed_here(root: str, reflog_length_before: int, head_before: str 
     count = max(length - reflog_length_before, 0)
     reflog = git_text(root, "log", "--walk-reflogs", f"-{count}", "--format=%H %gs", "HEAD", "--") or ""
     entries = (line.split(" ", 1) for line in reflog.splitlines())
-    commits = [commit for commit, action in entries if action.startswith(("commit", "cherry-pick", "revert", "am"))]
+    commits = [commit for commit, action in entries if action.startswith(_COMMITTING) or "(continue): " in action]
     return set(git_paths(root, "show", *_NAMES, *commits, "--") or ()) if commits else set()
