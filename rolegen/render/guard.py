@@ -40,7 +40,7 @@ _EMPTY_BODY = re.compile(r"^( *)(?:class|def) .*:$(?!\n\1 )", re.MULTILINE)
 # The modules that only a verifier needs.
 _FOR_VERDICTS = (
     *("signoff", "runs/review", "runs/verdict_check", "kernel/contents", "kernel/edits", "kernel/entries"),
-    *("kernel/judge", "kernel/receipts", "kernel/status", "kernel/text_digest", "kernel/trees", "kernel/work"),
+    *("kernel/judge", "kernel/receipts", "kernel/text_digest", "kernel/trees", "kernel/work"),
 )
 
 
@@ -52,6 +52,7 @@ def unused_modules(spec: Spec) -> frozenset[str]:
     }
     has_verdicts, has_contracts = (any(getattr(role, key) for role in spec.roles) for key in ("verdict", "returns"))
     unused.update(() if has_verdicts else _FOR_VERDICTS)
+    unused.update(() if has_verdicts and spec.gate.tasks else ["kernel/status"])
     unused.update(() if has_contracts else ["kernel/replies"])
     unused.update(() if has_contracts or has_verdicts else ["kernel/verdicts"])
     unused.update(() if spec.gate.on_stop else ["runs/turn"])

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from . import files, globs, status, text_digest
+from . import files, globs, text_digest
 from .git import ignored
 from .trees import Tree
 
@@ -21,7 +21,9 @@ def verdict_digest(data: bytes) -> str:
 
 
 def task_digest(data: bytes) -> str:
-    return TASK + text_digest.digest(status.without_status(files.text_of(data).replace("\r\n", "\n")))
+    from .status import without_status  # a guard has this module only if the spec has tasks
+
+    return TASK + text_digest.digest(without_status(files.text_of(data).replace("\r\n", "\n")))
 
 
 def text_digest_of(data: bytes, is_task: bool) -> str:
