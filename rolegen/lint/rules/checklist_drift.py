@@ -16,7 +16,8 @@ A guideline is a statement in one of the project's instruction files, such as `A
 **A word, name, number or command that a commit replaced in the guidelines, and that a role still has.** With
 `--since` it is a warning if the branch replaced it. Otherwise it is a note, unless the role has copied a whole command
 of several words. It is also a note if the role forbids the word or calls it obsolete. A number, or a common word in
-code, counts only beside the words that it had in the guideline.
+code, counts only beside the words that it had in the guideline. A new start of a path, or a new scope, counts for
+every path or package that the repository has only in the new form.
 
 `--fix --unsafe-fixes` replaces a changed item with the guideline's text.
 

@@ -51,6 +51,7 @@ def test_it_is_a_warning_on_the_branch_and_a_note_later(project, guidelines, old
         (f"{COVERAGE}\n- In `legacy`, 80% coverage is enough.", "above 80", "above 90", "Ask for 80% coverage."),
         (MIGRATE, "run migrate", "run db:migrate", "Never migrate on a Friday."),
         (BUILD, "--package", "--bin", "Run `npx --package tsx tsx`."),
+        (BUILD, "--package", "…", "Run `cargo build --package cart`."),
         (BUILD, "cart`", "cart --locked`", "Run `cargo build --package cart`."),
         (TESTS, "`pytest`", "`cd api && pytest`", "Run `pytest`."),
         (TESTS, "`pytest`", "`uv run pytest`", "We write tests for pytest. Run `uv run pytest`."),
@@ -133,3 +134,71 @@ def test_only_a_name_counts_in_a_document_that_a_role_links_to(project, old, new
     rows = "| Search page | phase one | cart_v1 | Pending |\n| Order page | phase two | cart_v1 | Pending |"
     body = "Read `docs/state.md`.\nPending items come first.\nThey are in cart_v1."
     assert len(replace(project, rows, old, new, body, "docs/state.md")) == count
+
+
+def move(project, old, new, body, before=(), after=()):
+    """Replace a path in the guidelines on a branch, and the files `before` with those `after`. Return the warnings."""
+    for path in before:
+        project.write(path, "kept = 1\n")
+    replace(project, f"- All of the shop's logic is in `{old}` and nowhere else.", old, new, body)
+    for path in set(before) - set(after):
+        project.git("rm", "-q", path)
+    for path in after:
+        project.write(path, "kept = 1\n")
+    project.git("add", "-A")
+    project.git("commit", "-q", "--amend", "--no-edit")
+    found = project.findings("checklist-drift,stale-reference,broken-reference", "--since", "base")
+    return [each["message"] for each in found if each["severity"] != "note"]
+
+
+NESTED = {"before": ["api/a.py"], "after": ["apps/api/a.py"]}
+FLAT = dict.fromkeys(("before", "after"), ("lib/cart/a.py", "lib/tax/b.py", "NOTES.md", "src/main/c.py"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "body", "files", "said"),
+    [
+        ("api/", "apps/api/", "Edit only `api/**`.", NESTED, "`api/` with `apps/api/`"),
+        ("api/a.py", "apps/api/a.py", "Stay in ./api/ at all times.", NESTED, "`api/` with `apps/api/`"),
+        ("api/", "apps/api/", "Edit `api/a.py`.", NESTED, "renamed to `apps/api/a.py`"),
+        ("next/lib/cart/", "lib/cart/", "Edit `next/lib/tax/*.py`.", FLAT, "`next/lib/` with `lib/`"),
+        ("next/NOTES.md", "NOTES.md", "Update `next/NOTES.md`.", FLAT, "`next/NOTES.md` with `NOTES.md`"),
+        ("core/cart/a.py", "lib/cart/a.py", "Edit `core/tax/b.py`.", FLAT, "`core/` with `lib/`"),
+        (
+            "src/old/a.py",
+            "src/new/a.py",
+            "Edit `src/old/b.py`.",
+            {"before": ["src/old/a.py", "src/old/b.py"], "after": ["src/new/a.py", "src/new/b.py"]},
+            "renamed to `src/new/",
+        ),
+    ],
+)
+def test_a_path_with_a_start_that_was_replaced_is_one_warning(project, old, new, body, files, said):
+    (message,) = move(project, old, new, body, **files)
+    assert said in message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "body", "files"),
+    [
+        ("api/", "apps/api/", "Review the api, the api/client split and `https://example.com/api/`.", NESTED),
+        ("api/", "apps/api/", "Edit `apps/api/` and `**/api/`.", NESTED),
+        ("api/", "apps/api/", "You work in `apps/`.\nEdit `api/`.", NESTED),
+        ("api/", "apps/api/", "Run `cd apps`.\nEdit `api/`.", NESTED),
+        ("api/", "apps/api/", "Edit `api/`.", {"before": ["apps/api/a.py"], "after": ["apps/api/a.py"]}),
+        ("api/", "apps/api/", "Edit `api/`.", {"before": ["api/a.py"], "after": ["apps/api/a.py", "docs/api/b.py"]}),
+        ("lib/cart/a.py", "cart/a.py", "Edit `lib/cart/a.py`.", FLAT),
+        ("core/cart/a.py", "lib/cart/a.py", "Edit `core/other.py` and `vendor/core/tax/b.py`.", FLAT),
+        ("next/lib/cart/", "lib/cart/", "What was in `next/lib/tax/` is in `lib/tax/`.", FLAT),
+        ("origin/main", "main", "Compare with `origin/main`.", FLAT),
+    ],
+)
+def test_a_path_that_may_still_be_right_is_no_warning(project, old, new, body, files):
+    assert move(project, old, new, body, **files) == []
+
+
+@pytest.mark.parametrize(("names", "count"), [(["@mall/tax"], 1), (["@shop/tax", "@mall/tax"], 0), (["@mall/pay"], 0)])
+def test_a_new_scope_counts_for_the_packages_that_have_it(project, names, count):
+    for number, name in enumerate(names):
+        project.write(f"libs/{number}/package.json", f'{{"name": "{name}"}}')
+    assert len(move(project, "@shop/cart", "@mall/cart", "Import rates from `@shop/tax/rates`.")) == count
