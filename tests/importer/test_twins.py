@@ -235,4 +235,4 @@ def test_import_and_render_keep_generated_twins_as_they_were(project, seed):
 
 def test_the_guard_knows_a_role_by_its_name_on_each_client(project):
     project.render(GATE.replace("write: none", "write: none\n    claude: {name: the_scout}") + "enforce: true\n")
-    assert "outside the zone of `scout`" in Agent(project, "the_scout").write("src/a.py", "A = 1\n")
+    assert "outside the zone of `the_scout`" in Agent(project, "the_scout").write("src/a.py", "A = 1\n")

@@ -43,6 +43,7 @@ def run(project, driver, monkeypatch):
 
 @pytest.mark.parametrize("driver", ["claude", "codex-code-mode", "codex-classic"], indirect=True)
 def test_every_role_of_a_preset_is_listed(project, driver, run):
+    (project.root / "rolegen.yaml").unlink()
     project.ok("init", "--preset", "gate")
     project.ok("render")
     seen = run(main=[Spawn("verifier", "v")]).seen_by("main")

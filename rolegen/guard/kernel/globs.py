@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 TYPE_CHECKING = False  # importing `typing` would slow down every edit
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
 MAX_ALTERNATIVES = 256
+_PATTERNS: dict[tuple[str, bool], re.Pattern[str]] = {}
 _TOKEN = r"(?s)(?<![^/])\*\*/|\*+|\?|\[[!^]?[^\]/]+\]|."
 
 
@@ -35,11 +35,9 @@ def tokens(glob: str) -> list[str]:
     return ["**" if token.startswith("***") else token for token in re.findall(_TOKEN, glob)]
 
 
-@lru_cache(maxsize=4096)
 def literal_start(glob: str) -> str:
     """Return the text before the first wildcard: `docs/task-*.md` gives `docs/task-`."""
-    first_wildcard = min((glob.index(char) for char in "*?[{" if char in glob), default=len(glob))
-    return glob[:first_wildcard]
+    return glob.partition("*")[0].partition("?")[0].partition("[")[0].partition("{")[0]
 
 
 def prefix(glob: str) -> str:
@@ -70,12 +68,9 @@ def matches(glob: str, path: str, ignore_case: bool = False) -> bool:
         return False
     if not ignore_case and glob == f"{start}**":
         return True  # the most common zone, such as `src/**`: avoid compiling a pattern on every edit
-    return _compiled(glob, ignore_case).fullmatch(path) is not None
-
-
-@lru_cache(maxsize=4096)
-def _compiled(glob: str, ignore_case: bool) -> re.Pattern[str]:
-    return re.compile(regex(glob), re.DOTALL | (re.IGNORECASE if ignore_case else 0))
+    if (glob, ignore_case) not in _PATTERNS:
+        _PATTERNS[glob, ignore_case] = re.compile(regex(glob), re.DOTALL | (re.IGNORECASE if ignore_case else 0))
+    return _PATTERNS[glob, ignore_case].fullmatch(path) is not None
 
 
 def covers(globs: Sequence[str], path: str, ignore_case: bool = False) -> bool:

@@ -131,6 +131,7 @@ def test_a_command_names_an_old_git_that_refuses_an_option(project, monkeypatch,
     project.render(COVERED)
     project.commit()
     project.git("mv", "lib/a.py", "lib/z.py")
+    project.write("lib/z.py", "A = 1\nZ = 1\n")  # so that only git can tell that it was renamed
     project.commit()
     cases = f'*--version) echo git version 2.25.1;; *" {option} "*) echo unknown option >&2; exit 129;;'
     script = f'#!/bin/sh\ncase "$*" in {cases} *) exec {shutil.which("git")} "$@";; esac\n'
