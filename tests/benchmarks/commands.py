@@ -6,6 +6,7 @@ Each copy is imported, gets the gate of `rolegen init`, and then a branch that c
 import argparse
 import asyncio
 import json
+import shutil
 import subprocess
 import tempfile
 from functools import partial
@@ -25,7 +26,7 @@ def append(file, text):
 
 def commit(root):
     git(root, "add", "-A")
-    git(root, "commit", "-qm", "step")
+    git(root, "commit", "-qm", "step", "--allow-empty", "--no-verify")
 
 
 def commands(root, *lines):
@@ -94,7 +95,8 @@ def with_a_gate(root):
 
 
 def measure(checkout, root, runs):
-    subprocess.run(["git", "clone", "-q", checkout, root], check=True, stderr=subprocess.DEVNULL)
+    shutil.copytree(checkout, root, symlinks=True)
+    commit(root)  # also renews the index, whose times the copy made stale
     found = medians(with_handwritten_roles(root), runs)
     longest = max(root.glob(".*/agents/**/*.*"), key=lambda file: file.stat().st_size)
     found["a keystroke in the editor"] = Sample(asyncio.run(keystroke.measure([longest], KEYSTROKES)) / 1000, 0, 0)

@@ -12,29 +12,29 @@ from pathlib import Path
 
 from measure import ROLEGEN, medians, once, put, stay_offline
 
+from rolegen.clients.hooks import ENTRY_POINT
+
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 from support.real import program
 
 
 def gate(root):
     root.mkdir()
-    for command in (["git", "init", "-q"], [ROLEGEN, "init"], [ROLEGEN, "render"]):
+    for command in (["git", "init", "-q"], [ROLEGEN, "init", "--preset", "starter"], [ROLEGEN, "render"]):
         assert once(command, root).code == 0
     return root
 
 
 def hook(root, event, index=0, role="executor", **payload):
-    command = json.loads((root / ".claude/settings.json").read_text())["hooks"][event][index]["hooks"][0]["command"]
+    """Run one of the guard's hooks. A repository's own hooks are never run."""
+    groups = json.loads((root / ".claude/settings.json").read_text())["hooks"][event]
+    command = [each["command"] for group in groups for each in group["hooks"] if ENTRY_POINT in each["command"]][index]
     payload |= {"hook_event_name": event, "cwd": str(root)} | ({"agent_type": role, "agent_id": "1"} if role else {})
     return once(["sh", "-c", command], root, stdin=json.dumps(payload).encode(), CLAUDE_PROJECT_DIR=str(root))
 
 
 def guard(folder):
     root = gate(folder / "guard")
-    edit = partial(hook, root, "PreToolUse", tool_name="Write", tool_input={"file_path": str(root / "src/a.py")})
-    found = medians({"edit": edit, "bare": partial(once, [sys.executable, "-c", "pass"], root)}, 60)
-    edit, bare = found["edit"].seconds, found["bare"].seconds
-    print(f"check before an edit: {edit * 1000:.0f} ms, {edit / bare:.2f} times a bare start ({bare * 1000:.0f} ms)")
     for number in range(50_000):
         put(root / f"src/{number // 100}/{number}.py", f"N = {number}\n")
     for command in (["add", "-A"], ["commit", "-qm", "files"], ["status", "-s"]):
@@ -79,24 +79,13 @@ def verify_folder(root):
     return hook(root, "SubagentStop", role="verifier")
 
 
-def add_old_receipts(root, count):
-    """Receipts that each list the folder and 20 of its files, with other content."""
-    last = json.loads(next(root.glob(".rolegen/receipts/*")).read_text())
-    for number in range(count):
-        files = {f"src/{each // 100}/{each}.py": f"100644:{number:040}" for each in range(number, number + 20)}
-        old = last | {"time": f"2025-01-01T00:00:00.{number:06}Z", "checked": {"src": f"{number:064}"}, "files": files}
-        put(root / f".rolegen/receipts/old{number}.json", json.dumps(old, indent=1))
-
-
 def gate_check(folder):
     root = branch(folder / "gate")
     change_files(root, 5000)
     verify_folder(root)
-    for label in ("uncommitted", "committed", "with 2,000 receipts"):
+    for label in ("uncommitted", "committed"):
         found = medians({"check": partial(once, [ROLEGEN, "gate", "check", "--since", "main"], root)}, 5)["check"]
         print(f"gate check, 5,000 files, {label}: {found.seconds:.2f} s, {found.megabytes:.0f} MB, exit {found.code}")
-        if label == "committed":
-            add_old_receipts(root, 2000)
         git(root, "add", "-A")
         git(root, "commit", "-qm", label, "--allow-empty")
 
