@@ -19,11 +19,11 @@ from rolegen.project.block import block_lines
 from rolegen.project.model import Project
 from rolegen.project.roles import SpecRole, is_verifier
 from rolegen.prose.conditions import states_condition
-from rolegen.render import hooks as hook_record
 from rolegen.render.delegation import planned_text
 from rolegen.render.enforcement import caveats, enforcement
 from rolegen.render.guard import FOLDER as GUARD_FOLDER
 from rolegen.render.guard import plan_guard
+from rolegen.render.hooks import RECORD_FILE
 from rolegen.render.plan import Plan
 from rolegen.spec.targets import DEFAULT_TARGETS
 
@@ -248,9 +248,8 @@ class StaticChecks:
         for path in paths:
             if (cause := loaded.why_not(path)) and cause in loaded.left_out.values():
                 detail = f"the lines that ask for it do not reach the main agent: {cause.reason}"
-                hint = "run `rolegen render`, which moves them to where they are read"
-                hint = hint if self._is_stale(path) else cause.hint
-                return verifier.result("delegation", "fail", detail, hint)
+                move = "run `rolegen render`, which moves them to where they are read"
+                return verifier.result("delegation", "fail", detail, move if self._is_stale(path) else cause.hint)
         if client.main_agent.calls_only_when_asked and not paths:
             rules = (rule_ids.NEVER_DELEGATED,)
             return self._lint_check(verifier, "delegation", rules, "a skill or a subfolder's guidelines name it")
@@ -353,7 +352,7 @@ class StaticChecks:
         problems = [
             f"{path} is {'missing' if change.old is None else 'damaged or out of date'}"
             for path, change in stale.items()
-            if path not in (*hook_files, hook_record.FILE)
+            if path not in (*hook_files, RECORD_FILE)
         ]
         for problem in problems + [error.message for error in plan.errors if error.place.path not in hook_files]:
             return Check("guard", client, None, "fail", problem, _RENDER_HINT)

@@ -77,9 +77,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    named = [name for name in sys.argv[1:2] if name in COMMANDS]  # `--help` and completion need every command
     try:
         with Cache().active():
-            _app(COMMANDS.keys() & sys.argv[1:2] or COMMANDS)(prog_name="rolegen")
+            _app(named or COMMANDS)(prog_name="rolegen")
     except Refusal as refused:
         print_findings(refused.findings, refused.root)
         sys.exit(EXIT_REFUSED)

@@ -146,6 +146,7 @@ def _requires(spec: Spec | None, role: Role, path: str) -> bool:
 
 def counterpart(spec: Spec, role: Role) -> Role | None:
     """Return the required verifier of another version of the spec that is this role, perhaps under another name."""
-    required = spec.required_verifiers
-    same = (each for each in required if each.name == role.name or (role.verdict_file or 0) == each.verdict_file)
-    return next(same, None)
+    for each in spec.required_verifiers:
+        if each.name == role.name or (role.verdict_file and role.verdict_file == each.verdict_file):
+            return each
+    return None

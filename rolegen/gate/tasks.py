@@ -148,7 +148,9 @@ class Tasks:
             changed = self._changed_since(receipt, case) if must_be_fresh else []
             if not changed:
                 detail = describe_pass([receipt], role.name)
-                return TaskResult(task, role.name, path, None, detail, "", receipt.role is None, passed_by([receipt]))
+                return TaskResult(
+                    task, role.name, path, None, detail, signed_off=receipt.role is None, passed_by=passed_by([receipt])
+                )
         detail = f"changed since it was checked: {', '.join(changed[:_MAX_FILES_NAMED])}"
         return TaskResult(task, role.name, path, "stale", detail, f"have `{role.name}` check the work as it is now")
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from rolegen.core import rule_ids
 from rolegen.core.cache import cached
+from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Place, Refusal
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git, git_paths, run_git, split_output
@@ -98,11 +99,11 @@ class _Branch:
         return bool(related) or any(kind == "D" or not is_product_code(path) for path, kind in self._changes.items())
 
     def _path(self, place: Place) -> str:
-        return Path(os.path.relpath(self._start.resolve(place.path), self._top)).as_posix()
+        return relative(self._start.resolve(place.path), self._top)
 
     def _has_changed(self, place: Place) -> bool:
         """Return whether the file differs, or the link to it, or is one that git does not have."""
-        written = Path(os.path.relpath(self._start.root / place.path, self._top)).as_posix()
+        written = relative(self._start.root / place.path, self._top)
         real = self._path(place)
         return written in self._changes or real in self._changes or real not in self._tracked
 

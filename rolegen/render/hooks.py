@@ -18,7 +18,7 @@ from rolegen.core.source import Source
 from rolegen.project import marker
 from rolegen.render.plan import Plan
 
-FILE = ".rolegen/hook-files.json"
+RECORD_FILE = ".rolegen/hook-files.json"
 
 Originals = dict[Trail, str | None]
 """How the user wrote each such value. It is None for a key that was absent, and `()` is the whole file."""
@@ -73,7 +73,7 @@ def plan_record(plan: Plan, path: str, originals: Originals) -> None:
         return
     files = {name: value for name, value in sorted((files | {path: entries}).items()) if value}
     text = json.dumps({"version": 1, "files": files}, indent=2) + "\n"
-    real = real_path(plan.workspace, FILE)
+    real = real_path(plan.workspace, RECORD_FILE)
     change = Change(real, plan.workspace.try_bytes(real), text.encode() if files else None)
     others = [other for other in plan.changes if other.path != real]
     # If the command is interrupted, the record must exist whenever the hooks do.
@@ -83,11 +83,11 @@ def plan_record(plan: Plan, path: str, originals: Originals) -> None:
 def _stored_files(plan: Plan) -> dict[str, Any]:
     """Return the record's entries by hook file, with the changes that are already planned."""
     for change in plan.changes:
-        if change.path.endswith(FILE):
+        if change.path.endswith(RECORD_FILE):
             return table(json.loads(change.new or b"{}"), "files")
-    found = read_config(plan.workspace, FILE, Settings())
+    found = read_config(plan.workspace, RECORD_FILE, Settings())
     data = found[1] if found else {}
-    check_format(FILE, data.get("version"), 1)
+    check_format(RECORD_FILE, data.get("version"), 1)
     return table(data, "files")
 
 

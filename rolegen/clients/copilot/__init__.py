@@ -35,9 +35,7 @@ CLIENT = Client(
         reading=Reading(
             choices=((".github/copilot-instructions.md", SHARED_INSTRUCTIONS, "CLAUDE.md", "GEMINI.md"),),
             more=(".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md"),
-            always_applies=lambda header: (
-                not re.search(r"""\n(?:applyTo|paths):(?! *["']?\*\*(?:/\*)?["']? *\n)""", header)
-            ),
+            always_applies=lambda header: not re.search(_FOR_SOME_PATHS, header),
             import_pattern=r"(?<![\w`\\])@([\w./-]*\w)",
             import_depth=8,
             ignores_imports_in=("GEMINI.md",),

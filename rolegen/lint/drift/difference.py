@@ -3,8 +3,19 @@
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
-from rolegen.prose import meaning as word_lists
-from rolegen.prose.meaning import LOWER, MAY, MUST, NOT, SHOULD, UPPER, Meaning, Term
+from rolegen.prose.meaning import (
+    LIMITERS,
+    LOWER,
+    MAY,
+    MUST,
+    NOT,
+    SHOULD,
+    STOP_WORDS,
+    UPPER,
+    Meaning,
+    Term,
+    are_synonyms,
+)
 
 # More changed words than this are a rewording, not a replacement.
 _MAX_REPLACED_WORDS = 2
@@ -73,7 +84,7 @@ def _replaced_words(removed: list[Term], added: list[Term]) -> Difference | None
     """Return a difference such as "staging" and "production", or "every" and "some"."""
     if max(len(removed), len(added)) > _MAX_REPLACED_WORDS:
         return None
-    if all(term.text.lower() in word_lists.LIMITERS for term in removed + added):
+    if all(term.text.lower() in LIMITERS for term in removed + added):
         return _from_terms("condition", removed, added)
     return _from_terms("word", removed, added) if len(removed) == len(added) else None
 
@@ -111,14 +122,14 @@ def _changed_words(one: Meaning, other: Meaning) -> list[Term]:
     """Return the plain words of `one`, outside asides, for which `other` has neither the same word nor a synonym."""
     others = _keys(_only_in(other, one, "word"))
     words = [term for term in _only_in(one, other, "word") if not term.aside]
-    return [term for term in words if not any(word_lists.are_synonyms(term.key, key) for key in others)]
+    return [term for term in words if not any(are_synonyms(term.key, key) for key in others)]
 
 
 def _only_in(one: Meaning, other: Meaning, kind: str) -> list[Term]:
     """Return the terms of this kind that `one` has and `other` does not. Backticks make no difference."""
     keys = {term.key for term in other.terms}
     if kind == "code":
-        keys |= word_lists.STOP_WORDS
+        keys |= STOP_WORDS
     return [term for term in one.terms if term.kind == kind and term.key not in keys]
 
 

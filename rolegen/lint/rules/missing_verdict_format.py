@@ -60,30 +60,31 @@ def _reads_format_from_file(project: Project, role: RoleFile) -> bool:
     return False
 
 
+def _gets_format_from_render(role: RoleFile) -> bool:
+    """Return whether `render` adds the format, as it does for a spec's verifier without `verdict: none`."""
+    if not isinstance(role, SpecRole) or role.kind != "verifier":
+        return False
+    definition = role.definition
+    return definition.has_sections and bool(definition.verdict or not definition.node.get("verdict"))
+
+
 def check(project: Project) -> Iterator[Finding]:
     yield from project.defects.get(ID, ())
     for role in filter(is_verifier, project.roles):
-        declared, prompt = role.definition if isinstance(role, SpecRole) else None, role.prompt.text
-        # Render adds the format for a spec's verifier, unless it has `verdict: none`.
-        is_declared = declared is not None and declared.kind == "verifier"
-        if (
-            declared
-            and is_declared
-            and declared.has_sections
-            and (declared.verdict or not declared.node.get("verdict"))
-        ):
+        if _gets_format_from_render(role):
             continue
+        prompt = role.prompt.text
         if has_verdict_format(prompt) or language(prompt) not in ("en", "ru"):
             continue
         if role.values.get("skills") or _reads_format_from_file(project, role):  # a skill may give the format
             continue
-        if declared and declared.has_sections and not role.client:
+        if isinstance(role, SpecRole) and role.definition.has_sections and not role.client:
             hint = "give it `kind: verifier`, without `verdict: none`"
         else:
             hint = 'add to the prompt: "The first line is `verdict: PASS` or `verdict: FAIL`."'
         found = finding(role, role.prompt.place(), f"`{role.name}` is not told the format of its verdict", hint)
         is_gate = (
-            is_declared
+            role.kind == "verifier"
             or not role.client
             or (is_called_on_completion(role.description) and not builds(sentences(prompt)))
         )
