@@ -1,11 +1,11 @@
 """The result of an audit, and the verifiers that it is about."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
+from rolegen.core.regex import regex
 from rolegen.guard.kernel import verdicts
 from rolegen.project.layout import role_path
 from rolegen.project.model import Project
@@ -25,7 +25,7 @@ ADVICE_PREFIX = "advice: "
 """Starts the `detail` of a check that only suggests something. Such a check is shown with `--verbose`."""
 
 # Matches "PASS", "APPROVED" or "REJECTED", and captures the word without its ending.
-_VERDICT_WORD = re.compile(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b")
+_VERDICT_WORD = regex(r"\b(PASS|APPROVE|ACCEPT|FAIL|REJECT|REVISE)(?:E?D)?\b")
 _PASSING_WORDS = {"PASS", "APPROVE", "ACCEPT"}
 
 

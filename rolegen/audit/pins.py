@@ -4,7 +4,6 @@ Only the shared repository itself can show that a pin is current. Another checko
 show only that a pin is behind.
 """
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from rolegen.audit.model import EVERY_CLIENT, Audit, Check, Status
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import Source, text_of
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git, git_paths, git_text
@@ -27,8 +27,8 @@ Followed = tuple[str, str | None]
 
 _MAX_EARLIER_PINS = 50
 # Captures the host and the path of `https://host/path`, `ssh://git@host/path` and `git@host:path`.
-_REMOTE = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/:]+)[/:](.*?)(?:\.git)?/*")
-_COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
+_REMOTE = regex(r"(?:\w+://)?(?:[^/@]*@)?([^/:]+)[/:](.*?)(?:\.git)?/*")
+_COMMIT_ID = regex(r"[0-9a-f]{40,64}")
 
 
 def add_pin_checks(audits: dict[Path, Audit], use_network: bool, show: Callable[[str], None]) -> None:

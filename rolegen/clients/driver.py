@@ -10,11 +10,12 @@ from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 from rolegen.clients.base import RoleFile
 from rolegen.clients.script import Request, Script
 from rolegen.core.jsontext import without_comments
+from rolegen.core.regex import regex
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git_text
 
-_OBJECT_START = re.compile(r'\{\s*"')
+_OBJECT_START = regex(r'\{\s*"')
 _MAX_BROKEN_OBJECTS = 100
 
 Kind = Literal["read", "role", "route", "scripted"]

@@ -8,6 +8,7 @@ from rolegen.clients.base import Conflict, KeyPosition, RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.comments import yaml_comments
 from rolegen.core.findings import Edit, Fix, clip
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.yamltext import double_quoted, one_line
 from rolegen.core.yamltree import NO_FILE, Node, YamlError, parse_yaml
@@ -16,7 +17,7 @@ from rolegen.prose.markdown import header_end
 # A comment that stops Prettier from wrapping the key below it.
 KEEP_ON_ONE_LINE = "# prettier-ignore"
 # Matches an unindented `key: value` line. The groups are the key and the value.
-KEY_VALUE_LINE = re.compile(r"([A-Za-z_-]+):[ \t]+(\S.*)")
+KEY_VALUE_LINE = regex(r"([A-Za-z_-]+):[ \t]+(\S.*)")
 # Only this many lines of an invalid header are searched for the values that make it invalid.
 _MAX_SEARCHED_LINES = 200
 

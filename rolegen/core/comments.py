@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rolegen.core.regex import regex
+
 # A TOML string in any of its four forms, or a comment (group 1).
-_TOML_STRING_OR_COMMENT = re.compile(
+_TOML_STRING_OR_COMMENT = regex(
     r'''"""(?:[^"\\]|\\.|"(?!""))*+"{3,5}|"(?:[^"\\\n]|\\.)*+"|''' r"""'''.*?'{3,5}|'[^'\n]*'|(#[^\n]*)""", re.DOTALL
 )
 # In YAML, a `#` starts a comment only at the start of a line or after a space.
-_YAML_COMMENT = re.compile(r"(?<!\S)#[^\n]*")
+_YAML_COMMENT = regex(r"(?<!\S)#[^\n]*")
 
 
 class Comment(NamedTuple):

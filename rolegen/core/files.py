@@ -3,17 +3,17 @@
 import contextlib
 import difflib
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import text_of
 from rolegen.core.workspace import Workspace
 
-_TEMPORARY_NAME = re.compile(r"\.rolegen-([1-9]\d{0,8})-\d+\.tmp")
+_TEMPORARY_NAME = regex(r"\.rolegen-([1-9]\d{0,8})-\d+\.tmp")
 
 
 class Change(NamedTuple):

@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
+from rolegen.core.regex import regex
+
 # Write JSON in the layout that code formatters use, so that they do not change it and git can merge it by line.
 
 _LINE_WIDTH = 80
@@ -51,10 +53,10 @@ def _has_children(value: Any) -> bool:
 # The text must be valid JSON, apart from comments, which are kept. A container is an object or an array.
 
 # A string (group 1), a `//` or `/* */` comment, or the trailing comma in `[1,]`.
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
-_SPACE = re.compile(r"[ \t\r\n]*")
+_STRING_OR_COMMENT = regex(r'("(?:[^"\\\n]|\\.)*+"?)|//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[]}])')
+_SPACE = regex(r"[ \t\r\n]*")
 # The comments that follow a value on its line.
-_COMMENTS_ON_LINE = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*[^\r\n]*?\*/))*")
+_COMMENTS_ON_LINE = regex(r"(?:[ \t]*(?://[^\r\n]*|/\*[^\r\n]*?\*/))*")
 _DECODER = json.JSONDecoder()
 
 Trail = tuple[str | int, ...]

@@ -8,12 +8,13 @@ import unicodedata
 from collections.abc import Callable
 
 from rolegen.core.findings import Finding, Place
+from rolegen.core.regex import regex
 
 Paint = Callable[[str, str], str]
 """A function that takes text and the name of a style, and returns the text to print: `plain` or `coloured`."""
 
 # Control characters, Unicode line separators, text direction controls and surrogates.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = regex("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # The ANSI code for each style.
 _MAX_RELATED = 12
 _MAX_RELATED_SNIPPETS = 3

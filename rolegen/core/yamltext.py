@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
+from rolegen.core.regex import regex
+
 # Text that needs quotes because YAML would read a part of it as syntax: "*.md", "- a", "a: b", "a #b", "".
-_SYNTAX = re.compile(r"""^(?:[-?:](?: |$)|[ ,\[\]{}#&*!|>'"%@`])|: | #|[: ]$|^$""")
+_SYNTAX = regex(r"""^(?:[-?:](?: |$)|[ ,\[\]{}#&*!|>'"%@`])|: | #|[: ]$|^$""")
 # Characters that can be written only as escapes.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNPRINTABLE = regex("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 # A quick test for text that may not be read as a string. It avoids importing ruamel.yaml for ordinary words.
-_MAYBE_NON_STRING = re.compile(r"[-+.~=<0-9]|(?:y|n|yes|no|on|off|true|false|null)$", re.IGNORECASE)
+_MAYBE_NON_STRING = regex(r"[-+.~=<0-9]|(?:y|n|yes|no|on|off|true|false|null)$", re.IGNORECASE)
 
 
 class Unquoted(str):

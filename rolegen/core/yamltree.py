@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rolegen.core.findings import Place
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.yamltext import as_typed
 
@@ -23,12 +24,12 @@ _KEYWORDS: dict[str, bool | None] = {
     **dict.fromkeys(("false", "False", "FALSE"), False),
 }
 # "12", "-1.5" or ".5". The group is set only for an integer.
-_NUMBER = re.compile(r"[-+]?(?:([0-9]{1,18})|[0-9]{0,18}\.[0-9]{1,18})")
+_NUMBER = regex(r"[-+]?(?:([0-9]{1,18})|[0-9]{0,18}\.[0-9]{1,18})")
 # An unquoted item of a `[…]` list that contains no YAML syntax: "Read", "two words".
 _PLAIN_ITEM = r"[^\W_][^\s:#,?\[\]{}]*(?: [^\s:#,?\[\]{}]+)*"
 # `key: some words` or `key: [some, words]`, with no other YAML syntax in it.
 # The groups are the key, the scalar value, and the text between the brackets.
-_FLAT_LINE = re.compile(
+_FLAT_LINE = regex(
     rf"([A-Za-z][\w-]{{0,127}}): (?:([^\W_][^:#]*(?<! ))|\[({_PLAIN_ITEM}(?:, {_PLAIN_ITEM})*)\])",
 )
 

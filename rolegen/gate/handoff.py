@@ -3,9 +3,8 @@
 It must have a task, three to seven paths to read, one zone to write in, and a condition for being done.
 """
 
-import re
-
 from rolegen.core.findings import clip
+from rolegen.core.regex import regex
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.verdicts import ITEM, split_by_label
 
@@ -20,14 +19,14 @@ _LABELS = {
     "Done when": ("done when", "готово, когда", "готово когда"),
 }
 # A label of up to three words with an optional remark, and the rest of its line: `Read (3-7 paths): a.py`.
-_LABEL = re.compile(r"[*#\s]*([^\W\d_]+(?:,? [^\W\d_]+){0,2})\s*(?:\([^)]*\))?[*\s]*:[*\s]*(.*)")
+_LABEL = regex(r"[*#\s]*([^\W\d_]+(?:,? [^\W\d_]+){0,2})\s*(?:\([^)]*\))?[*\s]*:[*\s]*(.*)")
 # The first word or code span of an entry: `a.py` in `a.py: the parser`.
-_FIRST_NAME = re.compile(r"\s*(?:`([^`]+)`|([^\s:`]+))")
+_FIRST_NAME = regex(r"\s*(?:`([^`]+)`|([^\s:`]+))")
 # A position after a path: `#usage` or `:10-20`.
-_POSITION = re.compile(r"#.*|:[\d-]+$")
-_BRACE_GROUP = re.compile(r"\{[^}]*\}")
+_POSITION = regex(r"#.*|:[\d-]+$")
+_BRACE_GROUP = regex(r"\{[^}]*\}")
 # A word that looks like a path or a glob: `src/`, `*.md` or `a.py`.
-_PATH_LIKE = re.compile(r"[^\s,;]*(?:[/*]|\w\.\w)[^\s,;]*")
+_PATH_LIKE = regex(r"[^\s,;]*(?:[/*]|\w\.\w)[^\s,;]*")
 
 
 def _paths_to_read(lines: list[str]) -> list[str]:

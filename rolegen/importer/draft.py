@@ -12,6 +12,7 @@ from typing import Any
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import clip
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
@@ -259,7 +260,7 @@ def _guideline_references(project: Project, prompt: str) -> Iterator[str]:
 # Recognise the sections that rolegen itself added to a prompt, as after `eject`, and turn them back into keys.
 
 _MAX_GLOBS = 30
-_RULE = re.compile(r"^- `([^`]+)`(?:, \w+ [\"«](.+)[\"»])?$", re.MULTILINE)
+_RULE = regex(r"^- `([^`]+)`(?:, \w+ [\"«](.+)[\"»])?$", re.MULTILINE)
 
 
 def with_sections_as_keys(workspace: Workspace, keys: dict[str, Any], lang: str) -> dict[str, Any] | None:

@@ -18,6 +18,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.files import Change
 from rolegen.core.findings import Finding, Refusal, clip, plural
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.importer.document import NOT_INHERITED, KeyPath
@@ -50,7 +51,7 @@ from rolegen.spec.targets import TARGETS
 from rolegen.spec.values import name_fault
 
 _PROMPT_FOLDERS = ("prompts", "role-prompts", ".rolegen/prompts")
-_SAYS_GENERATED = re.compile(r"(?:<!--|#)[^>]{0,200}\bgenerated\b[^>]{0,200}\b(?:do not|don't) edit", re.IGNORECASE)
+_SAYS_GENERATED = regex(r"(?:<!--|#)[^>]{0,200}\bgenerated\b[^>]{0,200}\b(?:do not|don't) edit", re.IGNORECASE)
 _MAX_INLINE_LINES = 20
 _MAX_INLINE_CHARS = 2000
 _NEW_SPEC = "# The roles of this project. Edit them here, then run `rolegen render`.\nversion: 1\n"

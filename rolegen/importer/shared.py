@@ -20,6 +20,7 @@ from rolegen.core.findings import (
     refusal,
     suggest,
 )
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.gate import loosening
@@ -45,7 +46,7 @@ from rolegen.spec.values import path_fault
 # These keys refer to the other repository's roles, files, folders or named models, so they are resolved or dropped.
 _NOT_COPIED = ("extends", "prompt", "prompt_file", "rules", "model", "output", "links_from")
 # Matches !`command` and a fence that opens with ```!. In a skill, the client runs these before the model sees them.
-_COMMAND_IN_PROMPT = re.compile(r"(?:(?<!\S)!`|```!)[^`]*")
+_COMMAND_IN_PROMPT = regex(r"(?:(?<!\S)!`|```!)[^`]*")
 
 
 def self_contained_keys(spec: Spec, role: Role) -> dict[str, Any]:
@@ -188,7 +189,7 @@ def _rank(level: Severity | None) -> int:
 
 _NEW_SPEC = "version: 1\nroles: {}\n"
 # Matches `user:secret@` in any URL. Over HTTP, a token can also be the user's name, or be in the query.
-_CREDENTIAL = re.compile(r"://[^/@]*:[^/@]*@|(?:https?|ftps?)://(?:[^/]*@|.*\?)", re.IGNORECASE)
+_CREDENTIAL = regex(r"://[^/@]*:[^/@]*@|(?:https?|ftps?)://(?:[^/]*@|.*\?)", re.IGNORECASE)
 _MAX_NAME_LENGTH = 40
 
 

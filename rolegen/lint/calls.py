@@ -9,6 +9,7 @@ from rolegen.clients.base import file_stem
 from rolegen.clients.protocol import Client
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Place, Related, clip, nearest
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.project.callers import possible_callers
 from rolegen.project.guidelines import is_guideline_file
@@ -17,12 +18,12 @@ from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end
 
 # The argument that names the role in a client's tool, as in `subagent_type: "triage"`. Its value is the last group.
-_ARGUMENT = re.compile(
+_ARGUMENT = regex(
     r"""\b(?:subagent_type|agent_type|agent_name)[`"']? ?[:=] ?"""
     r"""(?:[`"']+([\w][\w :()-]{0,60})[`"']|([\w][\w:-]{0,60})(?=[`,)]|\s*$))|@agent-(\w[\w:-]{0,60}\w)"""
 )
 # The header key with which a skill, a command or a prompt file picks its role.
-_AGENT_KEY = re.compile(r"""agent: *["']?(\w[^"'#]{0,60}?)["']? *(?:#.*)?$""")
+_AGENT_KEY = regex(r"""agent: *["']?(\w[^"'#]{0,60}?)["']? *(?:#.*)?$""")
 _TYPO_SIMILARITY = 0.9
 _MAX_CALLS = 200
 

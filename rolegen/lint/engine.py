@@ -1,7 +1,6 @@
 """Run the rules on projects, and apply the user's paths, settings and suppression comments to what they find."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from rolegen.core import rule_ids
 from rolegen.core.comments import Comment, toml_comments, yaml_comments
 from rolegen.core.files import rebased, relative, working_in
 from rolegen.core.findings import SEVERITIES, Finding, Place, Refusal, Severity, refusal, suggest
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
@@ -72,9 +72,9 @@ class Selection:
 # Suppression comments, which switch rules off for one file or role.
 
 _IGNORE = r"\s*rolegen:\s*ignore\s*\[([\w\s,-]*)\]"
-_COMMENT = re.compile(f"#{_IGNORE}")
+_COMMENT = regex(f"#{_IGNORE}")
 # The HTML comment must be outside a code span.
-_HTML_COMMENT = re.compile(f"(?:[^`]*`[^`]*`)*?[^`]*?<!--{_IGNORE}")
+_HTML_COMMENT = regex(f"(?:[^`]*`[^`]*`)*?[^`]*?<!--{_IGNORE}")
 
 
 def _comments(source: Source) -> Iterator[tuple[int, str]]:

@@ -4,7 +4,6 @@ Only a finding that the branch may have caused is looked for in the commit that 
 """
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,6 +13,7 @@ from rolegen.core import rule_ids
 from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Place, Refusal
+from rolegen.core.regex import regex
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git, git_paths, run_git, split_output
 from rolegen.lint import engine
@@ -24,7 +24,7 @@ from rolegen.project.layout import is_product_code
 from rolegen.project.versions import StoredWorkspace, Versions, git_errors_refused
 
 # How stale-reference names the change that caused it.
-_CAUSE = re.compile(rf"(?:in|since) (commit \w+|{WORKING_TREE})")
+_CAUSE = regex(rf"(?:in|since) (commit \w+|{WORKING_TREE})")
 # Naming the changed files spares git a second look at all files, but a command line has a limit.
 _MAX_NAMED_PATHS = 100
 

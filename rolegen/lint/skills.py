@@ -1,17 +1,17 @@
 """Check that the skills that a role's header lists do reach the role."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.core.findings import Finding, Place, Related, clip, nearest
+from rolegen.core.regex import regex
 from rolegen.lint.finding import finding
 from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end
 
-_ONLY_FOR_PEOPLE = re.compile(r"""disable-model-invocation: *["']?(?i:true|yes)\b""")
-_NAME = re.compile(r"""name: *["']?([^\s"']+)""")
+_ONLY_FOR_PEOPLE = regex(r"""disable-model-invocation: *["']?(?i:true|yes)\b""")
+_NAME = regex(r"""name: *["']?([^\s"']+)""")
 # How similar, from 0 to 1, a missing skill's name must be to an existing one to be treated as a typo.
 _TYPO_SIMILARITY = 0.9
 

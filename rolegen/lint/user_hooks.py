@@ -9,23 +9,24 @@ from collections.abc import Iterator
 from rolegen.clients.base import Hook, RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, clip
+from rolegen.core.regex import regex
 from rolegen.core.source import text_of
 from rolegen.project.model import Project
 from rolegen.project.roles import SpecRole
 
 # Matches a file name with an extension in a hook's command, such as `.claude/hooks/zone.sh`.
-_FILE_NAME = re.compile(r"(?<![\w$])\.?[\w-]+(?:/[\w.-]+)*\.\w+")
+_FILE_NAME = regex(r"(?<![\w$])\.?[\w-]+(?:/[\w.-]+)*\.\w+")
 _MAX_SEARCHED_LENGTH = 20_000
 # The ways to start a path at the project's root.
-_ROOT = re.compile(r"\$\{?\w+_PROJECT_DIR(?::-[^}]*)?\}?|\$\(git rev-parse --show-toplevel\)|\$\{?PWD\}?")
+_ROOT = regex(r"\$\{?\w+_PROJECT_DIR(?::-[^}]*)?\}?|\$\(git rev-parse --show-toplevel\)|\$\{?PWD\}?")
 # The words that may come before a script. An option such as `-c` or `-m` means that no script follows.
-_LAUNCHER = re.compile(
+_LAUNCHER = regex(
     r"(?:/usr)?(?:/bin/)?(?:env|(?:ba|z)?sh|python[\d.]*|node|bun|deno|ruby|perl|php|pwsh|tsx|npx|uv|run)"
     r"|-(?:u|File|NoProfile)|\w+=\S*"
 )
-_EXIT = re.compile(r"\b(?:exit|SystemExit)\b[ (]*([\w$\"]*)")
+_EXIT = regex(r"\b(?:exit|SystemExit)\b[ (]*([\w$\"]*)")
 # A sign that a script can deny a call by its reply, or through code elsewhere.
-_MAY_DENY = re.compile(r"(?im)decision|exitCode|^\s*(?:source|\.|exec) |require\(.\.|from .?\.")
+_MAY_DENY = regex(r"(?im)decision|exitCode|^\s*(?:source|\.|exec) |require\(.\.|from .?\.")
 
 
 def _script_of(command: str) -> tuple[str, bool] | None:

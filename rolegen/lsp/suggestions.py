@@ -1,10 +1,10 @@
 """The spec keys, values and tool names that may stand at the caret, each with its documentation."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
+from rolegen.core.regex import regex
 from rolegen.lint.catalogue import key_at, key_manual, keys_of, shape_at, values_of
 from rolegen.prose.markdown import header_end
 from rolegen.spec import definition
@@ -14,11 +14,11 @@ from rolegen.spec.shapes import Shape
 # Tell which YAML key the caret is in. This reads lines, because half-typed YAML often cannot be parsed.
 
 # A line's indentation and list markers, and its key if it has one.
-_LINE = re.compile(r"""( *(?:- +)*)(?:["']?([^\s"'#:{\[][^"'#:]*?)["']?:(?: |$))?""")
-_BLOCK_TEXT = re.compile(r"[|>][-+\d]*\s*(?:#.*)?$")
+_LINE = regex(r"""( *(?:- +)*)(?:["']?([^\s"'#:{\[][^"'#:]*?)["']?:(?: |$))?""")
+_BLOCK_TEXT = regex(r"[|>][-+\d]*\s*(?:#.*)?$")
 # A key, a quoted text, the start of a comment, a bracket or a comma.
-_TOKEN = re.compile(r"""([\w.-]+):(?: |$)|"[^"]*"|'[^']*'|(?<!\S)#|[{}\[\],]""")
-_WORD = re.compile(r"[\w-]+")
+_TOKEN = regex(r"""([\w.-]+):(?: |$)|"[^"]*"|'[^']*'|(?<!\S)#|[{}\[\],]""")
+_WORD = regex(r"[\w-]+")
 
 
 class Caret(NamedTuple):
@@ -97,7 +97,7 @@ def caret_at(lines: list[str], line: int, column: int) -> Caret | None:
 
 # The spec keys, values and tool names that may stand at the caret, each with its documentation.
 
-_PROMPT_KEY = re.compile(r"(?:prompt|prompt_file|extends):")
+_PROMPT_KEY = regex(r"(?:prompt|prompt_file|extends):")
 
 
 class Suggestion(NamedTuple):

@@ -8,16 +8,17 @@ import re
 
 from rolegen import __version__
 from rolegen.core.findings import Refusal, refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.project import marker
 from rolegen.prose import commonmark
 from rolegen.prose.content import is_same_markdown, markdown_digest
 
 # The first line of the block. It captures the digest of the text other than the list items, and that of its inputs.
-_BEGIN = re.compile(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16})(?:/([0-9a-f]{8}))?)? ?-->\s*$")
+_BEGIN = regex(r"<!-- rolegen:begin\b.*?(?:sha256:([0-9a-f]{8,16})(?:/([0-9a-f]{8}))?)? ?-->\s*$")
 _END = "<!-- rolegen:end -->"
 # A list item and the digest after it, as in `- Call the verifier. <!-- 1a2b3c4d -->`. The item may be wrapped.
-_ITEM_WITH_DIGEST = re.compile(r"^([-*] (?:.|\n(?=[ \t]))*?)\s+<!--\s([0-9a-f]{8})\s-->", re.MULTILINE)
+_ITEM_WITH_DIGEST = regex(r"^([-*] (?:.|\n(?=[ \t]))*?)\s+<!--\s([0-9a-f]{8})\s-->", re.MULTILINE)
 
 
 def block_span(source: Source) -> tuple[int, int] | None:

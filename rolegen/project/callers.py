@@ -7,6 +7,7 @@ from functools import cached_property
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile, file_stem
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.words import names_in
 from rolegen.project.block import block_lines
@@ -15,14 +16,14 @@ from rolegen.project.layout import is_archived, is_client_config, role_path
 from rolegen.project.model import Project, has_document_name
 from rolegen.project.roles import SpecRole
 
-_CALLER_FOLDERS = re.compile(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions|rules)/")
+_CALLER_FOLDERS = regex(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions|rules)/")
 _CALLER_ENDINGS = (".md", ".mdc", ".toml", ".yml", ".yaml", ".json", ".sh")
 # A line of another role that hands work over, or a row of a table that assigns it.
-_CALLING_LINE = re.compile(
+_CALLING_LINE = regex(
     r"invok|delegat|spawn|dispatch|launch|\bcall|sub-?agent|hand.?off|\b(?:task|agent)\(|agent:|^\s*\|"
 )
 # The text in `**Tester**` or in backticks.
-_MARKED_WORDS = re.compile(r"(?:\*\*|`)@?(\w[\w -]{1,40})(?=\*\*|`)")
+_MARKED_WORDS = regex(r"(?:\*\*|`)@?(\w[\w -]{1,40})(?=\*\*|`)")
 # A text that names this many roles is about the roles, so an ordinary word such as `auditor` in it is a name.
 _TEAM_SIZE = 3
 _MAX_FILES = 2000
@@ -31,7 +32,7 @@ _MAX_DOCUMENTS = 200
 _FEW_ROLES = 20
 _README = "README.md"
 # Files that list every role, whether or not anything calls it.
-_CATALOGUES = re.compile(r"(?i)readme|changelog|catalog|index")
+_CATALOGUES = regex(r"(?i)readme|changelog|catalog|index")
 
 
 class _Texts:

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.core.words import identifiers_in
 from rolegen.project.history import MAX_COMMITS, WORKING_TREE, Commit, Revision
 from rolegen.project.layout import is_client_config
@@ -23,7 +24,7 @@ _SOURCE_ENDINGS = tuple(
     lua sql prisma graphql proto env.example""".split()  # noqa: SIM905
 )
 # Matches the paths of documents, binary files, data, lock files and installed packages.
-_NOT_CODE = re.compile(
+_NOT_CODE = regex(
     r"""\.(?:md|mdc|mdx|markdown|rst|adoc|png|jpe?g|gif|webp|ico|svg|pdf|woff2?|[ot]tf|mp[34]|zip|gz|jar|xlsx?|docx?
     |map|min\.js|lock|log|csv|jsonl|snap|pyc|sqlite|db)$|-lock\.(?:json|yaml)$|(?:^|/)node_modules/""",
     re.VERBOSE | re.IGNORECASE,

@@ -10,6 +10,7 @@ from rolegen.clients import CLIENTS
 from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.findings import plural, refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
@@ -22,9 +23,9 @@ from rolegen.spec.model import SPEC_NAMES
 
 _AGENTS_FOLDER = "agents"
 # Matches the paths of files that have a header like a role's, but are skills, commands, guidelines or templates.
-_NEVER_A_ROLE = re.compile(r"(?:^|/)(?:skills|commands|rules|ISSUE_TEMPLATE)/|SKILL\.md$")
+_NEVER_A_ROLE = regex(r"(?:^|/)(?:skills|commands|rules|ISSUE_TEMPLATE)/|SKILL\.md$")
 # The end of a plugin manifest's path, after the plugin's own folder.
-_PLUGIN_MANIFEST = re.compile(r"(?:\.[\w-]+/(?:plugin/)?)?plugin\.json$")
+_PLUGIN_MANIFEST = regex(r"(?:\.[\w-]+/(?:plugin/)?)?plugin\.json$")
 _MAX_HEADER_LINES = 80
 
 
@@ -121,11 +122,11 @@ def _has_header_key(source: Source | None, key: str) -> bool:
 # Find and load the projects that the paths on the command line belong to.
 
 # A top-level key that marks a YAML file as a spec or a single-role file.
-_SPEC_KEY = re.compile(r"^(?:roles|prompt|prompt_file):", re.MULTILINE)
-_TEST_DATA = re.compile(r"(?:^|/)_*(?:fixtures?|test[-_]?data)_*/")
-_TEMPLATE_FOLDER = re.compile(r"agents?/(?:.*/)?[._]*templates?/", re.IGNORECASE)
-_TEMPLATE_FILE = re.compile(r"[/._-]template\.[a-z.]+$|/template[-_][^/]*$", re.IGNORECASE)
-_PLAIN_NAME = re.compile(r"[\w -]+")
+_SPEC_KEY = regex(r"^(?:roles|prompt|prompt_file):", re.MULTILINE)
+_TEST_DATA = regex(r"(?:^|/)_*(?:fixtures?|test[-_]?data)_*/")
+_TEMPLATE_FOLDER = regex(r"agents?/(?:.*/)?[._]*templates?/", re.IGNORECASE)
+_TEMPLATE_FILE = regex(r"[/._-]template\.[a-z.]+$|/template[-_][^/]*$", re.IGNORECASE)
+_PLAIN_NAME = regex(r"[\w -]+")
 
 
 def absolute(path: Path, start: Workspace) -> Path:

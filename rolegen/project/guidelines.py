@@ -10,6 +10,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
@@ -28,12 +29,10 @@ _FOLDERS = tuple(folder for client in CLIENTS.values() for folder in client.main
 _MAX_IMPORT_DEPTH = 10
 _MAX_LINKED_DOCUMENTS = 40
 # Matches the path of a document that records past work, such as `CHANGELOG.md` or `docs/adr/0001.md`.
-_PAST_WORK = re.compile(
-    r"change_?log|history|archive|journal|\b(?:adrs?|plans?|reports?|logs?|sessions?)\b", re.IGNORECASE
-)
+_PAST_WORK = regex(r"change_?log|history|archive|journal|\b(?:adrs?|plans?|reports?|logs?|sessions?)\b", re.IGNORECASE)
 _DOCUMENT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt", ".rst")
 # An import of another file, such as `@docs/style.md`. It does not match an email address.
-_IMPORT = re.compile(r"(?<![\w`\\])@([\w./-]*\w)")
+_IMPORT = regex(r"(?<![\w`\\])@([\w./-]*\w)")
 
 
 def is_guideline_file(path: str) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import Client
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.core.workspace import Workspace
 from rolegen.spec.model import Role, Spec
 
@@ -85,7 +86,7 @@ def is_client_config(path: str) -> bool:
 
 
 # A folder such as `_archive/` or `.claude.bak/`, or a file such as `triage.old.md` or `triage copy.md`.
-_ARCHIVED = re.compile(
+_ARCHIVED = regex(
     r"(?:^|/)[._]*(?:archived?|archives|backups?|bak|old|deprecated|retired|disabled)(?:[-_.]?\d[\d_.-]*)?/"
     r"|(?:[^/]\.|(?:agents|/\.\w+|^\.\w+)[-_])(?:backup|bak|old|orig)(?:[-_.]?\d[\d_.-]*)?/"
     r"|(?:\.(?:backup|bak|old|orig)|[-_]old| copy(?: \d+)?| \(\d+\))\.[a-z.]+$",
@@ -101,9 +102,7 @@ def is_archived(path: str) -> bool:
 
 _NOT_PRODUCT_FOLDERS = ("docs", "doc", "build", "dist", "target", "vendor", "third_party", "node_modules")
 # The extension of a source file, such as `.py` or `.tsx`.
-_CODE_FILE = re.compile(
-    r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$"
-)
+_CODE_FILE = regex(r"\.(?:py|[mc]?[jt]sx?|vue|svelte|go|rs|java|kt|rb|php|cs|[ch]|cc|cpp|swift|exs?|dart|sql|sh|tf)$")
 
 
 def is_product_code(path: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rolegen.core.cache import cached
 from rolegen.core.findings import Place
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.project.history import WORKING_TREE, Commit
 from rolegen.project.manifests import Manifest, is_manifest, package_key, read_manifest
@@ -15,9 +16,9 @@ from rolegen.project.model import Project
 _MAX_MANIFESTS = 1000
 _MAX_CHANGES = 3000
 _UNPARSED_MANIFESTS = ("setup.cfg", "setup.py", "Pipfile", "environment.yml", "pnpm-workspace.yaml", ".in")
-_WORD = re.compile(r"[\w@./-]+(?::[\w.-]+)*")
+_WORD = regex(r"[\w@./-]+(?::[\w.-]+)*")
 # The first word of a line that gives it a value, as in `"version": "2"`, `version = "2"` or `httpx>=2`.
-_KEY = re.compile(r"""^ *["']?([\w@./:-]+)["']? ?[:=<>~]=? ?["'\d]""", re.MULTILINE)
+_KEY = regex(r"""^ *["']?([\w@./:-]+)["']? ?[:=<>~]=? ?["'\d]""", re.MULTILINE)
 # The manifests that give a language's version without naming the language.
 _IMPLIED_WORDS = {".nvmrc": "node", ".python-version": "python", "requires-python": "python", "java": "java"}
 

@@ -8,25 +8,24 @@ from typing import Any
 
 from rolegen.clients.config import array, table
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 
 # What pip allows after a requirement: a comment, an option such as `--hash`, or a backslash that continues the line.
-_AFTER_REQUIREMENT = re.compile(r"(?:^|\s)(?:#|--|\\$).*")
+_AFTER_REQUIREMENT = regex(r"(?:^|\s)(?:#|--|\\$).*")
 # `requirements.txt`, `dev-requirements.in` or `requirements/dev.txt`.
-_REQUIREMENTS_FILE = re.compile(r"(?:requirements[^/]*|requirements/[^/]+)\.(?:txt|in)$")
+_REQUIREMENTS_FILE = regex(r"(?:requirements[^/]*|requirements/[^/]+)\.(?:txt|in)$")
 # Captures `lint test` in `lint test: build`, but does not match the assignment `CC := gcc`.
-_MAKE_TARGETS = re.compile(r"^(\w[\w ./-]*?)\s*:(?!=)", re.MULTILINE)
+_MAKE_TARGETS = regex(r"^(\w[\w ./-]*?)\s*:(?!=)", re.MULTILINE)
 # An `include` line, or a target whose name is computed, such as `test-%:` or `$(BIN): main.o`.
-_MAKE_UNLISTED_TARGETS = re.compile(r"^(?:-?include\b(?! +\.env)|[^\t#=\n]*(?:\$|%(?!\.))[^=\n]*:(?!=))", re.MULTILINE)
+_MAKE_UNLISTED_TARGETS = regex(r"^(?:-?include\b(?! +\.env)|[^\t#=\n]*(?:\$|%(?!\.))[^=\n]*:(?!=))", re.MULTILINE)
 # Captures `test` in `test *args:` and in `@test:`, and `t` in `alias t := test`.
-_JUST_RECIPE = re.compile(r"^(?:alias\s+(?=\S+\s*:=)|@?(?![^:\n]*:=))([A-Za-z_][\w-]*)[^:\n]*:", re.MULTILINE)
-_JUST_IMPORT = re.compile(r"^(?:import|mod)\b", re.MULTILINE)
-_GO_MODULE = re.compile(r"^(?:require)?[ \t]+(\S+/\S+) (v\S+)", re.MULTILINE)
+_JUST_RECIPE = regex(r"^(?:alias\s+(?=\S+\s*:=)|@?(?![^:\n]*:=))([A-Za-z_][\w-]*)[^:\n]*:", re.MULTILINE)
+_JUST_IMPORT = regex(r"^(?:import|mod)\b", re.MULTILINE)
+_GO_MODULE = regex(r"^(?:require)?[ \t]+(\S+/\S+) (v\S+)", re.MULTILINE)
 # Captures `3.3.4` in the Gradle line `id("org.springframework.boot") version "3.3.4"`.
-_SPRING_BOOT_VERSION = re.compile(r"""springframework\.boot["']\)?\s+version\s+["']([\d.]+)""")
+_SPRING_BOOT_VERSION = regex(r"""springframework\.boot["']\)?\s+version\s+["']([\d.]+)""")
 # Captures `21` in `JavaLanguageVersion.of(21)`, `sourceCompatibility = JavaVersion.VERSION_21` or `<java.version>21`.
-_JAVA_VERSION = re.compile(
-    r"""(?:JavaLanguageVersion\.of\(|sourceCompatibility\s*=\s*\D{0,22}|<java\.version>)(\d\d)"""
-)
+_JAVA_VERSION = regex(r"""(?:JavaLanguageVersion\.of\(|sourceCompatibility\s*=\s*\D{0,22}|<java\.version>)(\d\d)""")
 
 
 @dataclass(slots=True)

@@ -19,7 +19,7 @@ from rolegen.project.layout import is_in_client_folder, role_path
 from rolegen.project.marker import Stamp
 from rolegen.project.roles import SpecRole, as_rendered, defects_by_rule, spec_roles
 from rolegen.prose.markdown import slug
-from rolegen.prose.patterns import LazyPattern
+from rolegen.prose.patterns import spaced_regex
 from rolegen.spec.model import LintSettings, Role, Spec
 
 
@@ -68,7 +68,7 @@ _DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CO
 _CATALOGUE_NAMES = ("AGENTS", "CATALOG", "INDEX")
 # Matches what a prompt has and a document seldom does: "You are", a header's key, or a title such as "# Test Agent".
 # Text in other scripts always matches, because it cannot be judged.
-_SPEAKS_TO_AGENT = LazyPattern(
+_SPEAKS_TO_AGENT = spaced_regex(
     r"(?im)\byou(?:~are|r~(?:role|task|job)) | ^\W*(?:name|description|role)\b | ^\#~.*agent$ | [а-я\u3040-\u9fff]"
 )
 

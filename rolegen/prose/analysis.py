@@ -1,11 +1,11 @@
 """The cached analysis of a prompt: its instructions, its paths and its zone."""
 
-import re
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.prose import instructions
 from rolegen.prose.instructions import Instruction
 from rolegen.prose.scope import Scope, stated_scope
@@ -14,12 +14,12 @@ from rolegen.prose.sentences import Sentence, sentences
 # Parse a path as it is written in prose, such as `docs/style.md#naming` or `src/app.py:12`.
 
 # Anything that could be a path: "src/app.py", ".env", but also "and/or". Callers check it against the repository.
-PATH_LIKE = re.compile(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+(?:/|\.(?=[\w./]))[\w.$@*<>{}/\[\]-]*")
+PATH_LIKE = regex(r"(?<![\w./~$@:*\\}>)\]-])[\w~$@-]*+(?:/|\.(?=[\w./]))[\w.$@*<>{}/\[\]-]*")
 # A position after a path: ":12", ":L10-20", "::test_name".
-_POSITION = re.compile(r"::.*|:L?[\d-]+$")
+_POSITION = regex(r"::.*|:L?[\d-]+$")
 # A sign that a path is not one fixed file of the project: "*", "<name>", "$DIR", "taskN", "STEP_X_LOG", "YYYY",
 # "path/to", or a start such as "/", "~" or "OUTPUT/".
-_NOT_LITERAL = re.compile(
+_NOT_LITERAL = regex(
     r"[*<>{}\[\]$|…]|^[~/]|\.\.\.|[a-z]N\b|[-_][NX][-_.]|NNN|XX|YYYY|path[/_-]to|[-_/]name\.|^[A-Z_]{3,}/"
 )
 

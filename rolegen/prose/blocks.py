@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.prose import markdown
 from rolegen.prose.patterns import words
 
 # The start of a list item: "- ", "1. ", "(2) ", "a) ", "> - [x] " or "✅ ". The group is the indent.
-MARKER = re.compile(r"(\s*)(?:>\s*)*(?:(?:[-*+•–—▪◦]|\(?\d{1,3}[.)]|[a-zа-я]\))\s+(?:\[[ xX]\]\s*)?|[☐☑✓✔✅❌□]\s*)")
+MARKER = regex(r"(\s*)(?:>\s*)*(?:(?:[-*+•–—▪◦]|\(?\d{1,3}[.)]|[a-zа-я]\))\s+(?:\[[ xX]\]\s*)?|[☐☑✓✔✅❌□]\s*)")
 # The fence languages whose lines are shell commands.
 SHELL_FENCES = words("sh bash shell zsh console shell-session powershell pwsh fish")
 # The fence languages whose content is parsed as Markdown, so that a list in such a fence is found as a list.
 _PROSE_FENCES = ("", "text", "md", "markdown")
 # The line under a table's first row: "|---|:-:|".
-_TABLE_SEPARATOR = re.compile(r"[\s|:-]+$")
+_TABLE_SEPARATOR = regex(r"[\s|:-]+$")
 _MAX_WRAPPED_LINES = 20
 
 Kind = Literal["heading", "item", "table-head", "row", "text", "comment", "fence", "code"]

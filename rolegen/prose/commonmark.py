@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.core.workspace import Workspace
 from rolegen.prose.markdown import header_end, slug
 
@@ -102,7 +103,7 @@ def section(lines: list[str], title: str) -> tuple[int, int] | None:
 
 # A relative link: "[text](docs/a.md)" or "[label]: docs/a.md". Group 1 is the syntax before the path, and group 2 is
 # the path without its anchor. Inline code also matches, with no groups, so that a link inside it is skipped.
-_LINK = re.compile(r"`[^`]*`(?!\])|(\]\(|^ {0,3}\[[^\]]+\]: +)(?![A-Za-z][\w+.-]*:|[/#<])([^\s)#]+)")
+_LINK = regex(r"`[^`]*`(?!\])|(\]\(|^ {0,3}\[[^\]]+\]: +)(?![A-Za-z][\w+.-]*:|[/#<])([^\s)#]+)")
 
 
 def rebase(text: str, workspace: Workspace, old: str, new: str) -> str:

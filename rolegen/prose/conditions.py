@@ -18,12 +18,13 @@ All patterns here expect lower-case text.
 import re
 
 from rolegen.core.cache import cached
-from rolegen.prose.patterns import LazyPattern, composed, language
+from rolegen.core.regex import regex
+from rolegen.prose.patterns import composed, language, spaced_regex
 
 _MAX_DESCRIPTION_CHARS = 4000
 
 # Closing punctuation (but not the dot of "e.g." or "i.e."), a line break, or a backslash followed by "n".
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s+|$)|\\n|\n")
+_SENTENCE_END = regex(r"(?<!e\.g)(?<!i\.e)[.!?;](?:\s+|$)|\\n|\n")
 
 # The parts of a phrase such as "and use this agent proactively".
 # What can come before an imperative: the start of the sentence, punctuation, "and", "please".
@@ -37,7 +38,7 @@ _ROLE = r"(?:~(?:it|me|this(?:~\S+)?|here|(?:the~)?\S+~(?:sub)?agent(?:_type)?|`
 
 # A purpose, a caller or a kind of case: "use this agent for …", "invoked by …", "runs on …", "for /deploy",
 # "for changes that …", "ideal for …", "receives a plan from the orchestrator".
-_EN_CALLS = LazyPattern(
+_EN_CALLS = spaced_regex(
     rf"""{_OPENING}(?:(?:proactively|only|always)~)?{_CALL}{_ADVERBS}{_ROLE}{_ADVERBS}
         (?::~\S|~(?:for|to|on|in|at|with|as|during|from|while|if|where|whenever|when|instead)\b.?~?\S)
     | ^(?:run|pick|choose|select|ask|reach~for|hand~off~to|route~to)~(?:it|me|this(?:~\S+)?)~(?:for|to|on|at)\b
@@ -61,14 +62,14 @@ _EN_CALLS = LazyPattern(
     | ^for~(?:any|every|all|each|tasks?|requests?|questions?|changes?|work|cases?|use)\b | ^for~[^,]{{3,80}},"""
 )
 # An example request or a list of triggers: "<example>", "triggers:", 'e.g. "fix the build"', "user asks".
-_EN_EXAMPLES = LazyPattern(
+_EN_EXAMPLES = spaced_regex(
     r"""<example | \b(?:triggers?(?:~(?:words|phrases|keywords|terms|conditions))?|use~cases?|when~to~use|keywords
         |user)~?:
     | \b(?:examples?|e\.g\.|such~as|like|says?|asks?)[:,—~-]+["“'‘][^"”]{2,40}~ | \btriggers?~include
     | \buser~(?:asks|says|wants|mentions)\b"""
 )
 # A stage or a schedule: "phase 2", "at the end of", "on every commit", "pre-merge", "nightly, …".
-_EN_STAGES = LazyPattern(
+_EN_STAGES = spaced_regex(
     r"""\b(?:phase|stage|step)~\d | \b(?:first|last|final|next|closing)~(?:step|stage|phase|gate)~(?:of|in|before)\b
     | \b(?:in|at|for)~the~(?:[\w/-]+~){1,2}(?:phase|stage|step)\b
     | \bat~(?:the~)?(?:very~)?(?:end|start|beginning|close|outset)~of\b | \bat~[\w-]+~time\b
@@ -79,14 +80,14 @@ _EN_STAGES = LazyPattern(
     | ^(?:nightly|daily|weekly|every|each)\b[^,]{0,50},"""
 )
 # A word that starts a clause of time or condition: "before", "after", "as soon as", "when", "if".
-_EN_TIME = LazyPattern(
+_EN_TIME = spaced_regex(
     r"""(?<![/\w-])(?<!before~and~)(?<!at~)
     (?:before(?!~and~after)|after|once(?!~(?:per|and|more)\b)|during|upon|prior~to|ahead~of|as~soon~as
       |(?:every|each|any)~?time|the~moment|in~(?:the~)?(?:case|event)|in~response~to
       |following~(?:an?|each|every|any)|when(?:ever)?|if|^while|^given|^where(?!~possible))~(?=\S)"""
 )
 # Text before "if" or "when" which shows that the clause is about the role's own work: "reports fail ", "checks ".
-_EN_OWN_BEHAVIOUR = LazyPattern(
+_EN_OWN_BEHAVIOUR = spaced_regex(
     r"""\b(?:returns?|returning|reports|reporting|flags?|flagging|fails|failing|files|filing|escalat\w+|raises?|emits?
       |asks|asking|stops|halts|warns?|blocks|rejects?|refuses?|falls~back|retries|notif\w+|alerts|suggests|knows?
       |decides?|explains?)\b[^,]*$
@@ -95,23 +96,23 @@ _EN_OWN_BEHAVIOUR = LazyPattern(
 )
 # Text before a time word which shows that the clause is about the role's output or an optional step.
 # In "writes tests that fail before the fix", "before" describes the tests and not when to call the role.
-_EN_SIDE_REMARK = LazyPattern(
+_EN_SIDE_REMARK = spaced_regex(
     r"^optionally\b | \b(?:writ|creat|generat|produc|build|design)(?:e?s|ing)~[^,]*\b(?:that|which)~[^,]*$"
 )
 # Text after a time word that does not name a real condition, as in "when needed" or "if possible".
-_EN_VAGUE_CONDITION = LazyPattern(
+_EN_VAGUE_CONDITION = spaced_regex(
     r"""^(?:it|its|needed|necessary|appropriate|possible|applicable|required|available|relevant|any(?!~\w)|so\b
       |to~|and~|not\b|present\b)\b(?!'s~time|~is~time|~comes)"""
 )
 # The start of a negative statement: "do not use", "not for".
-_EN_NEGATIVE = LazyPattern(
+_EN_NEGATIVE = spaced_regex(
     r"\b(?:do~not|don't|does~not|never|not)~(?:be~)?(?:use|invoke|call|spawn|for|intended|meant)"
 )
 
 # The stem of a Russian verb of calling: "использ(уй)", "вызыва(й)".
 _RU_CALL = r"(?:использ|вызыва|вызов|вызови|запуска|запусти|применя|подключа|привлека|обраща|делегиру|зови|активиру)"
 # A Russian condition: "когда …", "после …", "при ошибке", "используй для …", "триггеры:".
-_RU = LazyPattern(
+_RU = spaced_regex(
     rf"""\b(?:когда|если|после|перед|прежде~чем|как~только|до~того|во~время|в~случа[ея]х?|всякий~раз|каждый~раз
         |накануне|по~(?:завершени|окончани|запрос|команд|итогам|готовност|просьб|результатам)\w*
         |на~(?:\w+~)?(?:этап|стади|шаг|фаз)\w*|в~(?:конце|начале|момент)|(?:этап|фаза|шаг|стадия)~\d)\b
@@ -126,7 +127,7 @@ _RU = LazyPattern(
 )
 # A Chinese condition: "…时" (when), "…后" (after), "如果" (if), "用于" (used for). The lookarounds exclude words that
 # only contain these characters, such as "实时" (real-time) and "后端" (back end).
-_ZH = LazyPattern(
+_ZH = spaced_regex(
     r"""(?<![实實同及临臨小定超即准按耗延计計限分平暂暫]) (?<!运行)(?<!運行)(?<!编译)
         [时時] (?![间間序区區钟鐘代效长長延刻])
     | (?<![最然前先落背今此]) [后後] (?![端台臺续續缀綴备備果面门門])
@@ -138,7 +139,7 @@ _ZH = LazyPattern(
     | 用[户戶](?:要求|请求|請求|说|說|提到|需要)"""
 )
 # A Japanese condition: "…とき" (when), "場合" (in case), "…後" (after), "…に使用" (use for).
-_JA = LazyPattern(
+_JA = spaced_regex(
     r"""(?<![同一即常随日]) 時 (?![間系刻計代]) | とき | 場合 | (?<![実国]) 際 | (?<![最今前背]) 後 (?![方続処半])
     | (?<![名以手]) 前 (?![提処方後回半]) | [たっんだ]ら(?![しす]) | なら(?![びなず]) | 次第 | たび | [れけえ]ば
     | タイミング
@@ -146,7 +147,7 @@ _JA = LazyPattern(
     | トリガー | 段階で | フェーズで"""
 )
 # Single words that are common in conditions: "when", "invoked", "phase", "этап".
-_CONDITION_WORD = LazyPattern(
+_CONDITION_WORD = spaced_regex(
     r"""\b(?:when\w*|if|after|before|once|upon|invok\w+|call(?:ed)?|spawn\w*|trigger\w*|dispatched|receives|given|handed
     |phase|stage|assign|use(?!~proactively)|used)\b | \bfrom~(?:the~)?[\w-]+~agent
     | вызыва | использ | запуска | этап"""
@@ -195,7 +196,7 @@ def _has_english_condition(text: str) -> bool:
 
 def _has_time_clause(sentence: str) -> bool:
     """Return whether a clause such as "when …" or "after …" says when to call the role."""
-    for time_word in _EN_TIME.compiled.finditer(sentence):
+    for time_word in _EN_TIME.finditer(sentence):
         before, after = sentence[: time_word.start()], sentence[time_word.end() :]
         if _is_vague(before, after):
             continue

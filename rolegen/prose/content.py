@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rolegen.core.cache import cached
 from rolegen.core.comments import toml_comments, yaml_comments
+from rolegen.core.regex import regex
 from rolegen.core.yamltree import Node, YamlError, parse_yaml
 from rolegen.prose import commonmark, markdown
 from rolegen.prose.markdown import header_end
@@ -15,13 +16,13 @@ from rolegen.prose.markdown import header_end
 # The content of JSON, YAML, TOML and JavaScript text, without the choices that a formatter makes.
 
 # A JSON string, or any other run of characters that a formatter keeps together.
-_JSON_TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\w.+-]+|\S')
+_JSON_TOKEN = regex(r'"(?:[^"\\\n]|\\.)*+"|[\w.+-]+|\S')
 # A decimal number (group 1), a word, or one other character.
-_SCRIPT_TOKEN = re.compile(r"(\d*\.\d+)|\w+|\S")
+_SCRIPT_TOKEN = regex(r"(\d*\.\d+)|\w+|\S")
 # What a formatter adds to or removes from JavaScript, CSS and HTML: JSX's `{" "}`, quotes, round brackets, semicolons,
 # commas, the `/` in `<br />`, and the `|` before the first member of a union type.
-_SCRIPT_STYLE = re.compile(r"""\{["'] ["']\}|\\?["']|[();,]|/(?=>)|(?<=[=:])\s*\|(?!\|)""")
-_HEX_COLOUR = re.compile(r"#[0-9A-F]{3,8}\b", re.IGNORECASE)
+_SCRIPT_STYLE = regex(r"""\{["'] ["']\}|\\?["']|[();,]|/(?=>)|(?<=[=:])\s*\|(?!\|)""")
+_HEX_COLOUR = regex(r"#[0-9A-F]{3,8}\b", re.IGNORECASE)
 
 
 def yaml_content(text: str) -> object:

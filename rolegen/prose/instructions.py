@@ -7,6 +7,7 @@ place of each command.
 import re
 from typing import NamedTuple
 
+from rolegen.core.regex import regex
 from rolegen.prose.patterns import Bilingual
 from rolegen.prose.sentences import COMMAND, PATH, Sentence
 
@@ -82,7 +83,7 @@ _USES = Bilingual(
     cues="use call invoke run tool",
 )
 # "webfetch", "skill tool", "websearch and webfetch".
-_TOOL_LIST = re.compile(r"([\w-]+(?:(?:,? and |, )[\w-]+){0,3})(?![\w*/-]|\.\w)( tools?\b)?")
+_TOOL_LIST = regex(r"([\w-]+(?:(?:,? and |, )[\w-]+){0,3})(?![\w*/-]|\.\w)( tools?\b)?")
 # A word that forbids a tool, offers another, or makes it depend on being there.
 _TOOL_IS_OPTIONAL = Bilingual(
     r"""\b(?:never|not|don't|cannot|can't|avoid|or|optional\w*|(?:un)?available|access|enabled|granted|present|configured
@@ -90,7 +91,7 @@ _TOOL_IS_OPTIONAL = Bilingual(
     r"\b(?:не|нельзя|или|при~наличии|доступ\w*|например|иначе)\b",
 )
 # Any number of paths in a row: "§, § and §".
-_PATH_LIST = re.compile(rf"(?:{PATH}(?:,? (?:and |и |then )?)?)*")
+_PATH_LIST = regex(rf"(?:{PATH}(?:,? (?:and |и |then )?)?)*")
 
 
 class Instruction(NamedTuple):

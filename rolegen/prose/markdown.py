@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from rolegen.core.regex import regex
+
 # "```python", "~~~" or "1. ```sh". The groups are the indent and markers, the delimiter, and the text after it.
-_FENCE = re.compile(r"((?:[\s>]|[-*+] |\d{1,9}[.)] )*+)(`{3,}|~{3,})([^`]*)$")
+_FENCE = regex(r"((?:[\s>]|[-*+] |\d{1,9}[.)] )*+)(`{3,}|~{3,})([^`]*)$")
 _CODE_INDENT = 4
 
 LineKind = Literal["text", "open", "code", "close"]

@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
-from rolegen.prose.patterns import LazyPattern, composed, words
+from rolegen.core.regex import regex
+from rolegen.prose.patterns import composed, spaced_regex, words
 
 # English and Russian word lists, used to distinguish a change of meaning from a change of wording.
 
@@ -111,8 +112,8 @@ wrap enclose|split divide|проверять проверить проверь �
 использовать применять используй|хранятся лежат находятся хранить держать|новый добавленный|обновлен обновить актуален
 """
 # An inflectional ending after at least three letters: "-ed", "-ing", "-ations"; "-ами", "-ого", "-ы".
-_EN_ENDING = re.compile(r"(?<=\w{3})(?:ie[sd]|ations?|ing|ed|es|(?<!s)s|ly|e|y)$")
-_RU_ENDING = re.compile(r"(?<=\w{3})(?:[ая]ми|[ое](?:го|му)|[аяыи][хм]|[ое][вм]|[аеиоуыэюяйь]+)$")
+_EN_ENDING = regex(r"(?<=\w{3})(?:ie[sd]|ations?|ing|ed|es|(?<!s)s|ly|e|y)$")
+_RU_ENDING = regex(r"(?<=\w{3})(?:[ая]ми|[ое](?:го|му)|[аяыи][хм]|[ое][вм]|[аеиоуыэюяйь]+)$")
 _RU_STEM_LETTERS = 5
 # A stem that is no longer than this is too short to be shortened further, or to be matched as a prefix.
 _SHORT_STEM_LETTERS = 3
@@ -169,30 +170,28 @@ _MAX_BOUND_DISTANCE = 4
 _MAX_NEGATION_DISTANCE = 3
 
 # "[text](url)". The group is the text.
-_LINK = re.compile(r"\[([^\]\[]*)\]\([^)\s]*\)")
+_LINK = regex(r"\[([^\]\[]*)\]\([^)\s]*\)")
 # Group 1 is the content of a code span. Group 2 is a sign (">=", "%", "(", "—"), a number ("1,000"), or a word, which
 # may be a flag or a path ("--fix", "src/**").
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""`([^`]+)`|([<>]=?|[≤≥%()—–;]|\d{1,3}(?:,\d{3})+
     |(?:--?|\.{0,2}/|\.)?[^\W_](?:[^\s`,;()\[\]|"“”«»<>%—–]*[^\W_])?(?:/\**)?)""",
     re.VERBOSE,
 )
 # One Chinese or Japanese character, or a full-width sign.
-_CJK_CHAR = LazyPattern("[\u3001-\u9fff\uff00-\uffef]")
+_CJK_CHAR = spaced_regex("[\u3001-\u9fff\uff00-\uffef]")
 # A label at the start of a statement: "**Tests:** ", "Code style: ", "[blocker] ".
-_LABEL = re.compile(
-    r"(?:[*_]{2}[^*`]{2,40}?(?:[:.][*_]{2}|[*_]{2}\s*[:—–-])|[^\s:`]+(?: [^\s:`]+){0,2}:|\[\w[\w -]*\])\s"
-)
+_LABEL = regex(r"(?:[*_]{2}[^*`]{2,40}?(?:[:.][*_]{2}|[*_]{2}\s*[:—–-])|[^\s:`]+(?: [^\s:`]+){0,2}:|\[\w[\w -]*\])\s")
 # An opening that does not change the meaning: "Check that ", "Убедись, что ".
-_LEAD_IN = re.compile(r"^(?:(?:[Cc]heck|[Vv]erify|[Cc]onfirm) (?:that|whether)|(?:[Пп]роверь|[Уу]бедись),? что) ")
+_LEAD_IN = regex(r"^(?:(?:[Cc]heck|[Vv]erify|[Cc]onfirm) (?:that|whether)|(?:[Пп]роверь|[Уу]бедись),? что) ")
 # A number and the letters attached to it: "90", "1.5s", "80-column".
-_AMOUNT = re.compile(r"(\d{1,15}(?:[.,]\d{1,9})?)-?([^\W\d]*)")
+_AMOUNT = regex(r"(\d{1,15}(?:[.,]\d{1,9})?)-?([^\W\d]*)")
 # A word that looks like code even without backticks: "--fix", ".env", "user_id", "src/", "utf8".
-_LOOKS_LIKE_CODE = re.compile(r"^--?\w|^\.\w|\w[._=:]\w|/$|/.*[./*]|\d")
+_LOOKS_LIKE_CODE = regex(r"^--?\w|^\.\w|\w[._=:]\w|/$|/.*[./*]|\d")
 # "don't", "isn't", "can't". The group is the verb, except for "can't" and "won't".
-_CONTRACTION = re.compile(r"\b(?:(do|does|did|is|are|must|should|has|have)n['’]t|(?:can|won)['’]t)\b", re.I)
+_CONTRACTION = regex(r"\b(?:(do|does|did|is|are|must|should|has|have)n['’]t|(?:can|won)['’]t)\b", re.I)
 # A word such as "None" in quotes, which is a value and negates nothing.
-_QUOTED_VALUE = re.compile(r'["“](none|no|not|never|nothing|optional|required|нет)["”]', re.IGNORECASE)
+_QUOTED_VALUE = regex(r'["“](none|no|not|never|nothing|optional|required|нет)["”]', re.IGNORECASE)
 _MARKS_OUTSIDE_TOPIC = frozenset({NOT, MUST, SHOULD, MAY})
 
 _Token = tuple[str, int, bool]
@@ -268,7 +267,7 @@ def _simplify(text: str) -> str:
 
 def spaced(text: str) -> str:
     """Return the text with each Chinese or Japanese character as a word, since those have no spaces between words."""
-    return _CJK_CHAR.compiled.sub(r" \g<0> ", text) if not text.isascii() and max(text) > "\u3000" else text
+    return _CJK_CHAR.sub(r" \g<0> ", text) if not text.isascii() and max(text) > "\u3000" else text
 
 
 def _tokenize(text: str) -> list[_Token]:

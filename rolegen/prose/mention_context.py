@@ -4,19 +4,19 @@
 This is a guess, so it can lower a finding to a note, and must never hide one.
 """
 
-import re
 from bisect import bisect_right
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.patterns import Bilingual
 
 # At most this many characters on each side of a mention are examined.
 _CONTEXT_CHARS = 400
 # A code span, or a word such as "old/file.py" or "legacy_id".
-_CODE_OR_PATH = re.compile(r"`[^`]*`|(?<!\S)\S*?\w[/_.]\w\S*")
-_CLAUSE_END = re.compile(r"[.;!?。](?:\s|$)")
+_CODE_OR_PATH = regex(r"`[^`]*`|(?<!\S)\S*?\w[/_.]\w\S*")
+_CLAUSE_END = regex(r"[.;!?。](?:\s|$)")
 
 # Each pattern is matched against the sentence in lower case, with `§` for the mention and `¤` for other code and paths.
 # The line that introduces the sentence's list comes before it. The English ones include a few words of other languages.

@@ -2,47 +2,33 @@
 
 import re
 import unicodedata
-from functools import cached_property
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 
-# Regular expressions that are compiled on first use, so that no time is spent on languages a project does not use.
-
-CYRILLIC = re.compile("[а-яё]")
+CYRILLIC = regex("[а-яё]")
 
 
-class LazyPattern:
-    """A regular expression that is compiled on first use.
-
-    It is compiled with `re.VERBOSE`, so whitespace in it is ignored. Write `~` to match one space.
-    """
-
-    def __init__(self, pattern: str) -> None:
-        self.pattern = pattern
-
-    @cached_property
-    def compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern.replace("~", r"\x20"), re.VERBOSE)
-
-    def search(self, text: str) -> re.Match[str] | None:
-        return self.compiled.search(text)
+def spaced_regex(pattern: str) -> re.Pattern[str]:
+    """Return a pattern in which whitespace is ignored, and `~` matches one space."""
+    return regex(pattern.replace("~", r"\x20"), re.VERBOSE)
 
 
 class Bilingual:
-    """An English and a Russian `LazyPattern` pattern for the same thing. Both expect lower-case text.
+    """An English and a Russian `spaced_regex` for the same thing. Both expect lower-case text.
 
     `cues` is an optional list of substrings, separated by spaces. The slow English pattern is tried only on text that
     contains one of them, so any text that the pattern can match must contain a cue.
     """
 
     def __init__(self, english: str, russian: str, cues: str = "") -> None:
-        self.english = LazyPattern(english)
-        self.russian = LazyPattern(russian)
-        self.cues = LazyPattern("|".join(cues.split()))
+        self.english = spaced_regex(english)
+        self.russian = spaced_regex(russian)
+        self.cues = spaced_regex("|".join(cues.split()))
 
     def search(self, text: str) -> re.Match[str] | None:
         """Return the first English match. If there is no such match, return the first Russian one."""
-        found = self.english.compiled.search(text) if self.cues.compiled.search(text) else None
+        found = self.english.search(text) if self.cues.search(text) else None
         if found or text.isascii() or not CYRILLIC.search(text):
             return found
         return self.russian.search(text)
@@ -70,17 +56,17 @@ _OTHER_LETTER_WEIGHT = 80
 _MIN_ENGLISH_WORDS = 2
 
 # Japanese hiragana and katakana.
-_KANA = LazyPattern("[\u3040-\u30ff]")
+_KANA = spaced_regex("[\u3040-\u30ff]")
 # Chinese characters, which Japanese also uses.
-_HAN = LazyPattern("[\u4e00-\u9fff]")
-_RUSSIAN = LazyPattern("[а-яё]")
+_HAN = spaced_regex("[\u4e00-\u9fff]")
+_RUSSIAN = spaced_regex("[а-яё]")
 # Letters and words of other languages that use Cyrillic, such as Ukrainian, Serbian, Kazakh and Bulgarian.
-_OTHER_CYRILLIC = LazyPattern(
+_OTHER_CYRILLIC = spaced_regex(
     r"[іїєґўђјљњћџѓќәғқңөұүһ] | \b(?:когато|след|преди|това|що|коли|перев|за~да|използва\w*)\b"
 )
-_LATIN = re.compile("[a-z]")
+_LATIN = regex("[a-z]")
 # A run of letters in any script.
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = regex(r"[^\W\d_]+")
 _ENGLISH_WORDS = words("the and for of to with when use this that is are you before after on from or it its by any")
 # Common words of other languages in Latin letters. Those that are also English words or common acronyms are omitted.
 _FOREIGN_WORDS = words(
@@ -97,9 +83,9 @@ def language(text: str) -> str | None:
     text = composed(text[:_SAMPLE_CHARS]).lower()
     if not text.isascii():
         latin = len(_LATIN.findall(text))
-        kana = len(_KANA.compiled.findall(text))
-        han = len(_HAN.compiled.findall(text))
-        russian = len(_RUSSIAN.compiled.findall(text))
+        kana = len(_KANA.findall(text))
+        han = len(_HAN.findall(text))
+        russian = len(_RUSSIAN.findall(text))
         if (kana + han) * _CJK_WEIGHT > latin + russian:
             return "ja" if kana else "zh"
         if russian * _RUSSIAN_WEIGHT > latin:

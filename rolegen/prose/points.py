@@ -1,17 +1,17 @@
 """Find the checklists in a Markdown text: lists, tables and blocks of commands. One entry of these is a point."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.prose.blocks import MARKER, SHELL_FENCES, Block, blocks
 from rolegen.prose.meaning import Meaning, meaning
 from rolegen.prose.sentences import is_command
 
 # A command that unrelated texts often share: "`cd …`", "`git status`".
-_COMMON_COMMAND = re.compile(r"`(?:cd|ls|cat|echo|git (?:add|commit|push|pull|status|diff|checkout))\b")
-_WORD = re.compile(r"[^\W_]+")
+_COMMON_COMMAND = regex(r"`(?:cd|ls|cat|echo|git (?:add|commit|push|pull|status|diff|checkout))\b")
+_WORD = regex(r"[^\W_]+")
 # Does the same for ASCII, several times faster.
 _ONLY_WORDS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _MAX_LINE = 600

@@ -4,7 +4,7 @@ import re
 
 from rolegen.core.cache import cached
 from rolegen.prose.mention_context import GONE
-from rolegen.prose.patterns import Bilingual, LazyPattern
+from rolegen.prose.patterns import Bilingual, spaced_regex
 
 # `verifies` looks for a verb of checking only in this many characters at the start of the prompt.
 _PROMPT_INTRO_CHARS = 300
@@ -21,7 +21,7 @@ _VERIFIER_NAME = Bilingual(
     r"verifier|(?:^|[-_~])verif(?:y|ication)$|gatekeeper|(?:^|[-_~])gate$", r"проверяющ|верификат"
 )
 # The name of a role that builds or coordinates: "review-fixer", "qa-engineer", "orchestrator".
-_OTHER_JOB_NAME = LazyPattern(
+_OTHER_JOB_NAME = spaced_regex(
     r"fix|implement|writer|builder|develop|engineer|coder|orchestr|coordinat|respon|resolv|generat"
 )
 # A verb of checking: "review", "validate", "confirm".
@@ -63,7 +63,7 @@ _VALUES = r"""(?:PASS(?:ED)?|FAIL(?:ED)?|APPROVED?|REJECT(?:ED)?|REVISE|BLOCK(?:
     |REQUEST.CHANGES|CHANGES.REQU\w+|NEEDS.\w+|(?:IN)?COMPLETE|ПРИНЯТО|ОТКЛОНЕНО|ОДОБРЕНО)"""
 # A line that gives the form of a verdict: "PASS", "status: good | bad", "`ship` or `wait`", '"verdict":', or
 # "the report format is in docs/report.md". Unlike the patterns above, this one expects text in its original case.
-_VERDICT_FORMAT = LazyPattern(
+_VERDICT_FORMAT = spaced_regex(
     rf"""\b{_VALUES}\b | \b[A-ZА-Я_]{{2,}}[`"*]*~?(?:\||/|or|или)~?[`"*]*[A-ZА-Я_]{{2,}}\b.*(?i:verdict|first|вердикт)
     | (?i:(?:verdict|status|result|decision|outcome|вердикт|статус
         |итог)["'`*]*~?[:=]["'`*~<\[{{]*[\w~-]{{2,24}}["'`*]*~?(?:\||/|or~|или~))

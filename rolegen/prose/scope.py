@@ -7,7 +7,8 @@ import re
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
-from rolegen.prose.patterns import Bilingual, LazyPattern
+from rolegen.core.regex import regex
+from rolegen.prose.patterns import Bilingual, spaced_regex
 from rolegen.prose.sentences import PATH, Sentence, sentences
 
 # A path belongs to a limit if it is at most this many characters before it.
@@ -68,12 +69,12 @@ _DESCRIBED_PLACE = Bilingual(
 )
 # The text after a limit, if a path follows within a few words: " in the folder §". It does not match if the path
 # belongs to another clause: " after reading §".
-_PATH_FOLLOWS = LazyPattern(
+_PATH_FOLLOWS = spaced_regex(
     r"""^[:,]?(?:~(?!(?:after|before|when|if|per|see|following|according|using|после|если|согласно|по)\b)[^\s,]+){0,8}?
     ,?~\W{0,2}§"""
 )
 # A quick test for a sentence that may name a place. Sentences that fail it skip the slow `_LIMIT` pattern.
-_PLACE_CUES = re.compile(r"§|file|path|folder|director|module|scope|zone|area|worktree|verdict|report|[а-я]")
+_PLACE_CUES = regex(r"§|file|path|folder|director|module|scope|zone|area|worktree|verdict|report|[а-я]")
 # A negation in the last few words of the text before a limit: "do not ", "never try to ".
 _ENDS_WITH_NEGATION = Bilingual(rf"\b{_NOT}~(?:[^\s,]+~){{0,2}}$", r"\b(?:не|нельзя)~(?:[^\s,]+~)?$")
 # A statement that the role writes nothing: "you are read-only", "never modify files", "ничего не меняй".
@@ -107,9 +108,9 @@ _EDITS_ON_REQUEST = Bilingual(
     rf"\b{_RU_WRITE}.{{0,60}}\b(?:если|пока)\b.{{0,40}}прос",
 )
 _SCOPE_HEADING = Bilingual(r"\b(?:scope|ownership|outputs?|deliverables?|artifacts?)\b", r"\b(?:зон|результат)")
-_EXAMPLE = re.compile(r"e\.g\.|such as|for example|например")
+_EXAMPLE = regex(r"e\.g\.|such as|for example|например")
 # A placeholder in a path: "<task>", "{id}", "${ID}", "[name]". Glob alternatives such as "{a,b}" do not match.
-_PLACEHOLDER = re.compile(r"<[^>]*>|\$?\{[^},]*\}|\[[^\]]*\]")
+_PLACEHOLDER = regex(r"<[^>]*>|\$?\{[^},]*\}|\[[^\]]*\]")
 
 
 class Scope(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.prose.blocks import SHELL_FENCES, Block, blocks
 from rolegen.prose.patterns import composed, words
 
@@ -23,19 +24,19 @@ _PROGRAMS = words(
 )
 # Text that may be a path or a command. The groups are the content of a code span, the target of a link, and an
 # unquoted word that contains a dot or a slash.
-_CANDIDATE = re.compile(
+_CANDIDATE = regex(
     r"`([^`]{1,300})`|\[[^\]\[]{0,200}\]\(([^)\s]{1,300})\)|(?<![\w/.:<>{}$~*@-])@?([\w.~$<{/][\w.*<>{}#$@-]*[./][\w./*<>{}#$@-]*)"
 )
 # A quick test for a candidate that has no backtick or slash: a dot inside a word, or a link.
-_INNER_DOT_OR_LINK = re.compile(r"\.\S|]\(")
+_INNER_DOT_OR_LINK = regex(r"\.\S|]\(")
 # The space between two sentences. It does not match after "e.g.", "i.e." or "etc.", or inside a code span.
 # Bold text that ends in a full stop is a label of what follows, unless it ends with a path or a command.
-_SENTENCE_BREAK = re.compile(
+_SENTENCE_BREAK = regex(
     r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.)(?:(?<=[.!?;。])|(?<=`\.\*\*))"
     r"\s+(?=[^`]*(?:`[^`]*`[^`]*)*$)"
 )
 # A quick test that runs before the slow `_SENTENCE_BREAK`.
-_POSSIBLE_BREAK = re.compile(r"[.!?;。](?:\*\*)?\s")
+_POSSIBLE_BREAK = regex(r"[.!?;。](?:\*\*)?\s")
 _MAX_PARAGRAPH_CHARS = 2000
 _MAX_COMMAND_CHARS = 300
 

@@ -11,6 +11,7 @@ from rolegen.clients.protocol import SHARED_INSTRUCTIONS, Client
 from rolegen.core.cache import cached
 from rolegen.core.files import Change, real_path
 from rolegen.core.findings import Finding, Refusal, is_newer, refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.project import guidelines, marker
 from rolegen.project.block import block_span, conflict_hunks, has_text, inputs_of, is_intact, release_of, with_markers
@@ -26,7 +27,7 @@ from rolegen.spec.model import Role, Spec
 USUAL_FILES = (*guidelines.NAMES, *(path for path in guidelines.PLACES if path.endswith(guidelines.NAMES)))
 _MAX_DESCRIPTION = 240
 # One line, with its line ending if it has one.
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE = regex(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def _safe_description(description: str) -> str:

@@ -6,13 +6,14 @@ The markers of those releases have no digest of the spec, and their wording of t
 import re
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.regex import regex
 from rolegen.project.marker import Stamp
 from rolegen.prose.content import is_same_markdown
 from rolegen.render.hooks import without_guard_entries
 from rolegen.render.output import RoleOutput
 
-SECTION_HEADING = re.compile(r"^## (?:Write zone|Rules|Reply|Verdict|Зона записи|Правила|Ответ|Вердикт)$", re.MULTILINE)
-_PATH_IN_BACKTICKS = re.compile(r"`([^`\s]*[/.][^`\s]*)`")
+SECTION_HEADING = regex(r"^## (?:Write zone|Rules|Reply|Verdict|Зона записи|Правила|Ответ|Вердикт)$", re.MULTILINE)
+_PATH_IN_BACKTICKS = regex(r"`([^`\s]*[/.][^`\s]*)`")
 
 
 def says_the_same(stamp: Stamp, output: RoleOutput, strictly: bool = False) -> bool:

@@ -13,6 +13,7 @@ from rolegen.core.cache import cached
 from rolegen.core.files import Change
 from rolegen.core.findings import Refusal, refusal
 from rolegen.core.jsontext import formatted
+from rolegen.core.regex import regex
 from rolegen.core.workspace import Workspace
 from rolegen.guard import launcher
 from rolegen.guard.kernel import zones
@@ -33,10 +34,10 @@ _QUOTES = "'''"
 
 
 # The guard's sources are formatted, so a docstring or a comment can be found without a parser, which would be slow.
-_NOT_CODE = re.compile(
+_NOT_CODE = regex(
     r'^ *"""(?s:.*?)"""\n|^ *#.*\n|  # .*|^TYPE_CHECKING = .*\n|^if TYPE_CHECKING:\n(?:(?: .*)?\n)+', re.MULTILINE
 )
-_EMPTY_BODY = re.compile(r"^( *)(?:class|def) .*:$(?!\n\1 )", re.MULTILINE)
+_EMPTY_BODY = regex(r"^( *)(?:class|def) .*:$(?!\n\1 )", re.MULTILINE)
 # The modules that only a verifier needs.
 _FOR_VERDICTS = (
     *("signoff", "runs/review", "runs/verdict_check", "kernel/contents", "kernel/edits", "kernel/entries"),

@@ -5,14 +5,14 @@
 <!-- rolegen: all -->             they are for all clients again
 """
 
-import re
 from collections.abc import Iterable
 
 from rolegen.core.findings import clip, refusal, suggest
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt
 from rolegen.spec.targets import TARGETS
 
-_SWITCH = re.compile(r"\s*<!--\s*rolegen:\s*(?!ignore\b|begin\b|end\s*-->)(\w+)([\w\s,]*)-->\s*")
+_SWITCH = regex(r"\s*<!--\s*rolegen:\s*(?!ignore\b|begin\b|end\s*-->)(\w+)([\w\s,]*)-->\s*")
 ALL = frozenset(TARGETS)
 END = "<!-- rolegen: all -->"
 

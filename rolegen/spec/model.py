@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rolegen.core.findings import Finding, Place, Severity
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import Node
@@ -17,8 +18,8 @@ LANGUAGES = ("en", "ru")
 # The values of `write` that are keywords rather than globs.
 WRITE_KEYWORDS = ("none", "anywhere", "undecided")
 # Matches the name of a journal, such as `docs/journal.md` or `worklog.md`, but not `changelog.md`.
-_JOURNAL = re.compile(r"journal|журнал|(?<![a-z])(?:run|work)?log(?![a-z])", re.IGNORECASE)
-_BREAK_OR_TAB = re.compile("[\n\r\t\u2028\u2029]")
+_JOURNAL = regex(r"journal|журнал|(?<![a-z])(?:run|work)?log(?![a-z])", re.IGNORECASE)
+_BREAK_OR_TAB = regex("[\n\r\t\u2028\u2029]")
 
 
 def one_line(description: str) -> str:

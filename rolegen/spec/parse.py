@@ -1,12 +1,12 @@
 """Step 1 of reading a spec: parse one file, validate it, and split it into its roles and settings."""
 
-import re
 from collections import defaultdict
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, clip
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.yamltext import double_quoted
 from rolegen.core.yamltree import Node, YamlError, parse_yaml
@@ -19,11 +19,11 @@ from rolegen.spec.shapes import Shape, validate
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 _MAX_ERRORS = 20
 # Splits a line into its prefix and its value: `  - key: ` and `some value`.
-_PREFIX_AND_VALUE = re.compile(r"(\s*(?:- +)?(?:[\w.-]+: +)?)(\S.*)")
+_PREFIX_AND_VALUE = regex(r"(\s*(?:- +)?(?:[\w.-]+: +)?)(\S.*)")
 # Matches up to an unusual space, such as a no-break space, in the indent or right after a key.
-_NON_ASCII_SPACE = re.compile(r"^\s*[\w-]*:?[^\S \t]")
+_NON_ASCII_SPACE = regex(r"^\s*[\w-]*:?[^\S \t]")
 # Matches a value with a glob that YAML reads as syntax: `*.py`, `!build/**`, `{a,b}/x` or `[src/{a,b}]`.
-_UNQUOTED_GLOB = re.compile(r"(?:^|[\[,] *)(?:\*|!\S|\{[^:]*\}[^\s,\]])|^\[.*\w[/.]\{")
+_UNQUOTED_GLOB = regex(r"(?:^|[\[,] *)(?:\*|!\S|\{[^:]*\}[^\s,\]])|^\[.*\w[/.]\{")
 
 
 def read_tree(source: Source, problems: list[Finding]) -> Node | None:

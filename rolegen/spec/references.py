@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rolegen.core.findings import Finding, Place, Refusal, Related, clip, nearest, refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import YamlError, parse_yaml
 from rolegen.prose import commonmark, markdown
 from rolegen.spec.model import GuidelineRef
 
-_HEADER_FENCE = re.compile(r"^---[^\S\n]*$", re.MULTILINE)
+_HEADER_FENCE = regex(r"^---[^\S\n]*$", re.MULTILINE)
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 # How similar (0 to 1) a heading must be to a missing one to be suggested in its place.
 _MIN_HEADING_SIMILARITY = 0.5

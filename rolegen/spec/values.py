@@ -3,6 +3,7 @@
 import re
 
 from rolegen.core.findings import clip
+from rolegen.core.regex import regex
 from rolegen.core.yamltree import Node
 from rolegen.guard.kernel import globs
 from rolegen.spec.model import (
@@ -21,10 +22,10 @@ from rolegen.spec.model import (
 Fault = tuple[str, str] | None
 
 # Up to 64 characters that are safe in a file name, such as `code-verifier`. The last is not a dot or a space.
-_ROLE_NAME = re.compile(r"[\w{][\w .{}()+&-]{0,63}(?<![. ])")
+_ROLE_NAME = regex(r"[\w{][\w .{}()+&-]{0,63}(?<![. ])")
 # File names that Windows reserves, such as `con` and `nul.txt`.
-_WINDOWS_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
-_CONTROL_CHARACTER = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_WINDOWS_DEVICE = regex(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+_CONTROL_CHARACTER = regex("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 # Values of `write` that are probably meant as a keyword and not as a path, each with that keyword.
 _INTENDED_KEYWORD = {

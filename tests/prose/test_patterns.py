@@ -2,17 +2,17 @@ import pytest
 from support.samples import corpus, needs_shared
 
 from rolegen.prose import instructions, scope
-from rolegen.prose.patterns import Bilingual, LazyPattern, composed, words
+from rolegen.prose.patterns import Bilingual, composed, spaced_regex, words
 from rolegen.prose.sentences import sentences
 
 
 @pytest.mark.parametrize(("text", "expected"), [("run tests", True), ("runtests", False), ("run~tests", False)])
 def test_a_lazy_pattern_ignores_whitespace_and_matches_a_space_with_a_tilde(text, expected):
-    assert bool(LazyPattern("run ~ tests").search(text)) is expected
+    assert bool(spaced_regex("run ~ tests").search(text)) is expected
 
 
 def test_a_lazy_pattern_is_compiled_on_first_use():
-    pattern = LazyPattern("run")
+    pattern = spaced_regex("run")
     assert "compiled" not in vars(pattern)
     pattern.search("run")
     assert "compiled" in vars(pattern)

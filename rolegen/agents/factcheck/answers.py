@@ -11,6 +11,7 @@ from rolegen.agents.replies import parse_reply
 from rolegen.clients.base import RoleFile
 from rolegen.clients.config import array
 from rolegen.core.findings import clip
+from rolegen.core.regex import regex
 from rolegen.guard.kernel.git import head_commit, untracked_files
 from rolegen.lint.claims.due import Readings
 from rolegen.lint.claims.evidence import (
@@ -27,13 +28,13 @@ from rolegen.project.model import Project
 # An object with one of these keys is about a place, whatever it calls the rest.
 _PLACE_KEYS = frozenset({"line", "absent_path", "absent_text"})
 _PATH_KEYS = ("path", "file")
-_JSON_KEY = re.compile(r'"\w+"\s*:')
+_JSON_KEY = regex(r'"\w+"\s*:')
 # A key of a finding in another notation: `'quote': …`, `- **Quote:** …`, `quote = …`, `<quote>`, `| Quote |`.
-_OTHER_KEY = re.compile(r"(?:^|[{,|<-])\W{0,6}quote\W{0,3}[:=|>]", re.IGNORECASE)
+_OTHER_KEY = regex(r"(?:^|[{,|<-])\W{0,6}quote\W{0,3}[:=|>]", re.IGNORECASE)
 # A place in prose or in a table: `dev.md:7`, `dev.md, line 7`, `| dev.md | 7 |`.
-_PLACE = re.compile(r"(?<![\w.-])([\w.-]+\.[a-z]+)[`*)]*(?::|#L| *\| *|\W{1,3}(?:at |on )?[Ll]ines? )(\d{1,9})")
+_PLACE = regex(r"(?<![\w.-])([\w.-]+\.[a-z]+)[`*)]*(?::|#L| *\| *|\W{1,3}(?:at |on )?[Ll]ines? )(\d{1,9})")
 # A word, or one character of punctuation or of a script that has no spaces.
-_TOKEN = re.compile(r"[^\s,;|\u3000-\u9fff\uff00-\uffef]+|\S")
+_TOKEN = regex(r"[^\s,;|\u3000-\u9fff\uff00-\uffef]+|\S")
 _CLAUSE_ENDS = tuple(",;|.:!?\u3001\u3002\uff0c")
 _MIN_QUOTE_WORDS = 3
 

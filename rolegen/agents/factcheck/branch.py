@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from rolegen.agents.factcheck.edits import TOKEN, Edit, LineIndex, edits_between, is_generated, without_repeats
 from rolegen.core.findings import Refusal, clip, plural, refusal
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import run_git, split_output
@@ -28,8 +29,8 @@ _MIN_SCORE = 0.2
 # An edit to a document that is only linked must come closer to a line.
 _MIN_LINKED_SCORE = 0.45
 # `snake_case`, `camelCase` or `PascalCase`.
-_IDENTIFIER = re.compile(r"(?<![A-Za-z\d_])[A-Za-z][a-z\d]*+(?:[A-Z\d]*+(?:_[A-Za-z\d]++)++|(?:[A-Z][a-z\d]++)++)")
-_NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)*")
+_IDENTIFIER = regex(r"(?<![A-Za-z\d_])[A-Za-z][a-z\d]*+(?:[A-Z\d]*+(?:_[A-Za-z\d]++)++|(?:[A-Z][a-z\d]++)++)")
+_NUMBER = regex(r"(?<![\d.])\d+(?:\.\d+)*")
 _RUNNER = r"(?:`|\b(?:run|npm|pnpm|yarn|bun|make|just) +)"
 _MAX_CODE_LINE = 300
 

@@ -10,17 +10,18 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.project.block import block_lines
 
 _NO_SPACES = "\u3040-\u9fff"
-_WORD = re.compile(rf"[^\W_{_NO_SPACES}]+")
+_WORD = regex(rf"[^\W_{_NO_SPACES}]+")
 # A word, or words that are joined as in a path, a version or an identifier.
-TOKEN = re.compile(rf"[^\W{_NO_SPACES}]+(?:[./:-]+[^\W{_NO_SPACES}]+)*")
+TOKEN = regex(rf"[^\W{_NO_SPACES}]+(?:[./:-]+[^\W{_NO_SPACES}]+)*")
 # Chinese and Japanese have no spaces, so pairs of characters stand for their words. Hiragana is mostly grammar.
-_CHARACTER_PAIR = re.compile("(?=([\u30a0-\u9fff]{2}))")
-_CODE_SPAN = re.compile(r"`([^`]+)`")
-_GENERATED = re.compile(r"^\W*(?:this (?:file )?(?:is|was) )?(?:auto-?|automatically )?generated\b|do not edit", re.I)
+_CHARACTER_PAIR = regex("(?=([\u30a0-\u9fff]{2}))")
+_CODE_SPAN = regex(r"`([^`]+)`")
+_GENERATED = regex(r"^\W*(?:this (?:file )?(?:is|was) )?(?:auto-?|automatically )?generated\b|do not edit", re.I)
 # A small project has too few lines to show that these are common.
 _GRAMMAR = frozenset("a an and are as at be by for if in is it of on or that the this to when with".split())  # noqa: SIM905
 _HEADER_LINES = 6

@@ -9,6 +9,7 @@ from itertools import pairwise
 from rolegen.agents import process
 from rolegen.agents.verify.findings import StepResult, VerifyFinding
 from rolegen.core.findings import plural
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.project.model import PathIndex
@@ -18,11 +19,11 @@ from rolegen.prose.blocks import MARKER
 from rolegen.prose.sentences import PATH, Sentence, sentences
 
 # The id of an acceptance criterion: "AC-1", "AC-2.3".
-_CRITERION_ID = re.compile(r"\bAC-\d+(?:\.\d+)*\b")
+_CRITERION_ID = regex(r"\bAC-\d+(?:\.\d+)*\b")
 # A line that starts with an id, after any list marker or checkbox: "- [x] AC-1: Dates parse."
-_CRITERION_DEFINITION = re.compile(r"[\W\d_]*(?:\[[xX]\]\W*)?(AC-\d+(?:\.\d+)*)\b")
+_CRITERION_DEFINITION = regex(r"[\W\d_]*(?:\[[xX]\]\W*)?(AC-\d+(?:\.\d+)*)\b")
 # "Verify:" followed by a code span or a code block: "Verify: `make test`".
-_VERIFY_COMMAND = re.compile(
+_VERIFY_COMMAND = regex(
     r"(?:verify|проверка)[*_]*:[*_]*(?:[^`\n]*`[^`\s][^`\n]*`|\s*(?:```|~~~).*\n\s*[^`~\s]|\s*(?:[-*] +)?`[^`\s])", re.I
 )
 
@@ -30,20 +31,20 @@ _VERIFY_COMMAND = re.compile(
 _NEW = r"\b(?:new|create[sd]?|нов(?:ый|ая|ое|ые)|созда\w+)\b"
 _FILLER = r"(?:a|an|the|and|files?|modules?|folder|directory|script|tests?|и|файл\w*|модуль|папк\w+)\b"
 # The text before a new path: "create the file ".
-_NEW_BEFORE = re.compile(rf"{_NEW}(?:\W+{_FILLER})*\W*$")
+_NEW_BEFORE = regex(rf"{_NEW}(?:\W+{_FILLER})*\W*$")
 # The text after a new path: " (new)", " will be created.".
-_NEW_AFTER = re.compile(rf"[^\w{PATH}]*(?:(?:is|a|to|will|be|будет) )*{_NEW}(?:\W+{_FILLER})?(?:$|[^\w ]| \W)")
+_NEW_AFTER = regex(rf"[^\w{PATH}]*(?:(?:is|a|to|will|be|будет) )*{_NEW}(?:\W+{_FILLER})?(?:$|[^\w ]| \W)")
 # The heading or introduction of a list of new paths: "new files", "files to create:".
-_NEW_LIST = re.compile(rf"^\W*(?:files? to )?{_NEW}(?:\W+{_FILLER})*\W*$")
+_NEW_LIST = regex(rf"^\W*(?:files? to )?{_NEW}(?:\W+{_FILLER})*\W*$")
 
 # A task's level, if it is high enough to need an expectations checklist: "level: L3".
-_HIGH_LEVEL = re.compile(r"^\W*(?:level|complexity|уровень|сложность)\W*:\W*(L[34])\b", re.I | re.M)
+_HIGH_LEVEL = regex(r"^\W*(?:level|complexity|уровень|сложность)\W*:\W*(L[34])\b", re.I | re.M)
 # The title of the checklist's section: "Expectations".
-_EXPECTATIONS_HEADING = re.compile(r"expectations?\b|ожидани", re.I)
+_EXPECTATIONS_HEADING = regex(r"expectations?\b|ожидани", re.I)
 # A line that names the checklist's file: "expectations: `docs/checklist.md`".
-_EXPECTATIONS_FILE = re.compile(r"^\W*(?:expectations|ожидания)\W*:[ `]*([^\s`]+)", re.I | re.M)
+_EXPECTATIONS_FILE = regex(r"^\W*(?:expectations|ожидания)\W*:[ `]*([^\s`]+)", re.I | re.M)
 # "BLOCKED" in capitals, or "status: blocked" in any case.
-_BLOCKED = re.compile(r"\b(?:BLOCKED|ЗАБЛОКИРОВАН\w*)\b|(?i:(?:status|статус)\W*:\W*(?:blocked|заблокирован))")
+_BLOCKED = regex(r"\b(?:BLOCKED|ЗАБЛОКИРОВАН\w*)\b|(?i:(?:status|статус)\W*:\W*(?:blocked|заблокирован))")
 
 # "#!/bin/sh", "#!/usr/bin/env bash".
 _SHELL_SHEBANG = re.compile(rb"#!.*\b(?:ba|da|k)?sh\b")

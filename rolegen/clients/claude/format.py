@@ -31,6 +31,7 @@ from rolegen.clients.table import (
     unknown_name_help,
 )
 from rolegen.core.findings import Finding, Fix, Place, clip, nearest
+from rolegen.core.regex import regex
 from rolegen.core.rule_ids import (
     FRAGILE_HEADER,
     INEFFECTIVE_RESTRICTION,
@@ -48,15 +49,15 @@ from rolegen.spec.model import Role
 
 FOLDER = ".claude/agents"
 # Matches what Claude Code treats as YAML syntax in a value, such as `#`, `*` or `: `.
-_YAML_SYNTAX = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_YAML_SYNTAX = regex(r"[{}\[\]*&#!|>%@`]|: ")
 _MAX_NAME_LENGTH = 256
 # A line that continues a header: its closing `---`, a key, or indented text.
-_HEADER_LINE = re.compile(r"---|[\w-]+:|\s+\S")
+_HEADER_LINE = regex(r"---|[\w-]+:|\s+\S")
 _DROPS = "Claude Code drops this file"
 _STILL_OFFERED = "Claude Code ignores `{key}` in a role, and still offers it"
 _HOW_TO_DISABLE = "move the file out of the folder, or deny `Agent(NAME)` in the settings"
 # Matches the list in an entry such as `Agent(reader, writer)`.
-_CALLABLE_ROLES = re.compile(r"(?:Agent|Task)\(([^*]+)\)")
+_CALLABLE_ROLES = regex(r"(?:Agent|Task)\(([^*]+)\)")
 READONLY_HINT = "set `tools: Read, Grep, Glob`, or disallow all of Write, Edit and NotebookEdit"
 # Keys that restrict a skill or another client's role, but that Claude Code ignores in a role. They are in lower case,
 # without `-` and `_`. Each maps to the key that has the intended effect, or to "" if there is no such key.
@@ -73,7 +74,7 @@ _TOOL_EVENTS = ("PreToolUse", "PostToolUse")
 _COMMON_EVENTS = {event.lower(): event for event in (*_TOOL_EVENTS, "Stop", "SubagentStop")}
 _TOOLS_BY_LOWER_CASE = {name.lower(): name for name in tools.KNOWN}
 # Matches a name, which is group 1, with or without a pattern: `Bash` or `Bash(git push:*)`.
-_NAME_AND_PATTERN = re.compile(r"(\w+)(?:\([\w/][^()|]*\))?")
+_NAME_AND_PATTERN = regex(r"(\w+)(?:\([\w/][^()|]*\))?")
 # The folder in which Claude Code keeps the memory of roles, for each value of `memory`.
 _MEMORY_FOLDERS = {
     "project": ".claude/agent-memory",

@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
@@ -11,6 +10,7 @@ from rolegen.clients import config
 from rolegen.clients.base import Settings
 from rolegen.clients.guidelines import Reading
 from rolegen.core.findings import Finding, Place, clip
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.spec.values import path_fault
@@ -32,7 +32,7 @@ READING = Reading(
     drops_comments=True,
 )
 # Matches an entry of `permissions.deny` such as `Agent`, `Agent(verifier)` or `Edit(docs/**)`.
-_DENY_ENTRY = re.compile(r"([\w*-]+)(?:\((.*)\))?")
+_DENY_ENTRY = regex(r"([\w*-]+)(?:\((.*)\))?")
 
 
 def read_settings(workspace: Workspace, local: bool) -> Settings:

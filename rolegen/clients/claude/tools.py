@@ -16,6 +16,7 @@ from rolegen.clients.table import (
     unknown_name_help,
 )
 from rolegen.core.findings import Edit, Fix, clip, nearest
+from rolegen.core.regex import regex
 from rolegen.core.rule_ids import (
     INEFFECTIVE_RESTRICTION,
     UNKNOWN_TOOL,
@@ -45,12 +46,12 @@ _STAND_INS = {
     **dict.fromkeys(("WebFetch", "WebSearch", "Skill", "LSP", "Monitor", "Artifact"), ()),
 }
 # Matches a server, all of its tools or one tool: `mcp__wiki`, `mcp__wiki__*` or `mcp__wiki__get_page`.
-_MCP_ENTRY = re.compile(r"mcp__[\w-]*[^\W_](?:__\*)?")
+_MCP_ENTRY = regex(r"mcp__[\w-]*[^\W_](?:__\*)?")
 
 # The tools that a role gets if its header does not list any.
 _DEFAULT = KNOWN - {"MultiEdit", "PowerShell"}
 # Matches one entry in a list of tools, such as `Read` or `Bash(git diff:*)`.
-_ENTRY = re.compile(r"[^\s,(]+(?:\([^)]{0,300}\))?")
+_ENTRY = regex(r"[^\s,(]+(?:\([^)]{0,300}\))?")
 # How similar an unknown tool must be to a valid one, from 0 to 1, to be treated as a typo.
 _SIMILARITY = 0.7
 

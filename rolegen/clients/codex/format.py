@@ -23,6 +23,7 @@ from rolegen.clients.table import (
     is_model_alias,
 )
 from rolegen.core.findings import Refusal, suggest
+from rolegen.core.regex import regex
 from rolegen.core.rule_ids import (
     INEFFECTIVE_RESTRICTION,
     MISSING_WRITE_SCOPE,
@@ -36,11 +37,11 @@ READONLY_HINT = 'set `sandbox_mode = "read-only"`'
 _DROPS = "Codex drops this role"
 _MULTILINE_QUOTES = ('"""', "'''")
 # Matches the start of `key = …`, `key.sub = …` or `[key]`. Group 1 is the opening brackets, and group 2 is the key.
-_KEY = re.compile(r"""[ \t]*(\[*)[ \t]*["']?([\w-]+)["']?[ \t]*(?:=[ \t]*|[.\]])""")
+_KEY = regex(r"""[ \t]*(\[*)[ \t]*["']?([\w-]+)["']?[ \t]*(?:=[ \t]*|[.\]])""")
 # The `sandbox_mode` for each value of a role's `write`.
 _SANDBOX_MODES = {"none": "read-only", "zone": "workspace-write", "anywhere": "workspace-write"}
 # Matches what a TOML literal string cannot contain: three single quotes, or a control character.
-_NEEDS_ESCAPES = re.compile("'''|[\x00-\x08\x0b-\x1f\x7f]")
+_NEEDS_ESCAPES = regex("'''|[\x00-\x08\x0b-\x1f\x7f]")
 _EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent")
 _MOVE_IT = "remove it, or move it to .codex/config.toml, where it applies to every agent"
 

@@ -22,6 +22,7 @@ from rolegen.clients.table import (
     check_header,
 )
 from rolegen.core.findings import Fix, clip, refusal
+from rolegen.core.regex import regex
 from rolegen.core.rule_ids import (
     FRAGILE_HEADER,
     INEFFECTIVE_RESTRICTION,
@@ -37,7 +38,7 @@ from rolegen.spec.model import Role
 # The keys whose value is `true` or `false`.
 _FLAGS = ("readonly", "is_background", "background", "force-default-model")
 # Matches a line that does not continue the value above it: a key, a comment or an empty line.
-_KEY_LINE = re.compile(r"[\w-]+ *:|#|$")
+_KEY_LINE = regex(r"[\w-]+ *:|#|$")
 READONLY_HINT = "set `readonly: true`"
 _SKIPS = "Cursor skips this file"
 _PRETTIER_WIDTH = 80

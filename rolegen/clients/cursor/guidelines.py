@@ -1,18 +1,18 @@
 """Check that Cursor loads the guideline files in `.cursor/rules` as their authors intend."""
 
-import re
 from collections.abc import Iterator
 
 from rolegen.clients import header
 from rolegen.core.findings import Finding
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.prose.markdown import header_end
 
 FOLDER = ".cursor/rules/"
 # Matches a value that means true to its author but not to Cursor, such as `alwaysApply: True` or `alwaysApply: "true"`.
-_MISREAD_TRUE = re.compile(r"(alwaysApply: *)(?!true\s*$)[\"']?(?i:true|yes|on)\b")
+_MISREAD_TRUE = regex(r"(alwaysApply: *)(?!true\s*$)[\"']?(?i:true|yes|on)\b")
 # Matches globs that are written as a YAML list, such as `globs: ["*.py", "*.js"]`.
-_GLOB_LIST = re.compile(r"(globs: *)(\[ *[^\s\]].*\])\s*$")
+_GLOB_LIST = regex(r"(globs: *)(\[ *[^\s\]].*\])\s*$")
 
 
 def check_file(source: Source) -> Iterator[Finding]:

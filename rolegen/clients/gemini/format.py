@@ -39,6 +39,7 @@ from rolegen.clients.table import (
     unknown_name_help,
 )
 from rolegen.core.findings import clip, nearest
+from rolegen.core.regex import regex
 from rolegen.core.rule_ids import (
     UNKNOWN_TOOL,
     UNLOADABLE_ROLE,
@@ -75,7 +76,7 @@ TOOLS = Tools(
     lacks=lambda role, name, settings: f"add `{name}` to its tools" if _lacks(role.values, name) else None,
 )
 # Matches the valid names that are not built in, such as `*`, `mcp_*`, `mcp_wiki_*` and `mcp_wiki_lookup`.
-_EXTERNAL_TOOL = re.compile(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
+_EXTERNAL_TOOL = regex(r"\*|discovered_tool_.*|mcp_\*|mcp_[^\W_][a-zA-Z0-9.:-]*_(?:\*|_*[^\W_][\w.:-]*)")
 _DROPS = "Gemini CLI drops this file"
 _SERVER_KEYS = {
     **each("command cwd url http_url", TEXT),
@@ -87,7 +88,7 @@ _SERVER_KEYS = {
 _CARD_KEYS = ("agent_card_url", "agent_card_json")
 BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist")
 # Gemini CLI treats the prompt as a template. There is no way to escape a placeholder.
-_PLACEHOLDER = re.compile(r"\$\{(\w+)\}", re.ASCII)
+_PLACEHOLDER = regex(r"\$\{(\w+)\}", re.ASCII)
 _TEMPLATE_INPUTS = ("query", "cliVersion", "activeModel", "today")
 
 

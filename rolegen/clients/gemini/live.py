@@ -12,11 +12,12 @@ from rolegen.clients.driver import Command, Job, keep_json_keys, model_option, r
 from rolegen.clients.gemini.format import EDITING_TOOLS
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, parse_time
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
+from rolegen.core.regex import regex
 from rolegen.core.source import text_of
 from rolegen.guard.kernel import files
 
 _ENV_FILES = (".gemini/.env", ".env")
-_LOGIN_VARIABLE = re.compile(r"""^(?:export +)?(GEMINI_API_\w+|GOOGLE_\w+) *= *["']?([^"'\s#]+)""", re.MULTILINE)
+_LOGIN_VARIABLE = regex(r"""^(?:export +)?(GEMINI_API_\w+|GOOGLE_\w+) *= *["']?([^"'\s#]+)""", re.MULTILINE)
 _READER_POLICY = """rule = [
 {toolName = "*", decision = "deny", priority = 900},
 {toolName = ["read_file", "grep_search", "glob", "list_directory"], decision = "allow", priority = 950}]

@@ -39,6 +39,7 @@ from rolegen.clients.table import (
     one_of,
 )
 from rolegen.core.findings import clip
+from rolegen.core.regex import regex
 from rolegen.core.rule_ids import (
     BROKEN_REFERENCE,
     DUPLICATE_NAME,
@@ -60,7 +61,7 @@ _DEAD_PATH = r"^(?:[/~]|\$HOME|[A-Za-z]:|\./)|/$|\{[^{}]*,|, "
 # Matches `git push:*`, but not the name of a task such as `npm run test:*`.
 _COMMAND_WITH_COLON = r"(?:(?:git|gh|rm|docker|kubectl|cargo|go)(?: [a-z-]+)+|npm (?:test|install|publish)|\w+):\*"
 _ACTIONS = ("allow", "ask", "deny")
-_COLOUR = re.compile(r"#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")
+_COLOUR = regex(r"#[0-9a-fA-F]{6}|primary|secondary|accent|success|warning|error|info")
 # Names that look like a permission and are not, in lower case, each with the permission that was meant.
 _MEANT_PERMISSIONS = {
     **dict.fromkeys(("edit", "write", "patch", "apply_patch"), "edit"),
@@ -74,7 +75,7 @@ _MERGE_EFFECTS = {
     **dict.fromkeys(("compaction", "summary", "title"), "which is for its internal use and has no tools"),
 }
 # Matches inline code, or a variable that OpenCode replaces only in its JSON settings. Group 1 is the variable.
-_CODE_OR_VARIABLE = re.compile(r"`[^`]*`|(?<!\$)(\{(?:env|file):[^\s{}]+\})")
+_CODE_OR_VARIABLE = regex(r"`[^`]*`|(?<!\$)(\{(?:env|file):[^\s{}]+\})")
 
 
 def _is_permission(value: Any, depth: int = 2) -> bool:

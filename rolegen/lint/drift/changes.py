@@ -1,12 +1,12 @@
 """Find the lines that the guidelines once had, and the line that took the place of each."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.files import relative
+from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.lint.provenance import provenance_in
 from rolegen.project.history import MAX_VERSIONS, Commit, Version
@@ -20,7 +20,7 @@ _REWRITTEN_SHARE = 0.45
 _RAREST_WORDS = 4
 _MAX_LINES_PER_WORD = 60
 # Matches a line with a letter or a digit, unless it opens a fence.
-_HAS_WORDS = re.compile(r"^(?!\s*```).*?\w")
+_HAS_WORDS = regex(r"^(?!\s*```).*?\w")
 
 
 @dataclass(eq=False)

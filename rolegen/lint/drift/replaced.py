@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.findings import Place
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt
 from rolegen.lint.drift.changes import Change, guideline_changes
 from rolegen.lint.finding import texts_of
@@ -19,13 +20,13 @@ from rolegen.prose.points import as_point, wording
 from rolegen.prose.sentences import is_command
 
 # A word, or a name such as `src/app.py`, `db:migrate`, `--locked` or `v1.2.3`.
-_WORD = re.compile(r"(?:--|[@.])?\w+(?:[./:@-]+\w+)*")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?[a-z]{0,3}", re.IGNORECASE)
+_WORD = regex(r"(?:--|[@.])?\w+(?:[./:@-]+\w+)*")
+_NUMBER = regex(r"\d+(?:\.\d+)?[a-z]{0,3}", re.IGNORECASE)
 # What shows that a word is a name, even outside backticks.
-_NAME = re.compile(r"[.:@_]|[a-z][A-Z]|\w-.*-|/.*[/-]|[A-Za-z]{2}\d")
-_CODE_SPAN = re.compile(r"`([^`]+)`")
+_NAME = regex(r"[.:@_]|[a-z][A-Z]|\w-.*-|/.*[/-]|[A-Za-z]{2}\d")
+_CODE_SPAN = regex(r"`([^`]+)`")
 # A whole path or package name, without `./` and up to its first wildcard. It may be a single word.
-_PATH = re.compile(r"(?<![\w@./:>}*$~-])(?:\.?/)?(?=[\w@.])((?:[\w@.-]+/)*(?:[\w@.-]*\w(?![\w.-]*[*<{]))?)", re.ASCII)
+_PATH = regex(r"(?<![\w@./:>}*$~-])(?:\.?/)?(?=[\w@.])((?:[\w@.-]+/)*(?:[\w@.-]*\w(?![\w.-]*[*<{]))?)", re.ASCII)
 _MAX_LINE = 2000
 _MAX_USES = 200
 # More words than this in one place are a rewording.

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from rolegen.core.regex import regex
 from rolegen.lint.references.model import Evidence, Missing, Reference
 from rolegen.project.codebase import Codebase
 
 # A name that starts a code span, in snake_case, camelCase or PascalCase. One word alone is too often plain English.
-NAME = re.compile(
+NAME = regex(
     r"(?<=`)(?=\w{7})[A-Za-z](?:[A-Za-z\d]*+(?:_[A-Za-z\d]++)++|[a-z\d]++(?:[A-Z][a-z\d]++)++)(?=[`(<]|\.\w+[(`])",
     re.ASCII,
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.findings import Place, Related, nearest
+from rolegen.core.regex import regex
 from rolegen.lint.references.model import ALTERNATIVE, BARE_WORD, Evidence, Missing, Reference
 from rolegen.project.manifest_history import Removal
 from rolegen.project.manifests import Manifest, package_key
@@ -14,30 +15,30 @@ from rolegen.prose.meaning import STOP_WORDS
 
 _OTHER_PART = "it may be about another part of the project"
 # `@scope/name`, or a Go module in backticks.
-_SCOPED_NAME = re.compile(r"(?:@[\w-]+|(?<=`)[a-z]+\.[a-z]+(?:/[\w.-]+)*)/[\w.-]*\w")
-_RUN_OR_IMPORT = re.compile(r"\b(?:npx|exec|run|import|from) +['\"]?$")
+_SCOPED_NAME = regex(r"(?:@[\w-]+|(?<=`)[a-z]+\.[a-z]+(?:/[\w.-]+)*)/[\w.-]*\w")
+_RUN_OR_IMPORT = regex(r"\b(?:npx|exec|run|import|from) +['\"]?$")
 # The text before a version that need not be the project's own.
-_OTHER_VERSION = re.compile(r"^\s*>|\b(?:since|from|before|until|compatible with|upgraded?)\W+$", re.IGNORECASE)
-_VERSIONED = re.compile(
+_OTHER_VERSION = regex(r"^\s*>|\b(?:since|from|before|until|compatible with|upgraded?)\W+$", re.IGNORECASE)
+_VERSIONED = regex(
     r"\b((?:Spring |React )?[A-Z][A-Za-z]+(?:\.js| CSS)?)\**(?: \| |: |[ @])v?(\d{1,2}(?:\.\d+)?)(?:\.[\dx]+)?"
     r"(\+| or (?:later|newer|higher))?(?![\w%/.-]*[\w%/])"
 )
-_NEXT_WORD = re.compile(r" ([a-z]+)")
+_NEXT_WORD = regex(r" ([a-z]+)")
 _LANGUAGES = ("python", "go", "java", "node")
 # For these, the minor version is compared too, as in Python 3.11.
 _BY_MINOR = ("python", "go")
-_BOUND = re.compile(r"(>=?|\^|~=?|==?)?\s*v?(\d{1,9}(?:\.\d{1,9})?)")
+_BOUND = regex(r"(>=?|\^|~=?|==?)?\s*v?(\d{1,9}(?:\.\d{1,9})?)")
 _OPTIONS = r"(?:(?:--filter|--workspace|--prefix|-[CFw]) +\S+ +|-[\w=-]+ +)*"
-_TASK = re.compile(rf"\b(npm|pnpm|yarn|bun|make|just) +{_OPTIONS}(run +)?{_OPTIONS}([a-z][\w:.-]*\w)(?![\w:/=<{{*-])")
-_FOLDER = re.compile(r"(?:\bcd|--prefix|-C) +([\w./-]+)")
-_SAMPLE_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|templates?|fixtures?|demos?|vendor)/")
+_TASK = regex(rf"\b(npm|pnpm|yarn|bun|make|just) +{_OPTIONS}(run +)?{_OPTIONS}([a-z][\w:.-]*\w)(?![\w:/=<{{*-])")
+_FOLDER = regex(r"(?:\bcd|--prefix|-C) +([\w./-]+)")
+_SAMPLE_FOLDER = regex(r"(?:^|/)(?:examples?|samples?|templates?|fixtures?|demos?|vendor)/")
 # The text before a command: the start of a line or of a code span, or another command.
-_COMMAND_START = re.compile(r"(?:^|[`$;|&])\s*(?:\w+=\S* +)*$")
+_COMMAND_START = regex(r"(?:^|[`$;|&])\s*(?:\w+=\S* +)*$")
 _LOCK_FILES = (
     {"package-lock.json": "npm", "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"},
     {"poetry.lock": "poetry", "Pipfile.lock": "pipenv", "uv.lock": "uv"},
 )
-_INSTALL = re.compile(r"\b(?:npm|pnpm|yarn|bun|poetry|pipenv|uv)(?= +(?:install|ci|add|sync)\b(?! +-g))")
+_INSTALL = regex(r"\b(?:npm|pnpm|yarn|bun|poetry|pipenv|uv)(?= +(?:install|ci|add|sync)\b(?! +-g))")
 _MIN_NAME_SIMILARITY = 0.6
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.core.findings import Edit, Finding, Fix, Place, Related
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt
 from rolegen.core.words import names_in
 from rolegen.lint.finding import finding, texts_of
@@ -19,7 +20,7 @@ from rolegen.prose.mention_context import MentionContext, mention_context
 
 BARE_WORD = "it may be an ordinary word"
 ALTERNATIVE = "it may be one of several options"
-_PLAIN_NAME = re.compile(r"[\w./@-]+")
+_PLAIN_NAME = regex(r"[\w./@-]+")
 
 
 class Reference(NamedTuple):

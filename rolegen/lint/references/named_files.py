@@ -5,20 +5,21 @@ from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt
 from rolegen.lint.references.model import BARE_WORD, Evidence, Missing, Reference
 from rolegen.project.roles import SpecRole
 
-_DEFINITION = re.compile(r"(?:^|/)(agent|command|skill)s/(?:[\w-]+/)*?([\w-]+)(?:/SKILL|\.agent)?\.(?:md|mdc|toml)$")
+_DEFINITION = regex(r"(?:^|/)(agent|command|skill)s/(?:[\w-]+/)*?([\w-]+)(?:/SKILL|\.agent)?\.(?:md|mdc|toml)$")
 _NOUN = r"(?:(?:sub-?)?agent|role|skill|command)s?"
-_NOUN_BEFORE = re.compile(rf"\b{_NOUN}[\s`*:\"(]*$", re.IGNORECASE)
-_HANDS_OVER = re.compile(r"\b(?:(?:hand|delegate|give|send)\b[^.]* to|spawn|ask) `$", re.IGNORECASE)
-_ADDRESS_AFTER = re.compile(r"[\s`]*(?:endpoint|route|page|path|url)", re.IGNORECASE)
-_NOUN_AFTER = re.compile(rf"[\s`*\"]*{_NOUN}\b", re.IGNORECASE)
-_ROUTE_FILE = re.compile(r"(?:^|/)(?:app|routes)(/.+)/\+?(?:page|route|server)\.\w+$")
-_GROUP = re.compile(r"/(?:\([^/]*\)|\[(?:locale|lang)\])")
-_PARAMETER = re.compile(r"\[[^/]*\]|:\w+|\{\w+\}|<\w+>")
-_ADDRESS = re.compile(r"(?<=[\s`(])/[a-z][\w/:{}<>\[\]-]*(?![\w.*/-]*[\w*])")
+_NOUN_BEFORE = regex(rf"\b{_NOUN}[\s`*:\"(]*$", re.IGNORECASE)
+_HANDS_OVER = regex(r"\b(?:(?:hand|delegate|give|send)\b[^.]* to|spawn|ask) `$", re.IGNORECASE)
+_ADDRESS_AFTER = regex(r"[\s`]*(?:endpoint|route|page|path|url)", re.IGNORECASE)
+_NOUN_AFTER = regex(rf"[\s`*\"]*{_NOUN}\b", re.IGNORECASE)
+_ROUTE_FILE = regex(r"(?:^|/)(?:app|routes)(/.+)/\+?(?:page|route|server)\.\w+$")
+_GROUP = regex(r"/(?:\([^/]*\)|\[(?:locale|lang)\])")
+_PARAMETER = regex(r"\[[^/]*\]|:\w+|\{\w+\}|<\w+>")
+_ADDRESS = regex(r"(?<=[\s`(])/[a-z][\w/:{}<>\[\]-]*(?![\w.*/-]*[\w*])")
 
 
 def _defined(path: str) -> tuple[str, str] | None:

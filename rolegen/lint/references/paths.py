@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from rolegen.core.regex import regex
 from rolegen.lint.provenance import locate
 from rolegen.lint.references.model import ALTERNATIVE, Evidence, Missing, Reference
 from rolegen.project.history import Revision
@@ -12,20 +13,20 @@ from rolegen.project.model import Project, index_of
 from rolegen.prose.analysis import PATH_LIKE, analyse_prompt, is_literal
 from rolegen.prose.mention_context import CREATED
 
-_PLACEHOLDER = re.compile(r"[*<>{}$]|\.\.\.")
+_PLACEHOLDER = regex(r"[*<>{}$]|\.\.\.")
 # A start that means the project's root: `./`, `@` or `$CLAUDE_PROJECT_DIR/`.
-_ROOT = re.compile(r"\./|@(?!/)|\$\{?\w*(?:DIR|ROOT)\}?/")
-_IMPORT = re.compile(r"(?<=from )[a-z_][\w.]*(?= import )|(?<=python -m )[a-z_]\w*\.[\w.]+")
+_ROOT = regex(r"\./|@(?!/)|\$\{?\w*(?:DIR|ROOT)\}?/")
+_IMPORT = regex(r"(?<=from )[a-z_][\w.]*(?= import )|(?<=python -m )[a-z_]\w*\.[\w.]+")
 _DOCUMENT_ENDINGS = (".md", ".mdc", ".txt")
 _MAX_FOLLOWED = 200
 _MAX_MENTIONS = 30
 _OTHER_FILE = "it may mean another file"
 # A heading or an introduction such as "Required reading" or "Read these first:".
-_READING_LIST = re.compile(r"\bread(?:ing)?\b(?!-only)|sources? of truth|before (?:you )?(?:start|begin)|прочит")
+_READING_LIST = regex(r"\bread(?:ing)?\b(?!-only)|sources? of truth|before (?:you )?(?:start|begin)|прочит")
 # The text before the first entry on a line of a list.
-_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+[`*@\[]*$")
+_LIST_ITEM = regex(r"\s*(?:[-*+]|\d+[.)])\s+[`*@\[]*$")
 # The text before a script that is run: an interpreter, or the start of a command.
-_RUN = re.compile(r"(?:(?:^|[`;&|])\s*(?:bash|sh|python3?|node|uv run) +|\b[Rr]un `)$")
+_RUN = regex(r"(?:(?:^|[`;&|])\s*(?:bash|sh|python3?|node|uv run) +|\b[Rr]un `)$")
 
 
 def _is_link(reference: Reference) -> bool:

@@ -46,13 +46,13 @@ such as `AGENTS.md`, that cannot be read, and other references that never reach 
 """
 
 import posixpath
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity, nearest
+from rolegen.core.regex import regex
 from rolegen.lint.calls import unknown_names
 from rolegen.lint.finding import finding, instruction_place
 from rolegen.lint.provenance import locate
@@ -76,9 +76,9 @@ _MAX_TITLE_LENGTH = 60
 _TYPO_SIMILARITY = 0.85
 _MAX_COMPARED_PATHS = 2000
 # Matches a quoted section name, as in `under "Release"` and `the "Release" section`.
-_SECTION = re.compile(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
+_SECTION = regex(r"""(?:under|section|heading|раздел\w*) ["“«]#* ?([^"”»]+)["”»]|["“]#* ?([^"”]+)["”] section""")
 # Matches a link to a line, such as the `L12` in `notes.md#L12`.
-_LINE_ANCHOR = re.compile(r"L\d+.*")
+_LINE_ANCHOR = regex(r"L\d+.*")
 
 
 def _missing_heading(project: Project, order: Instruction, file: str) -> str | None:

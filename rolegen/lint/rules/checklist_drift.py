@@ -60,12 +60,12 @@ every path or package that the repository has only in the new form.
     Open `AGENTS.md` and check each point under "Done".
 """
 
-import re
 from collections.abc import Iterator
 
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Edit, Finding, Fix, Place, Related, Severity, clip, plural
+from rolegen.core.regex import regex
 from rolegen.core.source import Excerpt, Source
 from rolegen.lint.drift.changes import Change, guideline_changes
 from rolegen.lint.drift.copies import Copy, OutdatedLine, Pair, copies_in, has_gained, outdated_lines
@@ -82,7 +82,7 @@ SEVERITY: Severity = "error"
 
 _MAX_RELATED = 10
 # A backslash or three quotes, which would have to be escaped in a TOML string.
-_SPECIAL_IN_TOML = re.compile(r"\\|'''|\"\"\"")
+_SPECIAL_IN_TOML = regex(r"\\|'''|\"\"\"")
 
 
 def _hint(role: RoleFile, path: str) -> str:

@@ -52,6 +52,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Related, Severity, clip
+from rolegen.core.regex import regex
 from rolegen.lint.finding import finding
 from rolegen.project.callers import callers_in
 from rolegen.project.model import Project
@@ -62,10 +63,10 @@ from rolegen.prose.meaning import common_form, meaning
 ID = rule_ids.COMPETING_DESCRIPTIONS
 SEVERITY: Severity = "warning"
 
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+")
+_SENTENCE_END = regex(r"(?<=[.!?。])\s+")
 # The words that any call condition may have.
 _FILLER = "use invoke call agent subagent role proactively immediately automatically when whenever once should any"
-_NAMES_ITS_CALLER = re.compile(r"\b(?:used|called|invoked|spawned|dispatched|launched) (?:only )?by\b", re.IGNORECASE)
+_NAMES_ITS_CALLER = regex(r"\b(?:used|called|invoked|spawned|dispatched|launched) (?:only )?by\b", re.IGNORECASE)
 _MAX_NAMES = 5
 _MAX_SENTENCES = 20
 

@@ -45,7 +45,6 @@ A Codex role with `sandbox_mode = "read-only"` is reported by `ineffective-restr
 """
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
@@ -53,6 +52,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.cache import cached
 from rolegen.core.findings import Finding, Severity
+from rolegen.core.regex import regex
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import checks_edits_of
 from rolegen.project.model import Project, has_document_name
@@ -70,7 +70,7 @@ ID = rule_ids.MISSING_WRITE_SCOPE
 SEVERITY: Severity = "warning"
 
 # A skill may say where to write.
-_USES_SKILL = re.compile(r"(?m)^skills:|^#+ Skills$|`[\w:-]+`\W{0,2} skills?\b|/SKILL\.md")
+_USES_SKILL = regex(r"(?m)^skills:|^#+ Skills$|`[\w:-]+`\W{0,2} skills?\b|/SKILL\.md")
 
 
 def check(project: Project) -> Iterator[Finding]:

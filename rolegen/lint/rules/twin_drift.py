@@ -65,7 +65,7 @@ from rolegen.project.model import Project
 from rolegen.project.roles import SpecRole, twin_name
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.meaning import NOT, meaning, topic_similarity
-from rolegen.prose.patterns import LazyPattern
+from rolegen.prose.patterns import spaced_regex
 from rolegen.prose.points import Point
 from rolegen.prose.sentences import sentences
 
@@ -73,14 +73,14 @@ ID = rule_ids.TWIN_DRIFT
 SEVERITY: Severity = "warning"
 
 # Matches text that is expected to differ between clients, such as "use the Grep tool" or a client's name.
-_CLIENT_SPECIFIC = LazyPattern(
+_CLIENT_SPECIFIC = spaced_regex(
     r"(?i:agents\.md|\bmcp|\b(?:opus|sonnet|haiku|gpt)\b)"
     + "".join(
         f"|{client.title.split()[0]}|\\.{client.name}/|{client.format.client_terms}" for client in CLIENTS.values()
     )
 )
 # In a sentence with one of these words, each client may need other names.
-_SETUP_WORDS = LazyPattern(r"(?i:\b(?:tools?|skills?|generated|spawn\w*)\b)")
+_SETUP_WORDS = spaced_regex(r"(?i:\b(?:tools?|skills?|generated|spawn\w*)\b)")
 # The `topic_similarity`, from 0 to 1, from which two sentences are treated as versions of one statement.
 _SAME_STATEMENT = 0.6
 # The share of the shorter description's terms that the other must have to be about the same thing.

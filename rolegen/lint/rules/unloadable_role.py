@@ -38,7 +38,6 @@ submodule or out of the repository.
 """
 
 import posixpath
-import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
@@ -47,6 +46,7 @@ from rolegen.clients.protocol import Client
 from rolegen.core import rule_ids
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Severity
+from rolegen.core.regex import regex
 from rolegen.lint.finding import finding
 from rolegen.project.callers import callers_in
 from rolegen.project.layout import is_archived
@@ -56,8 +56,8 @@ ID = rule_ids.UNLOADABLE_ROLE
 SEVERITY: Severity = "error"
 
 # Matches the endings that a role may be given by mistake. One such as `.md.disabled` is deliberate.
-_ROLE_FILE_NAME = re.compile(r"(?i)/[\w -]+(?:\.agent)?(?:\.(?:md|mdc|toml|ya?ml|json|txt))?$")
-_ROLE_KEY = re.compile(r'(?m)^(?: {0,4}")?(name|description)"? *[:=]')
+_ROLE_FILE_NAME = regex(r"(?i)/[\w -]+(?:\.agent)?(?:\.(?:md|mdc|toml|ya?ml|json|txt))?$")
+_ROLE_KEY = regex(r'(?m)^(?: {0,4}")?(name|description)"? *[:=]')
 
 
 def check(project: Project) -> Iterator[Finding]:

@@ -43,6 +43,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Severity, clip
+from rolegen.core.regex import regex
 from rolegen.lint.finding import finding, instruction_place
 from rolegen.project.model import Project
 from rolegen.project.roles import SpecRole, is_reviewer, is_verifier
@@ -56,7 +57,7 @@ SEVERITY: Severity = "warning"
 
 # Only the first commands of a prompt are examined, because one is enough for a finding.
 _MAX_COMMANDS = 30
-_CHECKS_OUT = re.compile(r"\bgh pr\b|\bgit (?:checkout|switch|fetch)\b|(?i:\bcheck out\b)")
+_CHECKS_OUT = regex(r"\bgh pr\b|\bgit (?:checkout|switch|fetch)\b|(?i:\bcheck out\b)")
 
 
 def _how_to_add_shell(role: RoleFile) -> str:

@@ -28,13 +28,13 @@ The cause can be the role's `tools`, Cursor's `readonly`, the role's `write` in 
     Write your verdict to `reviews/latest.md`.
 """
 
-import re
 from collections.abc import Iterator
 
 from rolegen.clients import CLIENTS
 from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.findings import Finding, Place, Related, Severity
+from rolegen.core.regex import regex
 from rolegen.guard.kernel import globs
 from rolegen.lint.finding import finding, instruction_place
 from rolegen.project.model import Project
@@ -46,7 +46,7 @@ ID = rule_ids.UNWRITABLE_VERDICT
 SEVERITY: Severity = "error"
 
 # Matches a glob of plain characters and `*`. Other patterns in a client's settings are not interpreted.
-_SIMPLE_GLOB = re.compile(r"[\w*./-]+")
+_SIMPLE_GLOB = regex(r"[\w*./-]+")
 
 
 def _sample_path(path: str) -> str:
