@@ -1,6 +1,7 @@
 """The entry point of `rolegen` and of `python -m rolegen`."""
 
 import gc
+import sys
 
 
 def run() -> None:
@@ -10,6 +11,7 @@ def run() -> None:
     skips the collection at exit.
     """
     gc.disable()
+    sys.setswitchinterval(0.0002)  # By default, a thread that reads from git would wait 5 ms for each piece.
     from rolegen.cli import main
 
     try:

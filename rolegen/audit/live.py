@@ -9,7 +9,6 @@ The script is the same for every client:
 The checks then look at the requests that the model received, and at the files in the copy.
 """
 
-import hashlib
 import os
 import shlex
 from collections.abc import Callable, Iterator
@@ -26,6 +25,7 @@ from rolegen.audit.static import instruction
 from rolegen.clients import CLIENTS
 from rolegen.clients.driver import Driver
 from rolegen.clients.script import Request, Say, Script, Shell, Spawn, Step, Write, tag, texts, tool_names
+from rolegen.core.digest import sha256
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs, zones
 from rolegen.project.model import Project
@@ -223,7 +223,7 @@ def _release_check(project: Project, client: str, version: str, request: Request
     tools = tool_names(request)
     paths = [file.source.path for file in project.files if file.client == client]
     paths += [*CLIENTS[client].layout.settings_files, CLIENTS[client].guard.hooks.file, zones.FILE]
-    digest = hashlib.sha256(b"\0".join(project.workspace.try_bytes(path) or b"" for path in paths)).hexdigest()
+    digest = sha256(b"\0".join(project.workspace.try_bytes(path) or b"" for path in paths))
     previous = state.load(project.root, topic)
     failed = sorted({check.check for check in checks if check.status == "fail"})
     if not failed and all(check.status == "ok" for check in checks if check.check == "spawned"):

@@ -19,7 +19,7 @@ from rolegen.importer import fetch
 from rolegen.importer.fetch import Pin, short
 from rolegen.importer.shared import origins
 from rolegen.project.history import History
-from rolegen.spec.load import spec_in
+from rolegen.spec.find import spec_in
 from rolegen.spec.model import Origin
 
 # A repository's address in a form that can be compared, and the ref that is followed.

@@ -4,12 +4,12 @@ There is one JSON file for each project and topic. A topic is a fixed text such 
 of the file's name, so if a topic's text changes, the stored results are no longer found.
 """
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from rolegen.core.digest import sha256
 from rolegen.core.findings import check_format
 from rolegen.guard.kernel import files
 
@@ -18,7 +18,7 @@ _FORMAT_VERSION = 1
 
 def _file_path(root: Path, topic: str) -> str:
     folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-    name = hashlib.sha256(os.fsencode(f"{root}\0{topic}")).hexdigest()[:24]
+    name = sha256(os.fsencode(f"{root}\0{topic}"))[:24]
     return str(folder / "rolegen" / f"{name}.json")
 
 

@@ -54,7 +54,7 @@ def init(
       verify        The three roles that `rolegen verify` uses.
     """
     from rolegen.project.load import whole_project
-    from rolegen.spec.load import spec_in
+    from rolegen.spec.find import spec_in
 
     folder = workspace()
     if verifier and preset != "pull-request":

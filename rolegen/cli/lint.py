@@ -87,11 +87,14 @@ def lint(
 
 def _run(paths: list[Path], select: list[str], ignore: list[str], since: str | None, format: str) -> "Outcome":
     """Run lint. If an error in a file stops it, a format for programs gets that error as a finding."""
-    from rolegen.project.history import RawLog
+    from rolegen.project.history import GitAnswers
 
     start = workspace()
     # In a large repository, git takes as long to list the commits as Python takes to import the rules.
-    log = RawLog(start) if start.root == start.repository_root and not select else None
+    answers = GitAnswers(start) if start.root == start.repository_root and not select else None
+    if answers:
+        answers.read_history_ahead()
+        answers.visible_files.start()
     from rolegen.lint import engine
 
     try:
@@ -99,8 +102,8 @@ def _run(paths: list[Path], select: list[str], ignore: list[str], since: str | N
             if since:
                 from rolegen.lint.since import lint_since
 
-                return lint_since(since, start, paths, select, ignore, show, log)
-            return engine.lint(start, paths, select, ignore, show, log)
+                return lint_since(since, start, paths, select, ignore, show, answers)
+            return engine.lint(start, paths, select, ignore, show, answers)
     except Refusal as refused:
         errors = [rebased(each, refused.root or start.root, start.root) for each in refused.findings if each.place.path]
         if errors and format != "text":

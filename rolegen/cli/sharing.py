@@ -33,7 +33,7 @@ _CHECK_HELP = "Write nothing, and exit 1 if a pinned commit is not the latest."
 
 def _spec_file(project: Workspace) -> Source:
     """Return the project's spec file, or an empty one if it has none."""
-    from rolegen.spec.load import spec_in
+    from rolegen.spec.find import spec_in
     from rolegen.spec.model import SPEC_NAMES
 
     name = spec_in(project)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from rolegen.clients.base import MAX_CHECKED, Context, RoleFile
@@ -97,18 +96,18 @@ class Mistake(NamedTuple):
     """See `Finding.mistake`."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Table:
+class Table(NamedTuple):
     """What one client accepts in a role's header, and what it does with the rest."""
 
     keys: Mapping[str, ValueCheck]
-    required: tuple[str, ...] = ()
     rejection: str
     """What the client does with an invalid value. It starts the message."""
-    on_invalid: Literal["ignores", "drops", "stops"] = "drops"
-    """Whether it ignores the value, drops the role, or does not start at all."""
     unknown_key: str
     """The message for an unknown `{key}`."""
+    permission_keys: tuple[str, ...]
+    required: tuple[str, ...] = ()
+    on_invalid: Literal["ignores", "drops", "stops"] = "drops"
+    """Whether it ignores the value, drops the role, or does not start at all."""
     on_unknown: Literal["ignores", "warns", "forwards", "drops"] = "ignores"
     """With `forwards`, the key is sent to the model's API, which is valid unless the key is a typo."""
     hints: Mapping[str, str] | None = None
@@ -116,7 +115,6 @@ class Table:
     renames_keys: bool = False
     """Whether a misspelled key gets a fix."""
     mistakes: tuple[Mistake, ...] = ()
-    permission_keys: tuple[str, ...]
     can_edit: Callable[[dict[str, Any]], bool] = lambda values: True
     has_shell: Callable[[dict[str, Any]], bool] = lambda values: True
     chooses_tools: Callable[[dict[str, Any]], bool] = lambda values: "tools" in values

@@ -1,10 +1,10 @@
 """`gate snapshot` and `gate diff`: record the working tree before an agent writes, then list what has changed."""
 
-import hashlib
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rolegen.core.digest import sha256
 from rolegen.core.findings import refusal
 from rolegen.guard.kernel import files, snapshot
 from rolegen.guard.kernel.git import empty_tree, git, git_paths, git_text, head_commit
@@ -23,7 +23,7 @@ class ChangedFile(NamedTuple):
 
 def snapshot_path(root: Path) -> Path:
     """Return where the snapshot is saved. That is outside the working tree, so that saving it is not a change."""
-    name = f"rolegen-snapshot-{hashlib.sha256(bytes(root)).hexdigest()[:12]}.json"
+    name = f"rolegen-snapshot-{sha256(bytes(root))[:12]}.json"
     folder = git_text(root, "rev-parse", "--absolute-git-dir")
     return Path(folder or tempfile.gettempdir()) / name
 

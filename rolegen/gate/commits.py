@@ -216,7 +216,7 @@ class Commits:
 def known_changes(history: History) -> dict[str, Changes]:
     """Return the changes in a history that is read anyway, so that git need not compare its commits twice."""
     folder = git_text(history.root, "rev-parse", "--show-prefix") or ""
-    return changes_by_commit(history.read_ahead().fields() or (), folder)
+    return changes_by_commit(history.answers.log.result() or (), folder)
 
 
 def as_receipt(commit: Commit, kind: str, paths: Iterable[str], role: str | None = None) -> Receipt:

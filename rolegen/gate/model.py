@@ -14,7 +14,7 @@ from rolegen.old_formats.receipts import Version1, Version2
 from rolegen.project.history import History
 from rolegen.project.load import load_spec
 from rolegen.project.versions import Versions
-from rolegen.spec.load import spec_in
+from rolegen.spec.find import spec_in
 from rolegen.spec.model import Role, Spec
 
 

@@ -9,7 +9,7 @@ from rolegen.core.workspace import Workspace
 from rolegen.project.load import load_spec, valid_spec
 from rolegen.project.root import nested_specs
 from rolegen.project.versions import Versions
-from rolegen.spec.load import find_spec
+from rolegen.spec.find import find_spec
 from rolegen.spec.model import Spec
 
 

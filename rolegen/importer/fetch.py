@@ -14,7 +14,7 @@ from rolegen.core.findings import Finding, Refusal, clip, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import GitError, run_git
 from rolegen.project.load import load_spec
-from rolegen.spec.load import spec_in
+from rolegen.spec.find import spec_in
 from rolegen.spec.model import Origin, Spec
 
 _TIMEOUT_SECONDS = 300

@@ -35,7 +35,7 @@ from rolegen.render.effects import describe_permission_changes
 from rolegen.spec import parse, shared
 from rolegen.spec.definition import ROLE, SPEC
 from rolegen.spec.load import parse_spec
-from rolegen.spec.model import LintSettings, Origin, Role, Spec
+from rolegen.spec.model import SHARED_FOLDER, LintSettings, Origin, Role, Spec
 from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.shapes import validate
 from rolegen.spec.targets import TARGETS
@@ -339,7 +339,7 @@ def _describe_commit(old: str, new: str) -> str:
 
 def _with_shared_role_hint(problem: Finding, new_copies: list[Source]) -> Finding:
     """Return the problem, with another hint if it is in a copy of shared roles, which the user must not edit."""
-    if not problem.place.path.startswith(f"{shared.FOLDER}/"):
+    if not problem.place.path.startswith(f"{SHARED_FOLDER}/"):
         return problem
     copy = next((copy for copy in new_copies if copy.path == problem.place.path), None)
     if copy and "roles:" in copy.lines[problem.place.line :]:  # The policy is above the roles.

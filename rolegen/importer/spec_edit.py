@@ -13,11 +13,9 @@ from rolegen.importer.document import KeyPath, with_values
 from rolegen.project.load import check_client_keys
 from rolegen.prose.markdown import header_end
 from rolegen.render.effects import differences
-from rolegen.spec import shared
 from rolegen.spec.client_text import has_client_text
 from rolegen.spec.load import parse_spec
-from rolegen.spec.model import Role, Spec
-from rolegen.spec.parse import MARKDOWN_SUFFIXES
+from rolegen.spec.model import MARKDOWN_SUFFIXES, SHARED_FOLDER, Role, Spec
 
 
 class SpecEdit:
@@ -48,7 +46,7 @@ class SpecEdit:
 
     def _definition_of(self, role: Role) -> tuple[Source, KeyPath]:
         """Return the file and the key path to write the role's keys to. A shared role is extended in the spec."""
-        if role.source is self.spec.source or role.source.path.startswith(f"{shared.FOLDER}/"):
+        if role.source is self.spec.source or role.source.path.startswith(f"{SHARED_FOLDER}/"):
             return self.spec.source, ("roles", role.name)
         return role.source, ()
 

@@ -3,7 +3,6 @@
 An entry identifies a finding by the text of its lines, not by their numbers, so it still matches if the lines move.
 """
 
-import hashlib
 import json
 import re
 from collections import Counter
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rolegen.clients.config import array, parse_json
+from rolegen.core.digest import sha256
 from rolegen.core.files import Change, apply, relative
 from rolegen.core.findings import Finding, Place, Refusal, check_format, refusal
 from rolegen.core.source import MAX_BYTES
@@ -59,7 +59,7 @@ class Baseline:
         words_by_line = [place.text.split() for place in places if place.text]
         content = json.dumps([finding.role, *words_by_line])
         path = relative(self._start.root / finding.place.path, self._folder)
-        return Entry(path, finding.rule, hashlib.sha256(content.encode()).hexdigest()[:16])
+        return Entry(path, finding.rule, sha256(content.encode())[:16])
 
     def _accepting_entries(self, finding: Finding) -> Iterator[Entry]:
         """Yield each entry that would accept a finding.

@@ -16,16 +16,16 @@ from rolegen.core.regex import regex
 from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
+from rolegen.lint.provenance import provenance_in
 from rolegen.lint.repeats import merge_mentions, merge_repeats, rank
 from rolegen.lint.rules import RULES
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
 from rolegen.project.discover import absolute, discover, files_not_live, is_within
-from rolegen.project.history import RawLog
+from rolegen.project.history import GitAnswers
 from rolegen.project.layout import role_path
 from rolegen.project.model import Project
 from rolegen.prose.markdown import header_end, scan
-from rolegen.spec import shared
-from rolegen.spec.model import LintSettings, Role
+from rolegen.spec.model import SHARED_FOLDER, LintSettings, Role
 
 # A change to a guideline file can make these rules report any role.
 _RULES_THAT_READ_GUIDELINES = (rule_ids.CHECKLIST_DRIFT, rule_ids.NEVER_DELEGATED)
@@ -212,7 +212,7 @@ def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> I
                 place.path in not_live for place, _ in found.related
             )
             severity = "note" if found.place.path in not_live or is_beside_one else found.severity
-            fix = None if found.place.path.startswith(f"{shared.FOLDER}/") else found.fix  # a copy must not be edited
+            fix = None if found.place.path.startswith(f"{SHARED_FOLDER}/") else found.fix  # a copy must not be edited
             yield found._replace(rule=rule.ID, severity=severity or rule.SEVERITY, fix=fix)
 
 
@@ -244,7 +244,7 @@ def lint_project(
     suppressions = Suppressions(project)
     rules = _chosen_rules(config, select, ignore)
     if project.roles and rule_ids.STALE_REFERENCE in rules:
-        project.history.read_ahead()
+        project.history.answers.read_history_ahead()
     rules.sort(key=lambda rule: rule in RULES_THAT_READ_HISTORY)
     mistyped = suppressions.unknown_rules(RULES) if rule_ids.UNKNOWN_KEY in rules else []
     for found in merge_mentions([*run_rules(project, rules, on_rule), *mistyped]):
@@ -289,19 +289,19 @@ def lint(
     select: Sequence[str] = (),
     ignore: Sequence[str] = (),
     on_rule: OnRule = None,
-    log: RawLog | None = None,
+    answers: GitAnswers | None = None,
     base: str = "",
 ) -> Outcome:
     """Lint the projects that contain `paths`, and return the findings for those paths, sorted by position.
 
-    With no paths, lint the project at `start`. `log` is the log of `start`, if the caller has begun to read it.
+    With no paths, lint the project at `start`. `answers` are those for `start`, if the caller has asked git already.
     `base` is the commit that `--since` compares with. Raises `Refusal` if there is nothing to check.
     """
     check_ids([(rule, Place("")) for rule in (*select, *ignore)])
     named = [absolute(path, start) for path in paths]
-    projects = discover(named, start)
-    if log and projects[0].root == start.root:
-        projects[0].history.read_ahead(log)
+    projects = discover(named, start, answers.visible_files.result() if answers else None)
+    if answers and projects[0].root == start.root:
+        projects[0].history.answers = answers
     outcome = Outcome(start.root, fail_on=projects[0].config.fail_on or "warning")
     outcome.checked_paths = named or [project.root for project in projects]
     outcome.skipped_rules = {rule for rule in RULES if rule in ignore or (select and rule not in select)}
@@ -309,6 +309,8 @@ def lint(
     unique: dict[tuple[str, int, int, str, str], Finding] = {}
     for project in projects:
         project.history.base = base
+        if project.roles and project.history.answers.log.is_done:
+            provenance_in(project).read_ahead()
         selection = Selection(project, named)
         outcome.roles += _count_roles(project, selection)
         checked_other_files = checked_other_files or _checks_other_files(project, selection, named)

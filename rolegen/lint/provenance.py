@@ -7,6 +7,7 @@ from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
 from rolegen.project.history import WORKING_TREE, Commit, History, Revision
 from rolegen.project.layout import is_client_config
+from rolegen.project.manifests import is_manifest
 from rolegen.project.model import Project
 from rolegen.prose.analysis import PATH_LIKE
 
@@ -66,6 +67,13 @@ class Provenance:
         return max(
             (changes[-1].commit for files in self._revisions.values() for changes in files), default=WORKING_TREE
         )
+
+    def read_ahead(self) -> None:
+        """Have git read in the background the earlier versions of the roles, the guidelines and the manifests."""
+        history = self._project.history
+        paths = {changes[0].path for files in self._revisions.values() for changes in files}
+        paths.update(self._project.guidelines.sources, filter(is_manifest, history.revisions))
+        history.read_ahead(paths, self.oldest_commit)
 
     @cached_property
     def _history_with_roles(self) -> History:

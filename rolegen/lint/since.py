@@ -19,7 +19,7 @@ from rolegen.guard.kernel.git import git, git_paths, run_git, split_output
 from rolegen.lint import engine
 from rolegen.lint.drift.changes import ON_BRANCH
 from rolegen.lint.engine import RULES_THAT_READ_HISTORY, OnRule, Outcome
-from rolegen.project.history import WORKING_TREE, Commit, RawLog
+from rolegen.project.history import WORKING_TREE, Commit, GitAnswers
 from rolegen.project.layout import is_product_code
 from rolegen.project.versions import StoredWorkspace, Versions, git_errors_refused
 
@@ -36,10 +36,10 @@ def lint_since(
     select: Sequence[str] = (),
     ignore: Sequence[str] = (),
     on_rule: OnRule = None,
-    log: RawLog | None = None,
+    answers: GitAnswers | None = None,
 ) -> Outcome:
     """Lint as `engine.lint` does, and keep the findings that are new since the branch split from `since`."""
-    outcome = engine.lint(start, paths, select, ignore, on_rule, log, _bases(start, since)[0])
+    outcome = engine.lint(start, paths, select, ignore, on_rule, answers, _bases(start, since)[0])
     subtract_base(outcome, start, since, paths)
     return outcome
 

@@ -140,7 +140,7 @@ class Codebase:
         yield from self._read(batch)
 
     def _read(self, revisions: list[Revision]) -> Iterator[tuple[Revision, bytes]]:
-        contents = self._history.read({revision.before for revision in revisions})
+        contents = self._history.read(dict.fromkeys(revision.before for revision in revisions))
         return ((revision, contents[revision.before]) for revision in revisions if revision.before in contents)
 
     def _bisect(self, last_seen: dict[str, Revision]) -> dict[str, Revision]:

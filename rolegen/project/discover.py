@@ -143,10 +143,11 @@ def absolute(path: Path, start: Workspace) -> Path:
     return start.resolve(str(full)) if start.is_folder(str(full)) else start.resolve(str(full.parent)) / full.name
 
 
-def discover(paths: Sequence[Path], start: Workspace) -> list[Project]:
+def discover(paths: Sequence[Path], start: Workspace, visible: list[str] | None = None) -> list[Project]:
     """Return the projects that contain these absolute paths, and the projects nested in them.
 
-    Each project is loaded whole, because some lint rules compare files with each other.
+    Each project is loaded whole, because some lint rules compare files with each other. `visible` is
+    `start.visible_files()`, if the caller has it.
     """
     for path in paths:
         if not start.has_entry(str(path)):
@@ -155,7 +156,8 @@ def discover(paths: Sequence[Path], start: Workspace) -> list[Project]:
     projects: dict[Path, Project] = {}
     for top in sorted({_root_for(folder, start) for folder in folders}):
         if top not in projects:
-            for project in _projects_under(start.at(top), paths):
+            files = visible if visible and top == start.root else start.at(top).visible_files()
+            for project in _projects_under(start.at(top), tuple(files), paths):
                 projects.setdefault(project.root, project)
     return list(projects.values())
 
@@ -188,9 +190,8 @@ def _split_by_project(listing: tuple[str, ...]) -> dict[str, list[str]]:
     return listings
 
 
-def _projects_under(top: Workspace, named: Sequence[Path]) -> list[Project]:
+def _projects_under(top: Workspace, files: tuple[str, ...], named: Sequence[Path]) -> list[Project]:
     """Load the project at `top`, and each nested project that its `lint.exclude` does not exclude."""
-    files = tuple(top.visible_files())
     projects: list[Project] = []
     for prefix in _split_by_project(files):
         if projects and globs.covers(projects[0].config.exclude, f"{prefix}{SPEC_NAMES[0]}"):

@@ -32,7 +32,7 @@ _MAX_LINKED_DOCUMENTS = 40
 _PAST_WORK = regex(r"change_?log|history|archive|journal|\b(?:adrs?|plans?|reports?|logs?|sessions?)\b", re.IGNORECASE)
 _DOCUMENT_SUFFIXES = (".md", ".mdc", ".markdown", ".txt", ".rst")
 # An import of another file, such as `@docs/style.md`. It does not match an email address.
-_IMPORT = regex(r"(?<![\w`\\])@([\w./-]*\w)")
+_IMPORT = regex(r"@(?<![\w`\\]@)([\w./-]*\w)")
 
 
 def is_guideline_file(path: str) -> bool:

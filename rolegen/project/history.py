@@ -4,12 +4,12 @@ If there is no history, or git cannot read it, the results are empty and `Histor
 """
 
 import os
-import threading
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from rolegen.core.cache import cached
+from rolegen.core.job import Job
 from rolegen.core.source import MAX_PROSE_BYTES, Source, text_of
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git, git_paths, git_text, read_blobs, too_old
@@ -18,32 +18,37 @@ MAX_COMMITS = 5000
 RAW_FORMAT = ("--raw", "-z", "--no-abbrev")
 
 
-class RawLog:
-    """One run of `git log` for a workspace. It starts in the background when this object is made."""
+class GitAnswers:
+    """What git says about a workspace as a whole. Lint needs nearly all of it, so it can be asked for in advance."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self._fields: list[str] | None = None
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
+        root = workspace.root
+        self.log = Job(lambda: _raw_log(workspace))
+        self.visible_files = Job(workspace.visible_files)
+        self.changed_files = Job(workspace.changed_files)
+        self.committed_files = Job(lambda: git_paths(root, "ls-tree", "-r", "-z", "--name-only", workspace.commit))
+        self.is_shallow = Job(lambda: git_text(root, "rev-parse", "--is-shallow-repository") == "true")
 
-    def fields(self) -> list[str] | None:
-        """Wait for git, and return the NUL-separated fields that it printed. Return None if there is no history."""
-        self._thread.join()
-        return self._fields
+    def read_history_ahead(self) -> None:
+        for job in (self.log, self.changed_files, self.committed_files, self.is_shallow):
+            job.start()
 
-    def _run(self) -> None:
-        root, repository = self.workspace.root, self.workspace.repository_root
-        if repository is None:
-            return
-        options = ("--no-renames", "--no-relative", "--root", "-c", "--date-order", "--parents", "--ignore-missing")
-        limits = (f"--max-count={MAX_COMMITS}", self.workspace.commit, "--", *([] if root == repository else ["."]))
-        self._fields = git_paths(root, "log", "--format=%H %aI %P", *RAW_FORMAT, *options, *limits)
+
+def _raw_log(workspace: Workspace) -> list[str] | None:
+    """Return the NUL-separated fields that `git log` prints, or None if there is no history."""
+    root, repository = workspace.root, workspace.repository_root
+    if repository is None:
+        return None
+    options = ("--no-renames", "--no-relative", "--root", "-c", "--date-order", "--parents", "--ignore-missing")
+    limits = (f"--max-count={MAX_COMMITS}", workspace.commit, "--", *([] if root == repository else ["."]))
+    return git_paths(root, "log", "--format=%H %aI %P", *RAW_FORMAT, *options, *limits)
 
 
 # How many versions of one file are read, and through how many renames one file is followed.
 MAX_VERSIONS = 40
 _MAX_RENAMES = 8
+# Git unpacks blobs on one core, so two runs at once are faster for this many.
+_MIN_BLOBS_FOR_TWO_READS = 100
 _SUBMODULE_MODE = "160000"
 # Git prints an id of zeros if the file does not exist.
 _NO_BLOB = ("0" * 40, "0" * 64)
@@ -104,7 +109,8 @@ class History:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.root = workspace, workspace.root
         self._texts: dict[str, str] = {}
-        self._log_reader: RawLog | None = None
+        self._blobs_ahead: Job[dict[str, bytes]] = Job(dict)
+        self.answers = GitAnswers(workspace)
         self.base = ""
         """With `--since`, the commit that the branch started from."""
         self.lacks_contents = False
@@ -117,7 +123,7 @@ class History:
         """Why some or all of the history cannot be read. None if all of it can."""
         if self.workspace.repository_root is None:
             return "this is not a git repository"
-        if self._raw_log is None:
+        if self.answers.log.result() is None:
             return too_old() or "git could not read the history"
         if self.is_shallow:
             return "this is a shallow clone"
@@ -125,24 +131,14 @@ class History:
             return too_old() or "this clone lacks the contents of earlier files"
         return f"only the last {MAX_COMMITS:,} commits are read" if self.is_truncated else None
 
-    @cached_property
+    @property
     def is_shallow(self) -> bool:
-        return git_text(self.root, "rev-parse", "--is-shallow-repository") == "true"
+        return self.answers.is_shallow.result()
 
     @property
     def is_truncated(self) -> bool:
         """Whether there may be commits older than those in `log`."""
         return len(self.log) == MAX_COMMITS
-
-    def read_ahead(self, started: RawLog | None = None) -> RawLog:
-        """Have git list the commits in the background. Use the log that was `started` earlier, if there is one."""
-        if self._log_reader is None:
-            self._log_reader = started or RawLog(self.workspace)
-        return self._log_reader
-
-    @property
-    def _raw_log(self) -> list[str] | None:
-        return self.read_ahead().fields()
 
     @cached_property
     def _prefix(self) -> str:
@@ -156,7 +152,7 @@ class History:
         # A commit is one field, `HASH DATE PARENTS`. Each of its changes is two: `:MODES BLOBS STATUS` and the path.
         # There is a mode and a blob for each parent, and then for the commit itself.
         entries: list[LogEntry] = []
-        fields, start = iter(self._raw_log or ()), len(self._prefix)
+        fields, start = iter(self.answers.log.result() or ()), len(self._prefix)
         commit = WORKING_TREE
         revisions: list[Revision] = []
         for field in fields:
@@ -201,42 +197,35 @@ class History:
 
     @cached_property
     def _committed_files(self) -> set[str]:
-        committed = (
-            git_paths(self.root, "ls-tree", "-r", "-z", "--name-only", self.workspace.commit) if self.log else None
-        )
-        return set(committed or ())
-
-    @cached_property
-    def _changed_files(self) -> list[str]:
-        return self.workspace.changed_files()
+        return set(self.answers.committed_files.result() or ())
 
     @cached_property
     def deleted_files(self) -> dict[str, Revision]:
         """The files that were deleted and still do not exist, each with the change that deleted it."""
-        present = () if self.workspace.commit == "HEAD" else self._committed_files  # An earlier commit has no edits.
-        unsure = (path for path in self.revisions if path not in present)
-        missing = (self.revisions[path] for path in unsure if not self.workspace.has_entry(path))
-        deletions = [self._deletion(changes) for changes in missing]
-        # A file that a sparse checkout leaves out is missing too, but git does not count it as changed.
-        uncommitted = [deletion.path for deletion in deletions if deletion.commit == WORKING_TREE]
-        left_out = set(uncommitted).difference(self._changed_files) if uncommitted else set()
-        return {deletion.path: deletion for deletion in deletions if deletion.path not in left_out}
+        if not self.revisions:
+            return {}
+        # This includes the files that a sparse checkout leaves out.
+        unchanged = self._committed_files.difference(self.answers.changed_files.result())
+        missing = (path for path in self.revisions if path not in unchanged and not self.workspace.has_entry(path))
+        return {path: self._deletion(self.revisions[path]) for path in missing}
 
     def _deletion(self, changes: list[Revision]) -> Revision:
         """Return the change that deleted a file. The log does not show it if a merge left the file out."""
         latest = changes[0]
         if latest.path in self._committed_files:
             return Revision(WORKING_TREE, latest.path, latest.after, "")
-        if not latest.after:
-            return latest
-        merges = (entry.commit for entry in reversed(self.log[: latest.commit.age]) if entry.is_merge)
-        merge = next((merge for merge in merges if self.contains(merge, latest.commit)), latest.commit)
-        return Revision(merge, latest.path, latest.after, "")
+        return Revision(self._merge_of(latest.commit), latest.path, latest.after, "") if latest.after else latest
+
+    @cached
+    def _merge_of(self, commit: Commit) -> Commit:
+        """Return the first merge that contains `commit`, or that commit if there is none."""
+        merges = (entry.commit for entry in reversed(self.log[: commit.age]) if entry.is_merge)
+        return next((merge for merge in merges if self.contains(merge, commit)), commit)
 
     @cached_property
     def uncommitted_changes(self) -> list[Revision]:
         """The files that differ from the latest commit. Their `after` is empty, because git has no blob for it."""
-        latest = (self.revisions[path][0] for path in self._changed_files if path in self.revisions)
+        latest = (self.revisions[path][0] for path in self.answers.changed_files.result() if path in self.revisions)
         return [Revision(WORKING_TREE, change.path, change.after, "") for change in latest if change.after]
 
     def commits_of(self, path: str, *options: str) -> list[str]:
@@ -265,14 +254,37 @@ class History:
 
     def read(self, blobs: Iterable[str]) -> dict[str, bytes]:
         """Return the content of each blob, by id. There is no size limit here, so check `sizes` first."""
-        return read_blobs(self.root, blobs)
+        wanted = list(blobs)
+        if len(wanted) < _MIN_BLOBS_FOR_TWO_READS:
+            return read_blobs(self.root, wanted)
+        half = len(wanted) // 2
+        second_half = Job(lambda: read_blobs(self.root, wanted[half:])).start()
+        return read_blobs(self.root, wanted[:half]) | second_half.result()
+
+    def _read_small(self, blobs: Iterable[str]) -> dict[str, bytes]:
+        sizes = self.sizes(blobs)
+        return self.read(blob for blob, size in sizes.items() if size <= MAX_PROSE_BYTES)
+
+    def read_ahead(self, paths: Iterable[str], since: Commit) -> None:
+        """Have git read in the background the versions that these text files have had since a commit."""
+        blobs = []
+        for path in paths:
+            for revision in self.revisions.get(path, [])[:MAX_VERSIONS]:
+                blobs.append(revision.after)
+                if self.contains(since, revision.commit):
+                    break
+                blobs.append(revision.before)
+        other = History(self.workspace)  # A blob that this clone lacks must count only if it is needed.
+        self._blobs_ahead = Job(lambda: other._read_small(dict.fromkeys(filter(None, blobs)))).start()
 
     def preload(self, blobs: Iterable[str]) -> None:
         """Read and cache many text blobs at once, so that `text` does not have to run git for each."""
-        wanted = {blob for blob in blobs if blob and blob not in self._texts}
-        small = [blob for blob, size in self.sizes(wanted).items() if size <= MAX_PROSE_BYTES]
-        self._texts |= dict.fromkeys(wanted, "")
-        self._texts |= {blob: text_of(data).replace("\r\n", "\n") for blob, data in self.read(small).items()}
+        wanted = [blob for blob in dict.fromkeys(blobs) if blob and blob not in self._texts]
+        ahead = self._blobs_ahead.result()
+        others = self._read_small(blob for blob in wanted if blob not in ahead)
+        for blob in wanted:
+            text = text_of(ahead.pop(blob, b"") or others.pop(blob, b""))
+            self._texts[blob] = text.replace("\r\n", "\n") if "\r" in text else text
 
     def text(self, blob: str) -> str:
         """Return a blob as text with LF line ends. It is empty if the blob is missing or too large."""
@@ -349,7 +361,7 @@ class History:
     @cached_property
     def _uncommitted_files(self) -> list[str]:
         """The files that are in no commit of the log."""
-        return [path for path in self.workspace.visible_files() if path not in self.revisions]
+        return [path for path in self.answers.visible_files.result() if path not in self.revisions]
 
     @cached
     def _added_paths(self, commit: Commit) -> dict[str, list[str]]:

@@ -19,15 +19,16 @@ from rolegen.project import imported
 from rolegen.project.layout import RolePath, role_paths, shared_file_behind
 from rolegen.project.marker import Stamp, digest, read_stamp
 from rolegen.project.model import Project
-from rolegen.spec.load import find_spec, read_spec, spec_in
-from rolegen.spec.model import LintSettings, Spec
-from rolegen.spec.parse import MARKDOWN_SUFFIXES
+from rolegen.spec.find import find_spec, spec_in
+from rolegen.spec.model import MARKDOWN_SUFFIXES, LintSettings, Spec
 
 # Load a spec, and have each client check the client-specific keys of its roles, such as `claude: {tools: …}`.
 
 
 def load_spec(workspace: Workspace, path: Path | str) -> Spec:
     """Return the spec at `path`. Its errors are collected in its `problems`."""
+    from rolegen.spec.load import read_spec
+
     return check_client_keys(read_spec(workspace, path))
 
 

@@ -7,7 +7,6 @@ a digest of what the spec says about the file. While that is the same, any chang
 Earlier releases wrote only the first digest, or the first two.
 """
 
-import hashlib
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from rolegen import __version__
 from rolegen.clients.header import KEEP_ON_ONE_LINE
 from rolegen.core import source as sources
 from rolegen.core.comments import Comment, toml_comments, yaml_comments
+from rolegen.core.digest import sha256
 from rolegen.core.regex import regex
 from rolegen.prose.content import content_digest, details_digest
 from rolegen.prose.markdown import header_end
@@ -53,7 +53,7 @@ class Stamp(NamedTuple):
 
 def digest(text: str) -> str:
     """Return a digest of the exact text."""
-    return hashlib.sha256(text.encode("utf-8", "surrogateescape")).hexdigest()[:16]
+    return sha256(text.encode("utf-8", "surrogateescape"))[:16]
 
 
 def text_of(data: bytes) -> str:

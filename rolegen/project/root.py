@@ -7,7 +7,7 @@ from rolegen.clients import CLIENTS
 from rolegen.clients.protocol import Client
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
-from rolegen.spec.load import find_spec, spec_in
+from rolegen.spec.find import find_spec, spec_in
 from rolegen.spec.model import SPEC_NAMES
 
 # A workflow is often named `rolegen.yml`, but is not a spec.

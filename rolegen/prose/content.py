@@ -1,6 +1,5 @@
 """Compare files by their content, so that a formatter's changes are ignored and a person's are not."""
 
-import hashlib
 import json
 import re
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rolegen.core.cache import cached
 from rolegen.core.comments import toml_comments, yaml_comments
+from rolegen.core.digest import sha256
 from rolegen.core.regex import regex
 from rolegen.core.yamltree import Node, YamlError, parse_yaml
 from rolegen.prose import commonmark, markdown
@@ -207,4 +207,4 @@ def is_same_markdown(one: str, other: str, strictly: bool = False) -> bool:
 
 
 def short_digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:8]
+    return sha256(json.dumps(content).encode())[:8]

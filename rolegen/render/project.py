@@ -16,7 +16,7 @@ from rolegen.render.plan import Plan
 from rolegen.render.roles import plan_roles
 from rolegen.render.support_files import plan_git_files
 from rolegen.spec import shared
-from rolegen.spec.load import find_spec
+from rolegen.spec.find import find_spec
 from rolegen.spec.model import Spec
 
 

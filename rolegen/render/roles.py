@@ -14,7 +14,7 @@ from rolegen.project.load import valid_spec
 from rolegen.project.roles import settings_of
 from rolegen.render.output import RoleOutput
 from rolegen.render.plan import Plan
-from rolegen.spec.load import spec_in
+from rolegen.spec.find import spec_in
 from rolegen.spec.model import SPEC_NAMES, Role, Spec
 
 

@@ -1,4 +1,4 @@
-"""Find a spec, and read it in three steps: `parse`, `resolve` and `build`.
+"""Read a spec in three steps: `parse`, `resolve` and `build`.
 
 Reading goes on after an error, so that all errors can be reported together.
 """
@@ -6,27 +6,15 @@ Reading goes on after an error, so that all errors can be reported together.
 from pathlib import Path
 
 from rolegen.core.files import relative
-from rolegen.core.findings import Finding, Refusal, refusal
+from rolegen.core.findings import Finding, Refusal
 from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import Node
 from rolegen.spec import build, definition, parse, resolve, shared, values
+from rolegen.spec.find import find_spec
 from rolegen.spec.model import SPEC_NAMES, Spec, VerifySettings
 from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.shapes import validate
-
-
-def spec_in(workspace: Workspace) -> str | None:
-    """Return the name of the spec at the workspace's root, if it has one."""
-    found = [name for name in SPEC_NAMES if workspace.is_file(name)]
-    if len(found) > 1:
-        raise refusal(f"{workspace.root} has both {' and '.join(SPEC_NAMES)}", "merge them into one")
-    return found[0] if found else None
-
-
-def find_spec(start: Workspace) -> Path | None:
-    """Return the nearest spec at or above `start`."""
-    return next((folder.root / name for folder in start.ancestors() if (name := spec_in(folder))), None)
 
 
 def read_spec(workspace: Workspace, path: Path | str) -> Spec:

@@ -13,6 +13,9 @@ from rolegen.core.yamltree import Node
 from rolegen.spec.targets import DEFAULT_TARGETS
 
 SPEC_NAMES = ("rolegen.yaml", "rolegen.yml")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
+# Where the copies of shared roles are.
+SHARED_FOLDER = ".rolegen/shared"
 KINDS = ("coordinator", "executor", "verifier", "reader")
 LANGUAGES = ("en", "ru")
 # The values of `write` that are keywords rather than globs.

@@ -12,11 +12,11 @@ from rolegen.core.yamltext import double_quoted
 from rolegen.core.yamltree import Node, YamlError, parse_yaml
 from rolegen.prose.markdown import header_end, trim_blank_lines
 from rolegen.spec import definition, values
+from rolegen.spec.model import MARKDOWN_SUFFIXES
 from rolegen.spec.shapes import Shape, validate
 
 # Parse a spec or a role's file, and turn the parser's errors into messages that say how to fix them.
 
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdc")
 _MAX_ERRORS = 20
 # Splits a line into its prefix and its value: `  - key: ` and `some value`.
 _PREFIX_AND_VALUE = regex(r"(\s*(?:- +)?(?:[\w.-]+: +)?)(\S.*)")

@@ -71,8 +71,7 @@ def _wrong_type(shape: Shape, node: Node, key_path: tuple[str, ...]) -> Mismatch
     return Mismatch(node, key_path, f"{_subject(key_path)} must be {shape.expected}", hint)
 
 
-@dataclass(slots=True)
-class Text:
+class Text(NamedTuple):
     """A string that is not empty."""
 
     expected: str = "text"
@@ -159,8 +158,7 @@ class Version:
         return {"const": self.current}
 
 
-@dataclass(slots=True)
-class Many:
+class Many(NamedTuple):
     """One item, or a list of them."""
 
     item: Shape
@@ -185,8 +183,7 @@ class Many:
         return {"anyOf": [item, {"type": "array", "items": item, "minItems": self.at_least}]}
 
 
-@dataclass(slots=True)
-class Either:
+class Either(NamedTuple):
     """A value of one of several shapes. It is checked against the first one whose YAML type it has."""
 
     expected: str
@@ -202,8 +199,7 @@ class Either:
         return {"anyOf": [choice.schema() for choice in self.choices]}
 
 
-@dataclass(slots=True)
-class MapOf:
+class MapOf(NamedTuple):
     """A map whose keys the user chooses."""
 
     value: Shape

@@ -10,13 +10,12 @@ from rolegen.core.findings import Finding, Refusal
 from rolegen.core.yamltree import Node
 from rolegen.spec import parse, resolve, values
 from rolegen.spec.definition import ROLE
-from rolegen.spec.model import Origin, SharedRole, Spec
+from rolegen.spec.model import SHARED_FOLDER, Origin, SharedRole, Spec
 from rolegen.spec.parse import ParsedRole, ParsedSpec
 from rolegen.spec.references import ReferencedFiles
 from rolegen.spec.targets import DEFAULT_TARGETS
 from rolegen.spec.values import strings
 
-FOLDER = ".rolegen/shared"
 # The key under which a copy records the commit that it was made from.
 COMMIT_KEY = "x-commit"
 # The key that marks a copy that was saved with its repository's policy, even an empty one.
@@ -36,7 +35,7 @@ class Copy(NamedTuple):
 
 def copy_path(name: str) -> str:
     """Return the path of the copy for the entry `name` under `shared`."""
-    return f"{FOLDER}/{name}.yaml"
+    return f"{SHARED_FOLDER}/{name}.yaml"
 
 
 def origins_in(entries: dict[str, Node]) -> dict[str, Origin]:
@@ -55,7 +54,7 @@ def read_copies(spec: ParsedSpec, files: ReferencedFiles, problems: list[Finding
     copies = []
     for name, origin in origins_in(entries).items():
         entry = entries[name]
-        place, hint = (entry.key or entry).place(), f"run `rolegen update {name}`, and commit {FOLDER}/"
+        place, hint = (entry.key or entry).place(), f"run `rolegen update {name}`, and commit {SHARED_FOLDER}/"
         if fault := values.name_fault(name):
             problems.append(Finding(place, *fault))
             continue

@@ -1,6 +1,5 @@
 """Run the three layers in order, and save a record of the result."""
 
-import hashlib
 import json
 import os
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from rolegen.agents.verify import findings
 from rolegen.agents.verify.findings import StepResult
 from rolegen.agents.verify.floor import run_floor
 from rolegen.agents.verify.review import Review, choose_reviewers, read_review
+from rolegen.core.digest import sha256
 from rolegen.core.files import real_path
 from rolegen.core.findings import Place, refusal
 from rolegen.core.source import Source
@@ -89,7 +89,7 @@ def verify(project: Project, artifacts: list[Source], options: Options) -> dict[
     merged = findings.merge(finding for step in steps for finding in step.findings)
     report = {
         "verdict": findings.verdict(merged, steps),
-        "artifacts": {source.path: hashlib.sha256(source.text.encode()).hexdigest() for source in artifacts},
+        "artifacts": {source.path: sha256(source.text.encode()) for source in artifacts},
         "layers": [{key: value for key, value in step._asdict().items() if key != "findings"} for step in steps],
         "findings": [finding._asdict() for finding in merged],
     }

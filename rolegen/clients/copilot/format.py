@@ -1,7 +1,6 @@
 """Read and write a Copilot CLI role: Markdown with a YAML header."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from rolegen.clients import config, header
@@ -219,7 +218,7 @@ def parse(source: Source, context: Context) -> RoleFile:
         named = (name for name in names[:MAX_CHECKED] if isinstance(name, str) and name not in ("", "*"))
         role.called_roles += [(name, entry_place(role, key, name)) for name in named]
     is_in_own_folder = source.path.startswith(f"{FOLDER}/")
-    check_header(role, TABLE if is_in_own_folder else replace(TABLE, on_unknown="ignores"), context)
+    check_header(role, TABLE if is_in_own_folder else TABLE._replace(on_unknown="ignores"), context)
     if _is_for_command_line(role):
         _check_prompt_length(role)
     return role

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from rolegen.clients import header
@@ -169,8 +168,7 @@ TABLE = Table(
         ),
     ),
 )
-_REMOTE_TABLE = replace(
-    TABLE,
+_REMOTE_TABLE = TABLE._replace(
     keys={
         **dict.fromkeys(("description", "display_name", *_CARD_KEYS), TEXT),
         "name": TABLE.keys["name"],

@@ -1,6 +1,5 @@
 """Run the real Gemini CLI, and answer its requests in the format of the Gemini API."""
 
-import hashlib
 import json
 import os
 import re
@@ -12,6 +11,7 @@ from rolegen.clients.driver import Command, Job, keep_json_keys, model_option, r
 from rolegen.clients.gemini.format import EDITING_TOOLS
 from rolegen.clients.records import Checkouts, Conversation, Records, get_nested, parse_time
 from rolegen.clients.script import Call, Request, Say, Script, Shell, Spawn, Step, Write, tag, texts
+from rolegen.core.digest import sha256
 from rolegen.core.regex import regex
 from rolegen.core.source import text_of
 from rolegen.guard.kernel import files
@@ -42,7 +42,7 @@ class Gemini:
         digests = {}
         for file in root.glob(".gemini/agents/*.md"):
             name = re.search(rb"^name: *[\"']?([\w-]+)", file.read_bytes(), re.MULTILINE)
-            digests[name[1].decode() if name else file.stem] = hashlib.sha256(file.read_bytes()).hexdigest()
+            digests[name[1].decode() if name else file.stem] = sha256(file.read_bytes())
         (home / ".gemini/acknowledgments").mkdir(parents=True, exist_ok=True)
         (home / ".gemini/acknowledgments/agents.json").write_text(json.dumps({str(root): digests}))
         settings = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import stat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,10 +26,11 @@ def read_bytes(root: str, path: str, limit: int = -1) -> bytes | None:
     """Return a file's bytes, up to `limit`. Return None if it is not a regular file, or cannot be read."""
     full = os.path.join(root, path)
     try:
-        if not os.path.isfile(full):
+        status = os.stat(full)
+        if not stat.S_ISREG(status.st_mode):
             return None
-        with open(full, "rb") as stream:
-            return stream.read(limit)
+        with open(full, "rb", buffering=0) as stream:
+            return stream.read(limit if status.st_size >= limit else -1)  # `read` sets aside all that it is asked for
     except (OSError, ValueError):
         return None
 

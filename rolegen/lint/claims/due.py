@@ -1,10 +1,10 @@
 """Tell which roles a model has to read again: those whose text, guidelines or files have changed."""
 
-import hashlib
 import posixpath
 from functools import cached_property
 
 from rolegen.clients.base import RoleFile
+from rolegen.core.digest import sha256
 from rolegen.core.source import MAX_BYTES
 from rolegen.lint.claims.store import Reading, Store, digest
 from rolegen.project.model import Project
@@ -72,5 +72,5 @@ class Readings:
         """Return a digest that is the same in every checkout. For a folder it shows only that it exists."""
         if path not in self._digests:
             data = self._project.workspace.try_bytes(path, MAX_BYTES) or b""
-            self._digests[path] = hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+            self._digests[path] = sha256(data.replace(b"\r\n", b"\n"))
         return self._digests[path]

@@ -4,11 +4,11 @@ A record is complete by itself and has no line numbers or times, so that two bra
 lines of both.
 """
 
-import hashlib
 import json
 import re
 from typing import Any, NamedTuple
 
+from rolegen.core.digest import sha256
 from rolegen.core.files import Change, apply, real_path
 from rolegen.core.findings import Finding, Refusal, check_format
 from rolegen.core.source import MAX_BYTES, Source
@@ -63,7 +63,7 @@ class Reading(NamedTuple):
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:8]
+    return sha256(json.dumps(parts).encode())[:8]
 
 
 def parse_claim(record: dict[str, Any], role: str) -> Claim:
