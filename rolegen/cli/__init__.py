@@ -78,8 +78,11 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     named = [name for name in sys.argv[1:2] if name in COMMANDS]  # `--help` and completion need every command
+    cache = Cache()
+    # The entry point keeps cycles from being collected. The system frees the results at exit, many times faster.
+    cache.results[main][()] = cache
     try:
-        with Cache().active():
+        with cache.active():
             _app(named or COMMANDS)(prog_name="rolegen")
     except Refusal as refused:
         print_findings(refused.findings, refused.root)

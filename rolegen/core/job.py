@@ -21,7 +21,7 @@ class Job(Generic[Result]):
         self._thread: threading.Thread | None = None
 
     def start(self) -> "Job[Result]":
-        if not (self._thread or self._results):
+        if not self.is_started:
             self._thread = threading.Thread(target=self._try, daemon=True)
             self._thread.start()
         return self
@@ -29,6 +29,10 @@ class Job(Generic[Result]):
     def _try(self) -> None:
         with suppress(Exception):  # `result` then makes the call again, so that its caller gets the error.
             self._results.append(self._call())
+
+    @property
+    def is_started(self) -> bool:
+        return bool(self._thread or self._results)
 
     @property
     def is_done(self) -> bool:

@@ -17,6 +17,7 @@ from rolegen.core.source import Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
 from rolegen.lint.provenance import provenance_in
+from rolegen.lint.references.identifiers import search_code_ahead
 from rolegen.lint.repeats import merge_mentions, merge_repeats, rank
 from rolegen.lint.rules import RULES
 from rolegen.lint.rules.unloaded_rule import checked_guidelines
@@ -147,7 +148,6 @@ class Suppressions:
         return any(finding.rule in self._ignored[finding.place.path, role] for role in (None, finding.role))
 
 
-# These run last, so that git can list the commits meanwhile.
 RULES_THAT_READ_HISTORY = (rule_ids.CHECKLIST_DRIFT, rule_ids.STALE_REFERENCE, rule_ids.BROKEN_REFERENCE)
 _RULES_THAT_COMPARE_ROLES = (rule_ids.COMPETING_DESCRIPTIONS, rule_ids.TWIN_DRIFT)
 
@@ -216,6 +216,20 @@ def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> I
             yield found._replace(rule=rule.ID, severity=severity or rule.SEVERITY, fix=fix)
 
 
+def _run_beside_git(project: Project, ids: list[str], on_rule: OnRule) -> Iterator[Finding]:
+    """Do what `run_rules` does, in an order that keeps Python busy while git reads the history."""
+    answers = project.history.answers
+    reads_history = bool(project.roles) and rule_ids.STALE_REFERENCE in ids
+    if reads_history:
+        answers.read_history_ahead()
+        if answers.log.is_done:
+            provenance_in(project).read_ahead()
+    yield from run_rules(project, [rule for rule in ids if rule not in RULES_THAT_READ_HISTORY], on_rule)
+    if reads_history and not answers.log.is_done and answers.committed_files.result():
+        search_code_ahead(project)
+    yield from run_rules(project, [rule for rule in ids if rule in RULES_THAT_READ_HISTORY], on_rule)
+
+
 def _chosen_rules(config: LintSettings, select: Sequence[str], ignore: Sequence[str]) -> list[str]:
     """Return the ids of the rules to run. `--select` overrides the spec's `lint.select` and `lint.ignore`."""
     if not select:
@@ -243,11 +257,8 @@ def lint_project(
         check_ids(config.mentions)
     suppressions = Suppressions(project)
     rules = _chosen_rules(config, select, ignore)
-    if project.roles and rule_ids.STALE_REFERENCE in rules:
-        project.history.answers.read_history_ahead()
-    rules.sort(key=lambda rule: rule in RULES_THAT_READ_HISTORY)
     mistyped = suppressions.unknown_rules(RULES) if rule_ids.UNKNOWN_KEY in rules else []
-    for found in merge_mentions([*run_rules(project, rules, on_rule), *mistyped]):
+    for found in merge_mentions([*_run_beside_git(project, rules, on_rule), *mistyped]):
         # Ignoring any one of the rules that reported the problem hides it.
         reports = [_apply_settings(report, config) for report in (found, *found.duplicates)]
         kept = [report for report in reports if report and not suppressions.covers(report)]
@@ -309,8 +320,6 @@ def lint(
     unique: dict[tuple[str, int, int, str, str], Finding] = {}
     for project in projects:
         project.history.base = base
-        if project.roles and project.history.answers.log.is_done:
-            provenance_in(project).read_ahead()
         selection = Selection(project, named)
         outcome.roles += _count_roles(project, selection)
         checked_other_files = checked_other_files or _checks_other_files(project, selection, named)

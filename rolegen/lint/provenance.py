@@ -2,6 +2,7 @@
 
 import posixpath
 from functools import cached_property
+from itertools import chain
 
 from rolegen.clients.base import RoleFile
 from rolegen.core.cache import cached
@@ -71,8 +72,8 @@ class Provenance:
     def read_ahead(self) -> None:
         """Have git read in the background the earlier versions of the roles, the guidelines and the manifests."""
         history = self._project.history
-        paths = {changes[0].path for files in self._revisions.values() for changes in files}
-        paths.update(self._project.guidelines.sources, filter(is_manifest, history.revisions))
+        roles = (changes[0].path for files in self._revisions.values() for changes in files)
+        paths = chain(roles, self._project.guidelines.sources, filter(is_manifest, history.revisions))
         history.read_ahead(paths, self.oldest_commit)
 
     @cached_property

@@ -64,10 +64,14 @@ class Codebase:
 
     def absent(self, wanted: Iterable[str]) -> set[str]:
         """Return the names that occur neither in the content nor in the path of any code file."""
-        return self._absent(frozenset(wanted))
+        names, why_unchecked = self.search(frozenset(wanted))
+        if why_unchecked:
+            self._project.skipped.add(f"names in the code were not checked, because {why_unchecked}")
+        return names
 
     @cached
-    def _absent(self, wanted: frozenset[str]) -> set[str]:
+    def search(self, wanted: frozenset[str]) -> tuple[set[str], str]:
+        """Return the absent names, or else why the code cannot be searched."""
         names, workspace = {name.encode() for name in wanted}, self._project.workspace
         files = list(filter(self._is_searched, self._project.all_files)) if names else []
         names -= names.intersection(identifiers_in(os.fsencode(" ".join(files))))
@@ -77,14 +81,12 @@ class Codebase:
                 break
             data = workspace.try_bytes(path, _MAX_FILE_BYTES) or b""
             if not data and not workspace.has_entry(path) and path not in self._history.deleted_files:
-                self._project.skipped.add("names in the code were not checked, because this is a sparse checkout")
-                return set()
+                return set(), "this is a sparse checkout"
             names -= _names_in(data, names)
             total_bytes += len(data)
             if total_bytes > _MAX_CURRENT_BYTES:
-                self._project.skipped.add("names in the code were not checked, because there is over 400 MB of code")
-                return set()
-        return {name.decode() for name in names}
+                return set(), "there is over 400 MB of code"
+        return {name.decode() for name in names}, ""
 
     @cached
     def removals(

@@ -266,7 +266,9 @@ class History:
         return self.read(blob for blob, size in sizes.items() if size <= MAX_PROSE_BYTES)
 
     def read_ahead(self, paths: Iterable[str], since: Commit) -> None:
-        """Have git read in the background the versions that these text files have had since a commit."""
+        """Have git read in the background the versions that these text files have had since a commit, once."""
+        if self._blobs_ahead.is_started:
+            return
         blobs = []
         for path in paths:
             for revision in self.revisions.get(path, [])[:MAX_VERSIONS]:

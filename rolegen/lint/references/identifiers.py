@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rolegen.core.regex import regex
 from rolegen.lint.references.model import Evidence, Missing, Reference
 from rolegen.project.codebase import Codebase
+from rolegen.project.model import Project
 
 # A name that starts a code span, in snake_case, camelCase or PascalCase. One word alone is too often plain English.
 NAME = regex(
@@ -33,6 +34,12 @@ def _committed_names(evidence: Evidence) -> list[Reference]:
     """Return the references that a commit of their role has. No other can have been written before a removal."""
     references = (reference for reference, _ in evidence.references(NAME))
     return [reference for reference in references if evidence.provenance.was_committed(reference.role, reference.text)]
+
+
+def search_code_ahead(project: Project) -> None:
+    """Do the search that `resolve` makes if the roles are committed. It needs no history, and its result is cached."""
+    references = Evidence(project, project.roles).references(NAME)
+    Codebase(project).search(frozenset(reference.text for reference, _ in references))
 
 
 def resolve(evidence: Evidence) -> Iterator[Missing]:
