@@ -58,8 +58,8 @@ def audit(project: Project, options: Options) -> Audit:
             roles = dict.fromkeys(check.role for check in on_real_clients)
             return Audit([answer_for(role, on_real_clients) for role in roles if role], on_real_clients)
 
-    static = StaticChecks(project)
-    activity = Activity(project, [verifier for verifiers in by_client.values() for verifier in verifiers])
+    all_verifiers = [verifier for verifiers in by_client.values() for verifier in verifiers]
+    static, activity = StaticChecks(project, all_verifiers), Activity(project, all_verifiers)
     checks = [check for client, verifiers in by_client.items() for check in static.checks(client, verifiers)]
     for client, verifiers in by_client.items():
         checks += called.called_checks(activity, static, client, verifiers)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 
 from rolegen.audit.model import ADVICE_PREFIX, Check, Status, Verifier
@@ -96,9 +97,11 @@ class StaticChecks:
     The project's lint settings and suppressions are ignored, so a problem that lint hides is still reported.
     """
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, verifiers: list[Verifier]) -> None:
         self.project = project
-        self._findings = cache(lambda rule: list(run_rules(project, [rule])))
+        names = {verifier.name for verifier in verifiers}
+        linted = replace(project, is_checked=lambda role: role.name in names)
+        self._findings = cache(lambda rule: list(run_rules(linted, [rule])))
         self._client_by_path = {file.source.path: file.client for file in project.files}
 
     def checks(self, client: str, verifiers: list[Verifier]) -> Iterator[Check]:

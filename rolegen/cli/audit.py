@@ -68,9 +68,14 @@ def audit(
     The first line is the answer: yes, no, or cannot tell.
     It changes nothing in the project, and exits 1 if a check fails.
     """
+    from rolegen.project.history import GitAnswers
+    from rolegen.project.root import project_root
+
+    answers = None if folders else GitAnswers(project_root(workspace()))
+    if answers:  # Git lists the commits while Python imports the rest.
+        answers.read_history_ahead()
     from rolegen.audit import report, run
     from rolegen.project.load import whole_project
-    from rolegen.project.root import project_root
 
     targets = client_names(target)
     if folders and (live or ducks or duck_dir or routing or request or expect):
@@ -80,13 +85,15 @@ def audit(
         raise refusal("--fetch works only with a list of checkouts", "run `rolegen audit . --fetch`")
     if bool(request) != bool(expect):
         raise refusal("--request and --expect belong together", "pass --request TEXT --expect ROLE")
-    if folders:
-        audits = _audit_checkouts(folders, targets, since, fetch)
+    if answers is None:
+        audits = _audit_checkouts(folders or [], targets, since, fetch)
     else:
         plan = run.Routing(runs, request or [], expect) if routing or request else None
         show = partial(say, stream=sys.stderr)
         options = run.Options(targets, since, live, ducks or bool(duck_dir), duck_dir, plan, timeout, show)
-        audits = {"": run.audit(whole_project(project_root(workspace()), local=True), options)}
+        project = whole_project(answers.workspace, local=True)
+        project.history.answers = answers
+        audits = {"": run.audit(project, options)}
     if format == "json":
         print_json(**report.as_json(audits))
     else:

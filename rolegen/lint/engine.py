@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolegen.clients import CLIENTS
@@ -302,15 +302,19 @@ def lint(
     on_rule: OnRule = None,
     answers: GitAnswers | None = None,
     base: str = "",
+    is_checked: Callable[[RoleFile], bool] | None = None,
 ) -> Outcome:
     """Lint the projects that contain `paths`, and return the findings for those paths, sorted by position.
 
     With no paths, lint the project at `start`. `answers` are those for `start`, if the caller has asked git already.
-    `base` is the commit that `--since` compares with. Raises `Refusal` if there is nothing to check.
+    `base` is the commit that `--since` compares with, and `is_checked` is as in `Project`.
+    Raises `Refusal` if there is nothing to check.
     """
     check_ids([(rule, Place("")) for rule in (*select, *ignore)])
     named = [absolute(path, start) for path in paths]
     projects = discover(named, start, answers.visible_files.result() if answers else None)
+    if is_checked:
+        projects = [replace(project, is_checked=is_checked) for project in projects]
     if answers and projects[0].root == start.root:
         projects[0].history.answers = answers
     outcome = Outcome(start.root, fail_on=projects[0].config.fail_on or "warning")

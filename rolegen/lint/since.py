@@ -13,12 +13,14 @@ from rolegen.core import rule_ids
 from rolegen.core.cache import cached
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Place, Refusal
+from rolegen.core.job import Job
 from rolegen.core.regex import regex
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import git, git_paths, run_git, split_output
 from rolegen.lint import engine
 from rolegen.lint.drift.changes import ON_BRANCH
 from rolegen.lint.engine import RULES_THAT_READ_HISTORY, OnRule, Outcome
+from rolegen.project.guidelines import is_guideline_file
 from rolegen.project.history import WORKING_TREE, Commit, GitAnswers
 from rolegen.project.layout import is_product_code
 from rolegen.project.versions import StoredWorkspace, Versions, git_errors_refused
@@ -39,7 +41,11 @@ def lint_since(
     answers: GitAnswers | None = None,
 ) -> Outcome:
     """Lint as `engine.lint` does, and keep the findings that are new since the branch split from `since`."""
-    outcome = engine.lint(start, paths, select, ignore, on_rule, answers, _bases(start, since)[0])
+    branch = _branches(start, since)[0]
+    if answers:
+        with git_errors_refused():
+            branch.read_ahead_after(answers)
+    outcome = engine.lint(start, paths, select, ignore, on_rule, answers, branch.base)
     subtract_base(outcome, start, since, paths)
     return outcome
 
@@ -47,37 +53,59 @@ def lint_since(
 def subtract_base(outcome: Outcome, start: Workspace, since: str, paths: Sequence[Path]) -> None:
     """Remove the findings that were already there from `outcome`."""
     with git_errors_refused():
-        for commit in _bases(start, since):
-            remaining = _Branch(start, commit).new_findings(outcome.findings, paths)
+        for branch in _branches(start, since):
+            remaining = branch.new_findings(outcome.findings, paths)
             outcome.already_there += len(outcome.findings) - len(remaining)
             outcome.findings = remaining
 
 
 @cached
-def _bases(start: Workspace, since: str) -> list[str]:
+def _branches(start: Workspace, since: str) -> "list[_Branch]":
     with git_errors_refused():
-        return Versions(start, since).bases
+        return [_Branch(start, commit) for commit in Versions(start, since).bases]
 
 
 class _Branch:
     """What differs between the commit `base` and the working tree. Its paths start at the top of the repository."""
 
     def __init__(self, start: Workspace, base: str) -> None:
-        self._start, self._base, self._top = start, base, start.repository_root or start.root
+        self._start, self.base, self._top = start, base, start.repository_root or start.root
+        self._at_base = Job(self._answers_at_base)
+
+    def _answers_at_base(self) -> GitAnswers:
+        return GitAnswers(StoredWorkspace.of_commit(self._start.root, self._top, self.base))
+
+    def read_ahead_after(self, answers: GitAnswers) -> None:
+        """If a role may have changed, have git list the base's commits as soon as it has listed the branch's."""
+
+        def read() -> GitAnswers:
+            answers.log.result()
+            at_base = self._answers_at_base()
+            at_base.read_history_ahead()
+            return at_base
+
+        if not all(is_product_code(path) or is_guideline_file(path) for path in self._changes):
+            self._at_base = Job(read).start()
 
     def new_findings(self, findings: list[Finding], paths: Sequence[Path]) -> list[Finding]:
         caused = [found for found in findings if self._has_caused(found)]
         unclear = [found for found in findings if not self._has_caused(found) and self._may_have_caused(found)]
         if unclear:
-            base = StoredWorkspace.of_commit(self._start.root, self._top, self._base)
-            existing = [path for path in paths if base.has_entry(str(path))]
-            try:
-                earlier = engine.lint(base, existing, sorted({found.rule for found in unclear})).findings
-            except Refusal:  # The commit had no roles, or its spec was invalid.
-                earlier = []
-            unclear = _not_among(unclear, earlier, self._renames())
+            renames = self._renames()
+            unclear = _not_among(unclear, self._findings_at_base(unclear, paths, bool(renames)), renames)
         new = set(map(id, caused + unclear))
         return [found for found in findings if id(found) in new]
+
+    def _findings_at_base(self, unclear: list[Finding], paths: Sequence[Path], has_renames: bool) -> list[Finding]:
+        """Return the findings of the base for these findings' rules and roles. A renamed role may be any."""
+        answers, roles = self._at_base.result(), {found.role for found in unclear}
+        existing = [path for path in paths if answers.workspace.has_entry(str(path))]
+        rules = sorted({found.rule for found in unclear})
+        is_checked = None if has_renames else lambda role: role.name in roles
+        try:
+            return engine.lint(answers.workspace, existing, rules, answers=answers, is_checked=is_checked).findings
+        except Refusal:  # The commit had no roles, or its spec was invalid.
+            return []
 
     def _has_caused(self, found: Finding) -> bool:
         if found.rule == rule_ids.CHECKLIST_DRIFT:
@@ -109,13 +137,13 @@ class _Branch:
 
     @cached_property
     def _commits(self) -> set[str]:
-        ids = run_git(self._top, "rev-list", "HEAD", f"^{self._base}", "--").decode().split()
+        ids = run_git(self._top, "rev-list", "HEAD", f"^{self.base}", "--").decode().split()
         return {str(WORKING_TREE), *(str(Commit(0, each)) for each in ids)}
 
     @cached_property
     def _changes(self) -> dict[str, str]:
         """Git's letter for the change to each file, such as `D` for a deletion."""
-        fields = split_output(run_git(self._top, "diff-index", "-z", "--name-status", "--no-renames", self._base, "--"))
+        fields = split_output(run_git(self._top, "diff-index", "-z", "--name-status", "--no-renames", self.base, "--"))
         return dict(zip(fields[1::2], fields[::2], strict=True))
 
     @cached_property
@@ -130,12 +158,12 @@ class _Branch:
     def _patch(self) -> bytes | None:
         """The changed lines, or None if this clone lacks the contents of an earlier file."""
         paths = [f":(literal){path}" for path in self._changes] if len(self._changes) <= _MAX_NAMED_PATHS else []
-        return git(self._top, "diff-index", "-p", "-U0", "--no-renames", self._base, "--", *paths)
+        return git(self._top, "diff-index", "-p", "-U0", "--no-renames", self.base, "--", *paths)
 
     def _renames(self) -> dict[str, str]:
         """Return the new path of each file that was renamed, by its old path. These start at the working folder."""
         options = ("-z", "-M", "--name-status", "--diff-filter=R", "--relative")
-        fields = git_paths(self._start.root, "diff-index", *options, self._base, "--") or []
+        fields = git_paths(self._start.root, "diff-index", *options, self.base, "--") or []
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 

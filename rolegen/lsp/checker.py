@@ -2,11 +2,9 @@
 
 import gc
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from rolegen.clients.base import RoleFile
 from rolegen.core import rule_ids
 from rolegen.core.cache import Cache
 from rolegen.core.files import relative
@@ -16,28 +14,11 @@ from rolegen.lint.baseline import Baseline, default_file
 from rolegen.lint.engine import Outcome, lint_project
 from rolegen.lsp.disk import Disk, KeptWorkspace
 from rolegen.project.discover import project_at, root_of
-from rolegen.project.history import History
 from rolegen.project.model import Project
 from rolegen.project.root import nearest_project
 from rolegen.spec.model import SPEC_NAMES
 
 _EMPTY_SPEC = "version: 1\n"
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _OpenProject(Project):
-    """A project in which only the roles in open files are checked, and whose history has been read before."""
-
-    disk: Disk
-    open_paths: frozenset[str]
-
-    @cached_property
-    def history(self) -> History:
-        return self.disk.history(self.root)
-
-    @cached_property
-    def checked_roles(self) -> tuple[RoleFile, ...]:
-        return tuple(role for role in self.roles if any(source.path in self.open_paths for source in role.sources))
 
 
 @dataclass(slots=True)
@@ -140,8 +121,11 @@ class Checker:
         disk = self._disks[top]
         loaded = project_at(root, KeptWorkspace(top, texts, disk))
         open_paths = frozenset(relative(file, root) for file in self._tops)
-        parts = {name: getattr(loaded, name) for name in Project.__dataclass_fields__}
-        project = _OpenProject(**parts, disk=disk, open_paths=open_paths)
+        project = replace(
+            loaded,
+            history=disk.history(root),
+            is_checked=lambda role: any(source.path in open_paths for source in role.sources),
+        )
         return project, sorted(lint_project(project), key=lambda finding: (finding.place, finding.rule))
 
 

@@ -22,7 +22,7 @@ class GitAnswers:
     """What git says about a workspace as a whole. Lint needs nearly all of it, so it can be asked for in advance."""
 
     def __init__(self, workspace: Workspace) -> None:
-        root = workspace.root
+        self.workspace, root = workspace, workspace.root
         self.log = Job(lambda: _raw_log(workspace))
         self.visible_files = Job(workspace.visible_files)
         self.changed_files = Job(workspace.changed_files)

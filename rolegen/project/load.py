@@ -16,6 +16,7 @@ from rolegen.core.source import Excerpt, Source
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel import globs
 from rolegen.project import imported
+from rolegen.project.history import History
 from rolegen.project.layout import RolePath, role_paths, shared_file_behind
 from rolegen.project.marker import Stamp, digest, read_stamp
 from rolegen.project.model import Project
@@ -126,6 +127,7 @@ class Loader:
             workspace=self.workspace,
             listing=tuple(self.listing),
             all_files=tuple(self.all_files),
+            history=History(self.workspace),
             specs=tuple(self.specs),
             settings=MappingProxyType(self.settings),
             files=files,

@@ -1,8 +1,8 @@
 """One project as lint and the audit see it: its specs, role files, settings and guidelines."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -84,6 +84,7 @@ class Project:
     """The project's files, without those that git ignores and those of nested projects."""
     all_files: tuple[str, ...]
     """The same, with the files of nested projects and those that `lint.exclude` excludes."""
+    history: History
     specs: tuple[Spec, ...]
     settings: Mapping[str, Settings]
     """Each client's settings, by the client's name."""
@@ -101,6 +102,8 @@ class Project:
     """The role files that are backups or are in an archive. They are not checked."""
     local: bool = False
     """Whether the settings and guidelines that the user keeps out of git count."""
+    is_checked: Callable[[RoleFile], bool] = field(default=lambda role: True)
+    """Whether a role's findings are wanted. An editor needs only those of the open files, for example."""
 
     @property
     def root(self) -> Path:
@@ -145,8 +148,8 @@ class Project:
 
     @cached_property
     def checked_roles(self) -> tuple[RoleFile, ...]:
-        """The roles whose findings are wanted. An editor needs only the open ones, so a slow rule may skip the rest."""
-        return self.roles
+        """The roles whose findings are wanted. A slow rule may skip the others."""
+        return tuple(filter(self.is_checked, self.roles))
 
     @cached_property
     def roles_under_guidelines(self) -> list[RoleFile]:
@@ -184,10 +187,6 @@ class Project:
     def skipped(self) -> set[str]:
         """What a rule could not check, and why. Rules add to it, and lint prints it."""
         return set()
-
-    @cached_property
-    def history(self) -> History:
-        return History(self.workspace)
 
     @cached_property
     def guidelines(self) -> Guidelines:

@@ -40,20 +40,26 @@ class _Repository:
                     break
         return names
 
+    @cached_property
+    def links(self) -> dict[str, str]:
+        """The path that each link leads to."""
+        paths = [path for path in self.tree.files if self.tree.version(path).startswith(trees.LINK)]
+        self.tree.preload_texts(paths)
+        return {path: self.tree.link_target(path) or "" for path in paths}
+
     def follow(self, full: str) -> str | None:
         """Return the path from the top, with every link followed. Return None if it leads outside."""
-        path = within(os.path.normpath(full), str(self.top))
+        top = self.tree.root
+        path = within(os.path.normpath(full), top)
         for _ in range(_MAX_LINKS):
             if path is None or path.startswith("../"):
                 return None
-            parts = path.split("/")
-            starts = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
-            link = next((start for start in starts if self.tree.link_target(start)), None)
-            if link is None:
+            link = path if self.links else ""
+            while link and link not in self.links:  # git has nothing below a link, so at most one is on the way
+                link = link.rpartition("/")[0]
+            if not link:
                 return path
-            path = within(
-                os.path.normpath(self.top / f"{self.tree.link_target(link)}{path[len(link) :]}"), str(self.top)
-            )
+            path = within(os.path.normpath(os.path.join(top, self.links[link] + path[len(link) :])), top)
         return None
 
 
@@ -87,7 +93,7 @@ class StoredWorkspace(Workspace):
     def is_link(self, path: str) -> bool:
         folder, name = os.path.split(path)
         stored = self._stored_path(folder)
-        return stored is not None and self._repository.tree.link_target(f"{stored}/{name}".lstrip("/")) is not None
+        return stored is not None and f"{stored}/{name}".lstrip("/") in self._repository.links
 
     def exists(self, path: str) -> bool:
         return self.is_file(path) or self.is_folder(path)
@@ -192,9 +198,9 @@ class Versions:
     def since_commit(self) -> str | None:
         if self.since is None:
             return None
-        run_git(self._top, "rev-parse", "--git-dir")  # if git refuses the repository, that is the error to show
         commit = git_text(self._top, "rev-parse", "--verify", "-q", "--end-of-options", f"{self.since}^{{commit}}")
         if not commit:
+            run_git(self._top, "rev-parse", "--git-dir")  # if git refuses the repository, that is the error to show
             if cause := too_old():
                 raise refusal(cause, "upgrade git")
             raise refusal(f"git does not know the commit `{self.since}`", f"check the name; in CI, {_FETCH_HISTORY}")

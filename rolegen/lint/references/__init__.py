@@ -5,6 +5,7 @@ are reported, and which are only notes.
 """
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 
 from rolegen.core.cache import cached
 from rolegen.lint.references import identifiers, manifests, named_files, paths
@@ -13,30 +14,44 @@ from rolegen.project.history import WORKING_TREE
 from rolegen.project.model import Project
 from rolegen.prose.mention_context import CREATED, OBSOLETE
 
+Resolver = Callable[[Evidence], Iterator[Missing]]
 # Each resolver, with the doubts that do not apply to its kind. Only a file or a route is something that a role creates.
-_RESOLVERS = (
-    (paths.resolve, ()),
-    (named_files.resolve_roles, ()),
-    (manifests.resolve_tasks, (CREATED,)),
-    (manifests.resolve_packages, (CREATED,)),
-    (named_files.resolve_routes, ()),
-    (identifiers.resolve, (CREATED,)),
-)
+_RESOLVERS: dict[Resolver, tuple[str, ...]] = {
+    paths.resolve: (),
+    named_files.resolve_roles: (),
+    manifests.resolve_tasks: (CREATED,),
+    manifests.resolve_packages: (CREATED,),
+    named_files.resolve_routes: (),
+    identifiers.resolve: (CREATED,),
+}
 _MAX_MENTIONS = 300
 
 
-@cached
 def missing_references(project: Project) -> list[Missing]:
     """Return the references to report. One that has a `doubt` is only a note."""
-    evidence = Evidence(project, project.checked_roles)
+    return [missing for resolve in _RESOLVERS for missing in _missing(project, resolve)]
+
+
+def missing_paths(project: Project) -> list[Missing]:
+    """Return those of `missing_references` that are paths."""
+    return _missing(project, paths.resolve)
+
+
+@cached
+def _evidence_in(project: Project) -> Evidence:
+    return Evidence(project, project.checked_roles)
+
+
+@cached
+def _missing(project: Project, resolve: Resolver) -> list[Missing]:
+    evidence = _evidence_in(project)
     found = []
     mentions: Counter[object] = Counter()
-    for resolve, ignored in _RESOLVERS if project.checked_roles else ():
-        for missing in resolve(evidence):
-            mentions[_thing(missing)] += 1
-            if mentions[_thing(missing)] <= _MAX_MENTIONS and _is_proven(evidence, missing):
-                doubt = missing.doubt or missing.reference.context.doubt_except(*ignored)
-                found.append(missing._replace(doubt=doubt or _doubt_from_history(evidence, missing)))
+    for missing in resolve(evidence) if project.checked_roles else ():
+        mentions[_thing(missing)] += 1
+        if mentions[_thing(missing)] <= _MAX_MENTIONS and _is_proven(evidence, missing):
+            doubt = missing.doubt or missing.reference.context.doubt_except(*_RESOLVERS[resolve])
+            found.append(missing._replace(doubt=doubt or _doubt_from_history(evidence, missing)))
     # A role that says once that the thing is obsolete knows it in its other mentions too.
     obsolete = {_thing(missing) for missing in found if missing.doubt == OBSOLETE}
     return [missing._replace(doubt=OBSOLETE) if _thing(missing) in obsolete else missing for missing in found]

@@ -38,8 +38,10 @@ def _committed_names(evidence: Evidence) -> list[Reference]:
 
 def search_code_ahead(project: Project) -> None:
     """Do the search that `resolve` makes if the roles are committed. It needs no history, and its result is cached."""
-    references = Evidence(project, project.roles).references(NAME)
-    Codebase(project).search(frozenset(reference.text for reference, _ in references))
+    evidence = Evidence(project, project.checked_roles)
+    if any(evidence.references(NAME)):
+        names = frozenset(reference.text for reference, _ in evidence.for_all_roles().references(NAME))
+        Codebase(project).search(names)
 
 
 def resolve(evidence: Evidence) -> Iterator[Missing]:

@@ -56,7 +56,7 @@ from rolegen.core.regex import regex
 from rolegen.lint.calls import unknown_names
 from rolegen.lint.finding import finding, instruction_place
 from rolegen.lint.provenance import locate
-from rolegen.lint.references import missing_references
+from rolegen.lint.references import missing_paths
 from rolegen.lint.skills import skills_not_loaded
 from rolegen.project.model import Project
 from rolegen.prose import markdown
@@ -119,7 +119,7 @@ def _suggested_path(project: Project, path: str) -> str | None:
 
 def _missing_files(project: Project) -> Iterator[Finding]:
     """Yield a finding for each file that never existed, and for each required file, whether or not it once did."""
-    paths = [each for each in missing_references(project) if each.is_required or not (each.removal or each.evidence)]
+    paths = [each for each in missing_paths(project) if each.is_required or not each.removal]
     outputs = _output_names(project) if paths else set()
     subjects = list(dict.fromkeys(missing.subject for missing in paths))[:_MAX_SUGGESTIONS]
     suggestions = {subject: _suggested_path(project, subject) for subject in subjects}
