@@ -1,3 +1,3 @@
 """Render, lint and audit subagent roles. The command line is the public interface; these modules are not."""
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"

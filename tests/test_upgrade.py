@@ -14,7 +14,7 @@ from rolegen.clients.claude.hooks import HOOKS
 from rolegen.render import guard, templates
 
 pytestmark = needs_posix
-RELEASES = ("69b098b", "2adee4d", "5c62fb4", "d056bfe")
+RELEASES = ("69b098b", "2adee4d", "5c62fb4", "d056bfe", "1acb986")
 VERDICT = "docs/review-task-a.md"
 
 

@@ -103,9 +103,9 @@ def display_path(root: Path, path: str) -> str:
 
 def valid_spec(path: Path | None = None) -> "Spec":
     """Return the spec at `path`, or that of the current project. Raises `Refusal` if it is missing or invalid."""
-    from rolegen.project import load
+    from rolegen.project import specs
 
-    return load.valid_spec(workspace(), path)
+    return specs.valid_spec(workspace(), path)
 
 
 def project_folder() -> Workspace:

@@ -20,6 +20,7 @@ from rolegen.cli.common import (
 )
 from rolegen.core.files import apply, rebased, remove_leftovers, working_in
 from rolegen.core.findings import Refusal, plural, refusal
+from rolegen.core.job import Job
 
 if TYPE_CHECKING:
     from rolegen.render.plan import Plan
@@ -94,14 +95,16 @@ def _plan(spec: "Spec", targets: list[str]) -> "Plan":
     from rolegen.render.project import plan_requested
     from rolegen.spec.references import ReferencedFiles
 
+    is_whole = not targets and spec.only is None and not spec.standalone
+    marked = Job(lambda: leftovers.files_with_marker(spec) if is_whole else []).start()
     plan = plan_requested(spec, targets, working_folder())
     broken_references = ReferencedFiles(spec.workspace).faults(rule for role in spec.roles for rule in role.rules)
     findings = [*plan.warnings, *broken_references]
     changed_roles = {plan.owners.get(change.path) for change in plan.changes}
     for check in (enforcement.limits_not_kept, enforcement.contradicted_zones):
         findings += [found for found in check(spec) if found.role in changed_roles]
-    if not targets and spec.only is None and not spec.standalone:
-        findings += leftovers.all_of(spec, plan)
+    if is_whole:
+        findings += leftovers.all_of(spec, plan, marked.result())
     print_findings(merge_repeats(findings), spec.root)
     return plan
 

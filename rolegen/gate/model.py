@@ -12,7 +12,7 @@ from rolegen.guard.kernel.git import git_text, head_commit
 from rolegen.guard.kernel.receipts import Receipt
 from rolegen.old_formats.receipts import Version1, Version2
 from rolegen.project.history import History
-from rolegen.project.load import load_spec
+from rolegen.project.specs import load_spec
 from rolegen.project.versions import Versions
 from rolegen.spec.find import spec_in
 from rolegen.spec.model import Role, Spec

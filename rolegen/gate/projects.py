@@ -6,8 +6,8 @@ from typing import NamedTuple
 from rolegen.core.files import relative
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.workspace import Workspace
-from rolegen.project.load import load_spec, valid_spec
 from rolegen.project.root import nested_specs
+from rolegen.project.specs import load_spec, valid_spec
 from rolegen.project.versions import Versions
 from rolegen.spec.find import find_spec
 from rolegen.spec.model import Spec

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from rolegen.core.findings import Finding, Refusal, clip, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.guard.kernel.git import GitError, run_git
-from rolegen.project.load import load_spec
+from rolegen.project.specs import load_spec
 from rolegen.spec.find import spec_in
 from rolegen.spec.model import Origin, Spec
 

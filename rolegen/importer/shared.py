@@ -30,7 +30,7 @@ from rolegen.importer.fetch import fetch_spec, short
 from rolegen.lint.engine import check_ids
 from rolegen.lint.rules import RULES
 from rolegen.project import marker
-from rolegen.project.load import check_client_keys
+from rolegen.project.specs import check_client_keys
 from rolegen.render.effects import describe_permission_changes
 from rolegen.spec import parse, shared
 from rolegen.spec.definition import ROLE, SPEC

@@ -10,7 +10,7 @@ from rolegen.core.source import MAX_BYTES, Source
 from rolegen.core.workspace import Workspace
 from rolegen.core.yamltree import parse_yaml
 from rolegen.importer.document import KeyPath, with_values
-from rolegen.project.load import check_client_keys
+from rolegen.project.specs import check_client_keys
 from rolegen.prose.markdown import header_end
 from rolegen.render.effects import differences
 from rolegen.spec.client_text import has_client_text

@@ -219,7 +219,7 @@ def run_rules(project: Project, ids: Sequence[str], on_rule: OnRule = None) -> I
 def _run_beside_git(project: Project, ids: list[str], on_rule: OnRule) -> Iterator[Finding]:
     """Do what `run_rules` does, in an order that keeps Python busy while git reads the history."""
     answers = project.history.answers
-    reads_history = bool(project.roles) and rule_ids.STALE_REFERENCE in ids
+    reads_history = project.roles and project.workspace.repository_root and rule_ids.STALE_REFERENCE in ids
     if reads_history:
         answers.read_history_ahead()
         if answers.log.is_done:

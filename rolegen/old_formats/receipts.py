@@ -10,7 +10,6 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 
-from rolegen.core.regex import regex
 from rolegen.guard.kernel import files, globs, paths, snapshot, status
 from rolegen.guard.kernel.contents import TASK, Contents, Entries, contains
 from rolegen.guard.kernel.git import git_text, head_commit, listed_files
@@ -20,7 +19,7 @@ from rolegen.guard.kernel.receipts import ANY, Change, Receipt, by_recorded_name
 _RULER = r"[-=*_|: \t]{3,}$"
 # The markers of quotes, list items and headings: `>`, `-`, `1.` or `##`.
 _MARKERS = r"(?:[ \t]*(?:>|(?:[-*+]|#+|\d+[.)])(?=\s)))+"
-_LINE_START = regex(rf"^(?:{_RULER}|{_MARKERS})", re.MULTILINE)
+_LINE_START = re.compile(rf"^(?:{_RULER}|{_MARKERS})", re.MULTILINE)
 _IGNORED_CHARACTERS = b" \t\r\n\"'*_\\,;()|"
 
 
@@ -32,7 +31,7 @@ def digest(text: str) -> str:
 
 # For earlier releases: the digests in receipts of versions 1 and 2, which are taken from the files on disk.
 
-_STATUS_LINE = regex(r"""[\s>*_-]*(?:status|статус)[*_\s]*:""", re.IGNORECASE)
+_STATUS_LINE = re.compile(r"""[\s>*_-]*(?:status|статус)[*_\s]*:""", re.IGNORECASE)
 _STATUS_SEARCH_LINES = 20
 
 

@@ -12,8 +12,8 @@ from rolegen.core.source import Source
 from rolegen.core.words import names_in
 from rolegen.project.block import block_lines
 from rolegen.project.guidelines import is_guideline_file
-from rolegen.project.layout import is_archived, is_client_config, role_path
-from rolegen.project.model import Project, has_document_name
+from rolegen.project.layout import has_document_name, is_archived, is_client_config, role_path
+from rolegen.project.model import Project
 from rolegen.project.roles import SpecRole
 
 _CALLER_FOLDERS = regex(r"(?:^|/)(?:commands?|skills|prompts|workflows|hooks|instructions|rules)/")

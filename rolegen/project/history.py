@@ -30,8 +30,9 @@ class GitAnswers:
         self.is_shallow = Job(lambda: git_text(root, "rev-parse", "--is-shallow-repository") == "true")
 
     def read_history_ahead(self) -> None:
-        for job in (self.log, self.changed_files, self.committed_files, self.is_shallow):
-            job.start()
+        if self.workspace.repository_root:
+            for job in (self.log, self.changed_files, self.committed_files, self.is_shallow):
+                job.start()
 
 
 def _raw_log(workspace: Workspace) -> list[str] | None:

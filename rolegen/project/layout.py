@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from rolegen.clients import CLIENTS
+from rolegen.clients.base import RoleFile
 from rolegen.clients.protocol import Client
 from rolegen.core.cache import cached
 from rolegen.core.regex import regex
@@ -78,6 +79,14 @@ def role_paths(workspace: Workspace, spec: Spec | None) -> list[RolePath]:
 
 
 _CLIENT_FOLDERS = tuple(sorted({f"{folder}/" for client in CLIENTS.values() for folder in client.layout.own_dirs}))
+
+
+DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
+
+
+def has_document_name(file: RoleFile) -> bool:
+    """Return whether a file is named like `README.md` or `AGENT_TEMPLATE.md`, but not `readme-writer.md`."""
+    return file.file_stem.upper() in DOCUMENT_NAMES or file.file_stem.endswith("TEMPLATE")
 
 
 def is_client_config(path: str) -> bool:

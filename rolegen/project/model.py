@@ -15,7 +15,7 @@ from rolegen.core.findings import Finding
 from rolegen.core.workspace import Workspace
 from rolegen.project.guidelines import NAMES, Guidelines
 from rolegen.project.history import History
-from rolegen.project.layout import is_in_client_folder, role_path
+from rolegen.project.layout import DOCUMENT_NAMES, has_document_name, is_in_client_folder, role_path
 from rolegen.project.marker import Stamp
 from rolegen.project.roles import SpecRole, as_rendered, defects_by_rule, spec_roles
 from rolegen.prose.markdown import slug
@@ -64,7 +64,6 @@ def with_folders(files: Iterable[str]) -> set[str]:
     return found
 
 
-_DOCUMENT_NAMES = ("README", "CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT")
 _CATALOGUE_NAMES = ("AGENTS", "CATALOG", "INDEX")
 # Matches what a prompt has and a document seldom does: "You are", a header's key, or a title such as "# Test Agent".
 # Text in other scripts always matches, because it cannot be judged.
@@ -199,11 +198,6 @@ class Project:
         return defects_by_rule(self.handwritten_files, self.settings, self.specs)
 
 
-def has_document_name(file: RoleFile) -> bool:
-    """Return whether a file is named like `README.md` or `AGENT_TEMPLATE.md`, but not `readme-writer.md`."""
-    return file.file_stem.upper() in _DOCUMENT_NAMES or file.file_stem.endswith("TEMPLATE")
-
-
 def _kind(file: RoleFile, files: tuple[RoleFile, ...]) -> FileKind:
     """Return whether a file in a role folder is meant as a role, going by its name, its text and the other files."""
     path, text = file.source.path, file.source.text.strip()
@@ -221,7 +215,7 @@ def _kind(file: RoleFile, files: tuple[RoleFile, ...]) -> FileKind:
         is_referred_to = any(each in other.source.text for other in files if other.has_header for each in references)
         if (
             is_referred_to
-            or name.upper().startswith(_DOCUMENT_NAMES)
+            or name.upper().startswith(DOCUMENT_NAMES)
             or name in NAMES
             or name.endswith("-instructions.md")
         ):

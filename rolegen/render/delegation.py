@@ -238,6 +238,10 @@ def _plan_block(plan: Plan, spec: Spec, block: Block) -> None:
     is_from_this_spec = bool(present) and f" from {marker.escaped_path(plan.source)};" in present[0]
     has_same_text = bool(body and present) and has_text(present, body)
     lines, newline = _LINE.findall(source.raw), source.newline
+    is_as_written = has_same_text and is_from_this_spec and not had_conflict and inputs_of(present) == inputs
+    if span and is_as_written and not _is_cut_off(spec, source, lines[: span[1]]):
+        plan.unchanged += 1
+        return
     new_lines = [line + newline for line in with_markers(body, plan.source, inputs)] if body else []
     up_to_block = lines[: span[0]] if span else [*lines, newline * 2]
     moved = None
@@ -245,7 +249,7 @@ def _plan_block(plan: Plan, spec: Spec, block: Block) -> None:
         moved = _near_top(spec, source, _without_block(lines, *span) if span else lines, new_lines)
     is_current = has_same_text and is_from_this_spec and not (had_conflict or moved)
     plan.unchanged += is_current
-    if is_current and (inputs_of(present) == inputs or is_newer(release_of(present))):
+    if is_current and (is_as_written or is_newer(release_of(present))):
         return
     if not body and not is_from_this_spec:
         return

@@ -9,18 +9,19 @@ from rolegen.core.source import Excerpt, Source
 from rolegen.guard.kernel.git import git_paths
 from rolegen.project import marker
 from rolegen.project.block import block_lines
-from rolegen.project.callers import may_call, use_as_name
-from rolegen.project.layout import is_in_client_folder
-from rolegen.project.model import has_document_name
+from rolegen.project.layout import has_document_name, is_in_client_folder
 from rolegen.project.roles import context_for
 from rolegen.render.plan import Plan
 from rolegen.render.roles import existing_role_files
 from rolegen.spec.model import SPEC_NAMES, Spec
 
 
-def all_of(spec: Spec, plan: Plan) -> Iterator[Finding]:
-    for find in (roles_outside_spec, ignored_files, files_in_old_places, calls_of_removed_roles):
-        yield from find(spec, plan)
+def all_of(spec: Spec, plan: Plan, marked: list[str]) -> Iterator[Finding]:
+    """`marked` is the result of `files_with_marker`."""
+    yield from roles_outside_spec(spec, plan)
+    yield from ignored_files(spec, plan)
+    yield from files_in_old_places(spec, plan, marked)
+    yield from calls_of_removed_roles(spec, plan)
 
 
 def _about(paths: list[str], message: str, hint: str) -> Finding:
@@ -65,16 +66,19 @@ def ignored_files(spec: Spec, plan: Plan) -> Iterator[Finding]:
         )
 
 
-def files_in_old_places(spec: Spec, plan: Plan) -> Iterator[Finding]:
-    """Yield a note about the generated role files in folders that `output` no longer names."""
+def files_with_marker(spec: Spec) -> list[str]:
+    """Return the files, in any folder, that may be role files from this spec."""
     suffixes = {suffix for client in CLIENTS.values() for suffix in client.layout.suffixes}
-    search = ("grep", "-lzF", "--untracked", f"# {marker.TEXT}{marker.escaped_path(plan.source)};", "--")
-    if spec.workspace.repository_root:
-        candidates = git_paths(spec.root, *search, *(f"*{suffix}" for suffix in suffixes)) or []
-    else:
-        candidates = [path for path in spec.workspace.visible_files() if path.endswith(tuple(suffixes))]
+    if not spec.workspace.repository_root:
+        return [path for path in spec.workspace.visible_files() if path.endswith(tuple(suffixes))]
+    search = ("grep", "-lzF", "--untracked", f"# {marker.TEXT}{marker.escaped_path(spec.source.path)};", "--")
+    return git_paths(spec.root, *search, *(f"*{suffix}" for suffix in suffixes)) or []
+
+
+def files_in_old_places(spec: Spec, plan: Plan, marked: list[str]) -> Iterator[Finding]:
+    """Yield a note about the generated role files in folders that `output` no longer names."""
     paths = []
-    for path in candidates:
+    for path in marked:
         if path in plan.owners or _is_in_other_project(spec, path):
             continue
         source = spec.workspace.try_read(path)
@@ -105,6 +109,8 @@ def calls_of_removed_roles(spec: Spec, plan: Plan) -> Iterator[Finding]:
             gone |= {file.name.lower()} - current if file.loads else set()
     if not gone:
         return
+    from rolegen.project.callers import may_call, use_as_name
+
     paths = [path for path in spec.workspace.visible_files() if may_call(path) and path not in plan.owners]
     sources = [source for source in map(spec.workspace.try_read, paths) if source]
     texts = [Excerpt(source.text, source) for source in sources] + [role.prompt for role in spec.roles]

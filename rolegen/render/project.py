@@ -8,8 +8,8 @@ from rolegen.core.files import relative, working_in
 from rolegen.core.findings import Finding, Refusal, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.project import marker
-from rolegen.project.load import valid_spec
 from rolegen.project.root import nested_specs
+from rolegen.project.specs import valid_spec
 from rolegen.render.delegation import plan_delegation
 from rolegen.render.guard import plan_guard
 from rolegen.render.plan import Plan

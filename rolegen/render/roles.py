@@ -10,8 +10,8 @@ from rolegen.core.findings import Finding, Place, Refusal, refusal
 from rolegen.core.workspace import Workspace
 from rolegen.project import imported
 from rolegen.project.layout import role_folders
-from rolegen.project.load import valid_spec
 from rolegen.project.roles import settings_of
+from rolegen.project.specs import valid_spec
 from rolegen.render.output import RoleOutput
 from rolegen.render.plan import Plan
 from rolegen.spec.find import spec_in

@@ -23,7 +23,7 @@ from rolegen.guard import hook
 from rolegen.guard.kernel.zones import Zones
 from rolegen.guard.runs.review import Review
 from rolegen.project.history import History
-from rolegen.project.load import valid_spec
+from rolegen.project.specs import valid_spec
 from rolegen.project.versions import Versions
 
 IDENTITY = {f"GIT_{who}_{what}": "replay" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}

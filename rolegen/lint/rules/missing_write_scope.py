@@ -55,7 +55,8 @@ from rolegen.core.findings import Finding, Severity
 from rolegen.core.regex import regex
 from rolegen.lint.finding import finding
 from rolegen.lint.user_hooks import checks_edits_of
-from rolegen.project.model import Project, has_document_name
+from rolegen.project.layout import has_document_name
+from rolegen.project.model import Project
 from rolegen.project.roles import SpecRole, is_reviewer
 from rolegen.prose.analysis import analyse_prompt, scope
 from rolegen.prose.instructions import builds

@@ -51,7 +51,8 @@ from rolegen.core.findings import Finding, Severity, clip
 from rolegen.core.words import names_in
 from rolegen.lint.finding import finding
 from rolegen.project.callers import callers_in
-from rolegen.project.model import Project, has_document_name
+from rolegen.project.layout import has_document_name
+from rolegen.project.model import Project
 from rolegen.project.roles import is_reviewer, is_verifier
 from rolegen.prose.conditions import hints_at_condition, states_condition
 from rolegen.prose.markdown import slug
