@@ -1,6 +1,7 @@
 """Time every command in copies of the given repositories, which must have hand-written roles. Linux only.
 
 Each copy is imported, gets the gate of `rolegen init`, and then a branch that changes a code file and a guideline.
+A number in place of a repository makes one up, with that many roles.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from pathlib import Path
 import keystroke
 from measure import ROLEGEN, Sample, medians, once, put, stay_offline
 from own import git, hook
+from peers import roles
 
 CODE = "src/benchmark_sample.py"
 KEYSTROKES = 30
@@ -31,6 +33,25 @@ def commit(root):
 
 def commands(root, *lines):
     return {line: partial(once, [ROLEGEN, *line.split()], root) for line in lines}
+
+
+def made_up(root, count):
+    """A repository with `count` roles. Each comes with ten commits, a guideline and ten files, one since deleted."""
+    commits = []
+    for number, (name, description, prompt) in enumerate(roles(count)):
+        prompt += f"Read `docs/rules-{number}.md`. Check `parse_part_{number}_0` in `src/p{number}/m0.py`.\n"
+        files = {
+            f".claude/agents/{name}.md": f"---\nname: {name}\ndescription: {description}\n---\n{prompt}",
+            f"docs/rules-{number}.md": prompt,
+            **{f"src/p{number}/m{part}.py": f"def parse_part_{number}_{part}(): ...\n" * 50 for part in range(10)},
+        }
+        added = [f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items()]
+        commits += ["".join(added[:4]), *added[4:], f"D src/p{number}/m0.py\n"]
+    start = "commit refs/heads/main\ncommitter b <b@example.invalid> 1798000000 +0000\ndata 0\n"
+    git(root.parent, "init", "-qb", "main", root.name)
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=root, input=start.join(["", *commits]).encode(), check=True)
+    git(root, "repack", "-qadf")
+    git(root, "reset", "-q", "--hard")
 
 
 def with_handwritten_roles(root):
@@ -95,11 +116,19 @@ def with_a_gate(root):
 
 
 def measure(checkout, root, runs):
-    shutil.copytree(checkout, root, symlinks=True)
+    if checkout.name.isdigit():
+        made_up(root, int(checkout.name))
+    else:
+        shutil.copytree(checkout, root, symlinks=True)
     commit(root)  # also renews the index, whose times the copy made stale
     found = medians(with_handwritten_roles(root), runs)
     longest = max(root.glob(".*/agents/**/*.*"), key=lambda file: file.stat().st_size)
     found["a keystroke in the editor"] = Sample(asyncio.run(keystroke.measure([longest], KEYSTROKES)) / 1000, 0, 0)
+    append(longest, "\n- Read `docs/benchmark-sample.md` first.\n")
+    commit(root)
+    edited = medians(commands(root, "lint", "lint --since base"), runs)
+    found |= {f"{line}, a role edited": sample for line, sample in edited.items()}
+    git(root, "reset", "-q", "--hard", "HEAD^")
     return found | medians(with_a_gate(root), runs)
 
 

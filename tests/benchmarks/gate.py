@@ -1,4 +1,4 @@
-"""The processor time of `gate check`, the audit and the guard, with many receipts or tasks.
+"""The time of `gate check`, the audit and the guard, with many receipts or tasks.
 
 Usage: gate.py [COUNT]. The history is made with `git fast-import`, from a receipt that the guard wrote.
 """
@@ -62,8 +62,8 @@ def add_history(root, count, with_tasks):
 
 def report(label, root, *commands):
     jobs = {command: partial(once, [ROLEGEN, *command.split()], root) for command in commands}
-    for command, sample in medians(jobs, 1).items():
-        print(f"{label}, {command}: {sample.cpu:.2f} s, exit {sample.code}", flush=True)
+    for command, sample in medians(jobs, 3).items():
+        print(f"{label}, {command}: {sample.seconds:.2f} s, exit {sample.code}", flush=True)
 
 
 def main(folder, count):
@@ -84,7 +84,7 @@ def main(folder, count):
         report(f"{size} {noun}, merged", root, "gate check", "gate check --staged", "gate check --since main")
     edit = partial(hook, root, "PreToolUse", role=None, tool_name="Write", tool_input={"file_path": "src/a.py"})
     found = medians({"edit": edit, "bare": partial(once, [sys.executable, "-c", "pass"], root)}, 40)
-    edit, bare = found["edit"].cpu, found["bare"].cpu
+    edit, bare = found["edit"].seconds, found["bare"].seconds
     print(f"check before an edit: {edit * 1000:.1f} ms, {edit / bare:.2f} times a bare start ({bare * 1000:.1f} ms)")
 
 

@@ -26,7 +26,8 @@ def main():
             f"{root.name[:40]:41}{ours.seconds:6.2f} s{ours.megabytes:5.0f} MB{theirs.seconds:7.2f} s{ratios[-1]:6.2f}x"
         )
     print(f"lint: median {statistics.median(times):.2f} s, at most {max(times):.2f} s")
-    print(f"skillsaw's time over lint's: median {statistics.median(ratios):.2f}")
+    spread = f"from {min(ratios):.2f} to {max(ratios):.2f}, below 1 in {sum(ratio < 1 for ratio in ratios)}"
+    print(f"skillsaw's time over lint's: median {statistics.median(ratios):.2f}, {spread}")
 
 
 if __name__ == "__main__":

@@ -7,15 +7,8 @@ from rolegen.prose.sentences import sentences
 
 
 @pytest.mark.parametrize(("text", "expected"), [("run tests", True), ("runtests", False), ("run~tests", False)])
-def test_a_lazy_pattern_ignores_whitespace_and_matches_a_space_with_a_tilde(text, expected):
+def test_a_spaced_regex_ignores_whitespace_and_matches_a_space_with_a_tilde(text, expected):
     assert bool(spaced_regex("run ~ tests").search(text)) is expected
-
-
-def test_a_lazy_pattern_is_compiled_on_first_use():
-    pattern = spaced_regex("run")
-    assert "compiled" not in vars(pattern)
-    pattern.search("run")
-    assert "compiled" in vars(pattern)
 
 
 @pytest.mark.parametrize(
