@@ -11,9 +11,10 @@ def test_without_pygls_it_says_what_to_install(project, monkeypatch):
     assert "`lsp` extra" in result.err
 
 
-def test_other_commands_do_not_import_the_server(project):
+def test_lint_of_hand_written_roles_imports_neither_the_server_nor_what_a_spec_needs(project):
     project.role()
     command = [sys.executable, "-X", "importtime", "-m", "rolegen", "lint"]
     imports = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True).stderr
     assert "rolegen.lint.engine" in imports
-    assert [name for name in ("pygls", "lsprotocol", "rolegen.lsp") if name in imports] == []
+    unneeded = ("pygls", "lsprotocol", "rolegen.lsp", "rolegen.spec.parse", "jinja2", "markdown_it", "hashlib")
+    assert [name for name in unneeded if name in imports] == []

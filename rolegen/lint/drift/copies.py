@@ -146,9 +146,10 @@ class Copies:
         rules = [rule for rule in checklist.points if rule not in copies][:_MAX_COMPARED]
         others = [Pair(rule, point) for point in list(by_key.values())[-_MAX_COMPARED:] for rule in rules]
         for pair in sorted((pair for pair in others if pair.similarity >= CLOSE), key=lambda pair: -pair.similarity):
+            if pair.guideline in copies or pair.copy.meaning.key not in by_key:
+                continue
             # A point that equals another guideline is a copy of that one, not a changed copy of this one.
-            is_of_another = pair.difference and wording(pair.copy.text) in self._wordings
-            if pair.guideline not in copies and pair.copy.meaning.key in by_key and not is_of_another:
+            if not (wording(pair.copy.text) in self._wordings and pair.difference):
                 copies[pair.guideline] = by_key.pop(pair.copy.meaning.key)
         pairs = sorted(map(Pair._make, copies.items()), key=lambda pair: pair.copy.line)
         return Copy(checklist, pairs, list(by_key.values()))
