@@ -42,9 +42,7 @@ def lint_since(
 ) -> Outcome:
     """Lint as `engine.lint` does, and keep the findings that are new since the branch split from `since`."""
     branch = _branches(start, since)[0]
-    if answers:
-        with git_errors_refused():
-            branch.read_ahead_after(answers)
+    branch.read_ahead(answers)
     outcome = engine.lint(start, paths, select, ignore, on_rule, answers, branch.base)
     subtract_base(outcome, start, since, paths)
     return outcome
@@ -70,38 +68,41 @@ class _Branch:
 
     def __init__(self, start: Workspace, base: str) -> None:
         self._start, self.base, self._top = start, base, start.repository_root or start.root
-        self._at_base = Job(self._answers_at_base)
+        self._ahead, self._renames = Job(lambda: None), Job(self._find_renames)
 
-    def _answers_at_base(self) -> GitAnswers:
+    @cached_property
+    def _at_base(self) -> GitAnswers:
         return GitAnswers(StoredWorkspace.of_commit(self._start.root, self._top, self.base))
 
-    def read_ahead_after(self, answers: GitAnswers) -> None:
-        """If a role may have changed, have git list the base's commits as soon as it has listed the branch's."""
+    def read_ahead(self, answers: GitAnswers | None) -> None:
+        """Have git list the changes in the background, and then the base's commits if a role may have changed."""
 
-        def read() -> GitAnswers:
-            answers.log.result()
-            at_base = self._answers_at_base()
-            at_base.read_history_ahead()
-            return at_base
+        def read() -> None:
+            if answers:
+                answers.log.result()  # Lint waits for this one, so it goes first.
+            if not all(is_product_code(path) or is_guideline_file(path) for path in self._changes):
+                self._renames.start()
+                if answers:
+                    self._at_base.read_history_ahead()
 
-        if not all(is_product_code(path) or is_guideline_file(path) for path in self._changes):
-            self._at_base = Job(read).start()
+        self._ahead = Job(read).start()
 
     def new_findings(self, findings: list[Finding], paths: Sequence[Path]) -> list[Finding]:
+        self._ahead.result()
         caused = [found for found in findings if self._has_caused(found)]
         unclear = [found for found in findings if not self._has_caused(found) and self._may_have_caused(found)]
         if unclear:
-            renames = self._renames()
-            unclear = _not_among(unclear, self._findings_at_base(unclear, paths, bool(renames)), renames)
+            unclear = _not_among(unclear, self._findings_at_base(unclear, paths), self._renames.result())
         new = set(map(id, caused + unclear))
         return [found for found in findings if id(found) in new]
 
-    def _findings_at_base(self, unclear: list[Finding], paths: Sequence[Path], has_renames: bool) -> list[Finding]:
+    def _findings_at_base(self, unclear: list[Finding], paths: Sequence[Path]) -> list[Finding]:
         """Return the findings of the base for these findings' rules and roles. A renamed role may be any."""
-        answers, roles = self._at_base.result(), {found.role for found in unclear}
+        answers, roles = self._at_base, {found.role for found in unclear}
         existing = [path for path in paths if answers.workspace.has_entry(str(path))]
         rules = sorted({found.rule for found in unclear})
-        is_checked = None if has_renames else lambda role: role.name in roles
+        is_renamed = not {found.place.path for found in unclear}.isdisjoint(self._renames.result().values())
+        is_checked = None if is_renamed else lambda role: role.name in roles
         try:
             return engine.lint(answers.workspace, existing, rules, answers=answers, is_checked=is_checked).findings
         except Refusal:  # The commit had no roles, or its spec was invalid.
@@ -160,8 +161,10 @@ class _Branch:
         paths = [f":(literal){path}" for path in self._changes] if len(self._changes) <= _MAX_NAMED_PATHS else []
         return git(self._top, "diff-index", "-p", "-U0", "--no-renames", self.base, "--", *paths)
 
-    def _renames(self) -> dict[str, str]:
+    def _find_renames(self) -> dict[str, str]:
         """Return the new path of each file that was renamed, by its old path. These start at the working folder."""
+        if "D" not in self._changes.values():
+            return {}
         options = ("-z", "-M", "--name-status", "--diff-filter=R", "--relative")
         fields = git_paths(self._start.root, "diff-index", *options, self.base, "--") or []
         return dict(zip(fields[1::3], fields[2::3], strict=True))

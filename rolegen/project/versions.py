@@ -1,31 +1,50 @@
 """The versions of a project that a check compares: on disk, staged, or in a commit."""
 
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from rolegen.core.cache import cached
 from rolegen.core.findings import Place, refusal
 from rolegen.core.workspace import Workspace, check_size
 from rolegen.guard.kernel import trees, work
 from rolegen.guard.kernel.git import GitError, git_text, head_commit, run_git, split_output, too_old
 from rolegen.guard.kernel.paths import within
 from rolegen.guard.kernel.trees import Tree, commit_tree
+from rolegen.project.history import History
 
 # A workspace whose files come from git: those of a commit, or those that are staged.
 
 _MAX_LINKS = 40
+# How many changed files are read with one call of git.
+_GROUP_SIZE = 100
 
 
 class _Repository:
     """A tree that starts at the top of the repository, with its folders.
 
-    `unchanged` are the files that are the same on disk, where they are faster to read.
+    If `changed` is given, all other files are the same on disk, where they are faster to read.
     """
 
-    def __init__(self, tree: Tree, commit: str = "HEAD", unchanged: Container[str] = ()) -> None:
-        self.tree, self.top, self.commit, self.unchanged = tree, Path(tree.root), commit, unchanged
+    def __init__(self, tree: Tree, commit: str = "HEAD", changed: Collection[str] | None = None) -> None:
+        self.tree, self.top, self.commit = tree, Path(tree.root), commit
+        self.unchanged = set() if changed is None else set(tree.files).difference(changed)
+        stored = [path for path in changed or () if path in tree.files]
+        groups = (tuple(stored[start : start + _GROUP_SIZE]) for start in range(0, len(stored), _GROUP_SIZE))
+        self._group_of = {path: group for group in groups for path in group}
+
+    def read(self, path: str) -> bytes | None:
+        """Return a file as git stores it. A changed file is read with its neighbours, since a search needs them all."""
+        data = self._read_group(self._group_of[path]).get(path) if path in self._group_of else None
+        return self.tree.read(path) if data is None else data
+
+    @cached
+    def _read_group(self, paths: tuple[str, ...]) -> dict[str, bytes | None]:
+        blobs = {path: self.tree.version(path).partition(":")[2] for path in paths}
+        contents = History(Workspace(self.top)).read_small(blobs.values())
+        return {path: contents.get(blob) for path, blob in blobs.items()}
 
     @cached_property
     def names(self) -> dict[str, set[str]]:
@@ -76,7 +95,7 @@ class StoredWorkspace(Workspace):
         """Return the files under `root` as they are in a commit. `top` is the repository's top folder."""
         tree = commit_tree(str(top), commit)
         changed = split_output(run_git(top, "diff-index", "-z", "--name-only", "--no-renames", commit, "--"))
-        return StoredWorkspace(root, _Repository(tree, commit, set(tree.files).difference(changed)))
+        return StoredWorkspace(root, _Repository(tree, commit, changed))
 
     def at(self, folder: Path | str) -> "StoredWorkspace":
         return StoredWorkspace(self.root / folder, self._repository)
@@ -121,7 +140,7 @@ class StoredWorkspace(Workspace):
         stored = self._stored_path(path) or ""
         data = super().try_bytes(path) if stored in self._repository.unchanged else None
         if data is None:
-            data = self._repository.tree.read(stored)
+            data = self._repository.read(stored)
         return data if data is None or count < 0 else data[:count]
 
     def names_in(self, folder: str) -> list[str]:

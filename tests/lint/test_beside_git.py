@@ -63,3 +63,21 @@ def test_the_links_of_the_base_are_read_with_one_call(project, git_calls):
     git_calls.clear()
     assert "no findings (1 more before this branch)" in project.ok("lint", "--since", base).out
     assert 0 < len(git_calls) < 60
+
+
+@pytest.mark.parametrize("padding", [0, 2_000_000], ids=["small", "too large to read in a group"])
+def test_the_changed_files_of_the_base_are_read_in_groups(project, git_calls, padding):
+    project.role(body="Check `price_of` and `total_of`.", description=WHEN)
+    project.write("lib/total.py", "def total_of(): ...\n")
+    project.write("lib/zone.py", "def price_of(): ...\n" + "\n" * padding)
+    for number in range(250):
+        project.write(f"lib/m{number}.py", f"count = {number}\n")
+    project.commit()
+    project.write("lib/total.py", "")
+    base = project.commit()
+    project.git("rm", "-qr", "lib")
+    project.role(body="First check `price_of` and `total_of`.", description=WHEN)
+    git_calls.clear()
+    shown = project.run("lint", "--since", base).out
+    assert "`price_of` is no longer" in shown and "`total_of` is no longer" not in shown
+    assert 0 < len(git_calls) < 70
