@@ -1,4 +1,4 @@
-"""`lint` beside skillsaw on real repositories, in one run. CONTRIBUTING.md says how to run it."""
+"""`lint` beside skillsaw and `lint --since` on real repositories, in one run. CONTRIBUTING.md says how to run it."""
 
 import argparse
 import statistics
@@ -8,6 +8,10 @@ from pathlib import Path
 from measure import ROLEGEN, medians, once, stay_offline
 
 
+def spread(values):
+    return f"median {statistics.median(values):.2f}, from {min(values):.2f} to {max(values):.2f}"
+
+
 def main():
     stay_offline()
     parser = argparse.ArgumentParser(description=__doc__)
@@ -15,19 +19,24 @@ def main():
     parser.add_argument("checkouts", type=Path, nargs="+", help="repositories, each with its history")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    times, ratios = [], []
+    commands = {
+        "rolegen": [ROLEGEN, "lint"],
+        "skillsaw": [str(options.skillsaw.resolve()), "lint", "."],
+        "since": [ROLEGEN, "lint", "--since", "HEAD~5"],
+    }
+    times, ratios, since_ratios = [], [], []
     for root in options.checkouts:
-        commands = {"rolegen": [ROLEGEN, "lint"], "skillsaw": [str(options.skillsaw.resolve()), "lint", "."]}
         jobs = {name: partial(once, [*command, "--format", "json"], root, []) for name, command in commands.items()}
-        ours, theirs = medians(jobs, options.runs).values()
+        ours, theirs, since = medians(jobs, options.runs).values()
+        assert max(ours.code, since.code) < 2, f"lint could not run in {root}"
         times.append(ours.seconds)
         ratios.append(theirs.seconds / ours.seconds)
-        print(
-            f"{root.name[:40]:41}{ours.seconds:6.2f} s{ours.megabytes:5.0f} MB{theirs.seconds:7.2f} s{ratios[-1]:6.2f}x"
-        )
-    print(f"lint: median {statistics.median(times):.2f} s, at most {max(times):.2f} s")
-    spread = f"from {min(ratios):.2f} to {max(ratios):.2f}, below 1 in {sum(ratio < 1 for ratio in ratios)}"
-    print(f"skillsaw's time over lint's: median {statistics.median(ratios):.2f}, {spread}")
+        since_ratios.append(since.seconds / ours.seconds)
+        own = f"{root.name[:40]:41}{ours.seconds:6.2f} s{ours.megabytes:5.0f} MB"
+        print(f"{own}  skillsaw{ratios[-1]:6.2f}x  --since{since_ratios[-1]:6.2f}x")
+    print(f"lint, in seconds: {spread(times)}")
+    print(f"skillsaw's time over lint's: {spread(ratios)}, below 1 in {sum(ratio < 1 for ratio in ratios)}")
+    print(f"--since over a plain run: {spread(since_ratios)}")
 
 
 if __name__ == "__main__":
