@@ -135,3 +135,19 @@ def test_a_fault_in_the_spec_counts_only_on_the_client_that_has_it(gate):
     gate.edit("rolegen.yaml", "prompt: Check it.", "prompt: Check it.\n    codex: {model: sonnet}")
     checks = gate.run("audit", "--format", "json").json["checks"]
     assert [check["client"] for check in checks if (check["check"], check["status"]) == ("header", "fail")] == ["codex"]
+
+
+@pytest.mark.parametrize("name", ["reviewer", "scout"])
+def test_a_partial_clone_is_noted_only_if_the_verifier_needs_what_it_lacks(project, name):
+    bodies = {"reviewer": "Review the change. End with `VERDICT: PASS` or `VERDICT: FAIL`.", "scout": "Look."}
+    bodies[name] += " Check `price_of`."
+    project.role("reviewer", bodies["reviewer"])
+    project.role("scout", bodies["scout"], description="Use when a file must be found.")
+    project.write("lib/price.py", "def price_of(): ...\n")
+    project.commit()
+    project.write("lib/price.py", "total = 0\n")
+    project.commit()
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("clone", "-q", "--filter=blob:none", project.root.as_uri(), "../partial")
+    shown = project.at(project.root.parent / "partial").run("audit").out
+    assert "reviewer" in shown and ("lacks the contents" in shown) == (name == "reviewer")
