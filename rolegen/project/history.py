@@ -262,8 +262,7 @@ class History:
         second_half = Job(lambda: read_blobs(self.root, wanted[half:])).start()
         return read_blobs(self.root, wanted[:half]) | second_half.result()
 
-    def read_small(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        """Return the content of each blob that is within the limit for a text file, by id."""
+    def _read_small(self, blobs: Iterable[str]) -> dict[str, bytes]:
         sizes = self.sizes(blobs)
         return self.read(blob for blob, size in sizes.items() if size <= MAX_PROSE_BYTES)
 
@@ -279,13 +278,13 @@ class History:
                     break
                 blobs.append(revision.before)
         other = History(self.workspace)  # A blob that this clone lacks must count only if it is needed.
-        self._blobs_ahead = Job(lambda: other.read_small(dict.fromkeys(filter(None, blobs)))).start()
+        self._blobs_ahead = Job(lambda: other._read_small(dict.fromkeys(filter(None, blobs)))).start()
 
     def preload(self, blobs: Iterable[str]) -> None:
         """Read and cache many text blobs at once, so that `text` does not have to run git for each."""
         wanted = [blob for blob in dict.fromkeys(blobs) if blob and blob not in self._texts]
         ahead = self._blobs_ahead.result()
-        others = self.read_small(blob for blob in wanted if blob not in ahead)
+        others = self._read_small(blob for blob in wanted if blob not in ahead)
         for blob in wanted:
             text = text_of(ahead.pop(blob, b"") or others.pop(blob, b""))
             self._texts[blob] = text.replace("\r\n", "\n") if "\r" in text else text

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from rolegen.core.cache import cached
 from rolegen.core.findings import Place, refusal
+from rolegen.core.source import MAX_PROSE_BYTES
 from rolegen.core.workspace import Workspace, check_size
 from rolegen.guard.kernel import trees, work
 from rolegen.guard.kernel.git import GitError, git_text, head_commit, run_git, split_output, too_old
 from rolegen.guard.kernel.paths import within
 from rolegen.guard.kernel.trees import Tree, commit_tree
-from rolegen.project.history import History
 
 # A workspace whose files come from git: those of a commit, or those that are staged.
 
@@ -36,15 +36,14 @@ class _Repository:
         self._group_of = {path: group for group in groups for path in group}
 
     def read(self, path: str) -> bytes | None:
-        """Return a file as git stores it. A changed file is read with its neighbours, since a search needs them all."""
-        data = self._read_group(self._group_of[path]).get(path) if path in self._group_of else None
+        """Return a file as git stores it. Changed files are read in groups, because a search reads most of them."""
+        group = self._group_of.get(path)
+        data = self._read_group(group).get(self.tree.version(path)) if group else None
         return self.tree.read(path) if data is None else data
 
     @cached
-    def _read_group(self, paths: tuple[str, ...]) -> dict[str, bytes | None]:
-        blobs = {path: self.tree.version(path).partition(":")[2] for path in paths}
-        contents = History(Workspace(self.top)).read_small(blobs.values())
-        return {path: contents.get(blob) for path, blob in blobs.items()}
+    def _read_group(self, paths: tuple[str, ...]) -> dict[str, bytes]:
+        return trees.read_versions(self.tree.root, map(self.tree.version, paths), MAX_PROSE_BYTES)
 
     @cached_property
     def names(self) -> dict[str, set[str]]:

@@ -68,8 +68,8 @@ def test_the_links_of_the_base_are_read_with_one_call(project, git_calls):
 @pytest.mark.parametrize("padding", [0, 2_000_000], ids=["small", "too large to read in a group"])
 def test_the_changed_files_of_the_base_are_read_in_groups(project, git_calls, padding):
     project.role(body="Check `price_of` and `total_of`.", description=WHEN)
-    project.write("lib/total.py", "def total_of(): ...\n")
-    project.write("lib/zone.py", "def price_of(): ...\n" + "\n" * padding)
+    project.write("lib/total.py", "def total_of(): ...\ndef price_of(): ...\n")
+    project.write("lib/zone.py", "price_of()\n" + "\n" * padding)  # At the base, only this file has the name.
     for number in range(250):
         project.write(f"lib/m{number}.py", f"count = {number}\n")
     project.commit()

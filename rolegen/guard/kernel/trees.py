@@ -214,13 +214,13 @@ class WorkingTree(Tree):
         return [path for path in snapshot.walk(self.root, globs.prefix(glob)) if path not in self._ids]
 
 
-def read_versions(root: str, versions: Iterable[str]) -> dict[str, bytes]:
-    """Return the content of these versions of files. Those that are large, or not in this clone, are left out."""
+def read_versions(root: str, versions: Iterable[str], limit: int = files.MAX_TEXT_BYTES) -> dict[str, bytes]:
+    """Return the content of these versions of files. Those over `limit` bytes, or not in this clone, are left out."""
     blobs = {version: version.partition(":")[2] for version in versions if version.startswith("100")}
     query = "".join(f"{blob}\n" for blob in blobs.values()).encode()
     sizes = (git(root, "cat-file", "--batch-check", "--buffer", stdin=query) if query else None) or b""
     rows = (line.split() for line in sizes.decode().splitlines())
-    found = read_blobs(root, {row[0] for row in rows if row[1] == "blob" and int(row[2]) <= files.MAX_TEXT_BYTES})
+    found = read_blobs(root, {row[0] for row in rows if row[1] == "blob" and int(row[2]) <= limit})
     return {version: found[blob] for version, blob in blobs.items() if blob in found}
 
 
