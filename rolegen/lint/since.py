@@ -79,7 +79,7 @@ class _Branch:
 
         def read() -> None:
             if answers:
-                answers.log.result()  # Lint waits for this one, so it goes first.
+                answers.log.result()  # Let git finish this first, because lint waits for it.
             if not all(is_product_code(path) or is_guideline_file(path) for path in self._changes):
                 self._renames.start()
                 if answers:
@@ -88,7 +88,7 @@ class _Branch:
         self._ahead = Job(read).start()
 
     def new_findings(self, findings: list[Finding], paths: Sequence[Path]) -> list[Finding]:
-        self._ahead.result()
+        self._ahead.result()  # It fills in what is read below.
         caused = [found for found in findings if self._has_caused(found)]
         unclear = [found for found in findings if not self._has_caused(found) and self._may_have_caused(found)]
         if unclear:
@@ -97,11 +97,12 @@ class _Branch:
         return [found for found in findings if id(found) in new]
 
     def _findings_at_base(self, unclear: list[Finding], paths: Sequence[Path]) -> list[Finding]:
-        """Return the findings of the base for these findings' rules and roles. A renamed role may be any."""
+        """Lint the base for these findings' rules and roles, or for all roles if one may have had another name."""
         answers, roles = self._at_base, {found.role for found in unclear}
         existing = [path for path in paths if answers.workspace.has_entry(str(path))]
         rules = sorted({found.rule for found in unclear})
-        is_renamed = not {found.place.path for found in unclear}.isdisjoint(self._renames.result().values())
+        new_paths = set(self._renames.result().values())
+        is_renamed = any(found.place.path in new_paths for found in unclear)
         is_checked = None if is_renamed else lambda role: role.name in roles
         try:
             return engine.lint(answers.workspace, existing, rules, answers=answers, is_checked=is_checked).findings

@@ -1,4 +1,4 @@
-"""`lint` beside skillsaw and `lint --since` on real repositories, in one run. CONTRIBUTING.md says how to run it."""
+"""Time `lint`, `lint --since` and skillsaw on real repositories, in one run. CONTRIBUTING.md says how to run it."""
 
 import argparse
 import statistics
